@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+COMPILE := $(BIN)/uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \
+	--no-header --no-annotate pyproject.toml
+
+.PHONY: run test check format openapi lock bench
+
+run: .venv/.runtime ## Serve the API
+	$(BIN)/regscore serve
+
+test: .venv/.dev ## Run the tests
+	$(BIN)/pytest
+
+check: .venv/.dev ## Lint all code, type-check the source, and hold the import layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.dev ## Format the code
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+openapi: .venv/.dev ## Write openapi/openapi.json and the table in docs/metrics.md from the code
+	$(BIN)/python -m tests.generated
+
+bench: .venv/.dev ## Measure speed beside the peers (needs wrk)
+	$(BIN)/python -m benchmarks.speed
+
+lock: $(BIN)/python ## Pin the dependencies of pyproject.toml
+	$(INSTALL) uv
+	$(COMPILE) --all-extras --group dev --output-file requirements/dev.txt
+	$(COMPILE) --constraint requirements/dev.txt --output-file requirements/runtime.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.runtime .venv/.dev: .venv/.%: requirements/%.txt pyproject.toml | $(BIN)/python
+	@echo "Installing the $* dependencies into .venv"
+	$(INSTALL) --requirement $<
+	$(INSTALL) --no-deps --editable .
+	@touch $@

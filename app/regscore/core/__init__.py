@@ -1,0 +1,1 @@
+"""The arithmetic: numpy and the standard library only, with no knowledge of HTTP, pydantic or files."""

@@ -1,0 +1,52 @@
+"""Group and cluster labels, held as small integer codes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+MISSING_LABEL = ""
+
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}").fullmatch
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Row i has the label `keys[codes[i]]`. The keys are distinct, normalised and in reply order."""
+
+    codes: NDArray[np.integer[Any]]
+    keys: Sequence[str]
+
+    @classmethod
+    def from_codes(cls, codes: NDArray[np.integer[Any]], spellings: Sequence[str | int | None]) -> Self:
+        """Row i was written as `spellings[codes[i]]`. Spellings that normalise alike become one key."""
+        texts = [normalised(spelling) for spelling in spellings]
+        keys = in_reply_order(set(texts))
+        position = {key: code for code, key in enumerate(keys)}
+        # numpy sorts integers of up to 16 bits by radix, several times faster than wider ones.
+        recoded = np.array([position[text] for text in texts], dtype=np.min_scalar_type(len(keys)))
+        return cls(recoded.take(codes), keys)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def select(self, rows: NDArray[Any]) -> "Labels":
+        """The labels of some rows. Keys that no row carries any more are kept."""
+        return Labels(self.codes[rows], self.keys)
+
+
+def normalised(spelling: str | int | None) -> str:
+    return MISSING_LABEL if spelling is None else unicodedata.normalize("NFC", str(spelling).strip())
+
+
+def in_reply_order(keys: Iterable[str]) -> list[str]:
+    """Whole numbers by value, then the rest by code point: the order depends on the keys alone."""
+    numbers: list[str] = []
+    words: list[str] = []
+    for key in sorted(keys):
+        (numbers if _WHOLE_NUMBER(key) else words).append(key)
+    return sorted(numbers, key=int) + words
