@@ -1,0 +1,39 @@
+"""The table formats, and how a request or a file name says which one it is."""
+
+from enum import StrEnum
+
+
+class TableFormat(StrEnum):
+    csv = "csv"
+    tsv = "tsv"
+    ndjson = "ndjson"
+    parquet = "parquet"
+    arrow = "arrow"
+    xlsx = "xlsx"
+
+
+MEDIA_TYPES: dict[str, TableFormat] = {
+    "text/csv": TableFormat.csv,
+    "text/tab-separated-values": TableFormat.tsv,
+    "application/x-ndjson": TableFormat.ndjson,
+    "application/vnd.apache.parquet": TableFormat.parquet,
+    "application/vnd.apache.arrow.stream": TableFormat.arrow,
+    "application/vnd.apache.arrow.file": TableFormat.arrow,
+    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": TableFormat.xlsx,
+}
+
+EXTENSIONS: dict[str, TableFormat] = {
+    ".csv": TableFormat.csv,
+    ".txt": TableFormat.csv,
+    ".tsv": TableFormat.tsv,
+    ".tab": TableFormat.tsv,
+    ".ndjson": TableFormat.ndjson,
+    ".jsonl": TableFormat.ndjson,
+    ".parquet": TableFormat.parquet,
+    ".pq": TableFormat.parquet,
+    ".arrow": TableFormat.arrow,
+    ".arrows": TableFormat.arrow,
+    ".feather": TableFormat.arrow,
+    ".ipc": TableFormat.arrow,
+    ".xlsx": TableFormat.xlsx,
+}

@@ -1,0 +1,81 @@
+"""Finds the header among the first rows of a table that a person may have laid out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from regscore.core.errors import InputError
+from regscore.readers.tables.columns import PADDING, Selection, enforce_width, holds_columns, select_columns
+from regscore.readers.tables.job import Job
+from regscore.readers.tables.number_cells import looks_numeric
+from regscore.readers.tables.table import Note
+
+HEAD_ROWS = 100
+
+# The first rows that are not empty, by row number.
+Head = dict[int, Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Sequence[str]
+    row: int  # Data starts below this row.
+
+
+def is_blank(row: Sequence[str]) -> bool:
+    return not "".join(row).strip(PADDING)
+
+
+def find_header(head: Head, job: Job) -> Header:
+    """The row that names the wanted columns; failing that, the likeliest row, so that its names can be listed."""
+    if not head:
+        return Header([], 0)
+    enforce_width(max(map(len, head.values())))
+    if not job.layout.header:
+        first = min(head)
+        return Header([str(position + 1) for position in range(len(head[first]))], first - 1)
+    found = None
+    for number, row in head.items():
+        if found and any(map(looks_numeric, row)):
+            break
+        # Of a title and a header that both fit, the lower is the header.
+        if holds_columns(row, job):
+            found = number
+    found = found or _likeliest_header(head)
+    return Header(head[found], found)
+
+
+def select_under(header: Header, head: Head, job: Job, advice: str = "") -> tuple[Selection, list[Note]]:
+    if not head:
+        raise InputError("empty_table", f"The table is empty.{advice}")
+    if job.layout.header and any(map(looks_numeric, header.names)):
+        advice += " If the table has no header, set header=false and name the columns 1, 2, …."
+    selection = select_columns(header.names, job, advice)
+    for number, row in head.items():
+        if number < header.row and all(at < len(row) and looks_numeric(row[at]) for at in selection.scored):
+            cause = f"Row {number} holds numbers, but the header is row {header.row}."
+            raise InputError("data_above_header", f"{cause} Move the header to the top, or remove the rows above it.")
+    if job.layout.header and all(looks_numeric(selection.names[at]) for at in selection.scored):
+        message = (
+            f"Row {header.row} was taken for the header, though it holds numbers. If it is data, set header=false."
+        )
+        return selection, [("numeric_header", message)]
+    return selection, []
+
+
+def _likeliest_header(head: Head) -> int:
+    """Of the two rows above the longest run of rows with numbers, the one with more distinct names."""
+    numbers = list(head)
+    start = best_start = best_length = 0
+    for index, number in enumerate(numbers):
+        if not any(map(looks_numeric, head[number])):
+            start = index + 1
+        elif index + 1 - start >= best_length:
+            best_start, best_length = start, index + 1 - start
+    above = numbers[max(best_start - 2, 0) : best_start]
+    # A row that is set apart by an empty one is a title.
+    above = [number for number in above if number >= above[-1] - 1]
+    return max(reversed(above), key=lambda number: _distinct_names(head[number]), default=numbers[0])
+
+
+def _distinct_names(row: Sequence[str]) -> int:
+    return len({name for cell in row if (name := cell.strip(PADDING)) and name[0] not in "(["})

@@ -1,0 +1,90 @@
+"""What the readers yield, batch by batch, and the table that the batches are joined into."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from regscore.core.errors import quoted
+from regscore.readers.tables.columns import Selection
+from regscore.readers.tables.label_cells import as_labels
+
+Floats = NDArray[np.float64]
+RowNumbers = range | NDArray[np.int64]
+Note = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some data rows of the chosen columns, which are keyed by their position in the file."""
+
+    selection: Selection
+    numbers: dict[int, Floats]
+    labels: dict[int, pl.Series]
+    rows: RowNumbers
+    notes: list[Note] = field(default_factory=list)
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Batch":
+        numbers = {position: values[kept] for position, values in self.numbers.items()}
+        labels = {position: cells.filter(kept) for position, cells in self.labels.items()}
+        return Batch(self.selection, numbers, labels, rows_where(self.rows, kept), self.notes)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Request fields read from a table. Missing numbers are NaN, and the arrays may be read-only."""
+
+    fields: dict[str, Any]
+    columns: dict[str, list[str]]
+    notes: list[Note]
+    _row_runs: Sequence[RowNumbers]
+
+    @classmethod
+    def joining(cls, batches: Sequence[Batch]) -> Self:
+        selection = batches[0].selection
+        numbers = {at: _joined([batch.numbers[at] for batch in batches]) for at in selection.numbers}
+        labels = {at: as_labels(pl.concat([batch.labels[at] for batch in batches])) for at in selection.labels}
+        fields: dict[str, Any] = {}
+        for name, positions in selection.fields.items():
+            read = labels if name in ("groups", "clusters") else numbers
+            if name in ("models", "groups"):
+                fields[name] = {selection.names[at]: read[at] for at in positions}
+            elif len(positions) == 1:
+                fields[name] = read[positions[0]]
+            else:
+                fields[name] = np.stack([numbers[at] for at in positions]).T
+        columns = {name: [selection.names[at] for at in positions] for name, positions in selection.fields.items()}
+        return cls(
+            fields, columns, [note for batch in batches for note in batch.notes], [each.rows for each in batches]
+        )
+
+    def __len__(self) -> int:
+        return len(self.fields["y_true"])
+
+    def row_number(self, index: int) -> int:
+        """Where a data row stands in the file, counted from 1 with every row that was passed over."""
+        for run in self._row_runs:
+            if index < len(run):
+                return int(run[index])
+            index -= len(run)
+        raise IndexError("the table has no such row")
+
+    def place(self, field: str, index: int, output: int | None = None) -> str:
+        """A cell, in the words of its owner. `field` is a key of `fields`, `models.<name>` or `groups.<name>`."""
+        column = self.columns[field][output or 0] if field in self.columns else field.partition(".")[2]
+        return cell_place(column, self.row_number(index))
+
+
+def cell_place(column: str, row: int) -> str:
+    return f"Column {quoted(column)}, row {row}"
+
+
+def rows_where(rows: RowNumbers, kept: NDArray[np.bool_]) -> RowNumbers:
+    return np.flatnonzero(kept) + rows.start if isinstance(rows, range) else rows[kept]
+
+
+def _joined(pieces: list[Floats]) -> Floats:
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)

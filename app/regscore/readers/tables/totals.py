@@ -1,0 +1,148 @@
+"""Rows that sum up other rows. One of them scored as data makes any model's R² look near perfect.
+
+A row that is both labelled as a total and equal to one is left out, with a note. On one of the two signs alone,
+the table is refused where chance is no likely explanation, and otherwise the row is scored, with a note.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import or_
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from regscore.core.errors import InputError, counted
+from regscore.readers.tables.table import Batch, Floats, Note
+
+_WORDS = (
+    "(sub|grand|sous|sotto)?-?tota(l|ls|le|les|li|al|lt|ux)|sum|summe|somme|suma|summa|soma|somma|gesamt|insgesamt|"
+    "(gesamt|zwischen)(summe|ergebnis)|ergebnis|overall|mean|average|avg|mittelwert|durchschnitt|moyenne|promedio|"
+    "média|gemiddelde|razem|ogółem|celkem|összesen|yhteensä|toplam|jumlah|tổng|итого?|всего|сумма|среднее|разом|"
+    "σύνολο|المجموع|الإجمالي|कुल|รวม|[合总總小][计計和]|汇总|集計|平均[值値]?|합계|총계|소계|평균"
+)
+_WHOLE_CELL_WORDS = r"all|count|min|max|median|std|stdev|sd|std\.? ?dev|variance|mae|mse|rmse|mape|r2|r²"
+_SUMMARY_LABEL = rf"(?i)^\W*(({_WORDS})(\W+\w+){{0,2}}|(\w+\W+){{1,3}}({_WORDS})|{_WHOLE_CELL_WORDS})\W*$"
+# A total is often worked out before its rows are rounded for display.
+_TOLERANCE = 1e-3
+_FEWEST_ROWS_SUMMED = 3
+
+Mask = NDArray[np.bool_]
+
+
+def names_a_summary(cells: pl.Series) -> pl.Series:
+    return cells.str.contains(_SUMMARY_LABEL).fill_null(False)
+
+
+class TotalsWatch:
+    """Follows a table's batches in order. Arrays here have one row for each scored column."""
+
+    def __init__(self, columns: int) -> None:
+        self._sum, self._count = np.zeros(columns), np.zeros(columns)
+        self._sum_at_label, self._count_at_label = np.zeros(columns), np.zeros(columns)
+        self._largest = np.zeros(columns)
+        self._rows_seen = 0
+        self._first = self._last = (0, np.full(columns, np.nan))
+        self._dropped, self._first_dropped = 0, 0
+        self._doubted, self._first_doubted = 0, 0
+        self._running_total_at = 0
+
+    def without_totals(self, batch: Batch, label_columns: Sequence[pl.Series]) -> Batch:
+        if not len(batch.rows):
+            return batch
+        with np.errstate(all="ignore"):
+            values = np.stack([batch.numbers[position] for position in batch.selection.scored])
+            labelled = _labelled(label_columns, len(batch.rows))
+            if labelled.any() and self._are_totals(values, labelled, batch):
+                batch, values = batch.keeping(~labelled), values[:, ~labelled]
+            if len(batch.rows):
+                self._follow(values, batch)
+        return batch
+
+    def verdict(self) -> list[Note]:
+        """Judge what only the whole table shows."""
+        notes = []
+        if self._dropped:
+            rows = f"{counted(self._dropped, 'row')} of totals or means"
+            notes.append(("totals_row_skipped", f"Left out {rows}, starting at row {self._first_dropped}."))
+        with np.errstate(all="ignore"):
+            doubt = self._doubt()
+        if doubt:
+            notes.append(("possible_totals_row", f"{doubt} It was scored as data: remove it if it is a totals row."))
+        return notes
+
+    def _are_totals(self, values: Floats, labelled: Mask, batch: Batch) -> bool:
+        at = np.flatnonzero(labelled)
+        summed = np.isfinite(values) & ~labelled
+        sums = self._sum[:, None] + np.where(summed, values, 0).cumsum(axis=1)[:, at]
+        counts = self._count[:, None] + summed.cumsum(axis=1)[:, at]
+        section_sums = np.diff(sums, prepend=self._sum_at_label[:, None])
+        section_counts = np.diff(counts, prepend=self._count_at_label[:, None])
+        self._sum_at_label, self._count_at_label = sums[:, -1], counts[:, -1]
+        stated = values[:, at]
+        fits = [_rounds_to(each, stated) for each in (sums, sums / counts, section_sums, section_sums / section_counts)]
+        matched = (reduce(or_, fits) & (counts > 0) | np.isnan(stated)).all(axis=0) & ~np.isnan(stated).all(axis=0)
+        if matched.all() and not self._doubted:
+            self._first_dropped = self._first_dropped or batch.rows[at[0]]
+            self._dropped += len(at)
+            return True
+        self._first_doubted = self._first_doubted or batch.rows[at[matched.argmin()]]
+        self._doubted += len(at)
+        # Among many rows of a category such as "average", a few match by chance.
+        if self._dropped or (matched.any() and self._doubted <= max(10, 2 * matched.sum())):
+            raise InputError(
+                "totals_row",
+                f"The table has totals rows, and row {self._first_doubted} is labelled like one but is not the sum or "
+                "mean of the rows above. Remove the summary rows, or change the label of a row that is real data.",
+            )
+        return False
+
+    def _follow(self, values: Floats, batch: Batch) -> None:
+        finite = np.isfinite(values)
+        summed = values if finite.all() else np.where(finite, values, 0)
+        if not self._rows_seen:
+            self._first = (batch.rows[0], values[:, 0])
+            self._running_total_at = _first_running_total(summed, batch)
+        self._last = (batch.rows[-1], values[:, -1])
+        self._rows_seen += values.shape[1]
+        self._sum = self._sum + summed.sum(axis=1)
+        self._count = self._count + np.count_nonzero(finite, axis=1)
+
+    def _doubt(self) -> str | None:
+        if self._rows_seen > _FEWEST_ROWS_SUMMED:
+            for row, stated in (self._last, self._first):
+                if _close(self._sum - stated, stated).all() and stated.all():
+                    raise InputError(
+                        "totals_row",
+                        f"Row {row} equals the sum of all other rows, so it looks like a totals row. "
+                        "Remove it or, if it is real data, move it between two other rows.",
+                    )
+        if self._doubted:
+            others = f", as are {counted(self._doubted - 1, 'more row')}" if self._doubted > 1 else ""
+            return f"Row {self._first_doubted} is labelled like a total or a mean{others}."
+        if self._running_total_at:
+            return f"Row {self._running_total_at} equals the sum of the rows above it."
+        return None
+
+
+def _labelled(label_columns: Sequence[pl.Series], rows: int) -> Mask:
+    labelled = np.zeros(rows, dtype=np.bool_)
+    for cells in label_columns:
+        labelled |= names_a_summary(cells).to_numpy()
+    return labelled
+
+
+def _first_running_total(values: Floats, batch: Batch) -> int:
+    above = values.cumsum(axis=1) - values
+    found = np.flatnonzero((_close(above, values) & (values != 0)).all(axis=0)[_FEWEST_ROWS_SUMMED:])
+    return int(batch.rows[found[0] + _FEWEST_ROWS_SUMMED]) if len(found) else 0
+
+
+def _close(expected: Floats, stated: Floats) -> Mask:
+    close: Mask = np.abs(expected - stated) <= _TOLERANCE * np.abs(expected)
+    return close & np.isfinite(expected)
+
+
+def _rounds_to(expected: Floats, stated: Floats) -> Mask:
+    rounded = [(expected.round(digits) == stated) & (stated != 0) for digits in range(4)]
+    return reduce(or_, rounded, _close(expected, stated))

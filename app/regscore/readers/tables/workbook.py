@@ -1,0 +1,124 @@
+"""xlsx: one sheet as a grid of text, which then meets the same rules as CSV."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import fastexcel
+import polars as pl
+
+from regscore.core.errors import InputError, quoted
+from regscore.readers.tables.columns import PADDING, Selection, folded, holds_columns, listed, outline_of
+from regscore.readers.tables.grid import grid_batches
+from regscore.readers.tables.header import HEAD_ROWS, Head, find_header, select_under
+from regscore.readers.tables.job import Job
+from regscore.readers.tables.table import Batch, Note
+from regscore.schemas.tables import TableOutline
+
+_ERROR_CELLS = {"NA": "#N/A", "Div0": "#DIV/0!", "Name": "#NAME?"}
+_MOST_SHEETS_SEARCHED = 10
+
+
+def batches(job: Job) -> Iterator[Batch]:
+    book = _open(job)
+    name = _sheet_name(book, job)
+    grid = _text_grid(book, name, job)
+    head = _head(grid)
+    header = find_header(head, job)
+    others = [other for other in book.sheet_names if other != name]
+    advice = f" This is sheet {quoted(name)}; set sheet to read another: {listed(others)}." if others else ""
+    selection, notes = select_under(header, head, job, advice)
+    job.limits.enforce_values((grid.height - header.row) * selection.values_per_row)
+    if job.layout.sheet is None and job.layout.header:
+        notes += _rival_sheet(book, name, others, job)
+    rows = _with_exact_numbers(grid, book, name, selection, job).slice(header.row)
+    yield from grid_batches([(rows, range(header.row + 1, grid.height + 1))], selection, job, notes)
+
+
+def outline(job: Job) -> TableOutline:
+    book = _open(job)
+    header = find_header(_head(_text_grid(book, _sheet_name(book, job), job)), job)
+    return {**outline_of(header.names), "sheets": book.sheet_names}
+
+
+def _open(job: Job) -> fastexcel.ExcelReader:
+    with job.open() as file, zipfile.ZipFile(file) as archive:
+        job.limits.enforce_body_bytes(sum(member.file_size for member in archive.infolist()))
+    return fastexcel.read_excel(job.source.read_bytes() if isinstance(job.source, Path) else bytes(job.source))
+
+
+def _sheet_name(book: fastexcel.ExcelReader, job: Job) -> str:
+    asked = job.layout.sheet
+    for name in book.sheet_names:
+        if asked is None or folded(name) == folded(asked):
+            return name
+    detail = f"The workbook has no sheet {quoted(asked or '')}. Set sheet to one of {listed(book.sheet_names)}."
+    raise InputError("sheet_not_found", detail, "sheet")
+
+
+def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fastexcel.ExcelSheet:
+    """From row 1, and from the first column that holds anything."""
+    return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
+
+
+def _text_grid(book: fastexcel.ExcelReader, name: str, job: Job) -> pl.DataFrame:
+    sheet = _load(book, name, "string")
+    job.limits.enforce_values(sheet.height * sheet.width)
+    if not sheet.width:
+        return pl.DataFrame()
+    cells, errors = sheet.to_arrow_with_errors()
+    columns = pl.DataFrame(cells).get_columns()
+    # An error cell comes as a null, which would pass for a missing value.
+    errors_by_column: dict[int, dict[int, str]] = {}
+    for error in errors.errors if errors else ():
+        row, column = error.offset_position
+        kind = match[1] if (match := re.search(r"Error\((\w+)\)", error.detail)) else "Value"
+        errors_by_column.setdefault(column, {})[row] = _ERROR_CELLS.get(kind, f"#{kind.upper()}!")
+    for column, texts in errors_by_column.items():
+        columns[column] = columns[column].scatter(list(texts), list(texts.values()))
+    return pl.DataFrame(columns)
+
+
+def _head(grid: pl.DataFrame) -> Head:
+    if grid.is_empty():
+        return {}
+    filled = grid.select(pl.any_horizontal(pl.all().str.strip_chars(PADDING) != "")).to_series().arg_true()[:HEAD_ROWS]
+    return {index + 1: row for index, row in zip(filled, grid[filled].fill_null("").rows(), strict=True)}
+
+
+def _with_exact_numbers(
+    grid: pl.DataFrame, book: fastexcel.ExcelReader, name: str, selection: Selection, job: Job
+) -> pl.DataFrame:
+    """fastexcel rounds a number to nine decimals when it makes text of it, so the sheet is read as floats too."""
+    floats = _load(book, name, "float").to_polars()
+    # As booleans, cells of text are null. That alone tells the number 1.234 from the text, which decimal=, governs.
+    booleans = _load(book, name, "boolean").to_polars() if job.layout.decimal == "," else None
+    columns = grid.get_columns()
+    for position in selection.positions:
+        texts, exact = columns[position], floats.to_series(position)
+        was_rounded = (texts.cast(pl.Float64, strict=False) != exact).fill_null(False)
+        if was_rounded.any():
+            texts = exact.cast(pl.String).zip_with(was_rounded, texts)
+        if position in selection.labels:
+            texts = texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+        if booleans is not None and position in selection.numbers:
+            texts = texts.str.replace(".", ",", literal=True).zip_with(
+                booleans.to_series(position).is_not_null(), texts
+            )
+        columns[position] = texts
+    return pl.DataFrame(columns)
+
+
+def _rival_sheet(book: fastexcel.ExcelReader, name: str, others: list[str], job: Job) -> list[Note]:
+    """Training and test results often stand on sheets that look alike."""
+    for other in islice(others, _MOST_SHEETS_SEARCHED):
+        try:
+            top = book.load_sheet(other, header_row=None, n_rows=HEAD_ROWS, dtypes="string").to_polars()
+        except fastexcel.FastExcelError:
+            continue
+        if any(holds_columns(row, job) for row in _head(top).values()):
+            message = f"Sheet {quoted(name)} was read, but {quoted(other)} has such columns too. Set sheet to choose."
+            return [("other_sheet", message)]
+    return []
