@@ -1,0 +1,23 @@
+"""Scores regression models. The names in `__all__` are the public Python API; everything else is private."""
+
+from typing import TYPE_CHECKING, Any
+
+from regscore.core.errors import InputError
+
+if TYPE_CHECKING:
+    from regscore._python_api import compare, evaluate, merge, summarize
+
+__all__ = ["InputError", "compare", "evaluate", "merge", "summarize"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that `regscore --help` does not wait for numpy and pydantic.
+    if name in __all__:
+        from regscore import _python_api
+
+        return getattr(_python_api, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

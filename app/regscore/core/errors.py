@@ -45,7 +45,7 @@ class CellError(InputError):
     """One value is at fault. `problem` is a predicate, so that a table can put its own column and row before it."""
 
     def __init__(self, code: str, problem: str, field: str, index: int, output: int | None = None) -> None:
-        place = f"{field}[{index}]" if output is None else f"{field}[{index}][{output}]"
+        place = f"{shortened(field)}[{index}]" + ("" if output is None else f"[{output}]")
         super().__init__(code, f"{place} {problem}", field, index)
         self.args = (code, problem, field, index, output)
         self.problem = problem

@@ -20,7 +20,7 @@ class Limits(BaseModel, frozen=True):
     ] = 1_000_000
     max_resampling_work: Annotated[
         PositiveInt, Field(description="Bootstrap work in a request: rows × resamples × metrics.")
-    ] = 4_000_000_000
+    ] = 5_000_000_000
 
     def enforce(self, limit: str, amount: int, noun: str, way_out: str, field: str | None = None) -> None:
         """Refuse `amount` of `noun` if it is past the named limit."""
@@ -37,6 +37,9 @@ class Limits(BaseModel, frozen=True):
 
     def enforce_values(self, amount: int) -> None:
         self.enforce("max_values", amount, "values", _SEND_PARTS)
+
+    def enforce_groups(self, amount: int) -> None:
+        self.enforce("max_groups", amount, "groups", "Use coarser labels.", "groups")
 
 
 _SEND_PARTS = "Send the rows in parts to /summarize and pool them with /merge, or use the command line."

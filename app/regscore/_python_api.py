@@ -1,0 +1,56 @@
+"""The routes as functions: the same fields, options and replies, with arrays for lists and no size limits."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation
+from regscore.schemas.requests import CompareRequest, EvaluateRequest, MergeRequest, SummarizeRequest
+from regscore.schemas.validation import validate
+from regscore.service import comparison, evaluation, stored_summaries
+
+_LIST_OPTIONS = ("metrics", "gates", "output_weights", "output_names")
+
+
+def evaluate(y_true: ArrayLike, y_pred: ArrayLike, **options: Any) -> Evaluation:
+    """Score one model, as `POST /evaluate` does. Raises `InputError` for data or options that cannot be scored.
+
+    >>> evaluate([3, -0.5, 2, 7], [2.5, 0, 2, 8], metrics=["mae"])
+    {'n': 4, 'n_dropped': 0, 'metrics': {'mae': 0.5}}
+    """
+    request = validate(EvaluateRequest, {"y_true": y_true, "y_pred": y_pred, **_as_in_json(options)})
+    return evaluation.evaluate(request, NO_LIMITS)
+
+
+def compare(y_true: ArrayLike, models: Mapping[str, ArrayLike], **options: Any) -> Comparison:
+    """Set models against a `baseline`, as `POST /compare` does. The default baseline is the first model."""
+    if isinstance(models, Mapping):
+        options.setdefault("baseline", next(iter(models), None))
+    request = validate(CompareRequest, {"y_true": y_true, "models": models, **_as_in_json(options)})
+    return comparison.compare(request, NO_LIMITS)
+
+
+def summarize(y_true: ArrayLike, y_pred: ArrayLike, **options: Any) -> dict[str, Any]:
+    """Reduce rows to a small JSON-ready summary that `merge` can pool, as `POST /summarize` does."""
+    request = validate(SummarizeRequest, {"y_true": y_true, "y_pred": y_pred, **_as_in_json(options)})
+    return stored_summaries.summarize(request, NO_LIMITS)
+
+
+def merge(summaries: Iterable[dict[str, Any]], **options: Any) -> MergedEvaluation:
+    """Score the rows of all the summaries together, as `POST /merge` does."""
+    request = validate(MergeRequest, {"summaries": list(summaries), **_as_in_json(options)})
+    return stored_summaries.merge(request, NO_LIMITS)
+
+
+def _as_in_json(options: dict[str, Any]) -> dict[str, Any]:
+    """Let a list option come as a tuple, an array or one string, and a number as a numpy scalar."""
+
+    def plain(name: str, value: Any) -> Any:
+        if name in _LIST_OPTIONS and value is not None:
+            return np.atleast_1d(np.array(value, dtype=object)).tolist()
+        return value.item() if isinstance(value, np.generic) else value
+
+    return {name: plain(name, value) for name, value in options.items()}

@@ -1,0 +1,139 @@
+"""Errors in the target's own units."""
+
+import numpy as np
+
+from regscore.core.arrays import Floats
+from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, Parameter, fraction, metric
+from regscore.core.statistics import Statistics
+from regscore.core.terms import ABSOLUTE_ERROR, ERROR, TRUTH, Rows, Term
+
+SQUARED_ERROR = Term("squared_error", lambda rows: np.square(rows[ERROR]))
+
+
+@metric(
+    title="Mean absolute error",
+    formula="mean |e|",
+    reading="The usual size of a miss, in the target's units.",
+    aliases=("mean_absolute_error",),
+)
+def mae(s: Statistics) -> Floats:
+    return s.mean_loss(ABSOLUTE_ERROR)
+
+
+@metric(
+    title="Mean squared error",
+    formula="mean e²",
+    reading="The error in the target's units squared. Large misses dominate it.",
+    aliases=("mean_squared_error",),
+)
+def mse(s: Statistics) -> Floats:
+    return s.mean_loss(SQUARED_ERROR)
+
+
+@metric(
+    title="Root mean squared error",
+    formula="√mse",
+    reading="The error in the target's units, with large misses counting more. Far above mae, it points to outliers.",
+    aliases=("root_mean_squared_error",),
+)
+def rmse(s: Statistics) -> Floats:
+    return np.sqrt(mse(s))
+
+
+@metric(
+    title="Median absolute error",
+    formula="median |e|",
+    reading="Half of the misses are smaller than this. Outliers do not move it.",
+    rests_on="quantile",
+)
+def median_absolute_error(s: Statistics) -> Floats:
+    return s.quantile(ABSOLUTE_ERROR, 0.5)
+
+
+@metric(
+    title="Quantile of the absolute error",
+    formula="q-quantile of |e|",
+    reading="A share q of the misses are no larger than this.",
+    parameter=fraction("q", example=0.9),
+    rests_on="quantile",
+)
+def absolute_error_quantile(s: Statistics, q: float) -> Floats:
+    return s.quantile(ABSOLUTE_ERROR, q)
+
+
+@metric(
+    title="Maximum error",
+    formula="max |e|",
+    reading="The worst single miss. It tends to grow with the number of rows.",
+    rests_on="extreme",
+)
+def max_error(s: Statistics) -> Floats:
+    return s.maximum(ABSOLUTE_ERROR)
+
+
+@metric(
+    title="Huber loss",
+    formula="mean of e²/2 up to δ, then δ(|e| − δ/2)",
+    reading="Like mse for misses up to δ and like mae beyond, so outliers weigh less.",
+    parameter=Parameter("delta", "above 0", lambda delta: delta > 0, example=2, default=1),
+)
+def huber(s: Statistics, delta: float) -> Floats:
+    def loss(rows: Rows) -> Floats:
+        miss = rows[ABSOLUTE_ERROR]
+        return np.where(miss <= delta, miss * miss / 2, delta * (miss - delta / 2))
+
+    return s.mean_loss(Term(f"huber@{delta}", loss))
+
+
+@metric(
+    title="Log-cosh loss",
+    formula="mean log cosh e",
+    reading="A smooth loss: about e²/2 for small misses and |e| for large ones.",
+)
+def log_cosh(s: Statistics) -> Floats:
+    def loss(rows: Rows) -> Floats:
+        # cosh itself rounds to 1 for a small miss and overflows for a large one.
+        miss = rows[ABSOLUTE_ERROR]
+        return np.where(miss < 20, np.log1p(2 * np.sinh(miss / 2) ** 2), miss - np.log(2))
+
+    return s.mean_loss(Term("log_cosh", loss))
+
+
+@metric(
+    title="Share within a tolerance",
+    formula="share with |e| ≤ t",
+    reading="The share of predictions that miss by at most t, in the target's units.",
+    best="highest",
+    range=SHARE,
+    parameter=TOLERANCE,
+    rests_on="share",
+)
+def within(s: Statistics, t: float) -> Floats:
+    return s.mean(Term(f"within@{t}", lambda rows: rows[ABSOLUTE_ERROR] <= t))
+
+
+@metric(
+    title="Bias",
+    formula="mean e",
+    reading="Positive when the model predicts too high on average, negative when too low.",
+    best="zero",
+    range=ANY_NUMBER,
+)
+def bias(s: Statistics) -> Floats:
+    return s.mean(ERROR)
+
+
+def error_variance(s: Statistics) -> Floats:
+    """NaN where the predictions are so far off that rounding p − y wipes out the variation of y."""
+    variance, target_spread = s.variance(ERROR), s.deviation(TRUTH)
+    wiped_out = (target_spread > 0) & (1e-10 * np.abs(bias(s)) > np.sqrt(variance) + target_spread)
+    return np.where(wiped_out, np.nan, variance)
+
+
+@metric(
+    title="Standard deviation of the error",
+    formula="standard deviation of e",
+    reading="The error that would remain once the bias is corrected.",
+)
+def error_std(s: Statistics) -> Floats:
+    return np.sqrt(error_variance(s))

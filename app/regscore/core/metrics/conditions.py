@@ -1,0 +1,46 @@
+"""Reasons for a metric to be undefined that several families share."""
+
+import numpy as np
+
+from regscore.core.arrays import Floats
+from regscore.core.metrics.definition import Condition
+from regscore.core.statistics import Statistics
+from regscore.core.terms import ABSOLUTE_TRUTH, PREDICTION, TRUTH
+
+
+def negligible_mean(s: Statistics) -> Floats:
+    """The size below which the mean of y_true is rounding noise, as it is for standardised targets."""
+    size = s.mean(ABSOLUTE_TRUTH)
+    return np.where(np.isfinite(size), 1e-12 * size, np.nan)
+
+
+CONSTANT_TARGET = Condition(
+    "constant_target",
+    "y is constant",
+    "y_true has the same value in every row, so there is no variation to judge against; mae and rmse need none.",
+    lambda s, *_: s.is_constant(TRUTH),
+)
+CONSTANT_PREDICTION = Condition(
+    "constant_prediction",
+    "p is constant",
+    "The prediction has the same value in every row, so it has no correlation with y_true; r2 allows that.",
+    lambda s, *_: s.is_constant(PREDICTION),
+)
+ZERO_MEAN_TARGET = Condition(
+    "zero_mean_target",
+    "mean y = 0",
+    "The mean of y_true is zero, so nothing can be measured relative to it; wape and nrmse_std allow that.",
+    lambda s, *_: np.abs(s.mean(TRUTH)) <= negligible_mean(s),
+)
+OUT_OF_RANGE = Condition(
+    "out_of_range",
+    "a step of the calculation leaves the range or precision of float64",
+    "A step of the calculation is too large or too small for float64. Check for stray values, or rescale the data.",
+    lambda *_: np.ones(1),
+)
+NO_ROWS = Condition(
+    "no_rows",
+    "there are no rows",
+    "The summaries hold no rows: each row had a missing value or a weight of zero.",
+    lambda s, *_: np.equal(s.row_count(), 0),
+)

@@ -1,0 +1,79 @@
+"""How a metric is declared: its formula, with its direction, range and preconditions beside it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from regscore.core.arrays import Floats, Mask
+from regscore.core.statistics import Statistics
+
+Best = Literal["lowest", "highest", "zero", "none"]
+
+NON_NEGATIVE = (0.0, math.inf)
+UP_TO_ONE = (-math.inf, 1.0)
+SHARE = (0.0, 1.0)
+CORRELATION = (-1.0, 1.0)
+ANY_NUMBER = (-math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """What follows `@`. With no default it must be given."""
+
+    name: str
+    allowed: str
+    allows: Callable[[float], bool]
+    example: float
+    default: float | None = None
+
+
+def fraction(name: str, example: float, default: float | None = None) -> Parameter:
+    return Parameter(name, "strictly between 0 and 1", lambda value: 0 < value < 1, example, default)
+
+
+TOLERANCE = Parameter("t", "0 or more", lambda value: value >= 0, example=0.1)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A state of the data in which a metric has no value.
+
+    `holds` takes the statistics and the metric's parameter, and is nonzero where the metric is undefined.
+    A count of rows that it returns fills `{rows}` in the message.
+    """
+
+    code: str
+    summary: str
+    message: str
+    holds: Callable[..., Floats | Mask]
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
+    compute: Callable[..., Floats]
+    title: str
+    formula: str
+    reading: str
+    best: Best = "lowest"
+    range: tuple[float, float] = NON_NEGATIVE
+    aliases: tuple[str, ...] = ()
+    parameter: Parameter | None = None
+    undefined_when: tuple[Condition, ...] = ()
+    needs_bounds: bool = False
+    follows_variance_weighting: bool = False
+    # What the bootstrap must know: an extreme has no interval, a quantile needs rows beyond it,
+    # and a share of 0 or 1 is the same in every resample.
+    rests_on: Literal["means", "extreme", "quantile", "share"] = "means"
+
+    @property
+    def name(self) -> str:
+        return self.compute.__name__
+
+    def __call__(self, statistics: Statistics, *parameter: float) -> Floats:
+        return self.compute(statistics, *parameter)
+
+
+def metric(**declaration: Any) -> Callable[[Callable[..., Floats]], Metric]:
+    """Declare a formula as a metric, named after its function. The keywords are the fields of `Metric`."""
+    return lambda compute: Metric(compute, **declaration)

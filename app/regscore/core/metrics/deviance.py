@@ -1,0 +1,123 @@
+"""Tweedie deviances, for targets whose spread grows with their size."""
+
+import numpy as np
+
+from regscore.core.arrays import SMALLEST_TRUSTED, Floats, Mask, log_ratio, ratio
+from regscore.core.metrics.absolute import bias, mse
+from regscore.core.metrics.conditions import CONSTANT_TARGET, negligible_mean
+from regscore.core.metrics.definition import UP_TO_ONE, Condition, Parameter, metric
+from regscore.core.statistics import Statistics
+from regscore.core.terms import ERROR, TRUTH, Rows, Term
+
+_POWER = Parameter("power", "0 or less, or 1 or more", lambda power: not 0 < power < 1, example=1.5)
+_POISSON, _GAMMA = 1.0, 2.0
+
+
+def _unit_deviance(rows: Rows, power: float) -> Floats:
+    """2(yᵃ/(ab) − y pᵇ/b + pᵃ/a) with a = 2 − power and b = 1 − power.
+
+    Those terms cancel when y is near p and when a or b is near zero, so it is taken as 2pᵃ × a function of log(y/p).
+    """
+    y, p = rows.y_true, rows.y_pred
+    a, b = np.float64(2 - power), np.float64(1 - power)
+    r = log_ratio(y, p, -rows[ERROR])
+
+    def box_cox(exponent: np.float64) -> Floats:
+        return r if exponent == 0 else np.expm1(exponent * r) / exponent
+
+    far = (box_cox(a) - np.expm1(r)) / b if a < 0.5 else (np.exp(r) * box_cox(b) - np.expm1(r)) / a
+    taylor = np.cumsum(a ** np.arange(8)) / np.cumprod(np.arange(2.0, 10))
+    near = r * r * np.polyval(taylor[::-1], r)
+    shape = np.where(np.abs(r) * max(1, abs(a)) < 0.02, near, far)
+    shape = np.where(y > 0, shape, 1 / a - np.where(y == 0, 0, y / p / b))
+    scale = p**a
+    return np.where(scale >= SMALLEST_TRUSTED, 2 * scale * shape, np.where(shape == 0, 0, np.nan))
+
+
+def _count_outside_domain(s: Statistics, power: float) -> Floats:
+    def is_outside(rows: Rows) -> Mask:
+        y = rows.y_true
+        return ((rows.y_pred <= 0) & (power != 0)) | ((y < 0) & (power >= 1)) | ((y == 0) & (power >= 2))
+
+    return s.count(Term(f"outside_tweedie_domain@{power}", is_outside))
+
+
+_OUTSIDE_DOMAIN = Condition(
+    "outside_domain",
+    "y or p is outside the power's domain",
+    "The power's domain excludes {rows}: any power but 0 needs predictions above 0, "
+    "a power from 1 needs y_true of 0 or more, and a power from 2 needs y_true above 0.",
+    _count_outside_domain,
+)
+_OUTSIDE_POISSON_DOMAIN = Condition(
+    "outside_domain",
+    "some y < 0 or p ≤ 0",
+    "y_true is negative, or the prediction is not positive, in {rows}; mse allows any value.",
+    lambda s: _count_outside_domain(s, _POISSON),
+)
+_OUTSIDE_GAMMA_DOMAIN = Condition(
+    "outside_domain",
+    "some y or p ≤ 0",
+    "y_true or the prediction is not positive in {rows}; poisson_deviance allows zeros in y_true.",
+    lambda s: _count_outside_domain(s, _GAMMA),
+)
+_MEAN_OUTSIDE_DOMAIN = Condition(
+    "outside_domain",
+    "mean y ≤ 0 with power ≠ 0",
+    "The mean of y_true is not positive, so predicting it has no deviance to compare with; r2 allows any mean.",
+    lambda s, power: (s.mean(TRUTH) <= negligible_mean(s)) & (power != 0),
+)
+
+
+@metric(
+    title="Mean Tweedie deviance",
+    formula="mean unit deviance",
+    reading="The loss of a Tweedie model. Power 0 is mse; the higher the power, the less large targets dominate.",
+    aliases=("mean_tweedie_deviance",),
+    parameter=_POWER,
+    undefined_when=(_OUTSIDE_DOMAIN,),
+)
+def tweedie_deviance(s: Statistics, power: float) -> Floats:
+    if power == 0:
+        return mse(s)
+    return s.mean_loss(Term(f"tweedie_deviance@{power}", lambda rows: _unit_deviance(rows, power)))
+
+
+@metric(
+    title="Mean Poisson deviance",
+    formula="tweedie_deviance with power 1",
+    reading="The loss for counts and rates.",
+    aliases=("mean_poisson_deviance",),
+    undefined_when=(_OUTSIDE_POISSON_DOMAIN,),
+)
+def poisson_deviance(s: Statistics) -> Floats:
+    return tweedie_deviance(s, _POISSON)
+
+
+@metric(
+    title="Mean gamma deviance",
+    formula="tweedie_deviance with power 2",
+    reading="The loss for positive amounts. It depends on ratios alone, not on the target's units.",
+    aliases=("mean_gamma_deviance",),
+    undefined_when=(_OUTSIDE_GAMMA_DOMAIN,),
+)
+def gamma_deviance(s: Statistics) -> Floats:
+    return tweedie_deviance(s, _GAMMA)
+
+
+@metric(
+    title="D² of the Tweedie deviance",
+    formula="1 − deviance / the deviance of predicting the mean",
+    reading="Read it like R², with the Tweedie deviance as the loss.",
+    best="highest",
+    range=UP_TO_ONE,
+    aliases=("d2_tweedie_score",),
+    parameter=_POWER,
+    undefined_when=(_OUTSIDE_DOMAIN, CONSTANT_TARGET, _MEAN_OUTSIDE_DOMAIN),
+)
+def d2_tweedie(s: Statistics, power: float) -> Floats:
+    mean = s.mean(TRUTH)
+    of_mean = s.predicting(mean)
+    # The rounded mean misses the true one, which matters when y varies in its last digits alone.
+    cost_of_rounding = np.square(bias(of_mean) / np.abs(mean) ** (power / 2))
+    return 1 - ratio(tweedie_deviance(s, power), tweedie_deviance(of_mean, power) - cost_of_rounding)

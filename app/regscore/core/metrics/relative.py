@@ -1,0 +1,177 @@
+"""Errors relative to the size of the target. Ratios are fractions, never percentages."""
+
+import numpy as np
+
+from regscore.core.arrays import Floats, log_ratio, ratio
+from regscore.core.metrics.absolute import bias, mae, rmse
+from regscore.core.metrics.conditions import CONSTANT_TARGET, ZERO_MEAN_TARGET
+from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, Condition, metric
+from regscore.core.statistics import Statistics
+from regscore.core.terms import ABSOLUTE_ERROR, ABSOLUTE_TRUTH, ERROR, TRUTH, Rows, Term
+
+_RELATIVE_ERROR = Term("relative_error", lambda rows: rows[ERROR] / rows[ABSOLUTE_TRUTH])
+_ABSOLUTE_RELATIVE_ERROR = Term("absolute_relative_error", lambda rows: np.abs(rows[_RELATIVE_ERROR]))
+_TRUTH_IS_ZERO = Term("y_true_is_zero", lambda rows: np.equal(rows.y_true, 0))
+_HAS_NO_LOG = Term("outside_log1p_domain", lambda rows: np.minimum(rows.y_true, rows.y_pred) <= -1)
+
+_ZERO_TARGET = Condition(
+    "zero_target",
+    "some y = 0",
+    "y_true is zero in {rows}; wape allows zeros.",
+    lambda s: s.count(_TRUTH_IS_ZERO),
+)
+_ALL_ZERO_TARGET = Condition(
+    "all_zero_target",
+    "all y = 0",
+    "y_true is zero in every row, so no error can be relative to it; mae allows that.",
+    lambda s: s.count(_TRUTH_IS_ZERO) == s.row_count(),
+)
+_OUTSIDE_LOG_DOMAIN = Condition(
+    "outside_domain",
+    "some y or p ≤ −1",
+    "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; rmse allows any value.",
+    lambda s: s.count(_HAS_NO_LOG),
+)
+
+
+@metric(
+    title="Relative bias",
+    formula="(mean e) / |mean y|",
+    reading="0.05 means that the predictions add up to 5% too much.",
+    best="zero",
+    range=ANY_NUMBER,
+    undefined_when=(ZERO_MEAN_TARGET,),
+)
+def relative_bias(s: Statistics) -> Floats:
+    return ratio(bias(s), np.abs(s.mean(TRUTH)))
+
+
+@metric(
+    title="Mean absolute percentage error",
+    formula="mean |e / y|",
+    reading="0.1 means that a prediction misses by 10% on average. Small targets dominate it.",
+    aliases=("mean_absolute_percentage_error",),
+    undefined_when=(_ZERO_TARGET,),
+)
+def mape(s: Statistics) -> Floats:
+    return s.mean(_ABSOLUTE_RELATIVE_ERROR)
+
+
+@metric(
+    title="Median absolute percentage error",
+    formula="median |e / y|",
+    reading="0.1 means that half of the predictions miss by less than 10%.",
+    undefined_when=(_ZERO_TARGET,),
+    rests_on="quantile",
+)
+def median_ape(s: Statistics) -> Floats:
+    return s.quantile(_ABSOLUTE_RELATIVE_ERROR, 0.5)
+
+
+@metric(
+    title="Mean percentage error",
+    formula="mean (e / |y|)",
+    reading="0.05 means that a prediction is 5% too high on average.",
+    best="zero",
+    range=ANY_NUMBER,
+    undefined_when=(_ZERO_TARGET,),
+)
+def mpe(s: Statistics) -> Floats:
+    return s.mean(_RELATIVE_ERROR)
+
+
+@metric(
+    title="Symmetric mean absolute percentage error",
+    formula="mean 2|e| / (|y| + |p|), with 0/0 = 0",
+    reading="The miss relative to the mean size of truth and prediction, from 0 to 2.",
+    range=(0.0, 2.0),
+)
+def smape(s: Statistics) -> Floats:
+    def loss(rows: Rows) -> Floats:
+        size = rows[ABSOLUTE_TRUTH] + np.abs(rows.y_pred)
+        return np.select([size == 0, np.isinf(size)], [0.0, np.nan], 2 * (rows[ABSOLUTE_ERROR] / size))
+
+    return s.mean(Term("symmetric_relative_error", loss))
+
+
+@metric(
+    title="Weighted absolute percentage error",
+    formula="mean |e| / mean |y|",
+    reading="0.1 means that the misses add up to 10% of the targets. It allows zeros, unlike mape.",
+    undefined_when=(_ALL_ZERO_TARGET,),
+)
+def wape(s: Statistics) -> Floats:
+    return ratio(mae(s), s.mean(ABSOLUTE_TRUTH))
+
+
+@metric(
+    title="Share within a relative tolerance",
+    formula="share with |e| ≤ t|y|",
+    reading="With t = 0.1, the share of predictions that miss by at most 10%.",
+    best="highest",
+    range=SHARE,
+    parameter=TOLERANCE,
+    rests_on="share",
+)
+def within_relative(s: Statistics, t: float) -> Floats:
+    def is_within(rows: Rows) -> Floats:
+        miss = rows[ABSOLUTE_ERROR]
+        return np.where(np.isinf(miss), np.nan, miss <= t * rows[ABSOLUTE_TRUTH])
+
+    return s.mean(Term(f"within_relative@{t}", is_within))
+
+
+@metric(
+    title="Mean squared logarithmic error",
+    formula="mean (log(1 + p) − log(1 + y))²",
+    reading="The squared error of ratios, for targets that span orders of magnitude.",
+    aliases=("mean_squared_log_error",),
+    undefined_when=(_OUTSIDE_LOG_DOMAIN,),
+)
+def msle(s: Statistics) -> Floats:
+    def loss(rows: Rows) -> Floats:
+        return np.square(log_ratio(1 + rows.y_pred, 1 + rows.y_true, rows[ERROR]))
+
+    return s.mean_loss(Term("squared_log_error", loss))
+
+
+@metric(
+    title="Root mean squared logarithmic error",
+    formula="√msle",
+    reading="0.1 means that predictions are off by about 10%, for targets well above 1.",
+    aliases=("root_mean_squared_log_error",),
+    undefined_when=(_OUTSIDE_LOG_DOMAIN,),
+)
+def rmsle(s: Statistics) -> Floats:
+    return np.sqrt(msle(s))
+
+
+@metric(
+    title="RMSE over the mean",
+    formula="rmse / |mean y|",
+    reading="The rmse as a fraction of the mean target.",
+    undefined_when=(ZERO_MEAN_TARGET,),
+)
+def nrmse_mean(s: Statistics) -> Floats:
+    return ratio(rmse(s), np.abs(s.mean(TRUTH)))
+
+
+@metric(
+    title="RMSE over the range",
+    formula="rmse / (max y − min y)",
+    reading="The rmse as a fraction of the target's range. One extreme target shrinks it.",
+    undefined_when=(CONSTANT_TARGET,),
+    rests_on="extreme",
+)
+def nrmse_range(s: Statistics) -> Floats:
+    return ratio(rmse(s), s.maximum(TRUTH) - s.minimum(TRUTH))
+
+
+@metric(
+    title="RMSE over the standard deviation",
+    formula="rmse / sd y",
+    reading="Below 1, the model beats predicting the mean.",
+    undefined_when=(CONSTANT_TARGET,),
+)
+def nrmse_std(s: Statistics) -> Floats:
+    return ratio(rmse(s), s.deviation(TRUTH))

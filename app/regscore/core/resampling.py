@@ -1,0 +1,131 @@
+"""Scores seeded resamples of a sample. A resample is a count for each row, by which its weight is multiplied."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from regscore.core.arrays import Floats, Integers, Mask
+from regscore.core.row_statistics import ResampledStatistics
+from regscore.core.sample import Sample
+from regscore.core.scoring import Scorer
+from regscore.core.segments import Segments
+
+# These two bound memory and change no result: drawn values at a time, and scores held at a time.
+CHUNK_VALUES = 2**18
+BATCH_SCORES = 2**22
+JACKKNIFE_BLOCKS = 100
+
+
+@dataclass(frozen=True)
+class Units:
+    """What is drawn: rows, or whole clusters. Each segment draws from its own units."""
+
+    segments: Segments
+    of_row: Integers | None = None
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Units":
+        if sample.clusters is None:
+            return cls(sample.segments)
+        n_clusters = int(sample.clusters.max()) + 1
+        pairs = sample.segments.row_codes().astype(np.int64) * n_clusters + sample.clusters
+        distinct, of_row = np.unique(pairs, return_inverse=True)
+        return cls(Segments(np.bincount(distinct // n_clusters)), of_row)
+
+    def effective_count(self, weights: Floats | None) -> Floats:
+        """Kish's effective size of each segment: uneven weights or clusters make it smaller than the count."""
+        if self.of_row is not None:
+            weights = np.bincount(self.of_row, None if weights is None else weights[0]).astype(np.float64)
+        if weights is None:
+            return self.segments.sizes.astype(np.float64)
+        kish = self.segments.sum(weights) ** 2 / self.segments.sum(weights * weights)
+        return kish.reshape(-1).round(6)
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """Scores of a run of segments, shaped (resamples, models, measures, layers, segments)."""
+
+    segments: slice
+    bootstrap: Floats
+    jackknife: Floats  # each leaves out one block of units; NaN for a block that the segment does not fill
+
+
+def replicate(sample: Sample, scorer: Scorer, resamples: int, seed: int) -> Iterator[Replicates]:
+    """Every model is scored on the same resamples."""
+    all_units = Units.of(sample).segments
+    n_units = int(all_units.sizes.sum())
+    n_blocks = min(JACKKNIFE_BLOCKS, int(all_units.sizes.max()))
+    blocks = _random_blocks(all_units, n_blocks, seed)
+    scores_of_a_segment = resamples * len(sample.predictions) * len(scorer.measures) * (sample.n_outputs + 1)
+    batch_size = max(1, BATCH_SCORES // scores_of_a_segment)
+
+    for first in range(0, sample.segments.count, batch_size):
+        batch = slice(first, first + batch_size)
+        part = sample.select(_span(sample.segments, batch), Segments(sample.segments.sizes[batch]))
+        units, unit_span = Units.of(part), _span(all_units, batch)
+        score = _scores_of_counts(part, units, scorer)
+        bootstrap = score(resamples, _Draws(units.segments, unit_span, n_units, seed).next_counts)
+        jackknife = score(n_blocks, _leaving_out(blocks[unit_span]))
+        unfilled: Mask = np.arange(n_blocks).reshape(-1, 1, 1, 1, 1) >= units.segments.sizes
+        yield Replicates(batch, bootstrap, np.where(unfilled, np.nan, jackknife))
+
+
+Counts = Callable[[range], Floats]
+
+
+def _scores_of_counts(sample: Sample, units: Units, scorer: Scorer) -> Callable[[int, Counts], Floats]:
+    originals = [sample.statistics(model) for model in range(len(sample.predictions))]
+    chunk_size = max(1, CHUNK_VALUES // sample.y_true.size)
+
+    def score(total: int, counts_of: Counts) -> Floats:
+        chunks = []
+        for first in range(0, total, chunk_size):
+            counts = counts_of(range(first, min(first + chunk_size, total)))
+            draws = (counts if units.of_row is None else counts.take(units.of_row, axis=1))[:, np.newaxis]
+            chunks.append(np.stack([scorer.score(ResampledStatistics(each, draws)) for each in originals], axis=1))
+        return np.concatenate(chunks)
+
+    return score
+
+
+class _Draws:
+    """Draw i of resample r reads position r × n_units + i of the seed's stream, however the work is cut up."""
+
+    def __init__(self, units: Segments, span: slice, n_units: int, seed: int) -> None:
+        self._width = span.stop - span.start
+        self._others = n_units - self._width
+        self._sizes = units.spread(units.sizes.astype(np.float64))
+        self._starts = units.spread(units.starts)
+        self._stream = np.random.PCG64(seed).advance(span.start)
+        self._generator = np.random.Generator(self._stream)
+
+    def next_counts(self, resamples: range) -> Floats:
+        uniform = np.empty((len(resamples), self._width))
+        if self._others:
+            for row in uniform:
+                self._generator.random(out=row)
+                self._stream.advance(self._others)
+        else:
+            self._generator.random(out=uniform)
+        uniform *= self._sizes
+        drawn = uniform.astype(np.intp)
+        drawn += self._starts + self._width * np.arange(len(resamples))[:, np.newaxis]
+        uniform[:] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
+        return uniform
+
+
+def _leaving_out(blocks: Integers) -> Counts:
+    return lambda left_out: np.not_equal(blocks, np.array(left_out)[:, np.newaxis]).astype(np.float64)
+
+
+def _random_blocks(units: Segments, n_blocks: int, seed: int) -> Integers:
+    """Deal each segment's units into blocks at random: dealing sorted rows in turn would make the blocks too alike."""
+    shuffled = units.argsort(np.random.default_rng([seed, 1]).random(int(units.sizes.sum())))
+    return (shuffled - units.spread(units.starts)) % n_blocks
+
+
+def _span(segments: Segments, batch: slice) -> slice:
+    start = int(segments.starts[batch.start])
+    return slice(start, start + int(segments.sizes[batch].sum()))

@@ -1,0 +1,68 @@
+"""Reductions over consecutive runs of rows. A run is a group; the whole data set is a single run."""
+
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from regscore.core.arrays import Floats, Integers
+
+Element = TypeVar("Element", bound=np.generic)
+
+# OpenBLAS spreads a longer dot product over threads, which would make its last digits depend on the machine.
+_LONGEST_DOT = 10_000
+
+
+class Segments:
+    """Splits the last axis into runs of the given sizes. None may be empty: `reduceat` would invent a value."""
+
+    def __init__(self, sizes: Integers) -> None:
+        self.sizes = sizes
+        self.count = len(sizes)
+        self.starts: Integers = np.add.accumulate(sizes) - sizes
+
+    @classmethod
+    def single(cls, size: int) -> Self:
+        return cls(np.array([size] if size else [], dtype=np.intp))
+
+    def sum(self, values: NDArray[Any]) -> Floats:
+        return np.add.reduceat(values, self.starts, axis=-1, dtype=np.float64)
+
+    def dot(self, left: Floats, right: Floats) -> Floats:
+        """The sum of products."""
+        if self.count != 1:
+            return self.sum(left * right)
+        size = left.shape[-1]
+        if size <= _LONGEST_DOT:
+            total: Floats = np.vecdot(left, right, keepdims=True)
+            return total
+        pieces = [slice(start, start + _LONGEST_DOT) for start in range(0, size, _LONGEST_DOT)]
+        return sum((np.vecdot(left[..., piece], right[..., piece], keepdims=True) for piece in pieces), np.zeros(1))
+
+    def minimum(self, values: NDArray[Element]) -> NDArray[Element]:
+        return np.minimum.reduceat(values, self.starts, axis=-1)
+
+    def maximum(self, values: NDArray[Element]) -> NDArray[Element]:
+        return np.maximum.reduceat(values, self.starts, axis=-1)
+
+    def spread(self, per_segment: NDArray[Element]) -> NDArray[Element]:
+        """Each segment's value, ready to broadcast against its rows."""
+        return per_segment if self.count == 1 else np.repeat(per_segment, self.sizes, axis=-1)
+
+    def row_codes(self) -> Integers:
+        """The segment of each row."""
+        return np.repeat(np.arange(self.count, dtype=np.min_scalar_type(self.count)), self.sizes)
+
+    def argsort(self, values: Floats) -> Integers:
+        """The order that sorts each segment and leaves it in its place."""
+        order = np.argsort(values, axis=-1)
+        if self.count == 1:
+            return order
+        return np.take_along_axis(order, np.argsort(self.row_codes()[order], axis=-1, kind="stable"), axis=-1)
+
+
+def gather_by_code(codes: Integers) -> tuple[Integers, Integers, Segments]:
+    """The order that brings equal codes together, the codes that occur, and their runs in that order."""
+    sizes = np.bincount(codes)
+    present = np.flatnonzero(sizes)
+    return np.argsort(codes, kind="stable"), present, Segments(sizes[present])

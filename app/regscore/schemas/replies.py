@@ -1,0 +1,165 @@
+"""Replies. They are plain dictionaries, so the Python API and HTTP give the same thing.
+
+They hold no enum and no union but number-or-null, so that generated clients survive new codes and metrics.
+"""
+
+from typing import Annotated, Any, NotRequired
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+
+class Reason(TypedDict):
+    """A stable code for programs, and a message for people."""
+
+    code: str
+    message: str
+
+
+class Interval(TypedDict):
+    low: float
+    high: float
+
+
+class Scores(TypedDict):
+    metrics: Annotated[dict[str, float | None], Field(description="Each `null` has its entry in `undefined`.")]
+    undefined: NotRequired[dict[str, Reason]]
+    intervals: NotRequired[dict[str, Interval]]
+
+
+class OutputScores(Scores):
+    name: str
+
+
+class PooledScores(Scores):
+    outputs: NotRequired[Annotated[list[OutputScores], Field(description="Given for two or more outputs.")]]
+
+
+class Group(TypedDict):
+    by: Annotated[str, Field(description="The name of the list of labels.")]
+    key: Annotated[str, Field(description="The label.")]
+    n: int
+
+
+class GroupScores(PooledScores, Group):
+    pass
+
+
+class GateCheck(TypedDict):
+    rule: str
+    observed: Annotated[
+        float | None, Field(description="What the rule judged: the value, or the end of its interval that decides.")
+    ]
+    passed: bool
+    by: NotRequired[str]
+    key: NotRequired[str]
+    reason: NotRequired[Annotated[Reason, Field(description="Why nothing was observed.")]]
+
+
+class Gates(TypedDict):
+    passed: bool
+    checks: list[GateCheck]
+
+
+class Reply(TypedDict):
+    n: Annotated[int, Field(description="The rows scored.")]
+    n_dropped: Annotated[int, Field(description="The rows left out, for a missing value or a weight of zero.")]
+    columns: NotRequired[Annotated[dict[str, list[str]], Field(description="The columns of a table that were used.")]]
+    notes: NotRequired[list[Reason]]
+
+
+class Evaluation(PooledScores, Reply):
+    """The scores of one model. A key is left out when it has nothing to say."""
+
+    groups: NotRequired[list[GroupScores]]
+    gates: NotRequired[Gates]
+
+
+class MergedEvaluation(Evaluation):
+    """The pooled scores, with a summary that can be merged again."""
+
+    summary: dict[str, Any]
+
+
+class ModelScores(PooledScores):
+    name: str
+    gates: NotRequired[Gates]
+
+
+class Difference(TypedDict):
+    """One model against the baseline, on one metric."""
+
+    model: str
+    metric: str
+    difference: Annotated[
+        float | None,
+        Field(description="The model's value less the baseline's; of absolute values if the metric is best at zero."),
+    ]
+    low: float | None
+    high: float | None
+    verdict: Annotated[str, Field(description="`better`, `worse`, `inconclusive` or `undefined`.")]
+    within_margin: NotRequired[bool]
+
+
+class GroupComparison(Group):
+    models: list[ModelScores]
+    comparisons: list[Difference]
+
+
+class Comparison(Reply):
+    """Several models, scored on the same rows and the same resamples."""
+
+    baseline: str
+    confidence: float
+    models: list[ModelScores]
+    comparisons: list[Difference]
+    groups: NotRequired[list[GroupComparison]]
+
+
+class MetricRange(TypedDict):
+    """`null` stands for no bound."""
+
+    min: float | None
+    max: float | None
+
+
+class MetricParameter(TypedDict):
+    allowed: str
+    default: Annotated[float | None, Field(description="`null` if the parameter must be given.")]
+    example: float
+
+
+class CatalogEntry(TypedDict):
+    name: str
+    aliases: list[str]
+    title: str
+    formula: Annotated[str, Field(description="y is the truth, p the prediction, and e = p − y.")]
+    reading: Annotated[str, Field(description="How to read the value.")]
+    best: Annotated[str, Field(description="`lowest`, `highest`, `zero` or `none`.")]
+    range: MetricRange
+    parameter: Annotated[str, Field(description="The name of the parameter that follows `@`; empty if there is none.")]
+    parameter_details: NotRequired[MetricParameter]
+    mergeable: Annotated[bool, Field(description="Whether /summarize and /merge serve it.")]
+    needs_bounds: Annotated[bool, Field(description="Whether it needs y_lower and y_upper.")]
+    undefined_when: list[str]
+
+
+class Catalog(TypedDict):
+    metrics: list[CatalogEntry]
+
+
+class Health(TypedDict):
+    status: str
+    version: str
+
+
+class Problem(TypedDict):
+    """An error, as RFC 9457 lays it out."""
+
+    title: str
+    status: int
+    code: str
+    detail: Annotated[str, Field(description="The cause, and the way out.")]
+    field: NotRequired[str]
+    index: NotRequired[Annotated[int, Field(description="The row at fault, counted from 0.")]]
+    available_columns: NotRequired[list[str]]

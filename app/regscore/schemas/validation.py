@@ -1,0 +1,49 @@
+"""Runs pydantic, and turns its first complaint into a refusal that names the cause and echoes no input."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from regscore.core.errors import InputError, quoted, shortened, suggestion
+from regscore.schemas.limits import Limits
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def validate(
+    model: type[Model], fields: Mapping[str, Any], limits: Limits | None = None, *, strict: bool = True
+) -> Model:
+    """Without `strict`, numbers and booleans may come as text, as they do in a query string."""
+    refuse_unknown(fields, model.__pydantic_fields__, getattr(model, "misplaced", {}))
+    try:
+        return model.model_validate(fields, strict=strict, context=limits)
+    except ValidationError as error:
+        raise _refusal(error.errors(include_url=False, include_input=False)[0]) from None
+
+
+def refuse_unknown(given: Iterable[str], known: Collection[str], misplaced: Mapping[str, str]) -> None:
+    """Done ahead of pydantic, which would list every unknown name, even a million."""
+    for name in given:
+        if name in known:
+            continue
+        if name in misplaced:
+            raise InputError("unknown_field", f"{name} does not apply here. {misplaced[name]}", name)
+        hint = suggestion(name, known) or f" The names are {', '.join(known)}."
+        raise InputError("unknown_field", f"{quoted(name)} is not a known field or option.{hint}", name)
+
+
+def _refusal(error: ErrorDetails) -> InputError:
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, InputError):
+        return cause
+    field, *steps = error["loc"] or ("the request",)
+    place = f"{field}" + "".join(f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps)
+    if error["type"] == "missing":
+        return InputError("missing_field", f"{place} is required.", str(field))
+    index = steps[0] if steps and isinstance(steps[0], int) else None
+    complaint = error["msg"].replace(" after validation", "")
+    return InputError(
+        "invalid_value", f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.", str(field), index
+    )

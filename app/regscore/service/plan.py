@@ -1,0 +1,95 @@
+"""Turns the options into what the core must compute."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from regscore.core.catalog import Measure, asks_for_all, names_of_all, parse_measure
+from regscore.core.errors import InputError, counted
+from regscore.core.gates import Gate, parse_gate
+from regscore.core.scoring import Scorer
+from regscore.schemas.limits import Limits
+from regscore.schemas.options import ScoringOptions
+
+
+@dataclass(frozen=True)
+class Plan:
+    scorer: Scorer
+    labels: Sequence[str]  # the metrics as the caller wrote them
+    positions: list[int]  # each label's place among the scorer's measures
+    gates: Sequence[Gate]
+    output_names: Sequence[str]
+
+    @property
+    def n_layers(self) -> int:
+        return 1 if len(self.output_names) == 1 else 1 + len(self.output_names)
+
+    def position(self, measure: Measure) -> int:
+        return self.scorer.measures.index(measure)
+
+    def enforce_result_size(self, n_groups: int, n_models: int, limits: Limits) -> None:
+        limits.enforce_groups(n_groups)
+        cells = (1 + n_groups) * self.n_layers * (len(self.labels) + len(self.gates)) * n_models
+        noun = "result cells (groups × outputs × metrics × models)"
+        limits.enforce("max_result_cells", cells, noun, "Ask for fewer metrics or groups at a time.")
+
+
+def make_plan(options: ScoringOptions, gates: Sequence[str] | None, n_outputs: int, has_bounds: bool) -> Plan:
+    return _plan(
+        tuple(options.metrics),
+        tuple(gates or ()),
+        options.multioutput == "variance_weighted",
+        None if options.output_weights is None else tuple(options.output_weights),
+        None if options.output_names is None else tuple(options.output_names),
+        n_outputs,
+        has_bounds,
+    )
+
+
+@lru_cache(maxsize=64)
+def _plan(
+    spellings: tuple[str, ...],
+    rules: tuple[str, ...],
+    variance_weighted: bool,
+    output_weights: tuple[float, ...] | None,
+    output_names: tuple[str, ...] | None,
+    n_outputs: int,
+    has_bounds: bool,
+) -> Plan:
+    _check_outputs(variance_weighted, output_weights, output_names, n_outputs)
+    by_label: dict[str, Measure] = {}
+    for index, spelling in enumerate(spellings):
+        for label in names_of_all(has_bounds) if asks_for_all(spelling) else [spelling]:
+            by_label[label] = parse_measure(label, "metrics", index)
+    gates = [parse_gate(rule, index) for index, rule in enumerate(rules)]
+
+    measures = tuple(dict.fromkeys([*by_label.values(), *(gate.measure for gate in gates)]))
+    for measure in measures:
+        if measure.metric.needs_bounds and not has_bounds:
+            detail = f"{measure.metric.name} scores a prediction interval. Give y_lower and y_upper."
+            raise InputError("missing_field", detail, "y_lower")
+    return Plan(
+        Scorer(measures, output_weights, variance_weighted),
+        list(by_label),
+        [measures.index(measure) for measure in by_label.values()],
+        gates,
+        output_names or [str(output) for output in range(n_outputs)],
+    )
+
+
+def _check_outputs(
+    variance_weighted: bool, weights: Sequence[float] | None, names: Sequence[str] | None, n_outputs: int
+) -> None:
+    for field, values in (("output_weights", weights), ("output_names", names)):
+        if values is not None and len(values) != n_outputs:
+            detail = (
+                f"{field} has {counted(len(values), 'value')} for {counted(n_outputs, 'output')}. Give one for each."
+            )
+            raise InputError("length_mismatch", detail, field)
+    if names is not None and len(set(names)) < n_outputs:
+        raise InputError("invalid_value", "output_names has a name twice. Give each output its own.", "output_names")
+    if weights is not None and not any(weights):
+        raise InputError("zero_weights", "output_weights are all zero. Make at least one positive.", "output_weights")
+    if weights is not None and variance_weighted:
+        detail = "output_weights and multioutput 'variance_weighted' each set the outputs' weights. Leave one out."
+        raise InputError("conflicting_options", detail, "output_weights")
