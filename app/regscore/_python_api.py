@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.options import LIST_OPTIONS
 from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation
 from regscore.schemas.requests import CompareRequest, EvaluateRequest, MergeRequest, SummarizeRequest
 from regscore.schemas.validation import validate
 from regscore.service import comparison, evaluation, stored_summaries
-
-_LIST_OPTIONS = ("metrics", "gates", "output_weights", "output_names")
 
 
 def evaluate(y_true: ArrayLike, y_pred: ArrayLike, **options: Any) -> Evaluation:
@@ -49,7 +48,7 @@ def _as_in_json(options: dict[str, Any]) -> dict[str, Any]:
     """Let a list option come as a tuple, an array or one string, and a number as a numpy scalar."""
 
     def plain(name: str, value: Any) -> Any:
-        if name in _LIST_OPTIONS and value is not None:
+        if name in LIST_OPTIONS and value is not None:
             return np.atleast_1d(np.array(value, dtype=object)).tolist()
         return value.item() if isinstance(value, np.generic) else value
 

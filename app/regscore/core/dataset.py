@@ -54,6 +54,14 @@ class Dataset:
         keys = labels.keys if len(present) == len(labels.keys) else [labels.keys[code] for code in present.tolist()]
         return keys, self.sample.select(order, segments)
 
+    def dropped_keys(self, by: str) -> list[str]:
+        """The groups whose rows were all dropped."""
+        if self.kept is None:
+            return []
+        labels = self.groups[by]
+        sizes = np.bincount(labels.codes, minlength=len(labels.keys))
+        return [labels.keys[code] for code in np.flatnonzero(sizes == 0).tolist()]
+
 
 def clean(columns: Columns, *, drop_missing: bool) -> Dataset:
     """Refuse what cannot be scored. The result may have no rows."""

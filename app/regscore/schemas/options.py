@@ -8,12 +8,18 @@ from regscore.core.catalog import BASIC_METRICS
 
 MOST_RESAMPLES = 100_000
 DEFAULT_CONFIDENCE = 0.95
+LIST_OPTIONS = frozenset({"metrics", "gates", "output_weights", "output_names"})
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 Multioutput = Literal["uniform_average", "variance_weighted", "raw_values"]
 
 _NEEDS_ROWS = "A confidence interval needs the rows, and a summary holds none. Send the rows to /evaluate."
 _INTERVAL_FIELDS = ("confidence", "resamples", "seed", "gate_on", "clusters")
+
+
+def split_at_commas(values: list[str]) -> list[str]:
+    """For `metrics` in a query string or on the command line."""
+    return [part.strip() for value in values for part in value.split(",")]
 
 
 class Schema(BaseModel, extra="forbid", allow_inf_nan=False):

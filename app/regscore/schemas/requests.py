@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field
 
 from regscore.schemas.arrays import Clusters, Groups, Models, Numbers, Weights
 from regscore.schemas.options import CompareOptions, EvaluateOptions, MergeOptions, Name, Schema, SummarizeOptions
@@ -63,7 +63,7 @@ class MergeRequest(MergeOptions):
     """Summaries to pool."""
 
     summaries: Annotated[
-        list[Annotated[dict[str, Any], WithJsonSchema({"type": "object", "additionalProperties": True})]],
+        list[dict[str, Any]],
         Field(min_length=1, fail_fast=True, description="Replies of /summarize, or the `summary` of a merge."),
     ]
 

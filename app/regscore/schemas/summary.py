@@ -13,10 +13,11 @@ _Values = Annotated[list[float | None], Field(fail_fast=True)]
 
 
 class StoredSlice(Schema):
-    """Each list has an entry for each key. A statistic has such a list for each output."""
+    """Each list of numbers has an entry for each key. A statistic has such a list for each output."""
 
     by: str
     keys: Annotated[list[str], Field(fail_fast=True)]
+    dropped_keys: Annotated[list[str], Field(fail_fast=True)]
     n: Annotated[list[Annotated[_Count, Field(ge=1)]], Field(fail_fast=True)]
     weight: Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
     weight_exponent: Annotated[list[Annotated[int, Field(ge=-1074, le=1024)]], Field(fail_fast=True)]

@@ -11,7 +11,7 @@ from regscore.schemas.replies import Comparison, Difference, ModelScores
 from regscore.schemas.requests import CompareRequest
 from regscore.service.gating import check_gate_options, judge
 from regscore.service.job import enforce_resampling_work, prepare
-from regscore.service.notes import notes_on_intervals, notes_on_lost_groups, notes_on_scores
+from regscore.service.notes import notes_on_dropped_groups, notes_on_intervals, notes_on_scores
 from regscore.service.slices import ScoredSlice, nullable, score_job
 
 
@@ -51,7 +51,10 @@ def compare(request: CompareRequest, limits: Limits) -> Comparison:
             )
         ]
     notes = notes_on_scores(slices, request, names)
-    notes += [*notes_on_lost_groups(job.dataset, slices), *notes_on_intervals(slices, bootstrap)]
+    notes += [
+        *notes_on_dropped_groups({by: job.dataset.dropped_keys(by) for by in job.dataset.groups}),
+        *notes_on_intervals(slices, bootstrap),
+    ]
     if notes:
         reply["notes"] = notes
     return reply

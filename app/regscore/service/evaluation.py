@@ -9,7 +9,7 @@ from regscore.schemas.replies import Evaluation, Reason
 from regscore.schemas.requests import EvaluateRequest
 from regscore.service.gating import check_gate_options, judge
 from regscore.service.job import enforce_resampling_work, prepare
-from regscore.service.notes import notes_on_intervals, notes_on_lost_groups, notes_on_scores
+from regscore.service.notes import notes_on_dropped_groups, notes_on_intervals, notes_on_scores
 from regscore.service.slices import ScoredSlice, score_job
 
 
@@ -22,7 +22,7 @@ def evaluate(request: EvaluateRequest, limits: Limits) -> Evaluation:
         enforce_resampling_work(job, bootstrap, limits)
 
     slices = score_job(job, bootstrap)
-    notes = list(notes_on_lost_groups(job.dataset, slices))
+    notes = list(notes_on_dropped_groups({by: job.dataset.dropped_keys(by) for by in job.dataset.groups}))
     if bootstrap is not None:
         notes.extend(notes_on_intervals(slices, bootstrap))
     return lay_out_evaluation(slices, job.dataset.n_dropped, request, notes, on_interval=request.gate_on == "interval")

@@ -1,11 +1,10 @@
 """What a careful reader should know about a reply, beyond its numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from regscore.core.arrays import Mask
-from regscore.core.dataset import Dataset
 from regscore.core.errors import counted, quoted
 from regscore.core.intervals import FEWEST_UNITS, MOST_UNDEFINED_SHARE, Bootstrap, Withheld, fewest_resamples
 from regscore.core.metrics.skill import r2
@@ -41,15 +40,11 @@ def notes_on_scores(slices: Sequence[ScoredSlice], options: GateOptions, models:
     return notes
 
 
-def notes_on_lost_groups(dataset: Dataset, slices: Sequence[ScoredSlice]) -> Iterator[Reason]:
-    for scored in slices[1:]:
-        keys = dataset.groups[scored.by].keys
-        if len(keys) > len(scored.keys):
-            present = set(scored.keys)
-            lost = _listed([key for key in keys if key not in present])
-            yield _note(
-                "groups_dropped", f"Every row was dropped for {lost} of {quoted(scored.by)}: no scores, no gates."
-            )
+def notes_on_dropped_groups(dropped_keys: Mapping[str, Sequence[str]]) -> Iterator[Reason]:
+    for by, keys in dropped_keys.items():
+        if keys:
+            groups = f"{counted(len(keys), 'group')} of {quoted(by)} ({_listed(keys)})"
+            yield _note("groups_dropped", f"Every row of {groups} was dropped, so no score or gate covers it.")
 
 
 def notes_on_intervals(slices: Sequence[ScoredSlice], bootstrap: Bootstrap) -> Iterator[Reason]:

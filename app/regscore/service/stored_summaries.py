@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,8 @@ _MIXED_WEIGHTS: Reason = {
 }
 
 
-def summarize(request: SummarizeRequest, limits: Limits) -> dict[str, Any]:
-    return write_summary(summarize_rows(request, limits))
+def summarize(request: SummarizeRequest, limits: Limits, notes: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:
+    return write_summary(summarize_rows(request, limits), notes)
 
 
 def merge(request: MergeRequest, limits: Limits) -> MergedEvaluation:
@@ -35,7 +36,8 @@ def merge(request: MergeRequest, limits: Limits) -> MergedEvaluation:
     return {**evaluation, "summary": write_summary(pooled)}
 
 
-def write_summary(summary: Summary) -> dict[str, Any]:
+def write_summary(summary: Summary, notes: Sequence[tuple[str, str]] = ()) -> dict[str, Any]:
+    """`notes` tell the caller how a table was read. They are no part of what merges."""
     # Adding zero turns -0 into 0, as JSON.stringify would after the checksum was taken.
     content = {
         "format": FORMAT,
@@ -49,15 +51,17 @@ def write_summary(summary: Summary) -> dict[str, Any]:
             {
                 "by": by,
                 "keys": list(keys),
+                "dropped_keys": list(dropped_keys),
                 "n": moments.sizes.tolist(),
                 "weight": moments.total_weight.tolist(),
                 "weight_exponent": moments.weight_exponent.tolist(),
                 "statistics": {key: nullable(values + 0.0) for key, values in moments.values.items()},
             }
-            for by, (keys, moments) in summary.slices.items()
+            for by, (keys, moments, dropped_keys) in summary.slices.items()
         ],
     }
-    return {**content, "checksum": _checksum(content)}
+    remarks = {"notes": [{"code": code, "message": message} for code, message in notes]} if notes else {}
+    return {**content, "checksum": _checksum(content), **remarks}
 
 
 def read_summary(document: dict[str, Any], index: int, limits: Limits) -> Summary:
@@ -71,7 +75,7 @@ def read_summary(document: dict[str, Any], index: int, limits: Limits) -> Summar
         detail = f"summaries[{index}] has format {shortened(repr(version))}, and this release reads format {FORMAT}."
         raise InputError("unknown_summary_format", f"{detail} A newer regscore may read it.", "summaries", index)
     try:
-        stored = validate(StoredSummary, document)
+        stored = validate(StoredSummary, {name: value for name, value in document.items() if name != "notes"})
         if stored.checksum != _checksum(stored.model_dump(exclude={"checksum"})):
             raise InputError("checksum", "Its checksum does not match its content.")
         summary = _restore(stored)
@@ -115,4 +119,5 @@ def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
         raise InputError("inconsistent", "Its lists differ in length.")
     values = {key: np.array(rows, dtype=np.float64) for key, rows in part.statistics.items()}
     sizes, exponents = np.array(part.n, dtype=np.int64), np.array(part.weight_exponent, dtype=np.int32)
-    return SummarySlice(part.keys, Moments(values, sizes, np.array(part.weight, dtype=np.float64), exponents))
+    moments = Moments(values, sizes, np.array(part.weight, dtype=np.float64), exponents)
+    return SummarySlice(part.keys, moments, part.dropped_keys)

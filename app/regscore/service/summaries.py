@@ -21,6 +21,7 @@ from regscore.schemas.requests import SummarizeRequest
 from regscore.service.evaluation import lay_out_evaluation
 from regscore.service.gating import check_gate_options
 from regscore.service.job import prepare
+from regscore.service.notes import notes_on_dropped_groups
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slices import WHOLE, ScoredSlice, score_statistics
 
@@ -28,6 +29,7 @@ from regscore.service.slices import WHOLE, ScoredSlice, score_statistics
 class SummarySlice(NamedTuple):
     keys: Sequence[str]
     moments: Moments
+    dropped_keys: Sequence[str] = ()  # of groups that had rows, all of them dropped
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def summarize_rows(request: SummarizeRequest, limits: Limits) -> Summary:
     slices = {WHOLE: SummarySlice([WHOLE] if sample.n_rows else [], sample.moments(0, reductions))}
     for by in dataset.groups:
         keys, grouped = dataset.grouped(by)
-        slices[by] = SummarySlice(keys, grouped.moments(0, reductions))
+        slices[by] = SummarySlice(keys, grouped.moments(0, reductions), dataset.dropped_keys(by))
     options = ScoringOptions(**{name: getattr(request, name) for name in ScoringOptions.model_fields})
     return Summary(options, sample.n_outputs, sample.weights is not None, dataset.n_dropped, slices)
 
@@ -107,7 +109,8 @@ def _pool_slices(parts: Sequence[SummarySlice], reductions: Sequence[Reduction])
     keys = in_reply_order(set(all_keys))
     position = {key: code for code, key in enumerate(keys)}
     codes = np.array([position[key] for key in all_keys], dtype=np.intp)
-    return SummarySlice(keys, Moments.joined([part.moments for part in parts], reductions).pooled(codes, reductions))
+    moments = Moments.joined([part.moments for part in parts], reductions).pooled(codes, reductions)
+    return SummarySlice(keys, moments, in_reply_order({key for part in parts for key in part.dropped_keys} - set(keys)))
 
 
 def evaluate_summary(
@@ -125,11 +128,12 @@ def evaluate_summary(
             )
 
     slices = [
-        score_statistics(plan, by, keys, moments.sizes, [moments]) for by, (keys, moments) in summary.slices.items()
+        score_statistics(plan, by, keys, moments.sizes, [moments]) for by, (keys, moments, _) in summary.slices.items()
     ]
     if summary.n_rows == 0:
         slices[0] = _scores_of_nothing(plan)
-    return lay_out_evaluation(slices, summary.n_dropped, options, list(notes))
+    dropped = notes_on_dropped_groups({by: part.dropped_keys for by, part in summary.slices.items()})
+    return lay_out_evaluation(slices, summary.n_dropped, options, [*dropped, *notes])
 
 
 def _scores_of_nothing(plan: Plan) -> ScoredSlice:

@@ -1,0 +1,90 @@
+"""Bounds what one worker has in flight: the bytes of the bodies that it holds, and the jobs that it computes."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
+from threading import Event
+from typing import TypeVar
+
+from starlette.requests import ClientDisconnect
+from starlette.types import Receive
+
+from regscore.api.problems import ServiceError, unavailable
+from regscore.core import cancellation
+from regscore.settings import Settings
+
+Result = TypeVar("Result")
+
+
+def _busy(setting: str) -> ServiceError:
+    return unavailable("busy", f"The service is at the limit set by {setting}. Try again shortly.")
+
+
+class BodyBudget:
+    """An upload is charged for the bytes that it has sent, so one that stalls holds no room that it does not use.
+
+    It may go on only while all of its rest would fit. The last to go on can therefore always finish, and uploads
+    cannot lock each other up half read.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._free = max(settings.max_inflight_bytes, settings.max_body_bytes)
+        self._patience = settings.queue_timeout
+        self._released = asyncio.Event()
+
+    async def wait_for_room(self, rest: int) -> None:
+        if rest <= self._free:
+            return
+        try:
+            async with asyncio.timeout(self._patience):
+                while rest > self._free:
+                    self._released.clear()
+                    await self._released.wait()
+        except TimeoutError:
+            raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
+
+    def charge(self, size: int) -> None:
+        self._free -= size
+
+    def release(self, size: int) -> None:
+        self._free += size
+        self._released.set()
+
+
+class JobRunner:
+    """Runs jobs off the event loop, a few at a time, and drops one whose caller has left."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._threads = ThreadPoolExecutor(settings.max_jobs, "job")
+        self._patience = settings.queue_timeout
+
+    async def run(self, job: Callable[[], Result], receive: Receive) -> Result:
+        abandoned, context = Event(), Context()
+        context.run(cancellation.abandoned.set, abandoned)
+        queued = self._threads.submit(context.run, job)
+        finished = asyncio.wrap_future(queued)
+        left = asyncio.ensure_future(_disconnection(receive))
+        try:
+            await asyncio.wait([finished, left], timeout=self._patience, return_when=asyncio.FIRST_COMPLETED)
+            if queued.cancel():  # succeeds only for a job that has not begun
+                raise ClientDisconnect if left.done() else _busy("REGSCORE_MAX_JOBS")
+            if not finished.done():
+                await asyncio.wait([finished, left], return_when=asyncio.FIRST_COMPLETED)
+            if left.done():
+                abandoned.set()
+                # The body stays charged to the budget until the thread has let go of it.
+                await asyncio.gather(finished, return_exceptions=True)
+                raise ClientDisconnect
+            return finished.result()
+        finally:
+            abandoned.set()
+            finished.cancel()
+            left.cancel()
+            # A refusal's traceback holds this frame; through the futures it would keep the body alive in a cycle.
+            del queued, finished
+
+
+async def _disconnection(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass

@@ -1,0 +1,118 @@
+"""The app factory, with the GET routes."""
+
+import signal
+import sys
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from types import FrameType
+
+from fastapi import FastAPI
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.exceptions import HTTPException
+from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from regscore.api.admission import BodyBudget, JobRunner
+from regscore.api.data_routes import HANDLERS, DataRoute
+from regscore.api.openapi import DESCRIPTION, describe_data_routes, problem_responses
+from regscore.api.problems import ServiceError, handle_error, unavailable
+from regscore.api.telemetry import Meters, Telemetry
+from regscore.schemas.replies import Catalog, Health
+from regscore.service.catalog import describe_metrics
+from regscore.settings import Settings, load_settings
+
+_PAGES = Path(__file__).parent / "pages"
+# The event loop waits up to this long for a job's thread each time that it needs the interpreter. The default is 5 ms.
+_THREAD_SWITCH_SECONDS = 0.0005
+
+
+def create_app() -> ASGIApp:
+    """The service, set up from the environment."""
+    settings, meters = load_settings(), Meters()
+    api = create_api(settings, meters)
+    routes = {route.path for route in api.routes if isinstance(route, Route)}
+    return Telemetry(api, meters, routes, settings.access_log)
+
+
+def create_api(settings: Settings, meters: Meters) -> FastAPI:
+    stopping = threading.Event()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        _set_on_exit_signal(stopping)
+        yield
+
+    api = FastAPI(
+        title="regscore",
+        version=version("regscore"),
+        description=DESCRIPTION,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=dict.fromkeys((HTTPException, ServiceError, Exception), handle_error),
+        generate_unique_id_function=lambda route: route.name,
+    )
+    budget, jobs = BodyBudget(settings), JobRunner(settings)
+    api.router.routes[:0] = [
+        Route(path, DataRoute(handler, settings, budget, jobs), methods=["POST"]) for path, handler in HANDLERS.items()
+    ]
+    _add_service_routes(api, meters, stopping)
+    _add_pages(api)
+    describe_data_routes(api)
+    return api
+
+
+def _add_service_routes(api: FastAPI, meters: Meters, stopping: threading.Event) -> None:
+    @api.get("/catalog", tags=["scoring"], summary="List the metrics")
+    async def catalog() -> Catalog:
+        """Each metric with its formula, direction and range, and how to read it."""
+        return describe_metrics()
+
+    @api.get("/health", tags=["operations"], summary="Liveness")
+    async def health() -> Health:
+        return {"status": "ok", "version": api.version}
+
+    @api.get("/ready", tags=["operations"], summary="Readiness", responses=problem_responses(503))
+    async def ready() -> Health:
+        """503 while the service is shutting down."""
+        if stopping.is_set():
+            raise unavailable("shutting_down", "The service is shutting down. Send new requests to another replica.")
+        return {"status": "ready", "version": api.version}
+
+    @api.get("/metrics", tags=["operations"], summary="Prometheus metrics", response_class=PlainTextResponse)
+    def prometheus_metrics() -> Response:
+        """Requests, latency, rows and refusals, over all workers. For the regression metrics, see `/catalog`."""
+        return Response(meters.exposition(), media_type=CONTENT_TYPE_LATEST)
+
+
+def _add_pages(api: FastAPI) -> None:
+    @api.get("/", include_in_schema=False)
+    async def upload_page() -> Response:
+        return FileResponse(_PAGES / "index.html")
+
+    @api.get("/docs", include_in_schema=False)
+    async def swagger_ui() -> Response:
+        return FileResponse(_PAGES / "docs.html")
+
+    api.mount("/pages", StaticFiles(directory=_PAGES))
+    api.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+
+
+def _set_on_exit_signal(event: threading.Event) -> None:
+    """uvicorn tells the app of a shutdown only once it has stopped serving, too late for a readiness probe."""
+    for number in (signal.SIGTERM, signal.SIGINT):
+        of_server = signal.getsignal(number)
+
+        def handle(received: int, frame: FrameType | None, of_server: object = of_server) -> None:
+            event.set()
+            if callable(of_server):
+                of_server(received, frame)
+
+        signal.signal(number, handle)

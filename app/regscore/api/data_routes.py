@@ -1,0 +1,143 @@
+"""The POST routes.
+
+They are plain ASGI endpoints. FastAPI would read and parse a body on the event loop, before it could be admitted.
+"""
+
+import asyncio
+import hashlib
+import hmac
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import orjson
+from starlette.requests import ClientDisconnect
+from starlette.responses import HTMLResponse, Response
+from starlette.types import Receive, Scope, Send
+
+from regscore import operations
+from regscore.api.admission import BodyBudget, JobRunner
+from regscore.api.envelope import Envelope
+from regscore.api.problems import ServiceError, refusal, unavailable
+from regscore.api.telemetry import outcome_of
+from regscore.api.upload import Upload
+from regscore.core.errors import InputError, UnknownFormatError
+from regscore.operations import Operation, Report
+from regscore.readers.tables import outline_table
+from regscore.schemas.limits import Limits
+from regscore.schemas.requests import EvaluateRequest
+from regscore.schemas.tables import TableLayout
+from regscore.schemas.validation import validate
+from regscore.settings import Settings
+
+# A plain evaluation of this much JSON takes less time than handing it to a thread.
+_SMALL_BODY_BYTES = 2**15
+_FEW_MEASURES = 10
+_REPORT_HEADERS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+
+
+class Answer(NamedTuple):
+    response: Response
+    rows: int = 0
+
+
+Handler = Callable[[Envelope, bytes, Limits], Answer]
+
+
+class DataRoute:
+    def __init__(self, handler: Handler, settings: Settings, budget: BodyBudget, jobs: JobRunner) -> None:
+        self._handler, self._settings, self._budget, self._jobs = handler, settings, budget, jobs
+        self._key_digest = None if settings.api_key is None else _digest(settings.api_key.get_secret_value().encode())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers, outcome = dict(scope["headers"]), outcome_of(scope)
+        declared = int(headers[b"content-length"]) if b"content-length" in headers else None
+        upload = Upload(receive, declared, self._budget, self._settings)
+        try:
+            self._check_key(headers)
+            envelope = Envelope.parse(headers, scope["query_string"])
+            response, outcome.rows = await self._answer(envelope, await upload.read(), receive)
+        except ClientDisconnect:
+            return
+        except (InputError, ServiceError) as error:
+            outcome.code, response = refusal(error)
+        except MemoryError:
+            outcome.code, response = refusal(unavailable("out_of_memory", "The service ran out of memory."))
+        except asyncio.CancelledError:  # the time for a graceful shutdown ran out
+            upload.is_pending = False
+            outcome.code, response = refusal(unavailable("shutting_down", "The service stopped. Try again."))
+        finally:
+            upload.release()
+
+        if not upload.is_pending:
+            await response(scope, receive, send)
+            return
+        headers_out = [*response.raw_headers, (b"connection", b"close")]
+        await send({"type": "http.response.start", "status": response.status_code, "headers": headers_out})
+        await send({"type": "http.response.body", "body": response.body, "more_body": True})
+        await upload.discard_rest()
+        await send({"type": "http.response.body"})
+
+    async def _answer(self, envelope: Envelope, body: bytes, receive: Receive) -> Answer:
+        is_small = len(body) <= _SMALL_BODY_BYTES and envelope.is_json and not envelope.is_gzipped
+        if is_small and self._handler is evaluate and (answer := _evaluate_if_quick(envelope, body, self._settings)):
+            return answer
+        return await self._jobs.run(lambda: self._handler(envelope, body, self._settings), receive)
+
+    def _check_key(self, headers: Mapping[bytes, bytes]) -> None:
+        if self._key_digest is None:
+            return
+        scheme, _, key = headers.get(b"authorization", b"").partition(b" ")
+        # Digests have one length, so the time taken tells nothing of the key's length either.
+        if not hmac.compare_digest(_digest(key.strip()), self._key_digest) or scheme.lower() != b"bearer":
+            detail = "This service needs its API key. Send it as the header 'Authorization: Bearer <key>'."
+            raise ServiceError(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+
+
+def _digest(key: bytes) -> bytes:
+    return hashlib.sha256(key).digest()
+
+
+def _handler_of(operation: Operation) -> Handler:
+    def handle(envelope: Envelope, body: bytes, limits: Limits) -> Answer:
+        loaded = operation.load(*envelope.unwrap(body, limits), limits)
+        return _encoded(operation.answer(loaded, limits), loaded.request)
+
+    return handle
+
+
+def _evaluate_if_quick(envelope: Envelope, body: bytes, limits: Limits) -> Answer | None:
+    loaded = operations.EVALUATE.load(*envelope.unwrap(body, limits), limits)
+    request: EvaluateRequest = loaded.request
+    if request.wants_intervals or request.groups or len(request.metrics) + len(request.gates or ()) > _FEW_MEASURES:
+        return None
+    return _encoded(operations.EVALUATE.answer(loaded, limits), request)
+
+
+def _encoded(result: Any, request: Any) -> Answer:
+    response = HTMLResponse(result.html, headers=_REPORT_HEADERS) if isinstance(result, Report) else _json(result)
+    return Answer(response, len(getattr(request, "y_true", ())))
+
+
+def _list_columns(envelope: Envelope, body: bytes, limits: Limits) -> Answer:
+    source, parameters = envelope.unwrap(body, limits)
+    if source.table_format is None:
+        detail = "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
+        raise UnknownFormatError("unsupported_media_type", detail)
+    layout = validate(TableLayout, parameters, strict=False)
+    return Answer(_json(outline_table(source.content, source.table_format, layout, limits)))
+
+
+def _json(reply: Any) -> Response:
+    return Response(orjson.dumps(reply), media_type="application/json")
+
+
+evaluate = _handler_of(operations.EVALUATE)
+
+HANDLERS: dict[str, Handler] = {
+    "/evaluate": evaluate,
+    "/compare": _handler_of(operations.COMPARE),
+    "/report": _handler_of(operations.REPORT),
+    "/summarize": _handler_of(operations.SUMMARIZE),
+    "/merge": _handler_of(operations.MERGE),
+    "/columns": _list_columns,
+}

@@ -1,0 +1,164 @@
+"""Describes the POST routes in the OpenAPI document, from the same pydantic models that validate them."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from fastapi import FastAPI
+from pydantic import TypeAdapter
+from pydantic.fields import FieldInfo
+
+from regscore import operations
+from regscore.api import examples, problems
+from regscore.api.envelope import MULTIPART
+from regscore.readers.requests import table_parameters
+from regscore.readers.tables import MEDIA_TYPES
+from regscore.schemas.options import Schema
+from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation, Problem
+from regscore.schemas.requests import Data
+from regscore.schemas.tables import TableLayout, TableOutline
+
+DESCRIPTION = """\
+Scores regression models: how good a model is, where it fails, whether it beats the champion and whether it may ship.
+
+Post `y_true` and `y_pred` to `/evaluate`. A metric that has no value is `null` with a reason, never a stand-in number.
+
+With **JSON**, the options go in the body. With a **table** (choose `multipart/form-data` for a file picker), the query
+parameters name its columns and hold the options.
+"""
+
+_COMPONENT = "#/components/schemas/{model}"
+_BINARY = {"type": "string", "format": "binary"}
+_SUMMARY = {
+    "title": "Summary",
+    "description": "Opaque, but for its `format`. Store it unchanged; every later release can merge it.",
+    "type": "object",
+    "properties": {"format": {"type": "integer"}},
+    "required": ["format"],
+    "additionalProperties": True,
+}
+
+
+@dataclass(frozen=True)
+class _Route:
+    summary: str
+    description: str
+    kinds: tuple[type[Schema], ...]
+    reply: str | None  # the name of its schema; None for an HTML page
+
+
+_ROUTES = {
+    "/evaluate": _Route(
+        "Score a model",
+        "MAE, MSE, RMSE and R², or any metrics of `/catalog`; by group, with intervals and gates if asked.",
+        operations.EVALUATE.kinds,
+        "Evaluation",
+    ),
+    "/compare": _Route(
+        "Compare models",
+        "Scores each model on the same rows and resamples, and gives a verdict on its difference from the baseline.",
+        operations.COMPARE.kinds,
+        "Comparison",
+    ),
+    "/report": _Route(
+        "Draw a report",
+        "Takes what `/evaluate` or `/compare` takes, and gives one self-contained HTML page with plots.",
+        operations.REPORT.kinds,
+        None,
+    ),
+    "/summarize": _Route(
+        "Summarize a shard",
+        "Reduces rows to a small summary that `/merge` can pool with others.",
+        operations.SUMMARIZE.kinds,
+        "Summary",
+    ),
+    "/merge": _Route(
+        "Pool summaries",
+        "Gives the scores of all the summaries' rows together, and a summary that can be merged again.",
+        operations.MERGE.kinds,
+        "MergedEvaluation",
+    ),
+    "/columns": _Route("List a table's columns", "For a caller who has yet to choose among them.", (), "TableOutline"),
+}
+
+
+def describe_data_routes(api: FastAPI) -> None:
+    of_get_routes = api.openapi
+
+    @cache
+    def document() -> dict[str, Any]:
+        base = of_get_routes()
+        paths = {path: {"post": _operation(path, route)} for path, route in _ROUTES.items()}
+        components = {
+            "schemas": dict(sorted((base["components"]["schemas"] | _schemas()).items())),
+            "securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer", "description": "If one is set."}},
+        }
+        return {**base, "paths": paths | base["paths"], "components": components}
+
+    api.openapi = document  # type: ignore[method-assign]
+
+
+def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    content = {problems.MEDIA_TYPE: {"schema": _reference("Problem")}}
+    return {str(status): {"description": problems.TITLES[status], "content": content} for status in statuses}
+
+
+def _schemas() -> dict[str, Any]:
+    requests = dict.fromkeys(kind for route in _ROUTES.values() for kind in route.kinds)
+    types: list[Any] = [*requests, Evaluation, Comparison, MergedEvaluation, TableOutline, Problem]
+    _, found = TypeAdapter.json_schemas(
+        [(each, "validation", TypeAdapter(each)) for each in types], ref_template=_COMPONENT
+    )
+    schemas: dict[str, Any] = {**found["$defs"], "Summary": _SUMMARY}
+    schemas["MergedEvaluation"]["properties"]["summary"] = _reference("Summary")
+    schemas["MergeRequest"]["properties"]["summaries"]["items"] = _reference("Summary")
+    for schema in schemas.values():
+        for field in schema.get("properties", {}).values():
+            field.pop("title", None)  # generators name inline types after titles, and these would collide
+    return schemas
+
+
+def _operation(path: str, route: _Route) -> dict[str, Any]:
+    content: dict[str, Any] = {}
+    parameters: dict[str, FieldInfo] = {} if route.kinds else TableLayout.model_fields
+    for kind in route.kinds:
+        if issubclass(kind, Data):
+            parameters = parameters | table_parameters(kind)
+    if route.kinds:
+        schemas = [_reference(kind.__name__) for kind in route.kinds]
+        offered = {title: {"value": value} for title, value in examples.json_examples()[path].items()}
+        content["application/json"] = {
+            "schema": schemas[0] if len(schemas) == 1 else {"oneOf": schemas},
+            "examples": offered,
+        }
+    if parameters:
+        content[MULTIPART] = {"schema": {"type": "object", "properties": {"file": _BINARY}, "required": ["file"]}}
+        content |= {media_type: {"schema": _BINARY} for media_type in MEDIA_TYPES}
+
+    reply = {"text/html": {"schema": {"type": "string"}}}
+    if route.reply is not None:
+        reply = {"application/json": {"schema": _reference(route.reply)}}
+    return {
+        "operationId": path.removeprefix("/"),
+        "tags": ["scoring"],
+        "summary": route.summary,
+        "description": route.description,
+        "parameters": [_parameter(name, field) for name, field in parameters.items()],
+        "requestBody": {"required": True, "content": content},
+        "responses": {
+            "200": {"description": "Done", "content": reply},
+            **problem_responses(400, 401, 408, 413, 415, 422, 503),
+        },
+        "security": [{}, {"apiKey": []}],
+    }
+
+
+def _parameter(name: str, field: FieldInfo) -> dict[str, Any]:
+    """It has no default: Swagger UI and generated clients would send it, and a JSON body takes no parameters."""
+    schema = TypeAdapter(field.rebuild_annotation()).json_schema()
+    description = f"With a table. {field.description}"
+    return {"name": name, "in": "query", "description": description, "schema": schema.get("anyOf", [schema])[0]}
+
+
+def _reference(name: str) -> dict[str, str]:
+    return {"$ref": _COMPONENT.format(model=name)}

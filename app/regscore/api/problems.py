@@ -1,0 +1,81 @@
+"""Every error as a problem document of RFC 9457, under 4 KB."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import orjson
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from regscore.api.telemetry import outcome_of
+from regscore.core.errors import InputError, TooLargeError, UnknownFormatError, UnreadableError, shortened
+from regscore.schemas.replies import Problem
+
+MEDIA_TYPE = "application/problem+json"
+TITLES = {
+    400: "Unreadable body",
+    401: "No or wrong key",
+    404: "Not found",
+    405: "Method not allowed",
+    408: "Stalled upload",
+    413: "Over a size limit",
+    415: "Unknown media type",
+    422: "Invalid data",
+    500: "Internal error",
+    503: "Unavailable",
+}
+
+_STATUSES = {UnreadableError: 400, TooLargeError: 413, UnknownFormatError: 415}
+_MOST_BYTES = 3_900
+_MOST_DETAIL_BYTES = 1_500
+
+
+class ServiceError(Exception):
+    """A refusal that concerns the exchange and not the data."""
+
+    def __init__(self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(detail)
+        self.status, self.code, self.detail, self.headers = status, code, detail, headers
+
+
+def unavailable(code: str, detail: str) -> ServiceError:
+    return ServiceError(503, code, detail, {"Retry-After": "1"})
+
+
+class Refusal(NamedTuple):
+    code: str
+    response: Response
+
+
+def refusal(error: InputError | ServiceError) -> Refusal:
+    status = error.status if isinstance(error, ServiceError) else _STATUSES.get(type(error), 422)
+    detail = error.detail.encode(errors="replace")[:_MOST_DETAIL_BYTES].decode(errors="ignore")
+    problem: Problem = {"title": TITLES.get(status, "Error"), "status": status, "code": error.code, "detail": detail}
+    if isinstance(error, ServiceError):
+        return Refusal(error.code, Response(orjson.dumps(problem), status, error.headers, MEDIA_TYPE))
+
+    if error.field is not None:
+        problem["field"] = shortened(error.field)
+    if error.index is not None:
+        problem["index"] = error.index
+    if error.available_columns is not None:
+        problem["available_columns"] = fitting = []
+        room = _MOST_BYTES - len(orjson.dumps(problem))
+        for name in error.available_columns:
+            room -= len(orjson.dumps(name)) + 1
+            if room < 0:
+                break
+            fitting.append(name)
+    return Refusal(error.code, Response(orjson.dumps(problem), status, media_type=MEDIA_TYPE))
+
+
+async def handle_error(request: Request, error: Exception) -> Response:
+    """For errors that reach FastAPI: those of routing, of the GET routes, and faults of our own."""
+    if isinstance(error, HTTPException):
+        code = TITLES.get(error.status_code, "error").lower().replace(" ", "_")
+        error = ServiceError(error.status_code, code, f"{error.detail}. /docs lists the routes.", error.headers)
+    elif not isinstance(error, ServiceError):
+        error = ServiceError(500, "internal_error", "The service failed. Its log has the cause, under X-Request-ID.")
+    outcome_of(request.scope).code, response = refusal(error)
+    return response

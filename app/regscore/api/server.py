@@ -1,0 +1,61 @@
+"""Starts uvicorn."""
+
+import os
+import sys
+from contextlib import ExitStack
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import uvicorn
+from uvicorn.config import LOGGING_CONFIG
+
+from regscore.settings import PREFIX, load_settings
+
+# uvicorn kills a worker that misses its check, and decoding a large body can hold the interpreter for seconds.
+_WORKER_CHECK_SECONDS = 30
+# Longer than the 60 seconds for which common load balancers keep an idle connection, so that they close it first.
+_KEEP_ALIVE_SECONDS = 65
+
+
+def serve(**flags: Any) -> None:
+    settings = load_settings(**flags)
+    # Workers are new processes, and read their settings from the environment.
+    os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in flags.items()})
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
+    print(f"regscore: API docs at {address}/docs, upload page at {address}/", file=sys.stderr, flush=True)
+
+    with ExitStack() as stack:
+        if settings.workers > 1:
+            # prometheus_client reads this as it is imported, and then counts in files that every worker can sum.
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="regscore-"))
+        uvicorn.run(
+            "regscore.api.app:create_app",
+            factory=True,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            ws="none",
+            access_log=False,
+            log_config=_log_config(),
+            proxy_headers=False,
+            server_header=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_lame_duck=settings.shutdown_delay,
+            timeout_graceful_shutdown=settings.shutdown_timeout,
+            timeout_worker_healthcheck=_WORKER_CHECK_SECONDS,
+        )
+
+
+def _log_config() -> dict[str, Any]:
+    """uvicorn's own messages go to standard error, and the request lines to standard output as they are."""
+    requests = {"class": "logging.StreamHandler", "stream": "ext://sys.stdout"}
+    return {
+        **LOGGING_CONFIG,
+        "handlers": {**LOGGING_CONFIG["handlers"], "requests": requests},
+        "loggers": {
+            **LOGGING_CONFIG["loggers"],
+            "regscore.access": {"handlers": ["requests"], "level": "INFO", "propagate": False},
+            "python_multipart": {"level": "CRITICAL"},  # it logs the bytes of a malformed body
+        },
+    }

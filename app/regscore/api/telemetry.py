@@ -1,0 +1,110 @@
+"""For each request: an id, Prometheus samples and one log line. None of them holds a value of the data."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+
+import orjson
+from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+SHARED_COUNTERS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+CALLER_LEFT = 499  # nginx's status for a caller that left before the reply
+
+_OUTCOME = "regscore.outcome"
+_SOUND_REQUEST_ID = re.compile(rb"[\w.:/+=@-]{1,128}").fullmatch
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
+_SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120)
+
+_log = logging.getLogger("regscore.access")
+
+
+@dataclass(slots=True)
+class Outcome:
+    """What a route tells of its request."""
+
+    status: int = CALLER_LEFT
+    rows: int = 0
+    code: str | None = None
+
+
+def outcome_of(scope: Scope) -> Outcome:
+    outcome: Outcome = scope[_OUTCOME]
+    return outcome
+
+
+class Meters:
+    def __init__(self) -> None:
+        self._registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        requests = Counter("regscore_requests", "Requests answered.", ["route", "status"], registry=registry)
+        seconds = Histogram(
+            "regscore_request_duration_seconds", "Time to answer.", ["route"], buckets=_SECONDS, registry=registry
+        )
+        rows = Counter("regscore_rows", "Rows scored or summarized.", ["route"], registry=registry)
+        refusals = Counter("regscore_refusals", "Requests refused, by error code.", ["code"], registry=registry)
+        # Looking a label up costs more than counting.
+        self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
+        self._rows, self._refusals = cache(rows.labels), cache(refusals.labels)
+
+    def record(self, route: str, outcome: Outcome, seconds: float) -> None:
+        self._requests(route, outcome.status).inc()
+        self._seconds(route).observe(seconds)
+        if outcome.rows:
+            self._rows(route).inc(outcome.rows)
+        if outcome.code is not None:
+            self._refusals(outcome.code).inc()
+
+    def exposition(self) -> bytes:
+        if SHARED_COUNTERS_VARIABLE not in os.environ:
+            return generate_latest(self._registry)
+        of_all_workers = CollectorRegistry()
+        MultiProcessCollector(of_all_workers)  # type: ignore[no-untyped-call]
+        return generate_latest(of_all_workers)
+
+
+class Telemetry:
+    """ASGI middleware. Any path outside `routes` counts as `other`, so that callers cannot grow the labels."""
+
+    def __init__(self, app: ASGIApp, meters: Meters, routes: Collection[str], access_log: bool) -> None:
+        self._app, self._meters, self._routes, self._access_log = app, meters, routes, access_log
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        outcome = scope[_OUTCOME] = Outcome()
+        offered = dict(scope["headers"]).get(b"x-request-id", b"")
+        request_id = offered if _SOUND_REQUEST_ID(offered) else os.urandom(16).hex().encode()
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                outcome.status = message["status"]
+                added = ((b"x-request-id", request_id), (b"x-content-type-options", b"nosniff"))
+                message["headers"] = [*message["headers"], *added]
+            await send(message)
+
+        try:
+            return await self._app(scope, receive, send_with_id)
+        finally:
+            seconds = time.perf_counter() - started
+            route = scope["path"] if scope["path"] in self._routes else "other"
+            self._meters.record(route, outcome, seconds)
+            if self._access_log:
+                line = {
+                    "time": datetime.now(UTC),
+                    "request_id": request_id.decode(),
+                    "method": scope["method"] if scope["method"] in _METHODS else "other",
+                    "route": route,
+                    "status": outcome.status,
+                    "code": outcome.code,
+                    "rows": outcome.rows,
+                    "duration_ms": round(seconds * 1000, 3),
+                }
+                _log.info(orjson.dumps(line).decode())

@@ -1,0 +1,39 @@
+"""The server's settings. Each is an environment variable and, but for the key, a flag of `regscore serve`."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from regscore.core.errors import InputError
+from regscore.schemas.limits import MIB, Limits
+
+PREFIX = "REGSCORE_"
+
+
+class Settings(Limits, BaseSettings, frozen=True):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, allow_inf_nan=False)
+
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
+    port: Annotated[int, Field(ge=1, le=65535)] = 8000
+    workers: PositiveInt = 1
+    access_log: bool = True
+    # An empty key is refused: it is more likely a secret that failed to load than a wish for an open server.
+    api_key: Annotated[SecretStr, Field(min_length=1)] | None = None
+    body_timeout: PositiveFloat = 30
+    max_inflight_bytes: PositiveInt = 512 * MIB
+    max_jobs: PositiveInt = 2
+    queue_timeout: PositiveFloat = 5
+    shutdown_delay: NonNegativeInt = 1
+    shutdown_timeout: PositiveInt = 20
+
+
+def load_settings(**flags: Any) -> Settings:
+    """The environment's settings, with `flags` over them."""
+    try:
+        return Settings(**flags)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        spelling = f"--{name.replace('_', '-')}" if name in flags else f"{PREFIX}{name.upper()}"
+        raise InputError("invalid_setting", f"{spelling} is not valid: {fault['msg']}.", name) from None
