@@ -107,7 +107,8 @@ def enforce_width(columns: int) -> None:
 
 
 def folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip(PADDING).casefold())
+    """A name as it is matched. numpy's savetxt puts "# " before a header."""
+    return unicodedata.normalize("NFC", name.strip(PADDING).removeprefix("# ").casefold())
 
 
 def listed(names: Sequence[str]) -> str:
@@ -134,7 +135,8 @@ class _Names:
         self._advice = advice
         self._positions: dict[str, list[int]] = {}
         for position, name in enumerate(self.trimmed):
-            self._positions.setdefault(folded(name), []).append(position)
+            if name:
+                self._positions.setdefault(folded(name), []).append(position)
 
     def find(self, name: str, field: str) -> int:
         found = self._positions.get(folded(name), [])

@@ -20,7 +20,7 @@ from regscore.schemas.tables import TableOutline
 
 # In a tie the earlier wins: a comma is often part of a cell, a tab hardly ever.
 _SEPARATORS = "\t;,"
-_EXCEL_SEPARATOR_LINE = re.compile(r'"?sep=([^\w"\n])"?[,;\t]*\n', re.IGNORECASE | re.ASCII)
+_EXCEL_SEPARATOR_LINE = re.compile(rb'"?sep=([,;:|\t ])"?[,;\t]*\n', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class _Start:
 
     separator: str
     head: Head
-    ends: dict[int, int]  # Where each row ends in the text; row 0 ends where row 1 starts.
+    ends: dict[int, int]  # Where each row ends in the block; row 0 ends where row 1 starts.
     header: Header
 
     @property
@@ -48,40 +48,38 @@ class _Start:
 
 def batches(job: Job) -> Iterator[Batch]:
     with closing(text_blocks(job)) as blocks:
-        text = next(blocks).decode()
-        start = _read_start(text, job)
+        first = next(blocks)
+        start = _read_start(first, job)
         advice = " If another character parts the cells, set separator." if len(start.header.names) == 1 else ""
         selection, notes = select_under(start.header, start.head, job, advice)
         splitter = RowSplitter(start.separator, start.width, start.header, selection, job)
         last_row_above = max(row for row in start.ends if row <= start.header.row)
-        below_header = text[start.ends[last_row_above] :].encode()
+        below_header = first[start.ends[last_row_above] :]
         split = splitter.split(chain([below_header], blocks), last_row_above + 1, notes)
         yield from grid_batches(split, selection, job, notes)
 
 
 def outline(job: Job) -> TableOutline:
     with closing(text_blocks(job)) as blocks:
-        return outline_of(_read_start(next(blocks).decode(), job).header.names)
+        return outline_of(_read_start(next(blocks), job).header.names)
 
 
-def _read_start(text: str, job: Job) -> _Start:
-    declared = _EXCEL_SEPARATOR_LINE.match(text)
-    separators = _checked_separator(job.layout.separator) or (
-        declared[1] if declared and declared[1].isascii() else _SEPARATORS
-    )
+def _read_start(block: bytes, job: Job) -> _Start:
+    declared = _EXCEL_SEPARATOR_LINE.match(block)
+    separators = _checked_separator(job.layout.separator) or (declared[1].decode() if declared else _SEPARATORS)
     # Excel hides its sep= line, so that line has no row number.
-    starts = [_split_start(text, declared.end() if declared else 0, separator, job) for separator in separators]
+    starts = [_split_start(block, declared.end() if declared else 0, separator, job) for separator in separators]
     return max(starts, key=lambda start: (holds_columns(start.header.names, job), start.regularity))
 
 
-def _split_start(text: str, offset: int, separator: str, job: Job) -> _Start:
+def _split_start(block: bytes, offset: int, separator: str, job: Job) -> _Start:
     head: Head = {}
     ends = {0: offset}
 
     def lines() -> Iterator[str]:
         nonlocal offset
-        while end := text.find("\n", offset) + 1:
-            line, offset = text[offset:end], end
+        while end := block.find(b"\n", offset) + 1:
+            line, offset = block[offset:end].decode(), end
             yield line
 
     # A broken quote ends the head here, and is refused with its row when the rows are read.

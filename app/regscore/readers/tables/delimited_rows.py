@@ -78,8 +78,9 @@ class RowSplitter:
         return frame
 
     def _read(self, headed: bytes, schema: pl.Schema) -> pl.DataFrame | None:
+        quote = '"' if b'"' in headed else None  # Faster without.
         try:
-            return pl.read_csv(headed, separator=self._separator, schema=schema)
+            return pl.read_csv(headed, separator=self._separator, schema=schema, quote_char=quote)
         except pl.exceptions.PolarsError:
             return None
 

@@ -42,19 +42,21 @@ def grid_batches(blocks: Iterable[Block], selection: Selection, job: Job, notes:
     unscored = [position for position in range(len(selection.names)) if position not in selection.numbers]
     label_positions = {*unscored[:_LEADING_LABEL_COLUMNS], *selection.labels}
     start, held = 0, None
+    overflow: list[Note] = []
     for frame, rows in blocks:
         frame, rows = _without(_empty_rows(frame, selection), frame, rows)
         repeated = _repeated_headers(frame, selection)
         if repeated.any():
             headers.add(rows[repeated.arg_true()[0]], int(repeated.sum()))
             frame, rows = _without(repeated, frame, rows)
+        overflow = overflow or _overflow(frame, rows, selection)
         batch = read_cells({at: frame.to_series(at) for at in selection.positions}, rows, start, selection, job)
         if held is not None:
             yield held
         held = totals.without_totals(batch, [frame.to_series(at) for at in label_positions if at < frame.width])
         start += len(held.rows)
     assert held is not None
-    yield replace(held, notes=[*notes, *headers.notes(), *totals.verdict()])
+    yield replace(held, notes=[*notes, *headers.notes(), *overflow, *totals.verdict()])
 
 
 def _without(unwanted: pl.Series, frame: pl.DataFrame, rows: RowNumbers) -> Block:
@@ -75,6 +77,16 @@ def _empty_rows(frame: pl.DataFrame, selection: Selection) -> pl.Series:
 
 def _blank(cells: pl.Series) -> pl.Series:
     return cells.str.strip_chars(PADDING).fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
+
+
+def _overflow(frame: pl.DataFrame, rows: RowNumbers, selection: Selection) -> list[Note]:
+    """A spreadsheet that has opened a row with a split cell pads all other rows, so that their lengths agree."""
+    beyond = max(at for at, name in enumerate(selection.names) if name) + 1
+    if beyond >= frame.width:
+        return []
+    found = frame.to_series(beyond).cast(pl.Float64, strict=False).is_not_null().arg_true()
+    cause = "has a number to the right of the last named column. Check that a comma did not split one of its cells."
+    return [("possible_shifted_row", f"Row {rows[found[0]]} {cause}")] if len(found) else []
 
 
 def _repeated_headers(frame: pl.DataFrame, selection: Selection) -> pl.Series:

@@ -35,7 +35,7 @@ def find_header(head: Head, job: Job) -> Header:
         return Header([str(position + 1) for position in range(len(head[first]))], first - 1)
     found = None
     for number, row in head.items():
-        if found and any(map(looks_numeric, row)):
+        if found and (row == head[found] or sum(map(looks_numeric, row)) > 1):
             break
         # Of a title and a header that both fit, the lower is the header.
         if holds_columns(row, job):

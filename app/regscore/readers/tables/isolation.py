@@ -38,6 +38,9 @@ Result = TypeVar("Result")
 
 _places = threading.BoundedSemaphore(_MOST_CHILDREN)
 _idle: list[subprocess.Popen[bytes]] = []
+if sys.platform != "win32":
+    # Two processes that shared a child would read each other's replies.
+    os.register_at_fork(after_in_child=_idle.clear)
 
 
 def run_isolated(work: Callable[[Job], Result], job: Job) -> Result:
@@ -85,10 +88,10 @@ def serve() -> None:
         work, job = pickle.load(requests)
         _cap(job)
         try:
-            outcome, sound = work(job), True
+            outcome = work(job)
         except InputError as error:
-            outcome, sound = error, type(error) is InputError
-        pickle.dump((outcome, sound and _stayed_small()), replies, pickle.HIGHEST_PROTOCOL)
+            outcome = error.with_traceback(None)
+        pickle.dump((outcome, _stayed_small()), replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()
         del job, outcome
         _cap(None)

@@ -2,29 +2,29 @@
 
 import numpy as np
 import polars as pl
+import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.labels import Labels
+from regscore.schemas.limits import Limits
 
 
-def as_labels(cells: pl.Series) -> Labels:
-    distinct = cells.drop_nulls().unique()
-    if cells.dtype == pl.String:
-        codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-    else:
-        codes = cells.to_physical().replace_strict(
-            distinct.to_physical(), np.arange(len(distinct)), default=None, return_dtype=pl.UInt32
-        )
-    spellings: list[str | None] = _spelled(distinct).to_list()
-    if cells.has_nulls():
-        codes = codes.fill_null(len(spellings))
-        spellings.append(None)
-    return Labels.from_codes(codes.to_numpy(), spellings)
+def as_labels(cells: pl.Series, field: str, limits: Limits) -> Labels:
+    if cells.is_empty():
+        return Labels.from_codes(np.empty(0, np.intp), [])
+    # pyarrow encodes in a third of the time that polars takes.
+    encoded = pa.chunked_array(cells.rechunk()).dictionary_encode("encode").combine_chunks()
+    if field == "groups":
+        # Checked before each label costs a Python string.
+        limits.enforce("max_groups", len(encoded.dictionary), "groups", "Group by a column with fewer labels.", field)
+    return Labels.from_codes(pl.Series(encoded.indices).to_numpy(), _spelled(pl.Series(encoded.dictionary)).to_list())
 
 
 def _spelled(distinct: pl.Series) -> pl.Series:
     if distinct.dtype.is_float():
         # An integer column with a gap in it becomes floats in pandas: 7.0 is the label 7, and NaN is the gap.
-        return distinct.fill_nan(None).cast(pl.String).str.strip_suffix(".0").replace("-0", "0")
-    if distinct.dtype == pl.Datetime:
-        return distinct.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
+        whole = distinct.cast(pl.Int64, strict=False)
+        return whole.cast(pl.String).zip_with(distinct.eq_missing(whole), distinct.fill_nan(None).cast(pl.String))
+    if isinstance(distinct.dtype, pl.Datetime):
+        offset = "%:z" if distinct.dtype.time_zone else ""
+        return distinct.dt.to_string(f"%Y-%m-%d %H:%M:%S%.f{offset}").str.strip_suffix(" 00:00:00")
     return distinct.cast(pl.String)

@@ -20,7 +20,7 @@ _CAUSES = {
     r".*\d\s*%": "Percent signs are not read, since 5% could be 5 or 0.05. Save the column as plain numbers.",
     r"(?=.*\d).*[$€£¥₹₽₩].*": "Currency signs are not read. Save the column as plain numbers.",
     r"\([\d.,]+\)|[\d.,]+-": "Write a negative number with a leading minus sign.",
-    r"\[.*\d.*\]": "A cell holds one number. Give each output a column of its own.",
+    r"\[.*\d,?\s.*\]|\[.*\..*,.*\]": "A cell holds one number. Give each output a column of its own.",
     r"#[A-Z/0_]+[!?]?": "It is a spreadsheet error. Mend the formula, or empty the cell to mark it as missing.",
     r"(?i)true|false": "Booleans are not numbers. Write them as 1 and 0.",
     r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}": "Dates are not numbers. Check the column and its cell format.",
@@ -89,11 +89,11 @@ def _ungrouped(texts: pl.Series, decimal: str | None) -> pl.Series:
 
 def _cause(text: str, job: Job, *, follows_header: bool) -> str:
     text = text[:100]
-    if re.fullmatch(r"\[?[-+\u2212]?[\d.,\s']*\d[\d.,\s']*([eE][-+]?\d+)?\]?", text) and re.search("[.,]", text):
-        return _cause_in_marks(text, job)
     for pattern, cause in _CAUSES.items():
         if re.fullmatch(pattern, text):
             return cause
+    if looks_numeric(text) and re.search("[.,]", text):
+        return _cause_in_marks(text, job)
     if names_a_summary(pl.Series([text])).item():
         return "It looks like the label of a totals row. Remove that row."
     if follows_header and job.takes("header") and not re.search(r"\b\d", text):

@@ -29,6 +29,8 @@ def batches(job: Job, row_groups: range | None = None) -> Iterator[Batch]:
     with _open(job, metadata, as_dictionary) as file:
         chosen = pa.schema([file.schema_arrow.field(name) for name in names])
 
+        leaves = {column.path: index for index, column in enumerate(file.schema)}
+
         def pieces() -> Iterator[pa.RecordBatch]:
             # One reader over many row groups keeps all that it has read.
             for group in row_groups:
@@ -36,7 +38,8 @@ def batches(job: Job, row_groups: range | None = None) -> Iterator[Batch]:
                 for piece in file.iter_batches(_PIECE_ROWS, [group], names, use_threads=False):
                     rows += piece.num_rows
                     yield piece.select(names)
-                if rows != sizes[group]:
+                stored = {metadata.row_group(group).column(leaves[name]).num_values for name in names}
+                if {rows, *stored} != {sizes[group]}:
                     raise job.damaged("its footer does not match its rows")
 
         yield from typed_batches(pieces(), chosen, selection, job, sum(sizes[: row_groups.start]))

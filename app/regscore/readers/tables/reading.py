@@ -83,12 +83,12 @@ class Part:
             else:
                 batches = parquet.batches(job, self._row_groups)
             for batch in batches:
-                yield Table.joining([batch])
+                yield Table.joining([batch], job.limits)
 
 
 def split_table(path: Path, table_format: TableFormat, layout: TableLayout, choice: ColumnChoice) -> list[Part]:
     """A trusted file of any size, as parts in the order of their rows."""
-    job = Job(path, table_format, layout, choice, NO_LIMITS)
+    job = Job(path.absolute(), table_format, layout, choice, NO_LIMITS)
     with _refusing_faults(job):
         job.check()
         if table_format == TableFormat.parquet:
@@ -106,12 +106,12 @@ def _run(work: Callable[[Job], Result], job: Job) -> Result:
     source = job.source
     if job.table_format == TableFormat.arrow and not isinstance(source, Path) and (plain := arrow.plain_stream(source)):
         return work(replace(job, source=cast(bytes, plain)))
-    return run_isolated(work, job)
+    return run_isolated(work, replace(job, source=source.absolute()) if isinstance(source, Path) else job)
 
 
 def _whole_table(job: Job) -> Table:
     with _refusing_faults(job):
-        return Table.joining(list(_READERS[job.table_format].batches(job)))
+        return Table.joining(list(_READERS[job.table_format].batches(job)), job.limits)
 
 
 def _outline(job: Job) -> TableOutline:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from regscore.core.errors import quoted
 from regscore.readers.tables.columns import Selection
 from regscore.readers.tables.label_cells import as_labels
+from regscore.schemas.limits import Limits
 
 Floats = NDArray[np.float64]
 RowNumbers = range | NDArray[np.int64]
@@ -43,10 +44,13 @@ class Table:
     _row_runs: Sequence[RowNumbers]
 
     @classmethod
-    def joining(cls, batches: Sequence[Batch]) -> Self:
+    def joining(cls, batches: Sequence[Batch], limits: Limits) -> Self:
         selection = batches[0].selection
         numbers = {at: _joined([batch.numbers[at] for batch in batches]) for at in selection.numbers}
-        labels = {at: as_labels(pl.concat([batch.labels[at] for batch in batches])) for at in selection.labels}
+        labels = {
+            at: as_labels(pl.concat([batch.labels[at] for batch in batches]), served, limits)
+            for at, served in selection.labels.items()
+        }
         fields: dict[str, Any] = {}
         for name, positions in selection.fields.items():
             read = labels if name in ("groups", "clusters") else numbers

@@ -13,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from regscore.core.errors import InputError, counted
-from regscore.readers.tables.table import Batch, Floats, Note
+from regscore.readers.tables.table import Batch, Floats, Note, RowNumbers
 
 _WORDS = (
     "(sub|grand|sous|sotto)?-?tota(l|ls|le|les|li|al|lt|ux)|sum|summe|somme|suma|summa|soma|somma|gesamt|insgesamt|"
@@ -40,9 +40,8 @@ class TotalsWatch:
     def __init__(self, columns: int) -> None:
         self._sum, self._count = np.zeros(columns), np.zeros(columns)
         self._sum_at_label, self._count_at_label = np.zeros(columns), np.zeros(columns)
-        self._largest = np.zeros(columns)
-        self._rows_seen = 0
-        self._first = self._last = (0, np.full(columns, np.nan))
+        self._ends: list[tuple[int, Floats]] = []  # The first and the last row with nothing missing.
+        self._low, self._high = np.full(columns, np.inf), np.full(columns, -np.inf)  # Of the rows between those.
         self._dropped, self._first_dropped = 0, 0
         self._doubted, self._first_doubted = 0, 0
         self._running_total_at = 0
@@ -56,7 +55,7 @@ class TotalsWatch:
             if labelled.any() and self._are_totals(values, labelled, batch):
                 batch, values = batch.keeping(~labelled), values[:, ~labelled]
             if len(batch.rows):
-                self._follow(values, batch)
+                self._follow(values, batch.rows)
         return batch
 
     def verdict(self) -> list[Note]:
@@ -97,31 +96,44 @@ class TotalsWatch:
             )
         return False
 
-    def _follow(self, values: Floats, batch: Batch) -> None:
+    def _follow(self, values: Floats, rows: RowNumbers) -> None:
         finite = np.isfinite(values)
-        summed = values if finite.all() else np.where(finite, values, 0)
-        if not self._rows_seen:
-            self._first = (batch.rows[0], values[:, 0])
-            self._running_total_at = _first_running_total(summed, batch)
-        self._last = (batch.rows[-1], values[:, -1])
-        self._rows_seen += values.shape[1]
-        self._sum = self._sum + summed.sum(axis=1)
+        whole = np.logical_and.reduce(finite)
+        self._sum = self._sum + values.sum(axis=1, where=finite)
         self._count = self._count + np.count_nonzero(finite, axis=1)
+        if not whole.any():
+            return
+        if not self._ends:
+            self._running_total_at = _first_running_total(np.where(finite, values, 0), rows)
+        first, last = whole.argmax(), len(whole) - 1 - whole[::-1].argmax()
+        inner = values[:, first + 1 : last]
+        self._low = np.fmin(self._low, np.fmin.reduce(inner, axis=1, initial=np.inf))
+        self._high = np.fmax(self._high, np.fmax.reduce(inner, axis=1, initial=-np.inf))
+        self._ends = [self._ends[0] if self._ends else (rows[first], values[:, first]), (rows[last], values[:, last])]
 
     def _doubt(self) -> str | None:
-        if self._rows_seen > _FEWEST_ROWS_SUMMED:
-            for row, stated in (self._last, self._first):
-                if _close(self._sum - stated, stated).all() and stated.all():
-                    raise InputError(
-                        "totals_row",
-                        f"Row {row} equals the sum of all other rows, so it looks like a totals row. "
-                        "Remove it or, if it is real data, move it between two other rows.",
-                    )
+        ends = self._ends[::-1] if self._count.min() > _FEWEST_ROWS_SUMMED else []
+        for row, stated in ends:
+            # Small whole numbers of both signs often add up by chance. A true total also stands out.
+            stands_out = (np.abs(stated) > np.fmax(-self._low, self._high)).any()
+            if stands_out and stated.all() and _close(self._sum - stated, stated).all():
+                raise InputError(
+                    "totals_row",
+                    f"Row {row} equals the sum of all other rows, so it looks like a totals row. "
+                    "Remove it or, if it is real data, move it between two other rows.",
+                )
         if self._doubted:
-            others = f", as are {counted(self._doubted - 1, 'more row')}" if self._doubted > 1 else ""
-            return f"Row {self._first_doubted} is labelled like a total or a mean{others}."
+            others = f", like {counted(self._doubted - 1, 'more row')}" if self._doubted > 1 else ""
+            return f"Row {self._first_doubted} is labelled as a total or a mean{others}."
         if self._running_total_at:
             return f"Row {self._running_total_at} equals the sum of the rows above it."
+        for row, stated in ends[:1]:
+            others_sum = self._sum - stated
+            if _close(others_sum, stated).all() and stated.all():
+                return f"Row {row} equals the sum of the rows above it."
+            mean = others_sum / (self._count - 1)
+            if (_rounds_to(mean, stated) & (np.abs(mean - stated) < _TOLERANCE * (self._high - self._low))).all():
+                return f"Row {row} equals the mean of the rows above it."
         return None
 
 
@@ -132,10 +144,14 @@ def _labelled(label_columns: Sequence[pl.Series], rows: int) -> Mask:
     return labelled
 
 
-def _first_running_total(values: Floats, batch: Batch) -> int:
-    above = values.cumsum(axis=1) - values
-    found = np.flatnonzero((_close(above, values) & (values != 0)).all(axis=0)[_FEWEST_ROWS_SUMMED:])
-    return int(batch.rows[found[0] + _FEWEST_ROWS_SUMMED]) if len(found) else 0
+def _first_running_total(values: Floats, rows: RowNumbers) -> int:
+    """The first subtotal, whatever its label: the number of a row that equals the sum of those above, or 0."""
+    equal = (_close(values.cumsum(axis=1) - values, values) & (values != 0)).all(axis=0)
+    for index in np.flatnonzero(equal)[:_FEWEST_ROWS_SUMMED]:
+        # 1 + 2 = 3 is no sign of anything.
+        if index >= _FEWEST_ROWS_SUMMED or (index == 2 and (values[:, index] % 1).any()):
+            return int(rows[index])
+    return 0
 
 
 def _close(expected: Floats, stated: Floats) -> Mask:

@@ -94,4 +94,4 @@ def _as_series(column: pa.ChunkedArray) -> pl.Series:
         column = column.cast(pa.large_string())
     elif pa.types.is_float16(kind):
         column = column.cast(pa.float32())
-    return pl.Series(column.combine_chunks() if column.num_chunks != 1 else column.chunk(0))
+    return pl.Series(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks())

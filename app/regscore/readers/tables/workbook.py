@@ -65,7 +65,8 @@ def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fas
 
 def _text_grid(book: fastexcel.ExcelReader, name: str, job: Job) -> pl.DataFrame:
     sheet = _load(book, name, "string")
-    job.limits.enforce_values(sheet.height * sheet.width)
+    way_out = "Every cell up to the sheet's last row and column counts. Clear stray cells, or send the table as CSV."
+    job.limits.enforce("max_values", sheet.height * sheet.width, "values", way_out)
     if not sheet.width:
         return pl.DataFrame()
     cells, errors = sheet.to_arrow_with_errors()

@@ -1,0 +1,167 @@
+import datetime
+import decimal
+import math
+import uuid
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from regscore.readers.tables import TableFormat
+from tests.tables.files import arrow, keys_of, read, refusal, written, xlsx
+
+
+def with_cells(*cells):
+    return "y_true;y_pred\n1;2\n" + "".join(f"7;{cell}\n" for cell in cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "numbers"),
+    [
+        (
+            ["1e3", "+.5", " 2 ", "\u22121.5", "\uff11\uff12", "[1.25]", "[[-3.]]"],
+            None,
+            [1e3, 0.5, 2, -1.5, 12, 1.25, -3],
+        ),
+        (["inf", "-Infinity", "1e999"], None, [math.inf, -math.inf, math.inf]),
+        (["", "NA", "n/a", "NaN", "#N/A", " null "], None, [math.nan] * 6),
+        (["1,234", "2,345.5"], None, [1234, 2345.5]),
+        (["1,234"], ".", [1234]),
+        (["1\u00a0234.5", "1'234"], None, [1234.5, 1234]),
+        (["1,234", "-1,5E2", "NA", "1\u202f234,5"], ",", [1.234, -150, math.nan, 1234.5]),
+        (["1.234", "2.345,5"], ",", [1234, 2345.5]),
+    ],
+)
+def test_spellings_with_one_meaning_are_read(cells, mark, numbers):
+    np.testing.assert_array_equal(read(with_cells(*cells), decimal=mark).fields["y_pred"][1:], numbers)
+
+
+@pytest.mark.parametrize(
+    ("cell", "mark", "words"),
+    [
+        ("1,5", None, "decimal=,"),
+        ("1.234,5", None, "decimal=,"),
+        ("1,234", None, "decimal=."),
+        ("0,123", ".", "decimal=,"),
+        ("1,23,456.5", None, "thousands"),
+        ("1.234", ",", "thousands"),
+        ("1.5", ",", "decimal point"),
+        ("1,234.5", ",", "decimal point"),
+        ("5%", None, "Percent"),
+        ("$5", None, "Currency"),
+        ("5,5 €", ",", "Currency"),
+        ("(5.5)", None, "minus"),
+        ("5.5-", None, "minus"),
+        ("[1 2]", None, "one number"),
+        ("#DIV/0!", None, "spreadsheet error"),
+        ("TRUE", None, "Booleans"),
+        ("2024-01-31", None, "Dates"),
+        ("31.01.2024", None, "Dates"),
+        ("Total", None, "totals row"),
+        *((cell, None, "Correct the cell") for cell in ["about 40", "1_0", "0x10", "10²", "-", "1 2", "<5"]),
+    ],
+)
+def test_any_other_spelling_is_refused_with_its_place_and_cause(cell, mark, words):
+    error = refusal(with_cells(cell), decimal=mark)
+    assert (error.code, error.field, error.index) == ("not_a_number", "y_pred", 1)
+    assert error.detail.startswith(f"Column 'y_pred', row 3 is not a number: '{cell}'.")
+    assert words in error.detail
+
+
+def test_a_row_of_units_is_named():
+    assert "units" in refusal("y_true,y_pred\nm2,m2\n1,2\n").detail
+
+
+@pytest.mark.parametrize("table_format", TableFormat)
+def test_numbers_keep_every_bit(table_format):
+    rng = np.random.default_rng(0)
+    # xlsxwriter keeps 16 digits.
+    values = [float(f"{value:.16g}") for value in rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300)]
+    fields = read(written({"y_true": values, "y_pred": [None, *values[1:]]}, table_format), table_format).fields
+    np.testing.assert_array_equal(fields["y_true"], values)
+    np.testing.assert_array_equal(fields["y_pred"], [np.nan, *values[1:]])
+
+
+DAY = datetime.datetime(2024, 1, 31)
+
+
+@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize(
+    ("cells", "keys"),
+    [
+        (["NA", "007", " x ", "", None], ["NA", "007", "x", "", ""]),
+        ([7, -1, None, 7], ["7", "-1", "", "7"]),
+        ([7.0, 0.25, None], ["7", "0.25", ""]),
+        ([True, False, None], ["true", "false", ""]),
+        ([DAY.date(), None], ["2024-01-31", ""]),
+        ([None, None], ["", ""]),
+    ],
+)
+def test_equal_labels_give_equal_keys_in_every_format(cells, keys, table_format):
+    source = written({"y_true": [1.0] * len(cells), "y_pred": [2.0] * len(cells), "g": cells}, table_format)
+    assert keys_of(read(source, table_format, groups="g").fields["groups"]["g"]) == keys
+
+
+@pytest.mark.parametrize("table_format", ["arrow", "parquet"])
+@pytest.mark.parametrize(
+    ("cells", "keys"),
+    [
+        (pa.array(["b", None]).dictionary_encode(), ["b", ""]),
+        (pa.array([5, 6]).dictionary_encode(), ["5", "6"]),
+        (pa.array(["a long label, not inlined", "b"], pa.string_view()), ["a long label, not inlined", "b"]),
+        (pa.array([2**64 - 1, 0], pa.uint64()), [str(2**64 - 1), "0"]),
+        (pa.array([math.nan, 1e17]), ["", "100000000000000000"]),
+        (pa.array([DAY, DAY.replace(hour=3)]), ["2024-01-31", "2024-01-31 03:00:00"]),
+        (pa.array([uuid.UUID(int=1).bytes, None], pa.uuid()), [str(uuid.UUID(int=1)), ""]),
+    ],
+)
+def test_typed_labels(cells, keys, table_format):
+    source = written({"y_true": [1, 2], "y_pred": [3, 4], "g": cells}, table_format)
+    assert keys_of(read(source, table_format, clusters="g").fields["clusters"]) == keys
+
+
+def test_the_hour_that_a_clock_change_repeats_is_two_labels():
+    hours = [datetime.datetime(2024, 10, 27, hour, tzinfo=datetime.UTC) for hour in (0, 1)]
+    source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": pa.array(hours, pa.timestamp("s", "Europe/Paris"))})
+    keys = keys_of(read(source, "arrow", clusters="g").fields["clusters"])
+    assert keys == ["2024-10-27 02:00:00+02:00", "2024-10-27 02:00:00+01:00"]
+
+
+@pytest.mark.parametrize("table_format", ["arrow", "parquet"])
+@pytest.mark.parametrize(
+    ("cells", "number"),
+    [
+        (pa.array([-128, None], pa.int8()), -128),
+        (pa.array([2**64 - 1, None], pa.uint64()), 2.0**64),
+        (pa.array([0.1, None], pa.float32()), float(np.float32(0.1))),
+        (pa.array([0.5, None], pa.float16()), 0.5),
+        (pa.array([decimal.Decimal("0.3"), None], pa.decimal256(50, 30)), 0.3),
+        (pa.array(["0.3", "NA"]), 0.3),
+    ],
+)
+def test_typed_numbers_become_float64(cells, number, table_format):
+    values = read(written({"y_true": [1, 2], "y_pred": cells}, table_format), table_format).fields["y_pred"]
+    np.testing.assert_array_equal(values, np.array([number, np.nan]), strict=True)
+
+
+@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("cell", [True, DAY.date(), "high"])
+def test_booleans_dates_and_words_are_not_numbers(cell, table_format):
+    error = refusal(written({"y_true": [1.0], "y_pred": [cell]}, table_format), table_format)
+    assert (error.code, error.field) == ("not_a_number", "y_pred")
+
+
+@pytest.mark.parametrize("table_format", ["arrow", "parquet", "ndjson"])
+def test_lists_are_not_numbers(table_format):
+    assert refusal(written({"y_true": [1.0], "y_pred": [[1, 2]]}, table_format), table_format).code == "not_a_number"
+
+
+def test_lists_are_not_labels():
+    assert refusal(arrow({"y_true": [1], "y_pred": [1], "g": [[1]]}), "arrow", groups="g").code == "not_a_label"
+
+
+def test_in_a_sheet_the_decimal_option_governs_text_only():
+    source = xlsx(data=[["y_true", "y_pred"], [1.234, "1,5"], [1e-12, "1.234,5"]])
+    fields = read(source, "xlsx", decimal=",").fields
+    assert (fields["y_true"].tolist(), fields["y_pred"].tolist()) == ([1.234, 1e-12], [1.5, 1234.5])
+    assert refusal(xlsx(data=[["y_true", "y_pred"], [1, "1.234"]]), "xlsx", decimal=",").code == "not_a_number"

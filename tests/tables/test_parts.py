@@ -1,0 +1,66 @@
+import pickle
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from regscore.core.errors import InputError
+from regscore.readers.tables import TableFormat, split_table, text, typed_columns
+from regscore.readers.tables import parquet as parquet_reader
+from tests.tables.files import CLEAN, keys_of, layout_and_choice, note_codes, parquet, read, written
+
+RNG = np.random.default_rng(0)
+COLUMNS = {"y_true": RNG.normal(size=500), "y_pred": RNG.normal(size=500), "g": RNG.choice(["a", "b", "007"], 500)}
+
+
+@pytest.fixture
+def split(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 4000)
+    monkeypatch.setattr(typed_columns, "BATCH_ROWS", 64)
+    monkeypatch.setattr(parquet_reader, "PART_ROWS", 200)
+
+    def parts_of(source, table_format, **options):
+        (path := tmp_path / "table[1]*").write_bytes(source)
+        return split_table(path, TableFormat(table_format), *layout_and_choice(options))
+
+    return parts_of
+
+
+def tables_of(parts):
+    return [table for part in parts for table in pickle.loads(pickle.dumps(part)).batches()]
+
+
+@pytest.mark.parametrize("table_format", TableFormat)
+def test_the_parts_hold_the_rows_of_the_whole(table_format, split):
+    source = parquet(COLUMNS, row_group_size=90) if table_format == "parquet" else written(COLUMNS, table_format)
+    parts, whole = split(source, table_format, groups="g"), read(source, table_format, groups="g")
+    tables = tables_of(parts)
+    assert len(parts) == (3 if table_format == "parquet" else 1)
+    assert len(tables) > 1 or table_format == "xlsx"
+    assert sum(part.share for part in parts) == pytest.approx(len(source))
+    np.testing.assert_array_equal(np.concatenate([table.fields["y_pred"] for table in tables]), whole.fields["y_pred"])
+    assert [key for table in tables for key in keys_of(table.fields["groups"]["g"])] == COLUMNS["g"].tolist()
+    assert tables[-1].place("y_true", len(tables[-1]) - 1, None) == whole.place("y_true", 499, None)
+
+
+@pytest.mark.parametrize("table_format", ["csv", "parquet", "arrow", "xlsx"])
+def test_a_shard_may_have_no_rows(table_format, split):
+    source = written(pa.table(COLUMNS)[:0], table_format)
+    assert [len(table) for table in tables_of(split(source, table_format, groups="g"))] == [0]
+
+
+def test_a_refusal_names_the_row_of_the_whole_file(split):
+    source = parquet(COLUMNS | {"y_pred": ["1"] * 450 + ["high"] * 50}, row_group_size=90)
+    with pytest.raises(InputError, match="row 451 ") as caught:
+        list(split(source, "parquet")[-1].batches())
+    assert caught.value.index == 450
+
+
+def test_a_totals_row_is_left_out_of_the_parts(split):
+    (table,) = tables_of(split(f"{CLEAN}Total,4256,4303.5\n".encode(), "csv"))
+    assert (len(table), note_codes(table)) == (5, ["totals_row_skipped"])
+
+
+def test_a_file_that_is_not_there_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cannot be opened"):
+        split_table(tmp_path / "absent.csv", TableFormat.csv, *layout_and_choice({}))

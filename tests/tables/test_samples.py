@@ -1,0 +1,33 @@
+"""Small files with the quirks of real ones. samples/expected.json gives each one's options and right result."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from regscore.core.errors import InputError
+from regscore.readers.tables import EXTENSIONS
+from tests.tables.files import read
+
+SAMPLES = Path(__file__).parent / "samples"
+CASES = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
+
+
+def outcome(case):
+    path = SAMPLES / case["file"]
+    options = {name: value for name, value in case.get("query", {}).items() if name != "missing"}
+    try:
+        fields = read(path, EXTENSIONS[path.suffix], **options).fields
+    except InputError as error:
+        return error.detail
+    return np.abs(fields["y_true"] - fields["y_pred"])
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.get("refuse") != ["missing"]], ids=lambda c: c["id"])
+def test_a_sample_gives_its_result_or_a_refusal_that_names_the_cause(case):
+    errors = outcome(case)
+    if isinstance(errors, str):
+        assert any(word in errors for word in case.get("refuse", case.get("or_names", [])))
+    else:
+        assert np.nanmean(errors) == pytest.approx(case["expect"]["mae"], rel=1e-12)

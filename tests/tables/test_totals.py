@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from regscore.readers.tables import text
+from tests.tables.files import CLEAN, ROWS, is_clean, note_codes, read, refusal, xlsx
+
+HEADER, BODY = CLEAN.split("\n", 1)
+SUMS = "4256,4303.5\n"
+
+
+def with_subtotals(label):
+    return CLEAN.replace("north,1430.25", f"{label},2180.5,2191\nnorth,1430.25") + f"{label},2075.5,2112.5\n"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        *(
+            f"{CLEAN}{label},{SUMS}"
+            for label in ["Total", "GRAND TOTAL:", "Total (all regions)", "Итого", "合计", "Summe"]
+        ),
+        CLEAN + "Average,851.2,860.7\n",
+        CLEAN + "Mean,851,861\n",
+        CLEAN + "Total,4256,\n",
+        CLEAN + f"\nTotal,{SUMS}Mean,851.2,860.7\n",
+        with_subtotals("north Total") + f"Total,{SUMS}",
+    ],
+)
+def test_a_row_labelled_as_a_total_and_equal_to_one_is_left_out(source):
+    table = read(source)
+    assert is_clean(table)
+    assert note_codes(table) == ["totals_row_skipped"]
+
+
+def test_a_sheet_meets_the_same_rule():
+    assert is_clean(read(xlsx(data=[*ROWS, ["Total", 4256, 4303.5]]), "xlsx"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"{CLEAN},{SUMS}",
+        f"{CLEAN}Samtals,{SUMS}Source,,\n",
+        f"{HEADER}\nTotal,{SUMS}{BODY}",
+        f"{CLEAN}Total,{SUMS}Std,490.1,470.3\n",
+    ],
+)
+def test_a_likely_total_that_cannot_be_left_out_safely_is_refused(source):
+    assert refusal(source).code == "totals_row"
+
+
+@pytest.mark.parametrize(
+    ("source", "rows"),
+    [
+        (CLEAN + "Total,77,78\n", 6),
+        (CLEAN + ",851.2,860.7\n", 6),
+        (f"{CLEAN}east,{SUMS}west,1,2\n", 7),
+        (with_subtotals("Samtals"), 7),
+    ],
+)
+def test_a_row_that_may_be_real_is_scored_with_a_note(source, rows):
+    table = read(source)
+    assert (len(table), note_codes(table)) == (rows, ["possible_totals_row"])
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3], [1, 2, 3, 4, 5], [0] * 9, [5] * 9, [1e308, 1e308, 1e308, 1e308, 1e308]])
+def test_plain_series_raise_no_doubt(values):
+    table = read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values))
+    assert (len(table), table.notes) == (len(values), [])
+
+
+def test_a_category_named_average_is_data():
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{rng.choice(['poor', 'average', 'good'])},{rng.integers(1, 6)},{rng.integers(1, 6)}\n" for _ in range(900)
+    ]
+    assert len(read(f"{HEADER}\n{''.join(rows)}")) == 900
+
+
+def test_totals_are_followed_across_blocks(monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 30)
+    assert is_clean(read(with_subtotals("Subtotal") + f"Total,{SUMS}"))
+    assert refusal(f"{CLEAN},{SUMS}").code == "totals_row"
