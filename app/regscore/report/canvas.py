@@ -1,0 +1,71 @@
+"""Gives a plot its frame and style, and turns it into compact inline SVG.
+
+Text stays text, for the browser to set. No text of a user's is drawn: names stand in the HTML around a plot.
+"""
+
+import io
+import logging
+import re
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# With no writable home, matplotlib falls back to a temporary folder, and says so at length while it is imported.
+logging.getLogger("matplotlib").setLevel(logging.ERROR)
+
+import matplotlib.style  # noqa: E402
+from matplotlib.figure import Figure  # noqa: E402
+
+_STYLE = {
+    "svg.fonttype": "none",
+    "font.size": 10,
+    "font.sans-serif": ["DejaVu Sans"],
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#aab3bf",
+    "axes.labelcolor": "#3d4757",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#edf0f4",
+    **{f"{axis}tick.labelcolor": "#5b6677" for axis in "xy"},
+    **{f"{axis}tick.major.size": 0 for axis in "xy"},
+}
+_NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+# Matplotlib's settings and fonts are global, so one plot is drawn at a time.
+_LOCK = threading.Lock()
+
+_TRIMMINGS = [
+    (re.compile(pattern, re.DOTALL), replacement)
+    for pattern, replacement in (
+        (r"\A.*?<svg [^>]*(viewBox=\"[^\"]*\")[^>]*>", r'<svg \1 aria-hidden="true">'),
+        (r"<style.*?</style>", ""),  # it would apply to the whole page
+        (r' id="[\w.]+_\d+"| id="matplotlib[^"]*"', ""),  # these repeat from plot to plot
+        (r"font-family: [^;\"]*;? ?", ""),
+        # The dots of a series repeat one style, which their parent can hold in far fewer bytes.
+        (r'(?:<use [^>]*? (style="[^"]*")/>\s*)+', lambda run: f"<g {run[1]}>{run[0].replace(' ' + run[1], '')}</g>"),
+        (r'( [xy]="-?\d+\.\d)\d+', r"\1"),
+        (r"xlink:href", "href"),
+        (r">\s+<", "><"),
+    )
+]
+
+
+def draw(paint: Callable[["Axes"], None], name: str) -> Markup:
+    """`name` tells the plots of one page apart, and seeds their ids, so that the same page has the same bytes."""
+    svg = io.StringIO()
+    with _LOCK, matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]):
+        figure = Figure(figsize=(3.9, 3.6))
+        axes = figure.add_axes((0.2, 0.135, 0.765, 0.83))
+        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        paint(axes)
+        figure.savefig(svg, format="svg", metadata=_NO_METADATA, transparent=True)
+    text = svg.getvalue()
+    for pattern, replacement in _TRIMMINGS:
+        text = pattern.sub(replacement, text)
+    return Markup(text)

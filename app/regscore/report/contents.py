@@ -1,0 +1,112 @@
+"""Everything that the templates may show, ranked so that a list which is cut short keeps what matters."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+from regscore.report import differences, findings
+from regscore.report.metrics import ShownMetrics
+from regscore.report.panels import MOST_PANELS, make_panels
+from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.options import DEFAULT_CONFIDENCE
+from regscore.schemas.replies import Comparison, Evaluation, ModelScores, Scores
+from regscore.schemas.requests import CompareRequest, EvaluateRequest
+from regscore.service.job import prepare
+
+_MOST_MODELS_ON_SEVERAL_OUTPUTS = 3
+
+
+class Output(NamedTuple):
+    position: int
+    name: str
+
+
+class LabelList(NamedTuple):
+    by: str
+    n_groups: int
+    ranked: Sequence[Any]  # groups, or in a comparison their contrasts
+
+
+class Contents:
+    """An evaluation is treated as a comparison with one nameless model, wherever the two look alike."""
+
+    def __init__(
+        self,
+        request: EvaluateRequest | CompareRequest,
+        reply: Evaluation | Comparison,
+        row_number: Callable[[int], int] | None,
+    ) -> None:
+        job = prepare(request, NO_LIMITS)
+        self.request, self.reply, self.dataset = request, reply, job.dataset
+        self.metrics = ShownMetrics(job.plan)
+        self.counts_from_zero = row_number is None
+        self.comparison = cast(Comparison, reply) if isinstance(request, CompareRequest) else None
+        self.models: dict[str, Evaluation | ModelScores]
+        if self.comparison is None:
+            self.baseline, self.models = "", {"": cast(Evaluation, reply)}
+            self.confidence = (request.confidence or DEFAULT_CONFIDENCE) if request.wants_intervals else None
+        else:
+            self.baseline, self.confidence = self.comparison["baseline"], self.comparison["confidence"]
+            self.models = {model["name"]: model for model in self.comparison["models"]}
+        self.output_names = request.output_names or reply.get("columns", {}).get("y_true") or job.plan.output_names
+        self.checks = findings.gate_checks(self.models, job.plan.gates)
+        self.undefined = findings.undefined_metrics(
+            self.models, reply.get("groups", []), self.output_names, self.metrics
+        )
+
+        place_of_model = {name: place for place, name in enumerate(self.models)}
+        self.plotted_models = self.leading_models[
+            : _MOST_MODELS_ON_SEVERAL_OUTPUTS if self.outputs[1:] else MOST_PANELS
+        ]
+        self.plotted_outputs = self.outputs[: MOST_PANELS // len(self.plotted_models)]
+        self.panels = make_panels(
+            self.dataset,
+            {place_of_model[name]: name for name in self.plotted_models},
+            dict(self.plotted_outputs),
+            row_number or int,
+        )
+
+    @cached_property
+    def leading_models(self) -> list[str]:
+        """The baseline, then the others from best to worst."""
+        others = [name for name in self.models if name != self.baseline]
+        return [self.baseline, *self.metrics.ranking.ranked(others, self.models.__getitem__, worst=False)]
+
+    @cached_property
+    def outputs(self) -> list[Output]:
+        """Worst first by the baseline's R², since outputs may each have a unit of their own."""
+        outputs = [Output(*each) for each in enumerate(self.output_names)]
+        return self.metrics.r2.ranked(outputs, lambda output: self.scores(self.baseline, output), worst=True)
+
+    def scores(self, model: str, output: Output) -> Scores:
+        pooled = self.models[model]
+        return pooled["outputs"][output.position] if "outputs" in pooled else pooled
+
+    @cached_property
+    def standings(self) -> list[differences.Standing]:
+        return [] if self.comparison is None else differences.standings(self.comparison, self.metrics)
+
+    @cached_property
+    def label_lists(self) -> list[LabelList]:
+        """In the order of their worst groups."""
+        by_list: dict[str, list[Any]] = {}
+        if self.comparison is None:
+            groups = cast(Evaluation, self.reply).get("groups", [])
+            for group in self.metrics.ranking.ranked(groups, lambda group: group, worst=True):
+                by_list.setdefault(group["by"], []).append(group)
+        else:
+            compared = self.comparison.get("groups", [])
+            for contrast in differences.worst_contrasts_first(compared, self.baseline, self.metrics.ranking):
+                by_list.setdefault(cast(Any, contrast.scope)["by"], []).append(contrast)
+        entries_of_a_group = max(len(self.models) - 1, 1)
+        return [LabelList(by, len(ranked) // entries_of_a_group, ranked) for by, ranked in by_list.items()]
+
+    @cached_property
+    def failed_groups(self) -> set[tuple[str, str]]:
+        entries = (check.entry for check in self.checks)
+        return {(entry["by"], entry["key"]) for entry in entries if "by" in entry and not entry["passed"]}
+
+    @cached_property
+    def groups_worse_on_any_metric(self) -> int:
+        groups = [] if self.comparison is None else self.comparison.get("groups", [])
+        return sum(any(entry["verdict"] == "worse" for entry in group["comparisons"]) for group in groups)

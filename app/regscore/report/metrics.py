@@ -1,0 +1,100 @@
+"""The metrics that a report shows, and how each one's values are written and ranked."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from regscore.core.catalog import BASIC_METRICS, Measure, asks_for_all, parse_measure
+from regscore.core.gates import Gate
+from regscore.report.rounding import written_apart
+from regscore.schemas.replies import Scores
+from regscore.schemas.requests import CompareRequest, EvaluateRequest
+from regscore.service.plan import Plan
+
+AnyRequest = TypeVar("AnyRequest", bound=EvaluateRequest | CompareRequest)
+Entry = TypeVar("Entry")
+
+_FAMILIAR_NAMES = {"mae": "MAE", "mse": "MSE", "rmse": "RMSE", "r2": "R²"}
+_DIRECTIONS = {"lowest": "lower is better", "highest": "higher is better", "zero": "best at zero", "none": ""}
+
+
+def with_basic_metrics(request: AnyRequest) -> AnyRequest:
+    """The request, also asking for the four metrics that open a report. The caller's own stay first."""
+    if any(map(asks_for_all, request.metrics)):
+        return request
+    asked = {parse_measure(spelling, "metrics", index).name for index, spelling in enumerate(request.metrics)}
+    metrics = [*request.metrics, *(name for name in BASIC_METRICS if name not in asked)]
+    return request.model_copy(update={"metrics": metrics})  # type: ignore[return-value]  # mypy widens Self to the union
+
+
+class WrittenScore(NamedTuple):
+    value: str | None  # None where the metric is undefined
+    interval: str | None = None
+
+
+@dataclass(frozen=True)
+class ShownMetric:
+    label: str  # its key in the reply
+    measure: Measure
+    landmarks: tuple[float, ...]  # numbers that rounding must not reach or cross
+
+    @property
+    def name(self) -> str:
+        return _FAMILIAR_NAMES.get(self.measure.name, self.measure.name.removesuffix(".0"))
+
+    @property
+    def direction(self) -> str:
+        return _DIRECTIONS[self.measure.metric.best]
+
+    def value(self, scores: Scores) -> float | None:
+        return scores["metrics"][self.label]
+
+    def ends(self, scores: Scores) -> tuple[float, float] | None:
+        interval = scores.get("intervals", {}).get(self.label)
+        return None if interval is None else (interval["low"], interval["high"])
+
+    def written(self, scores: Scores) -> WrittenScore:
+        value, ends = self.value(scores), self.ends(scores)
+        if value is None:
+            return WrittenScore(None)
+        text, *of_ends = written_apart([value, *(ends or ())], self.landmarks)
+        return WrittenScore(text, " to ".join(of_ends) or None)
+
+    def harm(self, value: float) -> float:
+        """A number that grows as the value gets worse."""
+        return {"highest": -value, "zero": abs(value)}.get(self.measure.metric.best, value)
+
+    def ranked(self, entries: Iterable[Entry], scores_of: Callable[[Entry], Scores], *, worst: bool) -> list[Entry]:
+        """The worst first, or else the best first. Those with no value come last either way."""
+
+        def place(entry: Entry) -> float:
+            value = self.value(scores_of(entry))
+            return math.inf if value is None else self.harm(value) * (-1 if worst else 1)
+
+        return sorted(entries, key=place)
+
+
+class ShownMetrics:
+    """Each measure once, however many ways it was spelled, in the order asked."""
+
+    def __init__(self, plan: Plan) -> None:
+        labels: dict[Measure, str] = {}
+        for label, position in zip(plan.labels, plan.positions, strict=True):
+            labels.setdefault(plan.scorer.measures[position], label)
+        self.by_label = {
+            label: ShownMetric(label, measure, landmarks(measure, plan.gates)) for measure, label in labels.items()
+        }
+        asked = list(self.by_label.values())
+        by_name = {metric.measure.name: metric for metric in asked}
+        self.basic = [by_name[name] for name in BASIC_METRICS]
+        self.others = [metric for metric in asked if metric.measure.name not in BASIC_METRICS]
+        self.r2 = by_name["r2"]
+        # Coverage is neither better high nor better low, so it cannot rank.
+        self.ranking = next(metric for metric in asked if metric.direction)
+        self.all = [self.ranking, *(metric for metric in asked if metric is not self.ranking)]
+
+
+def landmarks(measure: Measure, gates: Iterable[Gate]) -> tuple[float, ...]:
+    """The ends of the metric's range, and the thresholds of its gates."""
+    return (*measure.metric.range, *(gate.threshold for gate in gates if gate.measure == measure))

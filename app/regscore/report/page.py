@@ -1,0 +1,57 @@
+"""Fills the templates, within the page's size limit."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from regscore.core.errors import counted
+from regscore.report.contents import Contents
+from regscore.report.differences import count_verdicts
+from regscore.report.panels import MOST_LABEL_COLUMNS
+from regscore.report.rounding import percent, written
+from regscore.report.whiskers import Estimate, whiskers
+from regscore.report.wording import r2_in_words, visible
+from regscore.schemas.replies import Comparison, Evaluation
+from regscore.schemas.requests import CompareRequest, EvaluateRequest
+
+MOST_BYTES = 500_000
+# The length of a list, which the templates take multiples of. Only a page with many long lists needs a shorter one.
+_LIST_LENGTHS = (20, 10, 5, 2)
+
+
+def render_report(
+    request: EvaluateRequest | CompareRequest, reply: Evaluation | Comparison, row_number: Callable[[int], int] | None
+) -> str:
+    """`request` has been through `with_basic_metrics`. `row_number` gives a table's row for an index of the data."""
+    contents, template = Contents(request, reply, row_number), _templates().get_template("report.html")
+    for most in _LIST_LENGTHS:
+        page = template.render(report=contents, request=request, reply=reply, metrics=contents.metrics, most=most)
+        if len(page.encode()) < MOST_BYTES:
+            break
+    return page
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("regscore.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters.update(
+        counted=counted, percent=percent, written=written, visible=visible, thousands="{:,}".format
+    )
+    templates.globals.update(
+        Estimate=Estimate,
+        whiskers=whiskers,
+        count_verdicts=count_verdicts,
+        r2_in_words=r2_in_words,
+        most_label_columns=MOST_LABEL_COLUMNS,
+        version=version("regscore"),
+    )
+    return templates

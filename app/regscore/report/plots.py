@@ -1,0 +1,146 @@
+"""The plots of one output: three for each model, on shared axes, and one of the prediction bounds."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from regscore.core.arrays import Floats
+from regscore.core.errors import counted
+from regscore.report.axis import Axis
+from regscore.report.canvas import draw
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_BLUE, _ORANGE, _INK = "#2f6fc1", "#c2570c", "#1d2633"
+_CELLS = 72
+_MOST_BARS = 45
+_MOST_BOUNDS = 50
+_ERROR = "Error"
+
+
+class Plot(NamedTuple):
+    title: str
+    svg: Markup
+    caption: str
+
+
+class _Coordinate(NamedTuple):
+    quantity: str
+    axis: Axis
+    positions: Floats
+
+
+def errors_of(y_true: Floats, predictions: Sequence[Floats]) -> tuple[list[Floats], int]:
+    """Each model's p − y, and the power of ten that they had to be divided by to stay finite."""
+    with np.errstate(over="ignore"):
+        errors = [y_pred - y_true for y_pred in predictions]
+    if all(np.isfinite(each).all() for each in errors):
+        return errors, 0
+    return [y_pred / 10 - y_true / 10 for y_pred in predictions], 1
+
+
+def plot_models(
+    y_true: Floats, predictions: Sequence[Floats], weights: Floats | None, most_dots: int, name: str
+) -> list[list[Plot]]:
+    errors, prescaled = errors_of(y_true, predictions)
+    of_values, of_predictions = Axis.showing([y_true, *predictions]), Axis.showing(predictions)
+    of_errors = Axis.showing([*errors, np.zeros(1)], prescaled)
+    truth = _Coordinate("True", of_values, of_values.positions(y_true))
+    plots = []
+    for model, (y_pred, misses) in enumerate(zip(predictions, errors, strict=True)):
+        error = _Coordinate(_ERROR, of_errors, of_errors.positions(misses))
+        against_truth = _Coordinate("Predicted", of_values, of_values.positions(y_pred))
+        predicted = _Coordinate("Predicted", of_predictions, of_predictions.positions(y_pred))
+        fit = _cloud(truth, against_truth, of_values.limits, most_dots, f"{name} {model} fit")
+        residuals = _cloud(predicted, error, (0, 0), most_dots, f"{name} {model} residuals")
+        plots.append(
+            [
+                Plot("Predicted against true", fit[0], f"A perfect model lies on the dashed line.{fit[1]}"),
+                Plot("Residuals against predictions", residuals[0], f"Above the line is too high.{residuals[1]}"),
+                _histogram(error, weights, f"{name} {model} errors"),
+            ]
+        )
+    return plots
+
+
+def plot_bounds(y_true: Floats, y_lower: Floats, y_upper: Floats, name: str) -> Plot:
+    n_shown = min(len(y_true), _MOST_BOUNDS)
+    rows = np.argsort(y_true, kind="stable")[np.linspace(0, len(y_true) - 1, n_shown).round().astype(int)]
+    truth, lower, upper = y_true[rows], y_lower[rows], y_upper[rows]
+    axis, places = Axis.showing([truth, lower, upper]), np.arange(n_shown)
+    missed = (truth < lower) | (truth > upper)
+
+    def paint(axes: "Axes") -> None:
+        axes.vlines(places, axis.positions(lower), axis.positions(upper), color="#a9c4e8", linewidth=3)
+        for which, colour, marker in ((~missed, _INK, "."), (missed, _ORANGE, "x")):
+            axes.plot(places[which], axis.positions(truth[which]), marker, color=colour, markersize=5, clip_on=False)
+        axes.set(xticks=[], xlabel="Rows, by true value", ylim=axis.limits, ylabel=axis.title("Value"))
+
+    caption = "Each bar runs from a row's lower bound to its upper. The true value is a dot inside, or a cross outside."
+    if n_shown < len(y_true):
+        caption += f" These are {n_shown} of the {len(y_true):,} rows, evenly spaced by true value."
+    far = axis.on_edge(axis.positions(np.stack([truth, lower, upper]))).any(axis=0)
+    return Plot("Prediction bounds", draw(paint, f"{name} bounds"), caption + _on_far_rows(int(far.sum())))
+
+
+def _cloud(x: _Coordinate, y: _Coordinate, ideal: tuple[float, float], most_dots: int, name: str) -> tuple[Markup, str]:
+    """The rows as dots or as density, with the ideal line; and what the caption must add."""
+    far = x.axis.on_edge(x.positions) | y.axis.on_edge(y.positions)
+    cells = _bins(y, _CELLS) * _CELLS + _bins(x, _CELLS)
+    counts = np.bincount(cells[~far], minlength=_CELLS**2).reshape(_CELLS, _CELLS)
+    # One mark for each cell bounds their number.
+    marked = np.flatnonzero(far)[np.unique(cells[far], return_index=True)[1]]
+    is_dense = len(far) > most_dots
+
+    def paint(axes: "Axes") -> None:
+        if is_dense:
+            shade = np.ma.log(counts)
+            darkest = np.log(max(counts.max(), 2))
+            extent = (*x.axis.limits, *y.axis.limits)
+            # The scale starts below one row, so that a lone row is not too pale to see.
+            colours = {"cmap": "Blues", "clim": (-0.55 * darkest, darkest)}
+            axes.imshow(shade, origin="lower", extent=extent, aspect="auto", interpolation="none", zorder=1).set(
+                **colours
+            )
+        else:
+            size = 5 if len(far) <= 300 else 3.5
+            dots = {"color": _BLUE, "alpha": 0.55, "markeredgewidth": 0, "markersize": size}
+            axes.plot(x.positions[~far], y.positions[~far], "o")[0].set(**dots)
+        axes.plot(x.positions[marked], y.positions[marked], "D", color=_ORANGE, markersize=5, clip_on=False)
+        axes.plot(x.axis.limits, ideal, "--", color=_ORANGE if is_dense else _INK, linewidth=1.1)
+        axes.set(xlim=x.axis.limits, ylim=y.axis.limits)
+        axes.set(xlabel=x.axis.title(x.quantity), ylabel=y.axis.title(y.quantity))
+
+    density = f" Darker squares hold more rows, up to {counts.max():,}, on a log scale." if is_dense else ""
+    return draw(paint, name), density + _on_far_rows(int(far.sum()))
+
+
+def _histogram(error: _Coordinate, weights: Floats | None, name: str) -> Plot:
+    far = error.axis.on_edge(error.positions)
+    # An odd number of bars puts errors that are all zero in the middle of one.
+    n_bars = int(np.clip(np.sqrt(len(far)) * 1.5, 9, _MOST_BARS)) | 1
+    masses = np.ones(len(far)) if weights is None else weights / weights.max()
+    shares = np.bincount(_bins(error, n_bars)[~far], masses[~far], n_bars) / masses.sum()
+    marked = np.unique(error.positions[far])
+
+    def paint(axes: "Axes") -> None:
+        axes.stairs(100 * shares, np.linspace(*error.axis.limits, n_bars + 1), fill=True, color="#7aa5dd")
+        axes.plot(marked, np.zeros_like(marked), "D", color=_ORANGE, markersize=5, clip_on=False)
+        axes.axvline(0, linestyle="--", color=_INK, linewidth=1.1)
+        axes.set(xlim=error.axis.limits, ylim=(0, max(105 * shares.max(), 1)), xlabel=error.axis.title(_ERROR))
+        axes.set_ylabel("% of the rows" if weights is None else "% of the weight")
+
+    caption = "An unbiased model centres on zero." + _on_far_rows(int(far.sum()))
+    return Plot("Error distribution", draw(paint, name), caption)
+
+
+def _bins(coordinate: _Coordinate, count: int) -> np.ndarray:
+    start, end = coordinate.axis.limits
+    return ((coordinate.positions - start) / (end - start) * count).astype(np.intp).clip(0, count - 1)
+
+
+def _on_far_rows(count: int) -> str:
+    return f" Far off the scale, and marked at its edge: {counted(count, 'row')}." if count else ""

@@ -1,0 +1,37 @@
+"""Users' text made fit to show, and what R² says in plain words."""
+
+from regscore.core.errors import shortened
+from regscore.report.metrics import ShownMetric
+from regscore.report.rounding import written_apart
+from regscore.schemas.replies import PooledScores
+
+_HEAD, _TAIL = 36, 20
+_NEAR_ZERO = 0.05
+
+
+def visible(text: str) -> str:
+    """With control characters spelled out. A long text loses its middle, since long labels often differ at the end."""
+    if len(text) <= _HEAD + _TAIL + 1:
+        return shortened(text)
+    return f"{shortened(text[:_HEAD])}…{shortened(text[-_TAIL:])}"
+
+
+def r2_in_words(r2: ShownMetric, scores: PooledScores) -> str:
+    value = r2.value(scores)
+    if value is None:
+        return f"R² is undefined, so it says nothing about this model. {scores['undefined'][r2.label]['message']}"
+    averaged = f", averaged over the {len(scores['outputs']):,} outputs" if "outputs" in scores else ""
+    return f"R² is {r2.written(scores).value}{averaged}: {'on the whole, ' if averaged else ''}{_meaning(value)}."
+
+
+def _meaning(r2: float) -> str:
+    mean = "always predicting the mean of the true values"
+    if r2 < 0:
+        return f"the model does {'slightly ' if r2 > -_NEAR_ZERO else ''}worse than {mean}"
+    if r2 < _NEAR_ZERO:
+        return f"the model does {'hardly' if r2 else 'no'} better than {mean}"
+    if r2 == 1:
+        return "the errors are zero, or vanish beside the spread of the true values"
+    # The product can round up to 100, which would claim perfection.
+    (share,) = written_apart([min(100 * r2, 99.99999999999999)], [100], digits=2)
+    return f"the model accounts for {share}% of the variance in the true values, where predicting their mean gives 0%"
