@@ -112,6 +112,8 @@ def test_equal_labels_give_equal_keys_in_every_format(cells, keys, table_format)
         (pa.array([2**64 - 1, 0], pa.uint64()), [str(2**64 - 1), "0"]),
         (pa.array([math.nan, 1e17]), ["", "100000000000000000"]),
         (pa.array([DAY, DAY.replace(hour=3)]), ["2024-01-31", "2024-01-31 03:00:00"]),
+        (pa.array([DAY.replace(microsecond=50_000), None]), ["2024-01-31 00:00:00.05", ""]),
+        (pa.array([datetime.time(10, 20), None]), ["10:20:00", ""]),
         (pa.array([uuid.UUID(int=1).bytes, None], pa.uuid()), [str(uuid.UUID(int=1)), ""]),
     ],
 )
@@ -120,11 +122,17 @@ def test_typed_labels(cells, keys, table_format):
     assert keys_of(read(source, table_format, clusters="g").fields["clusters"]) == keys
 
 
+def test_a_date_past_any_calendar_is_still_a_label(capfd):
+    source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": pa.array([2**31 - 1, 0], pa.date32())})
+    assert len(read(source, "arrow", groups="g").fields["groups"]["g"].keys) == 2
+    assert capfd.readouterr().err == ""
+
+
 def test_the_hour_that_a_clock_change_repeats_is_two_labels():
     hours = [datetime.datetime(2024, 10, 27, hour, tzinfo=datetime.UTC) for hour in (0, 1)]
     source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": pa.array(hours, pa.timestamp("s", "Europe/Paris"))})
     keys = keys_of(read(source, "arrow", clusters="g").fields["clusters"])
-    assert keys == ["2024-10-27 02:00:00+02:00", "2024-10-27 02:00:00+01:00"]
+    assert keys == ["2024-10-27 02:00:00+0200", "2024-10-27 02:00:00+0100"]
 
 
 @pytest.mark.parametrize("table_format", ["arrow", "parquet"])

@@ -93,6 +93,15 @@ def test_a_broken_quote_is_refused_with_its_row(cell):
     assert (error.code, error.detail[:5]) == ("broken_quote", "Row 3")
 
 
+def test_a_broken_quote_does_not_swallow_rows_up_to_the_next_one():
+    assert refusal('y_true,y_pred,note\n1,2,"open\n3,4,"b"\n5,6,""c"\n').code == "broken_quote"
+
+
+def test_rows_between_two_stray_quotes_are_noted():
+    table = read('y_true\ty_pred\tnote\n1\t2\t"Hello\n3\t4\tx\n5\t6\tbye"\n7\t8\tx\n', "tsv")
+    assert (len(table), note_codes(table)) == (2, ["possible_stray_quote"])
+
+
 def test_data_above_the_header_is_not_taken_for_a_title():
     assert refusal(f"{BODY}{HEADER}\n{BODY}").code == "data_above_header"
 
@@ -103,6 +112,7 @@ def test_a_table_without_a_header():
     assert is_clean(table)
     assert table.row_number(0) == 3
     assert "header=false" in refusal(CLEAN, header=False, y_true="2", y_pred="3").detail
+    assert refusal("1,5;2,5\n", header=False, y_true="1", y_pred="3").code == "column_not_found"
     assert note_codes(read("1,2\n5,7\n", y_true="1", y_pred="2")) == ["numeric_header"]
 
 

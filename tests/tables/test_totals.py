@@ -77,6 +77,12 @@ def test_a_category_named_average_is_data():
     assert len(read(f"{HEADER}\n{''.join(rows)}")) == 900
 
 
+def test_a_column_that_says_mean_in_every_row_is_no_label_of_totals():
+    table = read(f"{HEADER},statistic\n" + BODY.replace("\n", ",mean\n"))
+    assert is_clean(table)
+    assert table.notes == []
+
+
 def test_totals_are_followed_across_blocks(monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 30)
     assert is_clean(read(with_subtotals("Subtotal") + f"Total,{SUMS}"))

@@ -69,7 +69,9 @@ def _read_start(block: bytes, job: Job) -> _Start:
     separators = _checked_separator(job.layout.separator) or (declared[1].decode() if declared else _SEPARATORS)
     # Excel hides its sep= line, so that line has no row number.
     starts = [_split_start(block, declared.end() if declared else 0, separator, job) for separator in separators]
-    return max(starts, key=lambda start: (holds_columns(start.header.names, job), start.regularity))
+    return max(
+        starts, key=lambda start: (job.layout.header and holds_columns(start.header.names, job), start.regularity)
+    )
 
 
 def _split_start(block: bytes, offset: int, separator: str, job: Job) -> _Start:

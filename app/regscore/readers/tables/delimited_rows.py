@@ -13,12 +13,12 @@ import numpy as np
 import polars as pl
 
 from regscore.core.errors import InputError, UnreadableError, counted, quoted
-from regscore.readers.tables.columns import Selection
+from regscore.readers.tables.columns import Selection, enforce_width
 from regscore.readers.tables.grid import Block, Skipped
 from regscore.readers.tables.header import Header, is_blank
 from regscore.readers.tables.job import Job
 from regscore.readers.tables.number_cells import looks_numeric
-from regscore.readers.tables.table import Note
+from regscore.readers.tables.table import Note, RowNumbers
 from regscore.readers.tables.text import count_lines
 
 _MOST_FOOTER_LINES = 20
@@ -40,28 +40,34 @@ class RowSplitter:
         """The blocks' rows. What was left out is added to `notes` at the end."""
         self._next_row = first_row
         unfinished = b""
+        swallowed: list[Note] = []
         for block in blocks:
             block = unfinished + block
             lines = count_lines(block)
             self._job.limits.enforce_values((self._next_row - first_row + lines) * self._selection.values_per_row)
+            rows: RowNumbers
             if block.isspace():
+                frame, rows = self._as_text.to_frame(), range(0)
                 self._next_row += lines
-                yield self._as_text.to_frame(), range(0)
-            elif (frame := self._split_regular(block, lines)) is not None:
-                unfinished = b""
+            elif (regular := self._split_regular(block, lines)) is not None:
+                frame, rows, unfinished = regular, range(self._next_row, self._next_row + regular.height), b""
                 self._next_row += frame.height
                 self._rows_read += frame.height
-                yield frame, range(self._next_row - frame.height, self._next_row)
             else:
-                rows, unfinished = self._split_any(block)
-                yield rows
+                (frame, rows), unfinished = self._split_any(block)
+            if frame.height < lines and b'"' in block:
+                swallowed = swallowed or self._swallowed_rows(frame, rows)
+            yield frame, rows
         if unfinished:
             raise self._broken_quote()
-        notes += self._comments.notes() + self._footer.notes()
+        notes += self._comments.notes() + self._footer.notes() + swallowed
 
     def _split_regular(self, block: bytes, lines: int) -> pl.DataFrame | None:
         # polars would fill each short line to the full width, out of all proportion to the bytes.
         if lines * self._width > 2 * len(block) or self._footer.count or self._separator == " ":
+            return None
+        # polars reads on past a misplaced quote, and can lose the rows that follow it.
+        if b'"' in block and not self._is_well_quoted(block):
             return None
         # The made-up header fixes the width, and keeps polars from taking the first bytes for a compressed file's.
         headed = self._separator.join(self._as_text).encode() + b"\n" + block
@@ -77,6 +83,14 @@ class RowSplitter:
             return None
         return frame
 
+    def _is_well_quoted(self, block: bytes) -> bool:
+        """Whether each quote is at the edge of a cell or is doubled."""
+        text = np.frombuffer(block, np.uint8)
+        quotes = np.flatnonzero(text == ord('"'))
+        # Before the first byte comes the last, a line feed.
+        outside = np.concatenate([text[quotes[::2] - 1], text[quotes[1::2] + 1]])
+        return len(quotes) % 2 == 0 and not outside.tobytes().translate(None, f'"\n{self._separator}'.encode())
+
     def _read(self, headed: bytes, schema: pl.Schema) -> pl.DataFrame | None:
         quote = '"' if b'"' in headed else None  # Faster without.
         try:
@@ -88,12 +102,6 @@ class RowSplitter:
         first = frame.to_series(0)
         if b"#" in block and first.dtype == pl.String and first.str.starts_with("# ").any():
             return True
-        # polars takes a quote that follows a space for part of the cell.
-        if (
-            b'"' in block
-            and frame.select(pl.any_horizontal(False, pl.col(pl.String).str.contains('^ +"').any())).item()
-        ):
-            return True
         return any(spare.null_count() < len(spare) for spare in frame.get_columns()[self._named :])
 
     def _has_short_row(self, frame: pl.DataFrame, headed: bytes) -> bool:
@@ -103,6 +111,15 @@ class RowSplitter:
             separators -= frame.select(pl.sum_horizontal(0, quoted_separators)).to_series()
         short = frame.filter(separators < self._width - 1)
         return any(column.null_count() < short.height for column in short)
+
+    def _swallowed_rows(self, frame: pl.DataFrame, rows: RowNumbers) -> list[Note]:
+        """Two stray quotes on different lines make one valid cell of all the rows between them."""
+        cell, separator = pl.col(pl.String), f"\\x{ord(self._separator):02x}"
+        whole_rows = cell.str.count_matches(separator) == cell.str.count_matches("\n") * (self._width - 1)
+        has_number = cell.str.contains(rf"[\n{separator}] *-?[\d.,]+ *{separator}")
+        found = frame.with_columns(whole_rows & has_number).select(pl.any_horizontal(False, pl.col(pl.Boolean)))
+        cause = "has a quoted cell whose lines look like rows of data. If they are, remove the stray quotes."
+        return [("possible_stray_quote", f"Row {rows[at]} {cause}") for at in found.to_series().arg_true()[:1]]
 
     def _split_any(self, block: bytes) -> tuple[Block, bytes]:
         """The block's rows, and its last lines if they end inside a quoted cell."""
@@ -130,6 +147,7 @@ class RowSplitter:
     def _is_data(self, row: list[str]) -> bool:
         if is_blank(row):
             return False
+        enforce_width(len(row))
         fits = len(row) == self._width and (self._width <= self._named or is_blank(row[self._named :]))
         # A label such as #1 or the cell #N/A starts a row of data, not a comment.
         if row[0].startswith("# ") or (not fits and row[0].startswith("#") and not any(map(looks_numeric, row))):

@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -66,7 +67,7 @@ def run_isolated(work: Callable[[Job], Result], job: Job) -> Result:
                 _idle.append(child)
             else:
                 _stop(child)
-    if isinstance(outcome, InputError):
+    if isinstance(outcome, Exception):
         raise outcome
     return cast(Result, outcome)
 
@@ -91,7 +92,13 @@ def serve() -> None:
             outcome = work(job)
         except InputError as error:
             outcome = error.with_traceback(None)
-        pickle.dump((outcome, _stayed_small()), replies, pickle.HIGHEST_PROTOCOL)
+        except Exception:
+            # A bug, whose traceback belongs in the parent's log.
+            outcome = RuntimeError(traceback.format_exc())
+        try:
+            pickle.dump((outcome, _stayed_small()), replies, pickle.HIGHEST_PROTOCOL)
+        except MemoryError:
+            os.abort()
         replies.flush()
         del job, outcome
         _cap(None)

@@ -24,7 +24,4 @@ def _spelled(distinct: pl.Series) -> pl.Series:
         # An integer column with a gap in it becomes floats in pandas: 7.0 is the label 7, and NaN is the gap.
         whole = distinct.cast(pl.Int64, strict=False)
         return whole.cast(pl.String).zip_with(distinct.eq_missing(whole), distinct.fill_nan(None).cast(pl.String))
-    if isinstance(distinct.dtype, pl.Datetime):
-        offset = "%:z" if distinct.dtype.time_zone else ""
-        return distinct.dt.to_string(f"%Y-%m-%d %H:%M:%S%.f{offset}").str.strip_suffix(" 00:00:00")
     return distinct.cast(pl.String)

@@ -45,13 +45,14 @@ class TotalsWatch:
         self._dropped, self._first_dropped = 0, 0
         self._doubted, self._first_doubted = 0, 0
         self._running_total_at = 0
+        self._ignored_columns: set[str] = set()
 
     def without_totals(self, batch: Batch, label_columns: Sequence[pl.Series]) -> Batch:
         if not len(batch.rows):
             return batch
         with np.errstate(all="ignore"):
             values = np.stack([batch.numbers[position] for position in batch.selection.scored])
-            labelled = _labelled(label_columns, len(batch.rows))
+            labelled = self._labelled(label_columns, len(batch.rows))
             if labelled.any() and self._are_totals(values, labelled, batch):
                 batch, values = batch.keeping(~labelled), values[:, ~labelled]
             if len(batch.rows):
@@ -69,6 +70,18 @@ class TotalsWatch:
         if doubt:
             notes.append(("possible_totals_row", f"{doubt} It was scored as data: remove it if it is a totals row."))
         return notes
+
+    def _labelled(self, label_columns: Sequence[pl.Series], rows: int) -> Mask:
+        labelled = np.zeros(rows, dtype=np.bool_)
+        for cells in label_columns:
+            if cells.name not in self._ignored_columns:
+                found = names_a_summary(cells).to_numpy()
+                # A column that says "mean" in every row from the top describes the data.
+                if found.all() and not self._ends:
+                    self._ignored_columns.add(cells.name)
+                else:
+                    labelled |= found
+        return labelled
 
     def _are_totals(self, values: Floats, labelled: Mask, batch: Batch) -> bool:
         at = np.flatnonzero(labelled)
@@ -135,13 +148,6 @@ class TotalsWatch:
             if (_rounds_to(mean, stated) & (np.abs(mean - stated) < _TOLERANCE * (self._high - self._low))).all():
                 return f"Row {row} equals the mean of the rows above it."
         return None
-
-
-def _labelled(label_columns: Sequence[pl.Series], rows: int) -> Mask:
-    labelled = np.zeros(rows, dtype=np.bool_)
-    for cells in label_columns:
-        labelled |= names_a_summary(cells).to_numpy()
-    return labelled
 
 
 def _first_running_total(values: Floats, rows: RowNumbers) -> int:

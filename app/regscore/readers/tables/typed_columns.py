@@ -89,7 +89,12 @@ def _as_series(column: pa.ChunkedArray) -> pl.Series:
     if kind == pa.uuid():
         digits = pl.Series(column.cast(pa.binary(16))).bin.encode("hex")
         return digits.str.replace("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-")
-    if pa.types.is_decimal(kind) or pa.types.is_null(kind) or pa.types.is_time(kind):
+    if pa.types.is_temporal(kind):
+        # pyarrow spells these, since polars panics at a date that is out of its range.
+        encoded = column.combine_chunks().dictionary_encode()
+        spelled = pl.Series(encoded.dictionary.cast(pa.string())).str.replace(r"\.0*(\D|$)|(\.\d*[1-9])0*", "$1$2")
+        return spelled.str.strip_suffix(" 00:00:00").gather(pl.Series(encoded.indices))
+    if pa.types.is_decimal(kind) or pa.types.is_null(kind):
         # Through text, a decimal becomes the nearest float, as it does in CSV.
         column = column.cast(pa.large_string())
     elif pa.types.is_float16(kind):

@@ -103,7 +103,8 @@ def _with_exact_numbers(
         if was_rounded.any():
             texts = exact.cast(pl.String).zip_with(was_rounded, texts)
         if position in selection.labels:
-            texts = texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")
+            # A date comes with a time of midnight, and a time with the day before Excel's first.
+            texts = texts.str.replace(r"^1899-12-31 ([\d:]{8})$|^(\d{4}-\d\d-\d\d) 00:00:00$", "$1$2")
         if booleans is not None and position in selection.numbers:
             texts = texts.str.replace(".", ",", literal=True).zip_with(
                 booleans.to_series(position).is_not_null(), texts
