@@ -10,9 +10,9 @@ import numpy as np
 from regscore.core.arrays import Floats, Mask
 from regscore.report.rounding import written_in_full
 
-_PLAIN_POWERS = range(-2, 5)
-_LEAST_POWER = -307  # below it, a power of ten is not a normal float
-_MOST_SHARED_DIGITS = 3
+_PLAIN_POWERS = range(-2, 4)
+_LEAST_POWER = -306  # far below it, a power of ten is not a normal float
+_MOST_SHARED_DIGITS = 2
 _MARGIN = 0.05
 # A value is far out when it lies this many widths of the bulk beyond the bulk.
 _FAR_WIDTHS = 5
@@ -38,7 +38,7 @@ class Axis:
         origin = Decimal(0)
         if low and low.adjusted() - power > _MOST_SHARED_DIGITS:
             origin = low.quantize(Decimal(1).scaleb(power + 1), ROUND_DOWN)
-        power = 0 if power in _PLAIN_POWERS else max(power, _LEAST_POWER)
+        power = 0 if power in _PLAIN_POWERS else max(power - power % 3, _LEAST_POWER)
         return cls(float(low), float(high), float(origin), power, prescaled)
 
     @property

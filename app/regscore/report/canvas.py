@@ -62,7 +62,7 @@ def draw(paint: Callable[["Axes"], None], name: str) -> Markup:
     with _LOCK, matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]):
         figure = Figure(figsize=(3.9, 3.6))
         axes = figure.add_axes((0.2, 0.135, 0.765, 0.83))
-        axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+        axes.locator_params(nbins=6, steps=[1, 2, 2.5, 5, 10])
         paint(axes)
         figure.savefig(svg, format="svg", metadata=_NO_METADATA, transparent=True)
     text = svg.getvalue()

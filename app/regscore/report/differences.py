@@ -38,12 +38,12 @@ class Contrast(NamedTuple):
         return WrittenScore(text, " to ".join(of_ends) or None)
 
     @property
-    def also_worse(self) -> list[str]:
-        """The labels of the other metrics on which this model is worse here."""
+    def worse_on(self) -> list[str]:
+        """The labels of all the metrics on which this model is worse here."""
         return [
             other["metric"]
             for other in self.scope["comparisons"]
-            if other["verdict"] == "worse" and other["model"] == self.entry["model"] and other is not self.entry
+            if other["verdict"] == "worse" and other["model"] == self.entry["model"]
         ]
 
 
@@ -85,15 +85,17 @@ def standings(reply: Comparison, metrics: ShownMetrics) -> list[Standing]:
 
 
 def worst_contrasts_first(groups: Sequence[GroupComparison], baseline: str, metric: ShownMetric) -> list[Contrast]:
-    """Verdicts of worse first, then by how much the model loses."""
+    """Verdicts of worse first, on this metric and then on any other; and within each kind, the largest loss."""
     # A difference in a metric that is best at zero is of absolute values already.
     sign = 1 if metric.measure.metric.best == "highest" else -1
-
-    def place(contrast: Contrast) -> tuple[bool, float]:
-        difference = contrast.entry["difference"]
-        return contrast.entry["verdict"] != "worse", math.inf if difference is None else sign * difference
-
-    return sorted((each for group in groups for each in contrasts(group, baseline, [metric])), key=place)
+    placed = []
+    for group in groups:
+        worse_models = {entry["model"] for entry in group["comparisons"] if entry["verdict"] == "worse"}
+        for contrast in contrasts(group, baseline, [metric]):
+            entry = contrast.entry
+            gain = math.inf if entry["difference"] is None else sign * entry["difference"]
+            placed.append(((entry["verdict"] != "worse", entry["model"] not in worse_models, gain), contrast))
+    return [contrast for _, contrast in sorted(placed, key=lambda pair: pair[0])]
 
 
 def count_verdicts(found: Iterable[Contrast]) -> dict[str, int]:

@@ -18,7 +18,6 @@ _BLUE, _ORANGE, _INK = "#2f6fc1", "#c2570c", "#1d2633"
 _CELLS = 72
 _MOST_BARS = 45
 _MOST_BOUNDS = 50
-_ERROR = "Error"
 
 
 class Plot(NamedTuple):
@@ -51,7 +50,7 @@ def plot_models(
     truth = _Coordinate("True", of_values, of_values.positions(y_true))
     plots = []
     for model, (y_pred, misses) in enumerate(zip(predictions, errors, strict=True)):
-        error = _Coordinate(_ERROR, of_errors, of_errors.positions(misses))
+        error = _Coordinate("Error", of_errors, of_errors.positions(misses))
         against_truth = _Coordinate("Predicted", of_values, of_values.positions(y_pred))
         predicted = _Coordinate("Predicted", of_predictions, of_predictions.positions(y_pred))
         fit = _cloud(truth, against_truth, of_values.limits, most_dots, f"{name} {model} fit")
@@ -59,7 +58,11 @@ def plot_models(
         plots.append(
             [
                 Plot("Predicted against true", fit[0], f"A perfect model lies on the dashed line.{fit[1]}"),
-                Plot("Residuals against predictions", residuals[0], f"Above the line is too high.{residuals[1]}"),
+                Plot(
+                    "Residuals against predictions",
+                    residuals[0],
+                    f"Above the line, the model predicts too high.{residuals[1]}",
+                ),
                 _histogram(error, weights, f"{name} {model} errors"),
             ]
         )
@@ -130,7 +133,7 @@ def _histogram(error: _Coordinate, weights: Floats | None, name: str) -> Plot:
         axes.stairs(100 * shares, np.linspace(*error.axis.limits, n_bars + 1), fill=True, color="#7aa5dd")
         axes.plot(marked, np.zeros_like(marked), "D", color=_ORANGE, markersize=5, clip_on=False)
         axes.axvline(0, linestyle="--", color=_INK, linewidth=1.1)
-        axes.set(xlim=error.axis.limits, ylim=(0, max(105 * shares.max(), 1)), xlabel=error.axis.title(_ERROR))
+        axes.set(xlim=error.axis.limits, ylim=(0, max(105 * shares.max(), 1)), xlabel=error.axis.title(error.quantity))
         axes.set_ylabel("% of the rows" if weights is None else "% of the weight")
 
     caption = "An unbiased model centres on zero." + _on_far_rows(int(far.sum()))

@@ -1,0 +1,161 @@
+import io
+import json
+
+import pytest
+import xlsxwriter
+from playwright.sync_api import expect
+
+from tests.serving import serving
+
+SIMPLE = "actual,forecast\n1,2\n3,7\n"
+SALES = "地区,销量,old,new,w\n" + "".join(
+    f"{'北京' if row % 2 else '<i>上海'},{row},{row + 4 + row % 3},{row + 1},{1 + row % 2}\n" for row in range(60)
+)
+
+
+@pytest.fixture
+def page(visit, server):
+    return visit(server.url)
+
+
+def choose(page, name, content):
+    buffer = content if isinstance(content, bytes) else content.encode()
+    page.get_by_label("Choose a file").set_input_files({"name": name, "mimeType": "", "buffer": buffer})
+
+
+def pick(page, columns):
+    for label, column in columns.items():
+        page.get_by_label(label, exact=True).select_option(column)
+
+
+def submit(page):
+    page.get_by_role("button", name="Make the report").click()
+
+
+def shown(page, selector):
+    return page.frame_locator("iframe").locator(selector)
+
+
+def expect_mae(page, text):
+    expect(shown(page, ".cards .value").first).to_have_text(text)
+    expect(page.locator("iframe")).to_be_visible()
+
+
+def test_the_boston_example_by_keyboard_and_its_download(visit, base, client, boston):
+    page = visit(base)
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect_mae(page, f"{client.post('/evaluate', json=boston).json()['metrics']['mae']:.3f}")
+    expect(shown(page, "figure svg")).to_have_count(3)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the report").click()
+    assert download.value.suggested_filename == "boston-report.html"
+    assert download.value.path().read_text() == page.locator("iframe").get_attribute("srcdoc")
+    assert "allow-scripts" not in page.locator("iframe").get_attribute("sandbox")
+
+
+def test_columns_come_from_the_file_and_every_choice_reaches_the_report(page):
+    choose(page, "sales.csv", SALES + "北京,,1,1,1\n")
+    expect(page.get_by_label("Groups").locator("option")).to_have_text(["None", "地区", "销量", "old", "new", "w"])
+    columns = {"True values": "销量", "Predictions": "old", "Model to compare": "new", "Groups": "地区", "Weights": "w"}
+    pick(page, columns)
+    page.get_by_label("Gates").fill("mae<=2, r2>0.5")
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text("is missing")
+    page.get_by_label("Drop rows with missing values").check()
+    submit(page)
+    expect(shown(page, "#summary")).to_contain_text("Gates failed for old")
+    expect(shown(page, "#summary")).to_contain_text("new against old: better")
+    expect(shown(page, "#groups")).to_contain_text("<i>上海")
+    expect(shown(page, "header")).to_contain_text("weighted")
+    expect(page.get_by_role("alert")).to_be_empty()
+
+
+def test_a_changed_choice_takes_the_old_report_away(page):
+    choose(page, "sales.csv", SALES)
+    pick(page, {"True values": "销量", "Predictions": "new"})
+    submit(page)
+    expect_mae(page, "1")
+    page.get_by_label("95% confidence intervals").check()
+    expect(page.locator("iframe")).to_be_hidden()
+    submit(page)
+    expect(shown(page, "header")).to_contain_text("95% confidence intervals")
+
+
+def test_an_error_is_text_and_table_options_mend_it(page):
+    choose(page, "prices.csv", "1,5;2,5\n3,5;7,5\n".encode("utf-16-le"))
+    expect(page.get_by_role("alert")).to_contain_text("encoding")
+    page.get_by_label("Encoding").fill("utf-16-le")
+    page.get_by_label("Separator").fill(";")
+    page.get_by_label("The table has no header row").check()
+    pick(page, {"Decimal mark": ",", "True values": "1", "Predictions": "2"})
+    submit(page)
+    expect_mae(page, "2.5")
+
+    choose(page, "next.csv", "actual,forecast\n1,2\n2,<b>3</b>\n3,4\n")
+    expect(page.get_by_label("Decimal mark")).to_have_value("")
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text("<b>3</b>")
+    expect(page.locator("iframe")).to_be_hidden()
+
+
+def test_another_sheet_of_a_workbook(page):
+    content = io.BytesIO()
+    with xlsxwriter.Workbook(content) as workbook:
+        for name, prediction in (("May", 2), ("June", 8)):
+            sheet = workbook.add_worksheet(name)
+            sheet.write_row(0, 0, ["actual", "forecast"])
+            sheet.write_row(1, 0, [1, prediction])
+    choose(page, "months.xlsx", content.getvalue())
+    expect(page.get_by_text("This workbook has: May, June")).to_be_visible()
+    page.get_by_label("Sheet").fill("June")
+    submit(page)
+    expect_mae(page, "7")
+
+
+def test_a_dropped_json_request_needs_no_choices(page):
+    transfer = page.evaluate_handle(
+        "text => { const data = new DataTransfer(); data.items.add(new File([text], 'request.JSON')); return data }",
+        json.dumps({"y_true": [1, 2], "y_pred": [4, 5]}),
+    )
+    page.dispatch_event("#drop-zone", "drop", {"dataTransfer": transfer})
+    expect_mae(page, "3")
+    expect(page.get_by_label("True values")).to_be_hidden()
+
+
+@pytest.mark.parametrize("route", ["columns", "report"])
+def test_a_newer_file_aborts_the_request_for_an_older_one(page, route):
+    page.route(f"**/{route}?*", lambda held: None, times=1)
+    with page.expect_request(f"**/{route}?*") as stalled:
+        choose(page, "old.csv", "actual,forecast\n1,101\n")
+        submit(page)
+    with page.expect_event("requestfailed", lambda request: request == stalled.value):
+        choose(page, "new.csv", SIMPLE)
+    submit(page)
+    expect_mae(page, "2.5")
+    expect(page.get_by_role("alert")).to_be_empty()
+
+
+def test_the_api_key_is_asked_for_when_the_server_wants_one(visit):
+    key = "a-key-for-this-test-only"
+    with serving(api_key=key) as server:
+        page = visit(server.url)
+        expect(page.get_by_label("API key")).to_be_hidden()
+        choose(page, "scores.csv", SIMPLE)
+        for typed, alert in (("wrong", "That API key was not accepted."), (key, "")):
+            page.get_by_label("API key").fill(typed)
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("alert")).to_have_text(alert)
+        submit(page)
+        expect_mae(page, "2.5")
+
+
+def test_on_a_phone_nothing_is_wider_than_the_screen_and_the_frame_fits_the_report(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    groups = {"g" * 200: ["长" * 99, "x" * 99] * 1000}
+    request = {"y_true": list(range(2000)), "y_pred": [9] * 2000, "groups": groups, "gates": ["r2>0"]}
+    choose(page, "request.json", json.dumps(request))
+    expect(shown(page, "svg image")).to_have_count(2)
+    page.wait_for_function("() => frames[0].document.documentElement.scrollHeight <= frames[0].innerHeight")
+    for root in (page.locator("html"), shown(page, "html")):
+        assert root.evaluate("root => root.scrollWidth <= root.clientWidth")

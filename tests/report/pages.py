@@ -1,0 +1,91 @@
+"""Makes reports in this process, and reads them back as a person would."""
+
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+import numpy as np
+import orjson
+
+from regscore import operations
+from regscore.readers.requests import Source
+from regscore.schemas.limits import NO_LIMITS
+
+_VOID_TAGS = {"meta", "link"}
+
+
+@dataclass
+class Element:
+    tag: str
+    attributes: dict
+    children: list = field(default_factory=list)
+
+    def all(self, *tags):
+        """The descendants with one of the tags, or all of them."""
+        inner = [child for child in self.children if isinstance(child, Element)]
+        return [each for child in inner for each in (child, *child.all()) if not tags or each.tag in tags]
+
+    @property
+    def text(self):
+        pieces = (child if isinstance(child, str) else child.text for child in self.children)
+        text = " ".join(" ".join(pieces).split())
+        return text.replace(" .", ".").replace(" ,", ",").replace(" :", ":")
+
+    @property
+    def rows(self):
+        """The tables' rows, each cell under its heading."""
+        found = []
+        for table in self.all("table"):
+            head, *body = ([cell.text for cell in row.all("th", "td")] for row in table.all("tr"))
+            found += [dict(zip(head[::-1], row[::-1], strict=False)) for row in body]  # a first cell may span rows
+        return found
+
+    def column(self, heading):
+        return [row[heading] for row in self.rows]
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.html, self.root = html, Element("", {})
+        self._open = [self.root]
+        self.feed(html)
+        self.sections = {section.attributes["id"]: section for section in self.root.all("section")}
+
+    def __getitem__(self, section):
+        return self.sections[section]
+
+    @property
+    def cards(self):
+        names, values = (self["summary"].all(tag) for tag in ("dt", "dd"))
+        return {name.text.split()[0]: value.text for name, value in zip(names, values, strict=True)}
+
+    def handle_starttag(self, tag, attrs):
+        element = Element(tag, dict(attrs))
+        self._open[-1].children.append(element)
+        if tag not in _VOID_TAGS:
+            self._open.append(element)
+
+    def handle_endtag(self, tag):
+        assert self._open.pop().tag == tag
+
+    def handle_data(self, data):
+        self._open[-1].children.append(data)
+
+
+def render(**request):
+    source = Source(orjson.dumps(request, option=orjson.OPT_SERIALIZE_NUMPY))
+    return operations.REPORT.answer(operations.REPORT.load(source, {}, NO_LIMITS), NO_LIMITS).html
+
+
+def report(**request):
+    return Page(render(**request))
+
+
+def numbers(text):
+    return [float(word.replace("−", "-").replace(",", "")) for word in text.split() if word != "to"]
+
+
+def noisy(shape, noise=1.0):
+    random = np.random.default_rng(0)
+    y_true = random.normal(50, 10, shape)
+    return {"y_true": y_true, "y_pred": y_true + noise * random.normal(size=shape)}
