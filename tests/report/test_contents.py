@@ -97,6 +97,14 @@ def test_a_group_that_fails_a_gate_is_marked():
     assert "all in groups" in page["summary"].text
 
 
+def test_a_group_is_marked_only_for_the_model_that_failed_in_it():
+    models = {"old": [1, 2, 3, 9], "new": [9, 2, 3, 4]}
+    page = report(
+        y_true=[1, 2, 3, 4], models=models, baseline="old", groups=list("aabb"), gates=["mae<2"], gate_groups=True
+    )
+    assert page["groups"].column("Group") == ["a gate failed", "b"]
+
+
 def test_each_output_has_its_own_scores_plots_and_bounds():
     y_true = np.array([[1, 100], [2, 200], [3, 300.0]])
     page = report(
@@ -125,7 +133,7 @@ def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_wors
     page = report(y_true=y_true, models=models, baseline="old", margin=0.02, groups=groups.tolist())
 
     bad, good = (banner.text for banner in page["summary"].all("p")[:2])
-    assert bad.startswith("bad against old: worse on MAE, MSE, RMSE, R². Not shown to be within the 2% margin")
+    assert bad.startswith("bad against old: worse on MAE, MSE, RMSE, R². Not proven to be within the 2% margin")
     assert good.startswith("good against old: better on MAE, MSE, RMSE, R². Within the 2% margin")
     assert page["summary"].column("Model") == ["old baseline", "good", "bad"]
     first = page["groups"].rows[0]
@@ -133,7 +141,7 @@ def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_wors
         "hurt",
         "bad",
         "worse",
-        "not shown",
+        "not proven",
     )
     largest = [numbers(table.rows[0]["Error"])[0] for table in page["worst-rows"].all("div")[1::2]]
     expected = [max(models[name] - y_true, key=abs) for name in ("old", "good", "bad")]

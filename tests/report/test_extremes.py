@@ -119,3 +119,12 @@ def test_threads_give_the_same_bytes_as_one_call_after_another():
     requests = [noisy(50), noisy(3000)] * 2
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda data: render(**data), requests)) == [render(**data) for data in requests]
+
+
+def test_lists_get_shorter_when_the_page_would_not_fit():
+    data = noisy((330, 6))
+    groups = {by: bulky(30) * 11 for by in bulky(10)}
+    page = within_size(
+        **data, y_lower=data["y_pred"], y_upper=data["y_pred"], groups=groups, gates=["r2>2"], gate_groups=True
+    )
+    assert "Left out: 20 more groups" in page["groups"].text

@@ -102,9 +102,21 @@ class Contents:
         return [LabelList(by, len(ranked) // entries_of_a_group, ranked) for by, ranked in by_list.items()]
 
     @cached_property
-    def failed_groups(self) -> set[tuple[str, str]]:
-        entries = (check.entry for check in self.checks)
-        return {(entry["by"], entry["key"]) for entry in entries if "by" in entry and not entry["passed"]}
+    def failed_checks(self) -> list[findings.Check]:
+        return [check for check in self.checks if not check.entry["passed"]]
+
+    @property
+    def failed_models(self) -> list[str]:
+        return list(dict.fromkeys(check.model for check in self.failed_checks))
+
+    @property
+    def failed_rules(self) -> list[str]:
+        return list(dict.fromkeys(check.entry["rule"] for check in self.failed_checks))
+
+    @cached_property
+    def failed_groups(self) -> set[tuple[str, str, str]]:
+        """By model, label list and key."""
+        return {(model, entry["by"], entry["key"]) for model, entry, _ in self.failed_checks if "by" in entry}
 
     @cached_property
     def groups_worse_on_any_metric(self) -> int:

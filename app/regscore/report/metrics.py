@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 from regscore.core.catalog import BASIC_METRICS, Measure, asks_for_all, parse_measure
 from regscore.core.gates import Gate
 from regscore.report.rounding import written_apart
+from regscore.report.whiskers import Estimate
 from regscore.schemas.replies import Scores
 from regscore.schemas.requests import CompareRequest, EvaluateRequest
 from regscore.service.plan import Plan
@@ -53,6 +54,9 @@ class ShownMetric:
     def ends(self, scores: Scores) -> tuple[float, float] | None:
         interval = scores.get("intervals", {}).get(self.label)
         return None if interval is None else (interval["low"], interval["high"])
+
+    def estimates(self, entries: Iterable[Scores]) -> list[Estimate]:
+        return [Estimate(self.value(scores), self.ends(scores)) for scores in entries]
 
     def written(self, scores: Scores) -> WrittenScore:
         value, ends = self.value(scores), self.ends(scores)

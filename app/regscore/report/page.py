@@ -11,7 +11,7 @@ from regscore.report.contents import Contents
 from regscore.report.differences import count_verdicts
 from regscore.report.panels import MOST_LABEL_COLUMNS
 from regscore.report.rounding import percent, written
-from regscore.report.whiskers import Estimate, whiskers
+from regscore.report.whiskers import whiskers
 from regscore.report.wording import r2_in_words, visible
 from regscore.schemas.replies import Comparison, Evaluation
 from regscore.schemas.requests import CompareRequest, EvaluateRequest
@@ -47,7 +47,6 @@ def _templates() -> Environment:
         counted=counted, percent=percent, written=written, visible=visible, thousands="{:,}".format
     )
     templates.globals.update(
-        Estimate=Estimate,
         whiskers=whiskers,
         count_verdicts=count_verdicts,
         r2_in_words=r2_in_words,

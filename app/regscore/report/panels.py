@@ -11,7 +11,7 @@ from regscore.report.rounding import written, written_apart, written_miss
 
 MOST_PANELS = 6
 _MOST_DOTS_IN_A_PLOT = 1_500
-_MOST_DOTS_IN_ALL_PANELS = 2_400
+_MOST_DOTS_IN_ALL_PANELS = 2_000
 _WORST_ROWS_ALONE, _WORST_ROWS_AMONG_MANY = 10, 5
 MOST_LABEL_COLUMNS = 3
 

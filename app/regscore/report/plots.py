@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from regscore.core.arrays import Floats
+from regscore.core.arrays import Floats, Integers
 from regscore.core.errors import counted
 from regscore.report.axis import Axis
 from regscore.report.canvas import draw
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _BLUE, _ORANGE, _INK = "#2f6fc1", "#c2570c", "#1d2633"
 _CELLS = 72
+_MARKS_ON_AN_EDGE = 24
 _MOST_BARS = 45
 _MOST_BOUNDS = 50
 
@@ -61,7 +62,7 @@ def plot_models(
                 Plot(
                     "Residuals against predictions",
                     residuals[0],
-                    f"Above the line, the model predicts too high.{residuals[1]}",
+                    f"Rows above the line are predicted too high.{residuals[1]}",
                 ),
                 _histogram(error, weights, f"{name} {model} errors"),
             ]
@@ -92,10 +93,9 @@ def plot_bounds(y_true: Floats, y_lower: Floats, y_upper: Floats, name: str) -> 
 def _cloud(x: _Coordinate, y: _Coordinate, ideal: tuple[float, float], most_dots: int, name: str) -> tuple[Markup, str]:
     """The rows as dots or as density, with the ideal line; and what the caption must add."""
     far = x.axis.on_edge(x.positions) | y.axis.on_edge(y.positions)
-    cells = _bins(y, _CELLS) * _CELLS + _bins(x, _CELLS)
-    counts = np.bincount(cells[~far], minlength=_CELLS**2).reshape(_CELLS, _CELLS)
-    # One mark for each cell bounds their number.
-    marked = np.flatnonzero(far)[np.unique(cells[far], return_index=True)[1]]
+    counts = np.bincount(_cells(x, y, _CELLS)[~far], minlength=_CELLS**2).reshape(_CELLS, _CELLS)
+    # Far rows that would overlap share one mark, which bounds their number.
+    marked = np.flatnonzero(far)[np.unique(_cells(x, y, _MARKS_ON_AN_EDGE)[far], return_index=True)[1]]
     is_dense = len(far) > most_dots
 
     def paint(axes: "Axes") -> None:
@@ -140,7 +140,11 @@ def _histogram(error: _Coordinate, weights: Floats | None, name: str) -> Plot:
     return Plot("Error distribution", draw(paint, name), caption)
 
 
-def _bins(coordinate: _Coordinate, count: int) -> np.ndarray:
+def _cells(x: _Coordinate, y: _Coordinate, across: int) -> Integers:
+    return _bins(y, across) * across + _bins(x, across)
+
+
+def _bins(coordinate: _Coordinate, count: int) -> Integers:
     start, end = coordinate.axis.limits
     return ((coordinate.positions - start) / (end - start) * count).astype(np.intp).clip(0, count - 1)
 

@@ -22,6 +22,7 @@ const isJsonRequest = () => file.name.toLowerCase().endsWith(".json");
 function say(status, error = "") {
   element("status").textContent = status;
   element("error").textContent = error;
+  if (error) element("error").scrollIntoView({ block: "nearest" });
 }
 
 /** A report that no longer matches the choices must not stay on show. */
