@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx2
+from prometheus_client.parser import text_string_to_metric_families
 
 ROOT = Path(__file__).parent.parent
 REGSCORE = str(Path(sys.executable).with_name("regscore"))
@@ -50,6 +51,11 @@ class Server:
     def log(self):
         return self.log_file.read_text()
 
+    def samples(self):
+        """Prometheus samples, by name and labels."""
+        families = text_string_to_metric_families(self.client.get("/metrics").text)
+        return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
+
     def is_up(self):
         assert self.process.poll() is None, self.log()
         try:
@@ -78,6 +84,4 @@ def serving(command=(REGSCORE, "serve"), **settings):
 
 def run_cli(*arguments, stdin=None, **settings):
     command = [REGSCORE, *map(str, arguments)]
-    return subprocess.run(
-        command, input=stdin, capture_output=True, text=True, env=environment(**settings), timeout=300
-    )
+    return subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment(**settings), timeout=90)

@@ -30,4 +30,4 @@ def log_ratio(numerator: Floats, denominator: Floats, difference: Floats) -> Flo
 
 def all_true(mask: Mask) -> bool:
     """`mask.all()`, at a fraction of its fixed cost: a small request spends its time on fixed costs."""
-    return np.count_nonzero(mask) == mask.size
+    return bool(np.count_nonzero(mask) == mask.size)

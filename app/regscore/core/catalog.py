@@ -51,8 +51,9 @@ class Measure:
         recorder = Recorder(answer)
         try:
             with np.errstate(all="ignore"):
-                for step in (self.metric, *(condition.holds for condition in self.metric.undefined_when)):
-                    step(recorder, *self.parameter)
+                self.metric(recorder, *self.parameter)
+                for condition in self.metric.undefined_when:
+                    condition.holds(recorder, *self.parameter)
         except NeedsRowsError:
             return None
         return recorder.reductions

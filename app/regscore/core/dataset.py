@@ -7,7 +7,7 @@ import numpy as np
 
 from regscore.core.arrays import Floats, Integers, Mask, all_true
 from regscore.core.errors import CellError, InputError, counted, shortened
-from regscore.core.labels import MISSING_LABEL, Labels
+from regscore.core.labels import BARE_GROUP_NAME, MISSING_LABEL, Labels
 from regscore.core.sample import Sample
 from regscore.core.segments import Segments, gather_by_code
 
@@ -37,7 +37,8 @@ class Columns:
 
     def labels(self) -> dict[str, Labels]:
         clusters = {} if self.clusters is None else {"clusters": self.clusters}
-        return {f"groups.{name}": labels for name, labels in self.groups.items()} | clusters
+        groups = {"groups" if name == BARE_GROUP_NAME else f"groups.{name}": each for name, each in self.groups.items()}
+        return groups | clusters
 
 
 @dataclass(frozen=True)
@@ -54,13 +55,9 @@ class Dataset:
         keys = labels.keys if len(present) == len(labels.keys) else [labels.keys[code] for code in present.tolist()]
         return keys, self.sample.select(order, segments)
 
-    def dropped_keys(self, by: str) -> list[str]:
-        """The groups whose rows were all dropped."""
-        if self.kept is None:
-            return []
-        labels = self.groups[by]
-        sizes = np.bincount(labels.codes, minlength=len(labels.keys))
-        return [labels.keys[code] for code in np.flatnonzero(sizes == 0).tolist()]
+    def dropped_keys(self) -> dict[str, list[str]]:
+        """For each label list, the groups whose rows were all dropped."""
+        return {by: [] if self.kept is None else labels.unused_keys() for by, labels in self.groups.items()}
 
 
 def clean(columns: Columns, *, drop_missing: bool) -> Dataset:
@@ -135,7 +132,7 @@ def _complete_rows(numbers: Mapping[str, Floats], drop_missing: bool) -> Mask | 
         missing = np.isnan(values)
         if not drop_missing:
             _refuse_first(missing, "missing_value", "is missing. Set missing to 'drop' to leave such rows out.", field)
-        present = ~(missing if missing.ndim == 1 else missing.any(axis=1))
+        present = np.count_nonzero(missing.reshape(len(values), -1), axis=1) == 0
         complete = present if complete is None else complete & present
     return complete
 

@@ -44,6 +44,9 @@ class TooLargeError(InputError):
 class CellError(InputError):
     """One value is at fault. `problem` is a predicate, so that a table can put its own column and row before it."""
 
+    field: str
+    index: int
+
     def __init__(self, code: str, problem: str, field: str, index: int, output: int | None = None) -> None:
         place = f"{shortened(field)}[{index}]" + ("" if output is None else f"[{output}]")
         super().__init__(code, f"{place} {problem}", field, index)

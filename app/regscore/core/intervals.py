@@ -6,8 +6,8 @@ from enum import IntEnum
 import numpy as np
 
 from regscore.core.arrays import Floats, Integers
-from regscore.core.bca import bca_interval
 from regscore.core.comparison import differences
+from regscore.core.interval_methods import bca_interval, percentile_interval
 from regscore.core.resampling import Units, replicate
 from regscore.core.sample import Sample
 from regscore.core.scoring import Scorer
@@ -80,9 +80,13 @@ def estimate_uncertainty(sample: Sample, scorer: Scorer, scores: Floats, plan: B
             sample = sample.select(rows, Segments(sample.segments.sizes[large]))
         for batch in replicate(sample, scorer, plan.resamples, plan.seed):
             segments = np.flatnonzero(large)[batch.segments]
-            of_scores.add(segments, batch.bootstrap, batch.jackknife)
+            ends = bca_interval(scores[..., segments], batch.bootstrap, batch.jackknife, plan.tail(), n_units[segments])
+            of_scores.add(segments, batch.bootstrap, *ends)
             if of_differences is not None:
-                of_differences.add(segments, compared(batch.bootstrap), compared(batch.jackknife))
+                # On heavy tails BCa calls an equal challenger better more often than plain percentiles do.
+                replicates = compared(batch.bootstrap)
+                ends = percentile_interval(replicates, of_differences.tail, n_units[segments])
+                of_differences.add(segments, replicates, *ends)
     of_scores.widen_unanimous_shares()
     return Uncertainty(of_scores.finish(), of_differences.finish() if of_differences else None, n_units)
 
@@ -92,7 +96,7 @@ class _IntervalBuilder:
         self._estimates = estimates
         self._measures = scorer.measures
         self._n_units = n_units
-        self._tail = tail
+        self.tail = tail
         self._low = np.full(estimates.shape, np.nan)
         self._high = np.full(estimates.shape, np.nan)
         self.withheld = np.zeros(estimates.shape, dtype=np.int8)
@@ -109,16 +113,14 @@ class _IntervalBuilder:
         self.withheld[:, [measure.metric.rests_on == "extreme" for measure in self._measures]] = Withheld.EXTREME
         self.withheld[np.isnan(estimates)] = Withheld.NO_VALUE
 
-    def add(self, segments: Integers, bootstrap: Floats, jackknife: Floats) -> None:
-        estimates, n_units = self._estimates[..., segments], self._n_units[segments]
-        low, high = bca_interval(estimates, bootstrap, jackknife, self._tail, n_units)
+    def add(self, segments: Integers, bootstrap: Floats, low: Floats, high: Floats) -> None:
         unsound = (np.isnan(bootstrap).mean(axis=0) > MOST_UNDEFINED_SHARE) | ~(np.isfinite(low) & np.isfinite(high))
         self._low[..., segments] = np.where(unsound, np.nan, low)
         self._high[..., segments] = high
 
     def widen_unanimous_shares(self) -> None:
         """A share of 0 or 1 is the same in every resample, yet not certain: use the exact binomial bound."""
-        least = self._tail ** (1 / self._n_units)
+        least = self.tail ** (1 / self._n_units)
         for position, measure in enumerate(self._measures):
             if measure.metric.rests_on == "share":
                 share = self._estimates[:, position]

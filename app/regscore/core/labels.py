@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 MISSING_LABEL = ""
+BARE_GROUP_NAME = "group"  # of a label list that was given without a name
 
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}").fullmatch
 
@@ -37,6 +38,10 @@ class Labels:
     def select(self, rows: NDArray[Any]) -> "Labels":
         """The labels of some rows. Keys that no row carries any more are kept."""
         return Labels(self.codes[rows], self.keys)
+
+    def unused_keys(self) -> list[str]:
+        sizes = np.bincount(self.codes, minlength=len(self.keys))
+        return [self.keys[code] for code in np.flatnonzero(sizes == 0).tolist()]
 
 
 def normalised(spelling: str | int | None) -> str:

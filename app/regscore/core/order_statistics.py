@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regscore.core.arrays import Floats, Integers
-from regscore.core.segments import Segments
+from regscore.core.segments import Element, Segments
 
 # A cumulative weight this near the quantile's target is a tie, so that rescaling the weights changes nothing.
 _TIE = 1e-12
@@ -61,8 +61,7 @@ def _cumulative_ticks(
     return ticks, running
 
 
-def _take(values: NDArray, positions: Integers) -> NDArray:
+def _take(values: NDArray[Element], positions: Integers) -> NDArray[Element]:
     """`take_along_axis` on the last axis, where either side may lack the leading axis of resamples."""
-    axes = max(values.ndim, positions.ndim)
-    values, positions = (array.reshape((1,) * (axes - array.ndim) + array.shape) for array in (values, positions))
-    return np.take_along_axis(values, positions, axis=-1)
+    lacking = positions.ndim - values.ndim
+    return np.take_along_axis(values[(np.newaxis,) * lacking], positions[(np.newaxis,) * -lacking], axis=-1)

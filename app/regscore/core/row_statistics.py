@@ -23,10 +23,7 @@ class RowStatistics(Statistics):
             self.total_weight = self.row_count()
         else:
             # Summed like any term, so that a share that holds for every row is exactly 1.
-            self.total_weight = self._sum(rows.remember("one", lambda: np.ones(self._row_axis())))
-
-    def _row_axis(self) -> int:
-        return self.rows.y_true.shape[-1]
+            self.total_weight = self._sum(rows.remember("one", lambda: np.ones(rows.y_true.shape[-1])))
 
     def row_count(self) -> Floats:
         if self._draws is None:
@@ -104,7 +101,7 @@ class ResampledStatistics(RowStatistics):
         return quick if all_true(trusted) else np.where(trusted, quick, super()._covariance(term, other))
 
     def _around_original_means(self, term: Term, other: Term) -> tuple[Floats, Mask]:
-        """The covariance and, for a variance, whether it kept its digits: it does not once a far outlier is left out."""
+        """The covariance and, for a variance, whether it kept its digits: leaving out a far outlier loses them."""
         left = Term(f"centred({term.name})", lambda _: self._original.centred(term))
         right = Term(f"centred({other.name})", lambda _: self._original.centred(other))
         product = Term(f"{left.name}*{right.name}", lambda rows: rows[left] * rows[right])

@@ -32,11 +32,11 @@ class Sample:
 
     @property
     def n_outputs(self) -> int:
-        return self.y_true.shape[0]
+        return len(self.y_true)
 
     @property
     def n_rows(self) -> int:
-        return self.y_true.shape[1]
+        return int(self.y_true.shape[1])
 
     def select(self, rows: Integers | slice, segments: Segments) -> "Sample":
         def of(values: np.ndarray) -> np.ndarray:

@@ -46,7 +46,8 @@ class Scorer:
             scores[~finite] = np.nan
         # Rounding can step just outside a range, as in a correlation of 1.0000000000000002. Adding zero mends -0.
         least, greatest = self.limits
-        return np.minimum(np.maximum(scores, least), greatest) + 0.0
+        in_range: Floats = np.minimum(np.maximum(scores, least), greatest) + 0.0
+        return in_range
 
     def _layers(self, measure: Measure, statistics: Statistics) -> Floats:
         checkpoint()

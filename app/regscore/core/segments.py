@@ -32,12 +32,10 @@ class Segments:
         """The sum of products."""
         if self.count != 1:
             return self.sum(left * right)
-        size = left.shape[-1]
-        if size <= _LONGEST_DOT:
-            total: Floats = np.vecdot(left, right, keepdims=True)
-            return total
-        pieces = [slice(start, start + _LONGEST_DOT) for start in range(0, size, _LONGEST_DOT)]
-        return sum((np.vecdot(left[..., piece], right[..., piece], keepdims=True) for piece in pieces), np.zeros(1))
+        total: Floats = np.vecdot(left[..., :_LONGEST_DOT], right[..., :_LONGEST_DOT])
+        for start in range(_LONGEST_DOT, left.shape[-1], _LONGEST_DOT):
+            total += np.vecdot(left[..., start : start + _LONGEST_DOT], right[..., start : start + _LONGEST_DOT])
+        return total[..., np.newaxis]
 
     def minimum(self, values: NDArray[Element]) -> NDArray[Element]:
         return np.minimum.reduceat(values, self.starts, axis=-1)

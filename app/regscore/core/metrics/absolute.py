@@ -1,5 +1,7 @@
 """Errors in the target's own units."""
 
+import math
+
 import numpy as np
 
 from regscore.core.arrays import Floats
@@ -94,7 +96,7 @@ def log_cosh(s: Statistics) -> Floats:
     def loss(rows: Rows) -> Floats:
         # cosh itself rounds to 1 for a small miss and overflows for a large one.
         miss = rows[ABSOLUTE_ERROR]
-        return np.where(miss < 20, np.log1p(2 * np.sinh(miss / 2) ** 2), miss - np.log(2))
+        return np.where(miss < 20, np.log1p(2 * np.sinh(miss / 2) ** 2), miss - math.log(2))
 
     return s.mean_loss(Term("log_cosh", loss))
 

@@ -31,13 +31,13 @@ def _unit_deviance(rows: Rows, power: float) -> Floats:
     shape = np.where(np.abs(r) * max(1, abs(a)) < 0.02, near, far)
     shape = np.where(y > 0, shape, 1 / a - np.where(y == 0, 0, y / p / b))
     scale = p**a
-    return np.where(scale >= SMALLEST_TRUSTED, 2 * scale * shape, np.where(shape == 0, 0, np.nan))
+    return np.where(np.minimum(scale, p) >= SMALLEST_TRUSTED, 2 * scale * shape, np.where(shape == 0, 0, np.nan))
 
 
 def _count_outside_domain(s: Statistics, power: float) -> Floats:
     def is_outside(rows: Rows) -> Mask:
         y = rows.y_true
-        return ((rows.y_pred <= 0) & (power != 0)) | ((y < 0) & (power >= 1)) | ((y == 0) & (power >= 2))
+        return ((rows.y_pred <= 0) & (power != 0)) | ((y < 0) & (power >= 1)) | ((y <= 0) & (power >= 2))
 
     return s.count(Term(f"outside_tweedie_domain@{power}", is_outside))
 

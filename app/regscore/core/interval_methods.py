@@ -1,4 +1,7 @@
-"""The bias-corrected and accelerated (BCa) interval of Efron, widened for small samples."""
+"""From bootstrap replicates to an interval that leaves `tail` on each side, widened for small samples.
+
+Replicates lie along axis 0, and those that are NaN are passed over.
+"""
 
 from functools import cache
 from statistics import NormalDist
@@ -8,10 +11,15 @@ import numpy as np
 from regscore.core.arrays import Floats
 
 
+def percentile_interval(bootstrap: Floats, tail: float, n_units: Floats) -> tuple[Floats, Floats]:
+    z = np.broadcast_to(_widened_z(tail, n_units), bootstrap.shape[1:])
+    return _quantiles_at(bootstrap, -z, z)
+
+
 def bca_interval(
     estimate: Floats, bootstrap: Floats, jackknife: Floats, tail: float, n_units: Floats
 ) -> tuple[Floats, Floats]:
-    """The interval that leaves `tail` on each side. Replicates lie along axis 0; those that are NaN are passed over."""
+    """Efron's bias-corrected and accelerated interval."""
     n_defined = np.count_nonzero(~np.isnan(bootstrap), axis=0)
     z_grid, normal_cdf = _normal_table()
     with np.errstate(all="ignore"):
@@ -19,22 +27,20 @@ def bca_interval(
         slack = 1e-12 * np.abs(estimate)
         below = (np.sum(bootstrap < estimate - slack, axis=0) + np.sum(bootstrap <= estimate + slack, axis=0)) / 2
         bias = np.interp(np.clip(below, 0.5, n_defined - 0.5) / n_defined, normal_cdf, z_grid)
-        acceleration = _acceleration(jackknife)
-        ascending = np.sort(bootstrap, axis=0)
+        acceleration, z = _acceleration(jackknife), _widened_z(tail, n_units)
+        low, high = (bias + end / np.maximum(1 - acceleration * end, 1e-9) for end in (bias - z, bias + z))
+    return _quantiles_at(bootstrap, low, high)
 
-        def end(z: Floats) -> Floats:
-            shifted = bias + z
-            level = np.interp(bias + shifted / np.maximum(1 - acceleration * shifted, 1e-9), z_grid, normal_cdf)
-            position = np.clip(np.nan_to_num(level) * (n_defined + 1) - 1, 0, np.maximum(n_defined - 1, 0))
-            lower, upper = (
-                np.take_along_axis(ascending, index.astype(np.intp)[np.newaxis], axis=0)[0]
-                for index in (np.floor(position), np.ceil(position))
-            )
-            between: Floats = lower + (upper - lower) * (position % 1)
-            return between
 
-        z = _widened_z(tail, n_units)
-        return end(-z), end(z)
+def _quantiles_at(bootstrap: Floats, z_low: Floats, z_high: Floats) -> tuple[Floats, Floats]:
+    """The replicates' quantiles at two points of the normal scale. Each cell has its own, which numpy cannot take."""
+    ascending, n_defined = np.sort(bootstrap, axis=0), np.count_nonzero(~np.isnan(bootstrap), axis=0)
+    levels = np.nan_to_num(np.interp(np.array([z_low, z_high]), *_normal_table()))
+    position = np.clip(levels * (n_defined + 1) - 1, 0, np.maximum(n_defined - 1, 0))
+    lower, upper = (np.take_along_axis(ascending, at(position).astype(np.intp), axis=0) for at in (np.floor, np.ceil))
+    with np.errstate(all="ignore"):
+        low, high = lower + (upper - lower) * (position % 1)
+    return low, high
 
 
 def _acceleration(jackknife: Floats) -> Floats:

@@ -1,0 +1,142 @@
+"""Stalls, disconnections, overload and shutdown, against real uvicorn processes."""
+
+import json
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from http.client import HTTPResponse
+
+import httpx2
+import psutil
+import pytest
+
+from tests.api.problems import problem_of
+from tests.datasets import as_lists, regression
+from tests.serving import serving, wait_until
+
+SMALL = {"y_true": [1, 2], "y_pred": [1, 4]}
+MEGABYTE = json.dumps(SMALL).encode().ljust(10**6)
+ONE_MEGABYTE_IN_FLIGHT = {"max_body_bytes": 10**6, "max_inflight_bytes": 10**6}
+# Minutes of work, which only a dropped job ends in time.
+ENDLESS = json.dumps(
+    as_lists(regression(20_000)) | {"confidence": 0.9, "resamples": 100_000, "metrics": ["spearman"]}
+).encode()
+UNBOUNDED_WORK = {"max_resampling_work": 10**15}
+
+
+@contextmanager
+def upload(server, body, sent=None, headers=""):
+    """A connection that has sent the first `sent` bytes of a request's body."""
+    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
+        head = f"POST /evaluate HTTP/1.1\r\nHost: test\r\nContent-Length: {len(body)}\r\n{headers}\r\n"
+        connection.sendall(head.encode() + body[:sent])
+        yield connection
+
+
+def reply_on(connection):
+    with HTTPResponse(connection) as response:
+        response.begin()
+        return httpx2.Response(response.status, headers=response.getheaders(), content=response.read())
+
+
+def status_of(server, **request):
+    return server.client.post("/evaluate", **request).status_code
+
+
+def wait_until_busy(server):
+    wait_until(lambda: status_of(server, json=SMALL | {"confidence": 0.9}) == 503)
+
+
+def test_a_stalled_upload_gets_408_and_is_closed():
+    with serving(body_timeout=0.3) as server, upload(server, MEGABYTE, 10) as connection:
+        assert "REGSCORE_BODY_TIMEOUT" in problem_of(reply_on(connection), 408)["detail"]
+        assert connection.recv(1) == b""
+
+
+def test_stalled_uploads_starve_nobody():
+    with serving(max_body_bytes=10**6, max_inflight_bytes=1_100_000, queue_timeout=0.2) as server, ExitStack() as stack:
+        stalled = [stack.enter_context(upload(server, MEGABYTE, 10)) for _ in range(50)]
+        assert status_of(server, content=MEGABYTE) == 200
+        stalled[0].sendall(MEGABYTE[10:])
+        assert reply_on(stalled[0]).status_code == 200
+
+
+def test_uploads_that_together_exceed_the_budget_all_finish():
+    with serving(**ONE_MEGABYTE_IN_FLIGHT, queue_timeout=60) as server, ThreadPoolExecutor(8) as callers:
+        assert set(callers.map(lambda _: status_of(server, content=MEGABYTE), range(24))) == {200}
+
+
+def test_past_the_budget_a_request_gets_503_before_its_body_is_asked_for_and_a_leaver_frees_its_place():
+    with serving(**ONE_MEGABYTE_IN_FLIGHT, queue_timeout=0.2) as server:
+        with upload(server, MEGABYTE, 900_000):
+            wait_until(lambda: status_of(server, content=MEGABYTE[:500_000]) == 503)
+            with upload(server, MEGABYTE, 0, "Expect: 100-continue\r\n") as waiting:
+                assert waiting.recv(12, socket.MSG_PEEK) == b"HTTP/1.1 503"
+                refused = reply_on(waiting)
+            assert "REGSCORE_MAX_INFLIGHT_BYTES" in problem_of(refused, 503)["detail"]
+            assert int(refused.headers["Retry-After"]) > 0
+            assert status_of(server, json=SMALL) == 200
+        wait_until(lambda: status_of(server, content=MEGABYTE) == 200)
+        assert '"status":499' in server.log()
+        assert "Traceback" not in server.log()
+
+
+def test_heavy_work_leaves_the_loop_free_and_is_dropped_when_its_caller_leaves():
+    with serving(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.3) as server:
+        with upload(server, ENDLESS):
+            wait_until_busy(server)
+            assert server.client.get("/health").status_code == status_of(server, json=SMALL) == 200
+        wait_until(lambda: status_of(server, json=SMALL | {"confidence": 0.9}) == 200, seconds=20)
+        assert "Traceback" not in server.log()
+
+
+def test_sigterm_fails_readiness_and_finishes_the_request_in_flight():
+    with serving(shutdown_delay=2) as server, upload(server, MEGABYTE, 10) as connection:
+        assert server.client.get("/ready").status_code == 200
+        server.process.send_signal(signal.SIGTERM)
+        wait_until(lambda: server.client.get("/ready").status_code == 503)
+        wait_until(lambda: "Waiting for connections to close" in server.log())
+        connection.sendall(MEGABYTE[10:])
+        assert reply_on(connection).json()["metrics"]["mae"] == 1
+        server.process.wait(30)
+
+
+def test_sigterm_ends_the_server_though_requests_never_would():
+    with (
+        serving(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.3, shutdown_timeout=1) as server,
+        upload(server, ENDLESS),
+        upload(server, MEGABYTE, 10),
+    ):
+        wait_until_busy(server)
+        server.process.send_signal(signal.SIGTERM)
+        server.process.wait(20)
+        assert "Traceback" not in server.log()
+
+
+@pytest.fixture
+def two_workers():
+    with serving(workers=2) as server:
+        wait_until(lambda: server.log().count("startup complete") == 2)
+        yield server
+
+
+def test_a_killed_worker_is_replaced_and_the_counts_span_all_workers(two_workers):
+    server = two_workers
+
+    def workers():
+        children = psutil.Process(server.process.pid).children()
+        with suppress(psutil.Error):
+            return {child for child in children if "spawn_main" in " ".join(child.cmdline())}
+
+    def post_on_new_connections(times):
+        return {status_of(server, json=SMALL, headers={"Connection": "close"}) for _ in range(times)}
+
+    assert post_on_new_connections(20) == {200}
+    for started, worker in enumerate(workers(), 3):
+        worker.kill()
+        wait_until(lambda started=started: server.log().count("startup complete") == started)
+    assert len(workers()) == 2
+    assert post_on_new_connections(20) == {200}
+    rows = ("regscore_rows_total", "/evaluate")
+    assert wait_until(lambda: server.samples()[rows] == 80)

@@ -1,0 +1,89 @@
+"""Long arrays are decoded in pieces and short ones at once. Both ways must accept, refuse and compute alike."""
+
+import json
+import tracemalloc
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from regscore import operations
+from regscore.core.errors import InputError
+from regscore.readers import json_body
+from regscore.readers.requests import Source
+from regscore.schemas.arrays import LongArray
+from regscore.schemas.limits import NO_LIMITS
+
+NUMBERS = st.floats(-1e6, 1e6).map(repr) | st.sampled_from(
+    ["0", "-0", "7", "1E2", "2.5e-3", "1e-999", "9007199254740993", "123456789012345678901234567890", "0.1" + "0" * 30]
+)
+ODD_VALUES = ["null", "NaN", "true", "false", '"1"', '"]"', '"\\""', "Infinity", "-Infinity", "1e999", "9" * 400]
+ODD_SHAPES = ["[]", "[1]", "[1,2]", "[1,2,3]", "[[1],[2]]", "[null,true]", "{}", '{"a":[1,2,3,4,5,6]}']
+BROKEN = ["", " ", "+1", "01", "1.", ".5", "nan", "1 2", "[", "]", "][", "1]", "}", '"', "1:2", "0x1", "\x0c1"]
+
+
+@st.composite
+def bodies(draw):
+    """A request with at most one odd item, since the two ways may meet two faults in another order."""
+    n, width = draw(st.integers(1, 12)), draw(st.sampled_from([None, None, 1, 2]))
+    comma = draw(st.sampled_from([",", ", ", " ,\r\n\t"]))
+
+    def items(row_width):
+        rows = [[draw(NUMBERS) for _ in range(row_width or 1)] for _ in range(n)]
+        return [f"[{comma.join(row)}]" if row_width else row[0] for row in rows]
+
+    arrays = {"y": items(width), "a": items(width), "b": items(width), "labels": [str(row % 3) for row in range(n)]}
+    odd = draw(st.none() | st.sampled_from(ODD_VALUES) | st.sampled_from(ODD_SHAPES) | st.sampled_from(BROKEN))
+    if odd is not None:
+        arrays[draw(st.sampled_from(list(arrays)))][draw(st.integers(0, n - 1))] = odd
+    y, a, b, labels = (f"[{comma.join(each)}]" for each in arrays.values())
+    missing = draw(st.sampled_from(["error", "drop"]))
+    if draw(st.booleans()):
+        return operations.EVALUATE, f'{{"y_true": {y}, "missing":"{missing}", "groups":{labels},"y_pred" : {a} }}\n'
+    data = f'"groups":{{"[\\"":{labels}}},"y_true":{y},"models":{{"a":{a},"b\\\\":{b}}}'
+    return operations.COMPARE, f'{{"baseline":"a","resamples":1,"missing":"{missing}",{data}}}'
+
+
+def outcome(operation, body):
+    try:
+        return operation.answer(operation.load(Source(body.encode()), {}, NO_LIMITS), NO_LIMITS)
+    except InputError as error:
+        # Only a whole text has a line and a column to name.
+        return error.code if error.code == "invalid_json" else (error.code, error.field, error.index, error.detail)
+
+
+@settings(max_examples=1500)
+@given(bodies(), st.sampled_from([4, 9, 30]))
+def test_pieces_and_the_whole_agree(body, piece_bytes):
+    whole = outcome(*body)
+    with patch.object(json_body, "PIECE_BYTES", piece_bytes):
+        assert outcome(*body) == whole
+
+
+def test_long_arrays_are_cut_out_wherever_data_stands():
+    long = list(range(20_000))
+    request = {"y_true": long, "groups": {"words": ["a"] * 20_000, "days": long}, "models": {"a": long}, "seed": 1}
+    fields = json_body.read_json(json.dumps(request).encode(), NO_LIMITS)
+    assert all(
+        isinstance(each, LongArray) for each in (fields["y_true"], fields["groups"]["days"], fields["models"]["a"])
+    )
+    assert (fields["seed"], fields["groups"]["words"]) == (1, request["groups"]["words"])
+
+
+def test_a_long_array_elsewhere_stays_a_list():
+    request = {"summaries": [{"n": list(range(20_000))}]}
+    assert json_body.read_json(json.dumps(request).encode(), NO_LIMITS) == request
+
+
+@pytest.mark.parametrize("shape", [(200_000,), (100_000, 2)])
+def test_a_large_body_is_read_exactly_in_less_memory_than_its_text(shape):
+    values = np.random.default_rng(0).normal(size=shape) * 10.0 ** np.random.default_rng(1).integers(-300, 300, shape)
+    body = json.dumps({"y_true": values.tolist(), "y_pred": values.tolist()}).encode()
+    tracemalloc.start()
+    request = operations.EVALUATE.load(Source(body), {}, NO_LIMITS).request
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal(request.y_pred, values)
+    assert peak < len(body)

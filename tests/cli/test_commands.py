@@ -1,0 +1,164 @@
+"""The installed `regscore` command, as a process."""
+
+import json
+import re
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+
+from regscore.cli import commands
+from regscore.readers.requests import table_parameters
+from regscore.schemas.options import MergeOptions
+from regscore.schemas.requests import CompareRequest, EvaluateRequest, SummarizeRequest
+from regscore.settings import Settings
+from tests.datasets import assert_alike, regression
+from tests.serving import ROOT, free_port, run_cli
+
+BOSTON = ROOT / "examples/boston.json"
+
+
+@pytest.fixture(scope="module")
+def table(tmp_path_factory):
+    data = regression(200)
+    y, miss = data["y_true"], data["y_pred"] - data["y_true"]
+    models = {"forecast": y + miss, "sharper": y + miss / 2, "blunter": y + miss * 1.01}
+    path = tmp_path_factory.mktemp("cli") / "week.csv"
+    pl.DataFrame({"actual": y, **models, "region": ["north", "[bold]\x1b[31m南"] * 100}).write_csv(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("command", "query"),
+    [
+        ("evaluate", {"groups": "region", "metrics": "mae,spearman", "confidence": 0.9, "gates": "mae<9"}),
+        ("compare", {"models": ["forecast", "sharper"], "margin": 0.1, "seed": 3}),
+        ("summarize", {"groups": "region", "y_pred": "sharper"}),
+    ],
+)
+def test_json_equals_the_http_reply(client, table, command, query):
+    listed = {name: value if isinstance(value, list) else [value] for name, value in query.items()}
+    flags = [f"--{name.replace('_', '-')}={value}" for name, values in listed.items() for value in values]
+    done = run_cli(command, table, *flags, "--json")
+    expected = client.post(f"/{command}", params=query, files={"file": (table.name, table.read_bytes())})
+    assert (done.returncode, done.stderr, json.loads(done.stdout)) == (0, "", expected.json())
+
+
+def test_the_table_for_people_shows_everything_and_keeps_users_text_inert(table):
+    done = run_cli(
+        "evaluate", table, "--groups", "region", "--confidence", 0.95, "--metrics", "mae,max_error,adjusted_r2@500"
+    )
+    for words in (
+        "200 rows scored",
+        "y_true: actual",
+        "[bold]\\x1b[31m南",
+        "undefined",
+        "predictors",
+        "Note: No interval",
+    ):
+        assert words in done.stdout
+    assert re.search(r"mae +2\.\d+ \[2\.\d+, 2\.\d+\]", done.stdout)
+    assert "\x1b" not in done.stdout
+
+
+def test_standard_input_is_json_unless_told_and_flags_override_a_request():
+    from_json = run_cli(
+        "evaluate", "-", "--metrics", "mae", "--json", stdin='{"y_true":[1],"y_pred":[3],"metrics":["r2"]}'
+    )
+    flags = ["--format", "csv", "--header", "false", "--y-true", 1, "--y-pred", 2]
+    from_csv = run_cli("evaluate", "-", *flags, "--metrics", "mae", "--json", stdin="1,3\n")
+    assert json.loads(from_json.stdout)["metrics"] == json.loads(from_csv.stdout)["metrics"] == {"mae": 2}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "words"),
+    [
+        ("evaluate --gates r2>0.5", 0, "Gates: passed"),
+        ("evaluate --gates r2>0.5 --gates mae<0.1", 1, "Gates: FAILED"),
+        ("compare --models forecast --models sharper --groups region", 0, "better"),
+        ("compare --models forecast --models blunter", 1, "worse"),
+        ("compare --models forecast --models blunter --margin 0.05", 0, "yes"),
+        ("compare --models forecast --models blunter --margin 0.001", 1, "no"),
+        ("compare --models forecast --models sharper --metrics max_error", 1, "undefined"),
+        ("compare --models forecast --models sharper --gates mae<0.1", 1, "Gates of sharper: FAILED"),
+    ],
+)
+def test_the_exit_status_can_gate_a_pipeline(table, arguments, status, words):
+    done = run_cli(*arguments.split(), table)
+    assert (done.returncode, done.stderr) == (status, "")
+    assert words in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["evaluate", "absent.csv"], "absent.csv"),
+        (["evaluate", ROOT / "README.md"], ".parquet"),
+        (["evaluate", BOSTON, "--metrics", "rsme"], "Did you mean 'rmse'?"),
+        (["evaluate", BOSTON, "--metric", "mae"], "--metrics"),
+        (["evaluate", BOSTON, "--y-true", "actual"], "applies to a table"),
+        (["evaluate", BOSTON, BOSTON], "Only table files"),
+        (["merge", BOSTON], "boston.json: summaries[0] is not a summary"),
+        (["report", BOSTON, "--output", BOSTON], "overwritten"),
+        (["serve", "--port", "eighty"], "--port is not valid"),
+    ],
+)
+def test_bad_input_is_one_clear_line_and_status_2(arguments, words):
+    done = run_cli(*arguments)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
+    assert words in done.stderr
+
+
+def test_an_unknown_column_is_answered_with_the_files_own(table):
+    assert "'sharper'" in run_cli("evaluate", table, "--y-pred", "model").stderr
+
+
+@pytest.mark.parametrize(
+    "setting", [{"workers": 0}, {"max_body_bytes": "lots"}, {"api_key": ""}, {"body_timeout": "nan"}]
+)
+def test_a_bad_setting_stops_the_start(setting):
+    done = run_cli("serve", port=free_port(), **setting)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert f"REGSCORE_{next(iter(setting)).upper()}" in done.stderr
+
+
+def test_summaries_merge_and_merges_merge_again(tmp_path):
+    day, week = tmp_path / "day.json", tmp_path / "week.json"
+    day.write_text(run_cli("summarize", BOSTON).stdout)
+    week.write_text(run_cli("merge", day, day, "--json").stdout)
+    done = run_cli("merge", week, day, "--gates", "r2>0.9", "--json")
+    reply = json.loads(done.stdout)
+    assert (done.returncode, reply["n"]) == (1, 3 * 152)
+    assert_alike(reply["metrics"], json.loads(run_cli("evaluate", BOSTON, "--json").stdout)["metrics"])
+
+
+def test_the_catalog(client):
+    assert json.loads(run_cli("catalog", "--json").stdout) == client.get("/catalog").json()
+    assert "pinball@q" in run_cli("catalog").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        (commands.evaluate, table_parameters(EvaluateRequest)),
+        (commands.compare, table_parameters(CompareRequest)),
+        (commands.report, table_parameters(EvaluateRequest) | table_parameters(CompareRequest)),
+        (commands.summarize, table_parameters(SummarizeRequest)),
+        (commands.merge, MergeOptions.model_fields),
+        (commands.serve, Settings.model_fields.keys() - {"api_key"}),
+    ],
+)
+def test_each_option_and_setting_is_a_flag_and_each_command_has_an_example(command, names):
+    own = {"files", "file_format", "as_json", "json", "scheduler", "output"}
+    assert {flag.name for flag in command.params} - own == set(names)
+    assert f"regscore {command.name} " in command.help
+
+
+def test_help_imports_nothing_heavy():
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from regscore.cli import main; main()"
+    printed = subprocess.run(
+        [sys.executable, "-c", script, "evaluate", "--help"], capture_output=True, text=True
+    ).stdout
+    assert "Examples:" in printed
+    assert not {"numpy", "pydantic", "polars", "fastapi", "matplotlib", "distributed"} & set(printed.split())

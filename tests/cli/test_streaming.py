@@ -1,0 +1,164 @@
+"""Many files, large files and Dask."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import regscore
+from tests.datasets import assert_alike, regression
+from tests.serving import REGSCORE, free_port, run_cli, wait_until
+
+FLAGS = ["--groups", "shop", "--sample-weight", "w", "--missing", "drop", "--gates", "mape<1", "--json"]
+
+
+def frame_of(n):
+    data, rows = regression(n), np.arange(n)
+    y_pred = np.where(rows % 97 == 0, np.nan, data["y_pred"])
+    return pl.DataFrame({"actual": data["y_true"], "forecast": y_pred, "w": rows % 3, "shop": rows * 7 // n})
+
+
+def write_shards(frame, folder, count):
+    paths = [folder / f"part-{number}.parquet" for number in range(count)]
+    for path, shard in zip(paths, frame.iter_slices(len(frame) // count), strict=True):
+        shard.write_parquet(path)
+    return paths
+
+
+def assert_scores_as_one_pass(done, frame, **options):
+    assert (done.returncode, done.stderr) == (0, "")
+    reply = json.loads(done.stdout)
+    assert reply.pop("columns")["y_true"] == ["actual"]
+    columns = {"sample_weight": frame["w"], "groups": {"shop": frame["shop"]}}
+    expected = regscore.evaluate(
+        frame["actual"], frame["forecast"], **columns, missing="drop", gates="mape<1", **options
+    )
+    assert_alike(reply, expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"metrics": "median_absolute_error"}, {"confidence": 0.9}], ids=str)
+def test_files_of_any_format_and_spelling_are_pooled(tmp_path, options):
+    frame = frame_of(600)
+    frame[:200].write_parquet(tmp_path / "a.parquet")
+    frame[:0].write_csv(tmp_path / "b.csv")
+    frame[200:].rename(str.upper).select(pl.nth(3, 1, 0, 2)).write_csv(tmp_path / "c.csv", separator=";")
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    assert_scores_as_one_pass(run_cli("evaluate", *sorted(tmp_path.iterdir()), *FLAGS, *flags), frame, **options)
+
+
+@pytest.mark.parametrize("name", ["large.csv", "large.parquet"])
+def test_one_large_file_is_streamed_and_a_fault_names_its_row(tmp_path, name):
+    frame, path = frame_of(1_300_000), tmp_path / name
+    write = pl.DataFrame.write_csv if name.endswith("csv") else pl.DataFrame.write_parquet
+    write(frame, path)
+    assert_scores_as_one_pass(run_cli("evaluate", path, *FLAGS), frame)
+
+    frame[1_200_000, "w"] = -1
+    write(frame, path)
+    row = 1_200_002 if name.endswith("csv") else 1_200_001
+    assert f"{name}: Column 'w', row {row} is negative" in run_cli("evaluate", path, *FLAGS).stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--metrics", "spearman"], ["--scheduler", "local"]], ids=str)
+def test_an_error_names_the_file_and_the_row(tmp_path, flags):
+    (tmp_path / "good.csv").write_text("y_true,y_pred\n1,2\n3,4\n")
+    (tmp_path / "holed.csv").write_text("y_true,y_pred\n1,2\n3,\n")
+    done = run_cli("evaluate", *sorted(tmp_path.iterdir()), *flags)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "holed.csv: Column 'y_pred', row 3 is missing" in done.stderr
+
+
+def test_summarize_pools_files_too(tmp_path):
+    frame = frame_of(600)
+    summary = json.loads(run_cli("summarize", *write_shards(frame, tmp_path, 3), "--missing", "drop").stdout)
+    expected = regscore.evaluate(frame["actual"], frame["forecast"], missing="drop")
+    assert_alike(regscore.merge([summary])["metrics"], expected["metrics"])
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    screen, terminal = pty.openpty()
+    command = [REGSCORE, "evaluate", *write_shards(frame_of(600), tmp_path, 3), *FLAGS]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=os.environ | {"TERM": "xterm"}):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while piece := os.read(screen, 4096):
+                shown += piece
+    os.close(screen)
+    assert b"100%" in shown
+
+
+def test_a_local_cluster_gives_the_single_process_result(tmp_path):
+    frame = frame_of(2_000)
+    assert_scores_as_one_pass(
+        run_cli("evaluate", *write_shards(frame, tmp_path, 20), *FLAGS, "--scheduler", "local"), frame
+    )
+
+
+# The victim stops at its third part, so that it is killed with work both done and under way. Until then the other
+# worker waits, or it could finish everything first.
+HOLD_MIDWAY = """
+import itertools, pathlib, time
+from regscore.readers.tables import Part
+
+def dask_setup(worker):
+    read, count, held = Part.batches, itertools.count(), pathlib.Path("held")
+
+    def batches(part):
+        if worker.name == "victim" and next(count) == 2:
+            held.touch()
+            time.sleep(600)
+        while worker.name != "victim" and not held.exists():
+            time.sleep(0.05)
+        return read(part)
+
+    Part.batches = batches
+"""
+
+
+def test_a_worker_killed_midway_changes_nothing(tmp_path):
+    frame, port = frame_of(4_000), free_port()
+    shards, address = write_shards(frame, tmp_path, 40), f"tcp://127.0.0.1:{port}"
+    (tmp_path / "hold.py").write_text(HOLD_MIDWAY)
+
+    with ThreadPoolExecutor(1) as caller, ExitStack() as stack:
+
+        def start(*arguments):
+            command = [Path(sys.executable).with_name("dask"), *arguments, "--host", "127.0.0.1", "--no-dashboard"]
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path, stderr=log))
+            stack.callback(process.kill)
+            return process
+
+        log = stack.enter_context((tmp_path / "dask.log").open("w"))
+        start("scheduler", "--port", str(port), "--dashboard-address", "127.0.0.1:0")
+        victim, _ = (
+            start("worker", address, "--no-nanny", "--nthreads", "1", "--preload", "hold.py", "--name", name)
+            for name in ("victim", "survivor")
+        )
+        wait_until(lambda: (tmp_path / "dask.log").read_text().count("Registered to") == 2)
+        running = caller.submit(run_cli, "evaluate", *shards, *FLAGS, "--scheduler", address)
+        wait_until((tmp_path / "held").exists)
+        assert not running.done()
+        victim.kill()
+        assert_scores_as_one_pass(running.result(), frame)
+
+
+def test_what_keeps_dask_from_running_is_one_clear_line(tmp_path):
+    (shard,) = write_shards(frame_of(10), tmp_path, 1)
+    without_dask = "import sys; sys.modules['distributed'] = None; from regscore.cli import main; main()"
+    command = [sys.executable, "-c", without_dask, "evaluate", shard, "--scheduler", "local"]
+    for done, words in [
+        (subprocess.run(command, capture_output=True, text=True), "dask extra"),
+        (run_cli("evaluate", shard, "--scheduler", f"tcp://127.0.0.1:{free_port()}"), "No Dask scheduler"),
+        (run_cli("evaluate", shard, "--scheduler", "local", "--metrics", "spearman"), "spearman needs all the rows"),
+    ]:
+        assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+        assert words in done.stderr

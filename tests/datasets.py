@@ -1,0 +1,65 @@
+"""Generated data, the registry's metrics as a caller spells them, and a comparison of replies."""
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+from regscore.core.catalog import METRICS, is_mergeable
+
+
+def spelled(metric):
+    return metric.name if metric.parameter is None else f"{metric.name}@{metric.parameter.example:g}"
+
+
+EVERY_METRIC = [spelled(metric) for metric in METRICS.values()]
+MERGEABLE = [spelled(metric) for metric in METRICS.values() if is_mergeable(metric)]
+
+
+def regression(n, seed=0, outputs=None, offset=50.0, spread=10.0):
+    """Targets, predictions and bounds."""
+    rng = np.random.default_rng(seed)
+    shape = n if outputs is None else (n, outputs)
+    y_true = offset + spread * rng.normal(size=shape)
+    y_pred = y_true + spread * rng.normal(0.05, 0.3, size=shape)
+    reach = spread * rng.uniform(0.1, 0.6, size=shape)
+    return {"y_true": y_true, "y_pred": y_pred, "y_lower": y_pred - reach, "y_upper": y_pred + reach}
+
+
+@st.composite
+def data_sets(draw, outputs=(None,), offsets=(50.0, 0.0), weighted=(False, True), most_rows=40):
+    """Small data sets. Rounded ones have ties, zeros and constant stretches; those near zero have both signs."""
+    n, seed = draw(st.integers(1, most_rows)), draw(st.integers(0, 2**32))
+    data = regression(n, seed, draw(st.sampled_from(outputs)), draw(st.sampled_from(offsets)), spread=1.0)
+    if draw(st.booleans()):
+        data = {field: np.round(values * 2) / 2 for field, values in data.items()}
+    if draw(st.sampled_from(weighted)):
+        data["sample_weight"] = np.random.default_rng(seed).choice([0.1, 0.1, 0.2, 0.7, 3.0], n)
+    return data
+
+
+def rows_of(data, rows):
+    return {field: np.asarray(values)[rows] for field, values in data.items()}
+
+
+def as_lists(data):
+    return {field: np.asarray(values).tolist() for field, values in data.items()}
+
+
+def assert_alike(actual, expected, rel=1e-9, abs=1e-12, at="reply"):
+    """The same structure, with floats equal within rounding."""
+    if isinstance(expected, dict):
+        assert actual.keys() == expected.keys(), at
+        for key in expected:
+            assert_alike(actual[key], expected[key], rel, abs, f"{at}.{key}")
+    elif isinstance(expected, list):
+        assert len(actual) == len(expected), at
+        for index, pair in enumerate(zip(actual, expected, strict=True)):
+            assert_alike(*pair, rel, abs, f"{at}[{index}]")
+    elif isinstance(expected, float):
+        assert actual == pytest.approx(expected, rel=rel, abs=abs), at
+    else:
+        assert actual == expected, at
+
+
+def note_codes(reply):
+    return [note["code"] for note in reply.get("notes", [])]

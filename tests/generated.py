@@ -1,0 +1,39 @@
+"""Files that are written from the code: `make openapi` writes them, and a test fails when they are stale."""
+
+import json
+import re
+
+from regscore.api.app import create_api
+from regscore.api.telemetry import Meters
+from regscore.service.catalog import describe_metrics
+from regscore.settings import Settings
+from tests.serving import ROOT
+
+OPENAPI, METRICS_PAGE = ROOT / "openapi/openapi.json", ROOT / "docs/metrics.md"
+
+
+def metrics_table():
+    lines = ["| Name | Definition | Best | Merges | Undefined when | How to read it |", "|---|---|---|---|---|---|"]
+    for entry in describe_metrics()["metrics"]:
+        name = f"`{entry['name']}`"
+        if details := entry.get("parameter_details"):
+            default = "" if details["default"] is None else f"; default {details['default']:g}"
+            name = f"`{entry['name']}@{entry['parameter']}` ({details['allowed']}{default})"
+        merges, undefined = "yes" if entry["mergeable"] else "no", "; ".join(entry["undefined_when"])
+        cells = [name, entry["formula"], entry["best"], merges, undefined, entry["reading"]]
+        lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+    return "\n".join(lines) + "\n"
+
+
+def generated_files():
+    document = create_api(Settings.model_construct(), Meters()).openapi()
+    page = METRICS_PAGE.read_text(encoding="utf-8")
+    return {
+        OPENAPI: json.dumps(document, indent=2, ensure_ascii=False) + "\n",
+        METRICS_PAGE: re.sub(r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page),
+    }
+
+
+if __name__ == "__main__":
+    for path, text in generated_files().items():
+        path.write_text(text, encoding="utf-8")

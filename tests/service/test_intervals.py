@@ -1,0 +1,155 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+import scipy.stats
+from hypothesis import given
+from hypothesis import strategies as st
+
+import regscore
+from benchmarks import calibration
+from regscore.core import interval_methods, resampling
+from regscore.core.catalog import parse_measure
+from regscore.core.row_statistics import ResampledStatistics
+from regscore.core.sample import Sample
+from regscore.core.scoring import Scorer
+from regscore.core.segments import Segments
+from tests.datasets import EVERY_METRIC, assert_alike, data_sets, note_codes, regression, rows_of
+
+
+def with_intervals(data, **options):
+    return regscore.evaluate(**data, **{"confidence": 0.95, **options})
+
+
+@pytest.mark.parametrize("in_order", [False, True], ids=["shuffled", "sorted by error"])
+def test_intervals_agree_with_scipy(in_order):
+    rng = np.random.default_rng(0)
+    y, error = rng.normal(0, 3, 400), rng.standard_t(5, 400)
+    error = error[np.argsort(abs(error))] if in_order else error
+
+    def scores(y, e, axis):
+        mse = np.mean(e * e, axis)
+        return np.stack([np.mean(abs(e), axis), np.sqrt(mse), 1 - mse / np.var(y, axis), np.mean(e, axis)])
+
+    low, high = scipy.stats.bootstrap((y, error), scores, paired=True, n_resamples=20_000, rng=rng).confidence_interval
+    reply = with_intervals({"y_true": y, "y_pred": y + error}, metrics=["mae", "rmse", "r2", "bias"], resamples=20_000)
+    for ours, least, greatest in zip(reply["intervals"].values(), low, high, strict=True):
+        assert [ours["low"], ours["high"]] == pytest.approx([least, greatest], abs=0.04 * (greatest - least))
+
+
+@pytest.mark.parametrize("n", [10, 30, 1000])
+@pytest.mark.parametrize("tail", [0.025, 0.001])
+def test_the_small_sample_widening_is_students_t(n, tail):
+    expected = np.sqrt(n / (n - 1)) * scipy.stats.t.isf(tail, n - 1)
+    assert interval_methods._widened_z(tail, np.array([float(n)])) == pytest.approx(expected, rel=2e-3)
+
+
+@given(data_sets(offsets=[50.0, 0.0, 1e9]), st.integers(0, 2**32), st.booleans())
+def test_a_resample_scores_as_its_drawn_rows_do(data, seed, far_outlier):
+    n = len(data["y_true"])
+    data["y_true"][0] += 1e13 * far_outlier
+    drawn = np.random.default_rng(seed).integers(0, n, (3, n))
+    draws = np.array([np.bincount(rows, minlength=n) for rows in drawn], dtype=float)[:, np.newaxis]
+    y, p, lower, upper = (data[field][np.newaxis] for field in ("y_true", "y_pred", "y_lower", "y_upper"))
+    sample = Sample(y, [p], lower, upper, data.get("sample_weight"), None, Segments.single(n))
+    # A row outside a metric's domain leaves the metric undefined, and then it is never resampled.
+    metrics = [name for name, value in regscore.evaluate(**data, metrics=EVERY_METRIC)["metrics"].items() if value]
+
+    scorer = Scorer(tuple(map(parse_measure, metrics)))
+    for rows, scores in zip(drawn, scorer.score(ResampledStatistics(sample.statistics(0), draws)), strict=True):
+        ours = {name: None if np.isnan(value) else value for name, value in zip(metrics, scores.ravel(), strict=True)}
+        assert_alike(ours, regscore.evaluate(**rows_of(data, rows), metrics=metrics)["metrics"], abs=1e-10)
+
+
+@pytest.mark.parametrize(("chunk", "batch"), [(1, 1), (3_000, 60_000)])
+@pytest.mark.parametrize("clusters", [None, np.arange(240) // 2])
+def test_the_result_does_not_depend_on_the_chunks(monkeypatch, chunk, batch, clusters):
+    data = regression(240, outputs=2) | {"groups": np.arange(240) ** 2 % 11, "clusters": clusters}
+    options = {"metrics": ["mae", "r2", "median_absolute_error", "spearman", "within@2"], "resamples": 100}
+    expected = with_intervals(data, **options)
+    monkeypatch.setattr(resampling, "CHUNK_VALUES", chunk)
+    monkeypatch.setattr(resampling, "BATCH_SCORES", batch // 10)
+    assert_alike(with_intervals(data, **options), expected)
+
+
+def test_the_seed_alone_decides_an_interval():
+    data = regression(100)
+    mae = with_intervals(data)["intervals"]["mae"]
+    assert with_intervals(data, metrics=["spearman", "mae"], groups=np.arange(100) % 2)["intervals"][
+        "mae"
+    ] == pytest.approx(mae)
+    assert with_intervals(data, seed=1)["intervals"]["mae"] != mae
+
+
+def test_outputs_and_groups_get_intervals_of_their_own_rows():
+    data, labels = regression(900, outputs=2), np.repeat(["a", "b", "c"], 300)
+    data["y_pred"][labels == "b", 1] += 30
+    reply = with_intervals(data, groups=labels, metrics="rmse", resamples=4000)
+    for group in reply["groups"]:
+        alone = with_intervals(rows_of(data, labels == group["key"]), metrics="rmse", resamples=4000, seed=5)
+        for ours, expected in zip([group, *group["outputs"]], [alone, *alone["outputs"]], strict=True):
+            low, high = expected["intervals"]["rmse"].values()
+            assert ours["intervals"]["rmse"] == pytest.approx({"low": low, "high": high}, abs=0.08 * (high - low))
+
+
+def test_copies_of_a_row_in_one_cluster_add_no_certainty():
+    data = regression(60)
+    copies = np.repeat(np.arange(60), 5)
+    assert_alike(with_intervals(rows_of(data, copies), clusters=copies)["intervals"], with_intervals(data)["intervals"])
+
+
+def test_memory_does_not_grow_with_the_resamples():
+    data = regression(20_000)
+
+    def peak(resamples):
+        tracemalloc.start()
+        with_intervals(data, resamples=resamples)
+        bytes_at_peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return bytes_at_peak
+
+    assert peak(2_000) < 1.2 * peak(200)
+
+
+@pytest.mark.parametrize(
+    ("n", "options", "code"),
+    [
+        (9, {}, "too_few_rows_for_interval"),
+        (100, {"clusters": np.arange(100) % 5}, "too_few_rows_for_interval"),
+        (100, {"sample_weight": [1000] + [1] * 99}, "too_few_rows_for_interval"),
+        (100, {"metrics": ["max_error", "nrmse_range"]}, "no_interval_for_extreme"),
+        (100, {"metrics": "absolute_error_quantile@0.99"}, "too_few_rows_for_quantile"),
+        (100, {"resamples": 38}, "too_few_resamples"),
+        (100, {"y_true": [0] * 99 + [1], "y_pred": [0] * 99 + [0.9], "metrics": "r2"}, "undefined_resamples"),
+    ],
+)
+def test_an_interval_that_would_mislead_is_left_out_with_a_note(n, options, code):
+    reply = with_intervals(regression(n) | options)
+    assert None not in reply["metrics"].values()
+    assert "intervals" not in reply
+    assert note_codes(reply) == [code]
+
+
+def test_a_small_group_lacks_an_interval_and_the_others_keep_theirs():
+    reply = with_intervals(regression(75), groups=["big"] * 50 + ["modest"] * 20 + ["tiny"] * 5)
+    assert ["intervals" in group for group in reply["groups"]] == [True, True, False]
+    assert note_codes(reply) == ["too_few_rows_for_interval", "small_sample"]
+    assert "'tiny'" in reply["notes"][0]["message"]
+    assert "'modest'" in reply["notes"][1]["message"]
+
+
+def test_a_share_of_all_or_none_gets_the_exact_binomial_interval():
+    intervals = with_intervals(regression(50), metrics=["within@1000", "within@0"])["intervals"]
+    assert tuple(intervals["within@1000"].values()) == pytest.approx(scipy.stats.binomtest(50, 50).proportion_ci())
+    assert tuple(intervals["within@0"].values()) == pytest.approx(scipy.stats.binomtest(0, 50).proportion_ci())
+
+
+def test_intervals_cover_the_truth():
+    assert all(0.92 <= share <= 0.98 for share in calibration.coverage(calibration.NORMAL, 400).values())
+    assert min(calibration.coverage(calibration.NORMAL, 300, cluster_size=4).values()) >= 0.9
+
+
+def test_verdicts_are_calibrated():
+    assert max(calibration.called_better(calibration.NORMAL, 300).values()) <= 0.05
+    assert max(calibration.called_better(calibration.NORMAL, 200, challengers=5).values()) <= 0.05
+    assert calibration.called_better(calibration.NORMAL, 150, scale=0.85)["rmse"] >= 0.9

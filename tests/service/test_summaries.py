@@ -1,0 +1,189 @@
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import regscore
+from regscore.service.stored_summaries import _checksum
+from tests.datasets import EVERY_METRIC, MERGEABLE, assert_alike, data_sets, note_codes, regression, rows_of
+from tests.serving import ROOT
+
+SAMPLES = sorted((ROOT / "tests/data/summaries").glob("*.json"))
+PLAIN = {"y_true": [1, 2, 4], "y_pred": [1, 3, 3]}
+
+
+def evaluation(merged):
+    return {key: value for key, value in merged.items() if key != "summary"}
+
+
+def refusal_of(summaries, **options):
+    with pytest.raises(regscore.InputError) as refusal:
+        regscore.merge(summaries, **options)
+    return refusal.value
+
+
+@pytest.mark.parametrize(("offsets", "tolerance"), [([50.0, 0.0], 1e-9), ([1e9], 1e-6)])
+@given(data=st.data())
+def test_any_split_order_and_nesting_of_merges_equals_one_pass(offsets, tolerance, data):
+    rows = data.draw(data_sets(outputs=[None, 2], offsets=offsets, most_rows=24))
+    rng, n = np.random.default_rng(data.draw(st.integers(0, 2**32))), len(rows["y_true"])
+    rows["groups"] = rng.integers(0, 4, n)
+    options = {
+        "metrics": MERGEABLE,
+        "multioutput": data.draw(st.sampled_from(["uniform_average", "variance_weighted"])),
+    }
+    n_shards = data.draw(st.sampled_from([1, min(2, n), (n + 1) // 2, n]))
+    shards = np.split(rng.permutation(n), np.sort(rng.choice(np.arange(1, n), n_shards - 1, replace=False)))
+
+    summaries = [regscore.summarize(**rows_of(rows, shard), **options) for shard in shards]
+    while len(summaries) > 2:
+        rng.shuffle(summaries)
+        taken = rng.integers(2, 5)
+        summaries[:taken] = [json.loads(json.dumps(regscore.merge(summaries[:taken])["summary"]))]
+    assert_alike(evaluation(regscore.merge(summaries)), regscore.evaluate(**rows, **options), tolerance, 1e-12)
+
+
+def test_shards_may_weigh_on_any_scale():
+    data = regression(30) | {"sample_weight": np.repeat([1e308, 3e307, 1e-300], 10)}
+    shards = [regscore.summarize(**rows_of(data, slice(at, at + 10))) for at in (0, 10, 20)]
+    assert_alike(evaluation(regscore.merge(shards)), regscore.evaluate(**data))
+
+
+def test_undefined_is_decided_on_the_pooled_rows():
+    metrics = ["r2", "mape"]
+    flat_shards = [regscore.summarize([y, y], [y, y + 1], metrics=metrics) for y in (1, 3)]
+    assert regscore.merge(flat_shards[:1])["metrics"]["r2"] is None
+    assert regscore.merge(flat_shards)["metrics"]["r2"] == 0.5
+
+    with_zeros = regscore.summarize([0, 0], [1, 1], metrics=metrics)
+    assert "4 rows" in regscore.merge([with_zeros, *flat_shards, with_zeros])["undefined"]["mape"]["message"]
+
+
+def test_a_window_with_no_row_left_merges_as_nothing():
+    full = regscore.summarize(**PLAIN, groups=list("aab"))
+    empty = regscore.summarize([1, None], [None, 2], groups=list("az"), missing="drop")
+    merged, alone = regscore.merge([empty, full]), regscore.merge([full])
+    assert (merged["n"], merged["n_dropped"], note_codes(merged)) == (3, 2, ["groups_dropped"])
+    assert (merged["metrics"], merged["groups"]) == (alone["metrics"], alone["groups"])
+
+    nothing = regscore.merge([empty, empty], gates="mae<1")
+    assert (nothing["n"], nothing["gates"]["passed"], nothing["undefined"]["mae"]["code"]) == (0, False, "no_rows")
+    assert regscore.merge([nothing["summary"], full])["metrics"] == alone["metrics"]
+
+
+def test_a_summary_does_not_grow_with_the_rows():
+    small, large = (len(json.dumps(regscore.summarize(**regression(n)))) for n in (10, 200_000))
+    assert large < small + 50
+
+
+def test_gates_judge_the_merged_result_on_any_metric_that_the_summaries_can_give():
+    summary = regscore.summarize(**PLAIN, metrics="r2", groups=list("aab"))
+    checks = regscore.merge([summary], gates="rmse<0.9", gate_groups=True)["gates"]["checks"]
+    assert [check["passed"] for check in checks] == [True, True, False]
+    assert refusal_of([summary], gates="mape<1").code == "metric_not_summarized"
+    assert refusal_of([summary], gates="spearman>0").code == "not_mergeable"
+
+
+def test_other_spellings_of_the_same_metrics_merge():
+    first = regscore.summarize(**PLAIN, metrics=["MAE", "pinball"])
+    second = regscore.summarize(**PLAIN, metrics=["pinball@0.50", "mean_absolute_error"], multioutput="raw_values")
+    assert list(regscore.merge([first, second])["metrics"]) == ["MAE", "pinball"]
+
+
+def test_weighted_and_unweighted_summaries_merge_with_a_note():
+    merged = regscore.merge([regscore.summarize([0], [1]), regscore.summarize([0], [5], sample_weight=[3])])
+    assert (merged["metrics"]["mae"], note_codes(merged)) == (4, ["mixed_weights"])
+
+
+@pytest.mark.parametrize("metric", ["all", *sorted(set(EVERY_METRIC) - set(MERGEABLE))])
+def test_a_metric_that_needs_the_rows_is_refused(metric):
+    with pytest.raises(regscore.InputError, match=metric) as refusal:
+        regscore.summarize(**PLAIN, metrics=["mae", metric])
+    assert refusal.value.code == "not_mergeable"
+
+
+def test_an_interval_is_refused():
+    with pytest.raises(regscore.InputError, match="interval needs the rows"):
+        regscore.summarize(**PLAIN, confidence=0.9)
+    assert "interval needs the rows" in refusal_of([regscore.summarize(**PLAIN)], gate_on="interval").detail
+
+
+@pytest.mark.parametrize(
+    ("other", "trait"),
+    [
+        ({"metrics": "mae"}, "metrics"),
+        ({"y_true": [[1, 2]], "y_pred": [[1, 2]]}, "outputs"),
+        ({"output_names": "price"}, "outputs"),
+        ({"multioutput": "variance_weighted"}, "multioutput"),
+        ({"output_weights": [2]}, "output_weights"),
+        ({"groups": list("abc")}, "groups"),
+    ],
+)
+def test_summaries_made_differently_are_refused(other, trait):
+    refusal = refusal_of([regscore.summarize(**PLAIN), regscore.summarize(**PLAIN | other)])
+    assert (refusal.code, refusal.index) == ("incompatible_summaries", 1)
+    assert f"other {trait}" in refusal.detail
+
+
+def damaged_copies(value):
+    """Copies with one leaf changed or one entry removed, at every depth."""
+    if isinstance(value, dict):
+        for key in value:
+            yield {name: each for name, each in value.items() if name != key}
+            yield from (value | {key: copy} for copy in damaged_copies(value[key]))
+    elif isinstance(value, list):
+        for at, each in enumerate(value):
+            yield value[:at] + value[at + 1 :]
+            yield from ([*value[:at], copy, *value[at + 1 :]] for copy in damaged_copies(each))
+    else:
+        yield from (None, "x", value + "1" if isinstance(value, str) else value + 1)
+
+
+def test_any_damage_is_refused():
+    summary = regscore.summarize(**PLAIN, groups=list("aab"))
+    codes = {refusal_of([summary, copy]).code for copy in damaged_copies(summary)}
+    assert codes == {"damaged_summary", "unknown_summary_format"}
+
+
+def test_damage_under_a_fitting_checksum_is_refused_or_scored_but_breaks_nothing():
+    content = regscore.summarize(**PLAIN, groups=list("aab"))
+    del content["checksum"]
+    outcomes = set()
+    for copy in damaged_copies(content):
+        try:
+            json.dumps(regscore.merge([copy | {"checksum": _checksum(copy)}]), allow_nan=False)
+            outcomes.add("scored")
+        except regscore.InputError as refusal:
+            outcomes.add(refusal.code)
+    assert outcomes == {"scored", "damaged_summary", "unknown_summary_format"}
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+def test_a_summary_survives_javascript():
+    data = {"y_true": [-0.0, 1e20, 1e200, 5e-324], "y_pred": [0.0, 3e20, -1e200, 0], "groups": ["2", "1", "北", "😀"]}
+    summary = regscore.summarize(**data, metrics=["mse", "bias", "r2", "mape"], output_weights=[2])
+    script = "process.stdout.write(JSON.stringify(JSON.parse(require('fs').readFileSync(0, 'utf8'))))"
+    returned = subprocess.run(
+        ["node", "-e", script], input=json.dumps(summary).encode(), capture_output=True, check=True
+    )
+    assert regscore.merge([json.loads(returned.stdout)]) == regscore.merge([summary])
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
+def test_a_stored_summary_merges_with_one_made_today(sample):
+    """These files are never rewritten. Each holds a request, and the summary that its release made of it."""
+    stored = json.loads(sample.read_text(encoding="utf-8"))
+    request, summary = stored["request"], stored["summary"]
+    assert_alike(evaluation(regscore.merge([summary])), regscore.evaluate(**request))
+
+    today = regscore.summarize(**request)
+    assert_alike(evaluation(regscore.merge([summary, today])), evaluation(regscore.merge([today, today])))
+
+
+def test_the_stored_summaries_hold_every_metric_that_merges():
+    stored = {name for path in SAMPLES for name in json.loads(path.read_bytes())["summary"]["metrics"]}
+    assert stored >= set(MERGEABLE)
