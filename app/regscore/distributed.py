@@ -16,7 +16,7 @@ from regscore.streaming import Streamed, combine, summarize_part
 LOCAL = "local"
 
 _FAN_IN = 8
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS = 5
 _WORKER_SECONDS = 60
 
 
@@ -55,7 +55,7 @@ def _client(scheduler: str) -> Iterator[Any]:
     with ExitStack() as stack:
         try:
             address = stack.enter_context(_local_cluster()) if scheduler == LOCAL else scheduler
-            client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+            client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS))
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except (OSError, ValueError):
             detail = (

@@ -11,8 +11,8 @@ from regscore.schemas.limits import MIB, Limits
 PREFIX = "REGSCORE_"
 
 
-class Settings(Limits, BaseSettings, frozen=True):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, allow_inf_nan=False)
+class Settings(Limits, BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, allow_inf_nan=False, frozen=True)
 
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=1, le=65535)] = 8000

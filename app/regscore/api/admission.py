@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
@@ -65,12 +65,13 @@ class JobRunner:
         queued = self._threads.submit(context.run, job)
         finished = asyncio.wrap_future(queued)
         left = asyncio.ensure_future(_disconnection(receive))
+        either: list[asyncio.Future[Any]] = [finished, left]
         try:
-            await asyncio.wait([finished, left], timeout=self._patience, return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, timeout=self._patience, return_when=asyncio.FIRST_COMPLETED)
             if queued.cancel():  # succeeds only for a job that has not begun
                 raise ClientDisconnect if left.done() else _busy("REGSCORE_MAX_JOBS")
             if not finished.done():
-                await asyncio.wait([finished, left], return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if left.done():
                 abandoned.set()
                 # The body stays charged to the budget until the thread has let go of it.
@@ -82,7 +83,7 @@ class JobRunner:
             finished.cancel()
             left.cancel()
             # A refusal's traceback holds this frame; through the futures it would keep the body alive in a cycle.
-            del queued, finished
+            del queued, finished, either
 
 
 async def _disconnection(receive: Receive) -> None:

@@ -1,7 +1,7 @@
-"""Prints replies, for people or as JSON. Users' text is never read as markup, and its control characters are escaped."""
+"""Prints replies, for people or as JSON. Users' text is never markup, and its control characters are escaped."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import click
@@ -16,7 +16,12 @@ from regscore.schemas.replies import Catalog, Comparison, Difference, Evaluation
 
 _MOST_ROWS = 30
 _STYLES = {"better": "green", "passed": "green", "worse": "red", "failed": "red", "undefined": "yellow"}
-_HARM = {"lowest": float, "highest": lambda value: -value, "zero": abs, "none": lambda _: 0.0}
+_HARM: dict[str, Callable[[float], float]] = {
+    "lowest": float,
+    "highest": lambda value: -value,
+    "zero": abs,
+    "none": lambda _: 0.0,
+}
 
 Cell = str | Text
 

@@ -49,13 +49,13 @@ def read_json(text: bytes, limits: Limits) -> dict[str, Any]:
             for inner in fields[name] if isinstance(fields[name], dict) else ():
                 _put_back(fields[name], inner, arrays)
     # Any array still cut out stood elsewhere, as in a summary, and belongs there as a plain list.
-    return _decode(text, is_whole=True) if arrays else fields  # type: ignore[no-any-return]
+    return _decode(text, is_whole=True) if arrays else fields
 
 
 def _count_commas(text: bytes) -> int:
     """A cheap stand-in for the number of values, known before any of them takes memory."""
     codes = np.frombuffer(text, dtype=np.uint8)
-    return sum(np.count_nonzero(codes[at : at + 2**18] == ord(",")) for at in range(0, len(codes), 2**18))
+    return sum(int(np.count_nonzero(codes[at : at + 2**18] == ord(","))) for at in range(0, len(codes), 2**18))
 
 
 def _decode(text: bytes, is_whole: bool) -> Any:
@@ -80,7 +80,7 @@ def _unreadable(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
 
 
 def _cut_out_long_arrays(text: bytes) -> tuple[bytes, dict[str, LongArray]]:
-    """The text with a unique string in place of each long array that holds no strings, and the arrays by that string."""
+    """The text with a unique name in place of each long array that holds no strings, and the arrays by name."""
     up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b)*+' % (PIECE_BYTES, _STRING), re.DOTALL)
     view, marker = memoryview(text), secrets.token_hex(16)
     kept: list[bytes | memoryview] = []

@@ -135,8 +135,6 @@ def naming_cells(place: Callable[[str, int, int | None], str]) -> Iterator[None]
     try:
         yield
     except CellError as error:
-        assert error.field is not None
-        assert error.index is not None
         detail = f"{place(error.field, error.index, error.output)} {error.problem}"
         raise InputError(error.code, detail, error.field, error.index) from None
 

@@ -13,11 +13,10 @@ from pydantic import PlainValidator, ValidationInfo, WithJsonSchema
 
 from regscore.core.arrays import Floats
 from regscore.core.errors import CellError, InputError, counted, quoted, shortened
-from regscore.core.labels import Labels
+from regscore.core.labels import BARE_GROUP_NAME, Labels
 from regscore.schemas.limits import Limits
 
 MOST_NAMED_LISTS = 100
-BARE_GROUP_NAME = "group"
 
 _PLAIN_NUMBER_TYPES = frozenset({float, int, type(None)})
 _PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
@@ -85,6 +84,7 @@ def _convert(items: Sequence[Any] | Floats, width: int | None, field: str, offse
     if width is not None and not (set(map(type, items)) == {list} and set(map(len, items)) == {width}):
         for index, row in enumerate(items, offset):
             if not isinstance(row, _ROW_TYPES) or len(row) != width:
+                _convert(items[: index - offset], width, field, offset)  # an earlier fault comes first
                 found = f"has {counted(len(row), 'value')}" if isinstance(row, _ROW_TYPES) else "is not a row"
                 problem = (
                     f"{found}, but the first row has {counted(width, 'value')}. Give each row one for each output."

@@ -1,6 +1,7 @@
 """Scores several models on the same rows and resamples, and sets each against the baseline."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from regscore.core.comparison import differences, verdicts, within_margin
 from regscore.core.errors import InputError, quoted, suggestion
@@ -52,7 +53,7 @@ def compare(request: CompareRequest, limits: Limits) -> Comparison:
         ]
     notes = notes_on_scores(slices, request, names)
     notes += [
-        *notes_on_dropped_groups({by: job.dataset.dropped_keys(by) for by in job.dataset.groups}),
+        *notes_on_dropped_groups(job.dataset.dropped_keys()),
         *notes_on_intervals(slices, bootstrap),
     ]
     if notes:
@@ -64,7 +65,7 @@ def _models(scored: ScoredSlice, names: Sequence[str]) -> list[list[ModelScores]
     """Every model's scores, for each segment."""
     by_model = [scored.blocks(model) for model in range(len(names))]
     return [
-        [{"name": name, **block} for name, block in zip(names, blocks, strict=True)]
+        [cast(ModelScores, {"name": name, **block}) for name, block in zip(names, blocks, strict=True)]
         for blocks in zip(*by_model, strict=True)
     ]
 

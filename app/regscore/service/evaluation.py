@@ -1,6 +1,7 @@
 """Scores one model."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from regscore.core.intervals import Bootstrap
 from regscore.schemas.limits import Limits
@@ -22,7 +23,7 @@ def evaluate(request: EvaluateRequest, limits: Limits) -> Evaluation:
         enforce_resampling_work(job, bootstrap, limits)
 
     slices = score_job(job, bootstrap)
-    notes = list(notes_on_dropped_groups({by: job.dataset.dropped_keys(by) for by in job.dataset.groups}))
+    notes = list(notes_on_dropped_groups(job.dataset.dropped_keys()))
     if bootstrap is not None:
         notes.extend(notes_on_intervals(slices, bootstrap))
     return lay_out_evaluation(slices, job.dataset.n_dropped, request, notes, on_interval=request.gate_on == "interval")
@@ -32,7 +33,7 @@ def lay_out_evaluation(
     slices: Sequence[ScoredSlice], n_dropped: int, options: GateOptions, notes: list[Reason], on_interval: bool = False
 ) -> Evaluation:
     whole, *grouped = slices
-    reply: Evaluation = {"n": int(whole.sizes[0]), "n_dropped": n_dropped, **whole.blocks(0)[0]}
+    reply = cast(Evaluation, {"n": int(whole.sizes[0]), "n_dropped": n_dropped, **whole.blocks(0)[0]})
     if any(scored.keys for scored in grouped):
         reply["groups"] = [
             {**heading, **block}

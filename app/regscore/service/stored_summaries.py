@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -112,7 +112,12 @@ def _restore(stored: StoredSummary) -> Summary:
 
 
 def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
-    lists = [part.n, part.weight, part.weight_exponent, *(row for rows in part.statistics.values() for row in rows)]
+    lists: list[Sized] = [
+        part.n,
+        part.weight,
+        part.weight_exponent,
+        *(row for rows in part.statistics.values() for row in rows),
+    ]
     if any(len(each) != len(part.keys) for each in lists) or any(
         len(rows) != n_outputs for rows in part.statistics.values()
     ):

@@ -66,9 +66,9 @@ def summarize_rows(request: SummarizeRequest, limits: Limits) -> Summary:
     dataset, sample = job.dataset, job.dataset.sample
     reductions = reductions_of(job.plan.scorer.measures)
     slices = {WHOLE: SummarySlice([WHOLE] if sample.n_rows else [], sample.moments(0, reductions))}
-    for by in dataset.groups:
+    for by, dropped_keys in dataset.dropped_keys().items():
         keys, grouped = dataset.grouped(by)
-        slices[by] = SummarySlice(keys, grouped.moments(0, reductions), dataset.dropped_keys(by))
+        slices[by] = SummarySlice(keys, grouped.moments(0, reductions), dropped_keys)
     options = ScoringOptions(**{name: getattr(request, name) for name in ScoringOptions.model_fields})
     return Summary(options, sample.n_outputs, sample.weights is not None, dataset.n_dropped, slices)
 

@@ -1,0 +1,103 @@
+"""How often the intervals cover the truth, and how often the verdicts are right: `python -m benchmarks.calibration`."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.stats
+
+import regscore
+
+TARGET_SD = 2.0
+METRICS = ("mae", "rmse", "r2")
+
+
+@dataclass(frozen=True)
+class Errors:
+    """A distribution of errors with variance 1."""
+
+    name: str
+    degrees_of_freedom: float | None
+    mean_absolute: float
+
+    def draw(self, rng, shape):
+        if self.degrees_of_freedom is None:
+            return rng.normal(size=shape)
+        return rng.standard_t(self.degrees_of_freedom, shape) * np.sqrt(1 - 2 / self.degrees_of_freedom)
+
+    @property
+    def truth(self):
+        return {"mae": self.mean_absolute, "rmse": 1.0, "r2": 1 - 1 / TARGET_SD**2}
+
+
+NORMAL = Errors("normal", None, np.sqrt(2 / np.pi))
+HEAVY = Errors("Student-t(4)", 4, np.sqrt(0.5))
+
+
+def coverage(errors, trials, n=200, cluster_size=1, declare_clusters=True):
+    """The share of 95% intervals that hold each metric's true value."""
+    rng, covered = np.random.default_rng(1), Counter()
+    clusters = np.arange(n) // cluster_size
+    options = {"clusters": clusters} if cluster_size > 1 and declare_clusters else {}
+    for trial in range(trials):
+        y = rng.normal(0, TARGET_SD, n)
+        p = y + errors.draw(rng, n)[clusters]
+        intervals = regscore.evaluate(y, p, metrics=METRICS, confidence=0.95, seed=trial, **options)["intervals"]
+        covered.update(
+            name for name in METRICS if intervals[name]["low"] <= errors.truth[name] <= intervals[name]["high"]
+        )
+    return {name: covered[name] / trials for name in METRICS}
+
+
+def percentile_coverage(errors, trials, n=200):
+    """The same for scipy's plain percentile interval, on the same data."""
+    rng, resampler, covered = np.random.default_rng(1), np.random.default_rng(2), np.zeros(3)
+
+    def scores(y, e, axis):
+        mse = np.mean(e * e, axis)
+        return np.stack([np.mean(abs(e), axis), np.sqrt(mse), 1 - mse / np.var(y, axis)])
+
+    for _ in range(trials):
+        data = rng.normal(0, TARGET_SD, n), errors.draw(rng, n)
+        result = scipy.stats.bootstrap(data, scores, paired=True, n_resamples=1000, method="percentile", rng=resampler)
+        truth = np.array(list(errors.truth.values()))
+        covered += (result.confidence_interval.low <= truth) & (truth <= result.confidence_interval.high)
+    return dict(zip(METRICS, covered / trials, strict=True))
+
+
+def called_better(errors, trials, challengers=1, scale=1.0, n=200):
+    """How often any challenger is called better. Its errors are `scale` times the baseline's, correlated 0.8."""
+    rng, better = np.random.default_rng(3), Counter()
+    for trial in range(trials):
+        y = rng.normal(0, TARGET_SD, n)
+        misses = np.sqrt(0.8) * errors.draw(rng, n) + np.sqrt(0.2) * errors.draw(rng, (1 + challengers, n))
+        models = {str(at): y + miss * (scale if at else 1) for at, miss in enumerate(misses)}
+        comparisons = regscore.compare(y, models, metrics=METRICS, seed=trial)["comparisons"]
+        better.update({each["metric"] for each in comparisons if each["verdict"] == "better"})
+    return {name: better[name] / trials for name in METRICS}
+
+
+STUDIES = {
+    "Coverage": coverage,
+    "Coverage of a plain percentile interval": percentile_coverage,
+    "Coverage with clusters of four identical errors": lambda *given: coverage(*given, cluster_size=4),
+    "The same, with `clusters` left out": lambda *given: coverage(*given, cluster_size=4, declare_clusters=False),
+    "Coverage at 30 rows": lambda *given: coverage(*given, n=30),
+    "Coverage at 10 rows": lambda *given: coverage(*given, n=10),
+    "An equal challenger is called `better`": called_better,
+    "Any of five equal challengers is called `better`": lambda *given: called_better(*given, challengers=5),
+    "A challenger with 15% smaller errors is called `better`": lambda *given: called_better(*given, scale=0.85),
+}
+
+
+def main(trials=2000):
+    print(
+        "| Study | " + " | ".join(f"{errors.name}: MAE, RMSE, R²" for errors in (NORMAL, HEAVY)) + " |\n|---|---|---|"
+    )
+    for title, study in STUDIES.items():
+        cells = [", ".join(f"{share:.1%}" for share in study(errors, trials).values()) for errors in (NORMAL, HEAVY)]
+        print(f"| {title} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+"""Writes three candidate models' held-out predictions as CSV: python examples/diabetes.py > diabetes.csv
+
+Needs scikit-learn and pandas. The data is from Efron, Hastie, Johnstone and Tibshirani (2004).
+"""
+
+import sys
+
+import pandas as pd
+from sklearn.datasets import load_diabetes
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+features, target = load_diabetes(return_X_y=True, as_frame=True)
+train, test, y_train, y_test = train_test_split(features, target, test_size=0.3, random_state=0)
+models = {
+    "tree": DecisionTreeRegressor(max_depth=3, random_state=0),
+    "neighbours": KNeighborsRegressor(5),
+    "linear": LinearRegression(),
+}
+
+table = pd.DataFrame({"age": (test["age"] > 0).map({True: "older", False: "younger"}), "actual": y_test})
+for name, model in models.items():
+    table[name] = model.fit(train, y_train).predict(test)
+table.to_csv(sys.stdout, index=False, float_format="%.3f")
