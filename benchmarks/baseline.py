@@ -1,0 +1,42 @@
+"""The service that a team would write itself: FastAPI, a pydantic model, and scikit-learn's four functions."""
+
+import os
+
+import numpy as np
+import uvicorn
+from fastapi import FastAPI
+from pydantic import BaseModel
+from sklearn import metrics
+
+
+class Pairs(BaseModel):
+    y_true: list[float]
+    y_pred: list[float]
+
+
+def four_metrics(y_true, y_pred):
+    return {
+        "mae": metrics.mean_absolute_error(y_true, y_pred),
+        "mse": metrics.mean_squared_error(y_true, y_pred),
+        "rmse": metrics.root_mean_squared_error(y_true, y_pred),
+        "r2": metrics.r2_score(y_true, y_pred),
+    }
+
+
+def create_app():
+    app = FastAPI()
+
+    @app.get("/health")
+    def health():
+        return {}
+
+    @app.post("/evaluate")
+    def evaluate(pairs: Pairs):
+        # Converted once: given lists, each of the four functions would convert them again.
+        return {"metrics": four_metrics(np.array(pairs.y_true), np.array(pairs.y_pred))}
+
+    return app
+
+
+if __name__ == "__main__":
+    uvicorn.run(create_app(), port=int(os.environ["REGSCORE_PORT"]), access_log=False, timeout_keep_alive=600)
