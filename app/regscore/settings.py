@@ -23,7 +23,7 @@ class Settings(Limits, BaseSettings):
     body_timeout: PositiveFloat = 30
     max_inflight_bytes: PositiveInt = 512 * MIB
     max_jobs: PositiveInt = 2
-    queue_timeout: PositiveFloat = 5
+    queue_timeout: PositiveFloat = 10
     shutdown_delay: NonNegativeInt = 1
     shutdown_timeout: PositiveInt = 20
 

@@ -63,8 +63,9 @@ def test_stalled_uploads_starve_nobody():
 
 
 def test_uploads_that_together_exceed_the_budget_all_finish():
-    with serving(**ONE_MEGABYTE_IN_FLIGHT, queue_timeout=60) as server, ThreadPoolExecutor(8) as callers:
-        assert set(callers.map(lambda _: status_of(server, content=MEGABYTE), range(24))) == {200}
+    settings = {"max_body_bytes": 4 * 10**6, "max_inflight_bytes": 5 * 10**6, "queue_timeout": 20}
+    with serving(**settings) as server, ThreadPoolExecutor(16) as callers:
+        assert set(callers.map(lambda _: status_of(server, content=MEGABYTE.ljust(4 * 10**6)), range(96))) == {200}
 
 
 def test_past_the_budget_a_request_gets_503_before_its_body_is_asked_for_and_a_leaver_frees_its_place():

@@ -110,7 +110,7 @@ def test_a_summary_says_how_its_table_was_read_and_still_merges(client):
         ({"content": b"x", "headers": {"Content-Type": "multipart/form-data"}}, 400, "multipart"),
         (
             {
-                "content": b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\ny_true,y_pred\n1,2\n3,4',
+                "content": b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\ny_true,y_pr',
                 "headers": {"Content-Type": "multipart/form-data; boundary=b"},
             },
             400,

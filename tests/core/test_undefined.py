@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import regscore
-from tests.datasets import note_codes
+from tests.datasets import note_codes, regression
 
 STANDARDISED = (np.array([0.1, 0.2, 0.7]) - 1 / 3).tolist()
 
@@ -64,3 +64,13 @@ def test_a_negative_r2_says_that_the_mean_does_better():
     ]
     assert note_codes(regscore.evaluate([1, 2, 3], [3, 2, 1], metrics="R2_Score")) == ["worse_than_mean"]
     assert "notes" not in regscore.evaluate([1, 2, 3], [2, 2, 2])
+
+
+@pytest.mark.parametrize("field", ["y_true", "y_pred", "y_lower"])
+@pytest.mark.parametrize(("value", "code"), [(np.nan, "missing_value"), (-np.inf, "infinite_value")])
+def test_one_bad_value_in_large_data_is_refused_even_where_no_metric_would_notice(field, value, code):
+    data = regression(450_000)
+    data[field][444_444] = value
+    with pytest.raises(regscore.InputError) as refusal:
+        regscore.evaluate(**data, metrics="within@1")
+    assert (refusal.value.code, refusal.value.field, refusal.value.index) == (code, field, 444_444)

@@ -33,18 +33,16 @@ class BodyBudget:
         self._patience = settings.queue_timeout
         self._released = asyncio.Event()
 
-    async def wait_for_room(self, rest: int) -> None:
-        if rest <= self._free:
-            return
-        try:
-            async with asyncio.timeout(self._patience):
-                while rest > self._free:
-                    self._released.clear()
-                    await self._released.wait()
-        except TimeoutError:
-            raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
-
-    def charge(self, size: int) -> None:
+    async def charge(self, size: int, rest: int) -> None:
+        """Take `size` bytes once all the `rest` that they belong to would fit, with no await between the two."""
+        if rest > self._free:
+            try:
+                async with asyncio.timeout(self._patience):
+                    while rest > self._free:
+                        self._released.clear()
+                        await self._released.wait()
+            except TimeoutError:
+                raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
         self._free -= size
 
     def release(self, size: int) -> None:

@@ -1,13 +1,10 @@
 """The app factory, with the GET routes."""
 
-import signal
-import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
-from types import FrameType
 
 from fastapi import FastAPI
 from prometheus_client import CONTENT_TYPE_LATEST
@@ -21,14 +18,13 @@ from regscore.api.admission import BodyBudget, JobRunner
 from regscore.api.data_routes import HANDLERS, DataRoute
 from regscore.api.openapi import DESCRIPTION, describe_data_routes, problem_responses
 from regscore.api.problems import ServiceError, handle_error, unavailable
+from regscore.api.process import set_on_exit_signal, tune_process
 from regscore.api.telemetry import Meters, Telemetry
 from regscore.schemas.replies import Catalog, Health
 from regscore.service.catalog import describe_metrics
 from regscore.settings import Settings, load_settings
 
 _PAGES = Path(__file__).parent / "pages"
-# The event loop waits up to this long for a job's thread each time that it needs the interpreter. The default is 5 ms.
-_THREAD_SWITCH_SECONDS = 0.0005
 
 
 def create_app() -> ASGIApp:
@@ -44,8 +40,8 @@ def create_api(settings: Settings, meters: Meters) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-        _set_on_exit_signal(stopping)
+        tune_process()
+        set_on_exit_signal(stopping)
         yield
 
     api = FastAPI(
@@ -103,16 +99,3 @@ def _add_pages(api: FastAPI) -> None:
 
     api.mount("/pages", StaticFiles(directory=_PAGES))
     api.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
-
-
-def _set_on_exit_signal(event: threading.Event) -> None:
-    """uvicorn tells the app of a shutdown only once it has stopped serving, too late for a readiness probe."""
-    for number in (signal.SIGTERM, signal.SIGINT):
-        of_server = signal.getsignal(number)
-
-        def handle(received: int, frame: FrameType | None, of_server: object = of_server) -> None:
-            event.set()
-            if callable(of_server):
-                of_server(received, frame)
-
-        signal.signal(number, handle)

@@ -22,6 +22,7 @@ from regscore.api.telemetry import outcome_of
 from regscore.api.upload import Upload
 from regscore.core.errors import InputError, UnknownFormatError
 from regscore.operations import Operation, Report
+from regscore.readers.json_body import Body
 from regscore.readers.tables import outline_table
 from regscore.schemas.limits import Limits
 from regscore.schemas.requests import EvaluateRequest
@@ -40,7 +41,7 @@ class Answer(NamedTuple):
     rows: int = 0
 
 
-Handler = Callable[[Envelope, bytes, Limits], Answer]
+Handler = Callable[[Envelope, Body, Limits], Answer]
 
 
 class DataRoute:
@@ -50,12 +51,11 @@ class DataRoute:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, outcome = dict(scope["headers"]), outcome_of(scope)
-        declared = int(headers[b"content-length"]) if b"content-length" in headers else None
-        upload = Upload(receive, declared, self._budget, self._settings)
+        upload = Upload(receive, int(headers.get(b"content-length", 0)), self._budget, self._settings)
         try:
             self._check_key(headers)
             envelope = Envelope.parse(headers, scope["query_string"])
-            response, outcome.rows = await self._answer(envelope, await upload.read(), receive)
+            response, outcome.rows = await self._answer(envelope, await upload.read(may_map=envelope.is_json), receive)
         except ClientDisconnect:
             return
         except (InputError, ServiceError) as error:
@@ -77,7 +77,7 @@ class DataRoute:
         await upload.discard_rest()
         await send({"type": "http.response.body"})
 
-    async def _answer(self, envelope: Envelope, body: bytes, receive: Receive) -> Answer:
+    async def _answer(self, envelope: Envelope, body: Body, receive: Receive) -> Answer:
         is_small = len(body) <= _SMALL_BODY_BYTES and envelope.is_json and not envelope.is_gzipped
         if is_small and self._handler is evaluate and (answer := _evaluate_if_quick(envelope, body, self._settings)):
             return answer
@@ -98,14 +98,14 @@ def _digest(key: bytes) -> bytes:
 
 
 def _handler_of(operation: Operation) -> Handler:
-    def handle(envelope: Envelope, body: bytes, limits: Limits) -> Answer:
+    def handle(envelope: Envelope, body: Body, limits: Limits) -> Answer:
         loaded = operation.load(*envelope.unwrap(body, limits), limits)
         return _encoded(operation.answer(loaded, limits), loaded.request)
 
     return handle
 
 
-def _evaluate_if_quick(envelope: Envelope, body: bytes, limits: Limits) -> Answer | None:
+def _evaluate_if_quick(envelope: Envelope, body: Body, limits: Limits) -> Answer | None:
     loaded = operations.EVALUATE.load(*envelope.unwrap(body, limits), limits)
     request: EvaluateRequest = loaded.request
     if request.wants_intervals or request.groups or len(request.metrics) + len(request.gates or ()) > _FEW_MEASURES:
@@ -118,13 +118,13 @@ def _encoded(result: Any, request: Any) -> Answer:
     return Answer(response, len(getattr(request, "y_true", ())))
 
 
-def _list_columns(envelope: Envelope, body: bytes, limits: Limits) -> Answer:
+def _list_columns(envelope: Envelope, body: Body, limits: Limits) -> Answer:
     source, parameters = envelope.unwrap(body, limits)
     if source.table_format is None:
         detail = "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
         raise UnknownFormatError("unsupported_media_type", detail)
     layout = validate(TableLayout, parameters, strict=False)
-    return Answer(_json(outline_table(source.content, source.table_format, layout, limits)))
+    return Answer(_json(outline_table(source.as_table(), source.table_format, layout, limits)))
 
 
 def _json(reply: Any) -> Response:

@@ -15,6 +15,7 @@ from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
 
 from regscore.core.errors import InputError, UnknownFormatError, UnreadableError, quoted
+from regscore.readers.json_body import Body
 from regscore.readers.requests import Source, format_of_file
 from regscore.readers.tables import MEDIA_TYPES, TableFormat
 from regscore.schemas.limits import Limits
@@ -53,12 +54,12 @@ class Envelope:
     def is_json(self) -> bool:
         return self.media_type in _JSON_TYPES
 
-    def unwrap(self, body: bytes, limits: Limits) -> tuple[Source, dict[str, Any]]:
+    def unwrap(self, body: Body, limits: Limits) -> tuple[Source, dict[str, Any]]:
         """The data, and the parameters that go with it."""
         if self.is_gzipped:
-            body = _gunzip(body, limits)
+            body = _gunzip(bytes(body), limits)
         if self.media_type == MULTIPART:
-            source = _uploaded_file(body, self.media_options.get(b"boundary"))
+            source = _uploaded_file(bytes(body), self.media_options.get(b"boundary"))
             if source.table_format is None:
                 self._refuse_parameters()
             return source, self.parameters

@@ -9,10 +9,11 @@ from typing import Any
 import uvicorn
 from uvicorn.config import LOGGING_CONFIG
 
+from regscore.api.protocol import LargeBodyProtocol
 from regscore.settings import PREFIX, load_settings
 
 # uvicorn kills a worker that misses its check, and decoding a large body can hold the interpreter for seconds.
-_WORKER_CHECK_SECONDS = 30
+_WORKER_CHECK_SECONDS = 10
 # Longer than the 60 seconds for which common load balancers keep an idle connection, so that they close it first.
 _KEEP_ALIVE_SECONDS = 65
 
@@ -35,6 +36,7 @@ def serve(**flags: Any) -> None:
             host=settings.host,
             port=settings.port,
             workers=settings.workers,
+            http=LargeBodyProtocol,
             ws="none",
             access_log=False,
             log_config=_log_config(),

@@ -2,6 +2,8 @@
 
 import asyncio
 import io
+import mmap
+import sys
 from contextlib import suppress
 
 from starlette.requests import ClientDisconnect
@@ -13,21 +15,24 @@ from regscore.settings import Settings
 
 # The server buffers this much of any request before we see it, so admitting it costs nothing more.
 _FREE_BYTES = 2**16
+_HUGE_PAGE_BYTES = 2**21
+_LEAST_MAPPED_BYTES = 2**24
 _IDLE_SECONDS_OF_A_DISCARD = 2
 
 
 class Upload:
-    def __init__(self, receive: Receive, declared: int | None, budget: BodyBudget, settings: Settings) -> None:
+    def __init__(self, receive: Receive, declared: int, budget: BodyBudget, settings: Settings) -> None:
+        """`declared` is the Content-Length, or 0 for a chunked body."""
         self._receive, self._declared, self._budget, self._settings = receive, declared, budget, settings
-        self._received = 0
+        self._charged = 0
         self.is_pending = True
 
-    async def read(self) -> bytes:
-        self._settings.enforce_body_bytes(self._declared or 0)
-        body = io.BytesIO()
+    async def read(self, may_map: bool) -> bytes | mmap.mmap:
+        self._settings.enforce_body_bytes(self._declared)
+        await self._admit(0)
+        body: io.BytesIO | mmap.mmap = io.BytesIO()
+        will_map = may_map and self._declared >= _LEAST_MAPPED_BYTES
         while self.is_pending:
-            if max(self._received, self._declared or 0) > _FREE_BYTES:
-                await self._budget.wait_for_room((self._declared or self._settings.max_body_bytes) - self._received)
             try:
                 chunk = await self._next_chunk(self._settings.body_timeout)
             except TimeoutError:
@@ -35,15 +40,23 @@ class Upload:
                 cause = f"No byte of the body came for {self._settings.body_timeout:g} seconds"
                 detail = f"{cause}, the limit set by REGSCORE_BODY_TIMEOUT. Send the request again."
                 raise ServiceError(408, "stalled_upload", detail, {"Connection": "close"}) from None
-            self._budget.charge(len(chunk))
-            self._received += len(chunk)
-            self._settings.enforce_body_bytes(self._received)
+            self._settings.enforce_body_bytes(body.tell() + len(chunk))
+            await self._admit(body.tell() + len(chunk))
             body.write(chunk)
-        return body.getvalue()
+            # Not before it has filled a page, or an upload that stalls at once would hold one.
+            if will_map and isinstance(body, io.BytesIO) and body.tell() >= _HUGE_PAGE_BYTES:
+                body, will_map = _on_huge_pages(body, self._declared), False
+        return body.getvalue() if isinstance(body, io.BytesIO) else body
+
+    async def _admit(self, received: int) -> None:
+        if max(received, self._declared) > _FREE_BYTES:
+            rest = (self._declared or self._settings.max_body_bytes) - self._charged
+            await self._budget.charge(received - self._charged, rest)
+            self._charged = received
 
     def release(self) -> None:
-        self._budget.release(self._received)
-        self._received = 0
+        self._budget.release(self._charged)
+        self._charged = 0
 
     async def discard_rest(self) -> None:
         """Closing on a caller in mid-upload resets the connection, and the caller never reads the refusal."""
@@ -60,3 +73,14 @@ class Upload:
         self.is_pending = message.get("more_body", False)
         chunk: bytes = message.get("body", b"")
         return chunk
+
+
+def _on_huge_pages(begun: io.BytesIO, size: int) -> io.BytesIO | mmap.mmap:
+    """Faulting a large body in by ordinary pages takes longer than receiving it."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # a kernel without huge pages
+            room = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+            room.madvise(mmap.MADV_HUGEPAGE)
+            room.write(begun.getvalue())
+            return room
+    return begun

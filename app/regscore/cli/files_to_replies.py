@@ -12,7 +12,6 @@ from rich.progress import Progress
 from regscore import operations, streaming
 from regscore.core.errors import InputError
 from regscore.operations import Operation
-from regscore.readers.json_body import read_json
 from regscore.readers.many_tables import TableFile, naming_file, read_tables
 from regscore.readers.requests import Loaded, Source, TableRequest, format_of_file
 from regscore.readers.tables import TableFormat
@@ -66,7 +65,7 @@ def merge(files: Sequence[Path], flags: dict[str, Any]) -> Any:
     origins: list[Path] = []
     for file in files:
         with naming_file(file):
-            document = read_json(Source(_content(file)).read_bytes(), NO_LIMITS)
+            document = Source(_content(file)).as_json(NO_LIMITS)
             if "summaries" in document:
                 request = validate(MergeRequest, document)
                 fields |= document

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscore.core.arrays import Floats, Integers, Mask, all_true
+from regscore.core.arrays import Floats, Integers, Mask, all_finite, all_true
 from regscore.core.errors import CellError, InputError, counted, shortened
 from regscore.core.labels import BARE_GROUP_NAME, MISSING_LABEL, Labels
 from regscore.core.sample import Sample
 from regscore.core.segments import Segments, gather_by_code
+from regscore.core.statistics import Reduction
 
 
 @dataclass(frozen=True)
@@ -60,26 +61,11 @@ class Dataset:
         return {by: [] if self.kept is None else labels.unused_keys() for by, labels in self.groups.items()}
 
 
-def clean(columns: Columns, *, drop_missing: bool) -> Dataset:
-    """Refuse what cannot be scored. The result may have no rows."""
+def clean(columns: Columns, expected: Sequence[Reduction], *, drop_missing: bool) -> Dataset:
+    """Refuse what cannot be scored; the result may have no rows. `expected` is what will be asked of all rows."""
     _check_shapes(columns)
     n_rows = len(columns.y_true)
-    numbers = columns.numbers()
-    keep = _complete_rows(numbers, drop_missing)
-    if columns.sample_weight is not None:
-        weights = columns.sample_weight.reshape(n_rows)
-        _refuse_first(weights < 0, "negative_weight", "is negative. Weights must be zero or more.", "sample_weight")
-        keep = weights > 0 if keep is None else keep & (weights > 0)
-    else:
-        weights = None
-    if columns.y_lower is not None and columns.y_upper is not None:
-        crossed = columns.y_lower > columns.y_upper.reshape(columns.y_lower.shape)
-        _refuse_first(crossed, "crossed_bounds", "is above its y_upper. Are the two swapped?", "y_lower")
-    if columns.clusters is not None and MISSING_LABEL in columns.clusters.keys:
-        unlabelled = columns.clusters.codes == columns.clusters.keys.index(MISSING_LABEL)
-        problem = "is missing. Give each row a cluster; a row that stands alone gets a label of its own."
-        _refuse_first(unlabelled if keep is None else unlabelled & keep, "missing_label", problem, "clusters")
-
+    weights = None if columns.sample_weight is None else columns.sample_weight.reshape(n_rows)
     sample = Sample(
         _by_output(columns.y_true),
         [_by_output(y_pred) for y_pred in columns.predictions.values()],
@@ -89,6 +75,24 @@ def clean(columns: Columns, *, drop_missing: bool) -> Dataset:
         None if columns.clusters is None else columns.clusters.codes,
         Segments.single(n_rows),
     )
+
+    unchecked = columns.numbers()
+    # On large data that is likely to be whole, a pass over memory for the check alone costs a fifth of the time.
+    if expected and sample.is_large and weights is None and not drop_missing and sample.prove_finite(expected):
+        for field in ("y_true", *columns.predictions):
+            del unchecked[field]
+    keep = _complete_rows(unchecked, drop_missing)
+    if weights is not None:
+        _refuse_first(weights < 0, "negative_weight", "is negative. Weights must be zero or more.", "sample_weight")
+        keep = weights > 0 if keep is None else keep & (weights > 0)
+    if columns.y_lower is not None and columns.y_upper is not None:
+        crossed = columns.y_lower > columns.y_upper.reshape(columns.y_lower.shape)
+        _refuse_first(crossed, "crossed_bounds", "is above its y_upper. Are the two swapped?", "y_lower")
+    if columns.clusters is not None and MISSING_LABEL in columns.clusters.keys:
+        unlabelled = columns.clusters.codes == columns.clusters.keys.index(MISSING_LABEL)
+        problem = "is missing. Give each row a cluster; a row that stands alone gets a label of its own."
+        _refuse_first(unlabelled if keep is None else unlabelled & keep, "missing_label", problem, "clusters")
+
     if keep is None or all_true(keep):
         return Dataset(sample, columns.groups, 0, None)
     kept = np.flatnonzero(keep)
@@ -126,7 +130,7 @@ def _complete_rows(numbers: Mapping[str, Floats], drop_missing: bool) -> Mask | 
     """The rows with no missing value; None for all of them."""
     complete = None
     for field, values in numbers.items():
-        if all_true(np.isfinite(values)):
+        if all_finite(values):
             continue
         _refuse_first(np.isinf(values), "infinite_value", "is infinite. Only finite numbers can be scored.", field)
         missing = np.isnan(values)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscore.core.arrays import Floats, Integers, Mask
+from regscore.core.arrays import Floats, Integers, Mask, keep_freed_memory
 from regscore.core.row_statistics import ResampledStatistics
 from regscore.core.sample import Sample
 from regscore.core.scoring import Scorer
@@ -54,6 +54,7 @@ class Replicates:
 
 def replicate(sample: Sample, scorer: Scorer, resamples: int, seed: int) -> Iterator[Replicates]:
     """Every model is scored on the same resamples."""
+    keep_freed_memory()
     all_units = Units.of(sample).segments
     n_units = int(all_units.sizes.sum())
     n_blocks = min(JACKKNIFE_BLOCKS, int(all_units.sizes.max()))
@@ -91,29 +92,34 @@ def _scores_of_counts(sample: Sample, units: Units, scorer: Scorer) -> Callable[
 
 
 class _Draws:
-    """Draw i of resample r reads position r × n_units + i of the seed's stream, however the work is cut up."""
+    """Each draw of each resample has its own place in the seed's stream, so it is the same however the work is cut up.
+
+    A draw takes half of a 64-bit word. A batch reads the words of its own `span` of units, and skips the others.
+    """
 
     def __init__(self, units: Segments, span: slice, n_units: int, seed: int) -> None:
-        self._width = span.stop - span.start
-        self._others = n_units - self._width
-        self._sizes = units.spread(units.sizes.astype(np.float64))
-        self._starts = units.spread(units.starts)
-        self._stream = np.random.PCG64(seed).advance(span.start)
-        self._generator = np.random.Generator(self._stream)
+        first_word, first_half = divmod(span.start, 2)
+        self._halves = slice(first_half, first_half + span.stop - span.start)
+        self._words = (self._halves.stop + 1) // 2
+        self._words_of_others = (n_units + 1) // 2 - self._words
+        self._sizes, self._starts = units.spread(units.sizes), units.spread(units.starts)
+        self._stream = np.random.PCG64(seed).advance(first_word)
 
     def next_counts(self, resamples: range) -> Floats:
-        uniform = np.empty((len(resamples), self._width))
-        if self._others:
-            for row in uniform:
-                self._generator.random(out=row)
-                self._stream.advance(self._others)
+        if self._words_of_others:
+            words = np.empty((len(resamples), self._words), dtype=np.uint64)
+            for row in words:
+                row[:] = self._stream.random_raw(self._words)
+                self._stream.advance(self._words_of_others)
         else:
-            self._generator.random(out=uniform)
-        uniform *= self._sizes
-        drawn = uniform.astype(np.intp)
-        drawn += self._starts + self._width * np.arange(len(resamples))[:, np.newaxis]
-        uniform[:] = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape)
-        return uniform
+            words = self._stream.random_raw((len(resamples), self._words))
+        drawn = words.view(np.uint32)[:, self._halves].astype(np.int64)
+        drawn *= self._sizes
+        drawn >>= 32
+        drawn += self._starts + drawn.shape[1] * np.arange(len(resamples))[:, np.newaxis]
+        counts = np.zeros(drawn.shape)
+        np.add.at(counts.ravel(), drawn.ravel(), 1.0)
+        return counts
 
 
 def _leaving_out(blocks: Integers) -> Counts:

@@ -35,7 +35,9 @@ class RowStatistics(Statistics):
         if other is not None:
             return self._covariance(term, other)
         if kind == "residual":
-            return self._sum(self.centred(term)) / self.total_weight
+            return self._residual(term)
+        if kind == "sum" and term.square_of is not None and self._weights is None:
+            return self.segments.dot(self.rows[term.square_of], self.rows[term.square_of])
         values = self.rows[term]
         if kind == "sum":
             return self._sum(values)
@@ -60,12 +62,31 @@ class RowStatistics(Statistics):
         return self.rows.remember(f"centred({term.name})", compute) if self._draws is None else compute()
 
     def _covariance(self, term: Term, other: Term) -> Floats:
-        left = self._exactly_centred(term)
-        right = left if other is term else self._exactly_centred(other)
-        return self.segments.dot(left if self._weights is None else left * self._weights, right) / self.total_weight
+        if other is term and self._mean_is_sharp(term):
+            return self._spread_around_mean(term)
+        left, right = (
+            self.centred(each) - self.segments.spread(self.reduce("residual", each)) for each in (term, other)
+        )
+        return self._mean_product(left, right)
 
-    def _exactly_centred(self, term: Term) -> Floats:
-        return self.centred(term) - self.segments.spread(self.reduce("residual", term))
+    def _residual(self, term: Term) -> Floats:
+        if self._mean_is_sharp(term):
+            return np.zeros_like(self._spread_around_mean(term))
+        return self._sum(self.centred(term)) / self.total_weight
+
+    def _mean_is_sharp(self, term: Term) -> bool:
+        """Whether rounding the mean is nothing beside the spread, as it is unless the values lie at a large offset."""
+        return all_true(np.square(self.mean(term)) < 1e4 * self._spread_around_mean(term))
+
+    def _spread_around_mean(self, term: Term) -> Floats:
+        key = f"spread({term.name})"
+        if key not in self.known:
+            centred = self.centred(term)
+            self.known[key] = self._mean_product(centred, centred)
+        return self.known[key]
+
+    def _mean_product(self, left: Floats, right: Floats) -> Floats:
+        return self.segments.dot(left if self._weights is None else left * self._weights, right) / self.total_weight
 
     def quantile(self, term: Term, q: float) -> Floats:
         return order_statistics.quantile(self.rows[term], self._order(term), self._weights, self.segments, q)

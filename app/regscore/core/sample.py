@@ -1,20 +1,20 @@
 """Clean rows arranged in segments: the whole data set, or its groups."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from regscore.core.arrays import Floats, Integers
+from regscore.core.arrays import Floats, Integers, all_finite, keep_freed_memory
 from regscore.core.moments import Moments
 from regscore.core.row_statistics import RowStatistics
 from regscore.core.segments import Segments
-from regscore.core.statistics import Reduction
-from regscore.core.terms import Rows
+from regscore.core.statistics import Reduction, distinct
+from regscore.core.terms import ABSOLUTE_ERROR, Rows
 
 # Values in a block. Its handful of temporary arrays then stay in the processor's cache.
-_BLOCK_VALUES = 40_000
+_BLOCK_VALUES = 200_000
 _MEMO_BYTES = 2**27
 
 
@@ -29,6 +29,7 @@ class Sample:
     weights: Floats | None
     clusters: Integers | None
     segments: Segments
+    _made_ahead: dict[int, Moments] = field(default_factory=dict, init=False)
 
     @property
     def n_outputs(self) -> int:
@@ -37,6 +38,10 @@ class Sample:
     @property
     def n_rows(self) -> int:
         return int(self.y_true.shape[1])
+
+    @property
+    def is_large(self) -> bool:
+        return self.y_true.size > _BLOCK_VALUES
 
     def select(self, rows: Integers | slice, segments: Segments) -> "Sample":
         def of(values: np.ndarray) -> np.ndarray:
@@ -68,12 +73,21 @@ class Sample:
             self.y_true, self.predictions[model], self.y_lower, self.y_upper, _MEMO_BYTES // len(self.predictions)
         )
         statistics = RowStatistics(rows, self.segments, None if self.weights is None else self.scaled_weights)
-        if expected and self.y_true.size > 2 * _BLOCK_VALUES:
+        if expected and self.is_large:
             # A residual belongs to the rounded mean that it was taken from, so the total weight comes along.
-            moments = self.moments(model, expected)
+            moments = self._made_ahead.get(model) or self.moments(model, expected)
             statistics.known.update(moments.values)
             statistics.total_weight = moments.total_weight
         return statistics
+
+    def prove_finite(self, expected: Sequence[Reduction]) -> bool:
+        """Make the `expected` reductions now. If the errors have a finite sum, no truth or prediction needs a look."""
+        witness = Reduction("sum", ABSOLUTE_ERROR)
+        for model in range(len(self.predictions)):
+            self._made_ahead[model] = moments = self.moments(model, distinct([witness, *expected]))
+            if not all_finite(moments.reduce(*witness)):
+                return False
+        return True
 
     def moments(self, model: int, reductions: Sequence[Reduction]) -> Moments:
         """Summarise block after block, and merge the blocks of each segment."""
@@ -87,6 +101,7 @@ class Sample:
         sizes = np.diff(cuts, append=self.n_rows)
         edges = [*np.searchsorted(cuts, block_starts).tolist(), len(cuts)]
 
+        keep_freed_memory()
         parts = []
         with np.errstate(all="ignore"):
             for number, start in enumerate(block_starts.tolist()):

@@ -1,6 +1,6 @@
 """Runs the formulas on any statistics, and says why a value is undefined."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from regscore.core.cancellation import checkpoint
 from regscore.core.catalog import Measure
 from regscore.core.metrics.conditions import OUT_OF_RANGE
 from regscore.core.metrics.definition import Condition
-from regscore.core.statistics import Reduction, Statistics
+from regscore.core.statistics import Reduction, Statistics, distinct
 from regscore.core.terms import TRUTH
 
 
@@ -83,7 +83,3 @@ def explain(measure: Measure, statistics: Statistics, shape: tuple[int, int]) ->
         held = np.array([np.broadcast_to(each.holds(statistics, *measure.parameter), shape) for each in conditions])
     first = np.argmax(held > 0, axis=0)
     return Causes(conditions, first, np.take_along_axis(held, first[np.newaxis], axis=0)[0].astype(np.int64))
-
-
-def distinct(reductions: Iterable[Reduction]) -> list[Reduction]:
-    return list({reduction.key: reduction for reduction in reductions}.values())

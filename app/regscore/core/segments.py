@@ -5,12 +5,9 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.arrays import Floats, Integers
+from regscore.core.arrays import Floats, Integers, dot
 
 Element = TypeVar("Element", bound=np.generic)
-
-# OpenBLAS spreads a longer dot product over threads, which would make its last digits depend on the machine.
-_LONGEST_DOT = 10_000
 
 
 class Segments:
@@ -30,12 +27,7 @@ class Segments:
 
     def dot(self, left: Floats, right: Floats) -> Floats:
         """The sum of products."""
-        if self.count != 1:
-            return self.sum(left * right)
-        total: Floats = np.vecdot(left[..., :_LONGEST_DOT], right[..., :_LONGEST_DOT])
-        for start in range(_LONGEST_DOT, left.shape[-1], _LONGEST_DOT):
-            total += np.vecdot(left[..., start : start + _LONGEST_DOT], right[..., start : start + _LONGEST_DOT])
-        return total[..., np.newaxis]
+        return dot(left, right) if self.count == 1 else self.sum(left * right)
 
     def minimum(self, values: NDArray[Element]) -> NDArray[Element]:
         return np.minimum.reduceat(values, self.starts, axis=-1)

@@ -5,6 +5,7 @@ groups, resamples or shards: the subclasses answer from rows, from resampled row
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -29,6 +30,10 @@ class Reduction(NamedTuple):
 
 def reduction_key(kind: Kind, term: Term, other: Term | None) -> str:
     return f"{kind}({term.name})" if other is None else f"{kind}({term.name},{other.name})"
+
+
+def distinct(reductions: Iterable[Reduction]) -> list[Reduction]:
+    return list({reduction.key: reduction for reduction in reductions}.values())
 
 
 class NeedsRowsError(Exception):

@@ -15,6 +15,11 @@ class Term(NamedTuple):
 
     name: str
     compute: Callable[["Rows"], Floats | NDArray[np.bool_]]
+    square_of: "Term | None" = None  # lets a sum skip the squares themselves
+
+
+def squared(name: str, term: Term) -> Term:
+    return Term(name, lambda rows: np.square(rows[term]), term)
 
 
 @dataclass

@@ -9,6 +9,7 @@ import re
 import secrets
 import struct
 from collections.abc import Iterator
+from mmap import mmap
 from typing import Any
 
 import jiter
@@ -20,6 +21,8 @@ from regscore.core.cancellation import checkpoint
 from regscore.core.errors import InputError, UnreadableError, shortened
 from regscore.schemas.arrays import LongArray
 from regscore.schemas.limits import Limits
+
+Body = bytes | mmap
 
 PIECE_BYTES = 2**16
 
@@ -33,10 +36,9 @@ _BLANK = re.compile(_SPACE)
 _POSITION = re.compile(r" at line \d+ column \d+$")
 
 
-def read_json(text: bytes, limits: Limits) -> dict[str, Any]:
+def read_json(text: Body, limits: Limits) -> dict[str, Any]:
     """The request's fields. A long array in a data field comes as a `LongArray`."""
-    text = text.removeprefix(codecs.BOM_UTF8)
-    if len(text) > limits.max_values:
+    if len(text) > 2 * limits.max_values:  # a value takes two bytes at least
         limits.enforce_values(_count_commas(text))
     outline, arrays = _cut_out_long_arrays(text) if len(text) > PIECE_BYTES else (text, {})
     fields = _decode(outline, is_whole=not arrays)
@@ -52,13 +54,14 @@ def read_json(text: bytes, limits: Limits) -> dict[str, Any]:
     return _decode(text, is_whole=True) if arrays else fields
 
 
-def _count_commas(text: bytes) -> int:
+def _count_commas(text: Body) -> int:
     """A cheap stand-in for the number of values, known before any of them takes memory."""
     codes = np.frombuffer(text, dtype=np.uint8)
     return sum(int(np.count_nonzero(codes[at : at + 2**18] == ord(","))) for at in range(0, len(codes), 2**18))
 
 
-def _decode(text: bytes, is_whole: bool) -> Any:
+def _decode(body: Body, is_whole: bool) -> Any:
+    text = body[:].removeprefix(codecs.BOM_UTF8)
     try:
         return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True, cache_mode="none")
     except ValueError as error:
@@ -79,7 +82,7 @@ def _unreadable(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
     return UnreadableError("invalid_json", f"The body is not valid JSON: {cause}. {way_out}")
 
 
-def _cut_out_long_arrays(text: bytes) -> tuple[bytes, dict[str, LongArray]]:
+def _cut_out_long_arrays(text: Body) -> tuple[Body, dict[str, LongArray]]:
     """The text with a unique name in place of each long array that holds no strings, and the arrays by name."""
     up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b)*+' % (PIECE_BYTES, _STRING), re.DOTALL)
     view, marker = memoryview(text), secrets.token_hex(16)
@@ -111,7 +114,7 @@ def _put_back(fields: dict[str, Any], name: str, arrays: dict[str, LongArray]) -
 class _ArrayText(LongArray):
     """The text between an array's brackets."""
 
-    def __init__(self, text: bytes, start: int, stop: int) -> None:
+    def __init__(self, text: Body, start: int, stop: int) -> None:
         self._text, self._start, self._stop = text, start, stop
 
     def pieces(self) -> Iterator[list[Any]]:
@@ -145,10 +148,12 @@ class _ArrayText(LongArray):
     def _next_comma(self, start: int) -> int:
         text, stop = self._text, self._stop
         comma = text.find(b",", start + PIECE_BYTES, stop)
-        if comma >= 0 and text.rfind(b"[", start, comma) > text.rfind(b"]", start, comma):  # inside a row
-            row_end = text.find(b"]", comma, stop)
-            comma = -1 if row_end < 0 else text.find(b",", row_end, stop)
         if comma >= 0 and text.find(b"[", start, comma) >= 0:
+            if text.rfind(b"[", start, comma) > text.rfind(b"]", start, comma):  # inside a row
+                row_end = text.find(b"]", comma, stop)
+                if row_end < 0 or (comma := text.find(b",", row_end, stop)) < 0:
+                    return stop
             # Rows of rows are refused anyway, so they need not be cut with care.
-            return comma if text.count(b"[", start, comma) == text.count(b"]", start, comma) else stop
+            piece = text[start:comma]
+            return comma if piece.count(b"[") == piece.count(b"]") else stop
         return stop if comma < 0 else comma

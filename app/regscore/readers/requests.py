@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from typing import Any, Generic, Protocol, TypeVar
 
 from regscore.core.errors import CellError, InputError, UnknownFormatError, quoted
-from regscore.readers.json_body import read_json
+from regscore.readers.json_body import Body, read_json
 from regscore.readers.tables import EXTENSIONS, Table, TableFormat, read_table
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Schema
@@ -22,11 +22,14 @@ AnyReply = TypeVar("AnyReply", bound=Reply)
 
 @dataclass(frozen=True)
 class Source:
-    content: bytes | Path
+    content: Body | Path
     table_format: TableFormat | None = None  # None for JSON
 
-    def read_bytes(self) -> bytes:
-        return self.content if isinstance(self.content, bytes) else self.content.read_bytes()
+    def as_json(self, limits: Limits) -> dict[str, Any]:
+        return read_json(self.content.read_bytes() if isinstance(self.content, Path) else self.content, limits)
+
+    def as_table(self) -> bytes | Path:
+        return self.content if isinstance(self.content, Path) else bytes(self.content)
 
 
 def format_of_file(path: PurePath) -> TableFormat | None:
@@ -114,7 +117,7 @@ def read_request(
 ) -> Loaded[Any]:
     """`kind_of` picks the model from the names given. With JSON, `parameters` override the body's options."""
     if source.table_format is None:
-        fields = read_json(source.read_bytes(), limits)
+        fields = source.as_json(limits)
         for name in parameters:
             if name in ColumnChoice.model_fields or name in TableLayout.model_fields:
                 raise InputError("unknown_field", f"{name} applies to a table, and this is a JSON request.", name)
@@ -125,7 +128,7 @@ def read_request(
     if not issubclass(kind, Data):
         raise UnknownFormatError("unsupported_media_type", "Summaries are JSON, not a table.")
     asked = TableRequest.parse(kind, parameters)
-    table = asked.read(source.content, source.table_format, limits)
+    table = asked.read(source.as_table(), source.table_format, limits)
     return Loaded(asked.filled(table.fields, limits), table)
 
 

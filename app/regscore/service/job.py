@@ -37,7 +37,8 @@ def prepare(request: DataRequest, limits: Limits) -> Job:
     n_groups = sum(len(labels.keys) for labels in columns.groups.values())
     plan.enforce_result_size(n_groups, len(columns.predictions), limits)
 
-    dataset = clean(columns, drop_missing=request.missing == "drop")
+    expected = () if isinstance(request, SummarizeRequest) else plan.scorer.usual_reductions
+    dataset = clean(columns, expected, drop_missing=request.missing == "drop")
     if dataset.sample.n_rows == 0 and not isinstance(request, SummarizeRequest):
         if columns.sample_weight is not None and np.all(columns.sample_weight == 0):
             raise InputError("zero_weights", "sample_weight is all zero. Make some weight positive.", "sample_weight")

@@ -12,8 +12,8 @@ from regscore.core.errors import InputError, quoted, shortened
 from regscore.core.labels import in_reply_order
 from regscore.core.metrics.conditions import NO_ROWS
 from regscore.core.moments import Moments
-from regscore.core.scoring import Causes, distinct
-from regscore.core.statistics import Reduction
+from regscore.core.scoring import Causes
+from regscore.core.statistics import Reduction, distinct
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import GateOptions, ScoringOptions
 from regscore.schemas.replies import Evaluation, Reason

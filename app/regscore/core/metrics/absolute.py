@@ -7,9 +7,9 @@ import numpy as np
 from regscore.core.arrays import Floats
 from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, Parameter, fraction, metric
 from regscore.core.statistics import Statistics
-from regscore.core.terms import ABSOLUTE_ERROR, ERROR, TRUTH, Rows, Term
+from regscore.core.terms import ABSOLUTE_ERROR, ERROR, TRUTH, Rows, Term, squared
 
-SQUARED_ERROR = Term("squared_error", lambda rows: np.square(rows[ERROR]))
+SQUARED_ERROR = squared("squared_error", ERROR)
 
 
 @metric(

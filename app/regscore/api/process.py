@@ -1,0 +1,31 @@
+"""What a worker sets for its whole process as it starts."""
+
+import gc
+import signal
+import sys
+import threading
+from types import FrameType
+
+from regscore.core.arrays import keep_freed_memory
+
+# The event loop waits up to this long for a job's thread each time that it needs the interpreter. The default is 5 ms.
+_THREAD_SWITCH_SECONDS = 0.0005
+
+
+def tune_process() -> None:
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    gc.freeze()  # the collector would walk every imported object again while a large reply is built
+    keep_freed_memory()
+
+
+def set_on_exit_signal(event: threading.Event) -> None:
+    """uvicorn tells the app of a shutdown only once it has stopped serving, too late for a readiness probe."""
+    for number in (signal.SIGTERM, signal.SIGINT):
+        of_server = signal.getsignal(number)
+
+        def handle(received: int, frame: FrameType | None, of_server: object = of_server) -> None:
+            event.set()
+            if callable(of_server):
+                of_server(received, frame)
+
+        signal.signal(number, handle)
