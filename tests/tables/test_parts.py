@@ -64,3 +64,19 @@ def test_a_totals_row_is_left_out_of_the_parts(split):
 def test_a_file_that_is_not_there_is_refused(tmp_path):
     with pytest.raises(InputError, match="cannot be opened"):
         split_table(tmp_path / "absent.csv", TableFormat.csv, *layout_and_choice({}))
+
+
+@pytest.mark.parametrize("table_format", ["csv", "tsv", "ndjson", "parquet"])
+def test_progress_follows_the_rows_of_a_part(table_format, split):
+    source = parquet(COLUMNS, row_group_size=50) if table_format == "parquet" else written(COLUMNS, table_format)
+    for part in split(source, table_format):
+        tables = list(part.batches())
+        rows = np.cumsum([len(table) for table in tables])
+        assert [table.progress for table in tables] == pytest.approx(rows / rows[-1], abs=0.02)
+        assert tables[0].progress < tables[-1].progress == 1
+
+
+@pytest.mark.parametrize(("table_format", "rows"), [("arrow", 500), ("xlsx", 500), ("parquet", 0), ("csv", 0)])
+def test_progress_is_one_where_it_is_not_known(table_format, rows, split):
+    tables = tables_of(split(written(pa.table(COLUMNS)[:rows], table_format), table_format))
+    assert {table.progress for table in tables} == {1}

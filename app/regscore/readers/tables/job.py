@@ -47,6 +47,10 @@ class Job:
         return self.limits == NO_LIMITS
 
     @property
+    def is_text(self) -> bool:
+        return self.takes("encoding")
+
+    @property
     def size(self) -> int:
         return self.source.stat().st_size if isinstance(self.source, Path) else len(self.source)
 
@@ -84,5 +88,5 @@ class Job:
                 if other == self.table_format:
                     return
                 raise UnreadableError("wrong_format", f"{stated} it looks like {other}. {way_out}")
-        if not self.takes("encoding"):
+        if not self.is_text:
             raise UnreadableError("wrong_format", f"{stated} it does not start as that format does. {way_out}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
@@ -16,6 +17,14 @@ _PIECE_ROWS = 2**17
 PART_ROWS = 4_000_000
 
 
+class Run(NamedTuple):
+    """Row groups that follow one another, with their share of the file's bytes."""
+
+    groups: range
+    rows: int
+    share: float
+
+
 def batches(job: Job, row_groups: range | None = None) -> Iterator[Batch]:
     with _open(job) as file:
         schema, sizes = file.schema_arrow, _row_group_sizes(file, job)
@@ -28,7 +37,6 @@ def batches(job: Job, row_groups: range | None = None) -> Iterator[Batch]:
     as_dictionary = [name for name in names if schema.field(name).type in (pa.string(), pa.large_string())]
     with _open(job, metadata, as_dictionary) as file:
         chosen = pa.schema([file.schema_arrow.field(name) for name in names])
-
         leaves = {column.path: index for index, column in enumerate(file.schema)}
 
         def pieces() -> Iterator[pa.RecordBatch]:
@@ -50,8 +58,7 @@ def outline(job: Job) -> TableOutline:
         return outline_of(file.schema_arrow.names)
 
 
-def split(job: Job) -> list[tuple[range, float]]:
-    """Runs of row groups, each with its share of the file's bytes."""
+def split(job: Job) -> list[Run]:
     with _open(job) as file:
         select_columns(file.schema_arrow.names, job)
         sizes = _row_group_sizes(file, job)
@@ -63,7 +70,7 @@ def split(job: Job) -> list[tuple[range, float]]:
         rows += size
     runs.append((range(first, len(sizes)), rows))
     total = sum(sizes)
-    return [(groups, job.size * (rows / total if total else 1.0)) for groups, rows in runs]
+    return [Run(groups, rows, job.size * (rows / total if total else 1.0)) for groups, rows in runs]
 
 
 def _open(job: Job, metadata: pq.FileMetaData | None = None, as_dictionary: list[str] | None = None) -> pq.ParquetFile:

@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError
-from regscore.readers.tables import arrow, delimited, ndjson, parquet, workbook
+from regscore.readers.tables import arrow, delimited, ndjson, parquet, text, workbook
 from regscore.readers.tables.formats import TableFormat
 from regscore.readers.tables.isolation import run_isolated, swollen
 from regscore.readers.tables.job import Job
@@ -69,7 +69,7 @@ class Part:
     path: Path
     share: float  # Its rough size in bytes.
     _job: Job
-    _row_groups: range | None = None
+    _row_groups: parquet.Run | None = None
 
     def batches(self) -> Iterator[Table]:
         """Some may have no rows. A totals row is refused or noted only at the end, so read them all."""
@@ -78,12 +78,19 @@ class Part:
             yield run_isolated(_whole_table, job)
             return
         with _refusing_faults(job):
-            if self._row_groups is None:
-                batches = _READERS[job.table_format].batches(job)
-            else:
-                batches = parquet.batches(job, self._row_groups)
-            for batch in batches:
-                yield Table.joining([batch], job.limits)
+            run = self._row_groups
+            batches = parquet.batches(job, run.groups) if run else _READERS[job.table_format].batches(job)
+            rows = 0
+            for count, batch in enumerate(batches, 1):
+                rows += len(batch.rows)
+                yield replace(Table.joining([batch], job.limits), progress=self._progress(count, rows))
+
+    def _progress(self, batches: int, rows: int) -> float:
+        if self._row_groups and self._row_groups.rows:
+            return rows / self._row_groups.rows
+        if self._job.is_text:  # Each block of the file makes one batch.
+            return min(batches * text.BLOCK_BYTES / self.share, 1.0)
+        return 1.0
 
 
 def split_table(path: Path, table_format: TableFormat, layout: TableLayout, choice: ColumnChoice) -> list[Part]:
@@ -92,7 +99,7 @@ def split_table(path: Path, table_format: TableFormat, layout: TableLayout, choi
     with _refusing_faults(job):
         job.check()
         if table_format == TableFormat.parquet:
-            return [Part(path, share, job, row_groups) for row_groups, share in parquet.split(job)]
+            return [Part(path, run.share, job, run) for run in parquet.split(job)]
         return [Part(path, float(job.size), job)]
 
 
@@ -101,7 +108,7 @@ def _run(work: Callable[[Job], Result], job: Job) -> Result:
     with _refusing_faults(job):
         job.check()
     # One stray cell makes the xlsx library abort, so even a trusted workbook is read in a child.
-    if job.table_format != TableFormat.xlsx and (job.trusted or job.takes("encoding")):
+    if job.table_format != TableFormat.xlsx and (job.trusted or job.is_text):
         return work(job)
     source = job.source
     if job.table_format == TableFormat.arrow and not isinstance(source, Path) and (plain := arrow.plain_stream(source)):

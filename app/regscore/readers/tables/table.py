@@ -42,6 +42,7 @@ class Table:
     columns: dict[str, list[str]]
     notes: list[Note]
     _row_runs: Sequence[RowNumbers]
+    progress: float = 1.0  # For a batch of a part: the fraction of the part that is read once this batch is done.
 
     @classmethod
     def joining(cls, batches: Sequence[Batch], limits: Limits) -> Self:
