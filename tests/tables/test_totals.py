@@ -87,3 +87,30 @@ def test_totals_are_followed_across_blocks(monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 30)
     assert is_clean(read(with_subtotals("Subtotal") + f"Total,{SUMS}"))
     assert refusal(f"{CLEAN},{SUMS}").code == "totals_row"
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3, 2], [1, 1, 2, 4, 5, 3], [0, 0, 1, 1], [2.5, -4, 3, 1.5, 7]])
+def test_chance_sums_and_means_raise_no_doubt(values):
+    assert read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values)).notes == []
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 2), (1, 6), (-5, 6)])
+def test_small_whole_numbers_raise_no_doubt(low, high):
+    for values in np.random.default_rng(0).integers(low, high, (20, 100)):
+        assert read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values)).notes == []
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3, 6], [10, 5, 3, 2]])
+def test_a_small_whole_sum_at_an_end_is_noted_and_not_refused(values):
+    table = read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values))
+    assert (len(table), note_codes(table)) == (4, ["possible_totals_row"])
+
+
+def test_a_labelled_row_that_repeats_the_first_is_kept():
+    assert len(read(f"{HEADER}\ngood,3,3\naverage,3,3\npoor,1,2\n")) == 3
+
+
+@pytest.mark.parametrize("label", ["SD", "Max", "ALL"])
+def test_the_name_of_a_statistic_is_a_plain_label_amid_the_data(label):
+    assert read(CLEAN.replace("south", label)).notes == []
+    assert note_codes(read(f"{CLEAN}{label},77,78\nSource,,\n")) == ["possible_totals_row"]

@@ -21,11 +21,13 @@ _WORDS = (
     "média|gemiddelde|razem|ogółem|celkem|összesen|yhteensä|toplam|jumlah|tổng|итого?|всего|сумма|среднее|разом|"
     "σύνολο|المجموع|الإجمالي|कुल|รวม|[合总總小][计計和]|汇总|集計|平均[值値]?|합계|총계|소계|평균"
 )
-_WHOLE_CELL_WORDS = r"all|count|min|max|median|std|stdev|sd|std\.? ?dev|variance|mae|mse|rmse|mape|r2|r²"
-_SUMMARY_LABEL = rf"(?i)^\W*(({_WORDS})(\W+\w+){{0,2}}|(\w+\W+){{1,3}}({_WORDS})|{_WHOLE_CELL_WORDS})\W*$"
+_TOTAL_LABEL = rf"(?i)^\W*(({_WORDS})(\W+\w+){{0,2}}|(\w+\W+){{1,3}}({_WORDS}))\W*$"
+_STATISTIC_LABEL = r"(?i)^\W*(all|count|min|max|median|std|stdev|sd|std\.? ?dev|variance|mae|mse|rmse|mape|r2|r²)\W*$"
+_SUMMARY_LABEL = f"{_TOTAL_LABEL}|{_STATISTIC_LABEL}"
 # A total is often worked out before its rows are rounded for display.
 _TOLERANCE = 1e-3
 _FEWEST_ROWS_SUMMED = 3
+_LARGEST_RATING = 10
 
 Mask = NDArray[np.bool_]
 
@@ -52,7 +54,7 @@ class TotalsWatch:
             return batch
         with np.errstate(all="ignore"):
             values = np.stack([batch.numbers[position] for position in batch.selection.scored])
-            labelled = self._labelled(label_columns, len(batch.rows))
+            labelled = self._labelled(label_columns, values)
             if labelled.any() and self._are_totals(values, labelled, batch):
                 batch, values = batch.keeping(~labelled), values[:, ~labelled]
             if len(batch.rows):
@@ -71,8 +73,8 @@ class TotalsWatch:
             notes.append(("possible_totals_row", f"{doubt} It was scored as data: remove it if it is a totals row."))
         return notes
 
-    def _labelled(self, label_columns: Sequence[pl.Series], rows: int) -> Mask:
-        labelled = np.zeros(rows, dtype=np.bool_)
+    def _labelled(self, label_columns: Sequence[pl.Series], values: Floats) -> Mask:
+        labelled = np.zeros(values.shape[1], dtype=np.bool_)
         for cells in label_columns:
             if cells.name not in self._ignored_columns:
                 found = names_a_summary(cells).to_numpy()
@@ -81,6 +83,11 @@ class TotalsWatch:
                     self._ignored_columns.add(cells.name)
                 else:
                     labelled |= found
+        if labelled.any() and not self._dropped:
+            # Amid the data, SD is a state and Max a name. Statistics stand at an end of a table, or with totals.
+            ends = np.flatnonzero(~np.isnan(values).all(axis=0))
+            with_totals = any(cells.filter(labelled).str.contains(_TOTAL_LABEL).any() for cells in label_columns)
+            labelled &= with_totals or labelled[ends[:1]].any() or labelled[ends[-1:]].any()
         return labelled
 
     def _are_totals(self, values: Floats, labelled: Mask, batch: Batch) -> bool:
@@ -94,6 +101,8 @@ class TotalsWatch:
         stated = values[:, at]
         fits = [_rounds_to(each, stated) for each in (sums, sums / counts, section_sums, section_sums / section_counts)]
         matched = (reduce(or_, fits) & (counts > 0) | np.isnan(stated)).all(axis=0) & ~np.isnan(stated).all(axis=0)
+        # A row that only repeats the single row above it proves nothing.
+        matched &= bool(self._dropped) or (counts > 1).any()
         if matched.all() and not self._doubted:
             self._first_dropped = self._first_dropped or batch.rows[at[0]]
             self._dropped += len(at)
@@ -126,38 +135,49 @@ class TotalsWatch:
 
     def _doubt(self) -> str | None:
         ends = self._ends[::-1] if self._count.min() > _FEWEST_ROWS_SUMMED else []
-        for row, stated in ends:
-            # Small whole numbers of both signs often add up by chance. A true total also stands out.
+        sums = [(row, stated) for row, stated in ends if stated.all() and _close(self._sum - stated, stated).all()]
+        doubt = None
+        for row, stated in sums:
+            # Numbers of both signs often add up by chance. A true total also stands out.
             stands_out = (np.abs(stated) > np.fmax(-self._low, self._high)).any()
-            if stands_out and stated.all() and _close(self._sum - stated, stated).all():
+            if stands_out and _is_telling(stated):
                 raise InputError(
                     "totals_row",
                     f"Row {row} equals the sum of all other rows, so it looks like a totals row. "
                     "Remove it or, if it is real data, move it between two other rows.",
                 )
+            if stands_out or (_is_telling(stated) and row == ends[0][0]):
+                doubt = doubt or f"Row {row} equals the sum of all other rows."
         if self._doubted:
             others = f", like {counted(self._doubted - 1, 'more row')}" if self._doubted > 1 else ""
             return f"Row {self._first_doubted} is labelled as a total or a mean{others}."
         if self._running_total_at:
             return f"Row {self._running_total_at} equals the sum of the rows above it."
-        for row, stated in ends[:1]:
-            others_sum = self._sum - stated
-            if _close(others_sum, stated).all() and stated.all():
-                return f"Row {row} equals the sum of the rows above it."
-            mean = others_sum / (self._count - 1)
-            if (_rounds_to(mean, stated) & (np.abs(mean - stated) < _TOLERANCE * (self._high - self._low))).all():
-                return f"Row {row} equals the mean of the rows above it."
-        return None
+        if ends and self._is_mean(ends[0][1]):
+            return f"Row {ends[0][0]} equals the mean of the rows above it."
+        return doubt
+
+    def _is_mean(self, stated: Floats) -> bool:
+        mean = (self._sum - stated) / (self._count - 1)
+        is_near = np.abs(mean - stated) < _TOLERANCE * (self._high - self._low)
+        return _is_telling(stated) and bool((_rounds_to(mean, stated) & is_near).all())
 
 
 def _first_running_total(values: Floats, rows: RowNumbers) -> int:
     """The first subtotal, whatever its label: the number of a row that equals the sum of those above, or 0."""
     equal = (_close(values.cumsum(axis=1) - values, values) & (values != 0)).all(axis=0)
     for index in np.flatnonzero(equal)[:_FEWEST_ROWS_SUMMED]:
-        # 1 + 2 = 3 is no sign of anything.
-        if index >= _FEWEST_ROWS_SUMMED or (index == 2 and (values[:, index] % 1).any()):
+        stated = values[:, index]
+        # 10 + 20 = 30 is no sign of anything, and a running sum of both signs passes through many values.
+        sums_enough = index >= _FEWEST_ROWS_SUMMED or (index == 2 and (stated % 1).any())
+        if sums_enough and _is_telling(stated) and (np.abs(stated) > np.abs(values[:, :index]).max(axis=1)).any():
             return int(rows[index])
     return 0
+
+
+def _is_telling(stated: Floats) -> bool:
+    """Ratings and small counts often equal a sum or a mean by chance."""
+    return bool((stated % 1).any() or (np.abs(stated) > _LARGEST_RATING).any())
 
 
 def _close(expected: Floats, stated: Floats) -> Mask:
