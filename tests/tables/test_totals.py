@@ -114,3 +114,8 @@ def test_a_labelled_row_that_repeats_the_first_is_kept():
 def test_the_name_of_a_statistic_is_a_plain_label_amid_the_data(label):
     assert read(CLEAN.replace("south", label)).notes == []
     assert note_codes(read(f"{CLEAN}{label},77,78\nSource,,\n")) == ["possible_totals_row"]
+
+
+def test_the_edge_of_a_block_is_no_end_of_the_table(monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_BYTES", 30)
+    assert read(CLEAN.replace("south", "SD")).notes == []

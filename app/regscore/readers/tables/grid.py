@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
@@ -36,14 +37,16 @@ class Skipped:
 
 
 def grid_batches(blocks: Iterable[Block], selection: Selection, job: Job, notes: list[Note]) -> Iterator[Batch]:
-    """One batch a block, of which there must be one at least. The last batch carries the notes."""
+    """One batch a block. The last batch carries the notes."""
     totals = TotalsWatch(len(selection.scored))
     headers = Skipped("repeated_header_skipped", "repeated header")
     unscored = [position for position in range(len(selection.names)) if position not in selection.numbers]
     label_positions = {*unscored[:_LEADING_LABEL_COLUMNS], *selection.labels}
-    start, held = 0, None
+    start = 0
     overflow: list[Note] = []
-    for frame, rows in blocks:
+    for block, following in pairwise(chain(blocks, [None])):
+        assert block
+        frame, rows = block
         frame, rows = _without(_empty_rows(frame, selection), frame, rows)
         repeated = _repeated_headers(frame, selection)
         if repeated.any():
@@ -51,12 +54,10 @@ def grid_batches(blocks: Iterable[Block], selection: Selection, job: Job, notes:
             frame, rows = _without(repeated, frame, rows)
         overflow = overflow or _overflow(frame, rows, selection)
         batch = read_cells({at: frame.to_series(at) for at in selection.positions}, rows, start, selection, job)
-        if held is not None:
-            yield held
-        held = totals.without_totals(batch, [frame.to_series(at) for at in label_positions if at < frame.width])
-        start += len(held.rows)
-    assert held is not None
-    yield replace(held, notes=[*notes, *headers.notes(), *overflow, *totals.verdict()])
+        label_columns = [frame.to_series(at) for at in label_positions if at < frame.width]
+        batch = totals.without_totals(batch, label_columns, is_last=not following)
+        start += len(batch.rows)
+        yield batch if following else replace(batch, notes=[*notes, *headers.notes(), *overflow, *totals.verdict()])
 
 
 def _without(unwanted: pl.Series, frame: pl.DataFrame, rows: RowNumbers) -> Block:

@@ -49,12 +49,12 @@ class TotalsWatch:
         self._running_total_at = 0
         self._ignored_columns: set[str] = set()
 
-    def without_totals(self, batch: Batch, label_columns: Sequence[pl.Series]) -> Batch:
+    def without_totals(self, batch: Batch, label_columns: Sequence[pl.Series], *, is_last: bool) -> Batch:
         if not len(batch.rows):
             return batch
         with np.errstate(all="ignore"):
             values = np.stack([batch.numbers[position] for position in batch.selection.scored])
-            labelled = self._labelled(label_columns, values)
+            labelled = self._labelled(label_columns, values, is_last)
             if labelled.any() and self._are_totals(values, labelled, batch):
                 batch, values = batch.keeping(~labelled), values[:, ~labelled]
             if len(batch.rows):
@@ -73,7 +73,7 @@ class TotalsWatch:
             notes.append(("possible_totals_row", f"{doubt} It was scored as data: remove it if it is a totals row."))
         return notes
 
-    def _labelled(self, label_columns: Sequence[pl.Series], values: Floats) -> Mask:
+    def _labelled(self, label_columns: Sequence[pl.Series], values: Floats, is_last: bool) -> Mask:
         labelled = np.zeros(values.shape[1], dtype=np.bool_)
         for cells in label_columns:
             if cells.name not in self._ignored_columns:
@@ -83,12 +83,13 @@ class TotalsWatch:
                     self._ignored_columns.add(cells.name)
                 else:
                     labelled |= found
-        if labelled.any() and not self._dropped:
-            # Amid the data, SD is a state and Max a name. Statistics stand at an end of a table, or with totals.
-            ends = np.flatnonzero(~np.isnan(values).all(axis=0))
-            with_totals = any(cells.filter(labelled).str.contains(_TOTAL_LABEL).any() for cells in label_columns)
-            labelled &= with_totals or labelled[ends[:1]].any() or labelled[ends[-1:]].any()
-        return labelled
+        if not labelled.any() or self._dropped or self._doubted:
+            return labelled
+        # Amid the data, SD is a state and Max a name. Statistics stand at an end of a table, or with totals.
+        scored = labelled[~np.isnan(values).all(axis=0)]
+        at_an_end = (not self._ends and scored[:1].any()) or (is_last and scored[-1:].any())
+        with_totals = any(cells.filter(labelled).str.contains(_TOTAL_LABEL).any() for cells in label_columns)
+        return labelled & bool(at_an_end or with_totals)
 
     def _are_totals(self, values: Floats, labelled: Mask, batch: Batch) -> bool:
         at = np.flatnonzero(labelled)
