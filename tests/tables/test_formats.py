@@ -19,6 +19,7 @@ from tests.tables.files import (
     is_clean,
     keys_of,
     note_codes,
+    parquet,
     read,
     refusal,
     written,
@@ -131,3 +132,14 @@ def test_files_that_polars_writes(method, table_format, kind):
 def test_plain_arrow_is_not_copied(new):
     source = arrow(COLUMNS, new=new)
     assert np.shares_memory(read(source, "arrow").fields["y_true"], np.frombuffer(source, np.uint8))
+
+
+def test_a_pandas_period_is_not_taken_for_its_ordinal():
+    month = pa.field("month", pa.int64(), metadata={"ARROW:extension:name": "pandas.period"})
+    error = refusal(parquet(pa.table(COLUMNS).append_column(month, [[648] * 5])), "parquet", groups="month")
+    assert (error.code, "period" in error.detail) == ("not_a_label", True)
+
+
+def test_a_type_that_cannot_be_read_is_named_as_a_cause():
+    pl.DataFrame(COLUMNS).with_columns(id=pl.lit(1, pl.Int128)).write_parquet(sink := io.BytesIO())
+    assert "Int128" in refusal(sink.getvalue(), "parquet").detail

@@ -136,5 +136,7 @@ def _refusing_faults(job: Job) -> Iterator[None]:
         raise swollen() from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError("unreadable_file", f"The file cannot be opened: {error.strerror}.") from None
+    except pa.ArrowNotImplementedError as error:
+        raise job.damaged("it is damaged, or has a column of a rare type such as Int128") from error
     except _DECODER_FAULTS as error:
         raise job.damaged() from error

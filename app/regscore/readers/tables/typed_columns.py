@@ -42,8 +42,11 @@ def typed_batches(
 
 
 def _check_types(schema: pa.Schema, selection: Selection) -> None:
-    for position, stored in zip(selection.positions, schema.types, strict=True):
-        kind = stored.value_type if pa.types.is_dictionary(stored) else stored
+    for position, stored in zip(selection.positions, schema, strict=True):
+        kind = stored.type.value_type if pa.types.is_dictionary(stored.type) else stored.type
+        # Unless pandas is loaded, its periods pass for integers: January 2024 would be the label 648.
+        if (stored.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period":
+            kind = pa.opaque(kind, "period", "pandas")
         holds = f"Column {quoted(selection.names[position])} has the type {shortened(str(kind))}"
         if position in selection.numbers and not any(is_type(kind) for is_type in _NUMBER_TYPES):
             detail = f"{holds}, which is not a number. Name another column, or store one plain number a cell."
