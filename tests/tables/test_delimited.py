@@ -166,3 +166,28 @@ def test_where_blocks_are_cut_changes_nothing(seed, monkeypatch):
     first, last = map(keys_of, table.fields["groups"].values())
     assert list(map(list, zip(first, table.fields["y_true"], table.fields["y_pred"], last, strict=True))) == rows
     assert table.row_number(39) == 41
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "notes"),
+    [
+        ("1.234;1.300\n2.500;2.950", {}, ["possible_thousands"]),
+        ("1.234\t1.300\n987\tNA", {}, ["possible_thousands"]),
+        ("1.234;1.300\n987;950", {"decimal": "."}, []),
+        ("1.234;1.300\n0.987;2.5", {}, []),
+        ("1.234\t1\n2.500\t3", {}, []),
+        ("1.234,1.300\n987,950", {}, []),
+    ],
+)
+def test_points_that_may_part_thousands_are_noted(rows, options, notes):
+    assert note_codes(read(f"y_true{rows[5]}y_pred\n{rows}", **options)) == notes
+
+
+@pytest.mark.parametrize("second", [",2024,2024\n", "year,2024,2024\nregion,,\n"])
+def test_a_second_header_of_numbers_is_noted(second):
+    assert note_codes(read(f",y_true,y_pred\n{second}{BODY}")) == ["possible_second_header"]
+    assert read(f",y_true,y_pred\n{BODY}").notes == []
+
+
+def test_a_title_is_named_as_the_cause_where_there_is_no_header():
+    assert "remove any title" in refusal(f"Results\n{BODY}", header=False, y_true="2", y_pred="3").detail

@@ -9,18 +9,20 @@ from dataclasses import dataclass
 from itertools import chain
 
 from regscore.core.errors import InputError, quoted
-from regscore.readers.tables.columns import holds_columns, outline_of
+from regscore.readers.tables.columns import Selection, holds_columns, outline_of
 from regscore.readers.tables.delimited_rows import RowSplitter
 from regscore.readers.tables.grid import grid_batches
 from regscore.readers.tables.header import HEAD_ROWS, Head, Header, find_header, is_blank, select_under
 from regscore.readers.tables.job import Job
-from regscore.readers.tables.table import Batch
+from regscore.readers.tables.number_cells import looks_numeric
+from regscore.readers.tables.table import Batch, Note, cell_place
 from regscore.readers.tables.text import text_blocks
 from regscore.schemas.tables import TableOutline
 
 # In a tie the earlier wins: a comma is often part of a cell, a tab hardly ever.
 _SEPARATORS = "\t;,"
 _EXCEL_SEPARATOR_LINE = re.compile(rb'"?sep=([,;:|\t ])"?[,;\t]*\n', re.IGNORECASE)
+_WHOLE_WITH_POINTS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ def batches(job: Job) -> Iterator[Batch]:
         start = _read_start(first, job)
         advice = " If another character parts the cells, set separator." if len(start.header.names) == 1 else ""
         selection, notes = select_under(start.header, start.head, job, advice)
+        notes += _thousands_points(start, selection) if job.layout.decimal is None else []
         splitter = RowSplitter(start.separator, start.width, start.header, selection, job)
         last_row_above = max(row for row in start.ends if row <= start.header.row)
         below_header = first[start.ends[last_row_above] :]
@@ -62,6 +65,23 @@ def batches(job: Job) -> Iterator[Batch]:
 def outline(job: Job) -> TableOutline:
     with closing(text_blocks(job)) as blocks:
         return outline_of(_read_start(next(blocks), job).header.names)
+
+
+def _thousands_points(start: _Start, selection: Selection) -> list[Note]:
+    """Where semicolons are the custom, 1.234 is a whole number, and a column of such has no comma to show it."""
+    rows = {number: row for number, row in start.head.items() if number > start.header.row}
+    for at in selection.numbers if start.separator != "," else ():
+        cells = {number: row[at].strip() for number, row in rows.items() if at < len(row) and looks_numeric(row[at])}
+        pointed = [number for number, cell in cells.items() if "." in cell]
+        # A program that writes three decimals between tabs gives them to every cell.
+        is_doubtful = pointed and (start.separator == ";" or len(pointed) < len(cells))
+        if is_doubtful and all(map(_WHOLE_WITH_POINTS.fullmatch, cells.values())):
+            message = (
+                f"{cell_place(selection.names[at], pointed[0])} holds {quoted(cells[pointed[0]])}, which was read as "
+                "a fraction. If the point parts thousands, save the numbers without it; decimal=. ends this note."
+            )
+            return [("possible_thousands", message)]
+    return []
 
 
 def _read_start(block: bytes, job: Job) -> _Start:

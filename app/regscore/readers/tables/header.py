@@ -49,6 +49,8 @@ def select_under(header: Header, head: Head, job: Job, advice: str = "") -> tupl
         raise InputError("empty_table", f"The table is empty.{advice}")
     if job.layout.header and any(map(looks_numeric, header.names)):
         advice += " If the table has no header, set header=false and name the columns 1, 2, …."
+    if not job.layout.header and len(header.names) < max(map(len, head.values())):
+        advice = f" With header=false the first row sets the columns, so remove any title above the data.{advice}"
     selection = select_columns(header.names, job, advice)
     for number, row in head.items():
         if number < header.row and all(at < len(row) and looks_numeric(row[at]) for at in selection.scored):
@@ -59,7 +61,19 @@ def select_under(header: Header, head: Head, job: Job, advice: str = "") -> tupl
             f"Row {header.row} was taken for the header, though it holds numbers. If it is data, set header=false."
         )
         return selection, [("numeric_header", message)]
-    return selection, []
+    return selection, _second_header(header, head, selection) if job.layout.header else []
+
+
+def _second_header(header: Header, head: Head, selection: Selection) -> list[Note]:
+    """pandas writes a row for each level of column names, and a level of years or horizons reads as data."""
+    below = [row for number, row in head.items() if number > header.row]
+    if len(below) < 3 or header.row + 1 not in head or 0 in selection.positions or not is_blank(header.names[:1]):
+        return []
+    # The index column has no cell in a header row, and the index's own name gets a row to itself.
+    if (is_blank(below[0][:1]) or is_blank(below[1][1:])) and not any(is_blank(row[:1]) for row in below[1:]):
+        cause = "looks like a second row of column names. It was scored as data: remove it if it is not."
+        return [("possible_second_header", f"Row {header.row + 1} {cause}")]
+    return []
 
 
 def _likeliest_header(head: Head) -> int:
