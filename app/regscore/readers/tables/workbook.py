@@ -2,11 +2,12 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
+from xml.etree import ElementTree
 
 import fastexcel
+import numpy as np
 import polars as pl
 
 from regscore.core.errors import InputError, quoted
@@ -14,7 +15,8 @@ from regscore.readers.tables.columns import PADDING, Selection, folded, holds_co
 from regscore.readers.tables.grid import grid_batches
 from regscore.readers.tables.header import HEAD_ROWS, Head, find_header, select_under
 from regscore.readers.tables.job import Job
-from regscore.readers.tables.table import Batch, Note
+from regscore.readers.tables.sheet_markup import SheetMarkup
+from regscore.readers.tables.table import Batch, Note, cell_place
 from regscore.schemas.tables import TableOutline
 
 _ERROR_CELLS = {"NA": "#N/A", "Div0": "#DIV/0!", "Name": "#NAME?"}
@@ -24,7 +26,7 @@ _MOST_SHEETS_SEARCHED = 10
 def batches(job: Job) -> Iterator[Batch]:
     book = _open(job)
     name = _sheet_name(book, job)
-    grid = _text_grid(book, name, job)
+    grid, first_column = _text_grid(book, name, job)
     head = _head(grid)
     header = find_header(head, job)
     others = [other for other in book.sheet_names if other != name]
@@ -33,20 +35,33 @@ def batches(job: Job) -> Iterator[Batch]:
     job.limits.enforce_values((grid.height - header.row) * selection.values_per_row)
     if job.layout.sheet is None and job.layout.header:
         notes += _rival_sheet(book, name, others, job)
-    rows = _with_exact_numbers(grid, book, name, selection, job).slice(header.row)
+    grid = _with_exact_numbers(grid, book, name, selection, job)
+    markup = _markup(name, job)
+    _check_formulas(markup, first_column, header.row, selection)
+    rows = _with_merged_labels(grid, markup, first_column, header.row, selection).slice(header.row)
     yield from grid_batches([(rows, range(header.row + 1, grid.height + 1))], selection, job, notes)
 
 
 def outline(job: Job) -> TableOutline:
     book = _open(job)
-    header = find_header(_head(_text_grid(book, _sheet_name(book, job), job)), job)
+    grid, _ = _text_grid(book, _sheet_name(book, job), job)
+    header = find_header(_head(grid), job)
     return {**outline_of(header.names), "sheets": book.sheet_names}
 
 
 def _open(job: Job) -> fastexcel.ExcelReader:
     with job.open() as file, zipfile.ZipFile(file) as archive:
         job.limits.enforce_body_bytes(sum(member.file_size for member in archive.infolist()))
-    return fastexcel.read_excel(job.source.read_bytes() if isinstance(job.source, Path) else bytes(job.source))
+        file.seek(0)
+        return fastexcel.read_excel(file.read())
+
+
+def _markup(name: str, job: Job) -> SheetMarkup:
+    try:
+        with job.open() as file, zipfile.ZipFile(file) as archive:
+            return SheetMarkup(archive, name)
+    except (LookupError, ValueError, ElementTree.ParseError, zlib.error, EOFError):
+        raise job.damaged() from None
 
 
 def _sheet_name(book: fastexcel.ExcelReader, job: Job) -> str:
@@ -63,12 +78,13 @@ def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fas
     return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
 
 
-def _text_grid(book: fastexcel.ExcelReader, name: str, job: Job) -> pl.DataFrame:
+def _text_grid(book: fastexcel.ExcelReader, name: str, job: Job) -> tuple[pl.DataFrame, int]:
+    """The cells, and how many empty columns lie to their left."""
     sheet = _load(book, name, "string")
     way_out = "Every cell up to the sheet's last row and column counts. Clear stray cells, or send the table as CSV."
     job.limits.enforce("max_values", sheet.height * sheet.width, "values", way_out)
     if not sheet.width:
-        return pl.DataFrame()
+        return pl.DataFrame(), 0
     cells, errors = sheet.to_arrow_with_errors()
     columns = pl.DataFrame(cells).get_columns()
     # An error cell comes as a null, which would pass for a missing value.
@@ -79,7 +95,7 @@ def _text_grid(book: fastexcel.ExcelReader, name: str, job: Job) -> pl.DataFrame
         errors_by_column.setdefault(column, {})[row] = _ERROR_CELLS.get(kind, f"#{kind.upper()}!")
     for column, texts in errors_by_column.items():
         columns[column] = columns[column].scatter(list(texts), list(texts.values()))
-    return pl.DataFrame(columns)
+    return pl.DataFrame(columns), sheet.selected_columns[0].absolute_index
 
 
 def _head(grid: pl.DataFrame) -> Head:
@@ -113,9 +129,31 @@ def _with_exact_numbers(
     return pl.DataFrame(columns)
 
 
+def _check_formulas(markup: SheetMarkup, first_column: int, header_row: int, selection: Selection) -> None:
+    uncalculated = markup.uncalculated_columns(below=header_row)
+    for position, field in (selection.labels | selection.numbers).items():
+        if row := uncalculated.get(first_column + position):
+            detail = (
+                f"{cell_place(selection.names[position], row)} is a formula that was saved without its result. "
+                "Recalculate and save the workbook in a spreadsheet, or write values in place of formulas."
+            )
+            raise InputError("uncalculated_formula", detail, field)
+
+
+def _with_merged_labels(
+    grid: pl.DataFrame, markup: SheetMarkup, first_column: int, header_row: int, selection: Selection
+) -> pl.DataFrame:
+    """pandas and people merge a group's label down over its rows, and only the top cell stores it."""
+    tops = {at: np.arange(grid.height) for at in selection.labels if at not in selection.numbers}
+    for column, top, bottom in markup.merged_ranges() if tops else ():
+        if top > header_row and column - first_column in tops:
+            tops[column - first_column][top:bottom] = top - 1
+    return grid.with_columns(grid.to_series(at).gather(rows) for at, rows in tops.items())
+
+
 def _rival_sheet(book: fastexcel.ExcelReader, name: str, others: list[str], job: Job) -> list[Note]:
     """Training and test results often stand on sheets that look alike."""
-    for other in islice(others, _MOST_SHEETS_SEARCHED):
+    for other in others[:_MOST_SHEETS_SEARCHED]:
         try:
             top = book.load_sheet(other, header_row=None, n_rows=HEAD_ROWS, dtypes="string").to_polars()
         except fastexcel.FastExcelError:
