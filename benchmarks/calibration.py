@@ -1,6 +1,6 @@
 """How often the intervals cover the truth, and how often the verdicts are right: `python -m benchmarks.calibration`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,17 +36,18 @@ HEAVY = Errors("Student-t(4)", 4, np.sqrt(0.5))
 
 def coverage(errors, trials, n=200, cluster_size=1, declare_clusters=True):
     """The share of 95% intervals that hold each metric's true value."""
-    rng, covered = np.random.default_rng(1), Counter()
+    rng, covered = np.random.default_rng(1), defaultdict(list)
     clusters = np.arange(n) // cluster_size
     options = {"clusters": clusters} if cluster_size > 1 and declare_clusters else {}
     for trial in range(trials):
         y = rng.normal(0, TARGET_SD, n)
         p = y + errors.draw(rng, n)[clusters]
-        intervals = regscore.evaluate(y, p, metrics=METRICS, confidence=0.95, seed=trial, **options)["intervals"]
-        covered.update(
-            name for name in METRICS if intervals[name]["low"] <= errors.truth[name] <= intervals[name]["high"]
+        intervals = regscore.evaluate(y, p, metrics=METRICS, confidence=0.95, seed=trial, **options).get(
+            "intervals", {}
         )
-    return {name: covered[name] / trials for name in METRICS}
+        for name, interval in intervals.items():
+            covered[name].append(interval["low"] <= errors.truth[name] <= interval["high"])
+    return {name: np.mean(covered[name]) for name in METRICS}
 
 
 def percentile_coverage(errors, trials, n=200):

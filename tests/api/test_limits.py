@@ -8,6 +8,7 @@ import sys
 import urllib.error
 import urllib.request
 
+import psutil
 import pytest
 
 from tests.api.problems import problem_of
@@ -105,6 +106,34 @@ def test_the_default_limits_refuse_under_a_memory_cap():
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (1024 * mib,) * 2)
         for setting, request in oversized.items():
             assert_refused(server.client.post("/evaluate", **request), setting)
+        nested = b'{"y_true":[' + (b"[" * 100 + b"]" * 100 + b",") * 200_000 + b'"0"]}'
+        assert_refused(server.client.post("/evaluate", content=nested), "max_values")
         endless = (bytes(mib) for _ in range(1500))
         assert_refused(server.client.post("/evaluate", content=endless), "max_body_bytes")
         assert server.client.post("/evaluate", json=pairs(10**6)).json()["n"] == 10**6
+
+
+def test_long_labels_count_towards_the_size_of_a_reply(limited):
+    request = pairs(1, groups=["a" * 5_000], gates=["mae<1"] * 5, gate_groups=True)
+    assert_refused(limited.client.post("/evaluate", json=request), "max_result_cells")
+
+
+@pytest.fixture(scope="module")
+def uncollected():
+    """A server that never collects reference cycles, as one that makes few objects hardly does."""
+    with serving(
+        [sys.executable, "-c", "import gc; gc.disable(); from regscore.cli import main; main()", "serve"]
+    ) as server:
+        yield server
+
+
+@pytest.mark.parametrize("ending", [b'"NA"]}', b"true]}", b"null]}", b"1,]}", b'1],"metrics":[1]}'])
+def test_a_refused_body_is_freed_at_once(uncollected, ending):
+    numbers = b"0.12345678901234567," * 500_000
+    body = b'{"y_true":[' + numbers + b'1],"y_pred":[' + numbers + ending
+
+    def memory_after(requests):
+        assert {uncollected.client.post("/evaluate", content=body).status_code for _ in range(requests)} <= {400, 422}
+        return psutil.Process(uncollected.process.pid).memory_info().rss
+
+    assert -memory_after(3) + memory_after(8) < 3 * len(body)

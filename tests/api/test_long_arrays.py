@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import regscore
 from regscore import operations
 from regscore.core.errors import InputError
 from regscore.readers import json_body
@@ -72,9 +73,33 @@ def test_long_arrays_are_cut_out_wherever_data_stands():
     assert (fields["seed"], fields["groups"]["words"]) == (1, request["groups"]["words"])
 
 
-def test_a_long_array_elsewhere_stays_a_list():
-    request = {"summaries": [{"n": list(range(20_000))}]}
+def test_a_long_option_stays_a_list():
+    request = {"output_weights": list(range(20_000))}
     assert json_body.read_json(json.dumps(request).encode(), NO_LIMITS) == request
+
+
+def test_a_summary_with_long_arrays_merges(client):
+    summary = regscore.summarize(np.arange(20_000), np.ones(20_000), groups=np.arange(20_000), metrics="mae")
+    assert len(client.post("/merge", json={"summaries": [summary]}).json()["groups"]) == 20_000
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"y_true": [[[1], [2], [3]]] * 400_000, "y_pred": [1]},
+        {"y_true": [1], "y_preds": [0.5] * 10**6},
+        [{"y_true": 1, "y_pred": 2}] * 200_000,
+    ],
+    ids=["rows of rows", "a misspelt field", "records"],
+)
+def test_a_large_body_of_the_wrong_shape_is_refused_without_being_decoded(body):
+    text = json.dumps(body).encode()
+    tracemalloc.start()
+    with pytest.raises(InputError):
+        operations.EVALUATE.load(Source(text), {}, NO_LIMITS)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < len(text)
 
 
 @pytest.mark.parametrize("shape", [(200_000,), (100_000, 2)])

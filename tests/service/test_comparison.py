@@ -111,3 +111,11 @@ def test_a_challenger_can_win_in_one_group_and_lose_in_another():
     new, old = reply["models"]
     assert [check["passed"] for check in new["gates"]["checks"]] == [True, True, False]
     assert (new["gates"]["passed"], old["gates"]["passed"]) == (False, True)
+
+
+def test_shares_that_agree_in_every_row_are_not_certain_to_be_equal():
+    def within_margin(n):
+        models = {"a": np.full(n, 0.1), "b": np.full(n, 0.9)}
+        return regscore.compare(np.zeros(n), models, metrics="within@1", margin=0.01)["comparisons"][0]["within_margin"]
+
+    assert (within_margin(50), within_margin(400)) == (False, True)

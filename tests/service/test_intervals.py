@@ -153,3 +153,27 @@ def test_verdicts_are_calibrated():
     assert max(calibration.called_better(calibration.NORMAL, 300).values()) <= 0.05
     assert max(calibration.called_better(calibration.NORMAL, 200, challengers=5).values()) <= 0.05
     assert calibration.called_better(calibration.NORMAL, 150, scale=0.85)["rmse"] >= 0.9
+
+
+def test_an_average_that_the_resamples_miss_gets_no_interval_and_no_verdict():
+    rng = np.random.default_rng(0)
+    y_pred = rng.normal(size=(30, 200))
+    y_true = y_pred + rng.normal(size=(30, 200))
+    reply = regscore.evaluate(y_true, y_pred, metrics=["r2", "mae"], gates="r2>0", gate_on="interval")
+    assert list(reply["intervals"]) == ["mae"]
+    assert reply["gates"]["checks"][0]["reason"]["code"] == "biased_resamples"
+
+    compared = regscore.compare(y_true, {"a": y_pred, "b": y_pred / 2}, metrics=["r2", "mae"])
+    assert [each["verdict"] for each in compared["comparisons"]] == ["undefined", "worse"]
+
+
+@given(data_sets(outputs=[None, 3], most_rows=60), st.sampled_from([0.05, 0.95]))
+def test_an_interval_holds_its_value(data, confidence):
+    reply = with_intervals(data, metrics=EVERY_METRIC, confidence=confidence, resamples=50)
+    for name, interval in reply.get("intervals", {}).items():
+        assert interval["low"] <= reply["metrics"][name] <= interval["high"]
+
+
+def test_the_names_of_clusters_decide_nothing():
+    data, clusters = regression(90), np.arange(90) * 7 % 30
+    assert with_intervals(data, clusters=clusters) == with_intervals(data, clusters=[f"c{-each}" for each in clusters])

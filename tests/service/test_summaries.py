@@ -129,6 +129,11 @@ def test_summaries_made_differently_are_refused(other, trait):
     assert f"other {trait}" in refusal.detail
 
 
+def test_the_refusal_names_what_differs():
+    summaries = [regscore.summarize(**PLAIN, metrics=MERGEABLE[:count]) for count in (15, 16)]
+    assert f"'{MERGEABLE[15]}'" in refusal_of(summaries).detail
+
+
 def damaged_copies(value):
     """Copies with one leaf changed or one entry removed, at every depth."""
     if isinstance(value, dict):

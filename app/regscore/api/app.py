@@ -9,7 +9,7 @@ from pathlib import Path
 from fastapi import FastAPI
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
@@ -91,11 +91,11 @@ def _add_service_routes(api: FastAPI, meters: Meters, stopping: threading.Event)
 def _add_pages(api: FastAPI) -> None:
     @api.get("/", include_in_schema=False)
     async def upload_page() -> Response:
-        return FileResponse(_PAGES / "index.html")
+        return HTMLResponse((_PAGES / "index.html").read_bytes())
 
     @api.get("/docs", include_in_schema=False)
     async def swagger_ui() -> Response:
-        return FileResponse(_PAGES / "docs.html")
+        return HTMLResponse((_PAGES / "docs.html").read_bytes())
 
     api.mount("/pages", StaticFiles(directory=_PAGES))
     api.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))

@@ -65,7 +65,7 @@ def merge(files: Sequence[Path], flags: dict[str, Any]) -> Any:
     origins: list[Path] = []
     for file in files:
         with naming_file(file):
-            document = Source(_content(file)).as_json(NO_LIMITS)
+            document = Source(_content(file)).as_json(NO_LIMITS, in_pieces=False)
             if "summaries" in document:
                 request = validate(MergeRequest, document)
                 fields |= document

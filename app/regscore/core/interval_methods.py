@@ -17,19 +17,24 @@ def percentile_interval(bootstrap: Floats, tail: float, n_units: Floats) -> tupl
 
 
 def bca_interval(
-    estimate: Floats, bootstrap: Floats, jackknife: Floats, tail: float, n_units: Floats
+    bootstrap: Floats, bias: Floats, jackknife: Floats, tail: float, n_units: Floats
 ) -> tuple[Floats, Floats]:
     """Efron's bias-corrected and accelerated interval."""
-    n_defined = np.count_nonzero(~np.isnan(bootstrap), axis=0)
+    with np.errstate(all="ignore"):
+        acceleration, z = _acceleration(jackknife), _widened_z(tail, n_units)
+        low, high = (bias + end / np.maximum(1 - acceleration * end, 1e-9) for end in (bias - z, bias + z))
+    return _quantiles_at(bootstrap, low, high)
+
+
+def median_bias(estimate: Floats, bootstrap: Floats) -> Floats:
+    """Where the estimate stands among the replicates, on the normal scale: 0 in their middle."""
     z_grid, normal_cdf = _normal_table()
     with np.errstate(all="ignore"):
         # A resample that equals the estimate but for rounding is a tie, and counts half.
         slack = 1e-12 * np.abs(estimate)
         below = (np.sum(bootstrap < estimate - slack, axis=0) + np.sum(bootstrap <= estimate + slack, axis=0)) / 2
-        bias = np.interp(np.clip(below, 0.5, n_defined - 0.5) / n_defined, normal_cdf, z_grid)
-        acceleration, z = _acceleration(jackknife), _widened_z(tail, n_units)
-        low, high = (bias + end / np.maximum(1 - acceleration * end, 1e-9) for end in (bias - z, bias + z))
-    return _quantiles_at(bootstrap, low, high)
+        bias: Floats = np.interp(below / np.count_nonzero(~np.isnan(bootstrap), axis=0), normal_cdf, z_grid)
+    return bias
 
 
 def _quantiles_at(bootstrap: Floats, z_low: Floats, z_high: Floats) -> tuple[Floats, Floats]:

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
-from regscore.core.arrays import Floats, Integers
+from regscore.core.arrays import Floats, Integers, Mask
 from regscore.core.comparison import differences
-from regscore.core.interval_methods import bca_interval, percentile_interval
+from regscore.core.interval_methods import bca_interval, median_bias, percentile_interval
 from regscore.core.resampling import Units, replicate
 from regscore.core.sample import Sample
 from regscore.core.scoring import Scorer
@@ -15,6 +16,8 @@ from regscore.core.segments import Segments
 
 FEWEST_UNITS = 10
 MOST_UNDEFINED_SHARE = 0.01
+# Past this, one end of a corrected interval lies beyond the resamples.
+_MOST_BIAS = 1.0
 
 
 class Withheld(IntEnum):
@@ -25,6 +28,7 @@ class Withheld(IntEnum):
     FEW_RESAMPLES = 4
     THIN_TAIL = 5
     UNDEFINED_RESAMPLES = 6
+    BIASED_RESAMPLES = 7
 
 
 @dataclass(frozen=True)
@@ -80,14 +84,18 @@ def estimate_uncertainty(sample: Sample, scorer: Scorer, scores: Floats, plan: B
             sample = sample.select(rows, Segments(sample.segments.sizes[large]))
         for batch in replicate(sample, scorer, plan.resamples, plan.seed):
             segments = np.flatnonzero(large)[batch.segments]
-            ends = bca_interval(scores[..., segments], batch.bootstrap, batch.jackknife, plan.tail(), n_units[segments])
-            of_scores.add(segments, batch.bootstrap, *ends)
+            bias = median_bias(scores[..., segments], batch.bootstrap)
+            is_biased = np.abs(bias) > _MOST_BIAS
+            ends = bca_interval(batch.bootstrap, bias, batch.jackknife, plan.tail(), n_units[segments])
+            of_scores.add(segments, batch.bootstrap, is_biased, *ends)
             if of_differences is not None:
                 # On heavy tails BCa calls an equal challenger better more often than plain percentiles do.
                 replicates = compared(batch.bootstrap)
                 ends = percentile_interval(replicates, of_differences.tail, n_units[segments])
-                of_differences.add(segments, replicates, *ends)
-    of_scores.widen_unanimous_shares()
+                of_differences.add(segments, replicates, (is_biased | is_biased[plan.baseline])[:, :, :1], *ends)
+    of_scores.widen_shares(np.isin(scores, (0, 1)), least=0)
+    if of_differences is not None:
+        of_differences.widen_shares(np.True_, least=-1)
     return Uncertainty(of_scores.finish(), of_differences.finish() if of_differences else None, n_units)
 
 
@@ -113,21 +121,22 @@ class _IntervalBuilder:
         self.withheld[:, [measure.metric.rests_on == "extreme" for measure in self._measures]] = Withheld.EXTREME
         self.withheld[np.isnan(estimates)] = Withheld.NO_VALUE
 
-    def add(self, segments: Integers, bootstrap: Floats, low: Floats, high: Floats) -> None:
+    def add(self, segments: Integers, bootstrap: Floats, is_biased: Mask, low: Floats, high: Floats) -> None:
         unsound = (np.isnan(bootstrap).mean(axis=0) > MOST_UNDEFINED_SHARE) | ~(np.isfinite(low) & np.isfinite(high))
-        self._low[..., segments] = np.where(unsound, np.nan, low)
-        self._high[..., segments] = high
+        earlier = self.withheld[..., segments]
+        reasons: list[Any] = [earlier, Withheld.UNDEFINED_RESAMPLES, Withheld.BIASED_RESAMPLES]
+        self.withheld[..., segments] = np.select([earlier != Withheld.NO, unsound, is_biased], reasons)
+        # An interval holds its value, so that a gate on it is never easier than a gate on the value.
+        self._low[..., segments] = np.minimum(low, self._estimates[..., segments])
+        self._high[..., segments] = np.maximum(high, self._estimates[..., segments])
 
-    def widen_unanimous_shares(self) -> None:
-        """A share of 0 or 1 is the same in every resample, yet not certain: use the exact binomial bound."""
-        least = self.tail ** (1 / self._n_units)
-        for position, measure in enumerate(self._measures):
-            if measure.metric.rests_on == "share":
-                share = self._estimates[:, position]
-                self._low[:, position] = np.where(share == 1, least, self._low[:, position])
-                self._high[:, position] = np.where(share == 0, 1 - least, self._high[:, position])
+    def widen_shares(self, where: Mask | np.bool_, least: float) -> None:
+        """No resample draws a kind of row that the data lacks, so allow what the exact binomial bound allows."""
+        is_share = np.array([measure.metric.rests_on == "share" for measure in self._measures]).reshape(-1, 1, 1)
+        unseen = np.where(where & is_share, 1 - self.tail ** (1 / self._n_units), np.nan)
+        self._low = np.fmin(self._low, np.maximum(self._estimates - unseen, least))
+        self._high = np.fmax(self._high, np.minimum(self._estimates + unseen, 1))
 
     def finish(self) -> Intervals:
-        self.withheld[(self.withheld == Withheld.NO) & np.isnan(self._low)] = Withheld.UNDEFINED_RESAMPLES
         given = self.withheld == Withheld.NO
         return Intervals(np.where(given, self._low, np.nan), np.where(given, self._high, np.nan), self.withheld)

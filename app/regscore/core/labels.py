@@ -17,16 +17,18 @@ _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}").fullmatch
 
 @dataclass(frozen=True)
 class Labels:
-    """Row i has the label `keys[codes[i]]`. The keys are distinct, normalised and in reply order."""
+    """Row i has the label `keys[codes[i]]`. The keys are distinct, normalised and, for groups, in reply order."""
 
     codes: NDArray[np.integer[Any]]
     keys: Sequence[str]
 
     @classmethod
-    def from_codes(cls, codes: NDArray[np.integer[Any]], spellings: Sequence[str | int | None]) -> Self:
+    def from_codes(
+        cls, codes: NDArray[np.integer[Any]], spellings: Sequence[str | int | None], ordered: bool = True
+    ) -> Self:
         """Row i was written as `spellings[codes[i]]`. Spellings that normalise alike become one key."""
         texts = [normalised(spelling) for spelling in spellings]
-        keys = in_reply_order(set(texts))
+        keys = in_reply_order(set(texts)) if ordered else list(dict.fromkeys(texts))
         position = {key: code for code, key in enumerate(keys)}
         # numpy sorts integers of up to 16 bits by radix, several times faster than wider ones.
         recoded = np.array([position[text] for text in texts], dtype=np.min_scalar_type(len(keys)))

@@ -30,8 +30,9 @@ class Units:
             return cls(sample.segments)
         n_clusters = int(sample.clusters.max()) + 1
         pairs = sample.segments.row_codes().astype(np.int64) * n_clusters + sample.clusters
-        distinct, of_row = np.unique(pairs, return_inverse=True)
-        return cls(Segments(np.bincount(distinct // n_clusters)), of_row)
+        distinct, first_row, of_row = np.unique(pairs, return_index=True, return_inverse=True)
+        # Numbered by their first rows, so that the draws do not depend on what the clusters are called.
+        return cls(Segments(np.bincount(distinct // n_clusters)), np.argsort(np.argsort(first_row))[of_row])
 
     def effective_count(self, weights: Floats | None) -> Floats:
         """Kish's effective size of each segment: uneven weights or clusters make it smaller than the count."""

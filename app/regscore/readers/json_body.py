@@ -9,6 +9,7 @@ import re
 import secrets
 import struct
 from collections.abc import Iterator
+from itertools import chain
 from mmap import mmap
 from typing import Any
 
@@ -21,37 +22,47 @@ from regscore.core.cancellation import checkpoint
 from regscore.core.errors import InputError, UnreadableError, shortened
 from regscore.schemas.arrays import LongArray
 from regscore.schemas.limits import Limits
+from regscore.schemas.options import LIST_OPTIONS
 
 Body = bytes | mmap
 
 PIECE_BYTES = 2**16
 
-_ARRAY_FIELDS = frozenset({"y_true", "y_pred", "y_lower", "y_upper", "sample_weight", "groups", "clusters"})
-_FIELDS_OF_ARRAYS = frozenset({"models", "groups"})
+_ALWAYS_AFFORDABLE_BYTES = 2**22
+_MOST_ROWS_IN_AN_ITEM = 10_000  # a sound item is one row; rows of rows are cut only to be refused sooner
 _STRING = rb'"(?:[^"\\]++|\\.)*+"'
 _SPACE = rb"[ \t\r\n]*+"
 _OPENS_VALUE = re.compile(rb"%b:%b\[" % (_SPACE, _SPACE))
 _CLOSES_VALUE = re.compile(rb"%b(?:\}%b)*+(?:\Z|,%b%b%b:)" % (_SPACE, _SPACE, _SPACE, _STRING, _SPACE), re.DOTALL)
+_OPENS_ARRAY = re.compile(rb"%b\[" % _SPACE)
 _BLANK = re.compile(_SPACE)
 _POSITION = re.compile(r" at line \d+ column \d+$")
 
 
-def read_json(text: Body, limits: Limits) -> dict[str, Any]:
-    """The request's fields. A long array in a data field comes as a `LongArray`."""
+def read_json(text: Body, limits: Limits, *, in_pieces: bool = True) -> dict[str, Any]:
+    """The request's fields. With `in_pieces`, a long array that may be data comes as a `LongArray`."""
     if len(text) > 2 * limits.max_values:  # a value takes two bytes at least
         limits.enforce_values(_count_commas(text))
-    outline, arrays = _cut_out_long_arrays(text) if len(text) > PIECE_BYTES else (text, {})
-    fields = _decode(outline, is_whole=not arrays)
+    if len(text) > _ALWAYS_AFFORDABLE_BYTES and _OPENS_ARRAY.match(text):
+        raise _not_an_object()
+    outline, arrays = _cut_out_long_arrays(text, limits) if in_pieces and len(text) > PIECE_BYTES else (text, {})
+    fields = _decode(_affordable(outline, limits), is_whole=not arrays)
     if not isinstance(fields, dict):
-        raise InputError("invalid_type", 'The body must be a JSON object, such as {"y_true": [1], "y_pred": [2]}.')
+        raise _not_an_object()
     if arrays:
-        for name in _ARRAY_FIELDS & fields.keys():
-            _put_back(fields, name, arrays)
-        for name in _FIELDS_OF_ARRAYS & fields.keys():
-            for inner in fields[name] if isinstance(fields[name], dict) else ():
-                _put_back(fields[name], inner, arrays)
-    # Any array still cut out stood elsewhere, as in a summary, and belongs there as a plain list.
-    return _decode(text, is_whole=True) if arrays else fields
+        # No request has a sound array any deeper, so one that stays cut out is refused with what holds it.
+        for holder in (fields, *(fields[name] for name in ("models", "groups") if isinstance(fields.get(name), dict))):
+            holder.update({name: arrays[each] for name, each in holder.items() if type(each) is str and each in arrays})
+        for name in LIST_OPTIONS:
+            if isinstance(fields.get(name), LongArray):
+                fields[name] = list(chain.from_iterable(fields[name].pieces()))
+    return fields
+
+
+def _not_an_object() -> InputError:
+    return InputError(
+        "invalid_type", 'The body must be one JSON object of arrays, as in {"y_true": [1], "y_pred": [2]}.'
+    )
 
 
 def _count_commas(text: Body) -> int:
@@ -60,10 +71,18 @@ def _count_commas(text: Body) -> int:
     return sum(int(np.count_nonzero(codes[at : at + 2**18] == ord(","))) for at in range(0, len(codes), 2**18))
 
 
-def _decode(body: Body, is_whole: bool) -> Any:
-    text = body[:].removeprefix(codecs.BOM_UTF8)
+def _affordable(body: Body, limits: Limits) -> bytes:
+    """Text that is about to be decoded at once. A list, an object or a key takes the memory of several numbers."""
+    text = body[:]
+    if len(text) > _ALWAYS_AFFORDABLE_BYTES:
+        limits.enforce_values(_count_commas(text) + 4 * sum(map(text.count, (b"[", b"{", b'":'))))
+    return text
+
+
+def _decode(text: bytes, is_whole: bool) -> Any:
+    text = text.removeprefix(codecs.BOM_UTF8)
     try:
-        return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True, cache_mode="none")
+        return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True)
     except ValueError as error:
         raise _unreadable(text, str(error), is_whole) from None
 
@@ -82,7 +101,7 @@ def _unreadable(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
     return UnreadableError("invalid_json", f"The body is not valid JSON: {cause}. {way_out}")
 
 
-def _cut_out_long_arrays(text: Body) -> tuple[Body, dict[str, LongArray]]:
+def _cut_out_long_arrays(text: Body, limits: Limits) -> tuple[Body, dict[str, LongArray]]:
     """The text with a unique name in place of each long array that holds no strings, and the arrays by name."""
     up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b)*+' % (PIECE_BYTES, _STRING), re.DOTALL)
     view, marker = memoryview(text), secrets.token_hex(16)
@@ -100,22 +119,17 @@ def _cut_out_long_arrays(text: Body) -> tuple[Body, dict[str, LongArray]]:
         close = text.rfind(b"]", gap_start, at)
         if opening and close > 0 and text.find(b"}", gap_start, close) < 0 and _CLOSES_VALUE.match(text, close + 1):
             name = f"{marker}{len(arrays)}"
-            arrays[name] = _ArrayText(text, opening.end(), close)
+            arrays[name] = _ArrayText(text, opening.end(), close, limits)
             kept += [view[copied : opening.end() - 1], f'"{name}"'.encode()]
             copied = close + 1
     return (b"".join([*kept, view[copied:]]) if arrays else text), arrays
 
 
-def _put_back(fields: dict[str, Any], name: str, arrays: dict[str, LongArray]) -> None:
-    if isinstance(fields[name], str):
-        fields[name] = arrays.pop(fields[name], fields[name])
-
-
 class _ArrayText(LongArray):
     """The text between an array's brackets."""
 
-    def __init__(self, text: Body, start: int, stop: int) -> None:
-        self._text, self._start, self._stop = text, start, stop
+    def __init__(self, text: Body, start: int, stop: int, limits: Limits) -> None:
+        self._text, self._start, self._stop, self._limits = text, start, stop, limits
 
     def pieces(self) -> Iterator[list[Any]]:
         for piece in self._texts():
@@ -142,18 +156,24 @@ class _ArrayText(LongArray):
             piece = b"".join((b"[", view[at:end], b"]"))
             if (at, end) != (self._start, self._stop) and _BLANK.fullmatch(text, at, end):
                 raise _unreadable(piece, "a comma has no value beside it", is_whole=False)
-            yield piece
+            yield _affordable(piece, self._limits)
             at = end + 1
 
     def _next_comma(self, start: int) -> int:
         text, stop = self._text, self._stop
         comma = text.find(b",", start + PIECE_BYTES, stop)
         if comma >= 0 and text.find(b"[", start, comma) >= 0:
-            if text.rfind(b"[", start, comma) > text.rfind(b"]", start, comma):  # inside a row
-                row_end = text.find(b"]", comma, stop)
-                if row_end < 0 or (comma := text.find(b",", row_end, stop)) < 0:
-                    return stop
-            # Rows of rows are refused anyway, so they need not be cut with care.
-            piece = text[start:comma]
-            return comma if piece.count(b"[") == piece.count(b"]") else stop
+            depth = _depth(text[start:comma])
+            for _ in range(_MOST_ROWS_IN_AN_ITEM):
+                row_end = text.find(b"]", comma, stop) if depth > 0 else -1
+                following = text.find(b",", row_end, stop) if row_end >= 0 else -1
+                if following < 0:
+                    break
+                depth, comma = depth + _depth(text[comma:following]), following
+            if depth:
+                return stop
         return stop if comma < 0 else comma
+
+
+def _depth(text: bytes) -> int:
+    return text.count(b"[") - text.count(b"]")

@@ -25,8 +25,9 @@ class Source:
     content: Body | Path
     table_format: TableFormat | None = None  # None for JSON
 
-    def as_json(self, limits: Limits) -> dict[str, Any]:
-        return read_json(self.content.read_bytes() if isinstance(self.content, Path) else self.content, limits)
+    def as_json(self, limits: Limits, *, in_pieces: bool) -> dict[str, Any]:
+        text = self.content.read_bytes() if isinstance(self.content, Path) else self.content
+        return read_json(text, limits, in_pieces=in_pieces)
 
     def as_table(self) -> bytes | Path:
         return self.content if isinstance(self.content, Path) else bytes(self.content)
@@ -117,7 +118,7 @@ def read_request(
 ) -> Loaded[Any]:
     """`kind_of` picks the model from the names given. With JSON, `parameters` override the body's options."""
     if source.table_format is None:
-        fields = source.as_json(limits)
+        fields = source.as_json(limits, in_pieces=issubclass(kind_of(()), Data))
         for name in parameters:
             if name in ColumnChoice.model_fields or name in TableLayout.model_fields:
                 raise InputError("unknown_field", f"{name} applies to a table, and this is a JSON request.", name)

@@ -147,7 +147,7 @@ def _labels(value: Any, field: str, limits: Limits | None = None) -> Labels:
             limits.enforce_groups(len(code_of) // _SPELLINGS_OF_A_GROUP)
         parts.append(np.fromiter(map(code_of.__getitem__, labels), dtype=np.int32, count=len(labels)))
         n_rows += len(labels)
-    return Labels.from_codes(np.concatenate(parts), list(code_of))
+    return Labels.from_codes(np.concatenate(parts), list(code_of), ordered=field != "clusters")
 
 
 def _label(item: Any, field: str, index: int) -> str | int | None:
@@ -168,7 +168,7 @@ def _described(value: Any) -> str:
         return "a boolean"
     if isinstance(value, float | int):
         return f"the number {shortened(str(value))}"
-    if isinstance(value, _ROW_TYPES):
+    if isinstance(value, (*_ROW_TYPES, LongArray)):
         return "an array"
     return "null" if value is None else "an object"
 

@@ -20,7 +20,9 @@ def validate(
     try:
         return model.model_validate(fields, strict=strict, context=limits)
     except ValidationError as error:
-        raise _refusal(error.errors(include_url=False, include_input=False)[0]) from None
+        refusals = [_refusal(error.errors(include_url=False, include_input=False)[0])]
+    # Raised outside the handler and from no variable: either would tie it into a cycle that keeps the body in memory.
+    raise refusals.pop()
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str], misplaced: Mapping[str, str]) -> None:

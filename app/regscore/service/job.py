@@ -34,8 +34,7 @@ def prepare(request: DataRequest, limits: Limits) -> Job:
 
     gates = None if isinstance(request, SummarizeRequest) else request.gates
     plan = make_plan(request, gates, n_outputs, has_bounds=columns.y_lower is not None or columns.y_upper is not None)
-    n_groups = sum(len(labels.keys) for labels in columns.groups.values())
-    plan.enforce_result_size(n_groups, len(columns.predictions), limits)
+    plan.enforce_result_size([labels.keys for labels in columns.groups.values()], len(columns.predictions), limits)
 
     expected = () if isinstance(request, SummarizeRequest) else plan.scorer.usual_reductions
     dataset = clean(columns, expected, drop_missing=request.missing == "drop")

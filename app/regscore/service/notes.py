@@ -22,6 +22,10 @@ WITHHELD_REASONS = {
         f"there are fewer than {FEWEST_UNITS} rows or clusters, counting unevenly weighted ones as fewer",
     ),
     Withheld.FEW_RESAMPLES: ("too_few_resamples", "there are too few resamples for this confidence"),
+    Withheld.BIASED_RESAMPLES: (
+        "biased_resamples",
+        "nearly all resamples lie to one side of the value, as with few rows for many outputs",
+    ),
     Withheld.THIN_TAIL: ("too_few_rows_for_quantile", "too few rows lie beyond the quantile"),
     Withheld.UNDEFINED_RESAMPLES: (
         "undefined_resamples",
@@ -64,7 +68,7 @@ def notes_on_intervals(slices: Sequence[ScoredSlice], bootstrap: Bootstrap) -> I
             message = f"No interval for {', '.join(names)}{_in_segments(scored, affected.any(axis=0))}: {cause}."
             if reason == Withheld.FEW_RESAMPLES:
                 tail = bootstrap.tail(n_challengers=max(len(scored.scores) - 1, 1))
-                message += f" Set resamples to at least {fewest_resamples(tail)}."
+                message += f" Lower it, or set resamples to at least {fewest_resamples(tail)}."
             yield _note(code, message)
         small = (uncertainty.n_units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))
         if small.any():

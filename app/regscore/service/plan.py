@@ -11,6 +11,8 @@ from regscore.core.scoring import Scorer
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import ScoringOptions
 
+_KEY_CHARACTERS_OF_A_CELL = 100
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -27,11 +29,16 @@ class Plan:
     def position(self, measure: Measure) -> int:
         return self.scorer.measures.index(measure)
 
-    def enforce_result_size(self, n_groups: int, n_models: int, limits: Limits) -> None:
+    def enforce_result_size(self, key_lists: Sequence[Sequence[str]], n_models: int, limits: Limits) -> None:
+        n_groups = sum(map(len, key_lists))
         limits.enforce_groups(n_groups)
-        cells = (1 + n_groups) * self.n_layers * (len(self.labels) + len(self.gates)) * n_models
+        # A reply repeats a group's key in each of its gate checks.
+        long_keys = sum(sum(map(len, keys)) for keys in key_lists) // _KEY_CHARACTERS_OF_A_CELL * len(self.gates)
+        cells = ((1 + n_groups) * self.n_layers * (len(self.labels) + len(self.gates)) + long_keys) * n_models
         noun = "result cells (groups × outputs × metrics × models)"
-        limits.enforce("max_result_cells", cells, noun, "Ask for fewer metrics or groups at a time.")
+        limits.enforce(
+            "max_result_cells", cells, noun, "Ask for fewer metrics, gates or groups, or shorten the labels."
+        )
 
 
 def make_plan(options: ScoringOptions, gates: Sequence[str] | None, n_outputs: int, has_bounds: bool) -> Plan:

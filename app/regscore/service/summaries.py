@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.catalog import Measure, asks_for_all
-from regscore.core.errors import InputError, quoted, shortened
+from regscore.core.errors import InputError, quoted
 from regscore.core.labels import in_reply_order
 from regscore.core.metrics.conditions import NO_ROWS
 from regscore.core.moments import Moments
@@ -80,9 +80,11 @@ def pool(summaries: Sequence[Summary]) -> Summary:
     for index, summary in enumerate(summaries):
         for trait, value in _traits(summary).items():
             if value != expected[trait]:
+                odd = min(set(value) ^ set(expected[trait]), default=None)
+                difference = "their order differs" if odd is None else f"only one of them has {quoted(odd)}"
                 detail = (
-                    f"summaries[{index}] was made with other {trait} than summaries[0]: {shortened(str(value))} "
-                    f"against {shortened(str(expected[trait]))}. Summarize every part with the same options."
+                    f"summaries[{index}] was made with other {trait} than summaries[0]: {difference}. "
+                    "Summarize every part with the same options."
                 )
                 raise InputError("incompatible_summaries", detail, "summaries", index)
 
@@ -92,14 +94,14 @@ def pool(summaries: Sequence[Summary]) -> Summary:
     return Summary(first.options, first.n_outputs, weighted, sum(each.n_dropped for each in summaries), slices)
 
 
-def _traits(summary: Summary) -> dict[str, object]:
+def _traits(summary: Summary) -> dict[str, list[str]]:
     """What must agree for summaries to merge."""
     plan = summary.plan()
     return {
         "metrics": sorted(measure.name for measure in plan.scorer.measures),
         "outputs": list(plan.output_names),
-        "output_weights": summary.options.output_weights,
-        "multioutput": "variance_weighted" if plan.scorer.variance_weighted else "uniform_average",
+        "output_weights": [f"{at}: {weight}" for at, weight in enumerate(summary.options.output_weights or ())],
+        "multioutput": ["variance_weighted"] if plan.scorer.variance_weighted else [],
         "groups": sorted(by for by in summary.slices if by != WHOLE),
     }
 
@@ -118,7 +120,7 @@ def evaluate_summary(
 ) -> Evaluation:
     check_gate_options(options, has_groups=len(summary.slices) > 1)
     plan = summary.plan(options.gates)
-    plan.enforce_result_size(sum(len(part.keys) for by, part in summary.slices.items() if by != WHOLE), 1, limits)
+    plan.enforce_result_size([part.keys for by, part in summary.slices.items() if by != WHOLE], 1, limits)
     held = summary.slices[WHOLE].moments.values
     for index, gate in enumerate(plan.gates):
         if any(reduction.key not in held for reduction in reductions_of([gate.measure], "gates")):
