@@ -26,8 +26,8 @@ def evaluate(y_true: ArrayLike, y_pred: ArrayLike, **options: Any) -> Evaluation
 
 def compare(y_true: ArrayLike, models: Mapping[str, ArrayLike], **options: Any) -> Comparison:
     """Set models against a `baseline`, as `POST /compare` does. The default baseline is the first model."""
-    if isinstance(models, Mapping):
-        options.setdefault("baseline", next(iter(models), None))
+    # Whatever is not a mapping is refused as such, and not for its baseline.
+    options.setdefault("baseline", str(next(iter(models), "none")) if isinstance(models, Mapping) else "none")
     request = validate(CompareRequest, {"y_true": y_true, "models": models, **_as_in_json(options)})
     return comparison.compare(request, NO_LIMITS)
 

@@ -1,5 +1,6 @@
 """Spreads the parts of files over a Dask cluster. Workers read their own parts, and summaries merge as a tree."""
 
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -57,7 +58,7 @@ def _client(scheduler: str) -> Iterator[Any]:
             address = stack.enter_context(_local_cluster()) if scheduler == LOCAL else scheduler
             client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS))
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except (OSError, ValueError):
+        except (OSError, ValueError, MemoryError):  # another protocol reads as a frame of absurd length
             detail = (
                 f"No Dask scheduler with a worker answers at {quoted(scheduler)}. Give its tcp:// address, or {LOCAL}."
             )
@@ -66,4 +67,9 @@ def _client(scheduler: str) -> Iterator[Any]:
 
 
 def _local_cluster() -> Any:
-    return LocalCluster(host="127.0.0.1", threads_per_worker=1, dashboard_address=None, silence_logs=CRITICAL)
+    # The workers inherit this, so that Ctrl-C reaches this process alone, which then closes them in good order.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        return LocalCluster(host="127.0.0.1", threads_per_worker=1, dashboard_address=None, silence_logs=CRITICAL)
+    finally:
+        signal.signal(signal.SIGINT, handler)

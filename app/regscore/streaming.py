@@ -7,7 +7,14 @@ from typing import Any
 
 from regscore.core.catalog import asks_for_all
 from regscore.core.errors import InputError
-from regscore.readers.many_tables import TableFile, naming_file
+from regscore.readers.many_tables import (
+    TableFile,
+    check_same_columns,
+    empty_file_note,
+    naming_file,
+    notes_of,
+    passing_over_empty,
+)
 from regscore.readers.requests import TableRequest, annotate, naming_cells
 from regscore.readers.tables import Part, split_table
 from regscore.schemas.limits import NO_LIMITS
@@ -28,6 +35,7 @@ class Streamed:
     summary: Summary | None = None
     columns: dict[str, list[str]] = field(default_factory=dict)
     notes: list[tuple[str, str]] = field(default_factory=list)
+    first_path: Path = Path()
 
     def require_summary(self) -> Summary:
         if self.summary is None:
@@ -62,23 +70,23 @@ def split(files: Sequence[TableFile], asked: TableRequest) -> list[Part]:
     parts = []
     for path, table_format in files:
         with naming_file(path):
-            # A worker has a working directory of its own.
-            parts += split_table(Path.cwd() / path, table_format, asked.layout, asked.choice)
+            parts += split_table(path, table_format, asked.layout, asked.choice)
     return parts
 
 
 def summarize_part(part: Part, asked: TableRequest, advance: Callable[[float], None] = lambda _: None) -> Streamed:
-    streamed, left = Streamed(), part.share
-    with naming_file(part.path):
+    streamed, progress = Streamed(), 0.0
+    with naming_file(part.path), passing_over_empty():
         for table in part.batches():
             summary = None
             if len(table):
                 with naming_cells(table.place):
                     summary = summarize_rows(asked.filled(table.fields, NO_LIMITS), NO_LIMITS)
-            notes = [(code, f"{part.path.name}: {message}") for code, message in table.notes]
-            streamed = combine(streamed, Streamed(summary, table.columns, notes))
-    advance(left)
-    return streamed
+            streamed = combine(streamed, Streamed(summary, table.columns, notes_of(part.path, table), part.path))
+            advance(part.share * (table.progress - progress))
+            progress = table.progress
+    advance(part.share * (1 - progress))
+    return streamed if streamed.summary is not None else Streamed(notes=[*streamed.notes, empty_file_note(part.path)])
 
 
 def summarize_here(parts: Sequence[Part], asked: TableRequest, advance: Callable[[float], None]) -> Streamed:
@@ -93,13 +101,15 @@ def combine(*parts: Streamed) -> Streamed:
     filled = [part for part in parts if part.summary is not None]
     if not filled:
         return Streamed(notes=notes)
+    for part in filled:
+        check_same_columns(filled[0].columns, part.columns, part.first_path)
     # A column's name may differ in letter case from file to file; the first file's spelling holds.
     names = list(filled[0].require_summary().slices)
     summaries = [
         replace(summary, slices=dict(zip(names, summary.slices.values(), strict=True)))
         for summary in map(Streamed.require_summary, filled)
     ]
-    return Streamed(pool(summaries), filled[0].columns, notes)
+    return Streamed(pool(summaries), filled[0].columns, notes, filled[0].first_path)
 
 
 def evaluation_of(streamed: Streamed, asked: TableRequest) -> Evaluation:

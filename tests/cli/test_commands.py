@@ -14,7 +14,7 @@ from regscore.schemas.options import MergeOptions
 from regscore.schemas.requests import CompareRequest, EvaluateRequest, SummarizeRequest
 from regscore.settings import Settings
 from tests.datasets import assert_alike, regression
-from tests.serving import ROOT, free_port, run_cli
+from tests.serving import REGSCORE, ROOT, free_port, run_cli
 
 BOSTON = ROOT / "examples/boston.json"
 
@@ -162,3 +162,35 @@ def test_help_imports_nothing_heavy():
     ).stdout
     assert "Examples:" in printed
     assert not {"numpy", "pydantic", "polars", "fastapi", "matplotlib", "distributed"} & set(printed.split())
+
+
+@pytest.mark.parametrize(("rule", "status"), [("r2>0", 0), ("r2>1", 1)])
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+def test_a_reader_that_leaves_early_changes_no_exit_status(rule, status, flags):
+    command = [REGSCORE, "evaluate", BOSTON, "--gates", rule, *flags]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", status)
+
+
+def test_text_outside_the_terminals_encoding_is_escaped(table, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    done = run_cli("evaluate", table, "--groups", "region")
+    assert done.returncode == 0
+    assert "\\u5357" in done.stdout
+
+
+def test_a_narrow_terminal_gets_every_digit(table, monkeypatch):
+    flags = ["evaluate", table, "--groups", "region", "--confidence", 0.95]
+    numbers = sorted(re.findall(r"\d+\.\d+", run_cli(*flags).stdout))
+    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "80"}.items():
+        monkeypatch.setenv(name, value)
+    shown = re.sub(r"\x1b\[[\d;]*m", "", run_cli(*flags).stdout)
+    assert max(map(len, shown.splitlines())) <= 80
+    assert sorted(re.findall(r"\d+\.\d+", shown)) == numbers
+
+
+def test_a_port_in_use_is_one_clear_line(server):
+    done = run_cli("serve", port=server.port)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "--port" in done.stderr

@@ -48,7 +48,6 @@ def assert_scores_as_one_pass(done, frame, **options):
 def test_files_of_any_format_and_spelling_are_pooled(tmp_path, options):
     frame = frame_of(600)
     frame[:200].write_parquet(tmp_path / "a.parquet")
-    frame[:0].write_csv(tmp_path / "b.csv")
     frame[200:].rename(str.upper).select(pl.nth(3, 1, 0, 2)).write_csv(tmp_path / "c.csv", separator=";")
     flags = [f"--{name}={value}" for name, value in options.items()]
     assert_scores_as_one_pass(run_cli("evaluate", *sorted(tmp_path.iterdir()), *FLAGS, *flags), frame, **options)
@@ -74,6 +73,26 @@ def test_an_error_names_the_file_and_the_row(tmp_path, flags):
     done = run_cli("evaluate", *sorted(tmp_path.iterdir()), *flags)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "holed.csv: Column 'y_pred', row 3 is missing" in done.stderr
+
+
+@pytest.mark.parametrize("metric", ["mae", "spearman"])
+def test_files_whose_usual_names_pick_other_columns_are_refused(tmp_path, metric):
+    (tmp_path / "a.csv").write_text("actual,forecast\n1,1\n2,2\n")
+    (tmp_path / "b.csv").write_text("actual,forecast,y_pred\n1,1,50\n2,2,60\n")
+    command = ["evaluate", *sorted(tmp_path.iterdir()), "--metrics", metric]
+    assert "b.csv: y_pred would be 'y_pred' here, but 'forecast'" in run_cli(*command).stderr
+    assert run_cli(*command, "--y-pred", "forecast").returncode == 0
+
+
+@pytest.mark.parametrize("metric", ["mae", "spearman"])
+def test_empty_shards_are_passed_over_with_a_note(tmp_path, metric):
+    for name, text in {"a.csv": "", "b.csv": "y_true,y_pred\n", "c.csv": "y_true,y_pred\n1,2\n3,5\n"}.items():
+        (tmp_path / name).write_text(text)
+    reply = json.loads(run_cli("evaluate", *sorted(tmp_path.iterdir()), "--metrics", metric, "--json").stdout)
+    assert (reply["n"], [note["message"] for note in reply["notes"]]) == (
+        2,
+        ["a.csv has no rows.", "b.csv has no rows."],
+    )
 
 
 def test_summarize_pools_files_too(tmp_path):

@@ -76,7 +76,9 @@ def test_the_margin_of_a_metric_that_is_best_highest_judges_the_low_end():
 
 
 def test_no_interval_or_no_direction_is_undefined_and_never_within_the_margin():
-    reply = compare("sharper", metrics=["max_error", "coverage"], margin=1, y_lower=Y - 1 + MISS, y_upper=Y + 1 + MISS)
+    reply = compare(
+        "sharper", metrics=["max_error", "coverage"], margin=0.9, y_lower=Y - 1 + MISS, y_upper=Y + 1 + MISS
+    )
     extreme, undirected = reply["comparisons"]
     assert extreme["difference"] < 0
     assert (extreme["low"], extreme["high"]) == (None, None)
@@ -119,3 +121,7 @@ def test_shares_that_agree_in_every_row_are_not_certain_to_be_equal():
         return regscore.compare(np.zeros(n), models, metrics="within@1", margin=0.01)["comparisons"][0]["within_margin"]
 
     assert (within_margin(50), within_margin(400)) == (False, True)
+
+
+def test_a_margin_that_looks_like_a_percentage_earns_a_note():
+    assert note_codes(compare("equal", margin=2)) == ["large_margin"]

@@ -1,6 +1,7 @@
 """Starts uvicorn."""
 
 import os
+import socket
 import sys
 from contextlib import ExitStack
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ import uvicorn
 from uvicorn.config import LOGGING_CONFIG
 
 from regscore.api.protocol import LargeBodyProtocol
+from regscore.core.errors import InputError
 from regscore.settings import PREFIX, load_settings
 
 # uvicorn kills a worker that misses its check, and decoding a large body can hold the interpreter for seconds.
@@ -22,6 +24,7 @@ def serve(**flags: Any) -> None:
     settings = load_settings(**flags)
     # Workers are new processes, and read their settings from the environment.
     os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in flags.items()})
+    _check_address(settings.host, settings.port)
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
     address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
     print(f"regscore: API docs at {address}/docs, upload page at {address}/", file=sys.stderr, flush=True)
@@ -47,6 +50,14 @@ def serve(**flags: Any) -> None:
             timeout_graceful_shutdown=settings.shutdown_timeout,
             timeout_worker_healthcheck=_WORKER_CHECK_SECONDS,
         )
+
+
+def _check_address(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        detail = f"Cannot listen there: {error.strerror}. Set --host and --port, or {PREFIX}HOST and {PREFIX}PORT."
+        raise InputError("invalid_setting", detail) from None
 
 
 def _log_config() -> dict[str, Any]:

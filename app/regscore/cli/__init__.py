@@ -1,19 +1,28 @@
 """The command line. Commands import their work when they run, so that `--help` does not wait for it."""
 
+import io
 import sys
 import traceback
 
 import click
 
 from regscore.cli.commands import regscore
-from regscore.core.errors import InputError
+from regscore.core.errors import InputError, quoted
 
 BAD_INPUT = 2
 OWN_FAULT = 3
 INTERRUPTED = 130
 
+_MOST_COLUMNS = 50
+_ADVICE = {
+    "unsupported_file_type": " Or give --format.",
+    "invalid_gate": " Put it in quotes, or the shell takes < and > for itself.",
+}
+
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label may lie outside the terminal's encoding
     try:
         status = regscore.main(prog_name="regscore", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -22,7 +31,7 @@ def main() -> None:
     except click.ClickException as error:
         status = _refuse(error.format_message())
     except InputError as error:
-        status = _refuse(error.detail)
+        status = _refuse(error.detail + _advice(error))
     except OSError as error:
         status = _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except click.Abort:
@@ -31,6 +40,15 @@ def main() -> None:
         traceback.print_exc()
         status = OWN_FAULT
     sys.exit(status)
+
+
+def _advice(error: InputError) -> str:
+    """What the command line can add to a message that it shares with HTTP."""
+    if error.available_columns and any(
+        quoted(name) not in error.detail for name in error.available_columns[:_MOST_COLUMNS]
+    ):
+        return f" Columns: {', '.join(map(quoted, error.available_columns[:_MOST_COLUMNS]))}."
+    return _ADVICE.get(error.code, "")
 
 
 def _refuse(message: str) -> int:

@@ -25,7 +25,7 @@ def regscore() -> None:
       regscore compare predictions.csv --models champion --models challenger
       regscore serve --port 8080
 
-    Exit status: 0; 1 for a failed gate or comparison; 2 for bad input.
+    Exit status: 0; 1 for a failed gate or comparison; 2 for bad input; 3 for a fault in regscore.
     """
 
 
@@ -66,10 +66,14 @@ def compare(files: list[Path], file_format: str | None, as_json: bool, **options
 
     reply = files_to_replies.answer(operations.COMPARE, files, file_format, given(options))
     (display.print_json if as_json else display.print_comparison)(reply)
-    holds_up = all(
-        each.get("within_margin", each["verdict"] in ("better", "inconclusive")) for each in reply["comparisons"]
-    )
-    return _status_of_gates(reply) if holds_up else FAILED
+    setbacks = [
+        each
+        for each in reply["comparisons"]
+        if not each.get("within_margin", each["verdict"] in ("better", "inconclusive"))
+    ]
+    if setbacks and not as_json:
+        display.print_setbacks(setbacks)
+    return FAILED if setbacks else _status_of_gates(reply)
 
 
 @regscore.command()
@@ -91,16 +95,18 @@ def report(files: list[Path], file_format: str | None, output: Path, **options: 
       regscore report predictions.csv --models champion --models challenger -o comparison.html
     """
     from regscore import operations
-    from regscore.cli import files_to_replies
+    from regscore.cli import display, files_to_replies
 
     if output.exists() and any(file.exists() and output.samefile(file) for file in files):
         raise click.UsageError("--output names an input file, which would be overwritten. Choose another name.")
     page, reply = files_to_replies.answer(operations.REPORT, files, file_format, given(options))
-    with click.open_file(output, "w", encoding="utf-8") as destination:
-        destination.write(page)
-    if str(output) != "-":
-        click.echo(f"Wrote {click.format_filename(output)}", err=True)
-    return _status_of_gates(reply)
+    status = _status_of_gates(reply)
+    if str(output) == "-":
+        display.print_text(page.encode("ascii", "xmlcharrefreplace").decode())  # right in any encoding of the pipe
+    else:
+        output.write_text(page, encoding="utf-8")
+        click.echo(f"Wrote {click.format_filename(output)}{'; a gate failed' if status else ''}", err=True)
+    return status
 
 
 @regscore.command()

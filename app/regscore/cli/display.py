@@ -1,10 +1,11 @@
 """Prints replies, for people or as JSON. Users' text is never markup, and its control characters are escaped."""
 
 import json
+import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-import click
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -27,7 +28,16 @@ Cell = str | Text
 
 
 def print_json(reply: Any) -> None:
-    click.echo(json.dumps(reply, indent=2))
+    print_text(json.dumps(reply, indent=2) + "\n")
+
+
+def print_text(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # A reader such as `head` has seen enough. The exit status must still be that of the gates.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def print_evaluation(reply: Evaluation) -> None:
@@ -61,6 +71,11 @@ def print_comparison(reply: Comparison) -> None:
         if "gates" in model:
             _print_gates(f"Gates of {shortened(model['name'])}", model["gates"])
     _print_notes(reply)
+
+
+def print_setbacks(setbacks: Sequence[Difference]) -> None:
+    listed = ", ".join(f"{shortened(each['model'])} on {shortened(each['metric'])}" for each in setbacks[:5])
+    _print(f"\nNot cleared: {listed}{', …' if len(setbacks) > 5 else ''}", style="bold")
 
 
 def print_catalog(catalog: Catalog) -> None:
@@ -115,7 +130,8 @@ def _print_gates(title: str, gates: Gates) -> None:
         ]
         for check in checks[:_MOST_ROWS]
     ]
-    outcome = "passed" if gates["passed"] else "FAILED"
+    n_failed = sum(not check["passed"] for check in checks)
+    outcome = f"FAILED in {n_failed:,} of {counted(len(checks), 'check')}" if n_failed else "passed"
     _print_table(f"{title}: {outcome}", ["rule", "rows", "observed", "result"], rows, text_columns=2, total=len(checks))
     _print_reasons((check["rule"], check.get("reason")) for check in checks[:_MOST_ROWS])
 
@@ -160,15 +176,26 @@ def _print_table(
 ) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for position, header in enumerate(headers):
-        table.add_column(Text(shortened(header)), justify="left" if position < text_columns else "right")
+        table.add_column(
+            Text(shortened(header)), justify="left" if position < text_columns else "right", overflow="fold"
+        )
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else Text(shortened(cell)) for cell in row))
     _print("" if title is None else f"\n{title}", style="bold")
-    # Rich would fit the table to the window by cutting digits off numbers.
-    Console(width=100_000).print(table)
+    console, unbounded = Console(), Console(width=100_000)
+    # Cells wrap at spaces to fit a window, but no number is cut to fit it.
+    least, natural = unbounded.measure(table)
+    console.width = max(console.width, least) if console.is_terminal else natural
+    _render(console, table)
     if total > len(rows):
         _print(f"… and {total - len(rows):,} more; --json gives them all.")
 
 
 def _print(line: str, style: str = "") -> None:
-    Console().print(Text(line, style), soft_wrap=True)
+    _render(Console(soft_wrap=True), Text(line, style))
+
+
+def _render(console: Console, content: Table | Text) -> None:
+    with console.capture() as captured:
+        console.print(content)
+    print_text(captured.get())

@@ -65,6 +65,10 @@ def merge(files: Sequence[Path], flags: dict[str, Any]) -> Any:
     origins: list[Path] = []
     for file in files:
         with naming_file(file):
+            if file.suffix.lower() in (".csv", ".tsv", ".parquet", ".arrow", ".xlsx"):
+                raise InputError(
+                    "not_a_summary", "This is a table. Summarize it first, or give all tables to evaluate."
+                )
             document = Source(_content(file)).as_json(NO_LIMITS, in_pieces=False)
             if "summaries" in document:
                 request = validate(MergeRequest, document)
@@ -111,7 +115,7 @@ def _table_files(files: Sequence[Path], file_format: str | None) -> list[TableFi
         table_format = _format(file, file_format)
         if table_format is None or not file.is_file():
             with naming_file(file):
-                detail = "Only table files can be pooled or sent to Dask. Summarize this one alone, then merge."
+                detail = "Only table files on disk can be pooled, not pipes or JSON. Summarize it alone, then merge."
                 raise InputError("not_a_table", detail)
         tables.append(TableFile(file, table_format))
     return tables
@@ -120,6 +124,8 @@ def _table_files(files: Sequence[Path], file_format: str | None) -> list[TableFi
 def _stream(
     files: Sequence[Path], file_format: str | None, asked: TableRequest, scheduler: str | None
 ) -> streaming.Streamed:
+    if scheduler is not None:
+        files = [file.absolute() if file.is_file() else file for file in files]  # a worker has its own directory
     parts = streaming.split(_table_files(files, file_format), asked)
     with _progress_bar(sum(part.share for part in parts)) as advance:
         if scheduler is None:

@@ -1,7 +1,7 @@
 """Several table files as one table, for work that needs all the rows at once."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from regscore.core.errors import InputError
+from regscore.core.errors import InputError, quoted, shortened
 from regscore.core.labels import Labels
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables import Table, TableFormat
@@ -27,17 +27,46 @@ def naming_file(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         name = "standard input" if str(path) == "-" else path
-        raise InputError(error.code, f"{name}: {error.detail}", error.field, error.index) from None
+        raise InputError(
+            error.code, f"{name}: {error.detail}", error.field, error.index, error.available_columns
+        ) from None
+
+
+@contextmanager
+def passing_over_empty() -> Iterator[None]:
+    """Among many shards, one with no rows is ordinary."""
+    try:
+        yield
+    except InputError as error:
+        if error.code != "empty_table":
+            raise
+
+
+def empty_file_note(path: Path) -> tuple[str, str]:
+    return "empty_file", f"{shortened(path.name)} has no rows."
+
+
+def notes_of(path: Path, table: Table) -> list[tuple[str, str]]:
+    return [(code, f"{shortened(path.name)}: {message}") for code, message in table.notes]
+
+
+def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[str]], path: Path) -> None:
+    """Each file's columns are found on their own, and a usual name may pick another column in another file."""
+    for field in ("y_true", "y_pred"):
+        for expected, found in zip(first.get(field, ()), other.get(field, ()), strict=True):
+            if expected.casefold() != found.casefold():
+                cause = f"{path}: {field} would be {quoted(found)} here, but {quoted(expected)} in an earlier file."
+                raise InputError("ambiguous_column", f"{cause} Name the column.", field)
 
 
 class JoinedTables:
     """The columns take the first file's spelling."""
 
-    def __init__(self, tables: Sequence[tuple[Path, Table]]) -> None:
+    def __init__(self, tables: Sequence[tuple[Path, Table]], notes: list[tuple[str, str]]) -> None:
         self._tables = tables
         self._starts = [0, *accumulate(len(table) for _, table in tables)]
         self.columns = tables[0][1].columns
-        self.notes = [(code, f"{path}: {message}") for path, table in tables for code, message in table.notes]
+        self.notes = notes
         self.fields = {name: _joined([table.fields[name] for _, table in tables]) for name in tables[0][1].fields}
         for _, table in tables:
             table.fields.clear()  # they are copied, and may be most of the memory in use
@@ -53,17 +82,18 @@ class JoinedTables:
 
 
 def read_tables(files: Sequence[TableFile], asked: TableRequest) -> JoinedTables:
-    tables = []
+    tables, notes = [], []
     for path, table_format in files:
-        try:
-            with naming_file(path):
-                tables.append((path, asked.read(path, table_format, NO_LIMITS)))
-        except InputError as error:
-            if error.code != "empty_table":
-                raise
+        table = None
+        with naming_file(path), passing_over_empty():
+            table = asked.read(path, table_format, NO_LIMITS)
+            tables.append((path, table))
+        notes += [empty_file_note(path)] if table is None else notes_of(path, table)
     if not tables:
         raise InputError("empty_table", "None of the files has a row of data.")
-    return JoinedTables(tables)
+    for path, table in tables:
+        check_same_columns(tables[0][1].columns, table.columns, path)
+    return JoinedTables(tables, notes)
 
 
 def _joined(parts: Sequence[Any]) -> Any:

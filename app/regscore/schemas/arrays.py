@@ -65,8 +65,9 @@ def _items(value: Any, field: str, noun: str) -> list[Any] | np.ndarray:
     if isinstance(value, np.ma.MaskedArray) and value.ndim:
         return list(value.tolist())  # masked values become None; asarray would unmask them
     if hasattr(value, "__array__") and (array := np.asarray(value)).ndim:
-        # As Python objects, times in nanoseconds would pass for integers.
-        return array.astype(str) if array.dtype.kind in "mM" else array
+        if array.dtype.kind in "mM":  # as Python objects, times in nanoseconds would pass for integers
+            raise InputError("invalid_type", f"{shortened(field)} holds times. Convert them to {noun} first.", field)
+        return array
     raise InputError("invalid_type", f"{shortened(field)} must be an array of {noun}, not {_described(value)}.", field)
 
 
@@ -131,7 +132,7 @@ def _labels(value: Any, field: str, limits: Limits | None = None) -> Labels:
     if isinstance(value, LongArray):
         pieces = value.pieces()
     else:
-        items = _items(value, field, "labels")
+        items = _items(value, field, "labels (strings or integers)")
         pieces = iter([items if isinstance(items, list) else items.tolist()])
 
     code_of: dict[str | int | None, int] = {}
@@ -158,7 +159,9 @@ def _label(item: Any, field: str, index: int) -> str | int | None:
     # A dataframe turns a column of integers with a gap into floats and NaN.
     if isinstance(item, float) and (math.isnan(item) or (item.is_integer() and abs(item) < 2**53)):
         return None if math.isnan(item) else int(item)
-    raise CellError("invalid_label", f"is {_described(item)}. A label is a string or an integer.", field, index)
+    raise CellError(
+        "invalid_label", f"is {_described(item)}. A label is a string or an integer, so send it as text.", field, index
+    )
 
 
 def _described(value: Any) -> str:

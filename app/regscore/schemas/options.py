@@ -81,7 +81,10 @@ class MergeOptions(GateOptions):
 
 
 class EvaluateOptions(GateOptions, ScoringOptions):
-    misplaced = dict.fromkeys(("models", "baseline", "margin"), "To compare models, use /compare.")
+    misplaced = {
+        **dict.fromkeys(("models", "baseline", "margin"), "To compare models, use /compare."),
+        **dict.fromkeys(("format", "summaries"), "To score summaries, use /merge."),
+    }
 
     confidence: Annotated[
         Annotated[float, Field(gt=0, lt=1)] | None,

@@ -11,6 +11,8 @@ from regscore.schemas.limits import Limits
 
 Model = TypeVar("Model", bound=BaseModel)
 
+_EXAMPLES = {"confidence": " Give a fraction, such as 0.95.", "metrics": ' Give a list, such as ["mae", "r2"].'}
+
 
 def validate(
     model: type[Model], fields: Mapping[str, Any], limits: Limits | None = None, *, strict: bool = True
@@ -47,5 +49,8 @@ def _refusal(error: ErrorDetails) -> InputError:
     index = steps[0] if steps and isinstance(steps[0], int) else None
     complaint = error["msg"].replace(" after validation", "")
     return InputError(
-        "invalid_value", f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.", str(field), index
+        "invalid_value",
+        f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{_EXAMPLES.get(place, '')}",
+        str(field),
+        index,
     )

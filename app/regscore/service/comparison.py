@@ -56,6 +56,9 @@ def compare(request: CompareRequest, limits: Limits) -> Comparison:
         *notes_on_dropped_groups(job.dataset.dropped_keys()),
         *notes_on_intervals(slices, bootstrap),
     ]
+    if request.margin is not None and request.margin >= 1:
+        meaning = f"margin is a fraction: {request.margin:g} lets a model be {request.margin * 100:g}% worse."
+        notes.append({"code": "large_margin", "message": f"{meaning} For 2%, give 0.02."})
     if notes:
         reply["notes"] = notes
     return reply
