@@ -124,8 +124,6 @@ def _table_files(files: Sequence[Path], file_format: str | None) -> list[TableFi
 def _stream(
     files: Sequence[Path], file_format: str | None, asked: TableRequest, scheduler: str | None
 ) -> streaming.Streamed:
-    if scheduler is not None:
-        files = [file.absolute() if file.is_file() else file for file in files]  # a worker has its own directory
     parts = streaming.split(_table_files(files, file_format), asked)
     with _progress_bar(sum(part.share for part in parts)) as advance:
         if scheduler is None:

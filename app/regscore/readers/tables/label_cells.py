@@ -15,8 +15,9 @@ def as_labels(cells: pl.Series, field: str, limits: Limits) -> Labels:
     encoded = pa.chunked_array(cells.rechunk()).dictionary_encode("encode").combine_chunks()
     if field == "groups":
         # Checked before each label costs a Python string.
-        limits.enforce("max_groups", len(encoded.dictionary), "groups", "Group by a column with fewer labels.", field)
-    return Labels.from_codes(pl.Series(encoded.indices).to_numpy(), _spelled(pl.Series(encoded.dictionary)).to_list())
+        limits.enforce_groups(len(encoded.dictionary))
+    spellings = _spelled(pl.Series(encoded.dictionary)).to_list()
+    return Labels.from_codes(pl.Series(encoded.indices).to_numpy(), spellings, ordered=field == "groups")
 
 
 def _spelled(distinct: pl.Series) -> pl.Series:

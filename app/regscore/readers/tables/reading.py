@@ -74,6 +74,8 @@ class Part:
     def batches(self) -> Iterator[Table]:
         """Some may have no rows. A totals row is refused or noted only at the end, so read them all."""
         job = self._job
+        if not job.size:
+            return
         if job.table_format == TableFormat.xlsx:
             yield run_isolated(_whole_table, job)
             return
@@ -97,6 +99,8 @@ def split_table(path: Path, table_format: TableFormat, layout: TableLayout, choi
     """A trusted file of any size, as parts in the order of their rows."""
     job = Job(path.absolute(), table_format, layout, choice, NO_LIMITS)
     with _refusing_faults(job):
+        if not job.size:
+            return [Part(path, 0.0, job)]
         job.check()
         if table_format == TableFormat.parquet:
             return [Part(path, run.share, job, run) for run in parquet.split(job)]
