@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.arrays import Floats, Integers
+from regscore.core.arrays import Floats, Integers, Mask
 from regscore.core.segments import Element, Segments
 
 # A cumulative weight this near the quantile's target is a tie, so that rescaling the weights changes nothing.
@@ -29,21 +29,36 @@ def quantile(values: Floats, order: Integers, weights: Floats | None, segments: 
 
 def mid_ranks(values: Floats, order: Integers, weights: Floats | None, segments: Segments) -> Floats:
     """For each row, the share of its segment's weight that lies below it, plus half the share that ties with it."""
-    ticks, cumulative = _cumulative_ticks(order, weights, segments)
-    ascending = _take(values, order)
-    opens_tie = np.ones(order.shape, dtype=bool)
-    opens_tie[..., 1:] = ascending[..., 1:] != ascending[..., :-1]
-    opens_tie[..., segments.starts] = True
-    closes_tie = np.roll(opens_tie, -1, axis=-1)
-
-    position = np.arange(order.shape[-1])
-    first = np.maximum.accumulate(np.where(opens_tie, position, 0), axis=-1)
-    last = np.minimum.accumulate(np.where(closes_tie, position, position[-1])[..., ::-1], axis=-1)[..., ::-1]
-    sorted_ranks = (_take(cumulative - ticks, first) / 2 + _take(cumulative, last) / 2) / _TICKS_IN_A_SEGMENT
-
+    sorted_ranks = _sorted_mid_ranks(_opens_tie(_take(values, order), segments), order, weights, segments)
     ranks = np.empty(sorted_ranks.shape)
     np.put_along_axis(ranks, np.broadcast_to(order, ranks.shape), sorted_ranks, axis=-1)
     return ranks
+
+
+def _opens_tie(ascending: Floats, segments: Segments) -> Mask:
+    opens = np.ones(ascending.shape, dtype=bool)
+    opens[..., 1:] = ascending[..., 1:] != ascending[..., :-1]
+    opens[..., segments.starts] = True
+    return opens
+
+
+def _sorted_mid_ranks(opens_tie: Mask, order: Integers, weights: Floats | None, segments: Segments) -> Floats:
+    """Works in place, since this sets the peak memory of the largest requests."""
+    ticks, through = _cumulative_ticks(order, weights, segments)
+    below = np.subtract(through, ticks, out=ticks)
+    # Each row of a tie takes the weight below its first row, and the weight through its last.
+    below[:] = _take(below, _last_marked(opens_tie))
+    closes_tie = np.roll(opens_tie, -1, axis=-1)
+    through[..., ::-1] = _take(through[..., ::-1], _last_marked(closes_tie[..., ::-1]))
+    ranks = np.add(below, through, dtype=np.float64)
+    ranks /= 2 * _TICKS_IN_A_SEGMENT
+    return ranks
+
+
+def _last_marked(marks: Mask) -> Integers:
+    """For each position, the nearest marked one at or before it."""
+    positions = np.arange(marks.shape[-1]) * marks
+    return np.maximum.accumulate(positions, axis=-1, out=positions)
 
 
 def _cumulative_ticks(
@@ -55,7 +70,9 @@ def _cumulative_ticks(
     Whole numbers add exactly, and wrapping round at 2**64 cancels out of the difference.
     """
     shares = np.ones(order.shape) if weights is None else _take(weights, order)
-    ticks = np.ceil(shares * segments.spread(_TICKS_IN_A_SEGMENT / segments.sum(shares))).astype(np.int64)
+    shares *= segments.spread(_TICKS_IN_A_SEGMENT / segments.sum(shares))
+    ticks = np.ceil(shares, out=shares).astype(np.int64)
+    del shares
     running = np.cumsum(ticks, axis=-1)
     running -= segments.spread(running[..., segments.starts] - ticks[..., segments.starts])
     return ticks, running
