@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import polars as pl
+import pyarrow as pa
 
 JSON, ARROW = "application/json", "application/vnd.apache.arrow.stream"
 
@@ -26,7 +26,11 @@ def json_body(y_true, y_pred, **options):
 
 
 def arrow_body(y_true, y_pred, **columns):
-    return pl.DataFrame({"y_true": y_true, "y_pred": y_pred, **columns}).write_ipc_stream(None).getvalue()
+    """One record batch."""
+    table, sink = pa.table({"y_true": y_true, "y_pred": y_pred, **columns}), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return sink.getvalue().to_pybytes()
 
 
 @cache

@@ -63,7 +63,12 @@ def large_requests(server, baseline):
     data = pairs(MILLION)
     text, table = json_body(*data), arrow_body(*data)
     expected = json.loads(call(baseline, text))["metrics"]
-    sends = {"JSON": lambda: call(server, text), "Arrow": lambda: call(server, table, ARROW)}
+    batches = pl.DataFrame({"y_true": data[0], "y_pred": data[1]}).write_ipc_stream(None).getvalue()
+    sends = {
+        "JSON": lambda: call(server, text),
+        "Arrow": lambda: call(server, table, ARROW),
+        "Arrow in three batches": lambda: call(server, batches, ARROW),
+    }
     *ours, theirs = median_seconds(*sends.values(), lambda: call(baseline, text))
     for (kind, send), mine in zip(sends.items(), ours, strict=True):
         assert_agree(json.loads(send())["metrics"], expected)

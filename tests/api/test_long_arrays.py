@@ -2,6 +2,7 @@
 
 import json
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import patch
 
 import numpy as np
@@ -112,3 +113,17 @@ def test_a_large_body_is_read_exactly_in_less_memory_than_its_text(shape):
     tracemalloc.stop()
     np.testing.assert_array_equal(request.y_pred, values)
     assert peak < len(body)
+
+
+def test_large_bodies_that_reuse_memory_are_each_scored_alone(client):
+    def body_of(n, miss):
+        return b'{"y_true":[%b0],"y_pred":[%b%d]}' % (
+            b"0.0000000000000000," * n,
+            b"%d.0000000000000000," % miss * n,
+            miss,
+        )
+
+    sizes = [(600_000, 1), (450_000, 2), (700_000, 3), (450_001, 4)] * 2
+    with ThreadPoolExecutor(2) as callers:
+        replies = callers.map(lambda size: client.post("/evaluate", content=body_of(*size)).json(), sizes)
+        assert [(reply["n"] - 1, reply["metrics"]["mae"]) for reply in replies] == sizes

@@ -16,6 +16,7 @@ from starlette.types import ASGIApp
 
 from regscore.api.admission import BodyBudget, JobRunner
 from regscore.api.data_routes import HANDLERS, DataRoute
+from regscore.api.mapped_bodies import MappedBodies
 from regscore.api.openapi import DESCRIPTION, describe_data_routes, problem_responses
 from regscore.api.problems import ServiceError, handle_error, unavailable
 from regscore.api.process import set_on_exit_signal, tune_process
@@ -55,9 +56,9 @@ def create_api(settings: Settings, meters: Meters) -> FastAPI:
         exception_handlers=dict.fromkeys((HTTPException, ServiceError, Exception), handle_error),
         generate_unique_id_function=lambda route: route.name,
     )
-    budget, jobs = BodyBudget(settings), JobRunner(settings)
+    shared = BodyBudget(settings), JobRunner(settings), MappedBodies()
     api.router.routes[:0] = [
-        Route(path, DataRoute(handler, settings, budget, jobs), methods=["POST"]) for path, handler in HANDLERS.items()
+        Route(path, DataRoute(handler, settings, *shared), methods=["POST"]) for path, handler in HANDLERS.items()
     ]
     _add_service_routes(api, meters, stopping)
     _add_pages(api)

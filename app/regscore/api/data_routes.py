@@ -17,6 +17,7 @@ from starlette.types import Receive, Scope, Send
 from regscore import operations
 from regscore.api.admission import BodyBudget, JobRunner
 from regscore.api.envelope import Envelope
+from regscore.api.mapped_bodies import MappedBodies
 from regscore.api.problems import ServiceError, refusal, unavailable
 from regscore.api.telemetry import outcome_of
 from regscore.api.upload import Upload
@@ -45,8 +46,10 @@ Handler = Callable[[Envelope, Body, Limits], Answer]
 
 
 class DataRoute:
-    def __init__(self, handler: Handler, settings: Settings, budget: BodyBudget, jobs: JobRunner) -> None:
-        self._handler, self._settings, self._budget, self._jobs = handler, settings, budget, jobs
+    def __init__(
+        self, handler: Handler, settings: Settings, budget: BodyBudget, jobs: JobRunner, rooms: MappedBodies
+    ) -> None:
+        self._handler, self._settings, self._budget, self._jobs, self._rooms = handler, settings, budget, jobs, rooms
         self._key_digest = None if settings.api_key is None else _digest(settings.api_key.get_secret_value().encode())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,7 +58,7 @@ class DataRoute:
         try:
             self._check_key(headers)
             envelope = Envelope.parse(headers, scope["query_string"])
-            response, outcome.rows = await self._answer(envelope, await upload.read(may_map=envelope.is_json), receive)
+            response, outcome.rows = await self._answer(envelope, upload, receive)
         except ClientDisconnect:
             return
         except (InputError, ServiceError) as error:
@@ -77,11 +80,15 @@ class DataRoute:
         await upload.discard_rest()
         await send({"type": "http.response.body"})
 
-    async def _answer(self, envelope: Envelope, body: Body, receive: Receive) -> Answer:
+    async def _answer(self, envelope: Envelope, upload: Upload, receive: Receive) -> Answer:
+        body = await upload.read(self._rooms if envelope.is_json else None)
         is_small = len(body) <= _SMALL_BODY_BYTES and envelope.is_json and not envelope.is_gzipped
         if is_small and self._handler is evaluate and (answer := _evaluate_if_quick(envelope, body, self._settings)):
             return answer
-        return await self._jobs.run(lambda: self._handler(envelope, body, self._settings), receive)
+        answer = await self._jobs.run(lambda: self._handler(envelope, body, self._settings), receive)
+        if not isinstance(body, bytes):
+            self._rooms.give_back(body)
+        return answer
 
     def _check_key(self, headers: Mapping[bytes, bytes]) -> None:
         if self._key_digest is None:

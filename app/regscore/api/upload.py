@@ -3,20 +3,19 @@
 import asyncio
 import io
 import mmap
-import sys
 from contextlib import suppress
 
 from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
+from regscore.api import mapped_bodies
 from regscore.api.admission import BodyBudget
+from regscore.api.mapped_bodies import MappedBodies
 from regscore.api.problems import ServiceError
 from regscore.settings import Settings
 
 # The server buffers this much of any request before we see it, so admitting it costs nothing more.
 _FREE_BYTES = 2**16
-_HUGE_PAGE_BYTES = 2**21
-_LEAST_MAPPED_BYTES = 2**24
 _IDLE_SECONDS_OF_A_DISCARD = 2
 
 
@@ -27,11 +26,11 @@ class Upload:
         self._charged = 0
         self.is_pending = True
 
-    async def read(self, may_map: bool) -> bytes | mmap.mmap:
+    async def read(self, rooms: MappedBodies | None) -> bytes | mmap.mmap:
         self._settings.enforce_body_bytes(self._declared)
         await self._admit(0)
         body: io.BytesIO | mmap.mmap = io.BytesIO()
-        will_map = may_map and self._declared >= _LEAST_MAPPED_BYTES
+        rooms = rooms if self._declared >= mapped_bodies.LEAST_BYTES else None
         while self.is_pending:
             try:
                 chunk = await self._next_chunk(self._settings.body_timeout)
@@ -44,8 +43,11 @@ class Upload:
             await self._admit(body.tell() + len(chunk))
             body.write(chunk)
             # Not before it has filled a page, or an upload that stalls at once would hold one.
-            if will_map and isinstance(body, io.BytesIO) and body.tell() >= _HUGE_PAGE_BYTES:
-                body, will_map = _on_huge_pages(body, self._declared), False
+            if rooms and isinstance(body, io.BytesIO) and body.tell() >= mapped_bodies.HUGE_PAGE_BYTES:
+                if (room := rooms.take(self._declared)) is not None:
+                    room.write(body.getvalue())
+                    body = room
+                rooms = None
         return body.getvalue() if isinstance(body, io.BytesIO) else body
 
     async def _admit(self, received: int) -> None:
@@ -73,14 +75,3 @@ class Upload:
         self.is_pending = message.get("more_body", False)
         chunk: bytes = message.get("body", b"")
         return chunk
-
-
-def _on_huge_pages(begun: io.BytesIO, size: int) -> io.BytesIO | mmap.mmap:
-    """Faulting a large body in by ordinary pages takes longer than receiving it."""
-    if sys.platform == "linux":
-        with suppress(OSError):  # a kernel without huge pages
-            room = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
-            room.madvise(mmap.MADV_HUGEPAGE)
-            room.write(begun.getvalue())
-            return room
-    return begun

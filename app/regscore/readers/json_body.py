@@ -117,7 +117,8 @@ def _cut_out_long_arrays(text: Body, limits: Limits) -> tuple[Body, dict[str, Lo
             break  # the end of the text, or a string that never closes
         opening = _OPENS_VALUE.match(text, gap_start, at)
         close = text.rfind(b"]", gap_start, at)
-        if opening and close > 0 and text.find(b"}", gap_start, close) < 0 and _CLOSES_VALUE.match(text, close + 1):
+        closes_an_outer_array = text.find(b"}", max(gap_start, close - 1024), close) >= 0
+        if opening and close > 0 and not closes_an_outer_array and _CLOSES_VALUE.match(text, close + 1):
             name = f"{marker}{len(arrays)}"
             arrays[name] = _ArrayText(text, opening.end(), close, limits)
             kept += [view[copied : opening.end() - 1], f'"{name}"'.encode()]
