@@ -1,8 +1,10 @@
 """Stalls, disconnections, overload and shutdown, against real uvicorn processes."""
 
 import json
+import random
 import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPResponse
@@ -52,6 +54,19 @@ def test_a_stalled_upload_gets_408_and_is_closed():
     with serving(body_timeout=0.3) as server, upload(server, MEGABYTE, 10) as connection:
         assert "REGSCORE_BODY_TIMEOUT" in problem_of(reply_on(connection), 408)["detail"]
         assert connection.recv(1) == b""
+
+
+def test_a_body_in_pieces_of_every_size_arrives_in_order(server):
+    rng = random.Random(0)
+    n = 400_000
+    body = json.dumps({"y_true": list(range(n)), "y_pred": list(range(n))}).encode()
+    with upload(server, body, 0) as connection:
+        sent = 0
+        while sent < len(body):
+            sent += connection.send(body[sent : sent + rng.choice([1, 900, 70_000, 300_000])])
+            time.sleep(rng.choice([0, 0, 0.001]))
+        reply = reply_on(connection).json()
+    assert (reply["n"], reply["metrics"]["mae"]) == (n, 0)
 
 
 def test_stalled_uploads_starve_nobody():

@@ -29,21 +29,31 @@ class BodyBudget:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self._free = max(settings.max_inflight_bytes, settings.max_body_bytes)
+        self._total = self._free = max(settings.max_inflight_bytes, settings.max_body_bytes)
         self._patience = settings.queue_timeout
         self._released = asyncio.Event()
 
-    async def charge(self, size: int, rest: int) -> None:
-        """Take `size` bytes once all the `rest` that they belong to would fit, with no await between the two."""
+    @property
+    def held(self) -> int:
+        return self._total - self._free
+
+    def try_charge(self, size: int, rest: int) -> bool:
+        """Take `size` bytes, if all the `rest` that they belong to would fit."""
         if rest > self._free:
-            try:
-                async with asyncio.timeout(self._patience):
-                    while rest > self._free:
-                        self._released.clear()
-                        await self._released.wait()
-            except TimeoutError:
-                raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
+            return False
         self._free -= size
+        return True
+
+    async def charge(self, size: int, rest: int) -> None:
+        if self.try_charge(size, rest):
+            return
+        try:
+            async with asyncio.timeout(self._patience):
+                while not self.try_charge(size, rest):
+                    self._released.clear()
+                    await self._released.wait()
+        except TimeoutError:
+            raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
 
     def release(self, size: int) -> None:
         self._free += size

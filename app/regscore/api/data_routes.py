@@ -54,7 +54,7 @@ class DataRoute:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, outcome = dict(scope["headers"]), outcome_of(scope)
-        upload = Upload(receive, int(headers.get(b"content-length", 0)), self._budget, self._settings)
+        upload = Upload(scope, receive, int(headers.get(b"content-length", 0)), self._budget, self._settings)
         try:
             self._check_key(headers)
             envelope = Envelope.parse(headers, scope["query_string"])
