@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from regscore.core.catalog import asks_for_all
-from regscore.core.errors import InputError
 from regscore.readers.many_tables import (
     TableFile,
+    all_files_empty,
     check_same_columns,
     empty_file_note,
     naming_file,
@@ -39,7 +39,7 @@ class Streamed:
 
     def require_summary(self) -> Summary:
         if self.summary is None:
-            raise InputError("empty_table", "None of the files has a row of data.")
+            raise all_files_empty()
         return self.summary
 
 

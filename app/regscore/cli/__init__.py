@@ -7,7 +7,7 @@ import traceback
 import click
 
 from regscore.cli.commands import regscore
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError, escaped, quoted
 
 BAD_INPUT = 2
 OWN_FAULT = 3
@@ -52,6 +52,5 @@ def _advice(error: InputError) -> str:
 
 
 def _refuse(message: str) -> int:
-    visible = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in " ".join(message.split()))
-    click.echo(f"regscore: {visible}", err=True)
+    click.echo(f"regscore: {escaped(' '.join(message.split()))}", err=True)
     return BAD_INPUT

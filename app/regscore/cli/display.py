@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -17,12 +17,6 @@ from regscore.schemas.replies import Catalog, Comparison, Difference, Evaluation
 
 _MOST_ROWS = 30
 _STYLES = {"better": "green", "passed": "green", "worse": "red", "failed": "red", "undefined": "yellow"}
-_HARM: dict[str, Callable[[float], float]] = {
-    "lowest": float,
-    "highest": lambda value: -value,
-    "zero": abs,
-    "none": lambda _: 0.0,
-}
 
 Cell = str | Text
 
@@ -106,7 +100,7 @@ def _print_scores(blocks: Sequence[tuple[str, Scores]]) -> None:
 
 def _print_groups(by: str, groups: Sequence[GroupScores]) -> None:
     labels = list(groups[0]["metrics"])
-    harm = _HARM[parse_measure(labels[0]).metric.best]
+    harm = parse_measure(labels[0]).metric.harm
 
     def worst_first(group: GroupScores) -> tuple[bool, float]:
         value = group["metrics"][labels[0]]

@@ -55,9 +55,14 @@ class CellError(InputError):
         self.output = output
 
 
+def escaped(text: str) -> str:
+    """With control characters spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
 def shortened(text: str) -> str:
     """A user's text, cut short and with control characters escaped, so that it is safe in any message."""
-    visible = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[: _LONGEST_QUOTE + 1])
+    visible = escaped(text[: _LONGEST_QUOTE + 1])
     return visible if len(visible) <= _LONGEST_QUOTE else f"{visible[:_LONGEST_QUOTE]}…"
 
 

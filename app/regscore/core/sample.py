@@ -72,7 +72,7 @@ class Sample:
         rows = Rows(
             self.y_true, self.predictions[model], self.y_lower, self.y_upper, _MEMO_BYTES // len(self.predictions)
         )
-        statistics = RowStatistics(rows, self.segments, None if self.weights is None else self.scaled_weights)
+        statistics = RowStatistics(rows, self.segments, self.scaled_weights)
         if expected and self.is_large:
             # A residual belongs to the rounded mean that it was taken from, so the total weight comes along.
             moments = self._made_ahead.get(model) or self.moments(model, expected)

@@ -42,6 +42,10 @@ def passing_over_empty() -> Iterator[None]:
             raise
 
 
+def all_files_empty() -> InputError:
+    return InputError("empty_table", "None of the files has a row of data.")
+
+
 def empty_file_note(path: Path) -> tuple[str, str]:
     return "empty_file", f"{shortened(path.name)} has no rows."
 
@@ -90,7 +94,7 @@ def read_tables(files: Sequence[TableFile], asked: TableRequest) -> JoinedTables
             tables.append((path, table))
         notes += [empty_file_note(path)] if table is None else notes_of(path, table)
     if not tables:
-        raise InputError("empty_table", "None of the files has a row of data.")
+        raise all_files_empty()
     for path, table in tables:
         check_same_columns(tables[0][1].columns, table.columns, path)
     return JoinedTables(tables, notes)

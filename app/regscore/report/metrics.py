@@ -66,8 +66,7 @@ class ShownMetric:
         return WrittenScore(text, " to ".join(of_ends) or None)
 
     def harm(self, value: float) -> float:
-        """A number that grows as the value gets worse."""
-        return {"highest": -value, "zero": abs(value)}.get(self.measure.metric.best, value)
+        return self.measure.metric.harm(value)
 
     def ranked(self, entries: Iterable[Entry], scores_of: Callable[[Entry], Scores], *, worst: bool) -> list[Entry]:
         """The worst first, or else the best first. Those with no value come last either way."""

@@ -47,8 +47,9 @@ def notes_on_scores(slices: Sequence[ScoredSlice], options: GateOptions, models:
 def notes_on_dropped_groups(dropped_keys: Mapping[str, Sequence[str]]) -> Iterator[Reason]:
     for by, keys in dropped_keys.items():
         if keys:
-            groups = f"{counted(len(keys), 'group')} of {quoted(by)} ({_listed(keys)})"
-            yield _note("groups_dropped", f"Every row of {groups} was dropped, so no score or gate covers it.")
+            yield _note(
+                "groups_dropped", f"Every row of {_groups(by, keys)} was dropped, so no score or gate covers it."
+            )
 
 
 def notes_on_intervals(slices: Sequence[ScoredSlice], bootstrap: Bootstrap) -> Iterator[Reason]:
@@ -105,8 +106,11 @@ def _in_segments(scored: ScoredSlice, which: Mask) -> str:
 
 
 def _segments(scored: ScoredSlice, which: Mask) -> str:
-    keys = [scored.keys[segment] for segment in np.flatnonzero(which).tolist()]
-    return f"{counted(len(keys), 'group')} of {quoted(scored.by)} ({_listed(keys)})"
+    return _groups(scored.by, [scored.keys[segment] for segment in np.flatnonzero(which).tolist()])
+
+
+def _groups(by: str, keys: Sequence[str]) -> str:
+    return f"{counted(len(keys), 'group')} of {quoted(by)} ({_listed(keys)})"
 
 
 def _listed(names: Sequence[str]) -> str:

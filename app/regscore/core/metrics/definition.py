@@ -70,6 +70,10 @@ class Metric:
     def name(self) -> str:
         return self.compute.__name__
 
+    def harm(self, value: float) -> float:
+        """A number that grows as the value gets worse. With no direction, no value is worse than another."""
+        return {"lowest": value, "highest": -value, "zero": abs(value), "none": 0.0}[self.best]
+
     def __call__(self, statistics: Statistics, *parameter: float) -> Floats:
         return self.compute(statistics, *parameter)
 

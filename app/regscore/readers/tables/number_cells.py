@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from regscore.core.arrays import Floats
 from regscore.core.errors import InputError, quoted
 from regscore.readers.tables.columns import PADDING, Selection
 from regscore.readers.tables.job import Job
-from regscore.readers.tables.table import Batch, Floats, RowNumbers, cell_place
+from regscore.readers.tables.table import Batch, RowNumbers, cell_place
 from regscore.readers.tables.totals import names_a_summary
 
 MISSING_WORDS = ("", "na", "n/a", "nan", "#n/a", "<na>", "null", "none")

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from regscore.core.arrays import Floats
 from regscore.core.errors import quoted
 from regscore.readers.tables.columns import Selection
 from regscore.readers.tables.label_cells import as_labels
 from regscore.schemas.limits import Limits
 
-Floats = NDArray[np.float64]
 RowNumbers = range | NDArray[np.int64]
 Note = tuple[str, str]
 

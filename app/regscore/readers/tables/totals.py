@@ -10,10 +10,10 @@ from operator import or_
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from regscore.core.arrays import Floats, Mask
 from regscore.core.errors import InputError, counted
-from regscore.readers.tables.table import Batch, Floats, Note, RowNumbers
+from regscore.readers.tables.table import Batch, Note, RowNumbers
 
 _WORDS = (
     "(sub|grand|sous|sotto)?-?tota(l|ls|le|les|li|al|lt|ux)|sum|summe|somme|suma|summa|soma|somma|gesamt|insgesamt|"
@@ -28,8 +28,6 @@ _SUMMARY_LABEL = f"{_TOTAL_LABEL}|{_STATISTIC_LABEL}"
 _TOLERANCE = 1e-3
 _FEWEST_ROWS_SUMMED = 3
 _LARGEST_RATING = 10
-
-Mask = NDArray[np.bool_]
 
 
 def names_a_summary(cells: pl.Series) -> pl.Series:
