@@ -79,7 +79,7 @@ class Operation:
     def _answer(self, given: Input, limits: Limits) -> Answer:
         request = given.request
         if self is SUMMARIZE:
-            summary = given.summary or summarize_rows(request, limits)
+            summary = given.summary or summarize_rows(request, limits, is_batch=given.is_batch)
             return Answer(self, replace(given, summary=summary, notes=[*given.notes, *summary.notes]), None)
         if self is MERGE:
             summary, request, notes = merge(request, limits)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from regscore.core.data.bounds import Crossings, judged, pooled_crossings, putting_off_crossings
+from regscore.core.data.bounds import Crossings, judged, pooled_crossings
 from regscore.core.inference.gates import Tally
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.notes import Note
@@ -111,11 +111,10 @@ def summarize_part(part: Part, asked: TableRequest, advance: Callable[[float], N
     with naming_file(part.path), passing_over_empty():
         for table in part.batches():
             summary = None
-            with putting_off_crossings() as crossings:
-                if len(table):
-                    given = Input(asked.filled(table.fields, NO_LIMITS), places=table)
-                    summary = SUMMARIZE.answer(given, NO_LIMITS).given.summary
-            notes = notes_of(part.path, table)
+            if len(table):
+                given = Input(asked.filled(table.fields, NO_LIMITS), places=table, is_batch=True)
+                summary = SUMMARIZE.answer(given, NO_LIMITS).given.summary
+            notes, crossings = notes_of(part.path, table), summary.crossings if summary else ()
             streamed = combine(streamed, Streamed(summary, table.columns, notes, part.path, table.units, crossings))
             advance(part.share * (table.progress - progress))
             progress = table.progress

@@ -1,4 +1,4 @@
-"""Notes on what the rows themselves show: crossed bounds or quantiles, and errors that persist unallowed for."""
+"""Notes on what the rows themselves show: crossed quantiles, and errors that persist unallowed for."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.bounds import notes_on_bounds
 from regscore.core.data.dataset import Dataset
 from regscore.core.errors import counted, quoted
 from regscore.core.inference.intervals import FEWEST_UNITS
@@ -21,7 +20,6 @@ _MOST_VALUES = 100_000  # enough to measure a correlation
 
 def notes_on_rows(prepared: Prepared, has_intervals: bool, has_segments: bool) -> Iterator[Note]:
     dataset, names = prepared.dataset, prepared.columns.model_names
-    yield from notes_on_bounds(prepared.columns, dataset)
     for model, prediction in enumerate(dataset.predictions):
         crossings = [(low > high).any(axis=0) for low, high in pairwise(prediction.quantiles.values())]
         if crossings and (n_crossed := int(np.count_nonzero(np.logical_or.reduce(crossings)))):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.bounds import Crossings, find_crossings
 from regscore.core.data.checking import check, refuse_empty
 from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, Path, count_outputs, flattened
 from regscore.core.data.dataset import Dataset
@@ -39,6 +40,9 @@ class Prepared:
         """The label lists of the rows that are scored."""
         sent = self.columns.slicings
         return sent if self.kept is None else {by: labels.select(self.kept) for by, labels in sent.items()}
+
+    def crossings(self) -> list[Crossings]:
+        return list(find_crossings(self.columns, self.dataset, self.kept))
 
     def dropped_keys(self) -> dict[str, list[str]]:
         """For each label list, the groups whose rows were all dropped."""

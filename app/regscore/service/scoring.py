@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.data.bounds import judged
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.units import MOST_UNBUCKETED
 from regscore.core.inference.intervals import Method
@@ -38,6 +39,7 @@ def score(request: Request, origin: Origin, limits: Limits, *, for_report: bool 
     prepared = prepare(request, limits, for_report=for_report, may_be_empty=request.sequential)
     if for_report and not prepared.dataset.n_rows:
         raise no_rows_left(prepared.n_dropped)
+    on_bounds = judged(prepared.crossings())
     method = method_of(request)
     if method is not None:
         _enforce_work(request, prepared, method, limits)
@@ -53,6 +55,7 @@ def score(request: Request, origin: Origin, limits: Limits, *, for_report: bool 
     segments, notes = find_segments(request, prepared) if request.segments else (None, [])
     notes += [*notes_on_dropped_groups(prepared.dropped_keys()), *prepared.notes]
     notes += notes_on_dominant_rows(whole, prepared, origin.name_row)
+    notes += on_bounds
     notes += notes_on_rows(prepared, has_intervals=method is not None, has_segments=bool(segments))
     best = None if lineup is None else find_best(whole, lineup, score_all_rows)
     return conclude(request, slices, prepared.n_dropped, notes, lineup, prepared, segments, best)

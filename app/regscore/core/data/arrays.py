@@ -3,6 +3,7 @@
 Inside the core NaN means "no trustworthy value". It becomes a `null` with a reason before any caller sees it.
 """
 
+import math
 from typing import Any, cast
 
 import numpy as np
@@ -29,14 +30,16 @@ def dot(left: Floats, right: Floats) -> Floats:
     return total if whole == left.shape[-1] else total + dot(left[..., whole:], right[..., whole:])
 
 
-def all_finite(values: Floats) -> bool:
-    if values.size > _LONGEST_DOT:
-        # A finite sum of squares proves it in one quick read. One that overflows proves nothing.
-        flat = values.ravel("K")
-        with np.errstate(all="ignore"):
-            if np.isfinite(dot(flat, flat)):
-                return True
-    return all_true(np.isfinite(values))
+@np.errstate(all="ignore")
+def all_finite(*arrays: Floats) -> bool:
+    """A finite sum of products proves it for two arrays in one quick read. One that overflows proves nothing."""
+    unread = [each.ravel("K") for each in arrays]
+    while unread:
+        left = unread.pop()
+        right = unread.pop() if unread and len(unread[-1]) == len(left) else left
+        if not (math.isfinite(dot(left, right)[0]) or all_true(np.isfinite(left) & np.isfinite(right))):
+            return False
+    return True
 
 
 def ratio(numerator: Floats, denominator: Floats) -> Floats:

@@ -1,8 +1,6 @@
 """Bounds that cross. In a few rows that is a model's fault, and in most it is the caller's."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import NamedTuple
 
 import numpy as np
@@ -21,10 +19,7 @@ class Crossings(NamedTuple):
     output: int | None
     n_crossed: int
     n_rows: int
-
-    @property
-    def are_swapped(self) -> bool:
-        return 2 * self.n_crossed > self.n_rows
+    first_row: int | None  # in the request; None once batches are pooled
 
     @property
     def in_words(self) -> str:
@@ -32,33 +27,18 @@ class Crossings(NamedTuple):
         return f"In {self.n_crossed:,} of {counted(self.n_rows, 'row')}, {name} is above its y_upper."
 
 
-_PUT_OFF: ContextVar[list[Crossings] | None] = ContextVar("crossings", default=None)
-
-
-@contextmanager
-def putting_off_crossings() -> Iterator[list[Crossings]]:
-    """For a batch of a larger whole, which alone proves no swap. Its counts are gathered, and not judged."""
-    gathered: list[Crossings] = []
-    token = _PUT_OFF.set(gathered)
-    try:
-        yield gathered
-    finally:
-        _PUT_OFF.reset(token)
-
-
-def check_crossings(columns: Columns, dataset: Dataset, kept: Integers | None) -> None:
-    gathered = _PUT_OFF.get()
-    for found, first in _crossings(columns, dataset):
-        if gathered is not None:
-            gathered.append(found)
-        elif found.are_swapped:
-            row = first if kept is None else int(kept[first])
-            problem = "is above its y_upper, as in most rows. Are the two swapped?"
-            raise CellError("crossed_bounds", problem, found.field, row, found.output)
-
-
-def notes_on_bounds(columns: Columns, dataset: Dataset) -> list[Note]:
-    return judged(found for found, _ in _crossings(columns, dataset)) if _PUT_OFF.get() is None else []
+def find_crossings(columns: Columns, dataset: Dataset, kept: Integers | None) -> Iterator[Crossings]:
+    """Bounds that models share come once."""
+    pairs = {
+        (model["y_lower"], model["y_upper"]): prediction.bounds
+        for model, prediction in zip(columns.models, dataset.predictions, strict=True)
+        if prediction.bounds and dataset.n_rows
+    }
+    for (path, _), (lower, upper) in pairs.items():
+        for output, crossed in enumerate(lower > upper):
+            first = crossed.argmax() if kept is None else kept[crossed.argmax()]
+            counts = int(np.count_nonzero(crossed)), dataset.n_rows
+            yield Crossings(field_name(path), output if len(lower) > 1 else None, *counts, int(first))
 
 
 def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:
@@ -67,29 +47,20 @@ def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:
         key = (part.field.casefold(), part.output)
         if total := totals.get(key):
             part = total._replace(n_crossed=total.n_crossed + part.n_crossed, n_rows=total.n_rows + part.n_rows)
-        totals[key] = part
+        totals[key] = part._replace(first_row=None)
     return list(totals.values())
 
 
 def judged(of_all_rows: Iterable[Crossings]) -> list[Note]:
-    """A note for each pair of bounds that crosses."""
+    """A note for each pair of bounds that crosses, or a refusal if it does in most rows."""
     notes: dict[str, Note] = {}
-    for found in (found for found in of_all_rows if found.n_crossed):
-        if found.are_swapped:
-            raise InputError("crossed_bounds", f"{found.in_words} Are the two swapped?", found.field)
-        message = f"{found.in_words} Such a row is a miss, and its width is negative."
-        notes.setdefault(found.field, Note("crossed_bounds", message))
+    for found in of_all_rows:
+        if 2 * found.n_crossed > found.n_rows:
+            if found.first_row is None:
+                raise InputError("crossed_bounds", f"{found.in_words} Are the two swapped?", found.field)
+            problem = "is above its y_upper, as in most rows. Are the two swapped?"
+            raise CellError("crossed_bounds", problem, found.field, found.first_row, found.output)
+        if found.n_crossed:
+            message = f"{found.in_words} Such a row is a miss, and its width is negative."
+            notes.setdefault(found.field, Note("crossed_bounds", message))
     return list(notes.values())
-
-
-def _crossings(columns: Columns, dataset: Dataset) -> Iterator[tuple[Crossings, int]]:
-    """Each with its first crossed row. Bounds that models share come once."""
-    pairs = {
-        (model["y_lower"], model["y_upper"]): prediction.bounds
-        for model, prediction in zip(columns.models, dataset.predictions, strict=True)
-        if prediction.bounds and dataset.n_rows
-    }
-    for (path, _), (lower, upper) in pairs.items():
-        for output, crossed in enumerate(lower > upper):
-            counts = int(np.count_nonzero(crossed)), dataset.n_rows
-            yield Crossings(field_name(path), output if len(lower) > 1 else None, *counts), int(crossed.argmax())

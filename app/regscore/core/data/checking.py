@@ -1,12 +1,11 @@
 """Checks a request's columns against each other, and finds the rows that count."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask, all_finite, all_true
-from regscore.core.data.bounds import check_crossings
 from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, Path, Sources, count_outputs, field_name
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import Grouping
@@ -29,8 +28,7 @@ def check(columns: Columns, *, drop_missing: bool) -> Checked:
     _check_shapes(columns)
     n_rows = len(columns.y_true)
     numbers = columns.numbers | {path: each.values for path, each in columns.times.items()}
-    open_ends = {model[end]: side for model in columns.models for end, side in _OPEN_ENDS.items() if end in model}
-    present = _present_rows(numbers, open_ends, drop_missing)
+    present = {} if all_finite(*numbers.values()) else _present_rows(numbers, columns.models, drop_missing)
     conditions = list(present.values())
     weights = columns.numbers[WEIGHTS].reshape(n_rows) if WEIGHTS in columns.numbers else None
     if weights is not None:
@@ -47,7 +45,6 @@ def check(columns: Columns, *, drop_missing: bool) -> Checked:
     kept = None if keep is None or all_true(keep) else np.flatnonzero(keep)
     if kept is not None:
         dataset = dataset.select(kept, Grouping.single(len(kept)))
-    check_crossings(columns, dataset, kept)
     return Checked(dataset, kept, present)
 
 
@@ -94,9 +91,8 @@ def _check_shapes(columns: Columns) -> None:
             raise InputError("shape_mismatch", f"{detail} Each needs one column for each output.", field)
 
 
-def _present_rows(
-    numbers: Mapping[Path, Floats], open_ends: Mapping[Path, float], drop_missing: bool
-) -> dict[Path, Mask]:
+def _present_rows(numbers: Mapping[Path, Floats], models: Sequence[Sources], drop_missing: bool) -> dict[Path, Mask]:
+    open_ends = {model[end]: side for model in models for end, side in _OPEN_ENDS.items() if end in model}
     present = {}
     for path, values in numbers.items():
         if all_finite(values):

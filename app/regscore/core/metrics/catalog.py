@@ -8,10 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError, quoted, suggestion
 from regscore.core.metrics import absolute, correlation, deviance, probabilistic, relative, scaled, skill
-from regscore.core.metrics.definition import Metric
-from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction
+from regscore.core.metrics.definition import Condition, Metric
+from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
 
 METRICS: dict[str, Metric] = {
     member.name: member
@@ -38,6 +39,12 @@ class Measure:
     def name(self) -> str:
         return "@".join([self.metric.name, *map(str, self.parameter)])
 
+    def value(self, statistics: Statistics) -> Floats:
+        return self.metric(statistics, *self.parameter, levels=self.levels)
+
+    def meets(self, condition: Condition, statistics: Statistics) -> Floats | Mask:
+        return condition.holds(statistics, *(self.levels if condition.reads_levels else self.parameter))
+
     @cached_property
     def reductions(self) -> Sequence[Reduction] | None:
         """Everything that a summary must hold to give this measure; None if it needs the rows."""
@@ -51,9 +58,9 @@ class Measure:
         recorder = Recorder(answer)
         try:
             with np.errstate(all="ignore"):
-                self.metric(recorder, *self.parameter, levels=self.levels)
+                self.value(recorder)
                 for condition in self.metric.undefined_when:
-                    condition.holds(recorder, *self.parameter)
+                    self.meets(condition, recorder)
         except NeedsRowsError:
             return None
         return recorder.reductions

@@ -48,6 +48,7 @@ class Condition:
     summary: str
     message: str
     holds: Callable[..., Floats | Mask]
+    reads_levels: bool = False  # `holds` then takes the levels of the quantiles, in place of the parameter
 
 
 @dataclass(frozen=True, eq=False)

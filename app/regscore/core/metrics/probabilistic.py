@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask, ratio
-from regscore.core.data.prediction import as_level
 from regscore.core.metrics.conditions import ALL_ZERO_TARGET, CONSTANT_TARGET
 from regscore.core.metrics.definition import SHARE, UP_TO_ONE, Condition, fraction, metric
 from regscore.core.statistics.base import Statistics
@@ -46,18 +45,12 @@ def _distance_outside(rows: Rows, *levels: float) -> Floats:
     return np.maximum(lower - rows.y_true, 0) + np.maximum(rows.y_true - upper, 0)
 
 
-def _has_endless_width(s: Statistics, *level: float) -> Mask:
-    """Read off the sum that the formula has made, so that a summary needs to hold nothing more."""
-    ends = (as_level((1 + side * each) / 2) for each in level for side in (-1, 1))
-    sums = (s.known.get(("sum", width, None)) for width in (_width.at(*ends), _width))
-    return ~np.isfinite(next((each for each in sums if each is not None), np.zeros(1)))
-
-
 _INFINITE_BOUND = Condition(
     "infinite_bound",
     "a bound is infinite",
     "y_lower or y_upper is infinite in some row, or too large for float64, so there is no width; coverage allows that.",
-    _has_endless_width,
+    lambda s, *levels: ~np.isfinite(s.mean(_width.at(*levels))),
+    reads_levels=True,
 )
 
 

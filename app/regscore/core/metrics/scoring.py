@@ -61,9 +61,9 @@ class Scorer:
 
     def _layers(self, measure: Measure, statistics: Statistics) -> Floats:
         checkpoint()
-        values = measure.metric(statistics, *measure.parameter, levels=measure.levels)
+        values = measure.value(statistics)
         for condition in measure.metric.undefined_when:
-            undefined = condition.holds(statistics, *measure.parameter)
+            undefined = measure.meets(condition, statistics)
             if np.count_nonzero(undefined):
                 values = np.where(undefined, np.nan, values)
         if values.shape[-2] == 1:
@@ -98,7 +98,7 @@ class Causes:
 def explain(measure: Measure, statistics: Statistics, shape: tuple[int, int]) -> Causes:
     conditions = (*measure.metric.undefined_when, OUT_OF_RANGE)
     with np.errstate(all="ignore"):
-        held = np.array([np.broadcast_to(each.holds(statistics, *measure.parameter), shape) for each in conditions])
+        held = np.array([np.broadcast_to(measure.meets(each, statistics), shape) for each in conditions])
     first = np.argmax(held > 0, axis=0)
     return Causes(
         conditions,

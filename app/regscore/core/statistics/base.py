@@ -65,7 +65,10 @@ class Statistics(ABC):
         return value
 
     def mean(self, term: Term) -> Floats:
-        return self.reduce("sum", term) / self.total_weight
+        value = self.known.get(term)
+        if value is None:
+            value = self.known[term] = self.reduce("sum", term) / self.total_weight
+        return value
 
     def count(self, term: Term) -> Floats:
         """How many rows a true-or-false term holds for, whatever their weights."""

@@ -13,6 +13,7 @@ from regscore.core.statistics.terms import MEMO_BYTES, Rows
 
 # Values in a block. Its handful of temporary arrays then stay in the processor's cache.
 _BLOCK_VALUES = 200_000
+_SPARES = 3  # of those arrays, which all blocks share: enough for the basic metrics
 
 
 def statistics_of(dataset: Dataset, model: int, expected: Sequence[Reduction] = ()) -> RowStatistics:
@@ -39,12 +40,13 @@ def moments_of(dataset: Dataset, model: int, reductions: Sequence[Reduction]) ->
     sizes = np.diff(cuts, append=dataset.n_rows)
     edges = [*np.searchsorted(cuts, block_starts).tolist(), len(cuts)]
 
-    parts = []
+    parts, spares = [], np.empty((_SPARES, dataset.n_outputs, min(block_rows, dataset.n_rows)))
     with np.errstate(all="ignore"):
         for number, start in enumerate(block_starts.tolist()):
             pieces = Grouping(sizes[edges[number] : edges[number + 1]])
             block = dataset.select(slice(start, start + block_rows), pieces)
             statistics = statistics_of(block, model)
+            statistics.rows.spares = list(spares[..., : block.n_rows])
             values = {key: statistics.reduce(*reduction) for key, reduction in zip(keys, reductions, strict=True)}
             parts.append(Moments(values, pieces.sizes, statistics.total_weight[0], block.weight_exponent))
     group_of_piece = np.searchsorted(dataset.grouping.starts, cuts, side="right") - 1

@@ -59,7 +59,7 @@ class RowStatistics(Statistics):
         """The term less its rounded mean. Squares of raw values would cancel at a large offset."""
 
         def compute() -> Floats:
-            return self.rows[term] - self.grouping.spread(self.mean(term))
+            return np.subtract(self.rows[term], self.grouping.spread(self.mean(term)), out=self.rows.spare())
 
         return self.rows.remember(("centred", term), compute) if self._draws is None else compute()
 

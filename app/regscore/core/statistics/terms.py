@@ -1,7 +1,7 @@
 """Per-row quantities, which the statistics reduce."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +46,7 @@ class Rows:
     prediction: Prediction
     memo_bytes: int = MEMO_BYTES
     forecasts: Forecasts | None = None
+    spares: list[Floats] = field(default_factory=list)  # shaped like `y_true`, and free to be written over
     _memo: dict[Hashable, NDArray[Any]] = field(default_factory=dict, init=False)
 
     def __getitem__(self, term: Term) -> Floats:
@@ -60,17 +61,21 @@ class Rows:
                 self._memo[key] = values
         return values
 
+    def spare(self) -> Floats | None:
+        """For `out=`. Memory that is used again costs far less than memory that is new to the process."""
+        return self.spares.pop() if self.spares else None
+
     @property
     def y_pred(self) -> Floats:
         return self.prediction.point
 
     def with_values(self, y_true: Floats, y_pred: Floats) -> "Rows":
-        return replace(self, y_true=y_true, prediction=Prediction(y_pred))
+        return Rows(y_true, Prediction(y_pred), self.memo_bytes, self.forecasts)
 
 
 TRUTH = Term("y_true", lambda rows: rows.y_true)
 PREDICTION = Term("y_pred", lambda rows: rows.y_pred)
-ERROR = Term("error", lambda rows: rows.y_pred - rows.y_true)
-ABSOLUTE_ERROR = Term("absolute_error", lambda rows: np.abs(rows[ERROR]))
+ERROR = Term("error", lambda rows: np.subtract(rows.y_pred, rows.y_true, out=rows.spare()))
+ABSOLUTE_ERROR = Term("absolute_error", lambda rows: np.abs(rows[ERROR], out=rows.spare()))
 ABSOLUTE_TRUTH = Term("absolute_y_true", lambda rows: np.abs(rows.y_true))
 SQUARED_ERROR = Term("squared_error", product, (ERROR, ERROR))

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import Integers
+from regscore.core.data.bounds import judged
 from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code
@@ -35,12 +36,15 @@ def slicing_that_needs_the_rows(request: Request) -> str | None:
     return next((written for written, cut in cuts if cut.n_bins or cut.name == HORIZON), None)
 
 
-def summarize_rows(request: Request, limits: Limits) -> Summary:
+def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) -> Summary:
+    """One batch of a file cannot show that bounds are swapped, so it only counts where they cross."""
     _refuse_what_cannot_merge(request)
     if not len(request.y_true) and count_outputs(request.y_true) == 1:
         # An empty array does not show how many outputs its rows would have had.
         request = request.changed(output_names=None, output_weights=None)
     prepared = prepare(request, limits, may_be_empty=True)
+    crossings = prepared.crossings()
+    notes = [] if is_batch else judged(crossings)
     dataset, reductions = prepared.dataset, reductions_of(prepared.plan.scorer.measures)
     buckets = _buckets(dataset) if request.confidence else None
     dropped_keys, all_rows = prepared.dropped_keys(), Labels(np.zeros(dataset.n_rows, np.uint8), [WHOLE])
@@ -65,7 +69,8 @@ def summarize_rows(request: Request, limits: Limits) -> Summary:
         np.append(answered, with_truth[0]).astype(np.float64),
         sorted({level for measure in prepared.plan.scorer.measures for level in measure.levels}),
         clustered=bool(dataset.labels),
-        notes=list(notes_on_rows(prepared, has_intervals=buckets is not None, has_segments=False)),
+        notes=[*notes, *notes_on_rows(prepared, has_intervals=buckets is not None, has_segments=False)],
+        crossings=crossings,
     )
     return replace(summary, models=_shared_inputs(prepared, summary))
 

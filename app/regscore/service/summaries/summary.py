@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.bounds import Crossings
 from regscore.core.data.columns import PREDICTION_FIELDS
 from regscore.core.data.labels import in_reply_order
 from regscore.core.data.slicing import in_slicing_order, parse_slicing
@@ -52,6 +53,7 @@ class Summary:
     # For a comparison: each model, with those of its bounds and quantiles that are the baseline's too.
     models: Mapping[str, Sequence[str]] = field(default_factory=dict)
     notes: Sequence[Note] = ()  # on what only the rows showed
+    crossings: Sequence[Crossings] = ()  # of the bounds, in rows that were read here
 
     @property
     def n_rows(self) -> int:
