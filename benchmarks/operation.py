@@ -29,15 +29,26 @@ def summaries(server, count):
     return b'{"summaries":[%b]}' % b",".join([summary] * count)
 
 
-def longest_probe_during_a_merge(server):
-    body, probes = summaries(server, 45_000), []
+def many_summaries(server):
+    return probing_during_a_merge(server, "45,000 summaries", summaries(server, 45_000))
+
+
+def large_summaries(server):
+    summary = call(server, json_body(*pairs(300_000), groups=list(range(100_000)) * 3), path="/summarize")
+    return probing_during_a_merge(
+        server, "two summaries of 100,000 groups", b'{"summaries":[%b,%b]}' % (summary, summary)
+    )
+
+
+def probing_during_a_merge(server, what, body):
+    probes = []
     with ThreadPoolExecutor(1) as caller:
         merging = caller.submit(seconds, lambda: call(server, body, path="/merge"))
         while not merging.done():
             probes.append(seconds(lambda: call(server, path="/health")))
             time.sleep(0.01)
     return (
-        f"One merge of 45,000 summaries ({len(body) / 1e6:.0f} MB) | It takes {merging.result():.1f} s and "
+        f"One merge of {what} ({len(body) / 1e6:.0f} MB) | It takes {merging.result():.1f} s and "
         f"{memory(server.process.pid, 'VmHWM') / 1e6:.0f} MB. The slowest `/health` takes {max(probes):.2f} s."
     )
 
@@ -76,7 +87,7 @@ def memory_for_unread_replies(server):
 
 def main():
     print("| Case | Result |\n|---|---|")
-    for case in (longest_probe_during_a_merge, wait_after_merges_are_left, memory_for_unread_replies):
+    for case in (many_summaries, large_summaries, wait_after_merges_are_left, memory_for_unread_replies):
         with serving() as server:
             print(f"| {case(server)} |", flush=True)
 

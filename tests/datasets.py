@@ -1,5 +1,8 @@
 """Generated data, the registry's metrics as a caller spells them, and a comparison of replies."""
 
+import hashlib
+import json
+
 import numpy as np
 import pytest
 from hypothesis import strategies as st
@@ -65,3 +68,9 @@ def assert_alike(actual, expected, rel=1e-9, abs=1e-12, at="reply"):
 
 def note_codes(reply):
     return [note["code"] for note in reply.get("notes", [])]
+
+
+def with_checksum(content):
+    """As docs/summary-format.md defines it."""
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return content | {"checksum": hashlib.sha256(text.encode()).hexdigest()[:16]}

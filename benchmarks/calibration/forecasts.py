@@ -42,6 +42,17 @@ def verdict(errors, trials, simulate, wanted=ANY, scale=1.0, leave_out=(), shuff
     return share_of(wanted, found)
 
 
+def verdict_on_a_share(errors, trials, wanted, scale=1.0):
+    """For 40 series with shocks and lasting differences: on a share near two thirds, and on one near 99%."""
+    rng, metrics, found = np.random.default_rng(10), ["within@1.4", "within@4.5"], []
+    for trial in range(trials):
+        miss, fields = _BOTH(errors, rng)
+        models = {"old": miss[0], "new": scale * miss[1]}
+        reply = regscore.compare(np.zeros(miss.shape[1]), models, metrics=metrics, seed=trial, **fields)
+        found.append([each["verdict"] in wanted for each in reply["comparisons"]])
+    return dict(zip(metrics, np.mean(found, axis=0), strict=True))
+
+
 def replies(errors, trials, correlation, n=365, with_time=True):
     rng = np.random.default_rng(9)
     for trial in range(trials):
@@ -81,6 +92,8 @@ STUDIES = {
     "40 series with both": partial(verdict, simulate=_BOTH),
     "The same, with the rows shuffled": partial(verdict, simulate=_BOTH, shuffle=True),
     "The same, with `time` and `series` left out": partial(verdict, simulate=_BOTH, leave_out=["time", "series"]),
+    "With both fields, on shares near 70% and 99%: a false verdict": partial(verdict_on_a_share, wanted=ANY),
+    "On those shares, 50% larger errors are called `worse`": partial(verdict_on_a_share, wanted=["worse"], scale=1.5),
     "Coverage at a correlation of 0.7": partial(coverage, correlation=0.7),
     "Independent errors that are 20% smaller are called `better`": partial(
         verdict, simulate=_alone(0), wanted=["better"], scale=0.8

@@ -65,3 +65,30 @@ def test_errors_that_persist_beyond_what_was_allowed_for_get_a_note():
     assert note_codes(scored(miss, confidence=None)) == note_codes(scored(persistent(365, 0))) == []
     assert note_codes(scored(np.repeat(persistent(100, 0), 4), clusters=np.arange(400) // 4)) == []
     assert note_codes(scored(persistent(365, 0.99), time=np.arange(365))) == ["persistent_errors"]
+
+
+@pytest.mark.parametrize("field", ["time", "clusters"])
+def test_a_few_long_blocks_can_tell_two_shares_apart(field):
+    miss, blocks = np.random.default_rng(2).normal(size=(2, 6000)), np.arange(6000) // (250 if field == "time" else 500)
+    reply = regscore.compare(np.zeros(6000), {"a": miss[0], "b": 1.3 * miss[1]}, metrics="within@1", **{field: blocks})
+    (found,) = reply["comparisons"]
+    gain = 1.0 * (np.abs(1.3 * miss[1]) <= 1) - (np.abs(miss[0]) <= 1)
+    expected = scipy.stats.t.ppf(0.975, 11) * robust_error(gain, np.arange(6000) // 500)
+    assert (found["verdict"], reply["decision"]["outcome"]) == ("worse", "fail")
+    assert (found["high"] - found["low"]) / 2 == pytest.approx(expected, rel=0.15)
+
+
+def test_shares_that_agree_in_a_few_uniform_clusters_stay_uncertain():
+    miss, clusters = np.repeat([0.5] * 8 + [2.0] * 4, 100), np.arange(1200) // 100
+    reply = regscore.compare(np.zeros(1200), {"a": miss, "b": -miss}, metrics="within@1", clusters=clusters)
+    assert reply["comparisons"][0]["high"] == pytest.approx(1 - 0.025 ** (1 / 12), rel=0.1)
+
+
+def test_a_merge_passes_the_warning_on_unless_few_rows_had_it():
+    def summary(correlation, seed):
+        return regscore.summarize(np.zeros(365), persistent(365, correlation, seed), metrics="mae", confidence=0.95)
+
+    warned, others = summary(0.9, 0), [summary(0, seed) for seed in range(1, 12)]
+    merged = regscore.merge([others[0], warned])
+    assert note_codes(merged) == note_codes(regscore.merge([merged["summary"], others[1]])) == ["autocorrelated_errors"]
+    assert note_codes(regscore.merge([warned, *others])) == note_codes(regscore.merge([{**warned, "notes": 7}])) == []

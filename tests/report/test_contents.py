@@ -150,6 +150,15 @@ def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_wors
     assert largest == pytest.approx(expected, rel=1e-3)
 
 
+def test_a_metric_with_no_verdict_is_neither_within_the_margin_nor_outside_it():
+    y_true, y_pred = noisy(200).values()
+    data = {"y_true": y_true, "models": {"old": y_pred, "new": (y_true + y_pred) / 2}, "baseline": "old"}
+    page = report(**data, metrics=["mae", "max_error"], margin=0.02)
+    assert "Within the 2% margin on every other metric." in page["summary"].text
+    few = report(y_true=[1, 2], models={"a": [1, 3], "b": [2, 2]}, baseline="a", margin=0.02)
+    assert "margin on" not in few["summary"].text
+
+
 def test_a_comparison_of_too_few_rows_gives_no_verdict_and_says_why():
     page = report(y_true=[1, 2], models={"a": [1, 3], "b": [2, 2]}, baseline="a")
     assert "no verdict on MAE" in page["summary"].text

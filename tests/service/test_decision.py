@@ -83,7 +83,9 @@ def test_a_metric_that_can_have_no_verdict_does_not_decide_while_another_can(met
 
 def test_with_no_metric_that_can_have_a_verdict_only_gates_can_decide():
     models, options = {"old": with_bounds(6), "new": with_bounds(7)}, {"metrics": "coverage"}
-    assert decided(regscore.compare(Y, models, **options)) == ("undecided", ["no_verdict"])
+    alone = regscore.compare(Y, models, **options)
+    assert decided(alone) == ("undecided", ["no_verdict"])
+    assert "no direction" in alone["decision"]["reasons"][0]["message"]
     assert decided(regscore.compare(Y, models, **options, gates="coverage>0.9"))[0] == "pass"
     assert decided(regscore.compare(Y, models, **options, gates="coverage>0.9", margin=0.1))[0] == "undecided"
 

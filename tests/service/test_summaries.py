@@ -8,8 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regscore
-from regscore.service.summaries.stored import _checksum
-from tests.datasets import EVERY_METRIC, MERGEABLE, assert_alike, data_sets, note_codes, regression, rows_of
+from tests.datasets import (
+    EVERY_METRIC,
+    MERGEABLE,
+    assert_alike,
+    data_sets,
+    note_codes,
+    regression,
+    rows_of,
+    with_checksum,
+)
 from tests.serving import ROOT
 
 SAMPLES = sorted((ROOT / "tests/data/summaries").glob("format-1-*.json"))
@@ -153,13 +161,19 @@ def test_any_damage_is_refused():
     assert codes == {"damaged_summary", "unknown_summary_format"}
 
 
+@pytest.mark.parametrize("n_groups", [1, 3000])
+def test_the_checksum_is_the_documented_one_at_any_size(n_groups):
+    summary = regscore.summarize(np.arange(3000) / 7, np.ones(3000), groups=[f"é{at % n_groups}" for at in range(3000)])
+    assert summary == with_checksum({key: value for key, value in summary.items() if key != "checksum"})
+
+
 def test_damage_under_a_fitting_checksum_is_refused_or_scored_but_breaks_nothing():
     content = regscore.summarize(**PLAIN, groups=list("aab"))
     del content["checksum"]
     outcomes = set()
     for copy in damaged_copies(content):
         try:
-            json.dumps(regscore.merge([copy | {"checksum": _checksum(copy)}]), allow_nan=False)
+            json.dumps(regscore.merge([with_checksum(copy)]), allow_nan=False)
             outcomes.add("scored")
         except regscore.InputError as refusal:
             outcomes.add(refusal.code)

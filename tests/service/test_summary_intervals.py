@@ -7,8 +7,7 @@ import pytest
 import scipy.stats
 
 import regscore
-from regscore.service.summaries.stored import _checksum
-from tests.datasets import assert_alike, note_codes, regression, rows_of
+from tests.datasets import assert_alike, note_codes, regression, rows_of, with_checksum
 from tests.serving import ROOT
 
 N = 6000
@@ -143,7 +142,7 @@ def test_a_summary_that_does_not_hold_together_is_refused_even_with_its_checksum
     (summary if change.keys() <= summary.keys() else summary["slices"][0]).update(change)
     del summary["checksum"]
     with pytest.raises(regscore.InputError, match="damaged"):
-        regscore.merge([summary | {"checksum": _checksum(summary)}])
+        regscore.merge([with_checksum(summary)])
 
 
 @pytest.mark.parametrize(

@@ -131,10 +131,15 @@ def difference_table(
     in_words = {
         "relative": [relative_in_words(each) for each in comparisons],
         "verdict": [each["verdict"] for each in comparisons],
-        "within margin": [{True: "yes", False: "no", None: ""}[each.get("within_margin")] for each in comparisons],
+        "within margin": [{True: "yes", False: "no", None: ""}[shown_margin(each)] for each in comparisons],
     }
     columns |= {header: list(map(word, texts)) for header, texts in in_words.items() if any(texts)}
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def shown_margin(comparison: Part) -> bool | None:
+    """Where there is no verdict, as on a metric with no direction, "no" would read as a fault of the model."""
+    return None if comparison["verdict"] == "undefined" else comparison.get("within_margin")
 
 
 def own_sizes(reply: Part) -> list[int]:

@@ -39,6 +39,8 @@ class Answer:
             reply["notes"] = [*reply.get("notes", ()), *reasons(self.given.notes)]
         if self.operation is MERGE and self.given.summary is not None:
             reply["summary"] = write_summary(self.given.summary)
+            if self.given.summary.notes:
+                reply["summary"]["notes"] = reasons(self.given.summary.notes)
             for scope in (reply, *reply.get("groups", ())):
                 scope.setdefault("metrics", {})  # generated clients demand it of every merge, a comparison too
         return reply

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from regscore.export.wording import shown_margin
 from regscore.report.metrics import ShownMetric, ShownMetrics, WrittenScore
 from regscore.report.rounding import written_apart
 from regscore.report.whiskers import Estimate
@@ -60,7 +61,7 @@ class Standing(NamedTuple):
 
     @property
     def outside_margin(self) -> list[ShownMetric]:
-        return [each.metric for each in self.contrasts if each.entry.get("within_margin") is False]
+        return [each.metric for each in self.contrasts if shown_margin(each.entry) is False]
 
 
 def contrasts(scope: Comparison | GroupComparison, baseline: str, metrics: Iterable[ShownMetric]) -> list[Contrast]:

@@ -37,6 +37,10 @@ _STANDINGS: dict[str, tuple[Outcome, str]] = {
     ),
     "not_deciding": ("pass", "The decision on {model} leaves out {metrics}, on which there can be no verdict."),
 }
+_NOTHING_DECIDES = (
+    "{model} can have no verdict on {metrics}, as with any metric that has no direction, no interval or the "
+    "baseline's own bounds. Add a metric that can decide, such as mae or interval_score@0.8."
+)
 
 
 class Finding(NamedTuple):
@@ -93,7 +97,8 @@ def findings_on_verdicts(
         if list(by_standing) == ["not_deciding"] and (
             request.margin is not None or _is_rollout(request) or not checks[model]
         ):
-            by_standing = {"no_verdict": by_standing["not_deciding"]}
+            words = _NOTHING_DECIDES.format(model=quoted(name), metrics=listed(by_standing.pop("not_deciding")))
+            yield Finding("undecided", Note("no_verdict", words))
         for code, (outcome, message) in _STANDINGS.items():
             if code in by_standing:
                 words = message.format(model=quoted(name), baseline=baseline, metrics=listed(by_standing[code]))

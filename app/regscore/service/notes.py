@@ -37,7 +37,8 @@ _WITHHELD = {
     Withheld.FEW_TIMES: Note(
         "too_few_times_for_interval",
         f"the span has fewer than {FEWEST_TIMES} distinct times, or most of its weight lies at a few. That is too "
-        "short to tell a lasting difference from a passing one",
+        "short to tell a lasting difference from a passing one. For a verdict on these times alone, give series and "
+        "leave out time",
     ),
     Withheld.NO_BUCKETS: Note("no_interval_in_summary", "some of the summaries were made without confidence"),
     Withheld.THIN_TAIL: Note("too_few_rows_for_quantile", "too few rows lie beyond the quantile"),

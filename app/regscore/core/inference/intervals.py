@@ -128,15 +128,26 @@ def build_intervals(
                 replicates = compared(batch.bootstrap)
                 ends = percentile_interval(replicates, of_differences.tail, sizes.units[groups])
                 of_differences.add(groups, replicates, (is_biased | is_biased[baseline])[:, :, :1], *ends)
-    return Uncertainty(
-        of_scores.finish(np.isin(scores, (0, 1)), np.array([measure.metric.range for measure in measures])),
-        of_differences.finish(np.True_, ranges_of_differences(measures)) if of_differences else None,
-        sizes,
-    )
+    found = of_scores.finish(np.isin(scores, (0, 1)), sizes.units, np.array([each.metric.range for each in measures]))
+    if of_differences is None:
+        return Uncertainty(found, None, sizes)
+    trials = independent_trials(scores, found, sizes)
+    trials = np.fmax(np.fmin(trials, trials[baseline]), sizes.units)
+    return Uncertainty(found, of_differences.finish(np.True_, trials, ranges_of_differences(measures)), sizes)
 
 
 def ranges_of_differences(measures: Sequence[Measure]) -> Floats:
     return np.array([(least - most, most - least) for least, most in (each.metric.range for each in measures)])
+
+
+def independent_trials(shares: Floats, found: Intervals, sizes: Sizes) -> Floats:
+    """How many independent rows would make each share as sure as it is (Korn and Graubard, 1998); NaN at 0 and 1.
+
+    A few long blocks or large clusters can hold very many.
+    """
+    with np.errstate(all="ignore"):
+        trials = np.where((shares > 0) & (shares < 1), shares * (1 - shares) / found.standard_error**2, np.nan)
+    return np.minimum(trials[:, :, :1], sizes.rows[..., np.newaxis, np.newaxis, :])
 
 
 def with_unseen_misses(
@@ -196,11 +207,9 @@ class _IntervalBuilder:
         # An interval holds its value, so that a gate on it is never easier than a gate on the value.
         self.found.put((..., groups), (np.minimum(low, estimates), np.maximum(high, estimates), error, withheld))
 
-    def finish(self, may_hide_misses: Mask | np.bool_, ranges: Floats) -> Intervals:
+    def finish(self, may_hide_misses: Mask | np.bool_, trials: Floats, ranges: Floats) -> Intervals:
         given = self.found.withheld == Withheld.NO
         self.found.withhold(~given, self.found.withheld[~given])
         risk = risk_of_a_side(self.tail, self._reach)
-        found = with_unseen_misses(
-            self.found, self._estimates, self._measures, may_hide_misses, risk, self._sizes.units
-        )
+        found = with_unseen_misses(self.found, self._estimates, self._measures, may_hide_misses, risk, trials)
         return within(found, ranges)

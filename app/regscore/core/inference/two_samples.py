@@ -14,6 +14,7 @@ from regscore.core.inference.intervals import (
     Sizes,
     Withheld,
     fewest_resamples,
+    independent_trials,
     ranges_of_differences,
     risk_of_a_side,
     with_unseen_misses,
@@ -61,7 +62,8 @@ def difference_of(pair: Samples, measures: Sequence[Measure], method: Method, ta
     found = Intervals(low, high, error, withheld)
     found.withhold(withheld != Withheld.NO, withheld[withheld != Withheld.NO])
     risk = risk_of_a_side(tail, multiple if method.sequential else None)
-    found = with_unseen_misses(found, difference, measures, np.True_, risk, fewest)
+    trials = np.fmax(independent_trials(*pair), units).min(axis=0).clip(2)
+    found = with_unseen_misses(found, difference, measures, np.True_, risk, trials)
     return difference, within(found, ranges_of_differences(measures))
 
 

@@ -27,9 +27,16 @@ from regscore.service.plan import Plan
 from regscore.service.result import Result, conclude
 from regscore.service.slices import WHOLE, ScoredSlice, method_of, score_statistics, without_rows
 from regscore.service.summaries.pooling import pool
-from regscore.service.summaries.stored import read_summary
+from regscore.service.summaries.stored import has_note, read_summary
 from regscore.service.summaries.summary import Summary, reductions_of
 from regscore.service.work import enforce_resampling_work
+
+_MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
+_AUTOCORRELATED = Note(
+    "autocorrelated_errors",
+    "In the rows behind these summaries, each error resembled the one before. If the rows follow each other in time, "
+    "the intervals are too narrow and verdicts too bold. Summarize with long periods as clusters.",
+)
 
 
 class _Part(NamedTuple):
@@ -39,6 +46,7 @@ class _Part(NamedTuple):
     n_rows: int
     weighted: bool
     confidence: float
+    is_autocorrelated: bool
 
 
 def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note]]:
@@ -48,7 +56,8 @@ def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note
     def read() -> Iterator[Summary]:
         for index, document in enumerate(request.summaries):
             summary = read_summary(document, index, limits)
-            parts.append(_Part(document["checksum"], summary.n_rows, summary.weighted, summary.options.confidence or 0))
+            level, is_autocorrelated = summary.options.confidence or 0, has_note(document, _AUTOCORRELATED.code)
+            parts.append(_Part(document["checksum"], summary.n_rows, summary.weighted, level, is_autocorrelated))
             yield summary
 
     pooled = pool(read())
@@ -59,6 +68,8 @@ def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note
             raise InputError("unknown_field", detail, name)
     if confidence and not request.confidence:
         request = request.changed(confidence=confidence)
+    if sum(part.n_rows for part in parts if part.is_autocorrelated) > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
+        pooled = replace(pooled, notes=[_AUTOCORRELATED])
     return pooled, request, list(_notes_on_parts(parts))
 
 

@@ -25,6 +25,8 @@ from regscore.schemas.validation import validate
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 
+_MOST_CELLS_AT_ONCE = 2_000
+
 
 def write_summary(summary: Summary) -> dict[str, Any]:
     # Adding zero turns -0 into 0, as JSON.stringify would after the checksum was taken.
@@ -89,8 +91,18 @@ def read_summary(document: dict[str, Any], index: int, limits: Limits) -> Summar
     return summary
 
 
+def has_note(document: dict[str, Any], code: str) -> bool:
+    """The checksum does not cover the notes, so they may be anything."""
+    notes = document.get("notes")
+    return isinstance(notes, list) and any(isinstance(note, dict) and note.get("code") == code for note in notes)
+
+
 def _checksum(content: dict[str, Any]) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:16]
+    encoder = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
+    # `encode` is quicker, but holds the interpreter's lock throughout: for a second, with 100,000 groups.
+    is_long = sum(len(part["n"]) for part in content["slices"]) * len(content["output_names"]) > _MOST_CELLS_AT_ONCE
+    text = "".join(encoder.iterencode(content)) if is_long else encoder.encode(content)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def _restore(stored: StoredSummary) -> Summary:
