@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from fastapi.routing import APIRoute
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
+from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import StaticFiles
@@ -35,7 +36,19 @@ def create_app() -> ASGIApp:
     settings, meters = load_settings(), Meters()
     api = create_api(settings, meters)
     routes = {route.path for route in api.routes if isinstance(route, Route)}
-    return Telemetry(Paced(api), meters, routes, settings.access_log)
+    return Telemetry(Paced(_with_shortcuts(api)), meters, routes, settings.access_log)
+
+
+def _with_shortcuts(api: FastAPI) -> ASGIApp:
+    """The POST routes need nothing of FastAPI's middleware, which would take a tenth of a small request's time."""
+    shortcuts = {
+        ("POST", route.path): ServerErrorMiddleware(route.app, handle_error)
+        for route in api.routes
+        if isinstance(route, Route) and isinstance(route.app, DataRoute)
+    }
+    return lambda scope, receive, send: shortcuts.get((scope.get("method", ""), scope.get("path", "")), api)(
+        scope, receive, send
+    )
 
 
 def create_api(settings: Settings, meters: Meters) -> FastAPI:

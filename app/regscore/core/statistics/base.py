@@ -85,11 +85,13 @@ class Statistics(ABC):
 
     def mean_loss(self, term: Term) -> Floats:
         """The mean of a term that is zero only for a perfect prediction; NaN where it underflowed."""
-        mean = self.mean(term)
-        trusted = mean >= SMALLEST_TRUSTED
-        if all_true(trusted):
-            return mean
-        return np.where(trusted | (self.maximum(ABSOLUTE_ERROR) == 0), mean, np.nan)
+        key = ("loss", term)
+        if key not in self.known:
+            mean = self.mean(term)
+            if not all_true(trusted := mean >= SMALLEST_TRUSTED):
+                mean = np.where(trusted | (self.maximum(ABSOLUTE_ERROR) == 0), mean, np.nan)
+            self.known[key] = mean
+        return self.known[key]
 
     def variance(self, term: Term) -> Floats:
         """The population variance: exactly zero where min = max and nowhere else, and NaN where it underflowed."""
