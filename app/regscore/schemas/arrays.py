@@ -141,25 +141,18 @@ def read_labels(value: Any, field: str, limits: Limits | None = None, *, ordered
             starts = np.flatnonzero(np.append(True, items[1:] != items[:-1]))
             firsts = items[starts]
             distinct = np.unique(firsts)  # by hashing; asked for the inverse, it would sort every row
-            codes = np.searchsorted(distinct, firsts)
-            return _of_runs(
-                read_labels(distinct.tolist(), field, limits, ordered=ordered),
-                codes,
-                np.diff(starts, append=len(items)),
-            )
+            codes, lengths = np.searchsorted(distinct, firsts), np.diff(starts, append=len(items))
+            return _of_runs(distinct.tolist(), codes, lengths, limits, ordered)
         pieces = iter([items if isinstance(items, list) else items.tolist()])
 
     code_of: dict[str | int | None, int] = {}
     parts = [np.empty(0, dtype=np.int32)]
     n_rows = 0
     for piece in pieces:
-        labels = piece
-        if not PLAIN_LABEL_TYPES.issuperset(map(type, piece)):
-            labels = [as_label(item, field, index) for index, item in enumerate(piece, n_rows)]
+        labels = _as_labels(piece, field, n_rows)
         for spelling in dict.fromkeys(labels):
             code_of.setdefault(spelling, len(code_of))
-        if limits is not None:
-            limits.enforce_groups(len(code_of) // _SPELLINGS_OF_A_GROUP)
+        _enforce_groups(len(code_of), limits)
         parts.append(np.fromiter(map(code_of.__getitem__, labels), dtype=np.int32, count=len(labels)))
         n_rows += len(labels)
     return Labels.from_codes(np.concatenate(parts), list(code_of), ordered)
@@ -179,13 +172,26 @@ def _of_polars(column: Any, field: str, limits: Limits | None, ordered: bool) ->
     distinct = values.unique(maintain_order=True)
     codes = values.replace_strict(distinct, range(len(distinct))).to_numpy().astype(np.intp)
     try:
-        return _of_runs(read_labels(distinct.to_list(), field, limits, ordered=ordered), codes, lengths.to_numpy())
+        return _of_runs(_as_labels(distinct.to_list(), field), codes, lengths.to_numpy(), limits, ordered)
     except CellError as error:
         raise CellError(error.code, error.problem, field, column.index_of(distinct[error.index])) from None
 
 
-def _of_runs(distinct: Labels, codes: Integers, lengths: Integers) -> Labels:
-    return Labels(np.repeat(distinct.codes[codes], lengths), distinct.keys)
+def _of_runs(distinct: list[Any], codes: Integers, lengths: Integers, limits: Limits | None, ordered: bool) -> Labels:
+    _enforce_groups(len(distinct), limits)
+    of_runs = Labels.from_codes(codes, distinct, ordered)
+    return Labels(np.repeat(of_runs.codes, lengths), of_runs.keys)
+
+
+def _enforce_groups(n_spellings: int, limits: Limits | None) -> None:
+    if limits is not None:
+        limits.enforce_groups(n_spellings // _SPELLINGS_OF_A_GROUP)
+
+
+def _as_labels(items: list[Any], field: str, offset: int = 0) -> list[Any]:
+    if PLAIN_LABEL_TYPES.issuperset(map(type, items)):
+        return items
+    return [as_label(item, field, index) for index, item in enumerate(items, offset)]
 
 
 def as_label(item: Any, field: str, index: int) -> str | int | None:

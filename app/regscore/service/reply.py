@@ -48,13 +48,7 @@ def lay_out(result: Result, labels: MetricLabels | None = None) -> Evaluation | 
         reply["resampling"] = whole.drawn._asdict()
     reply |= _contents(whole, labels, result)[0]
     if any(scored.keys for scored in grouped):
-        reply["groups"] = [
-            {**heading, **content}
-            for scored in grouped
-            for heading, content in zip(
-                _headings(scored, result.request.by or ()), _contents(scored, labels, result), strict=True
-            )
-        ]
+        reply["groups"] = [group for scored in grouped for group in _groups(scored, labels, result)]
     for model, entry in enumerate([reply] if lineup is None else reply["models"]):
         if whole.answer_rates is not None and not np.isnan(whole.answer_rates[model, 0]):
             entry["answer_rate"] = float(whole.answer_rates[model, 0])
@@ -77,6 +71,13 @@ def reasons(notes: Iterable[Note]) -> list[Reason]:
 
 def _reason(note: Note) -> Reason:
     return {"code": note.code, "message": note.message}
+
+
+def _groups(scored: ScoredSlice, labels: MetricLabels, result: Result) -> list[Group]:
+    groups = _headings(scored, result.request.by or ())
+    for group, content in zip(groups, _contents(scored, labels, result), strict=True):
+        group.update(cast(Group, content))
+    return groups
 
 
 def _headings(scored: ScoredSlice, slicings: Sequence[str]) -> list[Group]:

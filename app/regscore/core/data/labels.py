@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, count, filterfalse, repeat
 from typing import Any, Self
 
 import numpy as np
@@ -28,12 +28,11 @@ class Labels:
         cls, codes: NDArray[np.integer[Any]], spellings: Sequence[str | int | None], ordered: bool = True
     ) -> Self:
         """Row i was written as `spellings[codes[i]]`. Spellings that normalise alike become one key."""
-        texts = [normalised(spelling) for spelling in spellings]
+        texts = _all_normalised(spellings)
         keys = in_reply_order(set(texts)) if ordered else list(dict.fromkeys(texts))
-        position = {key: code for code, key in enumerate(keys)}
+        recoded = np.arange(len(keys)) if keys == texts else _places(texts, keys)
         # numpy sorts integers of up to 16 bits by radix, several times faster than wider ones.
-        recoded = np.array([position[text] for text in texts], dtype=np.min_scalar_type(len(keys)))
-        return cls(recoded.take(codes), keys)
+        return cls(recoded.astype(np.min_scalar_type(len(keys))).take(codes), keys)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -50,25 +49,32 @@ class Labels:
 
     def places_among(self, names: Sequence[str]) -> NDArray[np.int32]:
         """For each row, where its label stands among the names, or -1."""
-        place = {name: at for at, name in enumerate(names)}
-        return np.array([place.get(key, -1) for key in self.keys], dtype=np.int32).take(self.codes)
+        return _places(self.keys, names).take(self.codes)
 
     def unused_keys(self) -> list[str]:
         sizes = np.bincount(self.codes, minlength=len(self.keys))
         return [self.keys[code] for code in np.flatnonzero(sizes == 0).tolist()]
 
 
+def _places(keys: Sequence[str], names: Sequence[str]) -> NDArray[np.int32]:
+    place = dict(zip(names, count()))
+    return np.fromiter(map(place.get, keys, repeat(-1)), np.int32, len(keys))
+
+
 def normalised(spelling: str | int | None) -> str:
-    return MISSING_LABEL if spelling is None else unicodedata.normalize("NFC", str(spelling).strip())
+    return _all_normalised([spelling])[0]
+
+
+def _all_normalised(spellings: Sequence[str | int | None]) -> list[str]:
+    texts = [MISSING_LABEL if each is None else str(each).strip() for each in spellings]
+    return texts if all(map(str.isascii, texts)) else [unicodedata.normalize("NFC", text) for text in texts]
 
 
 def in_reply_order(keys: Iterable[str]) -> list[str]:
     """Whole numbers by value, then the rest by code point: the order depends on the keys alone."""
-    numbers: list[str] = []
-    words: list[str] = []
-    for key in sorted(keys):
-        (numbers if _WHOLE_NUMBER(key) else words).append(key)
-    return sorted(numbers, key=int) + words
+    ascending = sorted(keys)
+    numbers = sorted(filter(_WHOLE_NUMBER, ascending), key=int)
+    return numbers if len(numbers) == len(ascending) else [*numbers, *filterfalse(_WHOLE_NUMBER, ascending)]
 
 
 def lookalikes(keys: Sequence[str]) -> list[str]:
