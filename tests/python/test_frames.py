@@ -111,3 +111,17 @@ def test_a_fault_is_named(change, message):
     frame = pd.DataFrame({"y_true": [1, 2], "y_pred": [1, 3], "text": [1, "x"], "gap": pd.array([1, None])})
     with pytest.raises(regscore.InputError, match=message):
         regscore.evaluate(**{"data": frame} | change)
+
+
+@pytest.mark.parametrize("extra", [{"by": "shop"}, {"y_pred": "text"}], ids=str)
+def test_every_column_is_searched_where_another_might_hold_records(client, sales, extra):
+    new = sales["Actual"] + np.where(sales["price"] > 6, 9, 1)
+    frame = sales[["Actual", "price", "shop"]].assign(
+        predicted=new, text=new.astype(str), reply=[{"price": each} for each in new]
+    )
+    asked = {"features": "*", "segments": 1, **extra}
+    file = io.BytesIO()
+    frame.to_parquet(file)
+    of_file = client.post("/evaluate", params=asked, files={"file": ("sales.parquet", file.getvalue())}).json()
+    for reply in (regscore.evaluate(data=frame, **asked), of_file):
+        assert reply["segments"][0]["where"][0]["feature"] == "price", reply

@@ -81,6 +81,7 @@ class _Frame:
 
     def _batches(self, job: ReadJob) -> Iterator[Batch]:
         named = self._table(columns_to_read(pa.schema([(name, pa.null()) for name in self._names]), job))
+        named = named.select(columns_to_read(named.schema, job))  # what `*` takes depends on the types
         records = partial(as_records, named.to_batches(), self._names, job)
         if found := log_columns(named.schema, records(), job):
             return log_batches(records(), found, job)

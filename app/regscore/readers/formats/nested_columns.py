@@ -11,7 +11,7 @@ from regscore.readers.formats.typed_columns import TEXT_TYPES, as_series, is_lab
 from regscore.readers.logs.paths import ITEM, LogColumns
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.survey import survey
-from regscore.readers.tables.columns import is_usual_name, named_columns
+from regscore.readers.tables.columns import EVERY_COLUMN, is_usual_name, named_columns
 from regscore.readers.tables.names import folded
 from regscore.readers.tables.read_job import ReadJob
 from regscore.schemas.fields import DATA_FIELDS
@@ -49,8 +49,10 @@ def columns_to_read(schema: pa.Schema, job: ReadJob) -> list[int]:
     names = [name for _, name in named_columns(job)]
     return [
         at
-        for at, column in enumerate(schema.names)
-        if is_usual_name(column, job) or any(_leads_into(f"{name}.", folded(column)) for name in names)
+        for at, (column, kind) in enumerate(zip(schema.names, schema.types, strict=True))
+        if is_usual_name(column, job)
+        or any(_leads_into(f"{name}.", folded(column)) for name in names)
+        or (EVERY_COLUMN in names and is_label_type(kind.value_type if pa.types.is_dictionary(kind) else kind))
     ]
 
 
