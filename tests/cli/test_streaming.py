@@ -207,3 +207,31 @@ def test_a_comparison_streams_and_gives_the_same_reply_on_dask(tmp_path):
     for streamed, of_rows in zip(here["comparisons"], whole["comparisons"], strict=True):
         assert (streamed["verdict"], streamed["difference"]) == ("better", pytest.approx(of_rows["difference"]))
         assert streamed["high"] - streamed["low"] == pytest.approx(of_rows["high"] - of_rows["low"], rel=0.25)
+
+
+def by_month(tmp_path, *days_of_files, flags=()):
+    for at, days in enumerate(days_of_files):
+        pl.DataFrame({"day": days, "y_true": 1, "y_pred": 2}).write_csv(tmp_path / f"{at}.csv")
+    return run_cli("evaluate", tmp_path, "--by=day:month", "--json", *flags)
+
+
+@pytest.mark.parametrize(
+    ("settling", "months", "flags"),
+    [("31/01/2026", ["2026-01", "2026-03"], []), ("01/31/2026", ["2026-01", "2026-02"], ["--scheduler=local"])],
+)
+def test_all_batches_together_settle_whether_the_day_is_first(tmp_path, settling, months, flags):
+    done = by_month(tmp_path, ["02/03/2026"], [settling], flags=flags)
+    assert [group["key"] for group in json.loads(done.stdout)["groups"]] == months
+
+
+@pytest.mark.parametrize(
+    ("days", "words"),
+    [
+        (["31/01/2026", "01/31/2026"], "1.csv: Column 'day', row 2 holds '01/31/2026', which has the month first"),
+        (["01/01/2026", "02/03/2026"], "1.csv: Column 'day', row 2 holds '02/03/2026', which could be day first"),
+    ],
+)
+def test_batches_that_disagree_on_the_order_or_leave_it_open_are_refused(tmp_path, days, words):
+    refusal = " ".join(by_month(tmp_path, days[:1], days[1:]).stderr.split())
+    assert words in refusal
+    assert "--time-format" in refusal

@@ -1,5 +1,6 @@
 """Times as people save them, against the standard library's reading."""
 
+import re
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import numpy as np
@@ -68,6 +69,10 @@ def test_numbers_stay_numbers_and_gaps_are_missing():
     [
         (["01/01/2026", "02/03/2026"], "ambiguous_time", 1),
         (["01/02/03"], "ambiguous_time", 0),
+        (["26.01.13", "26.01.14"], "ambiguous_time", 0),
+        (["11.2025", "12.2025", "01.2026"], "ambiguous_time", 0),
+        ([12.2025, 1.2026], "ambiguous_time", 0),
+        (["2025.1", "2025.10"], "ambiguous_time", 1),
         (["31/01/2026", "30/01/2026", "01/31/2026"], "invalid_time", 2),
         (["2026-02-28", "2026-02-30"], "invalid_time", 1),
         (["2026-02-28", "soon"], "invalid_time", 1),
@@ -88,3 +93,33 @@ def test_a_pattern_settles_it_and_so_does_another_column():
     assert both["time"].values.tolist() == expected
     with pytest.raises(InputError, match="plain numbers"):
         read_times({"time": ["2026-03-02"], "cutoff": [5]}, None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "words", "days"),
+    [
+        (["20/12/25"], "day first or year first", ["2020-12-25"]),
+        (["26.01.13"], "day first or year first", ["2026-01-13"]),
+        (["2-3-2026"], "day first or month first", ["2026-02-03"]),
+        (["12.2025", "1.2026"], "a number or a month", ["2025-12-01", "2026-01-01"]),
+        (["2025.9", "2025.10"], "a number or a month", ["2025-09-01", "2025-10-01"]),
+    ],
+)
+def test_a_refusal_names_both_readings_and_a_pattern_that_works(cells, words, days):
+    with pytest.raises(InputError, match=words) as refusal:
+        seconds(cells)
+    pattern = re.findall(r"%\S+\w", refusal.value.detail)[-1]
+    assert seconds(cells, pattern) == seconds(days)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["0.5", "1.25", "2024.5"],
+        ["2024.5", "2024.6", "2025.1"],
+        ["2024.11", "2024.2", "2024.25"],
+        ["2025.09", "2025.1"],
+    ],
+)
+def test_true_decimals_stay_numbers(cells):
+    assert seconds(cells) == list(map(float, cells))

@@ -143,7 +143,7 @@ def test_several_files_stream_or_stack(tmp_path, by):
         ("price:5:5", "ascend"),
         ("price*", "not a slicing"),
         ("region:q4", "not numbers"),
-        ("price:day", "no dates"),
+        ("price:day", "no days. If its numbers are dates, set time_format"),
         ("region:day", "not a time"),
         ("horizon", "Give time"),
     ],

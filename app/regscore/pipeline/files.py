@@ -17,6 +17,7 @@ from regscore.pipeline.folders import STANDARD_INPUT, Found, find_files, read_un
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.join.tables import Read, Reader
 from regscore.readers.many_tables import TableFile, all_files_empty, naming_file, read_tables, without_repeats
+from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.read_job import is_gzip_name, rough_size
 from regscore.readers.tables.table_format import TableFormat
@@ -74,11 +75,10 @@ class Files:
     def _stream(self, files: Sequence[Found], asked: TableRequest) -> Input:
         of_summaries = streaming.summary_request(asked)
         parts = streaming.split(_table_files(files), of_summaries)
-        with self.progress(sum(part.share for part in parts)) as advance:
-            if self.scheduler is None:
-                streamed = streaming.summarize_here(parts, of_summaries, advance)
-            else:
-                streamed = _cluster().summarize_on_cluster(parts, of_summaries, self.scheduler, advance)
+        streamed = self._summarize(parts, of_summaries)
+        streamed.clues.check_settled()
+        if streamed.clues.was_misread:
+            streamed = self._summarize(parts, replace(of_summaries, date_order=streamed.clues.order))
         summary = streamed.summary
         if asked.route is Route.summarize:
             summary = summary or summarize_rows(asked.filled(asked.no_rows().fields, NO_LIMITS), NO_LIMITS)
@@ -88,6 +88,13 @@ class Files:
         return Input(
             Request(**{"metrics": Request.metrics, **asked.options}), streamed.notes, streamed.columns, summary=summary
         )
+
+    def _summarize(self, parts: Sequence[Part], asked: TableRequest) -> streaming.Streamed:
+        with self.progress(sum(part.share for part in parts)) as advance:
+            if self.scheduler is None:
+                return streaming.summarize_here(parts, asked, advance)
+            streamed: streaming.Streamed = _cluster().summarize_on_cluster(parts, asked, self.scheduler, advance)
+            return streamed
 
 
 def _reader(files: Sequence[Found]) -> Reader:

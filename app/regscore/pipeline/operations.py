@@ -81,7 +81,7 @@ class Operation:
     def _answer(self, given: Input, limits: Limits) -> Answer:
         request = given.request
         if self is SUMMARIZE:
-            summary = given.summary or summarize_rows(request, limits, is_batch=given.is_batch)
+            summary = given.summary or summarize_rows(request, limits)
             return Answer(self, replace(given, summary=summary, notes=[*given.notes, *summary.notes]), None)
         if self is MERGE:
             summary, request, notes = merge(request, limits)

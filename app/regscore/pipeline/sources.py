@@ -37,7 +37,6 @@ class Input:
     places: Places | None = None
     summary: Summary | None = None  # in place of the request's rows, where they were streamed or merged
     join: "Join | None" = None  # how the rows were lined up, where they have ids
-    is_batch: bool = False  # whether more rows of the same files come before or after
 
     def row_number(self, index: int) -> int:
         """Where a row that is scored stood among those that were sent."""

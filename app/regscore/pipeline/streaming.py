@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 
 from regscore.core.data.bounds import Crossings, judged, pooled_crossings
+from regscore.core.errors import CellError
 from regscore.core.inference.gates import Tally
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.notes import Note
-from regscore.pipeline.operations import SUMMARIZE
 from regscore.pipeline.sources import Input
+from regscore.readers.date_orders import OrderClues
 from regscore.readers.many_tables import (
     TableFile,
     check_same_columns,
     empty_file_note,
+    in_file,
     jobs_of,
     naming_file,
     notes_of,
@@ -22,13 +25,15 @@ from regscore.readers.many_tables import (
 from regscore.readers.reading import Part, split_table
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import Units, pooled_units
+from regscore.readers.tables.table import Table
+from regscore.readers.times import with_times_of_batch
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DEFAULT_CONFIDENCE, Request
 from regscore.schemas.kinds import level_and_column
 from regscore.schemas.limits import NO_LIMITS
 from regscore.service.gating import check_gate_options
 from regscore.service.plan import Plan, make_plan
-from regscore.service.summaries.making import slicing_that_needs_the_rows
+from regscore.service.summaries.making import slicing_that_needs_the_rows, summarize_rows
 from regscore.service.summaries.pooling import pool
 from regscore.service.summaries.summary import Summary
 
@@ -43,6 +48,7 @@ class Streamed:
     first_path: Path = Path()
     units: Units = field(default_factory=dict)
     crossings: Sequence[Crossings] = ()
+    clues: OrderClues = field(default_factory=OrderClues)
 
     @property
     def notes(self) -> list[Note]:
@@ -110,12 +116,7 @@ def summarize_part(part: Part, asked: TableRequest, advance: Callable[[float], N
     streamed, progress = Streamed(), 0.0
     with naming_file(part.path), passing_over_empty():
         for table in part.batches():
-            summary = None
-            if len(table):
-                given = Input(asked.filled(table.fields, NO_LIMITS), places=table, is_batch=True)
-                summary = SUMMARIZE.answer(given, NO_LIMITS).given.summary
-            notes, crossings = notes_of(part.path, table), summary.crossings if summary else ()
-            streamed = combine(streamed, Streamed(summary, table.columns, notes, part.path, table.units, crossings))
+            streamed = combine(streamed, _summarize_batch(table, part.path, asked))
             advance(part.share * (table.progress - progress))
             progress = table.progress
     advance(part.share * (1 - progress))
@@ -124,6 +125,20 @@ def summarize_part(part: Part, asked: TableRequest, advance: Callable[[float], N
         if streamed.summary is not None
         else Streamed(notes_so_far=[*streamed.notes_so_far, empty_file_note(part.path, asked)])
     )
+
+
+def _summarize_batch(table: Table, path: Path, asked: TableRequest) -> Streamed:
+    notes = notes_of(path, table)
+    if not len(table):
+        return Streamed(notes_so_far=notes)
+    given = Input(asked.filled(table.fields, NO_LIMITS), places=table)
+    try:
+        request, clues = with_times_of_batch(given.request, asked.date_order)
+        summary = summarize_rows(request, NO_LIMITS, is_batch=True)
+    except CellError as error:
+        raise given.placed(error) from None
+    clues = clues.reworded(lambda refusal: in_file(path, given.placed(refusal)))
+    return Streamed(summary, table.columns, notes, path, table.units, summary.crossings, clues)
 
 
 def summarize_here(parts: Sequence[Part], asked: TableRequest, advance: Callable[[float], None]) -> Streamed:
@@ -155,4 +170,5 @@ def combine(*parts: Streamed) -> Streamed:
         for _, summary in filled
     ]
     crossings = pooled_crossings(each for part in parts for each in part.crossings)
-    return Streamed(pool(summaries), first.columns, notes, first.first_path, units, crossings)
+    clues = reduce(OrderClues.followed_by, (part.clues for part in parts))
+    return Streamed(pool(summaries), first.columns, notes, first.first_path, units, crossings, clues)

@@ -38,8 +38,13 @@ def naming_file(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        error.detail = f"{'standard input' if str(path) == '-' else path}: {error.detail}"
+        in_file(path, error)
         raise
+
+
+def in_file(path: Path, error: InputError) -> InputError:
+    error.detail = f"{'standard input' if str(path) == '-' else path}: {error.detail}"
+    return error
 
 
 @contextmanager

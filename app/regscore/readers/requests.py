@@ -30,6 +30,7 @@ class TableRequest:
     choice: ColumnChoice
     needs: Sequence[str]
     is_side: bool = False  # of two tables
+    date_order: str | None = None  # what dates have first, once an earlier pass over the files has shown it
 
     @classmethod
     def parse(cls, route: Route, parameters: Mapping[str, Sequence[str]]) -> Self:

@@ -68,7 +68,9 @@ def _horizons(request: Request, n_rows: int) -> Floats:
 def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
     is_dated = isinstance(column, Times) and column.dated
     if cut.period and not is_dated and len(column):
-        raise InputError("invalid_value", f"{quoted(cut.name)} holds no dates, so it has no {cut.period}s.", "by")
+        way_out = "If its numbers are dates, set time_format, such as %Y%m%d."
+        detail = f"{quoted(cut.name)} holds no dates, so it has no {cut.period}s. {way_out}"
+        raise InputError("invalid_value", detail, "by")
     if isinstance(column, Labels) and not cut.has_bins:
         return column
     values = _as_numbers(column, cut.name)
