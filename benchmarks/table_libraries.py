@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from benchmarks.measuring import arrow_body, median_seconds, pairs
 from benchmarks.speed import MILLION, ms
-from regscore.core.metrics.catalog import NUMBER_PATTERN
+from regscore.core.spellings import NUMBER_PATTERN
 
 N_DAMAGED = 200
 

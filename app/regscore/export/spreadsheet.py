@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from regscore.core.metrics.catalog import NUMBER_PATTERN
+from regscore.core.spellings import NUMBER_PATTERN
 from regscore.export.rows import Part, Row, to_rows
 
 _NUMBER = re.compile(NUMBER_PATTERN)

@@ -12,6 +12,7 @@ import numpy as np
 
 from regscore.core.data.labels import Labels, normalised
 from regscore.core.errors import InputError
+from regscore.core.spellings import DECIMAL_PADDING
 from regscore.schemas.arrays import PLAIN_LABEL_TYPES, is_pandas_gap, is_polars_column, read_labels
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
@@ -80,8 +81,8 @@ def spelling(item: Any) -> Any:
         return _without_idle_zeros(item.replace(tzinfo=None).isoformat() + zone)
     if isinstance(item, date | time):
         return _without_idle_zeros(item.isoformat())
-    if isinstance(item, Decimal):  # as in a table, its scale is no part of a label
-        return re.sub(r"(?:\.0*|(\.\d*[1-9])0+)(E|$)", r"\1\2", str(item)) if item else "0"
+    if isinstance(item, Decimal):
+        return re.sub(DECIMAL_PADDING, r"\1\2", str(item)) if item else "0"
     if isinstance(item, UUID) or _is_bin_or_period(item):
         return str(item)
     return item

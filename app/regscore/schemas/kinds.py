@@ -11,7 +11,7 @@ from pydantic import PlainValidator, WithJsonSchema
 from regscore.core.data.labels import BARE_GROUP_NAME
 from regscore.core.data.prediction import as_level
 from regscore.core.errors import InputError, counted, quoted, shortened, suggestion
-from regscore.core.metrics.catalog import NUMBER_PATTERN
+from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.arrays import read_labels, read_numbers
 from regscore.schemas.cells import id_cells, time_cells
 from regscore.schemas.declaration import Field, Kind, Route

@@ -10,7 +10,7 @@ import pydantic
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.errors import InputError, quoted
 from regscore.core.inference.gates import from_percent
-from regscore.core.metrics.catalog import NUMBER_PATTERN
+from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.cells import time_cells
 from regscore.schemas.declaration import Field, Route
 from regscore.schemas.fields import DATA_FIELDS, Layout, Request, latest_column, parameters_of

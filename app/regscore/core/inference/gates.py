@@ -9,7 +9,8 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError, quoted
-from regscore.core.metrics.catalog import NUMBER_PATTERN, Measure, parse_measure
+from regscore.core.metrics.catalog import Measure, parse_measure
+from regscore.core.spellings import NUMBER_PATTERN
 
 _COMPARISONS = {"<=": np.less_equal, "<": np.less, ">=": np.greater_equal, ">": np.greater}
 _RULE = re.compile(rf"([^<>=]+)(<=|>=|<|>)\s*({NUMBER_PATTERN})\s*(%?)\s*")

@@ -12,6 +12,7 @@ from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError, quoted, suggestion
 from regscore.core.metrics import absolute, correlation, deviance, probabilistic, relative, scaled, skill
 from regscore.core.metrics.definition import Condition, Metric
+from regscore.core.spellings import NUMBER_PATTERN
 from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
 
 METRICS: dict[str, Metric] = {
@@ -21,8 +22,6 @@ METRICS: dict[str, Metric] = {
     if isinstance(member, Metric)
 }
 ALL = "all"
-# Stricter than float(), which also reads "nan", "1_0" and other scripts' digits.
-NUMBER_PATTERN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 _BY_SPELLING = {spelling: metric for metric in METRICS.values() for spelling in (metric.name, *metric.aliases)}
 

@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError, quoted, shortened
+from regscore.core.spellings import DECIMAL_PADDING
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.row_filter import read_kept_cells
 from regscore.readers.tables.selection import Selection
@@ -123,7 +124,7 @@ def as_series(column: pa.ChunkedArray) -> pl.Series:
     if pa.types.is_decimal(kind):
         # Through text, a decimal becomes the nearest float, as it does in CSV. Its scale is no part of a label.
         digits = pl.Series(column.cast(pa.large_string())).str.replace(r"^0E.*", "0")
-        return digits.str.replace(r"(?:\.0*|(\.\d*[1-9])0+)(E|$)", "$1$2")
+        return digits.str.replace(DECIMAL_PADDING, "$1$2")
     if pa.types.is_null(kind):
         column = column.cast(pa.large_string())
     elif pa.types.is_float16(kind):

@@ -18,6 +18,7 @@ from regscore.readers.tables.selection import Selection
 from regscore.readers.tables.table import Batch, Items, RowNumbers, rows_where
 
 _SIGNS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+# Unlike NUMBER_PATTERN it bounds the exponent: an id such as 12e4567 is text, not infinity.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
