@@ -146,3 +146,10 @@ def test_a_faulty_history_is_refused(history, code, field):
     with pytest.raises(regscore.InputError) as refusal:
         regscore.evaluate([1, 2], [1, 3], series=["a", "b"], time=[5, 5], history=history, metrics="mase")
     assert (refusal.value.code, refusal.value.field) == (code, field)
+
+
+@pytest.mark.parametrize(("cutoff", "notes"), [(4, []), (5, ["time_not_after_cutoff"])])
+def test_a_scored_time_that_the_model_saw_is_noted(cutoff, notes):
+    history = {"y_true": [1, 2, 3, 4, 10, 11], "time": range(1, 7)}
+    reply = regscore.evaluate([10, 11], [11, 12], time=[5, 6], cutoff=[cutoff] * 2, metrics="mase", history=history)
+    assert note_codes(reply) == notes

@@ -49,6 +49,22 @@ def test_a_history_with_no_times_says_so_and_one_with_no_truth_is_refused(client
     )
 
 
+@pytest.mark.parametrize(("time", "name"), [(None, "ds"), (None, "time"), ("ds", "Date")])
+def test_a_history_is_cut_by_its_column_with_a_usual_name_for_times(time, name):
+    history, asked = HISTORY.reverse().rename({"ds": name}), QUERY | {"time": time, "quantiles": QUANTILES}
+    reply = regscore.evaluate(data=SCORED, history=history, **asked)
+    assert_alike(reply["metrics"], EXPECTED)
+    assert (reply["columns"]["history_time"], note_codes(reply)) == ([name], [])
+
+
+@pytest.mark.parametrize("column", [pl.col("ds").dt.month_start(), pl.col("ds").dt.epoch("d"), pl.lit("soon")], ids=str)
+def test_a_column_that_only_has_such_a_name_is_passed_over(client, column):
+    (note,) = send(client, SCORED, HISTORY.with_columns(date=column).drop("ds")).json()["notes"]
+    assert (
+        "No times were found in the history, so all of it gives the scales, in the order of its rows" in note["message"]
+    )
+
+
 def test_models_that_have_only_quantiles_on_the_command_line(tmp_path):
     own = {
         f"{model}_{level}": pl.col(f"q{level}") * factor for level in LEVELS for model, factor in (("b", 1), ("a", 2))

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import regscore
 from tests.api.problems import problem_of
-from tests.datasets import assert_alike, regression
+from tests.datasets import assert_alike, note_codes, regression
 from tests.serving import run_cli
 from tests.tables.files import written
 
@@ -95,6 +95,26 @@ def test_the_horizon_counts_times_within_each_forecast_even_where_rows_are_dropp
     assert [(group["key"], round(group["metrics"]["mae"])) for group in reply["groups"]] == [
         (str(at + 1), at) for at in range(5)
     ]
+
+
+def notes_on_horizon(**fields):
+    ones = np.ones(len(fields["time"]))
+    return note_codes(regscore.evaluate(ones, ones, by="horizon", metrics="mae", **fields))
+
+
+def test_a_forecast_that_lacks_its_first_step_is_noted():
+    assert notes_on_horizon(series=list("aaabb"), time=[1, 2, 3, 2, 3], cutoff=[0] * 5) == ["gaps_in_forecast"]
+    assert notes_on_horizon(series=list("aaabb"), time=[1, 2, 3, 7, 14], cutoff=[0] * 5) == []
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/London", "America/New_York", "Pacific/Auckland"])
+@pytest.mark.parametrize("frequency", ["15min", "h", "D", "B", "W", "MS", "BME", "QS"])
+def test_absent_steps_are_noted_and_the_calendar_is_not(frequency, zone):
+    times = pd.date_range("2026-03-26", periods=400, freq=frequency, tz=zone or "Europe/Berlin")
+    times = times if zone else times.tz_localize(None)
+    assert notes_on_horizon(time=times[1:], cutoff=times[[0] * 399]) == []
+    for absent in range(1, 8):
+        assert notes_on_horizon(time=times.delete([0, absent]), cutoff=times[[0] * 398]) == ["gaps_in_forecast"]
 
 
 def test_a_slicing_has_all_that_groups_have():

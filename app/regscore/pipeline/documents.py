@@ -8,7 +8,8 @@ from typing import Any
 
 from regscore.core.errors import InputError, UnknownFormatError
 from regscore.pipeline.sources import Input, RouteChoice
-from regscore.readers.join.tables import Read, Reader, read_both, with_history
+from regscore.readers.join.history import with_history
+from regscore.readers.join.tables import Read, Reader, read_both
 from regscore.readers.json_body import read_json
 from regscore.readers.json_kinds import OPENS_RECORDS, is_request, is_table
 from regscore.readers.json_summaries import cut_out_summaries

@@ -19,6 +19,28 @@ _GAPS = Note(
     "The times of the history are not evenly spaced. season counts rows, so across a gap it pairs the wrong ones. "
     "Give each absent time a row with a missing value.",
 )
+_HISTORY_WITHOUT_TIMES = Note(
+    "history_not_cut",
+    "No times were found in the history, so all of it gives the scales, in the order of its rows. That is right only "
+    "if it is in order and ends before the forecasts. Give it times; in a table, name their column as the scored "
+    "rows' time column is named.",
+)
+_ROWS_WITHOUT_TIMES = Note(
+    "history_not_cut",
+    "The scored rows have no times, so the whole history gives the scales. Unless it ends before the forecasts, "
+    "give time or give cutoff.",
+)
+
+
+def notes_on_cutoffs(dataset: Dataset) -> list[Note]:
+    time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
+    if time is None or cutoff is None or not (n_seen := np.count_nonzero(time <= cutoff)):
+        return []
+    message = (
+        f"In {counted(int(n_seen), 'row')}, time is not after cutoff, the last time that the model saw. Such a row is "
+        "no forecast, and its truth may enter its own scale. Leave it out, or move its cutoff back."
+    )
+    return [Note("time_not_after_cutoff", message)]
 
 
 def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[Note]]:
@@ -27,10 +49,8 @@ def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[No
     time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
     forecasts, has_gaps = find_forecasts(series, time, cutoff, history, request.season)
     notes = [_GAPS] if has_gaps else []
-    is_cut = history.time is not None and (time is not None or cutoff is not None)
-    if len(history.series) and not is_cut and (history.time is not None or time is not None or cutoff is not None):
-        message = "Only one side has times, so the whole history gives the scales. It must end before the forecasts."
-        notes.append(Note("history_not_cut", message))
+    if len(history.series) and (history.time is None) != (time is None and cutoff is None):
+        notes.append(_HISTORY_WITHOUT_TIMES if history.time is None else _ROWS_WITHOUT_TIMES)
     return replace(dataset, forecasts=forecasts), notes
 
 

@@ -15,7 +15,7 @@ from regscore.core.errors import InputError, counted
 from regscore.core.notes import Note
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
-from regscore.service.forecasting import with_forecasts
+from regscore.service.forecasting import notes_on_cutoffs, with_forecasts
 from regscore.service.lineup import Lineup, line_up
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slicings import make_slicings
@@ -86,14 +86,16 @@ def prepare(request: Request, limits: Limits, *, for_report: bool = False, may_b
         if WEIGHTS in columns.numbers and np.all(columns.numbers[WEIGHTS] == 0):
             raise InputError("zero_weights", "sample_weight is all zero. Make some weight positive.", "sample_weight")
         raise no_rows_left(prepared.n_dropped)
+    notes = notes_on_cutoffs(prepared.dataset)
     if request.by:
         baseline = lineup.baseline if lineup and columns.model_names else 0
-        columns.slicings = {**columns.slicings, **make_slicings(request, columns, baseline, prepared.kept, limits)}
+        slicings, on_slicings = make_slicings(request, columns, baseline, prepared.kept, limits)
+        columns.slicings, notes = {**columns.slicings, **slicings}, notes + on_slicings
         plan.enforce_result_size([labels.keys for labels in columns.slicings.values()], n_models, limits)
     if prepared.dataset.n_rows and any(measure.metric.needs_history for measure in plan.scorer.measures):
-        dataset, notes = with_forecasts(prepared.dataset, request)
-        return replace(prepared, dataset=dataset, notes=notes)
-    return prepared
+        dataset, on_history = with_forecasts(prepared.dataset, request)
+        return replace(prepared, dataset=dataset, notes=notes + on_history)
+    return replace(prepared, notes=notes)
 
 
 def no_rows_left(n_dropped: int) -> InputError:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -9,11 +10,20 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.binning import binned, period_key, period_start, quantile_edges, time_key
 from regscore.core.data.columns import Columns, count_outputs
-from regscore.core.data.forecasts import number_forecasts
+from regscore.core.data.horizons import count_horizons
 from regscore.core.data.labels import MISSING_LABEL, Labels
-from regscore.core.data.slicing import HORIZON, Cut, crossed_key, in_slicing_order, parse_slicing, written_number
+from regscore.core.data.slicing import (
+    HORIZON,
+    Cut,
+    advice_on_cut,
+    crossed_key,
+    in_slicing_order,
+    parse_slicing,
+    written_number,
+)
 from regscore.core.data.times import Times
 from regscore.core.errors import InputError, listed, quoted, suggestion
+from regscore.core.notes import Note
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
 
@@ -22,17 +32,18 @@ Column = Floats | Labels | Times
 
 def make_slicings(
     request: Request, columns: Columns, baseline: int, kept: Integers | None, limits: Limits
-) -> dict[str, Labels]:
+) -> tuple[dict[str, Labels], list[Note]]:
     """For all the rows that were sent. Bins of equal count go by those that are `kept`."""
     slicings = {}
+    notes: list[Note] = []
     for written in request.by or ():
         cuts = parse_slicing(written)
-        parts = [_cut(_column(cut, request, columns, baseline), cut, kept, limits).compacted() for cut in cuts]
+        parts = [_cut(_column(cut, request, columns, baseline, notes), cut, kept, limits).compacted() for cut in cuts]
         slicings[written] = _crossed(parts, cuts, limits)
-    return slicings
+    return slicings, notes
 
 
-def _column(cut: Cut, request: Request, columns: Columns, baseline: int) -> Column:
+def _column(cut: Cut, request: Request, columns: Columns, baseline: int, notes: list[Note]) -> Column:
     of_table = request.by_numbers if cut.has_bins else request.by_times if cut.period else request.by_labels
     named: dict[str, Column] = {
         path[0]: each for path, each in (columns.labels | columns.times).items() if not path[1:]
@@ -40,29 +51,37 @@ def _column(cut: Cut, request: Request, columns: Columns, baseline: int) -> Colu
     named |= {**columns.slicings, **(request.features or {}), **(of_table or {})}
     named |= {"y_true": columns.y_true, "y_pred": columns.numbers[columns.models[baseline]["y_pred"]]}
     if cut.name == HORIZON and cut.name not in named:
-        return _horizons(request, len(columns.y_true))
+        return _horizons(request, len(columns.y_true), notes)
     # A table's columns match whatever their letter case.
     found = {name.casefold(): each for name, each in named.items()}.get(cut.name.casefold())
     if (column := named.get(cut.name, found)) is None:
-        hint = suggestion(cut.name, [*named, HORIZON]) or f" It may name {listed([*named, HORIZON])}."
+        hint = (
+            advice_on_cut(cut.name)
+            or suggestion(cut.name, [*named, HORIZON])
+            or f" It may name {listed([*named, HORIZON])}."
+        )
         raise InputError("column_not_found", f"by names {quoted(cut.name)}, which is not in the request.{hint}", "by")
     if isinstance(column, np.ndarray) and count_outputs(column) > 1:
         raise InputError("shape_mismatch", f"{cut.name} has several outputs, so it cannot slice the rows.", "by")
     return column.reshape(-1) if isinstance(column, np.ndarray) else column
 
 
-def _horizons(request: Request, n_rows: int) -> Floats:
-    """1 for the first time of each forecast, 2 for the next, and so on. With no times, the rows' order counts."""
+def _horizons(request: Request, n_rows: int, notes: list[Note]) -> Floats:
     series = np.zeros(n_rows, np.intp) if request.series is None else request.series.codes
     if request.time is None and request.series is None and request.cutoff is None:
         raise InputError(
             "missing_field", "horizon counts the steps of a forecast. Give time, series or cutoff.", "time"
         )
-    forecasts, _ = number_forecasts(series, None if request.cutoff is None else np.nan_to_num(request.cutoff.values))
-    steps, a_row = number_forecasts(
-        forecasts, np.arange(n_rows, dtype=np.float64) if request.time is None else request.time.values
-    )
-    return (steps - np.searchsorted(forecasts[a_row], forecasts) + 1).astype(np.float64)
+    horizons, gap = count_horizons(series, request.time, request.cutoff)
+    if gap is not None and not notes:
+        with suppress(OverflowError):  # a date that has no spelling
+            start, end = map(time_key if request.time.dated else written_number, gap)
+            message = (
+                f"A forecast has no row between {start} and {end}. horizon counts rows, so if a step is absent there, "
+                "the later ones get too low a horizon. Keep such rows with a missing value, and set missing to 'drop'."
+            )
+            notes.append(Note("gaps_in_forecast", message))
+    return horizons
 
 
 def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:

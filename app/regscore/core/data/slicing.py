@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 from regscore.core.data.labels import MISSING_LABEL, in_reply_order
 from regscore.core.errors import InputError, quoted
+from regscore.core.spellings import NUMBER_PATTERN
 
 HORIZON = "horizon"
 PERIODS = ("hour", "day", "week", "month")
 MOST_BINS = 1_000
 
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _CUT = re.compile(
-    rf"(.+?)(?::\s*(?:q(\d{{1,9}})|({'|'.join(PERIODS)}))|((?::\s*{_NUMBER}\s*)+))?",
+    rf"(.+?)(?::\s*(?:q(\d{{1,9}})|({'|'.join(PERIODS)}))|((?::\s*{NUMBER_PATTERN}\s*)+))?",
     re.ASCII | re.DOTALL | re.IGNORECASE,
 )
 _CROSS = " * "
@@ -49,6 +49,13 @@ def parse_slicing(written: str) -> list[Cut]:
             raise _refusal(written, "Its edges must be finite, and ascend.")
         cuts.append(Cut(found[1].strip(), int(found[2] or 0), (found[3] or "").lower(), edges))
     return cuts
+
+
+def advice_on_cut(name: str) -> str:
+    """For a name that no column has. What is no cut after a colon was taken as part of it."""
+    periods = ", ".join(f":{period}" for period in PERIODS)
+    advice = f" After a name may come {periods}, bins such as :q4, or finite edges such as :0:100."
+    return advice if ":" in name else ""
 
 
 def _refusal(written: str, way_out: str) -> InputError:
@@ -94,4 +101,4 @@ def _lower_edge(key: str) -> float:
 
 
 def _numbers_by_value(keys: list[str]) -> list[str]:
-    return sorted(keys, key=lambda key: float(key) if re.fullmatch(_NUMBER, key, re.ASCII) else math.inf)
+    return sorted(keys, key=lambda key: float(key) if re.fullmatch(NUMBER_PATTERN, key) else math.inf)

@@ -1,4 +1,4 @@
-"""Reads a table with its truth or its history. In a join, a column is taken from the side that has it."""
+"""Reads a table with its truth. A column is taken from the side that has it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from regscore.readers.tables.column_units import Units, refuse_unlike_units
 from regscore.readers.tables.columns import EVERY_COLUMN, column_in
 from regscore.readers.tables.names import MissingColumnError, folded
 from regscore.readers.tables.rules import parse_rules
-from regscore.schemas.fields import Layout, Request
+from regscore.schemas.fields import Layout
 
 _SEPARABLE = ("groups", "features", "by")
 
@@ -108,25 +108,7 @@ def read_both(asked: TableRequest, read_predictions: Reader, read_truth: Reader)
     return WithCompanion(first, "truth", second)
 
 
-def with_history(asked: TableRequest, main: Read, read_history: Reader) -> WithCompanion:
-    """It has the main table's column names. It may lack those of the series and the time, and those that rules name."""
-    choice = {field: names for field in Request.declared["history"].members if (names := main.columns.get(field))}
-    rules = list(asked.layout.where or ())
-    while True:
-        layout = Layout(**vars(asked.layout) | {"where": rules or None})
-        try:
-            wants = replace(asked, choice=choice, layout=layout, needs=("y_true",), is_side=True)
-            return WithCompanion(main, "history", within("history", read_history, wants))
-        except MissingColumnError as error:
-            if error.field == "where":
-                rules = _without_rules_on(error.column or "", rules)
-            elif error.field == "y_true":
-                raise
-            else:
-                del choice[error.field]
-
-
-def _without_rules_on(column: str, rules: Sequence[str]) -> list[str]:
+def without_rules_on(column: str, rules: Sequence[str]) -> list[str]:
     return [rule for rule in rules if folded(parse_rules([rule])[0].column) != folded(column)]
 
 
@@ -171,7 +153,7 @@ class _Wants:
             detail = f"{error.detail} Nor is it in the other table, whose columns are {listed(names)}."
             raise InputError(error.code, detail, field, None, [*(error.available_columns or ()), *names])
         elif field == "where":
-            self._rules = _without_rules_on(column, self._rules)
+            self._rules = without_rules_on(column, self._rules)
         else:
             self._move(field, column, other)
 

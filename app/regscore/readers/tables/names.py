@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from regscore.core.data.slicing import advice_on_cut
 from regscore.core.errors import InputError, TooLargeError, counted, listed, quoted, suggestion
 from regscore.schemas.fields import Request
 
@@ -62,7 +63,8 @@ class Names:
         # Of names that differ only in letter case, the one spelled as asked is meant.
         found = [position for position in found if self.trimmed[position] == name.strip(PADDING)] or found
         if not found:
-            cause = f"There is no column {quoted(name)} for {field}.{suggestion(name, self.available)}"
+            hint = (field == "by" and advice_on_cut(name)) or suggestion(name, self.available)
+            cause = f"There is no column {quoted(name)} for {field}.{hint}"
             raise self._not_found(cause, field, name)
         return self._only(found, field)
 
