@@ -125,3 +125,25 @@ def test_every_column_is_searched_where_another_might_hold_records(client, sales
     of_file = client.post("/evaluate", params=asked, files={"file": ("sales.parquet", file.getvalue())}).json()
     for reply in (regscore.evaluate(data=frame, **asked), of_file):
         assert reply["segments"][0]["where"][0]["feature"] == "price", reply
+
+
+def test_levels_of_quantiles_may_be_numbers_beside_pandas_columns():
+    y, median = pd.Series([1.0, 2]), pd.Series([1.0, 3], index=[5, 6])
+    assert "quantiles.0.5 and y_true" in regscore.evaluate(y, quantiles={0.5: median})["notes"][-1]["message"]
+    assert regscore.compare(y, {"a": y, "b": {"quantiles": {0.5: median}}})["models"][1]["metrics"]["mae"] == 0.5
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("field", ["features", "models"])
+def test_a_frame_in_place_of_named_columns_is_pointed_to_data(sales, library, field):
+    with pytest.raises(regscore.InputError, match="data="):
+        regscore.compare(
+            sales["Actual"], **{"models": dict(sales[["old", "new"]]), field: library(sales[["old", "new"]])}
+        )
+
+
+@pytest.mark.parametrize("by", ["day:year", "price:0:inf"])
+def test_an_unknown_cut_is_answered_with_those_that_exist(sales, by):
+    for fields in ({"data": sales, "y_pred": "new"}, {"y_true": [1], "y_pred": [1], "features": {"price": [1]}}):
+        with pytest.raises(regscore.InputError, match=":week, :month, bins such as :q4, or finite edges"):
+            regscore.evaluate(**fields, by=by)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # Picks the kind of request from the names of the fields or parameters that were given.
 RouteChoice = Callable[[Container[str]], Route]
 
+_NAMED_COLUMNS = (Kind.features, Kind.label_lists, Kind.models, Kind.quantiles, Kind.table)
+
 
 class Places(Protocol):
     """Where the rows of a request stood in the caller's files."""
@@ -63,6 +65,11 @@ class Objects:
     fields: Mapping[str, Any]
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
+        for name, value in self.fields.items():
+            if DATA_FIELDS.get(name) in _NAMED_COLUMNS and hasattr(type(value), "columns"):
+                way_out = "pass the main frame as data=, and name its columns in the other fields"
+                detail = f"{name} is a frame. Give a dict of its columns, or {way_out}."
+                raise InputError("invalid_type", detail, name)
         request = parse_request(route_of(self.fields), with_plain_labels(self.fields), limits)
         return Input(request, self._index_mismatch())
 
@@ -71,7 +78,8 @@ class Objects:
         columns = flattened({name: value for name, value in self.fields.items() if name in DATA_FIELDS})
         firsts: dict[str | None, tuple[str, Any]] = {}
         for path, index in ((path, each.index) for path, each in columns if hasattr(each, "iloc")):
-            name, table = shortened(field_name(path)), path[0] if DATA_FIELDS[path[0]] is Kind.table else None
+            name = shortened(field_name(tuple(map(str, path))))  # a quantile's level may be a number
+            table = path[0] if DATA_FIELDS[path[0]] is Kind.table else None
             first, first_index = firsts.setdefault(table, (name, index))
             if not index.equals(first_index):
                 message = (
