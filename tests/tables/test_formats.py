@@ -136,7 +136,8 @@ def test_plain_arrow_is_not_copied(new):
 
 
 def test_a_pandas_period_is_not_taken_for_its_ordinal():
-    month = pa.field("month", pa.int64(), metadata={"ARROW:extension:name": "pandas.period"})
+    stored = {"ARROW:extension:name": "pandas.period", "ARROW:extension:metadata": '{"freq": "M"}'}
+    month = pa.field("month", pa.int64(), metadata=stored)
     error = refusal(parquet(pa.table(COLUMNS).append_column(month, [[648] * 5])), "parquet", groups="month")
     assert (error.code, "period" in error.detail) == ("not_a_label", True)
 

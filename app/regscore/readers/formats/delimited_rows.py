@@ -102,7 +102,7 @@ class RowSplitter:
 
     def _needs_care(self, frame: pl.DataFrame, block: bytes) -> bool:
         first = frame.to_series(0)
-        if b"#" in block and first.dtype == pl.String and first.str.starts_with("# ").any():
+        if first.dtype == pl.String and b"#" in block and first.str.starts_with("# ").any():
             return True
         return any(spare.null_count() < len(spare) for spare in frame.get_columns()[self._named :])
 

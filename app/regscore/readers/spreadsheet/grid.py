@@ -87,7 +87,9 @@ def _empty_rows(frame: pl.DataFrame, selection: Selection) -> pl.Series:
 
 
 def _blank(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars(PADDING).fill_null("") == "" if cells.dtype == pl.String else cells.is_null()
+    if cells.dtype == pl.String:
+        return cells.str.strip_chars(PADDING).fill_null("") == ""
+    return cells.is_null() if cells.has_nulls() else pl.Series(np.zeros(len(cells), bool))  # spares polars a query
 
 
 def _overflow(frame: pl.DataFrame, rows: RowNumbers, selection: Selection) -> list[Note]:
