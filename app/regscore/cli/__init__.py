@@ -1,5 +1,6 @@
 """The command line. Commands import their work when they run, so that `--help` does not wait for it."""
 
+import gc
 import io
 import sys
 import traceback
@@ -40,6 +41,7 @@ def main() -> None:
     except Exception:  # Python's own status of 1 would pass for a failed gate
         traceback.print_exc()
         status = OWN_FAULT
+    gc.freeze()  # the search for garbage at exit would take a fifth of a short command's time
     sys.exit(status)
 
 
