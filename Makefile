@@ -9,7 +9,9 @@ COMPILE := $(BIN)/uv pip compile --quiet --universal --fork-strategy fewest --py
 run: .venv/.runtime ## Serve the API
 	$(BIN)/regscore serve
 
+# Where Python may not cache bytecode, each process that a test starts would compile the package again.
 test: .venv/.dev ## Run the tests
+	$(BIN)/python -m compileall -q app
 	$(BIN)/pytest -n 2 --dist loadfile
 
 check: .venv/.dev ## Lint all code, type-check the source, and hold the import layers

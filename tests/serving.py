@@ -80,8 +80,3 @@ def serving(command=(REGSCORE, "serve"), **settings):
             yield server
         finally:
             process.terminate()
-
-
-def run_cli(*arguments, stdin=None, **settings):
-    command = [REGSCORE, *map(str, arguments)]
-    return subprocess.run(command, input=stdin, capture_output=True, text=True, env=environment(**settings), timeout=90)

@@ -11,7 +11,8 @@ import psutil
 import pytest
 
 from tests.api.problems import problem_of
-from tests.serving import REGSCORE, run_cli, serving, wait_until
+from tests.commands import run_cli
+from tests.serving import REGSCORE, serving, wait_until
 from tests.tables.files import parquet
 
 KEY = "open-sesame"

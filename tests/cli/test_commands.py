@@ -12,8 +12,9 @@ from regscore.cli import commands
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import parameters_of
 from regscore.settings import Settings
+from tests.commands import run_cli, run_script
 from tests.datasets import assert_alike, regression
-from tests.serving import REGSCORE, ROOT, free_port, run_cli
+from tests.serving import REGSCORE, ROOT, free_port
 
 BOSTON = ROOT / "examples/boston.json"
 
@@ -183,7 +184,7 @@ def test_a_reader_that_leaves_early_changes_no_exit_status(rule, status, flags):
 
 def test_text_outside_the_terminals_encoding_is_escaped(table, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    done = run_cli("evaluate", table, "--groups", "region")
+    done = run_script("evaluate", table, "--groups", "region")
     assert done.returncode == 0
     assert "\\u5357" in done.stdout
 

@@ -1,7 +1,7 @@
 import pytest
 
 from regscore.cli.flag_wording import with_flag_names
-from tests.serving import run_cli
+from tests.commands import run_cli
 
 
 @pytest.mark.parametrize(

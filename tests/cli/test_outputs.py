@@ -8,7 +8,8 @@ import subprocess
 import pytest
 
 from regscore.export.formats import TEXT_FORMATS
-from tests.serving import REGSCORE, ROOT, run_cli
+from tests.commands import run_cli
+from tests.serving import REGSCORE, ROOT
 
 BOSTON = ROOT / "examples/boston.json"
 TABLE = "actual,predicted,other\n" + "".join(f"{row / 7},{-row / 3},{row}\n" for row in range(40))

@@ -14,8 +14,9 @@ import polars as pl
 import pytest
 
 import regscore
+from tests.commands import run_cli
 from tests.datasets import assert_alike, regression
-from tests.serving import REGSCORE, free_port, run_cli, wait_until
+from tests.serving import REGSCORE, free_port, wait_until
 
 FLAGS = ["--groups", "shop", "--sample-weight", "w", "--missing", "drop", "--gates", "mape<1", "--json"]
 

@@ -7,9 +7,9 @@ import pytest
 
 import regscore
 from tests.api.problems import problem_of
+from tests.commands import run_cli
 from tests.datasets import assert_alike, note_codes
 from tests.forecasts.backtest import LEVELS, SEASON, backtest, request_of
-from tests.serving import run_cli
 from tests.tables.files import written
 
 HISTORY, SCORED = backtest(n_series=3)

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 import regscore
 from regscore.readers.join import keys
 from tests.api.problems import problem_of
+from tests.commands import run_cli
 from tests.datasets import assert_alike, note_codes
-from tests.serving import run_cli
 from tests.tables.files import written
 
 REQUEST = {"id": ["a", "b", "c"], "y_pred": [2.5, 0, 2], "truth": {"id": ["c", "a"], "y_true": [2, 3]}}

@@ -14,9 +14,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import regscore
+from tests.commands import run_cli
 from tests.released import cases
 from tests.released.inputs import FILES
-from tests.serving import REGSCORE, environment, run_cli, serving
+from tests.serving import REGSCORE, environment, serving
 
 RECORDED = Path(__file__).with_name("recorded.json")
 

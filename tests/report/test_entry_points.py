@@ -2,8 +2,9 @@ import csv
 
 import pytest
 
+from tests.commands import run_script
 from tests.report.pages import Page, noisy, numbers
-from tests.serving import ROOT, run_cli
+from tests.serving import ROOT
 
 TABLE = "Sales of May\n\nactual,forecast,cost,cost_hat\n10,11,1,1\n20,,2,2\n\n30,37,3,9\n40,38,4,4\n"
 
@@ -50,7 +51,7 @@ def test_the_command_writes_the_same_bytes_and_is_quiet_with_no_writable_home(cl
     for name in ("MPLCONFIGDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
         monkeypatch.delenv(name, raising=False)
     example, output = ROOT / "examples/boston.json", tmp_path / "report.html"
-    done = run_cli("report", example, "--output", output)
+    done = run_script("report", example, "--output", output)
     assert (done.returncode, done.stderr) == (0, f"Wrote {output}\n")
     assert output.read_bytes() == client.post("/report", content=example.read_bytes()).content
 

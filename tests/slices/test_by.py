@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import regscore
 from tests.api.problems import problem_of
+from tests.commands import run_cli
 from tests.datasets import assert_alike, note_codes, regression
-from tests.serving import run_cli
 from tests.tables.files import written
 
 Y, P = (regression(120)[field] for field in ("y_true", "y_pred"))
