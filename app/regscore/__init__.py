@@ -1,7 +1,5 @@
 """Scores regression models. The names in `__all__` are the public Python API; everything else is private."""
 
-import sys
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from regscore.core.errors import InputError
@@ -23,13 +21,3 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
-
-
-class _Package(ModuleType):
-    def __setattr__(self, name: str, value: Any) -> None:
-        # Importing the private subpackage `report` would put it in the place of the public function.
-        if not (name in __all__ and isinstance(value, ModuleType)):
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package

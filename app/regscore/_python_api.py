@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from regscore.core.errors import InputError
 from regscore.core.metrics.catalog import parse_measure
-from regscore.export.rows import to_rows as to_rows
 from regscore.pipeline import operations
 from regscore.pipeline.sources import Objects
+from regscore.render.rows import to_rows as to_rows
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DATA_FIELDS, LIST_OPTIONS
 from regscore.schemas.limits import NO_LIMITS
@@ -69,7 +69,7 @@ def report(y_true: ArrayLike | None = None, y_pred: Any = None, **options: Any) 
 
 
 @dataclass(frozen=True)
-class Scorer:
+class MetricSet:
     """A metric as scikit-learn's `scoring` takes it."""
 
     metric: str
@@ -80,14 +80,14 @@ class Scorer:
         if value is None:
             cause = reply["undefined"][name]
             raise InputError(cause["code"], f"{name} is undefined on these rows. {cause['message']}", "metrics")
-        return -parse_measure(self.metric).metric.harm(value)
+        return -parse_measure(self.metric).metric.as_loss(value)
 
     def _accept_sample_weight(self) -> bool:
         """scikit-learn asks this of each scorer in a search with several."""
         return True
 
 
-def scorer(name: str) -> Scorer:
+def scorer(name: str) -> MetricSet:
     """For scikit-learn's `scoring=`. Greater is better, so an error is negated, and so is the size of a bias."""
     metric = parse_measure(name).metric
     if metric.best == "none":
@@ -96,7 +96,7 @@ def scorer(name: str) -> Scorer:
     if metric.needs_history or metric.reads not in ("point", "quantile"):
         detail = f"{metric.name} needs more than the point predictions that a scorer gets. Use evaluate for it."
         raise InputError("invalid_value", detail, "metrics")
-    return Scorer(name)
+    return MetricSet(name)
 
 
 def _reply(operation: operations.Operation, fields: dict[str, Any]) -> Any:

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from regscore.export.formats import TEXT_FORMATS
+from regscore.render.formats import TEXT_FORMATS
 from tests.commands import run_cli
 from tests.serving import REGSCORE, ROOT
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from regscore.export.formats import TEXT_FORMATS
+from regscore.render.formats import TEXT_FORMATS
 from tests.export.replies import comparison_request
 
 JSON, CSV, MARKDOWN = "application/json", "text/csv; charset=utf-8", "text/markdown; charset=utf-8"

@@ -15,12 +15,12 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
 from regscore.cli.display import print_reply
-from regscore.core.errors import shortened
-from regscore.export.markdown import to_markdown
-from regscore.export.markdown_text import label, sentence
-from regscore.export.prometheus import to_prometheus
-from regscore.export.spreadsheet import to_csv
-from regscore.export.wording import label_in_words, relative_in_words
+from regscore.core.messages import shortened
+from regscore.render.markdown import to_markdown
+from regscore.render.markdown_text import label, sentence
+from regscore.render.prometheus import to_prometheus
+from regscore.render.spreadsheet import to_csv
+from regscore.render.wording import label_in_words, relative_in_words
 from tests.export.replies import HOSTILE, canary, comparison, labelled
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])

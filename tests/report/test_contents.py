@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import regscore
-from regscore.report.metrics import with_basic_metrics
+from regscore.render.html.metrics import with_basic_metrics
 from regscore.schemas.fields import Request
 from regscore.service.plan import make_plan
 from tests.report.pages import noisy, numbers, report

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from regscore.report.axis import Axis
-from regscore.report.rounding import written, written_apart
+from regscore.core.rounding import written, written_apart
+from regscore.render.html.axis import Axis
 from tests.report.pages import Page, noisy, numbers, render, report
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)

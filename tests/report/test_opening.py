@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regscore.report.bins import Bins
-from regscore.report.calibration import means_by_tenth
+from regscore.render.html.bins import Bins
+from regscore.render.html.calibration import means_by_tenth
 from tests.report.pages import noisy, report
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import regscore
 from regscore.core.errors import InputError
-from regscore.report.page import MOST_BYTES
+from regscore.render.html.page import MOST_BYTES
 from tests.report.pages import Page, noisy, render, report
 
 CANARY = {

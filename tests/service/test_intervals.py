@@ -9,12 +9,11 @@ from hypothesis import strategies as st
 import regscore
 from benchmarks.calibration import errors
 from benchmarks.calibration import rows as studies
-from regscore.core.data.dataset import Dataset
+from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.data.grouping import Grouping
-from regscore.core.data.prediction import Prediction
 from regscore.core.inference import interval_methods, resampling
 from regscore.core.metrics.catalog import parse_measure
-from regscore.core.metrics.scoring import Scorer
+from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.of_rows import ResampledStatistics
 from tests.datasets import EVERY_METRIC, assert_alike, data_sets, note_codes, regression, rows_of
@@ -58,8 +57,10 @@ def test_a_resample_scores_as_its_drawn_rows_do(data, seed, far_outlier):
     # A row outside a metric's domain leaves the metric undefined, and then it is never resampled.
     metrics = [name for name, value in regscore.evaluate(**data, metrics=EVERY_METRIC)["metrics"].items() if value]
 
-    scorer = Scorer(tuple(map(parse_measure, metrics)))
-    for rows, scores in zip(drawn, scorer.score(ResampledStatistics(statistics_of(dataset, 0), draws)), strict=True):
+    metric_set = MetricSet(tuple(map(parse_measure, metrics)))
+    for rows, scores in zip(
+        drawn, metric_set.score(ResampledStatistics(statistics_of(dataset, 0), draws)), strict=True
+    ):
         ours = {name: None if np.isnan(value) else value for name, value in zip(metrics, scores.ravel(), strict=True)}
         assert_alike(ours, regscore.evaluate(**rows_of(data, rows), metrics=metrics)["metrics"], abs=1e-10)
 

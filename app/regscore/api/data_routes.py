@@ -21,10 +21,10 @@ from regscore.api.problems import ServiceError, refusal, unavailable
 from regscore.api.telemetry import outcome_of
 from regscore.api.upload import Upload
 from regscore.core.errors import InputError
-from regscore.export.formats import TextFormat
 from regscore.pipeline import operations
 from regscore.pipeline.operations import Answer, Operation
 from regscore.readers.isolation import DecoderKilledError
+from regscore.render.formats import TextFormat
 from regscore.schemas.limits import Limits
 from regscore.settings import Settings
 

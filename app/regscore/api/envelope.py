@@ -18,7 +18,8 @@ from urllib.parse import parse_qs
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from regscore.core.errors import InputError, UnknownFormatError, UnreadableError, quoted
+from regscore.core.errors import InputError, UnknownFormatError, UnreadableError
+from regscore.core.messages import quoted
 from regscore.pipeline.documents import Document
 from regscore.readers.tables.table_format import EXTENSIONS, MEDIA_TYPES, TableFormat, format_of_file
 from regscore.schemas.fields import COMPANIONS

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from regscore.export.formats import TEXT_FORMATS, TextFormat
+from regscore.render.formats import TEXT_FORMATS, TextFormat
 
 _JSON_RANGES = ("application/json", "application/*", "*/*")  # the most specific that is given decides
 _QUALITY = re.compile(r"[01]\.?[0-9]*|\.[0-9]+")

@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 
 from regscore.api import examples, problems
 from regscore.api.envelope import MAIN_PART, MULTIPART
-from regscore.export.formats import TEXT_FORMATS
 from regscore.pipeline.operations import OPERATIONS
 from regscore.readers.tables.table_format import MEDIA_TYPES
+from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.declaration import Field, Route
 from regscore.schemas.fields import COMPANIONS, Layout, Request, parameters_of
 from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation, Problem, TableOutline

@@ -1,6 +1,6 @@
 """Every error as a problem document of RFC 9457, under 4 KB."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import orjson
@@ -9,8 +9,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from regscore.api.telemetry import outcome_of
-from regscore.core.errors import InputError, TooLargeError, UnknownFormatError, UnreadableError, shortened
-from regscore.schemas.replies import Problem
+from regscore.core.errors import InputError, TooLargeError, UnknownFormatError, UnreadableError
+from regscore.core.messages import Reference, as_in_api, parts_of_message, shortened
+from regscore.schemas.replies import Mention, Problem
 
 MEDIA_TYPE = "application/problem+json"
 TITLES = {
@@ -59,6 +60,8 @@ def refusal(error: InputError | ServiceError) -> Refusal:
         problem["field"] = shortened(error.field)
     if error.index is not None:
         problem["index"] = error.index
+    if mentions := [each for each in _mentions(error.message) if each["end"] <= len(detail)]:
+        problem["mentions"] = mentions
     if error.available_columns is not None:
         problem["available_columns"] = fitting = []
         room = _MOST_BYTES - len(orjson.dumps(problem))
@@ -68,6 +71,14 @@ def refusal(error: InputError | ServiceError) -> Refusal:
                 break
             fitting.append(name)
     return Refusal(error.code, Response(orjson.dumps(problem), status, media_type=MEDIA_TYPE))
+
+
+def _mentions(message: str) -> Iterator[Mention]:
+    end = 0
+    for part in parts_of_message(message):
+        start, end = end, end + len(as_in_api(part) if isinstance(part, Reference) else part)
+        if isinstance(part, Reference) and part.kind == "option":
+            yield {"option": part.name, "value": part.value, "start": start, "end": end}
 
 
 async def handle_error(request: Request, error: Exception) -> Response:

@@ -8,8 +8,9 @@ import traceback
 import click
 
 from regscore.cli.commands import regscore
-from regscore.cli.flag_wording import with_flag_names
-from regscore.core.errors import InputError, escaped, quoted
+from regscore.cli.flags import as_flag
+from regscore.core.errors import InputError
+from regscore.core.messages import escaped, quoted, spell
 
 BAD_INPUT = 2
 OWN_FAULT = 3
@@ -33,7 +34,7 @@ def main() -> None:
     except click.ClickException as error:
         status = _refuse(error.format_message())
     except InputError as error:
-        status = _refuse(with_flag_names(error.detail) + _advice(error))
+        status = _refuse(spell(error.message + _advice(error), as_flag))
     except OSError as error:
         status = _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
     except click.Abort:
@@ -47,10 +48,9 @@ def main() -> None:
 
 def _advice(error: InputError) -> str:
     """What the command line can add to a message that it shares with HTTP."""
-    if error.available_columns and any(
-        quoted(name) not in error.detail for name in error.available_columns[:_MOST_COLUMNS]
-    ):
-        return f" Columns: {', '.join(map(quoted, error.available_columns[:_MOST_COLUMNS]))}."
+    columns = [quoted(name) for name in (error.available_columns or ())[:_MOST_COLUMNS]]
+    if not all(column in error.message for column in columns):
+        return f" Columns: {', '.join(columns)}."
     return _ADVICE.get(error.code, "")
 
 

@@ -11,12 +11,11 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from regscore.cli.flag_wording import with_flag_names
 from regscore.cli.outputs import json_text
 from regscore.cli.writing import print_text
-from regscore.core.errors import counted, escaped, shortened
-from regscore.export import wording
-from regscore.export.rows import Part, interval_of
+from regscore.core.messages import counted, escaped, shortened
+from regscore.render import wording
+from regscore.render.rows import Part, interval_of
 from regscore.schemas.replies import Catalog, Comparison, Evaluation, Gates, Reply
 
 _MOST_ROWS = 30
@@ -37,7 +36,7 @@ def print_reply(reply: Any) -> None:
         for segment in reply["segments"]:
             _print(f"- {escaped(wording.segment_in_words(segment))}")
     for note in reply.get("notes", []):
-        _print(f"Note: {with_flag_names(note['message'])}")
+        _print(f"Note: {note['message']}")
     if decision := reply.get("decision"):
         _print(f"\nDecision: {decision['outcome']}", style="bold")
         for reason in decision["reasons"]:

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import click
 
+from regscore.core.messages import Reference, as_in_api
 from regscore.schemas.declaration import REQUIRED, Field, Route
 from regscore.schemas.fields import COMPANIONS, Request, parameters_of
 
@@ -47,6 +48,18 @@ def as_parameters(flags: dict[str, Any]) -> dict[str, list[str]]:
         if values:
             parameters.setdefault(name, []).extend(values)
     return parameters
+
+
+def as_flag(reference: Reference) -> str:
+    """How the command line spells what a message refers to."""
+    if reference.kind == "route":
+        return f"regscore {reference.name}"
+    if reference.kind != "option":
+        return as_in_api(reference)
+    flag, value = f"--{reference.name.replace('_', '-')}", reference.value
+    if not value:
+        return flag
+    return f"{flag} {value}" if value.isalnum() else f"{flag} '{value}'"
 
 
 def _metavar(field: Field) -> str:

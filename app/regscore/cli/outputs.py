@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from regscore.cli.writing import is_open_as, print_text, write_files
-from regscore.export.formats import TEXT_FORMATS
 from regscore.pipeline.operations import REPORT, Answer
 from regscore.pipeline.sources import Input, Source
+from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.limits import NO_LIMITS
 
 _STANDARD_STREAM = Path("-")

@@ -1,11 +1,8 @@
 """Refusals. Each names its cause and the way out; the API and the command line decide how to show it."""
 
-from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher, get_close_matches
+from collections.abc import Sequence
 
-_LONGEST_QUOTE = 60
-_MOST_LISTED = 6
-_LONGEST_LIST = 160
+from regscore.core.messages import shortened, spell
 
 
 class InputError(ValueError):
@@ -20,12 +17,16 @@ class InputError(ValueError):
         available_columns: Sequence[str] | None = None,
     ) -> None:
         # Every argument goes to `args`, so that the error survives pickling on its way out of a worker.
-        super().__init__(code, detail, field, index, available_columns)
+        super().__init__(code, spell(detail), field, index, available_columns)
         self.code = code
-        self.detail = detail
+        self.message = detail  # with its references yet to be spelled
         self.field = field
         self.index = index
         self.available_columns = available_columns
+
+    @property
+    def detail(self) -> str:
+        return spell(self.message)
 
     def __str__(self) -> str:
         return self.detail
@@ -52,50 +53,6 @@ class CellError(InputError):
     def __init__(self, code: str, problem: str, field: str, index: int, output: int | None = None) -> None:
         place = f"{shortened(field)}[{index}]" + ("" if output is None else f"[{output}]")
         super().__init__(code, f"{place} {problem}", field, index)
-        self.args = (code, problem, field, index, output)
+        self.args = (code, spell(problem), field, index, output)
         self.problem = problem
         self.output = output
-
-
-def escaped(text: str) -> str:
-    """With control characters spelled out."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def shortened(text: str) -> str:
-    """A user's text, cut short and with control characters escaped, so that it is safe in any message."""
-    visible = escaped(text[: _LONGEST_QUOTE + 1])
-    return visible if len(visible) <= _LONGEST_QUOTE else f"{visible[:_LONGEST_QUOTE]}…"
-
-
-def quoted(text: str) -> str:
-    return f"'{shortened(text)}'"
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known name, with a leading space; empty when none is near."""
-    by_folded = {name.casefold(): name for name in known}
-    word = word[:_LONGEST_QUOTE].casefold()
-    # One other letter makes another word of a short one: nse is no slip for mse, as mea is for mae.
-    close = (
-        name
-        for name in get_close_matches(word, by_folded, n=10, cutoff=0.5)
-        if SequenceMatcher(None, word, name).ratio() >= 0.7
-        or sorted(word) == sorted(name)
-        or word in name
-        or name in word
-    )
-    nearest = next(close, None)
-    return f" Did you mean {quoted(by_folded[nearest])}?" if nearest else ""
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
-def listed(names: Sequence[str]) -> str:
-    """Some of a user's names, within a length that suits a message."""
-    shown = [quoted(name) for name in names[:_MOST_LISTED]]
-    while sum(map(len, shown)) > _LONGEST_LIST:
-        shown.pop()
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")

@@ -9,7 +9,8 @@ from typing import Any
 
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.pipeline.streaming import Streamed, combine, summarize_part
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest

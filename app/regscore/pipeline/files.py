@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from regscore.core.errors import InputError, listed
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, listed
 from regscore.pipeline import streaming
 from regscore.pipeline.documents import Document, input_of_tables
 from regscore.pipeline.folders import STANDARD_INPUT, Found, find_files, read_unpacked

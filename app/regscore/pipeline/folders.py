@@ -65,7 +65,7 @@ def _format(path: Path, stated: str | None, overrides: bool) -> TableFormat | No
             return format_of_file(path.with_suffix("") if is_gzip_name(path) else path) or _format_of_json(path)
         except UnknownFormatError as error:
             if stated is None:
-                error.detail += " Or give --format."
+                error.message += " Or give --format."
                 raise
     return None if stated in (None, "json") else TableFormat(str(stated))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.errors import CellError
-from regscore.core.notes import Note
+from regscore.core.messages import Note
 from regscore.pipeline.sources import Input, Source
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS
@@ -46,7 +46,9 @@ class Answer:
         return reply
 
     def page(self) -> str:
-        from regscore.report import render_report  # matplotlib takes half a second to import, and only this needs it
+        from regscore.render.html import (
+            render_report,  # matplotlib takes half a second to import, and only this needs it
+        )
 
         assert self.result is not None
         return render_report(self.result, self.reply, self.given.row_number, self.given.places is None)
@@ -76,7 +78,7 @@ class Operation:
                 given = _joined(given, limits, may_be_empty=self is SUMMARIZE)
             return self._answer(_with_times(given), limits)
         except CellError as error:
-            raise given.placed(error) from None
+            raise given.locate(error) from None
 
     def _answer(self, given: Input, limits: Limits) -> Answer:
         request = given.request

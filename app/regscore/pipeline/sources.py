@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from regscore.core.data.columns import field_name, flattened
-from regscore.core.errors import CellError, InputError, shortened
-from regscore.core.notes import Note
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Note, shortened
 from regscore.pipeline.python_labels import with_plain_labels
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, Request
@@ -45,7 +45,7 @@ class Input:
         index = index if self.join is None else int(self.join.rows[index])
         return index if self.places is None else self.places.row_number(index)
 
-    def placed(self, error: CellError) -> InputError:
+    def locate(self, error: CellError) -> InputError:
         """A fault in a row that is scored, in the terms of its sender."""
         error = error if self.join is None else self.join.as_sent(error)
         if self.places is None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 
-from regscore.core.data.bounds import Crossings, judged, pooled_crossings
+from regscore.core.data.bounds import Crossings, check_crossings, pooled_crossings
 from regscore.core.errors import CellError
 from regscore.core.inference.gates import Tally
+from regscore.core.messages import Note
 from regscore.core.metrics.catalog import asks_for_all
-from regscore.core.notes import Note
 from regscore.pipeline.sources import Input
 from regscore.readers.date_orders import OrderClues
 from regscore.readers.many_tables import (
@@ -53,7 +53,7 @@ class Streamed:
     @property
     def notes(self) -> list[Note]:
         """Ask once all parts are in: only then can bounds be refused as swapped."""
-        return [*self.notes_so_far, *judged(self.crossings)]
+        return [*self.notes_so_far, *check_crossings(self.crossings)]
 
 
 def what_needs_the_rows(asked: TableRequest) -> str | None:
@@ -77,7 +77,7 @@ def what_needs_the_rows(asked: TableRequest) -> str | None:
     obstacles = [field for field in asked.choice if field not in Request.of(Route.summarize)]
     # A summary takes clusters only for intervals, and cannot say what was resampled for series.
     obstacles += [field for field in ["series" if level_of(asked) else "clusters"] if field in asked.choice]
-    return next(iter(obstacles + [each.name for each in plan.scorer.measures if each.reductions is None]), None)
+    return next(iter(obstacles + [each.name for each in plan.metric_set.measures if each.reductions is None]), None)
 
 
 def level_of(asked: TableRequest) -> float | None:
@@ -91,7 +91,7 @@ def summary_request(asked: TableRequest) -> TableRequest:
     check_gate_options(Request(**asked.options), has_groups="groups" in asked.choice or "by" in asked.options)
     options = {name: value for name, value in asked.options.items() if name in Request.of(Route.summarize)}
     level = level_of(asked)
-    metrics = [measure.name for measure in _plan(asked).scorer.measures]
+    metrics = [measure.name for measure in _plan(asked).metric_set.measures]
     return replace(asked, route=Route.summarize, options={**options, "metrics": metrics, "confidence": level})
 
 
@@ -136,8 +136,8 @@ def _summarize_batch(table: Table, path: Path, asked: TableRequest) -> Streamed:
         request, clues = with_times_of_batch(given.request, asked.date_order)
         summary = summarize_rows(request, NO_LIMITS, is_batch=True)
     except CellError as error:
-        raise given.placed(error) from None
-    clues = clues.reworded(lambda refusal: in_file(path, given.placed(refusal)))
+        raise given.locate(error) from None
+    clues = clues.reworded(lambda refusal: in_file(path, given.locate(refusal)))
     return Streamed(summary, table.columns, notes, path, table.units, summary.crossings, clues)
 
 

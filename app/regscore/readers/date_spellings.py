@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from regscore.core.data.arrays import Floats
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.readers.date_orders import ORDERS
 
 # Text is first brought to one spelling, in which a space parts the pieces of a date.

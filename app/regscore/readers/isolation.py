@@ -22,7 +22,8 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
-from regscore.core.errors import InputError, TooLargeError, escaped
+from regscore.core.errors import InputError, TooLargeError
+from regscore.core.messages import escaped
 from regscore.readers.tables.read_job import ReadJob
 from regscore.schemas.limits import MIB
 

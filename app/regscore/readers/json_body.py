@@ -18,7 +18,8 @@ import orjson
 
 from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Floats
-from regscore.core.errors import InputError, UnreadableError, shortened
+from regscore.core.errors import InputError, UnreadableError
+from regscore.core.messages import shortened
 from regscore.schemas.arrays import LongArray
 from regscore.schemas.fields import LIST_OPTIONS
 from regscore.schemas.limits import Limits

@@ -13,8 +13,8 @@ import numpy as np
 import polars as pl
 
 from regscore.core.data.labels import Labels
-from regscore.core.errors import InputError, quoted, shortened
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, quoted, shortened
 from regscore.readers.reading import read_table, shared_log_columns
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import Units, pooled_units
@@ -43,7 +43,7 @@ def naming_file(path: Path) -> Iterator[None]:
 
 
 def in_file(path: Path, error: InputError) -> InputError:
-    error.detail = f"{'standard input' if str(path) == '-' else path}: {error.detail}"
+    error.message = f"{'standard input' if str(path) == '-' else path}: {error.message}"
     return error
 
 

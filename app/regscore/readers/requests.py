@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from regscore.core.errors import InputError
-from regscore.core.notes import Note
+from regscore.core.messages import Note
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_columns
 from regscore.readers.tables.feature_cells import as_feature
 from regscore.readers.tables.read_job import ReadJob
@@ -84,7 +84,7 @@ class TableRequest:
         selection = select_columns(list(header), job)
         labels = dict.fromkeys(selection.labels, pl.Series(dtype=pl.String))
         batch = Batch(selection, dict.fromkeys(selection.numbers, np.empty(0)), labels, range(0))
-        cause = no_row_kept(self.layout.where).detail if self.layout.where else "The table has no rows."
+        cause = no_row_kept(self.layout.where).message if self.layout.where else "The table has no rows."
         return Table.joining([replace(batch, notes=[Note("empty_file", cause)])], NO_LIMITS)
 
     @property

@@ -6,11 +6,12 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from regscore.core.data.columns import Path, field_name, flattened, nested
+from regscore.core.data.columns import FieldPath, field_name, flattened, nested
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.data.times import Times
-from regscore.core.errors import CellError, InputError, quoted
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import quoted
 from regscore.readers.date_orders import ORDERS, OrderClues
 from regscore.readers.date_spellings import pattern_of, readings_of, seconds_of
 from regscore.readers.tables.names import PADDING
@@ -45,7 +46,7 @@ def with_times_of_batch(request: Request, order: str | None) -> tuple[Request, O
     return request.changed(**nested(columns | {paths[field]: each for field, each in times.items()})), clues
 
 
-def _kind_of(path: Path) -> Kind:
+def _kind_of(path: FieldPath) -> Kind:
     return DATA_FIELDS[path[1] if DATA_FIELDS[path[0]] is Kind.table else path[0]]
 
 

@@ -12,7 +12,8 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.labels import Labels
-from regscore.core.errors import CellError, InputError, counted, quoted, shortened
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import counted, quoted, shortened
 from regscore.schemas.limits import Limits
 
 _PLAIN_NUMBER_TYPES = frozenset({float, int, type(None)})

@@ -8,9 +8,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import PlainValidator, WithJsonSchema
 
+from regscore.core.data.dataset import as_level
 from regscore.core.data.labels import BARE_GROUP_NAME
-from regscore.core.data.prediction import as_level
-from regscore.core.errors import InputError, counted, quoted, shortened, suggestion
+from regscore.core.errors import InputError
+from regscore.core.messages import counted, quoted, shortened, suggestion
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.arrays import read_labels, read_numbers
 from regscore.schemas.cells import id_cells, time_cells

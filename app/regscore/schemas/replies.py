@@ -251,6 +251,15 @@ class Health(TypedDict):
     version: str
 
 
+class Mention(TypedDict):
+    """An option that `detail` names, so that a form can put its own label there. Places count code points."""
+
+    option: str
+    value: Annotated[str, Field(description="The value that is advised, if one is.")]
+    start: int
+    end: int
+
+
 class Problem(TypedDict):
     """An error, as RFC 9457 lays it out."""
 
@@ -260,4 +269,5 @@ class Problem(TypedDict):
     detail: Annotated[str, Field(description="The cause, and the way out.")]
     field: NotRequired[str]
     index: NotRequired[Annotated[int, Field(description="The row at fault, counted from 0.")]]
+    mentions: NotRequired[list[Mention]]
     available_columns: NotRequired[list[str]]

@@ -8,8 +8,9 @@ from typing import Annotated, Any, NamedTuple, get_args
 import pydantic
 
 from regscore.core.data.slicing import parse_slicing
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
 from regscore.core.inference.gates import from_percent
+from regscore.core.messages import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.cells import time_cells
 from regscore.schemas.declaration import Field, Route

@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from regscore.core.errors import InputError, quoted, shortened, suggestion
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted, shortened, suggestion
 from regscore.schemas.limits import Limits
 
 Model = TypeVar("Model", bound=BaseModel)

@@ -25,11 +25,11 @@ def find_best(whole: ScoredSlice, lineup: Lineup, score_again: Callable[[Plan, L
     """
     assert whole.verdicts is not None
     for label, position in whole.plan.labels.items():
-        metric, values = whole.plan.scorer.measures[position].metric, whole.scores[:, position, 0, 0]
+        metric, values = whole.plan.metric_set.measures[position].metric, whole.scores[:, position, 0, 0]
         is_shared = lineup.challengers and lineup.tied[:, position].sum() == len(lineup.challengers)
         if metric.best == "none" or np.isnan(values).all() or is_shared:
             continue
-        harms = np.array([metric.harm(value) for value in values.tolist()])
+        harms = np.array([metric.as_loss(value) for value in values.tolist()])
         if not np.isnan(harms[lineup.baseline]):
             # Variants are ranked as they are compared, within strata.
             harms = whole.verdicts.difference[:, position, 0, 0] * (-1 if metric.best == "highest" else 1)
@@ -39,7 +39,7 @@ def find_best(whole: ScoredSlice, lineup: Lineup, score_again: Callable[[Plan, L
         if best == lineup.baseline:
             certain = bool(lineup.challengers) and (np.delete(verdicts, best) == "worse").all()
         elif (certain := verdicts[best] == "better") and len(lineup.names) > 2:
-            plan = replace(whole.plan, scorer=whole.plan.scorer.only([position]))
+            plan = replace(whole.plan, metric_set=whole.plan.metric_set.only([position]))
             against_best = score_again(
                 plan, Lineup(lineup.names, best, np.zeros((len(lineup.names), 1), bool))
             ).verdicts

@@ -7,10 +7,9 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.dataset import Dataset
-from regscore.core.errors import counted, quoted
 from regscore.core.inference.intervals import FEWEST_UNITS
 from regscore.core.inference.uncertainty import FEWEST_TIMES
-from regscore.core.notes import Note
+from regscore.core.messages import Note, counted, quoted
 from regscore.service.prepare import Prepared
 
 _LEAST_CORRELATION = 0.2

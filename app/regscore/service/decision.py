@@ -5,9 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from regscore.core.errors import counted, listed, quoted
 from regscore.core.inference.gates import Tally
-from regscore.core.notes import Note
+from regscore.core.messages import Note, counted, listed, quoted
 from regscore.schemas.fields import Request
 from regscore.service.gating import Checks
 from regscore.service.lineup import Lineup
@@ -116,11 +115,11 @@ def _is_rollout(request: Request) -> bool:
 
 def _standing(whole: ScoredSlice, lineup: Lineup, model: int, measure: int, request: Request) -> str:
     assert whole.verdicts is not None
-    at, metric = (model, measure, 0, 0), whole.plan.scorer.measures[measure].metric
+    at, metric = (model, measure, 0, 0), whole.plan.metric_set.measures[measure].metric
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
         never_has_one = metric.best == "none" or metric.rests_on == "extreme" or lineup.tied[model, measure]
-        never_has_one |= request.sequential and whole.plan.scorer.measures[measure].reductions is None
+        never_has_one |= request.sequential and whole.plan.metric_set.measures[measure].reductions is None
         return "not_deciding" if never_has_one or measure not in whole.plan.named else "no_verdict"
     if request.margin is None and verdict == "inconclusive" and _is_rollout(request):
         return "not_yet_told_apart"

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from regscore.core.data.grouping import Grouping
-from regscore.core.errors import quoted
+from regscore.core.messages import Note, quoted
 from regscore.core.metrics.catalog import parse_measure
-from regscore.core.metrics.scoring import Scorer
-from regscore.core.notes import Note
+from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.service.prepare import Prepared
 from regscore.service.slices import ScoredSlice
@@ -30,7 +29,7 @@ def notes_on_dominant_rows(whole: ScoredSlice, prepared: Prepared, name_row: Cal
         if share > _usual_share(dataset.n_rows) and (n_notes := n_notes + 1) <= _MOST_NOTES:
             row = int(squares.argmax())
             others = dataset.select(np.delete(np.arange(dataset.n_rows), row), Grouping.single(dataset.n_rows - 1))
-            scores = Scorer((parse_measure("rmse"), parse_measure("r2"))).score(statistics_of(others, model))
+            scores = MetricSet((parse_measure("rmse"), parse_measure("r2"))).score(statistics_of(others, model))
             rmse, r2 = scores[:, output + (dataset.n_outputs > 1), 0].tolist()
             whose = f" of {quoted(names[model])}" if names else ""
             whose += f" for output {quoted(whole.plan.output_names[output])}" if dataset.n_outputs > 1 else ""

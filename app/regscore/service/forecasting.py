@@ -10,8 +10,8 @@ from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.forecasts import History, find_forecasts
 from regscore.core.data.labels import MISSING_LABEL, Labels
-from regscore.core.errors import InputError, counted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, counted
 from regscore.schemas.fields import Request
 
 _GAPS = Note(

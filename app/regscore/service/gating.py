@@ -8,7 +8,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, Tally
-from regscore.core.notes import Note
+from regscore.core.messages import Note
 from regscore.schemas.fields import Request
 from regscore.service.notes import why_withheld
 from regscore.service.slices import WHOLE, ScoredSlice

@@ -8,7 +8,8 @@ import numpy as np
 from regscore.core.data.arrays import Mask
 from regscore.core.data.columns import Columns
 from regscore.core.data.labels import MISSING_LABEL, in_reply_order, normalised
-from regscore.core.errors import InputError, counted, listed, suggestion
+from regscore.core.errors import InputError
+from regscore.core.messages import counted, listed, suggestion
 from regscore.core.metrics.catalog import Measure
 from regscore.core.metrics.inputs import inputs_of
 from regscore.schemas.fields import Request

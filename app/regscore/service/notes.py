@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from regscore.core.data.labels import lookalikes
-from regscore.core.errors import counted, listed, quoted
 from regscore.core.inference.gates import Gate
 from regscore.core.inference.intervals import FEWEST_UNITS, MOST_UNDEFINED_SHARE, Method, Withheld, fewest_resamples
 from regscore.core.inference.uncertainty import FEWEST_TIMES
+from regscore.core.messages import Note, counted, listed, quoted
 from regscore.core.metrics.skill import r2
-from regscore.core.notes import Note
 from regscore.schemas.fields import Request
 from regscore.service.lineup import Lineup
 from regscore.service.slices import WHOLE, ScoredSlice, groups_in_words, method_of
@@ -128,7 +127,7 @@ def _on_intervals(scored: ScoredSlice, method: Method) -> Iterator[Note]:
         affected = (withheld == reason).any(axis=(0, 2))
         if not affected.any() or (scored.by != WHOLE and reason in _ALIKE_IN_EVERY_SLICE):
             continue
-        names = [scored.plan.scorer.measures[at].name for at in np.flatnonzero(affected.any(axis=1))]
+        names = [scored.plan.metric_set.measures[at].name for at in np.flatnonzero(affected.any(axis=1))]
         message = f"No interval for {', '.join(names)}{scored.where(affected.any(axis=0))}: {cause}."
         if reason == Withheld.FEW_RESAMPLES:
             tail = method.tail(n_challengers=max(len(scored.scores) - 1, 1))
@@ -142,7 +141,7 @@ def _on_intervals(scored: ScoredSlice, method: Method) -> Iterator[Note]:
 
 
 def _worse_than_mean(whole: ScoredSlice, lineup: Lineup | None) -> Iterator[Note]:
-    for position, measure in enumerate(whole.plan.scorer.measures):
+    for position, measure in enumerate(whole.plan.metric_set.measures):
         if measure.metric is not r2:
             continue
         for model, layers in enumerate(whole.scores[:, position, :, 0].tolist()):

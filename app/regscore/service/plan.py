@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from regscore.core.errors import InputError, counted
+from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, parse_gate
+from regscore.core.messages import counted
 from regscore.core.metrics.catalog import Measure, asks_for_all, names_of_all, parse_measure
-from regscore.core.metrics.inputs import Offer, fitted
-from regscore.core.metrics.scoring import Scorer
+from regscore.core.metrics.inputs import Offer, bind_levels
+from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.schemas.fields import BASIC_METRICS, Request
 from regscore.schemas.limits import Limits
@@ -19,8 +20,10 @@ _KEY_CHARACTERS_OF_A_CELL = 100
 
 @dataclass(frozen=True)
 class Plan:
-    scorer: Scorer
-    labels: Mapping[str, int]  # the metrics as the caller wrote them, each with its place among the scorer's measures
+    metric_set: MetricSet
+    labels: Mapping[
+        str, int
+    ]  # the metrics as the caller wrote them, each with its place among the metric_set's measures
     named: frozenset[int]  # the places of those that were asked for by name, and not through `all`
     gates: Sequence[Gate]
     output_names: Sequence[str]
@@ -31,10 +34,10 @@ class Plan:
 
     @cached_property
     def reads_squares(self) -> bool:
-        return any(reduction.term == SQUARED_ERROR for reduction in self.scorer.usual_reductions)
+        return any(reduction.term == SQUARED_ERROR for reduction in self.metric_set.usual_reductions)
 
     def position(self, measure: Measure) -> int:
-        return self.scorer.measures.index(measure)
+        return self.metric_set.measures.index(measure)
 
     def enforce_result_size(self, key_lists: Sequence[Sequence[str]], n_models: int, limits: Limits) -> None:
         n_groups = sum(map(len, key_lists))
@@ -79,13 +82,13 @@ def _plan(
     by_label: dict[str, Measure] = {}
     for index, spelling in enumerate(spellings):
         if not asks_for_all(spelling):
-            by_label[spelling] = fitted(parse_measure(spelling, "metrics", index), offers)
+            by_label[spelling] = bind_levels(parse_measure(spelling, "metrics", index), offers)
             continue
         for name in names_of_all(has_history):
             with suppress(InputError):  # the models do not give what it reads
-                by_label[name] = fitted(parse_measure(name), offers)
+                by_label[name] = bind_levels(parse_measure(name), offers)
     gates = [
-        replace(gate, subject=fitted(gate.subject, offers)) if isinstance(gate.subject, Measure) else gate
+        replace(gate, subject=bind_levels(gate.subject, offers)) if isinstance(gate.subject, Measure) else gate
         for gate in (parse_gate(rule, index) for index, rule in enumerate(rules))
     ]
 
@@ -93,7 +96,7 @@ def _plan(
     measures = tuple(dict.fromkeys([*by_label.values(), *gated, *map(parse_measure, unasked)]))
     labels = {label: measures.index(measure) for label, measure in by_label.items()}
     return Plan(
-        Scorer(measures, output_weights, variance_weighted),
+        MetricSet(measures, output_weights, variance_weighted),
         labels,
         frozenset(labels[spelling] for spelling in spellings if spelling in labels),
         gates,

@@ -8,11 +8,11 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.bounds import Crossings, find_crossings
 from regscore.core.data.checking import check, refuse_empty
-from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, Path, count_outputs, flattened
+from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, FieldPath, count_outputs, flattened
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
-from regscore.core.errors import InputError, counted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, counted
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
 from regscore.service.forecasting import notes_on_cutoffs, with_forecasts
@@ -28,7 +28,7 @@ class Prepared:
     lineup: Lineup | None
     dataset: Dataset
     kept: Integers | None  # the request's index of each row, if any was dropped
-    present: Mapping[Path, Mask]
+    present: Mapping[FieldPath, Mask]
     notes: Sequence[Note] = ()
 
     @property
@@ -57,7 +57,7 @@ class Prepared:
         codes = np.zeros(n_rows, np.intp) if by is None else self.columns.slicings[by].codes
         scored = [0] if by is None else np.unique(codes if self.kept is None else codes[self.kept])
 
-        def count(asked: Mask, *paths: Path) -> Floats:
+        def count(asked: Mask, *paths: FieldPath) -> Floats:
             has_all = np.logical_and.reduce([asked, *(self.present[path] for path in paths if path in self.present)])
             return np.bincount(codes, has_all, minlength=1)[scored].astype(np.float64)
 
@@ -78,7 +78,7 @@ def prepare(request: Request, limits: Limits, *, for_report: bool = False, may_b
     limits.enforce_values(sum(getattr(column, "size", None) or len(column) for _, column in flattened(request.data)))
 
     plan = make_plan(request, n_outputs, columns.models, for_report=for_report)
-    lineup = line_up(request, columns, plan.scorer.measures)
+    lineup = line_up(request, columns, plan.metric_set.measures)
     n_models = len(lineup.names) if lineup else 1
     plan.enforce_result_size([labels.keys for labels in columns.slicings.values()], n_models, limits)
     prepared = Prepared(plan, columns, lineup, *check(columns, drop_missing=request.missing == "drop"))
@@ -92,7 +92,7 @@ def prepare(request: Request, limits: Limits, *, for_report: bool = False, may_b
         slicings, on_slicings = make_slicings(request, columns, baseline, prepared.kept, limits)
         columns.slicings, notes = {**columns.slicings, **slicings}, notes + on_slicings
         plan.enforce_result_size([labels.keys for labels in columns.slicings.values()], n_models, limits)
-    if prepared.dataset.n_rows and any(measure.metric.needs_history for measure in plan.scorer.measures):
+    if prepared.dataset.n_rows and any(measure.metric.needs_history for measure in plan.metric_set.measures):
         dataset, on_history = with_forecasts(prepared.dataset, request)
         return replace(prepared, dataset=dataset, notes=notes + on_history)
     return replace(prepared, notes=notes)

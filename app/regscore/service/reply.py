@@ -8,7 +8,7 @@ import numpy as np
 from regscore.core.data.arrays import nullable
 from regscore.core.data.labels import MISSING_LABEL
 from regscore.core.data.slicing import parse_slicing, parts_of, range_of
-from regscore.core.notes import Note
+from regscore.core.messages import Note, spell
 from regscore.schemas.replies import (
     Comparison,
     Decision,
@@ -70,7 +70,7 @@ def reasons(notes: Iterable[Note]) -> list[Reason]:
 
 
 def _reason(note: Note) -> Reason:
-    return {"code": note.code, "message": note.message}
+    return {"code": note.code, "message": spell(note.message)}
 
 
 def _groups(scored: ScoredSlice, labels: MetricLabels, result: Result) -> list[Group]:
@@ -171,7 +171,7 @@ def _layer(scored: ScoredSlice, labels: MetricLabels, model: int, layer: int) ->
 
 def _differences(scored: ScoredSlice, labels: MetricLabels, lineup: Lineup, has_margin: bool) -> list[list[Difference]]:
     """Every challenger against the baseline on every metric, for each group."""
-    verdicts, measures = scored.verdicts, scored.plan.scorer.measures
+    verdicts, measures = scored.verdicts, scored.plan.metric_set.measures
     assert verdicts is not None
     by_group: list[list[Difference]] = [[] for _ in scored.keys]
     for model, name in lineup.challengers:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from regscore.core.notes import Note
+from regscore.core.messages import Note
 from regscore.schemas.fields import Request
 from regscore.service.best import Best
 from regscore.service.decision import Finding, findings_on_gates, findings_on_verdicts

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.bounds import judged
+from regscore.core.data.bounds import check_crossings
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.units import MOST_UNBUCKETED
 from regscore.core.inference.intervals import Method
@@ -39,7 +39,7 @@ def score(request: Request, origin: Origin, limits: Limits, *, for_report: bool 
     prepared = prepare(request, limits, for_report=for_report, may_be_empty=request.sequential)
     if for_report and not prepared.dataset.n_rows:
         raise no_rows_left(prepared.n_dropped)
-    on_bounds = judged(prepared.crossings())
+    on_bounds = check_crossings(prepared.crossings())
     method = method_of(request)
     if method is not None:
         _enforce_work(request, prepared, method, limits)
@@ -87,7 +87,7 @@ def _score_slice(
         if method is not None and dataset.n_rows:
             baseline = None if lineup is None else lineup.baseline
             scored.uncertainty, scored.drawn = estimate_uncertainty(
-                dataset, plan.scorer, scored.scores, method, baseline
+                dataset, plan.metric_set, scored.scores, method, baseline
             )
         if lineup is not None:
             scored.judge(lineup, request.margin or 0)

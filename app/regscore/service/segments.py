@@ -10,10 +10,9 @@ from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Floats, all_finite
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
-from regscore.core.errors import listed
+from regscore.core.messages import Note, listed
 from regscore.core.metrics.absolute import mae
 from regscore.core.metrics.catalog import Measure
-from regscore.core.notes import Note
 from regscore.core.segments.confirming import FEWEST_UNITS, halves_of, weak_segments
 from regscore.core.segments.features import Condition, cut_features
 from regscore.core.segments.search import FEWEST_ROWS
@@ -56,8 +55,8 @@ def find_segments(request: Request, prepared: Prepared) -> tuple[list[WeakSegmen
         prepared.plan,
         np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0],
     )
-    position = next((at for at in plan.labels.values() if plan.scorer.measures[at].metric.best != "none"), None)
-    measure = Measure(mae) if position is None else plan.scorer.measures[position]
+    position = next((at for at in plan.labels.values() if plan.metric_set.measures[at].metric.best != "none"), None)
+    measure = Measure(mae) if position is None else plan.metric_set.measures[position]
     searches = list(_losses(prepared, measure))
     found = []
     for model, loss, error, own_error in searches:
@@ -79,7 +78,7 @@ def find_segments(request: Request, prepared: Prepared) -> tuple[list[WeakSegmen
 def _is_worse(values: Floats, measure: Measure, model: int, prepared: Prepared) -> bool:
     """By the metric itself, shaped (models, 2): than the rest, or than the baseline."""
     against = values[model, 1] if prepared.lineup is None else values[prepared.lineup.baseline, 0]
-    return not measure.metric.harm(values[model, 0]) <= measure.metric.harm(against)
+    return not measure.metric.as_loss(values[model, 0]) <= measure.metric.as_loss(against)
 
 
 def _losses(prepared: Prepared, measure: Measure) -> Iterator[tuple[int, Floats, Floats, Floats]]:
@@ -107,5 +106,5 @@ def _losses(prepared: Prepared, measure: Measure) -> Iterator[tuple[int, Floats,
 def _of_each_row(prepared: Prepared, measure: Measure) -> Floats:
     """The metric on each row alone, shaped (models, rows)."""
     alone = replace(prepared.dataset, weights=None, grouping=Grouping(np.ones(prepared.dataset.n_rows, np.intp)))
-    scorer = replace(prepared.plan.scorer, measures=(measure,))
-    return np.array([scorer.score(statistics_of(alone, model))[0, 0] for model in range(len(alone.predictions))])
+    metric_set = replace(prepared.plan.metric_set, measures=(measure,))
+    return np.array([metric_set.score(statistics_of(alone, model))[0, 0] for model in range(len(alone.predictions))])

@@ -7,12 +7,11 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
-from regscore.core.errors import counted, listed, quoted
 from regscore.core.inference.intervals import Method, Uncertainty
-from regscore.core.inference.uncertainty import Drawn
+from regscore.core.inference.uncertainty import Resampling
 from regscore.core.inference.verdicts import Verdicts, differences, judge_differences
-from regscore.core.metrics.scoring import Causes, explain
-from regscore.core.notes import Note
+from regscore.core.messages import Note, counted, listed, quoted
+from regscore.core.metrics.metric_set import Causes, explain
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, SQUARED_ERROR
@@ -39,7 +38,7 @@ class ScoredSlice:
     match_rate: float | None = None
     own_sizes: Integers | None = None  # (models, groups), where each model has rows of its own
     uncertainty: Uncertainty | None = None
-    drawn: Drawn | None = None
+    drawn: Resampling | None = None
     verdicts: Verdicts | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -48,7 +47,7 @@ class ScoredSlice:
         assert self.uncertainty is not None
         assert self.uncertainty.of_differences is not None
         measures, averages, intervals = (
-            self.plan.scorer.measures,
+            self.plan.metric_set.measures,
             self.scores[:, :, :1],
             self.uncertainty.of_differences,
         )
@@ -90,7 +89,7 @@ def method_of(request: Request) -> Method | None:
 
 
 def score_rows(plan: Plan, by: str, keys: Sequence[str], dataset: Dataset) -> ScoredSlice:
-    expected = plan.scorer.usual_reductions
+    expected = plan.metric_set.usual_reductions
     if by == WHOLE and plan.reads_squares:
         expected = expected if _LARGEST_MISS in expected else [*expected, _LARGEST_MISS]
     models = (statistics_of(dataset, model, expected) for model in range(len(dataset.predictions)))
@@ -102,7 +101,7 @@ def score_statistics(
 ) -> ScoredSlice:
     scores, causes, largest_share = [], {}, 0.0
     for model, statistics in enumerate(models):
-        scores.append(plan.scorer.score(statistics))
+        scores.append(plan.metric_set.score(statistics))
         if by == WHOLE and plan.reads_squares:
             misses, totals = (statistics.reduce(*each)[:, 0].tolist() for each in (_LARGEST_MISS, _SQUARES))
             largest_share = max(
@@ -113,12 +112,12 @@ def score_statistics(
         if np.count_nonzero(undefined):
             shape = (len(plan.output_names), len(keys))
             for measure in np.flatnonzero(undefined.any(axis=(1, 2))).tolist():
-                causes[model, measure] = explain(plan.scorer.measures[measure], statistics, shape)
+                causes[model, measure] = explain(plan.metric_set.measures[measure], statistics, shape)
     return ScoredSlice(plan, by, keys, sizes, np.array(scores), causes, largest_share=largest_share)
 
 
 def without_rows(plan: Plan, by: str, keys: Sequence[str], n_models: int) -> ScoredSlice:
-    scores = np.full((n_models, len(plan.scorer.measures), plan.n_layers, len(keys)), np.nan)
+    scores = np.full((n_models, len(plan.metric_set.measures), plan.n_layers, len(keys)), np.nan)
     return ScoredSlice(
         plan, by, keys, np.zeros(len(keys), np.intp), scores, {}, uncertainty=Uncertainty.absent(scores.shape)
     )

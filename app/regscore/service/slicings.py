@@ -8,7 +8,6 @@ from functools import partial
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.binning import binned, period_key, period_start, quantile_edges, time_key
 from regscore.core.data.columns import Columns, count_outputs
 from regscore.core.data.horizons import count_horizons
 from regscore.core.data.labels import MISSING_LABEL, Labels
@@ -17,13 +16,15 @@ from regscore.core.data.slicing import (
     Cut,
     advice_on_cut,
     crossed_key,
+    cut_into_bins,
     in_slicing_order,
     parse_slicing,
+    quantile_edges,
     written_number,
 )
-from regscore.core.data.times import Times
-from regscore.core.errors import InputError, listed, quoted, suggestion
-from regscore.core.notes import Note
+from regscore.core.data.times import Times, period_key, period_start, time_key
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, listed, quoted, suggestion
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
 
@@ -94,7 +95,7 @@ def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Lab
         return column
     values = _as_numbers(column, cut.name)
     if cut.has_bins:
-        return binned(
+        return cut_into_bins(
             values, cut.edges or quantile_edges(values if kept is None else values[kept], cut.n_bins).tolist()
         )
     key_of: Callable[[float], str] = time_key if is_dated else written_number

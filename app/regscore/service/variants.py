@@ -8,12 +8,11 @@ import numpy as np
 from regscore.core.data.arrays import Integers
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code
-from regscore.core.errors import counted, quoted
 from regscore.core.inference.intervals import Intervals, Method, Sizes, Uncertainty
 from regscore.core.inference.two_samples import Samples, balancing_weights, difference_of, strata_of
 from regscore.core.inference.uncertainty import estimate_uncertainty
 from regscore.core.inference.verdicts import judge_differences
-from regscore.core.notes import Note
+from regscore.core.messages import Note, counted, quoted
 from regscore.service.lineup import Lineup
 from regscore.service.plan import Plan
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
@@ -44,7 +43,7 @@ def score_variants(
             )
             scored.notes += [_stratified(name, len(rows) - len(kept))] if by == WHOLE else []
         difference[model], found = difference_of(
-            pair, plan.scorer.measures, method, method.tail(len(lineup.challengers))
+            pair, plan.metric_set.measures, method, method.tail(len(lineup.challengers))
         )
         reference[model] = pair.scores[0, :, :1]
         intervals.put(model, found)
@@ -54,7 +53,7 @@ def score_variants(
         samples.intervals, intervals, Sizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
     )
     scored.verdicts = judge_differences(
-        difference, intervals.low, intervals.high, plan.scorer.measures, reference, margin
+        difference, intervals.low, intervals.high, plan.metric_set.measures, reference, margin
     )
     return scored
 
@@ -78,7 +77,7 @@ def _score_apart(
     order, cells, grouping = gather_by_code(models * len(keys) + groups)
     apart, at = dataset.select(order, grouping), np.divmod(cells, len(keys))
     of_cells = score_rows(plan, by, [keys[group] for group in at[1].tolist()], apart)
-    uncertainty, scored.drawn = estimate_uncertainty(apart, plan.scorer, of_cells.scores, method, baseline=None)
+    uncertainty, scored.drawn = estimate_uncertainty(apart, plan.metric_set, of_cells.scores, method, baseline=None)
 
     place = (at[0], slice(None), slice(None), at[1])
     scored.scores[place] = np.moveaxis(of_cells.scores[0], -1, 0)

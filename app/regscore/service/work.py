@@ -17,8 +17,8 @@ def enforce_resampling_work(
     method: Method, plan: Plan, slices: Sequence[tuple[int, int]], n_passes: int, limits: Limits
 ) -> None:
     """For each slice: the buckets that a metric which merges is resampled from, and the rows that another is."""
-    n_merging = sum(each.reductions is not None for each in plan.scorer.measures)
-    of_others = (len(plan.scorer.measures) - n_merging) * _WORK_OF_ORDER_STATISTIC
+    n_merging = sum(each.reductions is not None for each in plan.metric_set.measures)
+    of_others = (len(plan.metric_set.measures) - n_merging) * _WORK_OF_ORDER_STATISTIC
     work = sum(
         n_merging * max(buckets, _LEAST_ROWS_OF_WORK) + of_others * max(rows, _LEAST_ROWS_OF_WORK)
         for buckets, rows in slices

@@ -8,8 +8,8 @@ import numpy as np
 from regscore.core.data.arrays import Integers
 from regscore.core.data.columns import Columns, field_name
 from regscore.core.data.dataset import Dataset
-from regscore.core.errors import CellError, InputError, counted, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Note, counted, quoted
 
 
 class Crossings(NamedTuple):
@@ -51,7 +51,7 @@ def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:
     return list(totals.values())
 
 
-def judged(of_all_rows: Iterable[Crossings]) -> list[Note]:
+def check_crossings(of_all_rows: Iterable[Crossings]) -> list[Note]:
     """A note for each pair of bounds that crosses, or a refusal if it does in most rows."""
     notes: dict[str, Note] = {}
     for found in of_all_rows:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask, all_finite, all_true
-from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, Path, Sources, count_outputs, field_name
-from regscore.core.data.dataset import Dataset
+from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, FieldPath, Sources, count_outputs, field_name
+from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import MISSING_LABEL, Labels
-from regscore.core.data.prediction import Prediction
-from regscore.core.errors import CellError, InputError, counted, shortened
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import counted, shortened
 
 # A one-sided interval has such an end, and a conformal one may have both.
 _OPEN_ENDS = {"y_lower": -np.inf, "y_upper": np.inf}
@@ -20,7 +20,7 @@ _OPEN_ENDS = {"y_lower": -np.inf, "y_upper": np.inf}
 class Checked(NamedTuple):
     dataset: Dataset  # it may have no rows
     kept: Integers | None  # the request's index of each row, if any was dropped
-    present: Mapping[Path, Mask]  # for each column with a missing value, the rows that have one
+    present: Mapping[FieldPath, Mask]  # for each column with a missing value, the rows that have one
 
 
 def check(columns: Columns, *, drop_missing: bool) -> Checked:
@@ -59,7 +59,7 @@ def by_output(values: Floats) -> Floats:
     return np.ascontiguousarray(values[np.newaxis] if values.ndim == 1 else values.T)
 
 
-def _prediction(numbers: Mapping[Path, Floats], model: Sources) -> Prediction:
+def _prediction(numbers: Mapping[FieldPath, Floats], model: Sources) -> Prediction:
     point = by_output(numbers[model["y_pred"]])
     quantiles = {level: by_output(numbers[path]) for level, path in model.items() if isinstance(level, float)}
     if "y_lower" not in model:
@@ -91,7 +91,9 @@ def _check_shapes(columns: Columns) -> None:
             raise InputError("shape_mismatch", f"{detail} Each needs one column for each output.", field)
 
 
-def _present_rows(numbers: Mapping[Path, Floats], models: Sequence[Sources], drop_missing: bool) -> dict[Path, Mask]:
+def _present_rows(
+    numbers: Mapping[FieldPath, Floats], models: Sequence[Sources], drop_missing: bool
+) -> dict[FieldPath, Mask]:
     open_ends = {model[end]: side for model in models for end, side in _OPEN_ENDS.items() if end in model}
     present = {}
     for path, values in numbers.items():
@@ -117,7 +119,7 @@ def _refuse_unlabelled(labels: Labels, keep: Mask | None, field: str) -> None:
         refuse_first(unlabelled if keep is None else unlabelled & keep, "missing_label", problem, (field,))
 
 
-def refuse_first(faulty: Mask, code: str, problem: str, path: Path) -> None:
+def refuse_first(faulty: Mask, code: str, problem: str, path: FieldPath) -> None:
     if faulty.any():
         place = np.unravel_index(np.argmax(faulty), faulty.shape)
         raise CellError(code, problem, field_name(path), *map(int, place))

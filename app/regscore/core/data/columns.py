@@ -6,19 +6,20 @@ from typing import Any
 from regscore.core.data.arrays import Floats
 from regscore.core.data.labels import BARE_GROUP_NAME, Labels
 from regscore.core.data.times import Times
-from regscore.core.errors import InputError, shortened
+from regscore.core.errors import InputError
+from regscore.core.messages import shortened
 
 # Where a column stands in a request, such as ("y_true",), ("groups", "region") or ("models", "ridge", "y_lower").
-Path = tuple[str, ...]
+FieldPath = tuple[str, ...]
 # Where a model's predictions stand, by field and by the level of each quantile.
-Sources = dict[str | float, Path]
+Sources = dict[str | float, FieldPath]
 
 PREDICTION_FIELDS = ("y_pred", "y_lower", "y_upper", "quantiles")
-Y_TRUE: Path = ("y_true",)
-WEIGHTS: Path = ("sample_weight",)
+Y_TRUE: FieldPath = ("y_true",)
+WEIGHTS: FieldPath = ("sample_weight",)
 
 
-def flattened(fields: Mapping[str, Any], above: Path = ()) -> Iterator[tuple[Path, Any]]:
+def flattened(fields: Mapping[str, Any], above: FieldPath = ()) -> Iterator[tuple[FieldPath, Any]]:
     for name, value in fields.items():
         if isinstance(value, dict):
             yield from flattened(value, (*above, name))
@@ -26,7 +27,7 @@ def flattened(fields: Mapping[str, Any], above: Path = ()) -> Iterator[tuple[Pat
             yield (*above, name), value
 
 
-def nested(columns: Mapping[Path, Any]) -> dict[str, Any]:
+def nested(columns: Mapping[FieldPath, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for (*above, name), column in columns.items():
         holder = fields
@@ -36,7 +37,7 @@ def nested(columns: Mapping[Path, Any]) -> dict[str, Any]:
     return fields
 
 
-def field_name(path: Path) -> str:
+def field_name(path: FieldPath) -> str:
     """As a refusal names it."""
     return "groups" if path == ("groups", BARE_GROUP_NAME) else ".".join(path)
 
@@ -49,11 +50,11 @@ class Columns:
     """Numbers are shaped (rows,) or (rows, outputs), with NaN for a missing value. Nothing is checked yet."""
 
     def __init__(self, fields: Mapping[str, Any]) -> None:
-        self.numbers: dict[Path, Floats] = {}
-        self.labels: dict[Path, Labels] = {}
-        self.times: dict[Path, Times] = {}
-        of_type: dict[type, dict[Path, Any]] = {Labels: self.labels, Times: self.times}
-        self.others: dict[Path, Sized] = {}  # those that only slice the rows, and may have gaps
+        self.numbers: dict[FieldPath, Floats] = {}
+        self.labels: dict[FieldPath, Labels] = {}
+        self.times: dict[FieldPath, Times] = {}
+        of_type: dict[type, dict[FieldPath, Any]] = {Labels: self.labels, Times: self.times}
+        self.others: dict[FieldPath, Sized] = {}  # those that only slice the rows, and may have gaps
         for path, column in flattened({name: each for name, each in fields.items() if name != "history"}):
             is_other = path[1:] and path[0] not in ("groups", "models", "quantiles")
             (self.others if is_other else of_type.get(type(column), self.numbers))[path] = column
@@ -70,8 +71,8 @@ class Columns:
 def _sources(fields: Mapping[str, Any], model: str | None) -> Sources:
     """A model's own bounds and quantiles come before the common ones. With no y_pred, the median stands for it."""
     entry = {} if model is None else fields["models"][model]
-    above: Path = ("models", model or "")
-    paths: dict[str, Path] = {name: (name,) for name in PREDICTION_FIELDS if name in fields}
+    above: FieldPath = ("models", model or "")
+    paths: dict[str, FieldPath] = {name: (name,) for name in PREDICTION_FIELDS if name in fields}
     paths |= {name: (*above, name) for name in entry} if isinstance(entry, dict) else {"y_pred": above}
     sources: Sources = {name: path for name, path in paths.items() if name != "quantiles"}
     if "quantiles" in paths:

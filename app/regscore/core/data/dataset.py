@@ -1,8 +1,10 @@
 """Checked rows, arranged in groups."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,31 @@ from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.data.labels import Labels
-from regscore.core.data.prediction import Prediction
+
+
+class Prediction(NamedTuple):
+    """What one model says of each row. Each array is shaped like the truth."""
+
+    point: Floats
+    bounds: tuple[Floats, Floats] | None = None
+    quantiles: Mapping[float, Floats] = MappingProxyType({})  # by level, ascending
+
+    def map(self, change: Callable[[Floats], Floats]) -> "Prediction":
+        bounds = None if self.bounds is None else (change(self.bounds[0]), change(self.bounds[1]))
+        return Prediction(change(self.point), bounds, {level: change(each) for level, each in self.quantiles.items()})
+
+    def interval(self, *levels: float) -> tuple[Floats, Floats]:
+        """The quantiles at two levels, where it has both, or else its bounds."""
+        if levels and all(level in self.quantiles for level in levels):
+            return self.quantiles[levels[0]], self.quantiles[levels[1]]
+        if self.bounds is None:
+            raise LookupError("a metric must declare what it reads")
+        return self.bounds
+
+
+def as_level(value: float) -> float:
+    """Rounded, so that (1 − 0.8) / 2 is the level 0.1."""
+    return round(value, 10)
 
 
 @dataclass(frozen=True)

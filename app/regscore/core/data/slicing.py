@@ -1,4 +1,4 @@
-"""A slicing as `by` writes it, such as `region*price:q4`, and the keys of its groups."""
+"""A slicing as `by` writes it, such as `region*price:q4`, its bins, and the keys of its groups."""
 
 import json
 import math
@@ -7,8 +7,12 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from regscore.core.data.labels import MISSING_LABEL, in_reply_order
-from regscore.core.errors import InputError, quoted
+import numpy as np
+
+from regscore.core.data.arrays import Floats
+from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 
 HORIZON = "horizon"
@@ -66,8 +70,29 @@ def written_number(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
-def bin_key(low: float, high: float) -> str:
-    return f"[{written_number(low)}, {written_number(high)})"
+def quantile_edges(values: Floats, n_bins: int) -> Floats:
+    """The inner edges of bins of about equal count. Each lies between two distinct values, so no tie is split."""
+    ascending = np.sort(values)[: np.count_nonzero(~np.isnan(values))]
+    starts = np.flatnonzero((ascending[1:] != ascending[:-1]) & np.isfinite(ascending[1:])) + 1
+    if not len(starts):
+        return np.empty(0)
+    targets = np.arange(1, n_bins) * len(ascending) / n_bins
+    after = np.searchsorted(starts, targets).clip(max=len(starts) - 1)
+    before = (after - 1).clip(0)
+    nearest = np.where(targets - starts[before] < starts[after] - targets, before, after)
+    return np.array([_edge_between(*ascending[at - 1 : at + 1].tolist()) for at in starts[np.unique(nearest)]])
+
+
+def _edge_between(below: float, opening: float) -> float:
+    """The value that opens a bin, in as few digits as part the rows alike, since it will be read in a key."""
+    rounded = (float(f"{opening:.{digits}g}") for digits in range(6, 18))
+    return next(edge + 0.0 for edge in rounded if below < edge <= opening)
+
+
+def cut_into_bins(values: Floats, edges: Sequence[float]) -> Labels:
+    keys = [f"[{written_number(low)}, {written_number(high)})" for low, high in pairwise([-math.inf, *edges, math.inf])]
+    codes = np.where(np.isnan(values), len(keys), np.searchsorted(edges, values, side="right"))
+    return Labels(codes, [*keys, MISSING_LABEL])
 
 
 def range_of(key: str) -> Range:

@@ -8,7 +8,8 @@ from enum import StrEnum
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.core.metrics.catalog import Measure, parse_measure
 from regscore.core.spellings import NUMBER_PATTERN
 

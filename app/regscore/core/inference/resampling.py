@@ -10,7 +10,7 @@ from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.units import Units
-from regscore.core.metrics.scoring import Scorer
+from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.moments import Moments, PooledStatistics
 from regscore.core.statistics.of_dataset import moments_of, statistics_of
@@ -26,7 +26,7 @@ Counts = Callable[[range], Floats]
 Resampled = Callable[[Floats], Sequence[Statistics]]
 
 
-class Pot(Protocol):
+class Population(Protocol):
     """What resamples are drawn from. Every model is scored on the same draws."""
 
     @property
@@ -42,7 +42,7 @@ class Pot(Protocol):
 
 
 @dataclass(frozen=True)
-class RowPot:
+class RowPopulation:
     """The rows themselves, which any metric can use."""
 
     dataset: Dataset
@@ -56,9 +56,9 @@ class RowPot:
     def shape(self) -> tuple[int, int, int]:
         return len(self.dataset.predictions), self.dataset.n_outputs, self.dataset.n_rows
 
-    def of_groups(self, chosen: Mask) -> "RowPot":
+    def of_groups(self, chosen: Mask) -> "RowPopulation":
         rows, grouping = self.dataset.grouping.choose(chosen)
-        return RowPot(self.dataset.select(rows, grouping), self.drawn.of_groups(chosen, rows))
+        return RowPopulation(self.dataset.select(rows, grouping), self.drawn.of_groups(chosen, rows))
 
     def resampled(self) -> Resampled:
         originals = [statistics_of(self.dataset, model) for model in range(self.shape[0])]
@@ -66,7 +66,7 @@ class RowPot:
 
 
 @dataclass(frozen=True)
-class MomentPot:
+class MomentPopulation:
     """Each unit's moments, for metrics that merge. A resample then costs nothing for the rows."""
 
     models: Sequence[Moments]
@@ -84,9 +84,9 @@ class MomentPot:
         n_outputs, n_units = next(iter(self.models[0].values.values())).shape
         return len(self.models), n_outputs, n_units
 
-    def of_groups(self, chosen: Mask) -> "MomentPot":
+    def of_groups(self, chosen: Mask) -> "MomentPopulation":
         units, grouping = self.units.choose(chosen)
-        return MomentPot([moments.select(units) for moments in self.models], grouping)
+        return MomentPopulation([moments.select(units) for moments in self.models], grouping)
 
     def resampled(self) -> Resampled:
         return lambda counts: [PooledStatistics(each, self.units, counts[:, np.newaxis]) for each in self.models]
@@ -101,36 +101,38 @@ class Replicates:
     jackknife: Floats  # each leaves out one block of units; NaN for a block that the group does not fill
 
 
-def replicate(pot: Pot, scorer: Scorer, chosen: Mask, resamples: int, seed: int) -> Iterator[Replicates]:
-    pot = pot if chosen.all() else pot.of_groups(chosen)
-    units, (n_models, n_outputs, _) = pot.units, pot.shape
+def replicate(
+    population: Population, metric_set: MetricSet, chosen: Mask, resamples: int, seed: int
+) -> Iterator[Replicates]:
+    population = population if chosen.all() else population.of_groups(chosen)
+    units, (n_models, n_outputs, _) = population.units, population.shape
     n_blocks = min(JACKKNIFE_BLOCKS, int(units.sizes.max()))
     blocks = _random_blocks(units, n_blocks, seed)
-    batch_size = max(1, BATCH_SCORES // (resamples * n_models * len(scorer.measures) * (n_outputs + 1)))
+    batch_size = max(1, BATCH_SCORES // (resamples * n_models * len(metric_set.measures) * (n_outputs + 1)))
 
     for first in range(0, units.count, batch_size):
         batch = slice(first, first + batch_size)
         part = (
-            pot
+            population
             if batch_size >= units.count
-            else pot.of_groups(np.arange(units.count) // batch_size == first // batch_size)
+            else population.of_groups(np.arange(units.count) // batch_size == first // batch_size)
         )
-        score, span = _scores_of_counts(part, scorer), units.span(batch)
+        score, span = _scores_of_counts(part, metric_set), units.span(batch)
         bootstrap = score(resamples, _Draws(part.units, span, int(units.sizes.sum()), seed).next_counts)
         jackknife = score(n_blocks, _leaving_out(blocks[span]))
         unfilled = np.arange(n_blocks).reshape(-1, 1, 1, 1, 1) >= part.units.sizes
         yield Replicates(np.flatnonzero(chosen)[batch], bootstrap, np.where(unfilled, np.nan, jackknife))
 
 
-def _scores_of_counts(pot: Pot, scorer: Scorer) -> Callable[[int, Counts], Floats]:
-    resampled, (_, n_outputs, n_values) = pot.resampled(), pot.shape
+def _scores_of_counts(population: Population, metric_set: MetricSet) -> Callable[[int, Counts], Floats]:
+    resampled, (_, n_outputs, n_values) = population.resampled(), population.shape
     chunk_size = max(1, CHUNK_VALUES // (n_outputs * n_values))
 
     def score(total: int, counts_of: Counts) -> Floats:
         chunks = []
         for first in range(0, total, chunk_size):
             counts = counts_of(range(first, min(first + chunk_size, total)))
-            chunks.append(np.stack([scorer.score(each) for each in resampled(counts)], axis=1))
+            chunks.append(np.stack([metric_set.score(each) for each in resampled(counts)], axis=1))
         return np.concatenate(chunks)
 
     return score

@@ -20,14 +20,14 @@ from regscore.core.inference.intervals import (
     ranges_of_differences,
     within,
 )
-from regscore.core.inference.resampling import MomentPot, Pot, Replicates, RowPot, replicate
+from regscore.core.inference.resampling import MomentPopulation, Population, Replicates, RowPopulation, replicate
 from regscore.core.inference.verdicts import differences
-from regscore.core.metrics.scoring import Scorer
+from regscore.core.metrics.metric_set import MetricSet
 
 FEWEST_TIMES = 20
 
 
-class Drawn(NamedTuple):
+class Resampling(NamedTuple):
     """What the intervals of the first group rest on."""
 
     unit: str
@@ -35,10 +35,10 @@ class Drawn(NamedTuple):
 
 
 def estimate_uncertainty(
-    dataset: Dataset, scorer: Scorer, scores: Floats, method: Method, baseline: int | None
-) -> tuple[Uncertainty, Drawn]:
+    dataset: Dataset, metric_set: MetricSet, scores: Floats, method: Method, baseline: int | None
+) -> tuple[Uncertainty, Resampling]:
     def resampling(units: Units) -> Uncertainty:
-        return _resample(dataset, units, scorer, scores, method, baseline)
+        return _resample(dataset, units, metric_set, scores, method, baseline)
 
     rows = dataset.grouping
     if (clusters := dataset.labels.get("clusters")) is not None:
@@ -50,20 +50,22 @@ def estimate_uncertainty(
         unit, across = "row", Units(rows)
     n_across = int(across.grouping.sizes[0])
     if "time" not in dataset.times:
-        return resampling(across), Drawn(unit, n_across)
+        return resampling(across), Resampling(unit, n_across)
 
     blocks, n_times = Units.time_blocks(dataset)
-    found, drawn = resampling(blocks), Drawn("time_block", int(blocks.grouping.sizes[0]))
+    found, drawn = resampling(blocks), Resampling("time_block", int(blocks.grouping.sizes[0]))
     # Too few series to resample are taken as given: the interval is then for these series, at other times.
     if across.of_row is not None and (enough := across.effective_count(dataset.scaled_weights) >= FEWEST_UNITS).any():
         others = resampling(across), resampling(across.crossed(blocks, rows))
         of_scores = _two_way(scores, enough, found.of_scores, *(each.of_scores for each in others))
-        found = replace(found, of_scores=within(of_scores, np.array([each.metric.range for each in scorer.measures])))
+        found = replace(
+            found, of_scores=within(of_scores, np.array([each.metric.range for each in metric_set.measures]))
+        )
         if baseline is not None:
             ways = (each.of_differences for each in (found, *others) if each.of_differences is not None)
-            of_differences = _two_way(differences(scores[:, :, :1], scorer.measures, baseline), enough, *ways)
-            found = replace(found, of_differences=within(of_differences, ranges_of_differences(scorer.measures)))
-        drawn = Drawn(f"{unit}_and_time_block", min(drawn.n, n_across)) if enough[0] else drawn
+            of_differences = _two_way(differences(scores[:, :, :1], metric_set.measures, baseline), enough, *ways)
+            found = replace(found, of_differences=within(of_differences, ranges_of_differences(metric_set.measures)))
+        drawn = Resampling(f"{unit}_and_time_block", min(drawn.n, n_across)) if enough[0] else drawn
     for intervals in filter(None, (found.of_scores, found.of_differences)):
         is_short = (n_times < FEWEST_TIMES) | (found.sizes.units < FEWEST_UNITS)
         intervals.withhold(
@@ -90,21 +92,25 @@ def _two_way(estimates: Floats, where: Mask, *ways: Intervals) -> Intervals:
 
 
 def _resample(
-    dataset: Dataset, units: Units, scorer: Scorer, scores: Floats, method: Method, baseline: int | None
+    dataset: Dataset, units: Units, metric_set: MetricSet, scores: Floats, method: Method, baseline: int | None
 ) -> Uncertainty:
     """Metrics that merge are scored from the moments of what is drawn, and the others from its rows."""
     weights = dataset.scaled_weights
     sizes = Sizes(units.effective_count(weights), Units(dataset.grouping).effective_count(weights))
     buckets = units.in_buckets(method.seed)
-    on_moments = np.array([buckets.of_row is not None and each.reductions is not None for each in scorer.measures])
+    on_moments = np.array([buckets.of_row is not None and each.reductions is not None for each in metric_set.measures])
     of_scores = Intervals.absent(scores.shape)
     of_differences = None if baseline is None else Intervals.absent(scores[:, :, :1].shape)
     for positions in filter(len, (np.flatnonzero(on_moments), np.flatnonzero(~on_moments))):
-        part = scorer.only(positions.tolist())
+        part = metric_set.only(positions.tolist())
 
-        def draw(chosen: Mask, part: Scorer = part, merges: bool = on_moments[positions[0]]) -> Iterator[Replicates]:
-            pot: Pot = MomentPot.of(dataset, buckets, part.all_reductions) if merges else RowPot(dataset, buckets)
-            return replicate(pot, part, chosen, method.resamples, method.seed)
+        def draw(chosen: Mask, part: MetricSet = part, merges: bool = on_moments[positions[0]]) -> Iterator[Replicates]:
+            population: Population = (
+                MomentPopulation.of(dataset, buckets, part.all_reductions)
+                if merges
+                else RowPopulation(dataset, buckets)
+            )
+            return replicate(population, part, chosen, method.resamples, method.seed)
 
         found = build_intervals(draw, sizes, scores[:, positions], part.measures, method, baseline)
         of_scores.put((slice(None), positions), found.of_scores)

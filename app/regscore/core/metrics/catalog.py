@@ -9,9 +9,10 @@ from functools import cached_property
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.errors import InputError, quoted, suggestion
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted, suggestion
 from regscore.core.metrics import absolute, correlation, deviance, probabilistic, relative, scaled, skill
-from regscore.core.metrics.definition import Condition, Metric
+from regscore.core.metrics.definition import Metric, UndefinedCase
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
 
@@ -41,7 +42,7 @@ class Measure:
     def value(self, statistics: Statistics) -> Floats:
         return self.metric(statistics, *self.parameter, levels=self.levels)
 
-    def meets(self, condition: Condition, statistics: Statistics) -> Floats | Mask:
+    def meets(self, condition: UndefinedCase, statistics: Statistics) -> Floats | Mask:
         return condition.holds(statistics, *(self.levels if condition.reads_levels else self.parameter))
 
     @cached_property

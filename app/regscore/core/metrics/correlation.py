@@ -5,12 +5,12 @@ import numpy as np
 from regscore.core.data.arrays import Floats, ratio
 from regscore.core.metrics.absolute import bias, mae
 from regscore.core.metrics.conditions import CONSTANT_PREDICTION, CONSTANT_TARGET, ZERO_MEAN_TARGET
-from regscore.core.metrics.definition import CORRELATION, SHARE, UP_TO_ONE, Condition, metric
+from regscore.core.metrics.definition import CORRELATION, SHARE, UP_TO_ONE, UndefinedCase, metric
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import PREDICTION, TRUTH
 
 _EITHER_CONSTANT = (CONSTANT_TARGET, CONSTANT_PREDICTION)
-_SAME_CONSTANT = Condition(
+_SAME_CONSTANT = UndefinedCase(
     "constant_target",
     "y and p are the same constant",
     "y_true and the prediction have one and the same value in every row, so there is no variation to agree on.",

@@ -37,7 +37,7 @@ TOLERANCE = Parameter("t", "0 or more", lambda value: value >= 0, example=0.1)
 
 
 @dataclass(frozen=True)
-class Condition:
+class UndefinedCase:
     """A state of the data in which a metric has no value.
 
     `holds` takes the statistics and the metric's parameter, and is nonzero where the metric is undefined.
@@ -61,7 +61,7 @@ class Metric:
     range: tuple[float, float] = NON_NEGATIVE
     aliases: tuple[str, ...] = ()
     parameter: Parameter | None = None
-    undefined_when: tuple[Condition, ...] = ()
+    undefined_when: tuple[UndefinedCase, ...] = ()
     # An interval is two quantiles, or else the bounds. A quantile is one of the quantiles, or with none the point.
     # A formula that reads any of the three is told which levels, in its keyword `levels`.
     reads: Literal["point", "bounds", "interval", "quantile", "quantiles"] = "point"
@@ -86,7 +86,7 @@ class Metric:
         """Whether "4% better" means something, as it does for an error but not for R²."""
         return self.range[0] == 0 and self.best != "none"
 
-    def harm(self, value: float) -> float:
+    def as_loss(self, value: float) -> float:
         """A number that grows as the value gets worse. With no direction, no value is worse than another."""
         return {"lowest": value, "highest": -value, "zero": abs(value), "none": 0.0}[self.best]
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from regscore.core.data.prediction import as_level
+from regscore.core.data.dataset import as_level
 from regscore.core.errors import InputError
 from regscore.core.metrics.catalog import Measure
 
@@ -13,7 +13,7 @@ Offer = Collection[str | float]
 _BOUNDS = ("y_lower", "y_upper")
 
 
-def fitted(measure: Measure, offers: Sequence[Offer]) -> Measure:
+def bind_levels(measure: Measure, offers: Sequence[Offer]) -> Measure:
     """The measure with the levels that it reads. It is refused if a model lacks what it needs."""
     reads, name = measure.metric.reads, measure.name
     level_sets = [sorted(each for each in offer if isinstance(each, float)) for offer in offers]

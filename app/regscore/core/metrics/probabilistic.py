@@ -6,7 +6,7 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask, ratio
 from regscore.core.metrics.conditions import ALL_ZERO_TARGET, CONSTANT_TARGET
-from regscore.core.metrics.definition import SHARE, UP_TO_ONE, Condition, fraction, metric
+from regscore.core.metrics.definition import SHARE, UP_TO_ONE, UndefinedCase, fraction, metric
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_TRUTH, TRUTH, Rows, Term, term
 
@@ -45,7 +45,7 @@ def _distance_outside(rows: Rows, *levels: float) -> Floats:
     return np.maximum(lower - rows.y_true, 0) + np.maximum(rows.y_true - upper, 0)
 
 
-_INFINITE_BOUND = Condition(
+_INFINITE_BOUND = UndefinedCase(
     "infinite_bound",
     "a bound is infinite",
     "y_lower or y_upper is infinite in some row, or too large for float64, so there is no width; coverage allows that.",

@@ -5,7 +5,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, log_ratio, ratio
 from regscore.core.metrics.absolute import bias, mae, rmse
 from regscore.core.metrics.conditions import ALL_ZERO_TARGET, CONSTANT_TARGET, TRUTH_IS_ZERO, ZERO_MEAN_TARGET
-from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, Condition, metric
+from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, UndefinedCase, metric
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, ABSOLUTE_TRUTH, ERROR, TRUTH, Rows, Term, term
 
@@ -13,13 +13,13 @@ _RELATIVE_ERROR = Term("relative_error", lambda rows: rows[ERROR] / rows[ABSOLUT
 _ABSOLUTE_RELATIVE_ERROR = Term("absolute_relative_error", lambda rows: np.abs(rows[_RELATIVE_ERROR]))
 _HAS_NO_LOG = Term("outside_log1p_domain", lambda rows: np.minimum(rows.y_true, rows.y_pred) <= -1)
 
-_ZERO_TARGET = Condition(
+_ZERO_TARGET = UndefinedCase(
     "zero_target",
     "some y = 0",
     "y_true is zero in {rows}; wape allows zeros.",
     lambda s: s.count(TRUTH_IS_ZERO),
 )
-_OUTSIDE_LOG_DOMAIN = Condition(
+_OUTSIDE_LOG_DOMAIN = UndefinedCase(
     "outside_domain",
     "some y or p ≤ −1",
     "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; rmse allows any value.",

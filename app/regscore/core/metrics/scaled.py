@@ -6,25 +6,25 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats
 from regscore.core.metrics.absolute import mae, rmse
-from regscore.core.metrics.definition import Condition, fraction, metric
+from regscore.core.metrics.definition import UndefinedCase, fraction, metric
 from regscore.core.metrics.probabilistic import interval_score
 from regscore.core.statistics.base import Statistics
 
 _ABSOLUTE_SCALE = attrgetter("absolute_scale")
 _NO_SCALE = (
-    Condition(
+    UndefinedCase(
         "no_history",
         "a series has no history",
         "The series {series} has no history before its forecast, so its errors have no scale. Give it in history.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.n_past, 0)),
     ),
-    Condition(
+    UndefinedCase(
         "short_history",
         "its history is no longer than a season",
         "The history of the series {series} has no two values that lie a season apart, so its errors have no scale.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.n_steps, 0)),
     ),
-    Condition(
+    UndefinedCase(
         "constant_history",
         "its history is constant",
         "The history of the series {series} is the same from season to season, so its scale is zero.",

@@ -3,11 +3,11 @@
 from regscore.core.data.arrays import Floats, ratio
 from regscore.core.metrics.absolute import error_variance, mae, mse
 from regscore.core.metrics.conditions import CONSTANT_TARGET
-from regscore.core.metrics.definition import UP_TO_ONE, Condition, Parameter, metric
+from regscore.core.metrics.definition import UP_TO_ONE, Parameter, UndefinedCase, metric
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import TRUTH
 
-_TOO_FEW_ROWS = Condition(
+_TOO_FEW_ROWS = UndefinedCase(
     "too_few_rows",
     "n ≤ k + 1",
     "There must be at least two more rows than predictors; r2 has no such need.",

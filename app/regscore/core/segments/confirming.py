@@ -26,7 +26,7 @@ class Halves(NamedTuple):
     n_units: int
 
 
-class Segment(NamedTuple):
+class Subgroup(NamedTuple):
     conditions: tuple[Condition, ...]
     rows: Mask
 
@@ -44,7 +44,7 @@ def halves_of(dataset: Dataset, seed: int) -> Halves:
 
 def weak_segments(
     features: Sequence[Feature], loss: Floats, weights: Floats, halves: Halves, most: int, n_searches: int, floor: float
-) -> Iterator[Segment]:
+) -> Iterator[Subgroup]:
     """Where the loss is above that of the other rows, and above `floor`. `n_searches` share the risk."""
     # A few wild rows must not make a segment, nor hide one.
     loss = loss.clip(*np.quantile(loss[~halves.is_held_out][:100_000], (0.002, 0.998)))
@@ -75,7 +75,7 @@ def weak_segments(
         is_unexplained &= ~inside
         if all((inside & other).sum() < _NEAR_COPY * min(inside.sum(), other.sum()) for other in found):
             found.append(inside)
-            yield Segment(tuple(sorted(conditions, key=lambda each: names.index(each.feature.name))), inside)
+            yield Subgroup(tuple(sorted(conditions, key=lambda each: names.index(each.feature.name))), inside)
 
 
 def _z(loss: Floats, weights: Floats, inside: Mask, units: Integers, floor: float) -> float:

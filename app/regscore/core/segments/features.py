@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.binning import quantile_edges
 from regscore.core.data.labels import MISSING_LABEL, Labels
-from regscore.core.data.slicing import Range, written_number
+from regscore.core.data.slicing import Range, quantile_edges, written_number
 
 _BINS = 64
 _MOST_CATEGORIES = 255

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.dataset import Prediction
 from regscore.core.data.forecasts import Forecasts
-from regscore.core.data.prediction import Prediction
 
 MEMO_BYTES = 2**27
 

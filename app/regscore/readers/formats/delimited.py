@@ -8,8 +8,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
 
-from regscore.core.errors import InputError, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, quoted
 from regscore.readers.formats.delimited_rows import RowSplitter
 from regscore.readers.formats.row_names import have_row_names
 from regscore.readers.formats.text import text_blocks

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from regscore.core.errors import InputError, UnreadableError, counted, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError, UnreadableError
+from regscore.core.messages import Note, counted, quoted
 from regscore.readers.formats.text import count_lines
 from regscore.readers.spreadsheet.grid import Block, Skipped
 from regscore.readers.spreadsheet.header import Header, is_blank

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from regscore.core.errors import InputError, UnreadableError, counted, quoted
+from regscore.core.errors import InputError, UnreadableError
+from regscore.core.messages import counted, quoted
 from regscore.readers.formats.text import whole_text
 from regscore.readers.json_body import affordable, unreadable
 from regscore.readers.json_kinds import is_by_index, is_request

@@ -10,7 +10,8 @@ import numpy as np
 import orjson
 import polars as pl
 
-from regscore.core.errors import UnreadableError, quoted
+from regscore.core.errors import UnreadableError
+from regscore.core.messages import quoted
 from regscore.readers.formats.text import count_lines, text_blocks
 from regscore.readers.logs.paths import LogColumns
 from regscore.readers.logs.records import Records

@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from regscore.core.errors import InputError, TooLargeError, UnreadableError, quoted
+from regscore.core.errors import InputError, TooLargeError, UnreadableError
+from regscore.core.messages import quoted
 from regscore.readers.tables.read_job import ReadJob
 
 BLOCK_BYTES = 2**22

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from regscore.core.errors import InputError, quoted, shortened
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted, shortened
 from regscore.core.spellings import DECIMAL_PADDING
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.row_filter import read_kept_cells

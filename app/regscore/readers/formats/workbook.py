@@ -10,8 +10,8 @@ from xml.parsers import expat
 import fastexcel
 import polars as pl
 
-from regscore.core.errors import InputError, listed, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, listed, quoted
 from regscore.readers.formats.sheet_cells import SheetCells, spelled_times
 from regscore.readers.formats.sheet_markup import SheetMarkup, hidden_sheets, with_errors_as_text
 from regscore.readers.spreadsheet.grid import grid_batches

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from regscore.core.data.arrays import Integers
-from regscore.core.data.columns import Path, field_name, nested
+from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
-from regscore.core.errors import CellError, InputError, counted, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Note, counted, quoted
 from regscore.readers.join.keys import first_of_equals, first_rows, lacking_ids, shown
 from regscore.readers.join.side import Side
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
@@ -18,7 +18,7 @@ from regscore.schemas.kinds import MOST_NAMED_LISTS
 from regscore.schemas.limits import Limits
 from regscore.schemas.replies import JoinCounts
 
-_VARIANT: Path = ("variant",)
+_VARIANT: FieldPath = ("variant",)
 _ABSENT = -1
 
 
@@ -27,7 +27,7 @@ class Pick:
     """Where a column of the joined rows comes from."""
 
     side: Side
-    path: Path
+    path: FieldPath
     rows: Integers  # _ABSENT where a variant has no record
 
     def column(self) -> Any:
@@ -93,7 +93,7 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
         "duplicates": len(ids) - len(distinct) - len(truths),
     }
     notes = list(_notes(counts, predictions, own_ids[rows], variant is not None and not request.paired))
-    picks: dict[Path, Pick] = {}
+    picks: dict[FieldPath, Pick] = {}
     if request.paired:
         rows, picks = _paired(request, predictions, own_ids, rows, limits)
     replaced = (*MODEL_FIELDS, "variant") if picks else ()
@@ -142,7 +142,7 @@ def _notes(counts: JoinCounts, predictions: Side, matched_ids: Integers, is_cana
 
 def _paired(
     request: Request, side: Side, ids: Integers, rows: Integers, limits: Limits
-) -> tuple[Integers, dict[Path, Pick]]:
+) -> tuple[Integers, dict[FieldPath, Pick]]:
     """A row for each id, and a model for each variant. With too few variants there is nothing to pair."""
     variant: Labels | None = side.columns.get(_VARIANT)
     predicted = next((each for path, each in side.columns.items() if path[0] in MODEL_FIELDS), None)
@@ -161,7 +161,7 @@ def _paired(
     side.refuse_disagreement(rows, rows[firsts], skipped=(*MODEL_FIELDS, "variant"))
     leading, place = np.unique(firsts, return_inverse=True)
     limits.enforce_values(len(leading) * len(names))
-    picks: dict[Path, Pick] = {}
+    picks: dict[FieldPath, Pick] = {}
     for name in names:
         of_variant = np.full(len(leading), _ABSENT)
         own = variant.codes[rows] == variant.keys.index(name)

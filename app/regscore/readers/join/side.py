@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.columns import Path, field_name, flattened
+from regscore.core.data.columns import FieldPath, field_name, flattened
 from regscore.core.data.labels import Labels
-from regscore.core.errors import CellError, InputError, counted, quoted, shortened
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import counted, quoted, shortened
 from regscore.readers.join.keys import id_table, shown
 from regscore.readers.times import read_times
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request, latest_column
@@ -36,10 +37,10 @@ class Side:
     def __len__(self) -> int:
         return self.ids.height
 
-    def name(self, path: Path) -> str:
+    def name(self, path: FieldPath) -> str:
         return self.prefix + field_name(path)
 
-    def _check_length(self, path: Path, column: Any) -> None:
+    def _check_length(self, path: FieldPath, column: Any) -> None:
         n_ids = next(len(cells) for at, cells in self.columns.items() if at[0] == "id")
         if len(column) != n_ids:
             detail = (

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from regscore.core.errors import InputError, listed
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, listed
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import Units, refuse_unlike_units
 from regscore.readers.tables.columns import EVERY_COLUMN, column_in
@@ -117,7 +117,7 @@ def within(name: str, read: Reader, asked: TableRequest) -> Read:
     try:
         return read(asked)
     except InputError as error:
-        error.detail = f"In the {name}: {error.detail}"
+        error.message = f"In the {name}: {error.message}"
         raise
 
 
@@ -150,7 +150,7 @@ class _Wants:
             self._look_for_twin(error, other)
         elif (field, column) in other._lacks:
             names = other._lacks[field, column].available_columns or []
-            detail = f"{error.detail} Nor is it in the other table, whose columns are {listed(names)}."
+            detail = f"{error.message} Nor is it in the other table, whose columns are {listed(names)}."
             raise InputError(error.code, detail, field, None, [*(error.available_columns or ()), *names])
         elif field == "where":
             self._rules = without_rules_on(column, self._rules)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from regscore.core.errors import InputError, counted, listed
+from regscore.core.errors import InputError
+from regscore.core.messages import counted, listed
 from regscore.readers.logs.paths import LogColumn, Steps, spelled_path
 from regscore.readers.logs.records import Reached, Records
 from regscore.readers.logs.values import ABSENT, BadValueError, Mark, as_text, refuse_several_numbers

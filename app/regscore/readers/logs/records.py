@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Mask
-from regscore.core.errors import quoted
+from regscore.core.messages import quoted
 from regscore.readers.logs.paths import Move, Step, Steps
 from regscore.readers.logs.replies import REPLY_KEYS, content_items, is_tensor, reply_items, tensor_items
 from regscore.readers.logs.values import ABSENT, TWICE, BadValueError, from_base64, opened

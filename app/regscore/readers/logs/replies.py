@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from regscore.core.errors import counted, listed, quoted
+from regscore.core.messages import counted, listed, quoted
 from regscore.readers.logs.values import ABSENT, TWICE, BadValueError
 
 REPLY_KEYS = ("predictions", "outputs")

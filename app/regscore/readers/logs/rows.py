@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from regscore.core.errors import InputError, counted, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, counted, quoted
 from regscore.readers.logs.cells import (
     items_in,
     labels_in,

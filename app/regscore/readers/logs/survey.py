@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from regscore.core.errors import InputError, listed, quoted, suggestion
+from regscore.core.errors import InputError
+from regscore.core.messages import listed, quoted, suggestion
 from regscore.readers.logs.cells import items_in, placing_faults, records_kept
 from regscore.readers.logs.paths import ITEM, LogColumn, LogColumns, Move, Steps, parse_steps, spelled_path
 from regscore.readers.logs.records import Records, StepBudget, pausing_collector
@@ -106,7 +107,7 @@ class _Survey:
             way_out = (
                 f"Each row of {listed(list(wide))} has several outputs; a path that ends in [*][0] takes the first."
             )
-            raise InputError(error.code, f"{error.detail} {way_out}", error.field) from None
+            raise InputError(error.code, f"{error.message} {way_out}", error.field) from None
 
     def _steps(self, name: str) -> Steps | None:
         """The longest start of a name that is a key is its column, so a key may have dots in it."""
@@ -149,7 +150,7 @@ class _Survey:
             return error
         known, asked = list(dict.fromkeys([*self.keys, *nested])), error.column or ""
         if error.column is None:
-            detail = f"{error.detail} Paths lead to {listed(nested)}."
+            detail = f"{error.message} Paths lead to {listed(nested)}."
         else:
             nearest = sorted(known, key=lambda path: not path.startswith(asked.rpartition(".")[0]))
             cause = f"No record has {quoted(asked)} for {error.field}.{suggestion(asked, known)}"

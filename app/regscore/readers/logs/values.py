@@ -9,7 +9,7 @@ from typing import Any
 
 import jiter
 
-from regscore.core.errors import quoted
+from regscore.core.messages import quoted
 
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*[-\[\d][-+\d\s,.eE\[]*$')
 _STARTS_NESTED = re.compile(r"\s*[\[{]")

@@ -7,8 +7,7 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
-from regscore.core.errors import counted
-from regscore.core.notes import Note
+from regscore.core.messages import Note, counted
 from regscore.readers.spreadsheet.totals import TotalsWatch
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_cells import read_cells

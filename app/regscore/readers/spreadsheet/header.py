@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from regscore.core.errors import InputError
-from regscore.core.notes import Note
+from regscore.core.messages import Note
 from regscore.readers.tables.columns import holds_columns, select_columns
 from regscore.readers.tables.names import PADDING, enforce_width
 from regscore.readers.tables.number_spellings import MISSING_WORDS, looks_numeric

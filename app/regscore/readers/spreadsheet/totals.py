@@ -12,8 +12,8 @@ import numpy as np
 import polars as pl
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.errors import InputError, counted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, counted
 from regscore.readers.tables.table import Batch, RowNumbers
 
 _WORDS = (

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
-from regscore.core.errors import InputError, listed, quoted
-from regscore.core.notes import Note
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, listed, quoted
 from regscore.schemas.fields import MODEL_FIELDS
 
 _ON_THE_SCALE_OF_THE_TRUTH = ("y_true", "models", *MODEL_FIELDS)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from regscore.core.data.columns import Path
+from regscore.core.data.columns import FieldPath
 from regscore.core.data.slicing import HORIZON, parse_slicing
-from regscore.core.errors import InputError, counted, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import counted, quoted
 from regscore.readers.tables.long_format import TELLING_NAME
 from regscore.readers.tables.names import USUAL_NAMES, Names, as_word, folded
 from regscore.readers.tables.read_job import ReadJob
@@ -50,12 +51,12 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
     return selection
 
 
-def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[Path, list[int]], list[str]]:
+def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[FieldPath, list[int]], list[str]]:
     """The true values and the point predictions, and the names of the models. A median may stand for a point."""
     quantiles = [level_and_column(entry) for entry in job.choice.get("quantiles", ())]
     medians = [column for level, column in quantiles if level == "0.5"]
     found = {field: [names.find(name, field) for name in job.choice.get(field, ())] for field in ("y_true", "y_pred")}
-    paths: dict[Path, list[int]] = {}
+    paths: dict[FieldPath, list[int]] = {}
     models: list[str] = []
     for model in job.choice.get("models", ()):
         if model in names or not any(_MODEL in column for column in medians):
@@ -73,7 +74,7 @@ def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[Path, list[int]], li
     if "models" in job.needs and len(models) < 2:
         detail = f"A comparison needs two or more columns of predictions. Name each with models. {names.listing()}"
         raise InputError("too_few_models", detail, "models", None, names.available)
-    own: dict[Path, list[int]] = {(field,): positions for field, positions in found.items() if positions}
+    own: dict[FieldPath, list[int]] = {(field,): positions for field, positions in found.items() if positions}
     # Each model has a path from the start, so that the models keep their order.
     own |= {("models", model, "y_pred"): paths.get(("models", model, "y_pred"), []) for model in models}
     return own, models or [names.trimmed[position] for position in found["y_pred"]]
@@ -81,11 +82,11 @@ def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[Path, list[int]], li
 
 def _wanted(
     field: str, entries: Sequence[str], models: Sequence[str], names: Names, compares: bool
-) -> Iterator[tuple[Path, str]]:
+) -> Iterator[tuple[FieldPath, str]]:
     """The path that each column of a field goes to, and the name that it is sought by."""
     for entry in entries:
         name = column_in(field, entry)
-        path: Path = (field,)
+        path: FieldPath = (field,)
         if field == "by":
             (cut,) = parse_slicing(entry)
             if name != HORIZON or name in names:
@@ -103,7 +104,7 @@ def _wanted(
             yield path, name
 
 
-def _with_whole_models(paths: dict[Path, list[int]]) -> dict[Path, list[int]]:
+def _with_whole_models(paths: dict[FieldPath, list[int]]) -> dict[FieldPath, list[int]]:
     """Each model's columns together. Models with nothing but a point are plain numbers, as in JSON."""
     of_models = [path for path in paths if path[0] == "models"]
     if all(path[2] == "y_pred" for path in of_models):

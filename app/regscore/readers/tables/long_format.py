@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from regscore.core.errors import quoted
-from regscore.core.notes import Note
+from regscore.core.messages import Note, quoted
 from regscore.readers.tables.table import Batch
 
 TELLING_NAME = re.compile(

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from regscore.core.data.slicing import advice_on_cut
-from regscore.core.errors import InputError, TooLargeError, counted, listed, quoted, suggestion
+from regscore.core.errors import InputError, TooLargeError
+from regscore.core.messages import counted, listed, quoted, suggestion
 from regscore.schemas.fields import Request
 
 MOST_COLUMNS = 16_384  # As many as a spreadsheet has.

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.readers.spreadsheet.totals import names_a_summary
 from regscore.readers.tables.column_units import in_words
 from regscore.readers.tables.names import PADDING

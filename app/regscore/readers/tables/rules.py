@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from regscore.core.errors import InputError, listed, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import listed, quoted
 
 _RULE = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from regscore.core.data.columns import Path
+from regscore.core.data.columns import FieldPath
 from regscore.readers.tables.rules import Rule
 from regscore.schemas.fields import DATA_FIELDS
 
 SCORED_FIELDS = ("y_true", "y_pred", "models")
 
 
-def field_of(path: Path) -> str:
+def field_of(path: FieldPath) -> str:
     return path[2] if path[0] == "models" and path[2:] and path[2] != "y_pred" else path[0]
 
 
@@ -23,7 +23,7 @@ def parameter_of(field: str) -> str:
 @dataclass(frozen=True)
 class Selection:
     names: Sequence[str]  # of all the file's columns
-    paths: dict[Path, list[int]]  # the positions of the columns behind each array of the request
+    paths: dict[FieldPath, list[int]]  # the positions of the columns behind each array of the request
     watched: Sequence[int] = ()  # columns that are read only to warn of a mistake
     rules: Sequence[tuple[int, Rule]] = ()  # of `where`, each with its column
     optional: frozenset[int] = frozenset()  # columns that are passed over if their type does not serve

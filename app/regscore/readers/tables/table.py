@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from regscore.core.data.arrays import Floats
 from regscore.core.data.columns import field_name, nested
-from regscore.core.errors import quoted
-from regscore.core.notes import Note
+from regscore.core.messages import Note, quoted
 from regscore.readers.tables.column_units import ColumnUnit, Units, notes_on_units, pooled_units
 from regscore.readers.tables.label_cells import as_labels
 from regscore.readers.tables.selection import Selection, field_of, parameter_of

@@ -3,7 +3,8 @@
 from enum import StrEnum
 from pathlib import PurePath
 
-from regscore.core.errors import UnknownFormatError, quoted
+from regscore.core.errors import UnknownFormatError
+from regscore.core.messages import quoted
 
 
 class TableFormat(StrEnum):

@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import Integers
-from regscore.core.data.bounds import judged
+from regscore.core.data.bounds import check_crossings
 from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import HORIZON, parse_slicing
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.metrics.inputs import inputs_of
 from regscore.core.statistics.base import Reduction
@@ -44,8 +45,8 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
         request = request.changed(output_names=None, output_weights=None)
     prepared = prepare(request, limits, may_be_empty=True)
     crossings = prepared.crossings()
-    notes = [] if is_batch else judged(crossings)
-    dataset, reductions = prepared.dataset, reductions_of(prepared.plan.scorer.measures)
+    notes = [] if is_batch else check_crossings(crossings)
+    dataset, reductions = prepared.dataset, reductions_of(prepared.plan.metric_set.measures)
     buckets = _buckets(dataset) if request.confidence else None
     dropped_keys, all_rows = prepared.dropped_keys(), Labels(np.zeros(dataset.n_rows, np.uint8), [WHOLE])
     slicings = {WHOLE: all_rows, **prepared.slicings}
@@ -67,7 +68,7 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
         prepared.n_dropped,
         slices,
         np.append(answered, with_truth[0]).astype(np.float64),
-        sorted({level for measure in prepared.plan.scorer.measures for level in measure.levels}),
+        sorted({level for measure in prepared.plan.metric_set.measures for level in measure.levels}),
         clustered=bool(dataset.labels),
         notes=[*notes, *notes_on_rows(prepared, has_intervals=buckets is not None, has_segments=False)],
         crossings=crossings,
@@ -124,7 +125,7 @@ def _slice(
 def _shared_inputs(prepared: Prepared, summary: Summary) -> dict[str, list[str]]:
     if prepared.lineup is None:
         return {}
-    inputs = [inputs_of(measure, summary.offer) for measure in prepared.plan.scorer.measures]
+    inputs = [inputs_of(measure, summary.offer) for measure in prepared.plan.metric_set.measures]
     return {
         name: sorted({str(each) for at in np.flatnonzero(tied).tolist() for each in inputs[at]})
         for name, tied in zip(prepared.lineup.names, prepared.lineup.tied, strict=True)

@@ -8,7 +8,8 @@ import numpy as np
 
 from regscore.core.cancellation import checkpoint
 from regscore.core.data.labels import in_reply_order
-from regscore.core.errors import InputError, quoted
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
 from regscore.service.slices import WHOLE
@@ -35,7 +36,7 @@ def _pool_batch(batch: Sequence[Numbered]) -> Numbered:
     _check_alike(numbered)
     place, first = numbered[0]
     parts = [_with_models_of(first, summary) for _, summary in numbered]
-    reductions = reductions_of(first.plan().scorer.measures)
+    reductions = reductions_of(first.plan().metric_set.measures)
     levels = [part.options.confidence or 0 for part in parts]
     return place, Summary(
         first.options.changed(confidence=max(levels) if all(levels) else None),
@@ -70,13 +71,13 @@ def _traits(summary: Summary) -> dict[str, list[str]]:
     """What must agree for summaries to merge."""
     plan = summary.plan()
     return {
-        "metrics": sorted(measure.name for measure in plan.scorer.measures),
+        "metrics": sorted(measure.name for measure in plan.metric_set.measures),
         "models": sorted(summary.models),
         "baseline": [summary.options.baseline] if summary.options.baseline else [],
         "quantiles": [str(level) for level in summary.levels],
         "outputs": list(plan.output_names),
         "output_weights": [f"{at}: {weight}" for at, weight in enumerate(summary.options.output_weights or ())],
-        "multioutput": ["variance_weighted"] if plan.scorer.variance_weighted else [],
+        "multioutput": ["variance_weighted"] if plan.metric_set.variance_weighted else [],
         "by": sorted(set(summary.options.by or ())),
         "groups": sorted(by for by in summary.slices if by != WHOLE),
     }

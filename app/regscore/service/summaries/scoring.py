@@ -10,12 +10,12 @@ import numpy as np
 
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.units import Units
-from regscore.core.errors import InputError, counted, quoted
+from regscore.core.errors import InputError
 from regscore.core.inference.intervals import Method, Sizes, Uncertainty, Withheld, build_intervals
-from regscore.core.inference.resampling import MomentPot, replicate
+from regscore.core.inference.resampling import MomentPopulation, replicate
+from regscore.core.messages import Note, counted, quoted
 from regscore.core.metrics.catalog import Measure
 from regscore.core.metrics.inputs import inputs_of
-from regscore.core.notes import Note
 from regscore.schemas.fields import INTERVALS_OF_SUMMARIES, Request
 from regscore.schemas.limits import Limits
 from regscore.service.best import find_best
@@ -135,7 +135,7 @@ def _check_gates_are_held(summary: Summary, plan: Plan) -> None:
 def _lineup(summary: Summary, plan: Plan) -> Lineup | None:
     if not summary.models:
         return None
-    inputs = [{str(each) for each in inputs_of(measure, summary.offer)} for measure in plan.scorer.measures]
+    inputs = [{str(each) for each in inputs_of(measure, summary.offer)} for measure in plan.metric_set.measures]
     tied = [[each.issubset(shared) for each in inputs] for shared in summary.models.values()]
     return Lineup(list(summary.models), list(summary.models).index(summary.options.baseline or ""), np.array(tied))
 
@@ -146,19 +146,19 @@ def _score_slice(summary: Summary, by: str, plan: Plan, method: Method | None, l
         return without_rows(plan, by, [WHOLE] if by == WHOLE else [], len(part.models))
     groups = part.models
     if part.n_buckets > 1:
-        groups = [moments.pooled(part.groups, plan.scorer.all_reductions) for moments in part.models]
+        groups = [moments.pooled(part.groups, plan.metric_set.all_reductions) for moments in part.models]
     scored = score_statistics(plan, by, part.keys, groups[0].sizes, groups)
     if method is None:
         return scored
     if part.n_buckets == 1:
         return replace(scored, uncertainty=Uncertainty.absent(scored.scores.shape, Withheld.NO_BUCKETS))
 
-    pot, cells = MomentPot(part.models, Grouping(np.bincount(part.groups))), part.models[0]
+    population, cells = MomentPopulation(part.models, Grouping(np.bincount(part.groups))), part.models[0]
     rows = groups[0].row_count()
-    weights = np.ldexp(cells.total_weight, cells.weight_exponent - pot.units.spread(groups[0].weight_exponent))
+    weights = np.ldexp(cells.total_weight, cells.weight_exponent - population.units.spread(groups[0].weight_exponent))
     # Only rows that are alike and independent are known to be as many units as there are rows.
-    units = Units(pot.units).effective_count(weights) if summary.weighted or summary.clustered else rows
-    draw = partial(replicate, pot, plan.scorer, resamples=method.resamples, seed=method.seed)
+    units = Units(population.units).effective_count(weights) if summary.weighted or summary.clustered else rows
+    draw = partial(replicate, population, plan.metric_set, resamples=method.resamples, seed=method.seed)
     baseline = None if lineup is None else lineup.baseline
-    found = build_intervals(draw, Sizes(units, rows), scored.scores, plan.scorer.measures, method, baseline)
+    found = build_intervals(draw, Sizes(units, rows), scored.scores, plan.metric_set.measures, method, baseline)
     return replace(scored, uncertainty=found)

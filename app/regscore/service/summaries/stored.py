@@ -10,7 +10,8 @@ import numpy as np
 
 from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import nullable
-from regscore.core.errors import InputError, shortened
+from regscore.core.errors import InputError
+from regscore.core.messages import shortened
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
@@ -85,7 +86,7 @@ def read_summary(document: dict[str, Any], index: int, limits: Limits) -> Summar
             raise InputError("checksum", "Its checksum does not match its content.")
         summary = _restore(stored)
     except InputError as fault:
-        detail = f"summaries[{index}] is damaged. {fault} Store summaries unchanged, with every digit."
+        detail = f"summaries[{index}] is damaged. {fault.message} Store summaries unchanged, with every digit."
         raise InputError("damaged_summary", detail, "summaries", index) from None
     limits.enforce("max_outputs", summary.n_outputs, "outputs", "Summarize fewer outputs at a time.", "summaries")
     return summary
@@ -125,7 +126,7 @@ def _restore(stored: StoredSummary) -> Summary:
             clustered=stored.clustered,
             models={model.name: model.shared for model in stored.models},
         )
-    needed = {reduction.key for reduction in reductions_of(summary.plan().scorer.measures)}
+    needed = {reduction.key for reduction in reductions_of(summary.plan().metric_set.measures)}
     n_models = len(summary.models) or 1
     if (
         stored.slices[0].by != WHOLE

@@ -14,9 +14,9 @@ from regscore.core.data.columns import PREDICTION_FIELDS
 from regscore.core.data.labels import in_reply_order
 from regscore.core.data.slicing import in_slicing_order, parse_slicing
 from regscore.core.errors import InputError
+from regscore.core.messages import Note
 from regscore.core.metrics.catalog import Measure
 from regscore.core.metrics.inputs import Offer
-from regscore.core.notes import Note
 from regscore.core.statistics.base import Reduction, distinct
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request

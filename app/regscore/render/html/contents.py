@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from regscore.report import differences, findings
-from regscore.report.metrics import ShownMetrics
-from regscore.report.panels import MOST_PANELS, make_panels
+from regscore.render.html import differences, findings
+from regscore.render.html.metrics import ShownMetrics
+from regscore.render.html.panels import MOST_PANELS, make_panels
 from regscore.schemas.replies import Comparison, Evaluation, ModelScores, Scores
 from regscore.service.decision import outcome_of
 from regscore.service.result import Result

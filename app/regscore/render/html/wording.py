@@ -1,8 +1,8 @@
 """What R², a rate and the resampling say, in plain words."""
 
-from regscore.core.inference.uncertainty import Drawn
-from regscore.report.metrics import ShownMetric
-from regscore.report.rounding import written_apart
+from regscore.core.inference.uncertainty import Resampling
+from regscore.core.rounding import written_apart
+from regscore.render.html.metrics import ShownMetric
 from regscore.schemas.replies import PooledScores
 
 _NEAR_ZERO = 0.05
@@ -14,7 +14,7 @@ def rate(share: float) -> str:
     return f"{written_apart([round(100 * share, 10)], (0, 100), digits=3)[0]}%"
 
 
-def resampled_in_words(drawn: Drawn) -> str:
+def resampled_in_words(drawn: Resampling) -> str:
     return " and ".join(_UNITS.get(unit, unit) for unit in drawn.unit.split("_and_"))
 
 

@@ -9,16 +9,16 @@ import numpy as np
 from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Floats, Integers, all_true
 from regscore.core.data.labels import Labels
-from regscore.core.errors import counted, quoted
+from regscore.core.messages import counted, quoted
 from regscore.core.metrics.catalog import Measure
 from regscore.core.metrics.conditions import OUT_OF_RANGE
-from regscore.core.metrics.definition import Condition
+from regscore.core.metrics.definition import UndefinedCase
 from regscore.core.statistics.base import Reduction, Statistics, distinct
 from regscore.core.statistics.terms import TRUTH
 
 
 @dataclass(frozen=True)
-class Scorer:
+class MetricSet:
     """Scores are shaped (..., measures, layers, groups), with NaN where undefined.
 
     One output has one layer. Several have their average as layer 0, then a layer each.
@@ -37,7 +37,7 @@ class Scorer:
         """Of the measures that merge."""
         return distinct(reduction for measure in self.measures for reduction in measure.reductions or ())
 
-    def only(self, positions: Sequence[int]) -> "Scorer":
+    def only(self, positions: Sequence[int]) -> "MetricSet":
         return replace(self, measures=tuple(self.measures[position] for position in positions))
 
     @cached_property
@@ -82,7 +82,7 @@ class Scorer:
 class Causes:
     """Why a measure is undefined, shaped (outputs, groups): the first condition that holds, and for how many rows."""
 
-    conditions: Sequence[Condition]
+    conditions: Sequence[UndefinedCase]
     first: Integers
     rows: Integers
     series: Labels | None = None  # of each forecast

@@ -7,11 +7,11 @@ import numpy as np
 from markupsafe import Markup
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.errors import counted
-from regscore.report.axis import Axis
-from regscore.report.bins import Bins, evenly_spaced
-from regscore.report.canvas import BLUE, INK, ORANGE, draw
-from regscore.report.model_rows import ModelRows
+from regscore.core.messages import counted
+from regscore.render.html.axis import Axis
+from regscore.render.html.bins import Bins, evenly_spaced
+from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
+from regscore.render.html.model_rows import ModelRows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,14 +7,14 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from regscore.core.errors import counted
-from regscore.export.wording import best_in_words, label_in_words, relative_in_words, segment_in_words
-from regscore.report.contents import Contents
-from regscore.report.differences import count_verdicts
-from regscore.report.metrics import with_basic_metrics
-from regscore.report.rounding import percent, written
-from regscore.report.whiskers import whiskers
-from regscore.report.wording import r2_in_words, rate, resampled_in_words
+from regscore.core.messages import counted
+from regscore.core.rounding import percent, written
+from regscore.render.html.contents import Contents
+from regscore.render.html.differences import count_verdicts
+from regscore.render.html.metrics import with_basic_metrics
+from regscore.render.html.whiskers import whiskers
+from regscore.render.html.wording import r2_in_words, rate, resampled_in_words
+from regscore.render.wording import best_in_words, label_in_words, relative_in_words, segment_in_words
 from regscore.service.reply import MetricLabels
 from regscore.service.result import Result
 
@@ -39,7 +39,7 @@ def render_report(
 @cache
 def _templates() -> Environment:
     templates = Environment(
-        loader=PackageLoader("regscore.report"),
+        loader=PackageLoader("regscore.render.html"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

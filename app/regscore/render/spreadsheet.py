@@ -5,7 +5,7 @@ import io
 import re
 
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.export.rows import Part, Row, to_rows
+from regscore.render.rows import Part, Row, to_rows
 
 _NUMBER = re.compile(NUMBER_PATTERN)
 # A spreadsheet that is set to another separator starts a cell inside a label too, whatever the quotes say.

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from regscore.core.inference.gates import Gate, Tally
 from regscore.core.metrics.catalog import Measure, parse_measure
-from regscore.report.rounding import written_apart
-from regscore.report.whiskers import Estimate
+from regscore.core.rounding import written_apart
+from regscore.render.html.whiskers import Estimate
 from regscore.schemas.fields import BASIC_METRICS
 from regscore.schemas.replies import Scores
 from regscore.service.plan import Plan
@@ -61,15 +61,15 @@ class ShownMetric:
         text, *of_ends = written_apart([value, *(ends or ())], self.landmarks)
         return WrittenScore(text, " to ".join(of_ends) or None)
 
-    def harm(self, value: float) -> float:
-        return self.measure.metric.harm(value)
+    def as_loss(self, value: float) -> float:
+        return self.measure.metric.as_loss(value)
 
     def ranked(self, entries: Iterable[Entry], scores_of: Callable[[Entry], Scores], *, worst: bool) -> list[Entry]:
         """The worst first, or else the best first. Those with no value come last either way."""
 
         def place(entry: Entry) -> float:
             value = self.value(scores_of(entry))
-            return math.inf if value is None else self.harm(value) * (-1 if worst else 1)
+            return math.inf if value is None else self.as_loss(value) * (-1 if worst else 1)
 
         return sorted(entries, key=place)
 
@@ -80,7 +80,7 @@ class ShownMetrics:
     def __init__(self, plan: Plan) -> None:
         labels: dict[Measure, str] = {}
         for label, position in with_basic_metrics(plan).items():
-            labels.setdefault(plan.scorer.measures[position], label)
+            labels.setdefault(plan.metric_set.measures[position], label)
         self.by_label = {
             label: ShownMetric(label, measure, landmarks(measure, plan.gates)) for measure, label in labels.items()
         }

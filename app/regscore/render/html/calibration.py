@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regscore.core.data.arrays import Floats
-from regscore.report.axis import Axis
-from regscore.report.canvas import BLUE, INK, draw
-from regscore.report.model_rows import ModelRows
-from regscore.report.plots import Plot, errors_of
-from regscore.report.rounding import written_miss
+from regscore.core.rounding import written_miss
+from regscore.render.html.axis import Axis
+from regscore.render.html.canvas import BLUE, INK, draw
+from regscore.render.html.model_rows import ModelRows
+from regscore.render.html.plots import Plot, errors_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from regscore.export.markdown import to_markdown
-from regscore.export.prometheus import to_prometheus
-from regscore.export.spreadsheet import to_csv
+from regscore.render.markdown import to_markdown
+from regscore.render.prometheus import to_prometheus
+from regscore.render.spreadsheet import to_csv
 
 
 class TextFormat(NamedTuple):

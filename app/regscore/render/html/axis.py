@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.report.rounding import written_in_full
+from regscore.core.rounding import written_in_full
 
 _PLAIN_POWERS = range(-2, 4)
 _LEAST_POWER = -306  # far below it, a power of ten is not a normal float

@@ -7,7 +7,7 @@ from typing import get_args
 
 from prometheus_client import Metric, generate_latest
 
-from regscore.export.rows import Part, checks_of, comparisons_of, models_of, scored_parts, to_rows
+from regscore.render.rows import Part, checks_of, comparisons_of, models_of, scored_parts, to_rows
 from regscore.service.decision import Outcome
 
 _HELP = {

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regscore.core.data.arrays import Floats
-from regscore.report.axis import Axis
-from regscore.report.rounding import written_in_full
+from regscore.core.rounding import written_in_full
+from regscore.render.html.axis import Axis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

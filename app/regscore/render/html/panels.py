@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats
-from regscore.report.calibration import plot_calibration
-from regscore.report.coverage import Coverage, coverages, plot_quantiles
-from regscore.report.model_rows import ModelRows, rows_of
-from regscore.report.plots import Plot, errors_of, plot_bounds, plot_models
-from regscore.report.rounding import written, written_apart, written_miss
-from regscore.report.time_axis import written_time
-from regscore.report.timelines import plot_over_time
+from regscore.core.rounding import written, written_apart, written_miss
+from regscore.render.html.calibration import plot_calibration
+from regscore.render.html.coverage import Coverage, coverages, plot_quantiles
+from regscore.render.html.model_rows import ModelRows, rows_of
+from regscore.render.html.plots import Plot, errors_of, plot_bounds, plot_models
+from regscore.render.html.time_axis import written_time
+from regscore.render.html.timelines import plot_over_time
 from regscore.service.prepare import Prepared
 
 MOST_PANELS = 6
@@ -74,7 +74,7 @@ def make_panels(
                     plots[model],
                     [_worst_row(prepared, rows, row, row_number) for row in misses],
                     over_time.get(model, ()),
-                    coverages(rows, prepared.plan.scorer.measures),
+                    coverages(rows, prepared.plan.metric_set.measures),
                     of_intervals,
                     plot_calibration(rows, name),
                 )

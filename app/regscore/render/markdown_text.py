@@ -6,8 +6,8 @@ that is left once the Markdown is parsed, and passes over code alone.
 
 import re
 
-from regscore.core.errors import escaped
-from regscore.export.wording import label_in_words
+from regscore.core.messages import escaped
+from regscore.render.wording import label_in_words
 
 _LONGEST_MESSAGE = 400
 # A quoted name, or any other word, with the punctuation around it.

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.prediction import Prediction
-from regscore.report.axis import Axis
-from regscore.report.bins import evenly_spaced
-from regscore.report.canvas import BLUE, INK, ORANGE, WIDE, draw
-from regscore.report.model_rows import ModelRows
-from regscore.report.plots import Plot, errors_of
-from regscore.report.rounding import written_in_full
-from regscore.report.time_axis import TimeAxis
+from regscore.core.data.dataset import Prediction
+from regscore.core.rounding import written_in_full
+from regscore.render.html.axis import Axis
+from regscore.render.html.bins import evenly_spaced
+from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
+from regscore.render.html.model_rows import ModelRows
+from regscore.render.html.plots import Plot, errors_of
+from regscore.render.html.time_axis import TimeAxis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.dataset import Dataset
+from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.data.grouping import Grouping
-from regscore.core.data.prediction import Prediction
 from regscore.service.prepare import Prepared
 
 

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.prediction import as_level
+from regscore.core.data.dataset import as_level
 from regscore.core.metrics.catalog import Measure
-from regscore.report.bins import evenly_spaced
-from regscore.report.canvas import BLUE, INK, draw
-from regscore.report.model_rows import ModelRows
-from regscore.report.plots import Plot
-from regscore.report.rounding import percent, written_apart, written_in_full
-from regscore.report.whiskers import Whisker
+from regscore.core.rounding import percent, written_apart, written_in_full
+from regscore.render.html.bins import evenly_spaced
+from regscore.render.html.canvas import BLUE, INK, draw
+from regscore.render.html.model_rows import ModelRows
+from regscore.render.html.plots import Plot
+from regscore.render.html.whiskers import Whisker
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

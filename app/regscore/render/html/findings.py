@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from regscore.core.inference.gates import Gate
-from regscore.report.metrics import ShownMetric, ShownMetrics, landmarks
-from regscore.report.rounding import written_apart
+from regscore.core.rounding import written_apart
+from regscore.render.html.metrics import ShownMetric, ShownMetrics, landmarks
 from regscore.schemas.replies import Evaluation, GateCheck, GroupComparison, GroupScores, ModelScores, Scores
 
 

@@ -4,9 +4,9 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from regscore.core.errors import counted, escaped, quoted, shortened
+from regscore.core.messages import counted, escaped, quoted, shortened, spell
 from regscore.core.metrics.catalog import parse_measure
-from regscore.export.rows import Part
+from regscore.render.rows import Part
 
 Cell = TypeVar("Cell")
 
@@ -90,7 +90,7 @@ def method_in_words(reply: Part) -> Iterator[str]:
 def best_in_words(reply: Part) -> str:
     best, others = reply["best"], "the other" if len(reply["models"]) == 2 else "all the others"
     lead = f"its lead over {others} is certain" if best["certain"] else "its lead is not certain"
-    return f"The best by {shortened(best['metric'])} is {quoted(best['model'])}, and {lead}."
+    return spell(f"The best by {shortened(best['metric'])} is {quoted(best['model'])}, and {lead}.")
 
 
 def segment_in_words(segment: Part, written: Callable[[float], str] = "{:.6g}".format) -> str:
@@ -153,10 +153,10 @@ def group_name(scope: Part) -> str:
 
 
 def worst_first(groups: Sequence[Part], metric: str) -> list[Part]:
-    harm = parse_measure(metric).metric.harm
+    as_loss = parse_measure(metric).metric.as_loss
 
     def rank(group: Part) -> tuple[bool, float]:
         value = group["metrics"][metric]
-        return value is None, 0 if value is None else -harm(value)
+        return value is None, 0 if value is None else -as_loss(value)
 
     return sorted(groups, key=rank)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from regscore.export import wording
-from regscore.export.markdown_text import label, sentence
-from regscore.export.rows import Part, checks_of, comparisons_of, interval_of
+from regscore.render import wording
+from regscore.render.markdown_text import label, sentence
+from regscore.render.rows import Part, checks_of, comparisons_of, interval_of
 
 _MOST_ROWS = 12
 _MOST_COLUMNS = 6

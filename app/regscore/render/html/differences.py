@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from regscore.export.wording import shown_margin
-from regscore.report.metrics import ShownMetric, ShownMetrics, WrittenScore
-from regscore.report.rounding import written_apart
-from regscore.report.whiskers import Estimate
+from regscore.core.rounding import written_apart
+from regscore.render.html.metrics import ShownMetric, ShownMetrics, WrittenScore
+from regscore.render.html.whiskers import Estimate
+from regscore.render.wording import shown_margin
 from regscore.schemas.replies import Comparison, Difference, GroupComparison, ModelScores
 
 VERDICTS = ("worse", "undefined", "inconclusive", "better")
