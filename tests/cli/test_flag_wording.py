@@ -1,6 +1,6 @@
 import pytest
-
 from regscore.cli.flag_wording import with_flag_names
+
 from tests.commands import run_cli
 
 

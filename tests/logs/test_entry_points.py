@@ -87,7 +87,7 @@ def test_a_folder_is_one_log(tmp_path, needs_rows):
     options = {"y_true": "y", "y_pred": "response", **needs_rows}
     reply = evaluated(write(tmp_path, files), file_format="ndjson", missing="drop", **options)
     assert (reply["n"], reply["n_dropped"], reply["metrics"]["mae"]) == (7, 1, pytest.approx(4))
-    with pytest.raises(InputError, match=r"prediction\.results-00000.*--format"):
+    with pytest.raises(InputError, match=r"prediction\.results-00000.*Or give format"):
         evaluated(tmp_path, **options)
     with pytest.raises(InputError, match=r"0-errors\.jsonl: Column 'response', line 1"):
         evaluated(tmp_path, file_format="ndjson", **options)

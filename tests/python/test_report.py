@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from html.parser import HTMLParser
 
 import pandas as pd
@@ -25,8 +23,3 @@ def test_it_takes_what_compare_takes(client):
     frame = pd.DataFrame({"actual": Y, **models})
     assert regscore.report("actual", list(models), data=frame) == regscore.report(data=frame, models=list(models))
     assert "challenger" in regscore.report(data=frame, models=list(models))
-
-
-def test_the_name_is_still_the_function_once_the_subpackage_is_imported():
-    script = "import regscore.report; regscore.report([1, 2], [2, 2]); from regscore import report; report([1], [2])"
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,5 +1,6 @@
 import pytest
 
+from regscore.core.messages import spell
 from regscore.readers.reading import outline_table
 from regscore.readers.tables.table_format import TableFormat
 from tests.tables.files import CLEAN, COLUMNS, job, keys_of, read, refusal, written
@@ -64,15 +65,15 @@ def test_every_field_is_read():
     assert table.fields["sample_weight"].tolist() == [5, 10]
     assert keys_of(table.fields["groups"]["a"]) == ["1", "6"]
     assert keys_of(table.fields["clusters"]) == ["", "k"]
-    assert table.place("y_pred", 1, 1) == "Column 'p', row 3"
-    assert table.place("groups.g", 0, None) == "Column 'g', row 2"
+    assert spell(table.place("y_pred", 1, 1)) == "Column 'p', row 3"
+    assert spell(table.place("groups.g", 0, None)) == "Column 'g', row 2"
 
 
 def test_models_keep_the_order_asked():
     table = read("actual,v1.0,b,forecast\n1,2,3,4\n", models=["B", "v1.0"])
     assert [(name, values.tolist()) for name, values in table.fields["models"].items()] == [("b", [3]), ("v1.0", [2])]
     assert "y_pred" not in table.fields
-    assert table.place("models.v1.0", 0, None) == "Column 'v1.0', row 2"
+    assert spell(table.place("models.v1.0", 0, None)) == "Column 'v1.0', row 2"
 
 
 def outline(source, table_format="csv"):

@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from regscore.core.messages import spell
 from regscore.readers.formats import text
 from regscore.readers.tables.table_format import TableFormat
 from tests.tables.files import (
@@ -85,7 +86,7 @@ def test_a_table_may_start_anywhere_on_a_sheet():
     table = read(xlsx((4, 2), data=[["Forecast check"], [], *ROWS[:3], [], *ROWS[3:]]), "xlsx", groups="region")
     assert is_clean(table)
     assert keys_of(table.fields["groups"]["region"]) == REGIONS
-    assert table.place("y_pred", 2, None) == "Column 'y_pred', row 11"
+    assert spell(table.place("y_pred", 2, None)) == "Column 'y_pred', row 11"
 
 
 def test_of_a_sheets_error_cells_only_na_is_missing():
@@ -115,7 +116,7 @@ def test_arrow_in_any_framing(new, compression):
     table = read(arrow(columns, 2, new, compression=compression), "arrow", groups="region")
     assert is_clean(table)
     assert keys_of(table.fields["groups"]["region"]) == REGIONS
-    assert table.place("y_true", 0, None) == "Column 'y_true', row 1"
+    assert spell(table.place("y_true", 0, None)) == "Column 'y_true', row 1"
 
 
 @pytest.mark.parametrize("kind", [pl.String, pl.Categorical])

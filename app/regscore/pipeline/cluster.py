@@ -10,7 +10,7 @@ from typing import Any
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 from regscore.pipeline.streaming import Streamed, combine, summarize_part
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
@@ -60,10 +60,9 @@ def _client(scheduler: str) -> Iterator[Any]:
             client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS))
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except (OSError, ValueError, MemoryError):  # another protocol reads as a frame of absurd length
-            detail = (
-                f"No Dask scheduler with a worker answers at {quoted(scheduler)}. Give its tcp:// address, or {LOCAL}."
-            )
-            raise InputError("unreachable_scheduler", detail) from None
+            cause = f"No Dask scheduler with a worker answers at {quoted(scheduler)}."
+            way_out = f"Give its tcp:// address, or use {option('scheduler', LOCAL)}."
+            raise InputError("unreachable_scheduler", f"{cause} {way_out}") from None
         yield client
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from regscore.core.errors import InputError, UnknownFormatError
+from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.join.history import with_history
 from regscore.readers.join.tables import Read, Reader, read_both
@@ -81,7 +82,8 @@ class Document:
     def _options_over_json(self, route: Route) -> dict[str, Any]:
         for name in (*self.companions, *self.parameters):
             if name in DATA_FIELDS or name in Layout.declared:
-                raise InputError("unknown_field", f"{name} applies to a table, and this is a JSON request.", name)
+                detail = f"{option(name)} applies to a table, and this is a JSON request."
+                raise InputError("unknown_field", detail, name)
         return parse_parameters(route, self.parameters).options if self.parameters else {}
 
 
@@ -98,9 +100,8 @@ def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, 
         return tolerant
 
     if "history" in companions and "history" not in Request.of(asked.route):
-        raise InputError(
-            "unknown_field", "history does not apply here: the metrics that need it do not merge.", "history"
-        )
+        detail = f"{option('history')} does not apply here: the metrics that need it do not merge."
+        raise InputError("unknown_field", detail, "history")
     read = or_no_rows(read)
     table: Read = read_both(asked, read, or_no_rows(companions["truth"])) if "truth" in companions else read(asked)
     if "history" in companions:

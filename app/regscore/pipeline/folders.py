@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from regscore.core.errors import InputError, UnknownFormatError, UnreadableError
+from regscore.core.messages import escaped, option
 from regscore.readers.many_tables import naming_file
 from regscore.readers.tables.read_job import OBJECTS_ON_LINES, is_gzip_name, open_unpacked
 from regscore.readers.tables.table_format import TableFormat, format_of_file
@@ -28,7 +29,7 @@ def find_files(paths: Sequence[Path], stated_format: str | None, *, overrides: b
         is_folder = path != STANDARD_INPUT and path.is_dir()
         files = list(_files_in(path, frozenset())) if is_folder else [path]
         if not files:
-            raise InputError("empty_table", f"{path}: The folder has no file of data.")
+            raise InputError("empty_table", f"{escaped(str(path))}: The folder has no file of data.")
         for file in files:
             with naming_file(file):
                 found.append(Found(file, _format(file, stated_format, overrides and not is_folder)))
@@ -52,7 +53,7 @@ def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             continue
         if path.name in _SIGNS_OF_STALE_FILES:
             cause = f"It has {path.name}, so it is {_SIGNS_OF_STALE_FILES[path.name]}, or name the files to read."
-            raise InputError("not_a_table", f"{folder}: {cause}")
+            raise InputError("not_a_table", f"{escaped(str(folder))}: {cause}")
         if path.is_dir():
             yield from _files_in(path, above | {folder.resolve()})
         elif path.suffix or not path.name.startswith("_"):
@@ -65,7 +66,7 @@ def _format(path: Path, stated: str | None, overrides: bool) -> TableFormat | No
             return format_of_file(path.with_suffix("") if is_gzip_name(path) else path) or _format_of_json(path)
         except UnknownFormatError as error:
             if stated is None:
-                error.message += " Or give --format."
+                error.message += f" Or give {option('format')}."
                 raise
     return None if stated in (None, "json") else TableFormat(str(stated))
 

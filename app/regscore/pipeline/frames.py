@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError
+from regscore.core.messages import option, shortened
 from regscore.pipeline.documents import input_of_tables
 from regscore.pipeline.python_labels import in_order, spelling
 from regscore.pipeline.sources import Input, RouteChoice
@@ -53,7 +54,7 @@ def _names(given: Any, field: str) -> list[str]:
         return [f"{level}:{name}" for level, each in given.items() for name in _names(each, field)]
     names = list(given) if isinstance(given, list | tuple) or type(given).__name__ == "Index" else [given]
     if not names or not all(isinstance(name, str | int) for name in names):
-        detail = f"With data, {field} takes text, such as a column's name, or a list. Put values in the frame."
+        detail = f"With data, {option(field)} takes text, such as a column's name, or a list. Put values in the frame."
         raise InputError("invalid_type", detail, field)
     return [str(name) for name in names]
 
@@ -103,7 +104,8 @@ def _columns_of(frame: Any, field: str) -> list[tuple[Any, Any]]:
     if hasattr(frame, "iloc") and hasattr(frame, "columns"):
         levels = [(at, name) for at, name in enumerate(frame.index.names) if name is not None and name not in frame]
         return [*frame.items(), *((name, frame.index.get_level_values(at)) for at, name in levels)]
-    detail = f"{field} must be a pandas or polars DataFrame or an Arrow table here, not a {type(frame).__name__}."
+    given = shortened(type(frame).__name__)
+    detail = f"{option(field)} must be a pandas or polars DataFrame or an Arrow table here, not a {given}."
     raise InputError("invalid_type", detail, field)
 
 

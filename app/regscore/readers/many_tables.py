@@ -14,7 +14,7 @@ import polars as pl
 
 from regscore.core.data.labels import Labels
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, quoted, shortened
+from regscore.core.messages import Note, escaped, option, quoted, shortened
 from regscore.readers.reading import read_table, shared_log_columns
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import Units, pooled_units
@@ -43,7 +43,7 @@ def naming_file(path: Path) -> Iterator[None]:
 
 
 def in_file(path: Path, error: InputError) -> InputError:
-    error.message = f"{'standard input' if str(path) == '-' else path}: {error.message}"
+    error.message = f"{'standard input' if str(path) == '-' else escaped(str(path))}: {error.message}"
     return error
 
 
@@ -73,7 +73,8 @@ def all_files_empty(asked: TableRequest) -> InputError:
 
 
 def empty_file_note(path: Path, asked: TableRequest) -> Note:
-    return Note("empty_file", f"{shortened(path.name)} has no rows{' that where keeps' if asked.layout.where else ''}.")
+    kept = f" that {option('where')} keeps" if asked.layout.where else ""
+    return Note("empty_file", f"{shortened(path.name)} has no rows{kept}.")
 
 
 def without_repeats(notes: Sequence[Note]) -> list[Note]:
@@ -97,8 +98,9 @@ def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[
     for field in ("y_true", "y_pred"):
         for expected, found in zip(first.get(field, ()), other.get(field, ()), strict=True):
             if expected.casefold() != found.casefold():
-                cause = f"{path}: {field} would be {quoted(found)} here, but {quoted(expected)} in an earlier file."
-                raise InputError("ambiguous_column", f"{cause} Name the column.", field)
+                cause = f"{field} would be {quoted(found)} here, but {quoted(expected)} in an earlier file."
+                way_out = f"Name the column with {option(field)}."
+                raise in_file(path, InputError("ambiguous_column", f"{cause} {way_out}", field))
 
 
 class StackedTables:
@@ -125,7 +127,7 @@ class StackedTables:
         at = bisect_right(self._starts, index) - 1
         path, table = self._tables[at]
         own_name = dict(zip(self._tables[0][1].field_names, table.field_names, strict=True))[field]
-        return f"{path}: {table.place(own_name, index - self._starts[at], output)}"
+        return f"{escaped(str(path))}: {table.place(own_name, index - self._starts[at], output)}"
 
 
 def read_tables(files: Sequence[TableFile], asked: TableRequest) -> StackedTables:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from regscore.core.errors import InputError
-from regscore.core.messages import Note
+from regscore.core.messages import Note, option
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_columns
 from regscore.readers.tables.feature_cells import as_feature
 from regscore.readers.tables.read_job import ReadJob
@@ -51,7 +51,8 @@ class TableRequest:
         """The request, with a table's columns as its data."""
         options = dict(self.options)
         if self.layout.truth_id and "truth" not in fields:
-            raise InputError("missing_field", "truth_id needs truth. Give it, or leave truth_id out.", "truth")
+            detail = f"{option('truth_id')} needs {option('truth')}. Give it, or leave {option('truth_id')} out."
+            raise InputError("missing_field", detail, "truth")
         if models := fields.get("models") or fields.get("truth", {}).get("models"):
             # Models are named after their columns, which match whatever the letter case.
             by_folded = {name.casefold(): name for name in models}

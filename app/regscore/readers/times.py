@@ -11,7 +11,7 @@ from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.data.times import Times
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 from regscore.readers.date_orders import ORDERS, OrderClues
 from regscore.readers.date_spellings import pattern_of, readings_of, seconds_of
 from regscore.readers.tables.names import PADDING
@@ -116,7 +116,8 @@ def _refuse_months_as_numbers(series: Mapping[str, pl.Series]) -> None:
         parts = distinct.str.extract_groups(shape).struct.unnest().cast(pl.Int32)
         differs = (parts["year"] * 12 + parts["month"]).rank("dense") != distinct.cast(pl.Float64).rank("dense")
         if distinct.str.contains(shape).all() and differs.any():
-            problem = f"which could be a number or a month. Set time_format to {pattern}, or count in whole numbers."
+            way_out = f"Use {option('time_format', pattern)} to read months, or count in whole numbers."
+            problem = f"which could be a number or a month. {way_out}"
             raise _at(texts, written.filter(differs)[0], "ambiguous_time", problem)
 
 
@@ -133,16 +134,17 @@ def _from_text(
         fitting = next((other for other in ORDERS if not unread[other][at]), None)
         cause = f"has the {fitting} first, unlike other times" if fitting else "is not a time"
         way_out = (
-            "Write all times in one way, such as 2026-01-31, or set time_format to a pattern such as %d/%m/%Y."
+            f"Write all times in one way, such as 2026-01-31, or set {option('time_format')} to a pattern such as "
+            "%d/%m/%Y."
             if time_format is None
-            else f"It does not fit the time_format {quoted(time_format)}."
+            else f"It does not fit {option('time_format')}, which is {quoted(time_format)}."
         )
         clues.misfits[each] = _at(texts, written[at], "invalid_time", f"which {cause}. {way_out}")
     for first, other in combinations([each for each in ORDERS if each not in clues.misfits], 2):
         if (differs := np.abs(readings[first] - readings[other]) > 0).any():
             text = written[int(differs.argmax())]
             patterns = f"{pattern_of(text, first)} or {pattern_of(text, other)}"
-            problem = f"which could be {first} first or {other} first. Set time_format, such as {patterns}."
+            problem = f"which could be {first} first or {other} first. Set {option('time_format')}, such as {patterns}."
             clues.doubts[first, other] = _at(texts, text, "ambiguous_time", problem)
     seconds = pl.Series(readings[order or clues.order])
     return {

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, quoted
+from regscore.core.messages import Note, option, quoted
 from regscore.readers.formats.delimited_rows import RowSplitter
 from regscore.readers.formats.row_names import have_row_names
 from regscore.readers.formats.text import text_blocks
@@ -25,6 +25,7 @@ from regscore.schemas.replies import TableOutline
 # In a tie the earlier wins: a comma is often part of a cell, a tab hardly ever.
 _SEPARATORS = "\t;,"
 _EXCEL_SEPARATOR_LINE = re.compile(rb'"?sep=([,;:|\t ])"?[,;\t]*\n', re.IGNORECASE)
+_SET_SEPARATOR = f" If another character parts the cells, such as a space or |, set {option('separator')}."
 _WHOLE_WITH_POINTS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
 
 
@@ -58,7 +59,7 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         start = _read_start(first, job)
         names = start.header.names
         is_unparted = len(names) == 1 or (job.layout.separator is None and holds_columns(" ".join(names).split(), job))
-        advice = " If another character parts the cells, such as a space or |, set separator." if is_unparted else ""
+        advice = _SET_SEPARATOR if is_unparted else ""
         selection, notes = select_under(start.header, start.head, job, advice)
         notes += _thousands_points(start, selection) if job.layout.decimal is None else []
         if start.has_row_names:
@@ -91,7 +92,8 @@ def _thousands_points(start: _Start, selection: Selection) -> list[Note]:
         if is_doubtful and all(map(_WHOLE_WITH_POINTS.fullmatch, cells.values())):
             message = (
                 f"{cell_place(selection.names[at], pointed[0])} holds {quoted(written[pointed[0]])}, which was read as "
-                "a fraction. If the point parts thousands, save the numbers without it; decimal=. ends this note."
+                "a fraction. If the point parts thousands, save the numbers without it. "
+                f"Use {option('decimal', '.')} to end this note."
             )
             return [Note("possible_thousands", message)]
     return []
@@ -139,5 +141,5 @@ def _checked_separator(separator: str | None) -> str | None:
         return "\t"
     if len(separator) == 1 and separator.isascii() and not separator.isalnum() and separator not in '"\r\n\0.+-':
         return separator
-    detail = f"{quoted(separator)} cannot part cells. Set separator to one character such as ; or |, or to tab."
-    raise InputError("invalid_separator", detail, "separator")
+    way_out = f"Set {option('separator')} to one character such as ; or |, or to tab."
+    raise InputError("invalid_separator", f"{quoted(separator)} cannot part cells. {way_out}", "separator")

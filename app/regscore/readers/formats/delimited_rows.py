@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 from regscore.core.errors import InputError, UnreadableError
-from regscore.core.messages import Note, counted, quoted
+from regscore.core.messages import Note, counted, option, quoted
 from regscore.readers.formats.text import count_lines
 from regscore.readers.spreadsheet.grid import Block, Skipped
 from regscore.readers.spreadsheet.header import Header, is_blank
@@ -175,7 +175,7 @@ class RowSplitter:
                 "quotes. Quote such cells, or save the file with semicolons."
             )
         else:
-            cause = "Put quotes round any cell that holds the separator, or check the separator option."
+            cause = f"Put quotes round any cell that holds the separator, or check {option('separator')}."
         if len(row) == expected + 1 and not self._rows_read and self._job.layout.header:
             cause += " If each row starts with a row name, as R writes them, add a name for it to the header."
         detail = f"Row {self._next_row} has {counted(len(row), 'cell')} where the table has {expected:,}. {cause}"

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from regscore.core.errors import InputError, UnreadableError
-from regscore.core.messages import counted, quoted
+from regscore.core.messages import counted, quoted, route
 from regscore.readers.formats.text import whole_text
 from regscore.readers.json_body import affordable, unreadable
 from regscore.readers.json_kinds import is_by_index, is_request
@@ -49,7 +49,8 @@ def _decoded(job: ReadJob) -> list[Any] | dict[str, list[Any]]:
     for name in (name for name, cells in table.items() if cells is TWICE):
         raise UnreadableError("invalid_json", f"The table has the key {quoted(name)} twice. Give it once.")
     if is_request(table):
-        detail = "Only table files go with others, and this is a JSON request. Summarize it alone, then merge."
+        way_out = f"Give it alone to {route('summarize')}, and the summaries to {route('merge')}."
+        detail = f"Only table files go with others, and this is a JSON request. {way_out}"
         raise InputError("not_a_table", detail)
     if is_by_index(table):
         index: dict[str, Any] = next(iter(table.values()), {})

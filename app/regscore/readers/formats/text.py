@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from regscore.core.errors import InputError, TooLargeError, UnreadableError
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 from regscore.readers.tables.read_job import ReadJob
 
 BLOCK_BYTES = 2**22
@@ -45,8 +45,8 @@ def _as_utf8(job: ReadJob, in_blocks: Callable[[Iterator[bytes]], Iterator[bytes
         except UnicodeError:
             raise UnreadableError(
                 "wrong_encoding",
-                f"The file is not {encoding} text. Set encoding to the one it was saved in, such as cp1252, "
-                "utf-16 or gbk, or save it as UTF-8.",
+                f"The file is not {encoding} text. Set {option('encoding')} to the one it was saved in, such as "
+                "cp1252, utf-16 or gbk, or save it as UTF-8.",
                 "encoding",
             ) from None
 
@@ -87,5 +87,5 @@ def _checked_encoding(name: str | None) -> str:
             return encoding
     except (LookupError, ValueError):
         pass
-    detail = f"{quoted(name)} is not a known encoding. Set encoding to a name such as utf-8, cp1252, utf-16 or gbk."
-    raise InputError("unknown_encoding", detail, "encoding")
+    way_out = f"Set {option('encoding')} to a name such as utf-8, cp1252, utf-16 or gbk."
+    raise InputError("unknown_encoding", f"{quoted(name)} is not a known encoding. {way_out}", "encoding")

@@ -11,7 +11,7 @@ import fastexcel
 import polars as pl
 
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed, quoted
+from regscore.core.messages import Note, listed, option, quoted
 from regscore.readers.formats.sheet_cells import SheetCells, spelled_times
 from regscore.readers.formats.sheet_markup import SheetMarkup, hidden_sheets, with_errors_as_text
 from regscore.readers.spreadsheet.grid import grid_batches
@@ -34,7 +34,9 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     head = _head(grid)
     header = find_header(head, job)
     others = [other for other in sheets if other != name]
-    advice = f" This is sheet {quoted(name)}; set sheet to read another: {listed(others)}." if others else ""
+    advice = (
+        f" This is sheet {quoted(name)}; set {option('sheet')} to read another: {listed(others)}." if others else ""
+    )
     selection, notes = select_under(header, head, job, advice)
     job.limits.enforce_values((grid.height - header.row) * selection.values_per_row)
     if job.layout.sheet is None and job.layout.header:
@@ -99,7 +101,7 @@ def _sheet_name(sheets: list[str], job: ReadJob) -> str:
     for name in sheets:
         if asked is None or folded(name) == folded(asked):
             return name
-    detail = f"The workbook has no sheet {quoted(asked or '')}. Set sheet to one of {listed(sheets)}."
+    detail = f"The workbook has no sheet {quoted(asked or '')}. Set {option('sheet')} to one of {listed(sheets)}."
     raise InputError("sheet_not_found", detail, "sheet")
 
 
@@ -170,6 +172,6 @@ def _rival_sheet(book: fastexcel.ExcelReader, name: str, others: list[str], job:
     """Training and test results often stand on sheets that look alike."""
     for other, head in _heads(book, others):
         if any(holds_columns(row, job) for row in head.values()):
-            message = f"Sheet {quoted(name)} was read, but {quoted(other)} has such columns too. Set sheet to choose."
-            return [Note("other_sheet", message)]
+            cause = f"Sheet {quoted(name)} was read, but {quoted(other)} has such columns too."
+            return [Note("other_sheet", f"{cause} Set {option('sheet')} to choose.")]
     return []

@@ -10,7 +10,7 @@ from regscore.core.data.arrays import Integers
 from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import Note, counted, quoted
+from regscore.core.messages import Note, counted, option, quoted
 from regscore.readers.join.keys import first_of_equals, first_rows, lacking_ids, shown
 from regscore.readers.join.side import Side
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
@@ -61,7 +61,7 @@ class Join:
         if (pick := self.picks.get(error.field)) is None:
             return error
         if (row := int(pick.rows[error.index])) == _ABSENT:
-            problem = f"has no record in {quoted(error.field)}. Set missing to 'drop' to leave such ids out."
+            problem = f"has no record in {quoted(error.field)}. Use {option('missing', 'drop')} to leave such ids out."
             return CellError(error.code, problem, pick.side.id_field, int(self.rows[error.index]))
         return CellError(error.code, error.problem, pick.side.name(pick.path), row, error.output)
 
@@ -112,7 +112,8 @@ def _check_sides(request: Request, sides: list[Side], limits: Limits) -> None:
         field = field_name(path)
         raise InputError("conflicting_options", f"{quoted(field)} is given in truth too. Give it on one side.", field)
     if (latest := latest_column(request.duplicates)) and all(side.revisions is None for side in sides):
-        raise InputError("column_not_found", f"Neither side has {quoted(latest)} for duplicates.", "duplicates")
+        detail = f"Neither side has {quoted(latest)} for {option('duplicates')}."
+        raise InputError("column_not_found", detail, "duplicates")
 
 
 def _no_match(predictions: Side, truth: Side) -> InputError:
@@ -134,10 +135,8 @@ def _notes(counts: JoinCounts, predictions: Side, matched_ids: Integers, is_cana
         )
         yield Note("unmatched_rows", message)
     if is_canary and (shared := int(np.count_nonzero(np.bincount(matched_ids) > 1))):
-        message = (
-            f"Several variants answered {counted(shared, 'id')}. For shadow traffic, paired gives sharper verdicts."
-        )
-        yield Note("shared_ids", message)
+        way_out = f"For shadow traffic, {option('paired')} gives sharper verdicts."
+        yield Note("shared_ids", f"Several variants answered {counted(shared, 'id')}. {way_out}")
 
 
 def _paired(
@@ -147,7 +146,8 @@ def _paired(
     variant: Labels | None = side.columns.get(_VARIANT)
     predicted = next((each for path, each in side.columns.items() if path[0] in MODEL_FIELDS), None)
     if variant is None or predicted is None:
-        raise InputError("missing_field", "paired needs variant and y_pred beside id.", "variant")
+        detail = f"{option('paired')} needs {option('variant')} and {option('y_pred')} beside {option('id')}."
+        raise InputError("missing_field", detail, "variant")
     names = in_reply_order(set(variant.keys) - {MISSING_LABEL})
     if not 2 <= len(names) <= MOST_NAMED_LISTS or request.baseline not in names:
         return rows, {}

@@ -9,7 +9,7 @@ from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.columns import FieldPath, field_name, flattened
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import counted, quoted, shortened
+from regscore.core.messages import counted, option, quoted, shortened
 from regscore.readers.join.keys import id_table, shown
 from regscore.readers.times import read_times
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request, latest_column
@@ -22,9 +22,8 @@ class Side:
         """`prefix` stands before its fields in a refusal."""
         self.prefix, self._request = prefix, request
         if fields.get("id") is None:
-            raise InputError(
-                "missing_field", f"{prefix}id is required: it says which rows belong together.", f"{prefix}id"
-            )
+            detail = f"{f'{prefix}id' if prefix else option('id')} is required: it says which rows belong together."
+            raise InputError("missing_field", detail, f"{prefix}id")
         self.columns = dict(flattened(fields))
         for path, column in self.columns.items():
             self._check_length(path, column)
@@ -93,7 +92,7 @@ class Side:
                 row = int(np.maximum(rows, others)[~agree].min())
                 problem = (
                     f"repeats the id {quoted(shown(self.ids, row))} with another {shortened(field_name(path))}. "
-                    "Set duplicates to first, last or latest:COLUMN to say which record counts."
+                    f"Set {option('duplicates')} to first, last or latest:COLUMN to say which record counts."
                 )
                 raise CellError("duplicate_id", problem, self.id_field, row)
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from regscore.core.errors import InputError
-from regscore.core.messages import counted, listed
+from regscore.core.messages import counted, escaped, listed
 from regscore.readers.logs.paths import LogColumn, Steps, spelled_path
 from regscore.readers.logs.records import Reached, Records
 from regscore.readers.logs.values import ABSENT, BadValueError, Mark, as_text, refuse_several_numbers
@@ -71,7 +71,7 @@ def one_output(reached: Reached, column: LogColumn) -> Reached:
         if width == column.outputs:
             return unwrapped(item[column.output]) if width > 1 else item
         if column.outputs == 1 and not reached.is_batch.any():
-            way_out = f"For a row of each, name {spelled_path(column.steps)[:100]}[*]"
+            way_out = f"For a row of each, name {escaped(spelled_path(column.steps)[:100])}[*]"
             raise BadValueError("not_a_number", f"is not a number, but a list of {width:,}. {way_out}.")
         problem = f"has a row of {counted(width, 'output')}, where {column.outputs:,} should be."
         raise BadValueError("shape_mismatch", f"{problem} To take the first of each row, end a path with [*][0].")

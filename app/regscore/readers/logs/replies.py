@@ -3,7 +3,7 @@
 from math import prod
 from typing import Any
 
-from regscore.core.messages import counted, listed, quoted
+from regscore.core.messages import counted, listed, option, quoted
 from regscore.readers.logs.values import ABSENT, TWICE, BadValueError
 
 REPLY_KEYS = ("predictions", "outputs")
@@ -71,7 +71,8 @@ def _chosen(names: list[str], tensor: str | None) -> str:
     if tensor is None and len(names) == 1:
         return names[0]
     if tensor is None or names.count(tensor) > 1:
-        raise BadValueError("ambiguous_tensor", f"has a reply with {listed(names)}. Name one with tensor.")
+        raise BadValueError("ambiguous_tensor", f"has a reply with {listed(names)}. Name one with {option('tensor')}.")
     if tensor not in names:
-        raise BadValueError("tensor_not_found", f"has a reply with no {quoted(tensor)}. Set tensor to {listed(names)}.")
+        problem = f"has a reply with no {quoted(tensor)}. Set {option('tensor')} to {listed(names)}."
+        raise BadValueError("tensor_not_found", problem)
     return tensor

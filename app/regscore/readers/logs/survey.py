@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from regscore.core.errors import InputError
-from regscore.core.messages import listed, quoted, suggestion
+from regscore.core.messages import listed, option, quoted, suggestion
 from regscore.readers.logs.cells import items_in, placing_faults, records_kept
 from regscore.readers.logs.paths import ITEM, LogColumn, LogColumns, Move, Steps, parse_steps, spelled_path
 from regscore.readers.logs.records import Records, StepBudget, pausing_collector
@@ -20,7 +20,7 @@ from regscore.readers.tables.names import PADDING, MissingColumnError, enforce_w
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.rules import parse_rules
-from regscore.readers.tables.selection import Selection
+from regscore.readers.tables.selection import Selection, parameter_of
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
 
@@ -153,7 +153,7 @@ class _Survey:
             detail = f"{error.message} Paths lead to {listed(nested)}."
         else:
             nearest = sorted(known, key=lambda path: not path.startswith(asked.rpartition(".")[0]))
-            cause = f"No record has {quoted(asked)} for {error.field}.{suggestion(asked, known)}"
+            cause = f"No record has {quoted(asked)} for {option(parameter_of(error.field))}.{suggestion(asked, known)}"
             detail = f"{cause} The columns and paths are {listed(nearest)}."
         return MissingColumnError(detail, error.field, error.column, known)
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import jiter
 
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*[-\[\d][-+\d\s,.eE\[]*$')
 _STARTS_NESTED = re.compile(r"\s*[\[{]")
@@ -56,7 +56,8 @@ def opened(value: Any) -> Any:
     except ValueError:
         if _STARTS_AS_JSON.match(value):
             problem = "meets text that starts as JSON but is not one whole value: it is cut off, or is JSON Lines."
-            raise BadValueError("invalid_json", f"{problem} Mend it, or leave the record out with where.") from None
+            way_out = f"Mend it, or leave the record out with {option('where')}."
+            raise BadValueError("invalid_json", f"{problem} {way_out}") from None
         return value
 
 
@@ -66,7 +67,7 @@ def from_base64(value: Any) -> Any:
     try:
         return b64decode("".join(value.split()), validate=True).decode()
     except ValueError:
-        problem = f"meets {quoted(value)}, which is not text in base64. Leave such records out with where."
+        problem = f"meets {quoted(value)}, which is not text in base64. Leave such records out with {option('where')}."
         raise BadValueError("invalid_base64", problem) from None
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from regscore.core.errors import InputError
-from regscore.core.messages import Note
+from regscore.core.messages import Note, option
 from regscore.readers.tables.columns import holds_columns, select_columns
 from regscore.readers.tables.names import PADDING, enforce_width
 from regscore.readers.tables.number_spellings import MISSING_WORDS, looks_numeric
@@ -14,6 +14,7 @@ from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
 
 HEAD_ROWS = 100
+_NO_HEADER = option("header", "false")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 # The first rows that are not empty, by row number.
@@ -53,9 +54,9 @@ def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> 
     if not head:
         raise InputError("empty_table", f"The table is empty.{advice}")
     if job.layout.header and any(map(looks_numeric, header.names)):
-        advice += " If the table has no header, set header=false and name the columns 1, 2, …."
+        advice += f" If the table has no header, use {_NO_HEADER} and name the columns 1, 2, …."
     if not job.layout.header and len(header.names) < max(map(len, head.values())):
-        advice = f" With header=false the first row sets the columns, so remove any title above the data.{advice}"
+        advice = f" With {_NO_HEADER} the first row sets the columns, so remove any title above the data.{advice}"
     selection = select_columns(header.names, job, advice)
     for number, row in head.items():
         if (
@@ -67,7 +68,7 @@ def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> 
             raise InputError("data_above_header", f"{cause} Move the header to the top, or remove the rows above it.")
     if job.layout.header and selection.scored and all(looks_numeric(selection.names[at]) for at in selection.scored):
         message = (
-            f"Row {header.row} was taken for the header, though it holds numbers. If it is data, set header=false."
+            f"Row {header.row} was taken for the header, though it holds numbers. If it is data, use {_NO_HEADER}."
         )
         return selection, [Note("numeric_header", message)]
     return selection, _second_header(header, head, selection) if job.layout.header else []

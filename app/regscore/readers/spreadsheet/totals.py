@@ -13,7 +13,7 @@ import polars as pl
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted
+from regscore.core.messages import Note, counted, option
 from regscore.readers.tables.table import Batch, RowNumbers
 
 _WORDS = (
@@ -29,7 +29,7 @@ _SUMMARY_LABEL = f"{_TOTAL_LABEL}|{_STATISTIC_LABEL}"
 _TOLERANCE = 1e-3
 _FEWEST_ROWS_SUMMED = 3
 _LARGEST_RATING = 10
-_KEEP = "If every row is real data, set totals=keep."
+_KEEP = f"If every row is real data, use {option('totals', 'keep')}."
 
 
 def names_a_summary(cells: pl.Series) -> pl.Series:

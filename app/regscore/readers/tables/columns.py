@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from regscore.core.data.columns import FieldPath
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
-from regscore.core.messages import counted, quoted
+from regscore.core.messages import counted, option, quoted
 from regscore.readers.tables.long_format import TELLING_NAME
 from regscore.readers.tables.names import USUAL_NAMES, Names, as_word, folded
 from regscore.readers.tables.read_job import ReadJob
@@ -36,7 +36,7 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
             if path[-1] is _ITS_NAME:
                 path = (*path[:-1], names.trimmed[position])
             if path in paths and field == "groups":
-                raise InputError("same_column", "groups names one column twice. Name each once.", field)
+                raise InputError("same_column", f"{option(field)} names one column twice. Name each once.", field)
             # Only predictions have a column for each output.
             paths[path] = [*paths.get(path, ()), position] if field in MODEL_FIELDS else [position]
 
@@ -64,7 +64,7 @@ def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[FieldPath, list[int]
             model = names.trimmed[position]
             paths["models", model, "y_pred"] = [position]
         if model in models:
-            raise InputError("same_column", "models names one column twice. Name each once.", "models")
+            raise InputError("same_column", f"{option('models')} names one column twice. Name each once.", "models")
         models.append(model)
 
     taken = {position for positions in (*found.values(), *paths.values()) for position in positions}
@@ -72,7 +72,8 @@ def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[FieldPath, list[int]
         if field == "y_true" or not medians or names.usual(field, taken):
             found[field] = [names.find_usual(field, taken)]
     if "models" in job.needs and len(models) < 2:
-        detail = f"A comparison needs two or more columns of predictions. Name each with models. {names.listing()}"
+        way_out = f"Name each with {option('models')}. {names.listing()}"
+        detail = f"A comparison needs two or more columns of predictions. {way_out}"
         raise InputError("too_few_models", detail, "models", None, names.available)
     own: dict[FieldPath, list[int]] = {(field,): positions for field, positions in found.items() if positions}
     # Each model has a path from the start, so that the models keep their order.
@@ -165,14 +166,19 @@ def _check_fit(selection: Selection) -> None:
         return
     for field in ("y_pred", "models"):
         for position in set(truth).intersection(fields.get(field, ())):
-            name = quoted(selection.names[position])
-            detail = f"Column {name} is named for both y_true and {field}, which would score as perfect. Name another."
-            raise InputError("same_column", detail, field)
+            cause = (
+                f"Column {quoted(selection.names[position])} is named for both {option('y_true')} and {option(field)}"
+            )
+            raise InputError("same_column", f"{cause}, which would score as perfect. Name another.", field)
     if "models" in fields and len(truth) > 1:
-        raise InputError("shape_mismatch", "Each of models is one column, so y_true must be one column too.", "y_true")
+        detail = f"Each of {option('models')} is one column, so {option('y_true')} must be one column too."
+        raise InputError("shape_mismatch", detail, "y_true")
     for path, positions in selection.paths.items():
         field = field_of(path)
         if field in MODEL_FIELDS and len(positions) != len(truth):
-            counts = f"y_true has {counted(len(truth), 'column')} and {field} has {len(positions):,}"
-            way_out = "Name one of each for every output; to compare predictions of one output, name them with models"
-            raise InputError("shape_mismatch", f"{counts}. {way_out}.", field)
+            detail = (
+                f"{option('y_true')} has {counted(len(truth), 'column')} and {option(field)} has {len(positions):,}. "
+                "Name one of each for every output; to compare predictions of one output, name them with "
+                f"{option('models')}."
+            )
+            raise InputError("shape_mismatch", detail, field)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from regscore.core.data.slicing import advice_on_cut
 from regscore.core.errors import InputError, TooLargeError
-from regscore.core.messages import counted, listed, quoted, suggestion
+from regscore.core.messages import counted, listed, option, quoted, suggestion
+from regscore.readers.tables.selection import parameter_of
 from regscore.schemas.fields import Request
 
 MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
@@ -65,7 +66,7 @@ class Names:
         found = [position for position in found if self.trimmed[position] == name.strip(PADDING)] or found
         if not found:
             hint = (field == "by" and advice_on_cut(name)) or suggestion(name, self.available)
-            cause = f"There is no column {quoted(name)} for {field}.{hint}"
+            cause = f"There is no column {quoted(name)} for {option(parameter_of(field))}.{hint}"
             raise self._not_found(cause, field, name)
         return self._only(found, field)
 
@@ -78,7 +79,7 @@ class Names:
         found = self.usual(field, taken)
         if not found:
             usual = " or ".join(filter(None, [field, ", ".join(USUAL_NAMES[field])]))
-            raise self._not_found(f"No column is named {usual}. Name the column with {field}.", field, None)
+            raise self._not_found(f"No column is named {usual}. Name the column with {option(field)}.", field, None)
         return self._only(found, field)
 
     def listing(self) -> str:
@@ -91,8 +92,8 @@ class Names:
         if len(found) == 1:
             return found[0]
         rivals = [self.trimmed[position] for position in found]
-        way_out = (
-            f"Name one with {field}, spelled exactly" if len(set(rivals)) > 1 else "Rename all but one in the file"
-        )
+        way_out = f"Name one with {option(parameter_of(field))}, spelled exactly"
+        if len(set(rivals)) == 1:
+            way_out = "Rename all but one in the file"
         detail = f"{counted(len(found), 'column')} could be {field}: {listed(rivals)}. {way_out}."
         raise InputError("ambiguous_column", detail, field, None, self.available)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 from regscore.readers.spreadsheet.totals import names_a_summary
 from regscore.readers.tables.column_units import in_words
 from regscore.readers.tables.names import PADDING
@@ -88,7 +88,7 @@ def _cause(text: str, job: ReadJob, *, follows_header: bool) -> str:
         return "It looks like the label of a totals row. Remove that row."
     if follows_header and job.takes("header") and not re.search(r"\b\d", text):
         if not job.layout.header:
-            return "If the first row names the columns, leave out header=false."
+            return f"If the first row names the columns, leave out {option('header', 'false')}."
         return "If this is a row of units or a second header, remove it; if not, check the choice of column."
     return "Correct the cell, or empty it to mark it as missing."
 
@@ -98,15 +98,16 @@ def _cause_in_marks(text: str, job: ReadJob) -> str:
     comma_is_last = text.rfind(",") > text.rfind(".")
     if not job.takes("decimal"):
         return "Write numbers with a decimal point and no thousands separators."
+    comma, point = option("decimal", ","), option("decimal", ".")
     if job.layout.decimal == ",":
         if lone_group:
             return (
-                "Under decimal=, its point could part thousands or decimals. Save the numbers without thousands "
-                "separators, or leave decimal out."
+                f"Under {comma} its point could part thousands or decimals. Save the numbers without thousands "
+                f"separators, or leave {option('decimal')} out."
             )
-        return _THOUSANDS if comma_is_last else "It has a decimal point, but decimal=, is set. Use one decimal mark."
+        return _THOUSANDS if comma_is_last else f"It has a decimal point, but {comma} is set. Use one decimal mark."
     if lone_group:
-        return "Set decimal=, if the comma is a decimal mark, or decimal=. if it is a thousands separator."
-    return (
-        "If it has a decimal comma, set decimal=, to read it." if comma_is_last and text.count(",") == 1 else _THOUSANDS
-    )
+        return f"Use {comma} if the comma is a decimal mark, or {point} if it is a thousands separator."
+    if comma_is_last and text.count(",") == 1:
+        return f"Use {comma} to read it, if it has a decimal comma."
+    return _THOUSANDS

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from regscore.core.errors import InputError, UnreadableError
+from regscore.core.messages import option
 from regscore.readers.logs.paths import LogColumns
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.fields import Layout
@@ -92,8 +93,9 @@ class ReadJob:
     def open(self) -> BinaryIO:
         return open_unpacked(self.source) if isinstance(self.source, Path) else io.BytesIO(self.source)
 
-    def takes(self, option: str) -> bool:
-        return self.table_format in _FORMATS_OF_OPTION[option]
+    def takes(self, name: str) -> bool:
+        """Whether an option of the layout applies to this format."""
+        return self.table_format in _FORMATS_OF_OPTION[name]
 
     def with_own_options(self) -> "ReadJob":
         """For one of two tables, which may differ in format."""
@@ -109,10 +111,10 @@ class ReadJob:
 
     def check(self) -> None:
         """Refuse an option that the format has no use for, and content that is plainly of another format."""
-        for option, formats in _FORMATS_OF_OPTION.items():
-            if not self.takes(option) and getattr(self.layout, option) != Layout.declared[option].default:
-                detail = f"{option} applies to {', '.join(formats)} only, not to {self.table_format}. Leave it out."
-                raise InputError("inapplicable_option", detail, option)
+        for name, formats in _FORMATS_OF_OPTION.items():
+            if not self.takes(name) and getattr(self.layout, name) != Layout.declared[name].default:
+                cause = f"{option(name)} applies to {', '.join(formats)} only, not to {self.table_format}."
+                raise InputError("inapplicable_option", f"{cause} Leave it out.", name)
         self.limits.enforce_body_bytes(self.size)
         with self.open() as file:
             self._check_signature(file.read(512))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from regscore.core.errors import InputError
-from regscore.core.messages import listed, quoted
+from regscore.core.messages import listed, option, quoted
 
 _RULE = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 
@@ -31,5 +31,5 @@ def parse_rules(where: Sequence[str] | None) -> list[Rule]:
 def no_row_kept(where: Sequence[str]) -> InputError:
     """It has the code of an empty table, since among many files one such is as ordinary."""
     rules = f"{'all of ' if where[1:] else ''}{listed(where)}"
-    detail = f"No row is kept by where: none satisfies {rules}. A value takes no quotes, and its letter case counts."
-    return InputError("empty_table", detail, "where")
+    cause = f"No row is kept by {option('where')}: none satisfies {rules}."
+    return InputError("empty_table", f"{cause} A value takes no quotes, and its letter case counts.", "where")
