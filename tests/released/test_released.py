@@ -1,15 +1,23 @@
-"""Programs written against the release keep working. recorder.py says how its answers were recorded."""
+"""Programs written against a release keep working. recorder.py says how its answers were recorded."""
 
 import json
 import math
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from tests.released import cases
-from tests.released.recorder import RECORDED, observe_call, observe_command, observe_request, observe_setting
+from tests.released.cases_8fcb50a import TIGHT_SETTINGS
+from tests.released.recorder import (
+    RELEASES,
+    observe_call,
+    observe_command,
+    observe_request,
+    observe_setting,
+    recording_of,
+)
 from tests.serving import serving
 
-RELEASED = json.loads(RECORDED.read_text())
+RECORDED = {commit: json.loads(recording_of(commit).read_text()) for commit in RELEASES}
 
 # Another stream of resamples moves an end by a few hundredths of the interval's width.
 _NOISE_IN_WIDTHS = 0.15
@@ -41,46 +49,81 @@ def breaks(then, now, slack, path=()):
 
 def slack_of_ends(value):
     """How far each end of an interval may move, by its value, since a gate may repeat it as `observed`."""
+    own = {}
     if isinstance(value, dict):
-        if isinstance(low := value.get("low"), float):
-            return dict.fromkeys((low, value["high"]), _NOISE_IN_WIDTHS * (value["high"] - low))
+        if isinstance(low := value.get("low"), float) and isinstance(high := value.get("high"), float):
+            own = dict.fromkeys((low, high), _NOISE_IN_WIDTHS * (high - low))
         value = list(value.values())
     parts = value if isinstance(value, list) else []
-    return {end: slack for part in parts for end, slack in slack_of_ends(part).items()}
+    return own | {end: slack for part in parts for end, slack in slack_of_ends(part).items()}
 
 
-def assert_kept(case, now):
-    then = RELEASED[case]
+def assert_kept(commit, case, now):
+    then = RECORDED[commit][case]
     assert list(breaks(then, now, slack_of_ends(then))) == []
+
+
+def each_of(kind):
+    return [(commit, name) for commit, cases in RELEASES.items() for name in getattr(cases, kind)]
 
 
 @pytest.fixture(scope="module")
 def tight_client():
-    with serving(**cases.TIGHT_SETTINGS) as tight:
+    with serving(**TIGHT_SETTINGS) as tight:
         tight.client.headers["authorization"] = "Bearer k"
         yield tight.client
 
 
-@pytest.mark.parametrize("name", cases.REQUESTS)
-def test_request(client, name):
-    assert_kept(f"http: {name}", observe_request(client, cases.REQUESTS[name]))
+@pytest.mark.parametrize(("commit", "name"), each_of("REQUESTS"))
+def test_request(client, commit, name):
+    assert_kept(commit, f"http: {name}", observe_request(client, RELEASES[commit].REQUESTS[name]))
 
 
-@pytest.mark.parametrize("name", cases.LIMITED_REQUESTS)
-def test_limit(tight_client, name):
-    assert_kept(f"limit: {name}", observe_request(tight_client, cases.LIMITED_REQUESTS[name]))
+@pytest.mark.parametrize(("commit", "name"), each_of("REFUSALS"))
+def test_refusal(client, commit, name):
+    now = observe_request(client, RELEASES[commit].REFUSALS[name])
+    if now["status"] == 200:
+        pytest.skip("This input has come to be read, which breaks no program. Take its case out.")
+    assert_kept(commit, f"refusal: {name}", now)
 
 
-@pytest.mark.parametrize("command", cases.COMMANDS)
-def test_command(command):
-    assert_kept(f"command: {command}", observe_command(command))
+@pytest.mark.parametrize(("commit", "name"), each_of("LIMITED_REQUESTS"))
+def test_limit(tight_client, commit, name):
+    assert_kept(commit, f"limit: {name}", observe_request(tight_client, RELEASES[commit].LIMITED_REQUESTS[name]))
 
 
-@pytest.mark.parametrize("name", cases.SETTINGS)
-def test_setting(name):
-    assert_kept(f"setting: {name}", observe_setting(name))
+@pytest.mark.parametrize(("commit", "command"), each_of("COMMANDS"))
+def test_command(commit, command):
+    assert_kept(commit, f"command: {command}", observe_command(command))
 
 
-@pytest.mark.parametrize("name", cases.CALLS)
-def test_python_call(name):
-    assert_kept(f"python: {name}", observe_call(cases.CALLS[name]))
+@pytest.mark.parametrize(("commit", "name"), each_of("SETTINGS"))
+def test_setting(commit, name):
+    assert_kept(commit, f"setting: {name}", observe_setting(name))
+
+
+@pytest.mark.parametrize(("commit", "name"), each_of("CALLS"))
+def test_python_call(commit, name):
+    assert_kept(commit, f"python: {name}", observe_call(RELEASES[commit].CALLS[name]))
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+def test_every_field_of_the_release_is_in_a_request_that_it_answered(commit):
+    document = RECORDED[commit]["http: get /openapi.json"]
+    fields = {
+        name for title, each in document["schemas"].items() if title.endswith("Request") for name in each["properties"]
+    }
+    fields |= {name.removeprefix("query ") for each in document["operations"].values() for name in each["parameters"]}
+    pinned = set()
+    for name, request in RELEASES[commit].REQUESTS.items():
+        if RECORDED[commit][f"http: {name}"]["status"] == 200:
+            pinned |= {*request.get("json", ()), *parse_qs(urlsplit(request["url"]).query)}
+    assert len(fields) > 20
+    assert fields - pinned == set()
+
+
+@pytest.mark.parametrize("commit", RELEASES)
+def test_every_setting_of_the_release_is_in_a_pin(commit):
+    flags = set(RECORDED[commit]["command: serve --help"]["flags"]) - {"-h", "--help", "--no-access-log"}
+    settings = {flag.removeprefix("--").replace("-", "_") for flag in flags}
+    assert settings - {name for _, name in each_of("SETTINGS")} - set(TIGHT_SETTINGS) == set()

@@ -1,4 +1,4 @@
-"""What was asked of the release. Behaviour that was a fault is left out, so that it can be mended."""
+"""What was asked of commit 8fcb50a. Behaviour that was a fault is left out, so that it can be mended."""
 
 import gzip
 
@@ -26,20 +26,10 @@ from tests.released.inputs import (
     WEIGHTS,
     WIDE,
     Y,
+    post,
+    send,
+    upload,
 )
-
-
-def post(path, body=None, /, **fields):
-    return {"method": "POST", "url": path, "json": (body or {}) | fields}
-
-
-def send(url, content, media_type="application/json", **headers):
-    return {"method": "POST", "url": url, "content": content, "headers": {"content-type": media_type, **headers}}
-
-
-def upload(url, name="t.csv"):
-    return {"method": "POST", "url": url, "files": {"file": (name, FILES[name])}}
-
 
 _PAGES = ("/", "/docs", "/catalog", "/health", "/ready", "/metrics", "/openapi.json", "/nowhere", "/evaluate")
 _MEDIA_TYPES = {
@@ -97,7 +87,9 @@ REQUESTS = {
     "table summarize": upload("/summarize?metrics=mae&sheet=week", "t.xlsx"),
     "columns": upload("/columns"),
     "columns of a workbook": upload("/columns", "t.xlsx"),
-    # Refusals
+}
+
+REFUSALS = {
     "empty body": send("/evaluate", b""),
     "not JSON": send("/evaluate", b'{"y_true": [1,'),
     "key twice": send("/evaluate", b'{"y_true": [1], "y_true": [2], "y_pred": [1]}'),
@@ -151,7 +143,7 @@ LIMITED_REQUESTS = {
 SETTINGS = ["workers", "access_log", "body_timeout", "max_inflight_bytes", "max_jobs", "queue_timeout"]
 SETTINGS += ["shutdown_delay", "shutdown_timeout", "host"]
 
-# Each runs in a folder that holds FILES, with t.csv on its standard input.
+# Each may name FILES, and has t.csv on its standard input.
 COMMANDS = [
     *(f"{name} --help" for name in ("evaluate", "compare", "report", "summarize", "merge", "catalog", "serve")),
     "--version",
