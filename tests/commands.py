@@ -11,7 +11,9 @@ from regscore.cli import main
 from tests.serving import REGSCORE, environment
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "regscore.cli.display", "regscore.pipeline.files", "regscore.render.html"])
+_FORKS.set_forkserver_preload(
+    [__name__, "regscore.cli.display", "regscore.pipeline.files", "regscore.render.html.page"]
+)
 
 
 def run_script(*arguments, **settings):

@@ -142,7 +142,7 @@ def _encoded(answer: Answer, text: TextFormat | None = None) -> Outgoing:
     elif text is None:
         response = _json(answer.reply(), _NEGOTIATED_HEADERS)
     else:
-        response = Response(text.render(answer.reply()), headers=_NEGOTIATED_HEADERS, media_type=text.media_type)
+        response = Response(text.render(answer.result), headers=_NEGOTIATED_HEADERS, media_type=text.media_type)
     return Outgoing(response, len(answer.given.request.data.get("y_true", ())))
 
 

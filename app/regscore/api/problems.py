@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from regscore.api.telemetry import outcome_of
 from regscore.core.errors import InputError, TooLargeError, UnknownFormatError, UnreadableError
-from regscore.core.messages import Reference, as_in_api, parts_of_message, shortened
+from regscore.core.messages import Reference, as_in_api, parts_of_message, shortened, spell
 from regscore.schemas.replies import Mention, Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -57,7 +57,7 @@ def refusal(error: InputError | ServiceError) -> Refusal:
         return Refusal(error.code, Response(orjson.dumps(problem), status, error.headers, MEDIA_TYPE))
 
     if error.field is not None:
-        problem["field"] = shortened(error.field)
+        problem["field"] = spell(shortened(error.field))
     if error.index is not None:
         problem["index"] = error.index
     if mentions := [each for each in _mentions(error.message) if each["end"] <= len(detail)]:

@@ -8,6 +8,7 @@ import click
 
 from regscore.cli import flags
 from regscore.cli.flags import as_parameters, flags_of, with_flags
+from regscore.cli.writing import json_text, print_text
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import COMPANIONS
 
@@ -60,6 +61,7 @@ def compare(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     """Set models against a baseline, on the same rows and resamples.
 
     Exits with 1 if a model breaks a gate or is worse (with --margin: by more than it), or if evidence is lacking.
+    With --decide recommendation, it exits with 0 only if a challenger should replace the baseline.
 
     \b
     Examples:
@@ -93,7 +95,8 @@ def summarize(**given: Any) -> int:
     Example:
       regscore summarize monday.parquet --groups region > monday.json
     """
-    return _show(_run("summarize", **given), as_json=True)
+    _print_json(_run("summarize", **given).reply())
+    return PASSED
 
 
 @regscore.command()
@@ -124,10 +127,10 @@ def catalog(as_json: bool) -> int:
     Example:
       regscore catalog --json
     """
-    from regscore.cli import display
+    from regscore.cli.display import print_catalog
     from regscore.service.catalog import describe_metrics
 
-    (display.print_json if as_json else display.print_catalog)(describe_metrics())
+    (_print_json if as_json else print_catalog)(describe_metrics())
     return PASSED
 
 
@@ -180,11 +183,18 @@ def _answer(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answe
     return answer
 
 
-def _show(answer: "Answer", as_json: bool, undecided_status: int | None = None) -> int:
-    from regscore.cli import display
+def _show(answer: "Answer", as_json: bool, undecided_status: int | None) -> int:
+    from regscore.cli.display import print_result
 
-    (display.print_json if as_json else display.print_reply)(answer.reply())
+    if as_json:
+        _print_json(answer.reply())
+    else:
+        print_result(answer.result)
     return _status(answer, undecided_status)
+
+
+def _print_json(reply: object) -> None:
+    print_text(json_text(reply))
 
 
 def _status(answer: "Answer", undecided_status: int | None) -> int:

@@ -1,32 +1,27 @@
 """The files of --output: checked before the work, and written after it."""
 
-import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import click
 
-from regscore.cli.writing import is_open_as, print_text, write_files
+from regscore.cli.writing import is_open_as, json_text, print_text, write_files
 from regscore.pipeline.operations import REPORT, Answer
 from regscore.pipeline.sources import Input, Source
 from regscore.render.formats import TEXT_FORMATS
+from regscore.render.reply import reply_of
 from regscore.schemas.limits import NO_LIMITS
+from regscore.service.result import Result
 
 _STANDARD_STREAM = Path("-")
 _PAGE = ".html"
 
 
-def json_text(reply: Any) -> str:
-    return json.dumps(reply, indent=2) + "\n"
-
-
-_RENDERERS: dict[str, Callable[[Any], str]] = {".json": json_text} | {
-    each.extension: each.render for each in TEXT_FORMATS
-}
+_RENDERERS: dict[str, Callable[[Result], str]] = {".json": lambda result: json_text(reply_of(result))}
+_RENDERERS |= {each.extension: each.render for each in TEXT_FORMATS}
 
 
 def check_outputs(
@@ -52,14 +47,14 @@ def check_outputs(
 
 def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loaded: Input) -> None:
     """`loaded` is what the source gave, and the answer was made from."""
-    reply, page = cache(lambda: _reply(answer, loaded)), cache(lambda: _page(answer, source, loaded))
-    texts = {path: page() if _is_page(path) else _RENDERERS[path.suffix.lower()](reply()) for path in outputs}
+    result, page = cache(lambda: _result(answer, loaded)), cache(lambda: _page(answer, source, loaded))
+    texts = {path: page() if _is_page(path) else _RENDERERS[path.suffix.lower()](result()) for path in outputs}
     printed = texts.pop(_STANDARD_STREAM, None)
     write_files(texts)
     if printed is not None:
         # In ASCII it is right in any encoding of the pipe.
         print_text(printed.encode("ascii", "xmlcharrefreplace").decode())
-    setback = "; a gate failed" if answer.operation is REPORT and answer.outcome != "pass" else ""
+    setback = f"; the outcome is {answer.outcome}" if answer.operation is REPORT and answer.outcome != "pass" else ""
     for path in texts:
         click.echo(f"Wrote {click.format_filename(path)}{setback}", err=True)
 
@@ -75,10 +70,10 @@ def _is_same(output: Path, source: Path) -> bool:
 # A page is scored apart from the reply: its extra metrics bring notes of their own, and it cannot be streamed.
 
 
-def _reply(answer: Answer, loaded: Input) -> Any:
+def _result(answer: Answer, loaded: Input) -> Result:
     if answer.operation.for_report:
         answer = replace(answer.operation, for_report=False).answer(loaded, NO_LIMITS)
-    return answer.reply()
+    return answer.result
 
 
 def _page(answer: Answer, source: Source, loaded: Input) -> str:

@@ -1,6 +1,7 @@
 """Writes text to files and to standard output: all of it, or with an error."""
 
 import errno
+import json
 import os
 import secrets
 import shutil
@@ -8,6 +9,10 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+
+def json_text(reply: object) -> str:
+    return json.dumps(reply, indent=2) + "\n"
 
 
 def print_text(text: str) -> None:

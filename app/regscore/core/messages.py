@@ -5,6 +5,7 @@ over HTTP is `--missing drop` at the prompt. A reference travels inside the mess
 that messages are put together as any strings are. `spell` turns a message into the text that is shown.
 """
 
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
@@ -24,7 +25,7 @@ class Note(NamedTuple):
 
 
 class Reference(NamedTuple):
-    kind: str  # "option", "route" or "quote"
+    kind: str  # "option", "route", or a user's text: "quote" within quotes, and "label" without
     name: str
     value: str = ""  # that an option is to be given
 
@@ -40,7 +41,21 @@ def route(name: str) -> str:
 
 def quoted(text: str) -> str:
     """Refer to a user's own text, such as a label or a cell."""
-    return _embed(Reference("quote", shortened(text)))
+    return _embed(Reference("quote", _cut(text)))
+
+
+def shortened(text: str) -> str:
+    """As `quoted`, but without the quotes."""
+    return _embed(Reference("label", _cut(text)))
+
+
+def in_full(text: str, longest: int = 100) -> str:
+    """As `shortened`, for a table. A very long text loses its middle, and a checksum tells it from its like."""
+    visible = escaped(text[: longest + 1])
+    if len(visible) > longest:
+        checksum = zlib.crc32(text.encode(errors="surrogatepass"))
+        visible = f"{visible[:36]}…{checksum:08x}…{escaped(text[-20:])[-20:]}"
+    return _embed(Reference("label", visible))
 
 
 def _embed(reference: Reference) -> str:
@@ -50,7 +65,9 @@ def _embed(reference: Reference) -> str:
 def as_in_api(reference: Reference) -> str:
     if reference.kind == "option":
         return f"{reference.name}={reference.value}" if reference.value else reference.name
-    return f"/{reference.name}" if reference.kind == "route" else f"'{reference.name}'"
+    if reference.kind == "route":
+        return f"/{reference.name}"
+    return f"'{reference.name}'" if reference.kind == "quote" else reference.name
 
 
 def parts_of_message(message: str) -> list[str | Reference]:
@@ -71,8 +88,7 @@ def escaped(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def shortened(text: str) -> str:
-    """A user's text, cut short and with control characters escaped, so that it is safe in any message."""
+def _cut(text: str) -> str:
     visible = escaped(text[: _LONGEST_QUOTE + 1])
     return visible if len(visible) <= _LONGEST_QUOTE else f"{visible[:_LONGEST_QUOTE]}…"
 
@@ -98,9 +114,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str], spell_name: Callable[[str], str] = quoted) -> str:
     """Some of a user's names, within a length that suits a message."""
-    shown = [quoted(name) for name in names[:_MOST_LISTED]]
-    while sum(map(len, shown)) > _LONGEST_LIST:
-        shown.pop()
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")
+    n_shown = min(len(names), _MOST_LISTED)
+    while sum(len(_cut(name)) + 2 for name in names[:n_shown]) > _LONGEST_LIST:
+        n_shown -= 1
+    shown = [spell_name(name) for name in names[:n_shown]]
+    if n_shown < len(names):
+        shown.append(f"{len(names) - n_shown:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -2,10 +2,21 @@
 
 from collections.abc import Sequence
 from decimal import Context, Decimal
+from typing import NamedTuple
 
 USUAL_DIGITS = 4
 _ALL_DIGITS = 17
 _PLAIN_EXPONENTS = range(-4, 9)
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def ends(self) -> tuple[float, ...]:
+        return () if self.low is None or self.high is None else (self.low, self.high)
 
 
 def written(number: float | Decimal, digits: int = USUAL_DIGITS) -> str:
@@ -36,9 +47,23 @@ def written_miss(y_true: float, y_pred: float) -> tuple[str, str, str, int]:
     return written(y_true, digits), written(y_pred, digits), ("+" if error > 0 else "") + written(error), digits
 
 
-def percent(share: float) -> str:
-    """For a share that the caller chose, such as a confidence level, so it is not rounded."""
-    return f"{written_in_full(_exact(share) * 100)}%"
+def written_estimate(estimate: Estimate, landmarks: Sequence[float] = ()) -> tuple[str, str]:
+    """The value, and its interval or nothing."""
+    if estimate.value is None:
+        return "undefined", ""
+    value, *ends = written_apart([estimate.value, *estimate.ends], landmarks)
+    return value, " to ".join(ends)
+
+
+def percent(share: float, digits: int = 2, landmarks: Sequence[float] = ()) -> str:
+    """Only none is 0%, and only all is 100%."""
+    in_percent = [float(_exact(each) * 100) for each in (share, 0, 1, *landmarks)]
+    return f"{written_apart(in_percent[:1], in_percent[1:], digits)[0]}%"
+
+
+def exact_percent(share: float) -> str:
+    """For a share that the caller chose, such as a confidence level."""
+    return percent(share, _ALL_DIGITS)
 
 
 def _exact(number: float | Decimal) -> Decimal:
@@ -54,6 +79,6 @@ def _rounded(number: float | Decimal, digits: int) -> Decimal:
 
 def _text(number: Decimal) -> str:
     if number.is_infinite():
-        return "∞" if number > 0 else "−∞"
+        return "∞" if number > 0 else "-∞"
     is_plain = number.adjusted() in _PLAIN_EXPONENTS or 0 <= number.adjusted() < len(number.as_tuple().digits)
-    return format(number, ",f" if is_plain else "e").replace("e+", "e").replace("-", "−")
+    return format(number, ",f" if is_plain else "e").replace("e+", "e")

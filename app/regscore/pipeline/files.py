@@ -25,7 +25,7 @@ from regscore.schemas.declaration import Route
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.requests import parse_parameters, parse_request
-from regscore.service.prepare import no_rows_left
+from regscore.service.rows import no_rows_left
 from regscore.service.summaries.making import summarize_rows
 
 # One file up to this size is read whole, which gives the HTTP reply to the last digit.

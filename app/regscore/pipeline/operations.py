@@ -8,57 +8,48 @@ from regscore.core.data.slicing import parse_slicing
 from regscore.core.errors import CellError
 from regscore.core.messages import Note
 from regscore.pipeline.sources import Input, Source
+from regscore.render.reply import reply_of
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS
 from regscore.schemas.limits import Limits
-from regscore.service.decision import Outcome, outcome_of
-from regscore.service.reply import MetricLabels, lay_out, reasons
-from regscore.service.result import Result
-from regscore.service.scoring import Origin, score
+from regscore.schemas.replies import Outcome
+from regscore.service.decision import gravest_outcome
+from regscore.service.evaluate import evaluate
+from regscore.service.result import Origin, Result
+from regscore.service.rows import check_rows
+from regscore.service.summaries.checked import CheckedSummary
 from regscore.service.summaries.making import summarize_rows
-from regscore.service.summaries.scoring import merge, score_summary
+from regscore.service.summaries.merging import merge
 from regscore.service.summaries.stored import write_summary
+from regscore.service.summaries.summary import Summary
 
 
 @dataclass(frozen=True)
 class Answer:
     operation: "Operation"
     given: Input
-    result: Result | None  # None for a summary alone
+    content: Result | Summary
 
-    def reply(self, labels: MetricLabels | None = None) -> Any:
-        reply: dict[str, Any] = {} if self.result is None else dict(lay_out(self.result, labels))
-        if self.result is None:
-            assert self.given.summary is not None
-            reply = write_summary(self.given.summary)
-        elif self.given.columns:
-            reply["columns"] = self.given.columns
-        if self.result is not None and self.given.join:
-            reply |= {"join": self.given.join.counts, "match_rate": self.given.join.match_rate}
-        if self.given.notes:
-            reply["notes"] = [*reply.get("notes", ()), *reasons(self.given.notes)]
-        if self.operation is MERGE and self.given.summary is not None:
-            reply["summary"] = write_summary(self.given.summary)
-            if self.given.summary.notes:
-                reply["summary"]["notes"] = reasons(self.given.summary.notes)
-            for scope in (reply, *reply.get("groups", ())):
-                scope.setdefault("metrics", {})  # generated clients demand it of every merge, a comparison too
-        return reply
+    @property
+    def result(self) -> Result:
+        """Of any operation but summarize."""
+        assert isinstance(self.content, Result)
+        return self.content
+
+    def reply(self) -> Any:
+        return write_summary(self.content) if isinstance(self.content, Summary) else reply_of(self.content)
 
     def page(self) -> str:
-        from regscore.render.html import (
-            render_report,  # matplotlib takes half a second to import, and only this needs it
-        )
+        from regscore.render.html.page import render_report  # matplotlib takes half a second to import
 
-        assert self.result is not None
-        return render_report(self.result, self.reply, self.given.row_number, self.given.places is None)
+        return render_report(self.result)
 
     @property
     def outcome(self) -> Outcome:
-        """That of the reply's decision. But a report is there to show verdicts, so only its gates count."""
-        if self.result is None:
-            return "pass"
-        return outcome_of([*self.result.on_gates, *(() if self.operation is REPORT else self.result.on_verdicts)])
+        """That of the reply's decision. But a report is there to show verdicts, so by default only its gates count."""
+        if self.operation is REPORT and self.result.request.decide == "all":
+            return gravest_outcome(finding for finding in self.result.findings if finding.gates)
+        return self.result.outcome
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,27 +67,42 @@ class Operation:
         try:
             if given.request.id is not None or given.request.truth is not None:
                 given = _joined(given, limits, may_be_empty=self is SUMMARIZE)
-            return self._answer(_with_times(given), limits)
+            given = _with_times(given)
+            return Answer(
+                self, given, _summarize(given, limits) if self is SUMMARIZE else self._evaluate(given, limits)
+            )
         except CellError as error:
             raise given.locate(error) from None
 
-    def _answer(self, given: Input, limits: Limits) -> Answer:
-        request = given.request
-        if self is SUMMARIZE:
-            summary = given.summary or summarize_rows(request, limits)
-            return Answer(self, replace(given, summary=summary, notes=[*given.notes, *summary.notes]), None)
+    def _evaluate(self, given: Input, limits: Limits) -> Result:
+        request, summary, notes = given.request, given.summary, given.notes
         if self is MERGE:
             summary, request, notes = merge(request, limits)
-            given = replace(given, summary=summary, notes=notes)
-        if given.summary is not None:
-            return Answer(self, given, score_summary(given.summary, request, limits))
-        noun = "The row at index" if given.places is None else "Row"
-        origin = Origin(given.join.match_rate if given.join else None, lambda row: f"{noun} {given.row_number(row)}")
-        return Answer(self, given, score(request, origin, limits, for_report=self.for_report))
+        origin = Origin(
+            notes=notes,
+            columns=given.columns,
+            join=given.join.counts if given.join else None,
+            match_rate=given.join.match_rate if given.join else None,
+            merged=summary if self is MERGE else None,
+            row_number=given.row_number,
+            counts_from_zero=given.places is None,
+        )
+        if summary is not None:
+            return evaluate(CheckedSummary(summary, request, limits), origin, limits)
+        may_be_empty = request.sequential and not self.for_report  # a rollout has no rows at first
+        return evaluate(
+            check_rows(request, limits, for_report=self.for_report, may_be_empty=may_be_empty), origin, limits
+        )
 
     def _route_of(self, names: Container[str]) -> Route:
-        """A report is of a comparison when it is given models or variants."""
-        return self.routes[-1 if "models" in names or "variant" in names else 0]
+        if self.for_report and ("models" in names or "variant" in names):
+            return Route.compare
+        return self.routes[0]
+
+
+def _summarize(given: Input, limits: Limits) -> Summary:
+    summary = given.summary or summarize_rows(given.request, limits)
+    return replace(summary, notes=[*given.notes, *summary.notes])
 
 
 def _joined(given: Input, limits: Limits, may_be_empty: bool) -> Input:

@@ -10,6 +10,7 @@ from regscore.core.errors import CellError
 from regscore.core.inference.gates import Tally
 from regscore.core.messages import Note
 from regscore.core.metrics.catalog import asks_for_all
+from regscore.core.metrics.inputs import Offer
 from regscore.pipeline.sources import Input
 from regscore.readers.date_orders import OrderClues
 from regscore.readers.many_tables import (
@@ -31,7 +32,7 @@ from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DEFAULT_CONFIDENCE, Request
 from regscore.schemas.kinds import level_and_column
 from regscore.schemas.limits import NO_LIMITS
-from regscore.service.gating import check_gate_options
+from regscore.service.gates import check_gate_options
 from regscore.service.plan import Plan, make_plan
 from regscore.service.summaries.making import slicing_that_needs_the_rows, summarize_rows
 from regscore.service.summaries.pooling import pool
@@ -77,7 +78,7 @@ def what_needs_the_rows(asked: TableRequest) -> str | None:
     obstacles = [field for field in asked.choice if field not in Request.of(Route.summarize)]
     # A summary takes clusters only for intervals, and cannot say what was resampled for series.
     obstacles += [field for field in ["series" if level_of(asked) else "clusters"] if field in asked.choice]
-    return next(iter(obstacles + [each.name for each in plan.metric_set.measures if each.reductions is None]), None)
+    return next(iter(obstacles + [each.name for each in plan.measures if each.reductions is None]), None)
 
 
 def level_of(asked: TableRequest) -> float | None:
@@ -91,16 +92,14 @@ def summary_request(asked: TableRequest) -> TableRequest:
     check_gate_options(Request(**asked.options), has_groups="groups" in asked.choice or "by" in asked.options)
     options = {name: value for name, value in asked.options.items() if name in Request.of(Route.summarize)}
     level = level_of(asked)
-    metrics = [measure.name for measure in _plan(asked).metric_set.measures]
+    metrics = [measure.name for measure in _plan(asked).measures]
     return replace(asked, route=Route.summarize, options={**options, "metrics": metrics, "confidence": level})
 
 
 def _plan(asked: TableRequest) -> Plan:
     n_outputs = len(asked.choice.get("y_true", ())) or 1
-    offer: list[str | float] = [
-        *asked.choice,
-        *(float(level_and_column(each)[0]) for each in asked.choice.get("quantiles", ())),
-    ]
+    levels = {float(level_and_column(each)[0]) for each in asked.choice.get("quantiles", ())}
+    offer = Offer("y_lower" in asked.choice or "y_upper" in asked.choice, tuple(sorted(levels)))
     return make_plan(Request(**asked.options), n_outputs, [offer])
 
 

@@ -1,1 +1,1 @@
-"""A reply as text for other programs: CSV, Markdown and Prometheus gauges. The reply is all that they read."""
+"""A result as JSON, as text for other programs, and through one view as tables and pages for people."""

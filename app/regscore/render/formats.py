@@ -1,21 +1,24 @@
-"""The formats that a reply can take besides JSON, as HTTP and the command line name them."""
+"""The formats that a result can take besides JSON, as HTTP and the command line name them."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from regscore.render.markdown import to_markdown
+from regscore.render.markdown import MOST_ROWS, to_markdown
 from regscore.render.prometheus import to_prometheus
+from regscore.render.reply import reply_of, reply_to_view
 from regscore.render.spreadsheet import to_csv
+from regscore.render.view import view_of
+from regscore.service.result import Result
 
 
 class TextFormat(NamedTuple):
     media_type: str
     extension: str
-    render: Callable[[Any], str]
+    render: Callable[[Result], str]
 
 
 TEXT_FORMATS = (
-    TextFormat("text/csv", ".csv", to_csv),
-    TextFormat("text/markdown", ".md", to_markdown),
-    TextFormat("text/plain; version=0.0.4", ".prom", to_prometheus),
+    TextFormat("text/csv", ".csv", lambda result: to_csv(reply_of(result))),
+    TextFormat("text/markdown", ".md", lambda result: to_markdown(view_of(reply_to_view(result), MOST_ROWS))),
+    TextFormat("text/plain; version=0.0.4", ".prom", lambda result: to_prometheus(reply_of(result))),
 )

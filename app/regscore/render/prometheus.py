@@ -1,17 +1,20 @@
 """A reply as gauges in Prometheus' text format, version 0.0.4."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import get_args
+from typing import cast
 
 from prometheus_client import Metric, generate_latest
 
-from regscore.render.rows import Part, checks_of, comparisons_of, models_of, scored_parts, to_rows
-from regscore.service.decision import Outcome
+from regscore.core.rounding import Estimate
+from regscore.render.rows import checks_of, estimates_of, is_comparison, models_of, scopes_of, to_rows
+from regscore.schemas.replies import Scored
+from regscore.service.decision import GRAVEST_FIRST, OUTCOME_OF_ACTION
 
 _HELP = {
     "decision": "1 for the outcome of the decision, and 0 for the others.",
+    "recommendation": "1 for the action that a comparison recommends, and 0 for the others.",
     "score": "The value of a metric; NaN where it is undefined.",
     "score_low": "The low end of the interval of a score.",
     "score_high": "The high end of the interval of a score.",
@@ -36,12 +39,12 @@ _HELP = {
 _VERDICTS = {"better": 1, "worse": -1, "inconclusive": 0}
 
 # A gauge's name, the labels of one of its series, and the value.
-Sample = tuple[str, dict[str, str | None], float | None]
+Sample = tuple[str, Mapping[str, str | None], float | None]
 
 
 @dataclass(frozen=True)
 class _Gauges:
-    reply: Part
+    reply: Scored
 
     def collect(self) -> Iterator[Metric]:
         gauges = {name: Metric(f"regscore_{name}", help, "gauge") for name, help in _HELP.items()}
@@ -55,56 +58,60 @@ class _Gauges:
         return (gauge for gauge in gauges.values() if gauge.samples)
 
 
-def to_prometheus(reply: Part) -> str:
+def to_prometheus(reply: Scored) -> str:
     return generate_latest(_Gauges(reply)).decode()
 
 
-def _of_the_whole(reply: Part) -> Iterator[Sample]:
+def _of_the_whole(reply: Scored) -> Iterator[Sample]:
     if "decision" in reply:
-        for outcome in get_args(Outcome):
+        for outcome in GRAVEST_FIRST:
             yield "decision", {"outcome": outcome}, outcome == reply["decision"]["outcome"]
     yield "dropped_rows", {}, reply["n_dropped"]
-    for kind, count in reply.get("join", {}).items():
-        yield "join_records", {"kind": kind}, count
+    if "join" in reply:
+        yield from (("join_records", {"kind": kind}, cast(int, count)) for kind, count in reply["join"].items())
+        yield "match_rate", {}, reply["match_rate"]
     if "resampling" in reply:
         yield "resampling_units", {"unit": reply["resampling"]["unit"]}, reply["resampling"]["n"]
-    yield from ((name, {}, reply[name]) for name in ("match_rate", "sequential") if name in reply)
+    if "sequential" in reply:
+        yield "sequential", {}, reply["sequential"]
 
 
-def _of_scores(reply: Part) -> Iterator[Sample]:
-    row: Part
+def _of_scores(reply: Scored) -> Iterator[Sample]:
     for row in to_rows(reply):
         labels = {name: row[name] for name in ("model", "by", "key", "output", "metric")}
-        yield from _estimate("score", labels, row["value"], row)
-    for model, by, key, n, _ in scored_parts(reply):
-        yield "scored_rows", {"model": model, "by": by, "key": key}, n
-    for model, scores in models_of(reply):
+        yield from _estimate("score", labels, Estimate(row["value"], row["low"], row["high"]))
+    for scope in scopes_of(reply):
+        for model in scope.models:
+            yield "scored_rows", {"model": model, "by": scope.by, "key": scope.key}, scope.size_of(model)
+    for model, scores in models_of(reply).items():
         if "answer_rate" in scores:
             yield "answer_rate", {"model": model}, scores["answer_rate"]
 
 
-def _of_comparisons(reply: Part) -> Iterator[Sample]:
-    for scope, each in comparisons_of(reply):
-        labels = {"model": each["model"], "baseline": reply["baseline"], "metric": each["metric"], **_place(scope)}
-        yield from _estimate("difference", labels, each["difference"], each)
-        if relative := each.get("relative"):
-            yield from _estimate("relative_difference", labels, relative["difference"], relative)
-        yield "verdict", labels, _VERDICTS.get(each["verdict"])
-        if "within_margin" in each:
-            yield "within_margin", labels, each["within_margin"]
+def _of_comparisons(reply: Scored) -> Iterator[Sample]:
+    if not is_comparison(reply):
+        return
+    for action in OUTCOME_OF_ACTION:
+        yield "recommendation", {"action": action}, action == reply["recommendation"]["action"]
+    for scope in scopes_of(reply):
+        for each in scope.comparisons:
+            pair = {"model": each["model"], "baseline": reply["baseline"], "metric": each["metric"]}
+            labels, (absolute, relative) = {**pair, "by": scope.by, "key": scope.key}, estimates_of(each)
+            yield from _estimate("difference", labels, absolute)
+            if relative.value is not None:
+                yield from _estimate("relative_difference", labels, relative)
+            yield "verdict", labels, _VERDICTS.get(each["verdict"])
+            if "within_margin" in each:
+                yield "within_margin", labels, each["within_margin"]
 
 
-def _of_gates(reply: Part) -> Iterator[Sample]:
+def _of_gates(reply: Scored) -> Iterator[Sample]:
     for model, check in checks_of(reply):
-        labels = {"model": model, "rule": check["rule"], **_place(check)}
+        labels = {"model": model, "rule": check["rule"], "by": check.get("by"), "key": check.get("key")}
         yield "gate_passed", labels, check["passed"]
         yield "gate_observed", labels, check["observed"]
 
 
-def _estimate(name: str, labels: dict[str, str | None], value: float | None, interval: Part) -> Iterator[Sample]:
-    yield name, labels, value
-    yield from ((f"{name}_{end}", labels, interval[end]) for end in ("low", "high") if interval.get(end) is not None)
-
-
-def _place(scope: Part) -> dict[str, str | None]:
-    return {"by": scope.get("by"), "key": scope.get("key")}
+def _estimate(name: str, labels: Mapping[str, str | None], estimate: Estimate) -> Iterator[Sample]:
+    yield name, labels, estimate.value
+    yield from ((f"{name}_{end}", labels, value) for end, value in zip(("low", "high"), estimate.ends, strict=False))

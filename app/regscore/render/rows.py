@@ -1,12 +1,22 @@
 """A reply's nested parts, as flat lists."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, TypedDict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypedDict
+
+from typing_extensions import TypeIs
 
 from regscore.core.errors import InputError
-
-# A reply, or any dictionary within one.
-Part = Mapping[str, Any]
+from regscore.core.rounding import Estimate
+from regscore.schemas.replies import (
+    Comparison,
+    Difference,
+    Evaluation,
+    GateCheck,
+    ModelScores,
+    PooledScores,
+    Scored,
+    Scores,
+)
 
 
 class Row(TypedDict):
@@ -21,17 +31,21 @@ class Row(TypedDict):
     n: int
 
 
-class Scored(NamedTuple):
-    """One model on all rows, or on a group."""
+class Scope(NamedTuple):
+    """All rows together, or a group. An evaluation has one nameless model, and no comparisons."""
 
-    model: str | None
     by: str | None
     key: str | None
     n: int
-    scores: Part
+    models: Mapping[str | None, PooledScores]
+    own_sizes: Mapping[str | None, int]  # of variants
+    comparisons: Sequence[Difference]
+
+    def size_of(self, model: str | None) -> int:
+        return self.own_sizes.get(model, self.n)
 
 
-def to_rows(reply: Mapping[str, Any]) -> list[Row]:
+def to_rows(reply: Scored) -> list[Row]:
     """One dictionary for each score of an evaluation, a merge or a comparison: the rows of the CSV reply.
 
     What does not apply, or has no value, is None. Labels are as they were given.
@@ -39,50 +53,67 @@ def to_rows(reply: Mapping[str, Any]) -> list[Row]:
     if not isinstance(reply, Mapping) or "n" not in reply or not {"metrics", "models"} & reply.keys():
         detail = "This is not the reply of evaluate, compare or merge. A summary has scores once it is merged."
         raise InputError("invalid_value", detail, "reply")
-    return [
-        Row(
-            model=model,
-            by=by,
-            key=key,
-            output=output,
-            metric=metric,
-            value=value,
-            low=interval_of(block, metric)[0],
-            high=interval_of(block, metric)[1],
-            n=n,
-        )
-        for model, by, key, n, scores in scored_parts(reply)
-        for output, block in [(None, scores), *((each["name"], each) for each in scores.get("outputs", ()))]
-        for metric, value in block["metrics"].items()
-    ]
+    return [row for scope in scopes_of(reply) for model in scope.models for row in _rows(scope, model)]
 
 
-def scopes(reply: Part) -> list[Part]:
+def _rows(scope: Scope, model: str | None) -> Iterator[Row]:
+    pooled, n = scope.models[model], scope.size_of(model)
+    by_output: dict[str | None, Scores] = {None: pooled, **{each["name"]: each for each in pooled.get("outputs", ())}}
+    for output, scores in by_output.items():
+        for metric in scores["metrics"]:
+            value, low, high = estimate_of(scores, metric)
+            yield Row(
+                model=model,
+                by=scope.by,
+                key=scope.key,
+                output=output,
+                metric=metric,
+                value=value,
+                low=low,
+                high=high,
+                n=n,
+            )
+
+
+def is_comparison(reply: Scored) -> TypeIs[Comparison]:
+    return "models" in reply
+
+
+def scopes_of(reply: Scored) -> list[Scope]:
     """All rows together, then each group."""
-    return [reply, *reply.get("groups", ())]
+    if not is_comparison(reply):
+        groups = [Scope(each["by"], each["key"], each["n"], {None: each}, {}, ()) for each in reply.get("groups", ())]
+        return [Scope(None, None, reply["n"], {None: reply}, {}, ()), *groups]
+
+    def scope(by: str | None, key: str | None, n: int, models: list[ModelScores], found: list[Difference]) -> Scope:
+        own_sizes: dict[str | None, int] = {each["name"]: each["n"] for each in models if "n" in each}
+        return Scope(by, key, n, {each["name"]: each for each in models}, own_sizes, found)
+
+    groups = [
+        scope(each["by"], each["key"], each["n"], each["models"], each["comparisons"])
+        for each in reply.get("groups", ())
+    ]
+    return [scope(None, None, reply["n"], reply["models"], reply["comparisons"]), *groups]
 
 
-def models_of(scope: Part) -> list[tuple[str | None, Part]]:
-    """An evaluation is its own nameless model."""
-    return [(each["name"], each) for each in scope["models"]] if "models" in scope else [(None, scope)]
+def models_of(reply: Scored) -> Mapping[str | None, Evaluation | ModelScores]:
+    return {each["name"]: each for each in reply["models"]} if is_comparison(reply) else {None: reply}
 
 
-def scored_parts(reply: Part) -> Iterator[Scored]:
-    for scope in scopes(reply):
-        for name, scores in models_of(scope):
-            yield Scored(name, scope.get("by"), scope.get("key"), scores.get("n", scope["n"]), scores)
-
-
-def comparisons_of(reply: Part) -> list[tuple[Part, Part]]:
-    """Each with its scope."""
-    return [(scope, each) for scope in scopes(reply) for each in scope.get("comparisons", ())]
-
-
-def checks_of(reply: Part) -> list[tuple[str | None, Part]]:
+def checks_of(reply: Scored) -> list[tuple[str | None, GateCheck]]:
     """The checks of the gates, each with the name of its model."""
-    return [(name, check) for name, model in models_of(reply) if "gates" in model for check in model["gates"]["checks"]]
+    models = models_of(reply).items()
+    return [(name, check) for name, model in models if "gates" in model for check in model["gates"]["checks"]]
 
 
-def interval_of(scores: Part, metric: str) -> tuple[float | None, float | None]:
-    interval = scores.get("intervals", {}).get(metric, {})
-    return interval.get("low"), interval.get("high")
+def estimate_of(scores: Scores, metric: str) -> Estimate:
+    interval = scores.get("intervals", {}).get(metric)
+    value = scores["metrics"][metric]
+    return Estimate(value) if interval is None else Estimate(value, interval["low"], interval["high"])
+
+
+def estimates_of(difference: Difference) -> tuple[Estimate, Estimate]:
+    """The difference itself, and as a share of the baseline's score."""
+    relative = difference.get("relative")
+    share = Estimate(None) if relative is None else Estimate(relative["difference"], relative["low"], relative["high"])
+    return Estimate(difference["difference"], difference["low"], difference["high"]), share

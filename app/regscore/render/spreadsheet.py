@@ -5,7 +5,8 @@ import io
 import re
 
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.render.rows import Part, Row, to_rows
+from regscore.render.rows import Row, to_rows
+from regscore.schemas.replies import Scored
 
 _NUMBER = re.compile(NUMBER_PATTERN)
 # A spreadsheet that is set to another separator starts a cell inside a label too, whatever the quotes say.
@@ -13,7 +14,7 @@ _NUMBER = re.compile(NUMBER_PATTERN)
 _FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:[^\S\t\r\n]|")*[-=+@'\uff0d\uff1d\uff0b\uff20])""")
 
 
-def to_csv(reply: Part) -> str:
+def to_csv(reply: Scored) -> str:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(Row.__annotations__)

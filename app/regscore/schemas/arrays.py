@@ -65,9 +65,8 @@ def items_of(value: Any, field: str, noun: str, *, allow_dates: bool = False) ->
     if isinstance(value, np.ma.MaskedArray) and value.ndim:
         return list(value.tolist())  # masked values become None; asarray would unmask them
     if hasattr(value, "__array__") and (array := np.asarray(value)).ndim:
-        if array.dtype.kind in (
-            "m" if allow_dates else "mM"
-        ):  # as Python objects, times in nanoseconds would pass for integers
+        # As Python objects, times in nanoseconds would pass for integers.
+        if array.dtype.kind in ("m" if allow_dates else "mM"):
             raise InputError("invalid_type", f"{shortened(field)} holds times. Convert them to {noun} first.", field)
         return array
     raise InputError("invalid_type", f"{shortened(field)} must be an array of {noun}, not {described(value)}.", field)

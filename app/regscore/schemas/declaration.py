@@ -131,5 +131,10 @@ class Fields:
     def of(cls, *routes: Route) -> dict[str, Field]:
         return {name: each for name, each in cls.declared.items() if not set(routes).isdisjoint(each.scope.routes)}
 
+    def first_given(self, scope: Scope) -> str | None:
+        """The name of an option of that scope which does not have its default."""
+        options = ((self.declared[name], value) for name, value in vars(self).items())
+        return next((each.name for each, value in options if each.scope is scope and value != each.default), None)
+
     def changed(self, **values: Any) -> Self:
         return type(self)(**vars(self) | values)

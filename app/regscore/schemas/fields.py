@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from annotated_types import Ge, Len
 
+from regscore.core import messages
 from regscore.schemas.declaration import REQUIRED, Field, Fields, Kind, Route, Scope, data, option
 
 if TYPE_CHECKING:
@@ -20,7 +21,9 @@ ROWS = Scope(
     (Route.evaluate, Route.compare, Route.summarize),
     "A summary keeps the data, the metrics and the options that it was made with.",
 )
-COMPARING = Scope((Route.compare,), "To compare models, use /compare, or the command compare.")
+COMPARING = Scope(
+    (Route.compare,), f"To compare models, use {messages.route('compare')} with {messages.option('models')}."
+)
 SEVERAL_MODELS = Scope((Route.compare, Route.summarize), COMPARING.elsewhere)
 VERDICTS = Scope((Route.compare, Route.merge), COMPARING.elsewhere)
 WHOLE_DATA = Scope((Route.evaluate, Route.compare), "It needs all the rows at once, and a summary holds none.")
@@ -30,7 +33,7 @@ GATING = Scope(
     (Route.evaluate, Route.compare, Route.merge), "Give gates to merge, and list their metrics in `metrics` here."
 )
 UNLISTED = Scope((), "It follows from `by` or `duplicates`.")
-MERGING = Scope((Route.merge,), "To score summaries, use /merge, or the command merge.")
+MERGING = Scope((Route.merge,), f"To score summaries, use {messages.route('merge')}.")
 
 
 class Request(Fields):
@@ -168,6 +171,9 @@ class Request(Fields):
     gate_groups: bool = option(GATING, False, "Apply the gates to each group as well.")
     min_group_size: int = option(GATING, 1, "Groups with fewer rows are not gated.", "N", ge=1, le=2**53)
     gate_baseline: bool = option(VERDICTS, True, "With `false`, the baseline's own gates do not decide.")
+    decide: Literal["all", "recommendation"] = option(
+        VERDICTS, "all", "What `decision` follows: the findings on all models, or whether to switch to a challenger."
+    )
 
     @property
     def data(self) -> dict[str, Any]:
@@ -204,7 +210,6 @@ class Layout(Fields):
 
 DATA_FIELDS = {name: each.kind for name, each in Request.declared.items() if each.kind is not None}
 COMPANIONS = tuple(name for name, kind in DATA_FIELDS.items() if kind is Kind.table)
-INTERVALS_OF_SUMMARIES = ("confidence", *(name for name, each in Request.declared.items() if each.scope is INTERVALS))
 MODEL_FIELDS = tuple(name for name, each in Request.declared.items() if each.of_model)
 LIST_OPTIONS = frozenset(
     name for name, each in Request.of(*ROWS.routes).items() if each.is_list and name not in DATA_FIELDS

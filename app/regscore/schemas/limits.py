@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field, PositiveInt
 
 from regscore.core.errors import TooLargeError
+from regscore.core.messages import route
 
 MIB = 2**20
 
@@ -42,6 +43,8 @@ class Limits(BaseModel, frozen=True):
         self.enforce("max_groups", amount, "groups", "Use coarser labels.", "groups")
 
 
-_SEND_PARTS = "Send the rows in parts to /summarize and pool them with /merge, or use the command line."
+_SEND_PARTS = (
+    f"Send the rows in parts to {route('summarize')} and pool them with {route('merge')}, or use the command line."
+)
 
 NO_LIMITS = Limits(**dict.fromkeys(Limits.model_fields, sys.maxsize))

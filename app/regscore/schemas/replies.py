@@ -1,12 +1,16 @@
 """Replies. They are plain dictionaries, so the Python API and HTTP give the same thing.
 
-They hold no enum and no union but number-or-null, so that generated clients survive new codes and metrics.
+Closed sets are enums. Codes and metrics grow, so they are plain strings, which generated clients survive.
 """
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
+
+Outcome = Literal["pass", "fail", "undecided"]
+Verdict = Literal["better", "worse", "inconclusive", "undefined"]
+Action = Literal["switch", "wait", "keep", "none"]
 
 
 class Reason(TypedDict):
@@ -76,6 +80,7 @@ class GateCheck(TypedDict):
         float | None, Field(description="What the rule judged: the value, or the end of its interval that decides.")
     ]
     passed: bool
+    outcome: Annotated[Outcome, Field(description="`undecided` where it lacks the evidence to pass or to fail.")]
     by: NotRequired[str]
     key: NotRequired[str]
     reason: NotRequired[Annotated[Reason, Field(description="Why nothing was observed.")]]
@@ -89,7 +94,7 @@ class Gates(TypedDict):
 class Decision(TypedDict):
     """Whether the model may ship."""
 
-    outcome: Annotated[str, Field(description="`pass`, `fail`, or `undecided` when evidence is lacking.")]
+    outcome: Annotated[Outcome, Field(description="`pass`, `fail`, or `undecided` when evidence is lacking.")]
     reasons: Annotated[list[Reason], Field(description="The gravest first.")]
 
 
@@ -146,6 +151,7 @@ class ModelScores(PooledScores):
     n: NotRequired[Annotated[int, Field(description="A variant's own rows.")]]
     answer_rate: NotRequired[AnswerRate]
     gates: NotRequired[Gates]
+    outcome: NotRequired[Annotated[Outcome, Field(description="From its own gates and verdicts. Not in a group.")]]
 
 
 class Relative(TypedDict):
@@ -167,8 +173,9 @@ class Difference(TypedDict):
     ]
     low: float | None
     high: float | None
-    verdict: Annotated[str, Field(description="`better`, `worse`, `inconclusive` or `undefined`.")]
+    verdict: Verdict
     within_margin: NotRequired[bool]
+    beyond_margin: NotRequired[bool]
     relative: NotRequired[Relative]
 
 
@@ -185,16 +192,34 @@ class BestModel(TypedDict):
     certain: Annotated[bool, Field(description="Whether it beats every other model, allowing for having picked it.")]
 
 
+class RankedModel(TypedDict):
+    model: str
+    tied_for_best: Annotated[bool, Field(description="Whether the data cannot rule out that it is the best.")]
+
+
+class Recommendation(TypedDict):
+    """Which model should ship."""
+
+    action: Action
+    model: NotRequired[Annotated[str, Field(description="The challenger to switch to, or else the baseline.")]]
+    message: str
+
+
 class Comparison(Reply):
     """Several models, on the same rows and resamples; or variants, each on its own rows."""
 
+    recommendation: Recommendation
     baseline: str
     confidence: float
     models: list[ModelScores]
     comparisons: list[Difference]
     groups: NotRequired[list[GroupComparison]]
     best: NotRequired[BestModel]
+    ranking: Annotated[list[RankedModel], Field(description="The best first, by the metric of `best`.")]
     decision: Decision
+
+
+Scored = Evaluation | Comparison
 
 
 class TableOutline(TypedDict):

@@ -10,7 +10,7 @@ import pydantic
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import from_percent
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.cells import time_cells
 from regscore.schemas.declaration import Field, Route
@@ -81,20 +81,23 @@ def _check_together(route: Route, request: Request) -> None:
     if route is Route.summarize:
         _check_summary(request, given)
     if "variant" in given and "models" in given:
-        raise InputError("conflicting_options", "variant takes the place of models. Leave one out.", "variant")
+        detail = f"{option('variant')} takes the place of {option('models')}. Leave one out."
+        raise InputError("conflicting_options", detail, "variant")
     for name in ("y_true", "models" if "baseline" in given and "variant" not in given else "y_pred"):
         if name not in given and not (name == "y_pred" and "quantiles" in given):
-            raise InputError("missing_field", f"{name} is required.", name)
+            raise InputError("missing_field", f"{option(name)} is required.", name)
     for name, needed in _NEEDS:
         if name in given and needed not in given and not _is_default(request, name):
-            raise InputError("missing_field", f"{name} needs {needed}. Give it, or leave {name} out.", needed)
+            detail = f"Give {option(needed)}, which {option(name)} needs, or leave that out."
+            raise InputError("missing_field", detail, needed)
     if request.segments and "variant" in given and not request.paired:
-        detail = "segments sets models against each other row by row. Leave it out, or pair the variants with paired."
-        raise InputError("conflicting_options", detail, "segments")
+        cause = f"{option('segments')} sets models against each other row by row."
+        raise InputError("conflicting_options", f"{cause} Leave it out, or use {option('paired')}.", "segments")
     if request.paired and "strata" in given:
-        raise InputError("conflicting_options", "Paired rows need no strata. Leave one out.", "strata")
+        raise InputError("conflicting_options", f"Paired rows need no {option('strata')}. Leave one out.", "strata")
     if request.duplicates not in ("error", "first", "last") and not latest_column(request.duplicates):
-        raise InputError("invalid_value", "duplicates must be error, first, last or latest:COLUMN.", "duplicates")
+        detail = f"{option('duplicates')} must be error, first, last or latest:COLUMN."
+        raise InputError("invalid_value", detail, "duplicates")
 
 
 def _is_default(request: Request, name: str) -> bool:
@@ -105,7 +108,9 @@ def _is_default(request: Request, name: str) -> bool:
 def _check_summary(request: Request, given: Collection[str]) -> None:
     for name in ("clusters", "models", "baseline"):
         if name in given and request.confidence is None:
-            detail = f"{name} does not apply here without confidence, which lets a summary give intervals."
+            detail = (
+                f"{option(name)} does not apply here without {option('confidence')}, which gives a summary intervals."
+            )
             raise InputError("unknown_field", detail, name)
     if "models" in given and ("y_pred" in given or "baseline" not in given):
         field, code = ("y_pred", "conflicting_options") if "y_pred" in given else ("baseline", "missing_field")
@@ -113,7 +118,7 @@ def _check_summary(request: Request, given: Collection[str]) -> None:
 
 
 def y_pred_without_variant() -> InputError:
-    detail = "y_pred does not apply here. A comparison takes `models`, or y_pred with `variant`."
+    detail = f"A comparison takes {option('models')}, and takes {option('y_pred')} only with {option('variant')}."
     return InputError("unknown_field", detail, "y_pred")
 
 
@@ -196,11 +201,8 @@ def _one_or_all(name: str, values: Sequence[str]) -> str | list[str]:
         return list(values)
     if len(values) > 1:
         raise InputError("invalid_value", f"{quoted(name)} is given {len(values)} times. Give it once.", name)
-    if (
-        _DECLARED[name].annotation == float | None
-        and re.fullmatch(rf"{NUMBER_PATTERN}%", values[0])
-        and len(values[0]) < 100
-    ):
+    is_fraction = _DECLARED[name].annotation == float | None
+    if is_fraction and len(values[0]) < 100 and re.fullmatch(rf"{NUMBER_PATTERN}%", values[0]):
         return str(from_percent(values[0].removesuffix("%")))
     return values[0]
 
@@ -210,5 +212,5 @@ def _refuse_misplaced(given: Iterable[str], known: Mapping[str, Any]) -> None:
         # A summary sent in place of a request is known by its key `format`.
         field = Request.declared.get("summaries" if name == "format" else name)
         if name not in known and field is not None:
-            raise InputError("unknown_field", f"{name} does not apply here. {field.scope.elsewhere}", name)
+            raise InputError("unknown_field", f"{option(name)} does not apply here. {field.scope.elsewhere}", name)
     refuse_unknown(given, known)

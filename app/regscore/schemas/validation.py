@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted, shortened, suggestion
+from regscore.core.messages import option, quoted, shortened, suggestion
 from regscore.schemas.limits import Limits
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -45,14 +45,16 @@ def _refusal(error: ErrorDetails) -> InputError:
     if isinstance(cause, InputError):
         return cause
     field, *steps = error["loc"] or ("the request",)
-    place = f"{field}" + "".join(f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps)
+    place = option(str(field)) + "".join(
+        f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps
+    )
     if error["type"] == "missing":
         return InputError("missing_field", f"{place} is required.", str(field))
     index = steps[0] if steps and isinstance(steps[0], int) else None
     complaint = error["msg"].replace(" after validation", "")
     return InputError(
         "invalid_value",
-        f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{_EXAMPLES.get(place, '')}",
+        f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{'' if steps else _EXAMPLES.get(str(field), '')}",
         str(field),
         index,
     )

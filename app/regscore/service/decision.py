@@ -1,111 +1,120 @@
-"""The pass-or-fail rule. Each gate and verdict gives a finding, and the gravest finding decides."""
+"""Whether a model may ship, and which one should. Each gate and verdict gives a finding, and those decide."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple
-
-import numpy as np
+from dataclasses import dataclass
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from regscore.core.inference.gates import Tally
-from regscore.core.messages import Note, counted, listed, quoted
+from regscore.core.inference.verdicts import Change
 from regscore.schemas.fields import Request
-from regscore.service.gating import Checks
-from regscore.service.lineup import Lineup
-from regscore.service.notes import uneven_missing
+from regscore.schemas.replies import Action, Outcome
+from regscore.service.gates import GateChecks
+from regscore.service.models import Models
 from regscore.service.slices import ScoredSlice
 
-Outcome = Literal["fail", "undecided", "pass"]
+GRAVEST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "pass")
+OUTCOME_OF_ACTION: dict[Action, Outcome] = {"switch": "pass", "wait": "undecided", "keep": "fail", "none": "fail"}
 
-_GRAVEST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "pass")
-
-# What a model's standing on some metrics means, by the code of its reason.
-_STANDINGS: dict[str, tuple[Outcome, str]] = {
-    "worse": ("fail", "{model} is worse than {baseline} on {metrics}."),
-    "beyond_margin": ("fail", "{model} is worse than {baseline} by more than the margin on {metrics}."),
-    "margin_unproven": ("undecided", "{model} is not yet shown to be within the margin of {baseline} on {metrics}."),
-    "no_verdict": ("undecided", "{model} has no verdict on {metrics}, for lack of a value or an interval."),
-    "not_yet_told_apart": (
-        "undecided",
-        "{model} cannot yet be told from {baseline} on {metrics}. More rows, or a margin, may settle it.",
-    ),
-    "better": ("pass", "{model} is better than {baseline} on {metrics}."),
-    "within_margin": ("pass", "{model} is within the margin of {baseline} on {metrics}."),
-    "inconclusive": (
-        "pass",
-        "{model} cannot be told from {baseline} on {metrics}. That does not show it to be as good: to ask that, "
-        "give a margin.",
-    ),
-    "not_deciding": ("pass", "The decision on {model} leaves out {metrics}, on which there can be no verdict."),
+# What each kind of finding calls for. Of a model's findings, the one that comes first here tells the most.
+_OUTCOMES: dict[str, Outcome] = {
+    "worse": "fail",
+    "beyond_margin": "fail",
+    "gate_failed": "fail",
+    "margin_unproven": "undecided",
+    "no_verdict": "undecided",
+    "not_yet_told_apart": "undecided",
+    "gate_undecided": "undecided",
+    "uneven_missing": "undecided",
+    "better": "pass",
+    "within_margin": "pass",
+    "inconclusive": "pass",
+    "not_deciding": "pass",
+    "gates_passed": "pass",
 }
-_NOTHING_DECIDES = (
-    "{model} can have no verdict on {metrics}, as with any metric that has no direction, no interval or the "
-    "baseline's own bounds. Add a metric that can decide, such as mae or interval_score@0.8."
-)
+_MOST_ANSWER_GAP = 0.05
 
 
-class Finding(NamedTuple):
-    outcome: Outcome
-    reason: Note
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    code: str
+    model: int | None  # None for the finding that no challenger has been seen yet
+    changes: Sequence[Change] = ()  # against the baseline, on the metrics that it concerns
+    gates: Sequence[GateChecks] = ()
+    can_be_settled: bool = True  # by more rows, and not only by other metrics
+
+    @property
+    def outcome(self) -> Outcome:
+        return _OUTCOMES[self.code]
 
 
-def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: _GRAVEST_FIRST.index(finding.outcome))
+class Recommendation(NamedTuple):
+    action: Action
+    model: int | None
+    grounds: Sequence[Finding]
 
 
-def outcome_of(findings: Iterable[Finding]) -> Outcome:
-    return min((finding.outcome for finding in findings), key=_GRAVEST_FIRST.index, default="pass")
+def gravest_outcome(findings: Iterable[Finding]) -> Outcome:
+    return min((finding.outcome for finding in findings), key=GRAVEST_FIRST.index, default="pass")
 
 
-def findings_on_gates(checks: Sequence[Sequence[Checks]], lineup: Lineup | None, request: Request) -> Iterator[Finding]:
-    for model, of_model in enumerate(checks):
-        if not of_model or (lineup and model == lineup.baseline and not request.gate_baseline):
+def recommend(findings: Sequence[Finding], models: Models, best_first: Sequence[int]) -> Recommendation:
+    in_order = sorted(findings, key=lambda finding: list(_OUTCOMES).index(finding.code))
+    of_challengers = [[each for each in in_order if each.model == at] for at in best_first if at != models.baseline]
+    baseline_fails = [each for each in in_order if each.model == models.baseline and each.outcome == "fail"][:1]
+    for telling, *others in of_challengers:
+        is_proven = telling.code in ("better", "within_margin")
+        if telling.outcome == "pass" and (is_proven or baseline_fails):
+            on_gates = [each for each in others if each.gates]
+            return Recommendation("switch", telling.model, [telling if is_proven else baseline_fails[0], *on_gates])
+    tellings = [own[0] for own in of_challengers] or [each for each in findings if each.model is None]
+    if undecided := [each for each in tellings if each.outcome == "undecided"]:
+        return Recommendation("wait", models.baseline, undecided[:1])
+    if baseline_fails:
+        return Recommendation("none", None, [*baseline_fails, tellings[0]])
+    return Recommendation("keep", models.baseline, tellings[:1])
+
+
+def findings_on_gates(gates: Sequence[GateChecks], models: Models | None, request: Request) -> Iterator[Finding]:
+    for model, group in groupby(gates, attrgetter("model")):
+        if models and model == models.baseline and not request.gate_baseline:
             continue
-        who = "The model" if lineup is None else quoted(lineup.names[model])
-        setbacks = [finding for each in of_model for finding in _setbacks(each, who)]
-        n_checks = sum(int(each.applies.sum()) for each in of_model)
-        yield from setbacks or [Finding("pass", Note("gates_passed", f"{who} passes {counted(n_checks, 'check')}."))]
+        own = list(group)
+        setbacks = [Finding(code="gate_failed", model=model, gates=[each]) for each in own if each.failed.any()]
+        setbacks += [Finding(code="gate_undecided", model=model, gates=[each]) for each in own if each.undecided.any()]
+        yield from setbacks or [Finding(code="gates_passed", model=model, gates=own)]
 
 
-def _setbacks(checks: Checks, who: str) -> Iterator[Finding]:
-    rule, broken = quoted(checks.gate.rule), checks.broken
-    if broken.any():
-        yield Finding("fail", Note("gate_failed", f"{who} breaks the gate {rule}{checks.scored.where(broken)}."))
-    if (unproven := checks.failed & ~broken).any():
-        first = int(unproven.argmax())
-        if np.isnan(checks.observed[first]):
-            cause = checks.why_unobserved(first).message
-        elif isinstance(checks.gate.subject, Tally):
-            cause = f"{checks.gate.subject} is {checks.observed[first]:,.12g}."
-        else:
-            cause = "The interval lies on both sides of the limit."
-        message = f"{who} is not shown to meet the gate {rule}{checks.scored.where(unproven)}. {cause}"
-        yield Finding("undecided", Note("gate_undecided", message))
-
-
-def findings_on_verdicts(
-    whole: ScoredSlice, checks: Sequence[Sequence[Checks]], lineup: Lineup, request: Request
-) -> Iterator[Finding]:
+def findings_on_verdicts(whole: ScoredSlice, models: Models, request: Request) -> Iterator[Finding]:
     """Verdicts in groups do not decide: among many groups, some are chance."""
-    baseline = quoted(lineup.names[lineup.baseline])
-    if not lineup.challengers:
-        yield Finding("undecided", Note("no_verdict", f"No variant but {baseline} has been seen yet."))
-    for model, name in lineup.challengers:
-        by_standing: dict[str, list[str]] = {}
-        for label, measure in whole.plan.labels.items():
-            by_standing.setdefault(_standing(whole, lineup, model, measure, request), []).append(label)
-        # Something must decide. Gates can, unless a margin or a rollout asks for proof.
-        if list(by_standing) == ["not_deciding"] and (
-            request.margin is not None or _is_rollout(request) or not checks[model]
-        ):
-            words = _NOTHING_DECIDES.format(model=quoted(name), metrics=listed(by_standing.pop("not_deciding")))
-            yield Finding("undecided", Note("no_verdict", words))
-        for code, (outcome, message) in _STANDINGS.items():
-            if code in by_standing:
-                words = message.format(model=quoted(name), baseline=baseline, metrics=listed(by_standing[code]))
-                yield Finding(outcome, Note(code, words))
+    gates = whole.plan.gates
+    # Something must decide. Gates can, unless a margin or a rollout asks for proof.
+    needs_a_verdict = request.margin is not None or _is_rollout(request) or not gates
+    if not models.challengers:
+        yield Finding(code="no_verdict", model=None)
+    for model in models.challengers:
+        by_code: dict[str, list[Change]] = {}
+        for measure in dict.fromkeys(whole.plan.labels.values()):
+            by_code.setdefault(_standing(whole, models, model, measure, request), []).append(
+                whole.change(model, measure)
+            )
+        if needs_a_verdict and list(by_code) == ["not_deciding"]:
+            yield Finding(code="no_verdict", model=model, changes=by_code["not_deciding"], can_be_settled=False)
+        else:
+            yield from (Finding(code=code, model=model, changes=by_code[code]) for code in _OUTCOMES if code in by_code)
+    if not any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in gates):
+        yield from (Finding(code="uneven_missing", model=model) for model in seldom_answering(whole, models))
 
-    for model, note in uneven_missing(whole, lineup):
-        if not any(each.gate.subject is Tally.answer_rate and not each.gate.is_ceiling for each in checks[model]):
-            yield Finding("undecided", note)
+
+def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
+    """A model that gives no answer where it is unsure takes its worst rows out of the comparison."""
+    if whole.answer_rates is None:
+        return []
+    rates = whole.answer_rates[:, 0].tolist()
+    return [
+        model for model in models.challengers if round(rates[models.baseline] - rates[model], 12) > _MOST_ANSWER_GAP
+    ]
 
 
 def _is_rollout(request: Request) -> bool:
@@ -113,14 +122,19 @@ def _is_rollout(request: Request) -> bool:
     return request.variant is not None or request.paired or request.sequential
 
 
-def _standing(whole: ScoredSlice, lineup: Lineup, model: int, measure: int, request: Request) -> str:
+def _standing(whole: ScoredSlice, models: Models, model: int, position: int, request: Request) -> str:
+    """The code of the finding on one metric."""
     assert whole.verdicts is not None
-    at, metric = (model, measure, 0, 0), whole.plan.metric_set.measures[measure].metric
+    at, measure = (model, position, 0, 0), whole.plan.measures[position]
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
-        never_has_one = metric.best == "none" or metric.rests_on == "extreme" or lineup.tied[model, measure]
-        never_has_one |= request.sequential and whole.plan.metric_set.measures[measure].reductions is None
-        return "not_deciding" if never_has_one or measure not in whole.plan.named else "no_verdict"
+        never_has_one = (
+            measure.metric.best == "none"
+            or measure.metric.rests_on == "extreme"
+            or (model, position) in models.shared
+            or (request.sequential and measure.reductions is None)
+        )
+        return "not_deciding" if never_has_one or position not in whole.plan.named else "no_verdict"
     if request.margin is None and verdict == "inconclusive" and _is_rollout(request):
         return "not_yet_told_apart"
     if request.margin is None or verdict == "better":

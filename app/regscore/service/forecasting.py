@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import all_finite
-from regscore.core.data.checking import by_output, refuse_first
-from regscore.core.data.columns import count_outputs
+from regscore.core.data.checking import by_output, check_lengths, check_outputs, refuse_first
+from regscore.core.data.columns import NumberColumn
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.forecasts import History, find_forecasts
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted
+from regscore.core.messages import Note, option
 from regscore.schemas.fields import Request
 
 _GAPS = Note(
@@ -28,19 +28,8 @@ _HISTORY_WITHOUT_TIMES = Note(
 _ROWS_WITHOUT_TIMES = Note(
     "history_not_cut",
     "The scored rows have no times, so the whole history gives the scales. Unless it ends before the forecasts, "
-    "give time or give cutoff.",
+    f"give {option('time')} or {option('cutoff')}.",
 )
-
-
-def notes_on_cutoffs(dataset: Dataset) -> list[Note]:
-    time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
-    if time is None or cutoff is None or not (n_seen := np.count_nonzero(time <= cutoff)):
-        return []
-    message = (
-        f"In {counted(int(n_seen), 'row')}, time is not after cutoff, the last time that the model saw. Such a row is "
-        "no forecast, and its truth may enter its own scale. Leave it out, or move its cutoff back."
-    )
-    return [Note("time_not_after_cutoff", message)]
 
 
 def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[Note]]:
@@ -61,18 +50,14 @@ def _history(request: Request, series: Labels, n_outputs: int) -> History:
     if "y_true" not in given:
         raise InputError("missing_field", "history.y_true is required.", "history.y_true")
     y_true, own_series = given["y_true"], given.get("series")
-    for name, column in given.items():
-        if len(column) != len(y_true):
-            detail = f"history.{name} has {counted(len(column), 'row')} and history.y_true has {len(y_true):,}."
-            raise InputError("length_mismatch", f"{detail} Each needs one entry for each row.", f"history.{name}")
-    if len(y_true) and count_outputs(y_true) != n_outputs:
-        detail = f"history.y_true has {counted(count_outputs(y_true), 'output')} and y_true has {n_outputs:,}."
-        raise InputError("shape_mismatch", detail, "history.y_true")
+    check_lengths({f"history.{name}": len(column) for name, column in given.items()}, like="history.y_true")
+    if len(y_true):
+        check_outputs(NumberColumn("history.y_true", y_true), n_outputs)
     if not all_finite(y_true):
-        refuse_first(np.isinf(y_true), "infinite_value", "is infinite.", ("history", "y_true"))
+        refuse_first(np.isinf(y_true), "infinite_value", "is infinite.", "history.y_true")
     time = given["time"].values if "time" in given else None
     if time is not None:
-        refuse_first(np.isnan(time), "missing_value", "is missing. Give each row its time.", ("history", "time"))
+        refuse_first(np.isnan(time), "missing_value", "is missing. Give each row its time.", "history.time")
 
     if own_series is not None and request.series is not None:
         codes = own_series.places_among(series.keys)

@@ -1,154 +1,160 @@
-"""The notes that scores give rise to."""
+"""The checks that give a result its notes. These read the scores; those that need the rows are in `row_notes`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import lookalikes
-from regscore.core.inference.gates import Gate
-from regscore.core.inference.intervals import FEWEST_UNITS, MOST_UNDEFINED_SHARE, Method, Withheld, fewest_resamples
-from regscore.core.inference.uncertainty import FEWEST_TIMES
-from regscore.core.messages import Note, counted, listed, quoted
+from regscore.core.inference.intervals import WHY_WITHHELD, Withheld, fewest_resamples
+from regscore.core.messages import Note, counted, listed, option, quoted
+from regscore.core.metrics.absolute import rmse
+from regscore.core.metrics.catalog import Measure, listed_metrics
+from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.metrics.skill import r2
-from regscore.schemas.fields import Request
-from regscore.service.lineup import Lineup
-from regscore.service.slices import WHOLE, ScoredSlice, groups_in_words, method_of
+from regscore.core.rounding import exact_percent, percent, written
+from regscore.core.statistics.of_dataset import statistics_of
+from regscore.service.decision import seldom_answering
+from regscore.service.plan import method_of
+from regscore.service.result import Result
+from regscore.service.slices import WHOLE, groups_in_words
 
 _AMPLE_UNITS = 30
-_MOST_ANSWER_GAP = 0.05
-
+_MOST_DOMINANT_ROWS = 3
 _ALIKE_IN_EVERY_SLICE = (Withheld.EXTREME, Withheld.FEW_RESAMPLES, Withheld.NOT_SEQUENTIAL, Withheld.NO_BUCKETS)
-_WITHHELD = {
-    Withheld.EXTREME: Note(
-        "no_interval_for_extreme", "a value that rests on the most extreme rows cannot be bootstrapped"
-    ),
-    Withheld.FEW_UNITS: Note(
-        "too_few_rows_for_interval",
-        f"there are fewer than {FEWEST_UNITS} rows, clusters or series, counting unevenly weighted ones as fewer",
-    ),
-    Withheld.FEW_RESAMPLES: Note("too_few_resamples", "there are too few resamples for this confidence"),
-    Withheld.BIASED_RESAMPLES: Note(
-        "biased_resamples", "nearly all resamples lie to one side of the value, as with few rows for many outputs"
-    ),
-    Withheld.NOT_SEQUENTIAL: Note(
-        "no_sequential_interval", "only a metric that merges has one that holds at every look"
-    ),
-    Withheld.FEW_TIMES: Note(
-        "too_few_times_for_interval",
-        f"the span has fewer than {FEWEST_TIMES} distinct times, or most of its weight lies at a few. That is too "
-        "short to tell a lasting difference from a passing one. For a verdict on these times alone, give series and "
-        "leave out time",
-    ),
-    Withheld.NO_BUCKETS: Note("no_interval_in_summary", "some of the summaries were made without confidence"),
-    Withheld.THIN_TAIL: Note("too_few_rows_for_quantile", "too few rows lie beyond the quantile"),
-    Withheld.UNDEFINED_RESAMPLES: Note(
-        "undefined_resamples", f"the metric is undefined in more than {MOST_UNDEFINED_SHARE:.0%} of the resamples"
-    ),
-}
 
 
-def why_withheld(reason: int) -> Note:
-    """Its message is a clause."""
-    return _WITHHELD[Withheld(reason)]
+def _worse_than_mean(result: Result) -> Iterator[Note]:
+    plan = result.whole.plan
+    for position, measure in enumerate(plan.measures):
+        if measure.metric is not r2:
+            continue
+        for model, (overall, *by_output) in enumerate(result.whole.scores[:, position, :, 0].tolist()):
+            outputs = [name for name, value in zip(plan.output_names, by_output, strict=False) if value < 0]
+            if outputs or overall < 0:
+                whose = f" of {quoted(result.models.names[model])}" if result.models else ""
+                where = f" for output {listed(outputs)}" if outputs else ""
+                yield Note(
+                    "worse_than_mean", f"R²{whose} is negative{where}: predicting the mean of y_true does better."
+                )
 
 
-def notes_on_result(slices: Sequence[ScoredSlice], lineup: Lineup | None, request: Request) -> Iterator[Note]:
-    yield from _worse_than_mean(slices[0], lineup)
-    yield from _on_limits(slices[0].plan.gates)
-    for scored in slices[1:]:
+def _doubtful_limits(result: Result) -> Iterator[Note]:
+    for gate in result.whole.plan.gates:
+        rule, limit = quoted(gate.rule), gate.threshold
+        if gate.is_on_a_fraction and "%" not in gate.rule and abs(limit) > 1:
+            meaning = f"{rule} limits a fraction, so {written(limit)} means {exact_percent(limit)}."
+            yield Note("doubtful_limit", f"{meaning} For {written(limit)}%, write the percent sign.")
+        elif "%" in gate.rule and not gate.is_on_a_fraction:
+            meaning = f"In {rule} the limit is {written(limit)}, and not a share of anything."
+            yield Note("doubtful_limit", f"{meaning} For an error relative to the target, gate WAPE or nrmse_mean.")
+
+
+def _groups(result: Result) -> Iterator[Note]:
+    request = result.request
+    for scored in result.slices[1:]:
         if twins := lookalikes(scored.keys):
             cause = "differ only in letter case, spacing, width or a full stop"
             yield Note("similar_labels", f"Labels of {quoted(scored.by)} {cause}, and stay apart: {listed(twins)}.")
         if scored.plan.gates and request.gate_groups and (small := scored.sizes < request.min_group_size).any():
             cause = f"fewer than {counted(request.min_group_size, 'row')}"
-            yield Note("groups_not_gated", f"The gates skip {scored.naming(small)}, with {cause}.")
-    for scored in slices:
-        yield from scored.notes
-        if method := method_of(request):
-            yield from _on_intervals(scored, method)
-    if lineup is not None:
-        yield from _on_comparison(slices[0], lineup, request.margin)
-
-
-def notes_on_dropped_groups(dropped_keys: Mapping[str, Sequence[str]]) -> Iterator[Note]:
-    for by, keys in dropped_keys.items():
-        if keys:
-            groups = groups_in_words(by, keys)
+            yield Note("groups_not_gated", f"The gates skip {scored.name_groups(small)}, with {cause}.")
+        if dropped := result.dropped_keys[scored.by]:
+            groups = groups_in_words(scored.by, dropped)
             yield Note("groups_dropped", f"Every row of {groups} was dropped, so no score or gate covers it.")
 
 
-def uneven_missing(whole: ScoredSlice, lineup: Lineup) -> Iterator[tuple[int, Note]]:
-    """A model that gives no answer where it is unsure takes its worst rows out of the comparison."""
-    if whole.answer_rates is None:
+def _intervals(result: Result) -> Iterator[Note]:
+    method = method_of(result.request)
+    for scored in result.slices:
+        yield from scored.notes
+        if method is None or scored.uncertainty is None:
+            continue
+        withheld, of_differences = scored.uncertainty.of_scores.withheld, scored.uncertainty.of_differences
+        if of_differences is not None:
+            withheld = np.concatenate([withheld, np.broadcast_to(of_differences.withheld, withheld.shape)])
+        for reason, (code, cause) in WHY_WITHHELD.items():
+            affected = (withheld == reason).any(axis=(0, 2))
+            if not affected.any() or (scored.by != WHOLE and reason in _ALIKE_IN_EVERY_SLICE):
+                continue
+            measures = [scored.plan.measures[at] for at in np.flatnonzero(affected.any(axis=1))]
+            message = f"No interval for {listed_metrics(measures)}{scored.where(affected.any(axis=0))}: {cause}."
+            if reason == Withheld.FEW_RESAMPLES:
+                enough = fewest_resamples(method.tail(n_challengers=max(len(scored.scores) - 1, 1)))
+                message += f" Lower it, or set {option('resamples')} to at least {enough}."
+            yield Note(code, message)
+        small = (scored.uncertainty.sizes.units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))
+        # Blocks of time are always few, and the intervals allow for that.
+        if small.any() and not (scored.resampling and "time" in scored.resampling.unit):
+            cause = f"fewer than {_AMPLE_UNITS} rows or clusters"
+            yield Note("small_sample", f"The intervals{scored.where(small)} rest on {cause}, and run narrow.")
+
+
+def _comparison(result: Result) -> Iterator[Note]:
+    models, margin = result.models, result.request.margin
+    if models is None:
         return
-    rates = whole.answer_rates[:, 0].tolist()
-    for model, name in lineup.challengers:
-        if round(rates[lineup.baseline] - rates[model], 12) > _MOST_ANSWER_GAP:
-            message = (
-                f"{quoted(name)} has a prediction for {rates[model]:.1%} of the rows with a truth, and the baseline "
-                f"for {rates[lineup.baseline]:.1%}. The rows that it lacks are not scored, and may be its worst. "
-                "To accept that, add a gate on answer_rate."
-            )
-            yield model, Note("uneven_missing", message)
-
-
-def _on_limits(gates: Sequence[Gate]) -> Iterator[Note]:
-    for gate in gates:
-        if gate.is_on_a_fraction and "%" not in gate.rule and abs(gate.threshold) > 1:
-            meaning = f"{quoted(gate.rule)} limits a fraction, so {gate.threshold:g} means {gate.threshold * 100:g}%."
-            yield Note("doubtful_limit", f"{meaning} For {gate.threshold:g}%, write the percent sign.")
-        elif "%" in gate.rule and not gate.is_on_a_fraction:
-            meaning = f"In {quoted(gate.rule)} the limit is {gate.threshold:g}, and not a share of anything."
-            yield Note("doubtful_limit", f"{meaning} For an error relative to the target, gate wape or nrmse_mean.")
-
-
-def _on_comparison(whole: ScoredSlice, lineup: Lineup, margin: float | None) -> Iterator[Note]:
-    yield from (note for _, note in uneven_missing(whole, lineup))
-    if lineup.tied.any():
-        names = [lineup.names[model] for model in np.flatnonzero(lineup.tied.any(axis=1)).tolist()]
+    for model in seldom_answering(result.whole, models):
+        advice = (
+            "The rows that it lacks are not scored, and may be its worst. To accept that, add a gate on answer_rate."
+        )
+        yield Note("uneven_missing", f"{answer_rates_in_words(result, model)}. {advice}")
+    if sharing := sorted({model for model, _ in models.shared}):
         message = (
-            f"The baseline shares its bounds or quantiles with {listed(names)}, so those cannot tell them apart. "
-            "Give each model its own: in its entry of models, or with {model} in the names of the columns."
+            f"The baseline shares its bounds or quantiles with {listed([models.names[model] for model in sharing])}, "
+            "so those cannot tell them apart. Give each model its own: in its entry of models, or with {model} in the "
+            "names of the columns."
         )
         yield Note("shared_bounds", message)
     if margin is not None and margin >= 1:
-        meaning = f"margin is a fraction: {margin:g} lets a model be {margin * 100:g}% worse."
+        meaning = f"{option('margin')} is a fraction: {written(margin)} lets a model be {exact_percent(margin)} worse."
         yield Note("large_margin", f"{meaning} For 2%, give 0.02.")
 
 
-def _on_intervals(scored: ScoredSlice, method: Method) -> Iterator[Note]:
-    uncertainty = scored.uncertainty
-    if uncertainty is None:
-        return
-    withheld = uncertainty.of_scores.withheld
-    if uncertainty.of_differences is not None:
-        withheld = np.concatenate([withheld, uncertainty.of_differences.withheld[:, :, [0] * withheld.shape[2]]])
-    for reason, (code, cause) in _WITHHELD.items():
-        affected = (withheld == reason).any(axis=(0, 2))
-        if not affected.any() or (scored.by != WHOLE and reason in _ALIKE_IN_EVERY_SLICE):
-            continue
-        names = [scored.plan.metric_set.measures[at].name for at in np.flatnonzero(affected.any(axis=1))]
-        message = f"No interval for {', '.join(names)}{scored.where(affected.any(axis=0))}: {cause}."
-        if reason == Withheld.FEW_RESAMPLES:
-            tail = method.tail(n_challengers=max(len(scored.scores) - 1, 1))
-            message += f" Lower it, or set resamples to at least {fewest_resamples(tail)}."
-        yield Note(code, message)
-    small = (uncertainty.sizes.units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))
-    # Blocks of time are always few, and the intervals allow for that.
-    if small.any() and not (scored.drawn and "time" in scored.drawn.unit):
-        cause = f"fewer than {_AMPLE_UNITS} rows or clusters"
-        yield Note("small_sample", f"The intervals{scored.where(small)} rest on {cause}, and run narrow.")
+def answer_rates_in_words(result: Result, model: int) -> str:
+    assert result.models is not None
+    assert result.whole.answer_rates is not None
+    own, of_baseline = (percent(result.whole.answer_rates[at, 0], digits=3) for at in (model, result.models.baseline))
+    name = quoted(result.models.names[model])
+    return f"{name} has a prediction for {own} of the rows with a truth, and the baseline for {of_baseline}"
 
 
-def _worse_than_mean(whole: ScoredSlice, lineup: Lineup | None) -> Iterator[Note]:
-    for position, measure in enumerate(whole.plan.metric_set.measures):
-        if measure.metric is not r2:
+def _dominant_rows(result: Result) -> list[Note]:
+    """Where one row holds most of the squared error, RMSE and R² say little about the others."""
+    whole, rows, n_rows = result.whole, result.rows, int(result.whole.sizes[0])
+    usual_share = 0.5 if n_rows >= 200 else 0.9 if n_rows >= 20 else np.inf  # more than heavy tails often give
+    if not whole.plan.reads_squares or (whole.own_sizes is None and whole.largest_share <= usual_share):
+        return []
+    if rows is None:
+        cause = f"One row holds {_most(whole.largest_share)} of the squared error."
+        return [Note("dominant_row", f"{cause} max_error gives its size, and a report shows the row.")]
+
+    dataset, origin, notes = rows.dataset, result.origin, list[Note]()
+    weights = 1 if dataset.scaled_weights is None else dataset.scaled_weights[0]
+    for model, output in np.ndindex(len(dataset.predictions), dataset.n_outputs):
+        with np.errstate(all="ignore"):
+            misses = np.abs(dataset.predictions[model].point[output] - dataset.y_true[output])
+            squares = np.square(misses / misses.max(initial=0)) * weights
+            share = squares.max(initial=0) / squares.sum()
+        if not share > usual_share or len(notes) == _MOST_DOMINANT_ROWS:
             continue
-        for model, layers in enumerate(whole.scores[:, position, :, 0].tolist()):
-            outputs = [name for name, value in zip(whole.plan.output_names, layers[1:], strict=False) if value < 0]
-            if outputs or layers[0] < 0:
-                whose = f" of {quoted(lineup.names[model])}" if lineup else ""
-                where = f" for output {listed(outputs)}" if outputs else ""
-                yield Note(
-                    "worse_than_mean", f"r2{whose} is negative{where}: predicting the mean of y_true does better."
-                )
+        row = int(squares.argmax())
+        others = dataset.select(np.delete(np.arange(n_rows), row), Grouping.single(n_rows - 1))
+        scores = MetricSet((Measure(rmse), Measure(r2))).score(statistics_of(others, model))
+        own_rmse, own_r2 = scores[:, output + (dataset.n_outputs > 1), 0].tolist()
+        number = origin.row_number(row if rows.kept is None else int(rows.kept[row]))
+        place = f"The row at index {number}" if origin.counts_from_zero else f"Row {number}"
+        where = f" for output {quoted(whole.plan.output_names[output])}" if dataset.n_outputs > 1 else ""
+        cause = f"{place} holds {_most(share)} of the squared error{rows.whose(model)}{where}."
+        without = f"Without it, RMSE is {written(own_rmse)}" + (
+            "" if np.isnan(own_r2) else f" and R² is {written(own_r2)}"
+        )
+        notes.append(Note("dominant_row", f"{cause} {without}."))
+    return notes
+
+
+def _most(share: float) -> str:
+    return "over 99.9%" if share > 0.999 else percent(share, digits=3)
+
+
+CHECKS = (_worse_than_mean, _doubtful_limits, _groups, _intervals, _comparison, _dominant_rows)

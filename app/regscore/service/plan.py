@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from regscore.core.errors import InputError
+from regscore.core.errors import InputError, TooLargeError
 from regscore.core.inference.gates import Gate, parse_gate
-from regscore.core.messages import counted
+from regscore.core.inference.intervals import Method, fewest_resamples
+from regscore.core.inference.resampling import JACKKNIFE_BLOCKS
+from regscore.core.messages import counted, option
 from regscore.core.metrics.catalog import Measure, asks_for_all, names_of_all, parse_measure
 from regscore.core.metrics.inputs import Offer, bind_levels
 from regscore.core.metrics.metric_set import MetricSet
@@ -16,6 +18,9 @@ from regscore.schemas.fields import BASIC_METRICS, Request
 from regscore.schemas.limits import Limits
 
 _KEY_CHARACTERS_OF_A_CELL = 100
+# A resample of few rows still has its scores to hold, and a rank or a quantile costs more than a mean.
+_LEAST_ROWS_OF_WORK = 1_000
+_WORK_OF_ORDER_STATISTIC = 10
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,15 @@ class Plan:
     named: frozenset[int]  # the places of those that were asked for by name, and not through `all`
     gates: Sequence[Gate]
     output_names: Sequence[str]
+    offers: Sequence[Offer]  # of each model
 
     @property
-    def n_layers(self) -> int:
+    def measures(self) -> tuple[Measure, ...]:
+        return self.metric_set.measures
+
+    @property
+    def n_output_scores(self) -> int:
+        """Several outputs have their average too."""
         return 1 if len(self.output_names) == 1 else 1 + len(self.output_names)
 
     @cached_property
@@ -37,18 +48,49 @@ class Plan:
         return any(reduction.term == SQUARED_ERROR for reduction in self.metric_set.usual_reductions)
 
     def position(self, measure: Measure) -> int:
-        return self.metric_set.measures.index(measure)
+        return self.measures.index(measure)
+
+    def only(self, position: int) -> "Plan":
+        return replace(self, metric_set=self.metric_set.only([position]))
 
     def enforce_result_size(self, key_lists: Sequence[Sequence[str]], n_models: int, limits: Limits) -> None:
         n_groups = sum(map(len, key_lists))
         limits.enforce_groups(n_groups)
         # A reply repeats a group's key in each of its gate checks.
         long_keys = sum(sum(map(len, keys)) for keys in key_lists) // _KEY_CHARACTERS_OF_A_CELL * len(self.gates)
-        cells = ((1 + n_groups) * self.n_layers * (len(self.labels) + len(self.gates)) + long_keys) * n_models
+        cells = ((1 + n_groups) * self.n_output_scores * (len(self.labels) + len(self.gates)) + long_keys) * n_models
         noun = "result cells (groups × outputs × metrics × models)"
         limits.enforce(
             "max_result_cells", cells, noun, "Ask for fewer metrics, gates or groups, or shorten the labels."
         )
+
+    def enforce_resampling_work(
+        self, method: Method, sizes: Sequence[tuple[int, int]], n_models: int, limits: Limits
+    ) -> None:
+        """`sizes` has, for each bootstrap, the buckets that a metric which merges draws from, and the rows."""
+        n_merging = sum(each.reductions is not None for each in self.measures)
+        of_others = (len(self.measures) - n_merging) * _WORK_OF_ORDER_STATISTIC
+        work = sum(
+            n_merging * max(buckets, _LEAST_ROWS_OF_WORK) + of_others * max(rows, _LEAST_ROWS_OF_WORK)
+            for buckets, rows in sizes
+        )
+        fitting = limits.max_resampling_work // (work * len(self.output_names) * n_models) - JACKKNIFE_BLOCKS
+        if method.resamples > fitting:
+            is_useful = fitting >= fewest_resamples(method.tail())
+            way_out = (
+                f"Use {option('resamples', fitting)} or fewer; or send" if is_useful else "No useful number fits; send"
+            )
+            raise TooLargeError(
+                "too_much_resampling_work",
+                f"The bootstrap (rows × resamples × metrics) is past the limit set by REGSCORE_MAX_RESAMPLING_WORK. "
+                f"{way_out} fewer rows, metrics or models, or use the command line.",
+                "resamples",
+            )
+
+
+def method_of(request: Request) -> Method | None:
+    level = request.level
+    return None if level is None else Method(level, request.resamples, request.seed, request.sequential)
 
 
 def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_report: bool = False) -> Plan:
@@ -60,7 +102,7 @@ def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_
         None if request.output_weights is None else tuple(request.output_weights),
         None if request.output_names is None else tuple(request.output_names),
         n_outputs,
-        tuple(map(frozenset, offers)),
+        tuple(offers),
         request.history is not None,
         BASIC_METRICS if for_report else (),
     )
@@ -101,6 +143,7 @@ def _plan(
         frozenset(labels[spelling] for spelling in spellings if spelling in labels),
         gates,
         output_names or [str(output) for output in range(n_outputs)],
+        offers,
     )
 
 
@@ -109,14 +152,12 @@ def _check_outputs(
 ) -> None:
     for field, values in (("output_weights", weights), ("output_names", names)):
         if values is not None and len(values) != n_outputs:
-            detail = (
-                f"{field} has {counted(len(values), 'value')} for {counted(n_outputs, 'output')}. Give one for each."
-            )
-            raise InputError("length_mismatch", detail, field)
+            cause = f"{option(field)} has {counted(len(values), 'value')} for {counted(n_outputs, 'output')}."
+            raise InputError("length_mismatch", f"{cause} Give one for each.", field)
     if names is not None and len(set(names)) < n_outputs:
         raise InputError("invalid_value", "output_names has a name twice. Give each output its own.", "output_names")
     if weights is not None and not any(weights):
         raise InputError("zero_weights", "output_weights are all zero. Make at least one positive.", "output_weights")
     if weights is not None and variance_weighted:
-        detail = "output_weights and multioutput 'variance_weighted' each set the outputs' weights. Leave one out."
-        raise InputError("conflicting_options", detail, "output_weights")
+        both = f"{option('output_weights')} and {option('multioutput', 'variance_weighted')}"
+        raise InputError("conflicting_options", f"{both} each weigh the outputs. Leave one out.", "output_weights")

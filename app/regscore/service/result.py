@@ -1,50 +1,57 @@
-"""All that is known of a request once it is scored. Every reply and report is a rendering of this."""
+"""All that is known of a request once it is scored. Every reply, table and report is a rendering of this."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from regscore.core.messages import Note
 from regscore.schemas.fields import Request
-from regscore.service.best import Best
-from regscore.service.decision import Finding, findings_on_gates, findings_on_verdicts
-from regscore.service.gating import Checks, check_gates
-from regscore.service.lineup import Lineup
-from regscore.service.notes import notes_on_result
-from regscore.service.prepare import Prepared
+from regscore.schemas.replies import JoinCounts, Outcome
+from regscore.service.decision import OUTCOME_OF_ACTION, Finding, Recommendation, gravest_outcome
+from regscore.service.gates import GateChecks
+from regscore.service.models import Models
+from regscore.service.ranking import Ranking
+from regscore.service.rows import CheckedRows
 from regscore.service.segments import WeakSegment
 from regscore.service.slices import ScoredSlice
+from regscore.service.summaries.summary import Summary
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
+class Origin:
+    """What the request cannot tell: how its rows were read, joined or merged."""
+
+    notes: Sequence[Note]
+    columns: Mapping[str, list[str]]  # of a table, by the field that they fill
+    join: JoinCounts | None
+    match_rate: float | None
+    merged: Summary | None  # which the reply hands back, to be merged again
+    row_number: Callable[[int], int]  # from a row's index in the request, the number that its sender knows it by
+    counts_from_zero: bool  # as arrays do, and files do not
+
+
+@dataclass(kw_only=True)
 class Result:
     request: Request
+    origin: Origin
+    rows: CheckedRows | None  # None where the scores come from summaries
+    models: Models | None  # None for one model, as are the ranking and the recommendation
     slices: Sequence[ScoredSlice]  # all rows first, then each label list
     n_dropped: int
-    notes: list[Note]
-    lineup: Lineup | None  # None for one model
-    checks: Sequence[Sequence[Checks]]  # for each model
-    on_gates: Sequence[Finding]
-    on_verdicts: Sequence[Finding]
-    prepared: Prepared | None  # the rows, unless the scores come from summaries
+    dropped_keys: Mapping[str, Sequence[str]]  # for each label list, the groups whose rows were all dropped
     segments: Sequence[WeakSegment] | None  # None unless they were asked for
-    best: Best | None
+    gates: Sequence[GateChecks]
+    findings: Sequence[Finding]
+    ranking: Ranking | None
+    recommendation: Recommendation | None
+    notes: Sequence[Note]
 
+    @property
+    def whole(self) -> ScoredSlice:
+        return self.slices[0]
 
-def conclude(
-    request: Request,
-    slices: Sequence[ScoredSlice],
-    n_dropped: int,
-    notes: Iterable[Note],
-    lineup: Lineup | None = None,
-    prepared: Prepared | None = None,
-    segments: Sequence[WeakSegment] | None = None,
-    best: Best | None = None,
-) -> Result:
-    """From scores to gates, findings and notes, whether rows or summaries gave them."""
-    checks = [check_gates(slices, model, request) for model in range(len(slices[0].scores))]
-    on_gates = list(findings_on_gates(checks, lineup, request))
-    on_verdicts = [] if lineup is None else list(findings_on_verdicts(slices[0], checks, lineup, request))
-    all_notes = [*notes_on_result(slices, lineup, request), *notes]
-    return Result(
-        request, slices, n_dropped, all_notes, lineup, checks, on_gates, on_verdicts, prepared, segments, best
-    )
+    @property
+    def outcome(self) -> Outcome:
+        """That of the reply's decision."""
+        if self.recommendation is not None and self.request.decide == "recommendation":
+            return OUTCOME_OF_ACTION[self.recommendation.action]
+        return gravest_outcome(self.findings)

@@ -1,6 +1,6 @@
 """Finds a request's weak segments, and scores each beside the other rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,13 +13,13 @@ from regscore.core.data.labels import Labels
 from regscore.core.messages import Note, listed
 from regscore.core.metrics.absolute import mae
 from regscore.core.metrics.catalog import Measure
-from regscore.core.segments.confirming import FEWEST_UNITS, halves_of, weak_segments
-from regscore.core.segments.features import Condition, cut_features
+from regscore.core.segments.confirming import FEWEST_UNITS, Halves, halves_of, weak_segments
+from regscore.core.segments.features import Condition, Feature, cut_features
 from regscore.core.segments.search import FEWEST_ROWS
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import SQUARED_ERROR
-from regscore.schemas.fields import Request
-from regscore.service.prepare import Prepared
+from regscore.service.row_notes import notes_on_alike_neighbours
+from regscore.service.rows import CheckedRows
 from regscore.service.slices import ScoredSlice, score_rows
 
 _FEWEST_ROWS_TO_SEARCH = 4 * FEWEST_ROWS
@@ -33,78 +33,76 @@ class WeakSegment(NamedTuple):
     excess_error: float
 
 
-def find_segments(request: Request, prepared: Prepared) -> tuple[list[WeakSegment], list[Note]]:
-    dataset, kept, notes = prepared.dataset, prepared.kept, []
+def find_segments(rows: CheckedRows, notes: list[Note]) -> list[WeakSegment]:
+    """What the reader should know about the search is added to `notes`."""
+    request, dataset, kept = rows.request, rows.dataset, rows.kept
     halves = halves_of(dataset, request.seed) if dataset.n_rows >= _FEWEST_ROWS_TO_SEARCH else None
     if halves is None or halves.n_units < FEWEST_UNITS:
         need = f"{_FEWEST_ROWS_TO_SEARCH} rows, and {FEWEST_UNITS} clusters, series or times if those are given"
-        return [], [Note("too_few_rows_for_segments", f"No segments were sought. That takes {need}.")]
-    columns = {
-        name: each if kept is None else each.select(kept) if isinstance(each, Labels) else each[kept]
-        for name, each in (request.features or {}).items()
-    }
+        notes.append(Note("too_few_rows_for_segments", f"No segments were sought. That takes {need}."))
+        return []
+    columns = request.features or {}
+    if kept is not None:
+        columns = {
+            name: each.select(kept) if isinstance(each, Labels) else each[kept] for name, each in columns.items()
+        }
     features, identifiers = cut_features(columns)
     if identifiers:
-        notes.append(
-            Note(
-                "identifiers_passed_over", f"These only tell rows apart, and were not searched: {listed(identifiers)}."
-            )
-        )
+        message = f"These only tell rows apart, and were not searched: {listed(identifiers)}."
+        notes.append(Note("identifiers_passed_over", message))
+    found = sorted(_search(rows, features, halves), key=lambda segment: -segment.excess_error)
+    if found and not (dataset.labels or dataset.times):
+        notes += notes_on_alike_neighbours(dataset)
+    return found[: request.segments]
 
-    plan, weights = (
-        prepared.plan,
-        np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0],
-    )
-    position = next((at for at in plan.labels.values() if plan.metric_set.measures[at].metric.best != "none"), None)
-    measure = Measure(mae) if position is None else plan.metric_set.measures[position]
-    searches = list(_losses(prepared, measure))
-    found = []
+
+def _search(rows: CheckedRows, features: Sequence[Feature], halves: Halves) -> Iterator[WeakSegment]:
+    plan, dataset, most = rows.plan, rows.dataset, rows.request.segments or 0
+    weights = np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0]
+    position = next((at for at in plan.labels.values() if plan.measures[at].metric.best != "none"), None)
+    measure = Measure(mae) if position is None else plan.measures[position]
+    searches, floor = list(_losses(rows, measure)), -np.inf if rows.models is None else 0
     for model, loss, error, own_error in searches:
-        floor = -np.inf if prepared.lineup is None else 0
-        for conditions, rows in weak_segments(
-            features, loss, weights, halves, request.segments or 0, len(searches), floor
-        ):
+        for conditions, inside in weak_segments(features, loss, weights, halves, most, len(searches), floor):
             checkpoint()
-            scored = score_rows(plan, "segment", *dataset.grouped(Labels((~rows).view(np.uint8), ["in", "out"])))
-            if position is None or _is_worse(scored.scores[:, position, 0], measure, model, prepared):
-                usual = 0 if prepared.lineup else np.average(error[~rows], weights=weights[~rows])
-                share = (weights * own_error)[rows].sum() / (weights * own_error).sum()
-                found.append(
-                    WeakSegment(conditions, model, scored, float(share), float((weights * (error - usual))[rows].sum()))
-                )
-    return sorted(found, key=lambda segment: -segment.excess_error)[: request.segments], notes
+            scored = score_rows(plan, "segment", *dataset.grouped(Labels((~inside).view(np.uint8), ["in", "out"])))
+            if position is None or _is_worse(scored.scores[:, position, 0], measure, model, rows):
+                usual = 0 if rows.models else np.average(error[~inside], weights=weights[~inside])
+                share = (weights * own_error)[inside].sum() / (weights * own_error).sum()
+                excess = (weights * (error - usual))[inside].sum()
+                yield WeakSegment(conditions, model, scored, float(share), float(excess))
 
 
-def _is_worse(values: Floats, measure: Measure, model: int, prepared: Prepared) -> bool:
+def _is_worse(values: Floats, measure: Measure, model: int, rows: CheckedRows) -> bool:
     """By the metric itself, shaped (models, 2): than the rest, or than the baseline."""
-    against = values[model, 1] if prepared.lineup is None else values[prepared.lineup.baseline, 0]
+    against = values[model, 1] if rows.models is None else values[rows.models.baseline, 0]
     return not measure.metric.as_loss(values[model, 0]) <= measure.metric.as_loss(against)
 
 
-def _losses(prepared: Prepared, measure: Measure) -> Iterator[tuple[int, Floats, Floats, Floats]]:
+def _losses(rows: CheckedRows, measure: Measure) -> Iterator[tuple[int, Floats, Floats, Floats]]:
     """For each search: the model, each row's loss, its error (less the baseline's), and its own error."""
     is_squared = any(each.term == SQUARED_ERROR for each in measure.usual_reductions)
     needs_many_rows = any(each.other for each in measure.usual_reductions) or not (
         measure.reductions or measure.metric.needs_history
     )
     # The size of the miss stands in for a metric that one row cannot give, and for its square, which is wilder.
-    if is_squared or needs_many_rows or not all_finite(losses := _of_each_row(prepared, measure)):
+    if is_squared or needs_many_rows or not all_finite(losses := _of_each_row(rows, measure)):
         measure = Measure(mae)
-        losses = np.nan_to_num(_of_each_row(prepared, measure))
+        losses = np.nan_to_num(_of_each_row(rows, measure))
     losses = 1 - losses if measure.metric.best == "highest" else losses
     losses /= np.abs(losses).max() or 1
-    errors, lineup = np.abs(losses) ** (2 if is_squared else 1), prepared.lineup
-    if lineup is None:
+    errors, models = np.abs(losses) ** (2 if is_squared else 1), rows.models
+    if models is None:
         for sign in (1, -1) if measure.metric.best == "zero" else (1,):
             yield 0, sign * losses[0], errors[0], errors[0]
         return
-    for model, _ in lineup.challengers:
-        loss = np.abs(losses[model]) - np.abs(losses[lineup.baseline])
-        yield model, loss, errors[model] - errors[lineup.baseline], errors[model]
+    for model in models.challengers:
+        loss = np.abs(losses[model]) - np.abs(losses[models.baseline])
+        yield model, loss, errors[model] - errors[models.baseline], errors[model]
 
 
-def _of_each_row(prepared: Prepared, measure: Measure) -> Floats:
+def _of_each_row(rows: CheckedRows, measure: Measure) -> Floats:
     """The metric on each row alone, shaped (models, rows)."""
-    alone = replace(prepared.dataset, weights=None, grouping=Grouping(np.ones(prepared.dataset.n_rows, np.intp)))
-    metric_set = replace(prepared.plan.metric_set, measures=(measure,))
+    alone = replace(rows.dataset, weights=None, grouping=Grouping(np.ones(rows.dataset.n_rows, np.intp)))
+    metric_set = replace(rows.plan.metric_set, measures=(measure,))
     return np.array([metric_set.score(statistics_of(alone, model))[0, 0] for model in range(len(alone.predictions))])

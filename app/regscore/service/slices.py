@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.arrays import Floats, Integers, Mask, nullable
 from regscore.core.data.dataset import Dataset
-from regscore.core.inference.intervals import Method, Uncertainty
+from regscore.core.inference.intervals import Uncertainty
 from regscore.core.inference.uncertainty import Resampling
-from regscore.core.inference.verdicts import Verdicts, differences, judge_differences
+from regscore.core.inference.verdicts import Change, Verdicts, differences, judge_differences
 from regscore.core.messages import Note, counted, listed, quoted
 from regscore.core.metrics.metric_set import Causes, explain
+from regscore.core.rounding import Estimate
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, SQUARED_ERROR
-from regscore.schemas.fields import Request
-from regscore.service.lineup import Lineup
+from regscore.service.models import Models
 from regscore.service.plan import Plan
 
 WHOLE = ""  # the name of the slice that holds all rows; a label list cannot have it
@@ -31,39 +31,45 @@ class ScoredSlice:
     by: str
     keys: Sequence[str]
     sizes: Integers
-    scores: Floats  # (models, measures, layers, groups)
+    scores: Floats  # (models, measures, outputs, groups)
     causes: dict[tuple[int, int], Causes]  # by model and measure, for those that are undefined somewhere
     answer_rates: Floats | None = None  # (models, groups); None if no row was dropped, and NaN where unknown
     largest_share: float = 0  # of any model's squared error that one row may hold; weights can only lessen it
-    match_rate: float | None = None
     own_sizes: Integers | None = None  # (models, groups), where each model has rows of its own
     uncertainty: Uncertainty | None = None
-    drawn: Resampling | None = None
+    resampling: Resampling | None = None
     verdicts: Verdicts | None = None
     notes: list[Note] = field(default_factory=list)
 
-    def judge(self, lineup: Lineup, margin: float) -> None:
+    def judge(self, models: Models, margin: float) -> None:
         """Give the verdicts on models that were scored on the same rows."""
         assert self.uncertainty is not None
-        assert self.uncertainty.of_differences is not None
-        measures, averages, intervals = (
-            self.plan.metric_set.measures,
-            self.scores[:, :, :1],
-            self.uncertainty.of_differences,
+        intervals, overall = self.uncertainty.of_differences, self.scores[:, :, :1]
+        assert intervals is not None
+        found = np.array([differences(overall, self.plan.measures, models.baseline), intervals.low, intervals.high])
+        for model, measure in models.shared:
+            found[:, model, measure] = np.nan
+        difference, low, high = found
+        self.verdicts = judge_differences(difference, low, high, self.plan.measures, overall[models.baseline], margin)
+
+    def change(self, model: int, measure: int) -> Change:
+        """In the first group."""
+        assert self.verdicts is not None
+        absolute, relative = (
+            self.verdicts.absolute[:, model, measure, 0, 0],
+            self.verdicts.relative[:, model, measure, 0, 0],
         )
-        estimates = differences(averages, measures, lineup.baseline), intervals.low, intervals.high
-        difference, low, high = (np.where(lineup.tied[..., None, None], np.nan, each) for each in estimates)
-        self.verdicts = judge_differences(difference, low, high, measures, averages[lineup.baseline], margin)
+        return Change(self.plan.measures[measure], Estimate(*nullable(absolute)), Estimate(*nullable(relative)))
 
     def sizes_of(self, model: int) -> Integers:
         return self.sizes if self.own_sizes is None else self.own_sizes[model]
 
-    def reason(self, model: int, measure: int, layer: int, group: int) -> Note:
-        """Why a score is undefined."""
+    def why_undefined(self, model: int, measure: int, place: int, group: int) -> Note:
+        """`place` is on the axis of the outputs, where their average comes first."""
         if not self.sizes_of(model)[group]:
             return _NO_ROWS
-        output, opening = max(layer - 1, 0), ""
-        if layer == 0 and self.plan.n_layers > 1:
+        output, opening = max(place - 1, 0), ""
+        if place == 0 and self.plan.n_output_scores > 1:
             undefined = np.flatnonzero(np.isnan(self.scores[model, measure, 1:, group]))
             if len(undefined):
                 output = int(undefined[0])
@@ -71,21 +77,16 @@ class ScoredSlice:
         causes = self.causes[model, measure]
         return Note(causes.conditions[causes.first[output, group]].code, opening + causes.message(output, group))
 
-    def naming(self, which: Mask) -> str:
+    def name_groups(self, which: Mask) -> str:
         """Some of its groups, for a message."""
         return groups_in_words(self.by, [self.keys[group] for group in np.flatnonzero(which).tolist()])
 
     def where(self, which: Mask) -> str:
-        return "" if self.by == WHOLE else f" in {self.naming(which)}"
+        return "" if self.by == WHOLE else f" in {self.name_groups(which)}"
 
 
 def groups_in_words(by: str, keys: Sequence[str]) -> str:
     return f"{counted(len(keys), 'group')} of {quoted(by)} ({listed(keys)})"
-
-
-def method_of(request: Request) -> Method | None:
-    level = request.level
-    return None if level is None else Method(level, request.resamples, request.seed, request.sequential)
 
 
 def score_rows(plan: Plan, by: str, keys: Sequence[str], dataset: Dataset) -> ScoredSlice:
@@ -104,20 +105,18 @@ def score_statistics(
         scores.append(plan.metric_set.score(statistics))
         if by == WHOLE and plan.reads_squares:
             misses, totals = (statistics.reduce(*each)[:, 0].tolist() for each in (_LARGEST_MISS, _SQUARES))
-            largest_share = max(
-                largest_share,
-                *(miss / total * miss if total else 0 for miss, total in zip(misses, totals, strict=True)),
-            )
+            shares = [miss / total * miss for miss, total in zip(misses, totals, strict=True) if total]
+            largest_share = max([largest_share, *shares])
         undefined = np.isnan(scores[-1])
         if np.count_nonzero(undefined):
             shape = (len(plan.output_names), len(keys))
             for measure in np.flatnonzero(undefined.any(axis=(1, 2))).tolist():
-                causes[model, measure] = explain(plan.metric_set.measures[measure], statistics, shape)
+                causes[model, measure] = explain(plan.measures[measure], statistics, shape)
     return ScoredSlice(plan, by, keys, sizes, np.array(scores), causes, largest_share=largest_share)
 
 
 def without_rows(plan: Plan, by: str, keys: Sequence[str], n_models: int) -> ScoredSlice:
-    scores = np.full((n_models, len(plan.metric_set.measures), plan.n_layers, len(keys)), np.nan)
+    scores = np.full((n_models, len(plan.measures), plan.n_output_scores, len(keys)), np.nan)
     return ScoredSlice(
         plan, by, keys, np.zeros(len(keys), np.intp), scores, {}, uncertainty=Uncertainty.absent(scores.shape)
     )

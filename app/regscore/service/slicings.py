@@ -24,7 +24,7 @@ from regscore.core.data.slicing import (
 )
 from regscore.core.data.times import Times, period_key, period_start, time_key
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed, quoted, suggestion
+from regscore.core.messages import Note, listed, option, quoted, suggestion
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
 
@@ -46,40 +46,39 @@ def make_slicings(
 
 def _column(cut: Cut, request: Request, columns: Columns, baseline: int, notes: list[Note]) -> Column:
     of_table = request.by_numbers if cut.has_bins else request.by_times if cut.period else request.by_labels
-    named: dict[str, Column] = {
-        path[0]: each for path, each in (columns.labels | columns.times).items() if not path[1:]
-    }
-    named |= {**columns.slicings, **(request.features or {}), **(of_table or {})}
-    named |= {"y_true": columns.y_true, "y_pred": columns.numbers[columns.models[baseline]["y_pred"]]}
+    named: dict[str, Column] = {**columns.labels, **columns.times, **columns.groups}
+    named |= {**(request.features or {}), **(of_table or {})}
+    named |= {"y_true": columns.y_true.values, "y_pred": columns.models[baseline].point.values}
     if cut.name == HORIZON and cut.name not in named:
-        return _horizons(request, len(columns.y_true), notes)
+        return _horizons(request, columns.n_rows, notes)
     # A table's columns match whatever their letter case.
     found = {name.casefold(): each for name, each in named.items()}.get(cut.name.casefold())
     if (column := named.get(cut.name, found)) is None:
-        hint = (
-            advice_on_cut(cut.name)
-            or suggestion(cut.name, [*named, HORIZON])
-            or f" It may name {listed([*named, HORIZON])}."
+        known = [*named, HORIZON]
+        hint = advice_on_cut(cut.name) or suggestion(cut.name, known) or f" It may name {listed(known)}."
+        raise InputError(
+            "column_not_found", f"{option('by')} names {quoted(cut.name)}, which is not in the request.{hint}", "by"
         )
-        raise InputError("column_not_found", f"by names {quoted(cut.name)}, which is not in the request.{hint}", "by")
     if isinstance(column, np.ndarray) and count_outputs(column) > 1:
-        raise InputError("shape_mismatch", f"{cut.name} has several outputs, so it cannot slice the rows.", "by")
+        raise InputError(
+            "shape_mismatch", f"{quoted(cut.name)} has several outputs, so it cannot slice the rows.", "by"
+        )
     return column.reshape(-1) if isinstance(column, np.ndarray) else column
 
 
 def _horizons(request: Request, n_rows: int, notes: list[Note]) -> Floats:
     series = np.zeros(n_rows, np.intp) if request.series is None else request.series.codes
     if request.time is None and request.series is None and request.cutoff is None:
-        raise InputError(
-            "missing_field", "horizon counts the steps of a forecast. Give time, series or cutoff.", "time"
-        )
+        way_out = f"Give {option('time')}, {option('series')} or {option('cutoff')}."
+        raise InputError("missing_field", f"horizon counts the steps of a forecast. {way_out}", "time")
     horizons, gap = count_horizons(series, request.time, request.cutoff)
     if gap is not None and not notes:
         with suppress(OverflowError):  # a date that has no spelling
             start, end = map(time_key if request.time.dated else written_number, gap)
             message = (
                 f"A forecast has no row between {start} and {end}. horizon counts rows, so if a step is absent there, "
-                "the later ones get too low a horizon. Keep such rows with a missing value, and set missing to 'drop'."
+                "the later ones get too low a horizon. "
+                f"Keep such rows with a missing value, and use {option('missing', 'drop')}."
             )
             notes.append(Note("gaps_in_forecast", message))
     return horizons
@@ -88,7 +87,7 @@ def _horizons(request: Request, n_rows: int, notes: list[Note]) -> Floats:
 def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
     is_dated = isinstance(column, Times) and column.dated
     if cut.period and not is_dated and len(column):
-        way_out = "If its numbers are dates, set time_format, such as %Y%m%d."
+        way_out = f"If its numbers are dates, set {option('time_format')}, such as %Y%m%d."
         detail = f"{quoted(cut.name)} holds no dates, so it has no {cut.period}s. {way_out}"
         raise InputError("invalid_value", detail, "by")
     if isinstance(column, Labels) and not cut.has_bins:
@@ -116,9 +115,8 @@ def _as_numbers(column: Column, name: str) -> Floats:
     try:
         return np.array([math.nan if key == MISSING_LABEL else float(key) for key in column.keys]).take(column.codes)
     except ValueError:
-        raise InputError(
-            "not_a_number", f"{quoted(name)} holds labels that are not numbers, so it has no bins.", "by"
-        ) from None
+        detail = f"{quoted(name)} holds labels that are not numbers, so it has no bins."
+        raise InputError("not_a_number", detail, "by") from None
 
 
 def _crossed(parts: list[Labels], cuts: list[Cut], limits: Limits) -> Labels:

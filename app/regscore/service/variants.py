@@ -13,25 +13,25 @@ from regscore.core.inference.two_samples import Samples, balancing_weights, diff
 from regscore.core.inference.uncertainty import estimate_uncertainty
 from regscore.core.inference.verdicts import judge_differences
 from regscore.core.messages import Note, counted, quoted
-from regscore.service.lineup import Lineup
+from regscore.service.models import Models
 from regscore.service.plan import Plan
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
 
 
 def score_variants(
-    plan: Plan, by: str, keys: Sequence[str], dataset: Dataset, lineup: Lineup, method: Method, margin: float
+    plan: Plan, by: str, keys: Sequence[str], dataset: Dataset, models: Models, method: Method, margin: float
 ) -> ScoredSlice:
-    models = dataset.labels["variant"].places_among(lineup.names).astype(np.intp)
+    model_of_row = dataset.labels["variant"].places_among(models.names).astype(np.intp)
     groups = dataset.grouping.row_codes().astype(np.intp)
-    scored, samples = _score_apart(plan, by, keys, dataset, models, groups, len(lineup.names), method)
+    scored, samples = _score_apart(plan, by, keys, dataset, model_of_row, groups, len(models.names), method)
 
     shape = samples.scores[:, :, :1].shape
     difference, reference, intervals = np.full(shape, np.nan), np.full(shape, np.nan), Intervals.absent(shape)
-    for model, name in lineup.challengers:
-        pair = samples.pair(lineup.baseline, model)
-        rows = np.flatnonzero(np.isin(models, (lineup.baseline, model)))
+    for model in models.challengers:
+        pair = samples.pair(models.baseline, model)
+        rows = np.flatnonzero(np.isin(model_of_row, (models.baseline, model)))
         if len(rows) and ("strata" in dataset.labels or "time" in dataset.times):
-            both, is_second = dataset.select(rows, gather_by_code(groups[rows])[2]), models[rows] == model
+            both, is_second = dataset.select(rows, gather_by_code(groups[rows])[2]), model_of_row[rows] == model
             strata = strata_of(both, is_second)
             weights = np.ones(len(rows)) if both.scaled_weights is None else both.scaled_weights[0]
             weights = balancing_weights(groups[rows] * (strata.max() + 1) + strata, is_second, weights)
@@ -41,10 +41,8 @@ def score_variants(
             _, pair = _score_apart(
                 plan, by, keys, balanced, is_second[kept].astype(np.intp), groups[rows][kept], 2, method
             )
-            scored.notes += [_stratified(name, len(rows) - len(kept))] if by == WHOLE else []
-        difference[model], found = difference_of(
-            pair, plan.metric_set.measures, method, method.tail(len(lineup.challengers))
-        )
+            scored.notes += [_stratified(models.names[model], len(rows) - len(kept))] if by == WHOLE else []
+        difference[model], found = difference_of(pair, plan.measures, method, method.tail(len(models.challengers)))
         reference[model] = pair.scores[0, :, :1]
         intervals.put(model, found)
 
@@ -52,9 +50,7 @@ def score_variants(
     scored.uncertainty = Uncertainty(
         samples.intervals, intervals, Sizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
     )
-    scored.verdicts = judge_differences(
-        difference, intervals.low, intervals.high, plan.metric_set.measures, reference, margin
-    )
+    scored.verdicts = judge_differences(difference, intervals.low, intervals.high, plan.measures, reference, margin)
     return scored
 
 
@@ -63,7 +59,7 @@ def _score_apart(
     by: str,
     keys: Sequence[str],
     dataset: Dataset,
-    models: Integers,
+    model_of_row: Integers,
     groups: Integers,
     n_models: int,
     method: Method,
@@ -72,12 +68,14 @@ def _score_apart(
     scored = without_rows(plan, by, keys, n_models)
     scored.own_sizes = np.zeros((n_models, len(keys)), np.intp)
     samples = Samples(scored.scores, Intervals.absent(scored.scores.shape), Sizes(*np.zeros((2, n_models, len(keys)))))
-    if not len(models):
+    if not len(model_of_row):
         return scored, samples
-    order, cells, grouping = gather_by_code(models * len(keys) + groups)
+    order, cells, grouping = gather_by_code(model_of_row * len(keys) + groups)
     apart, at = dataset.select(order, grouping), np.divmod(cells, len(keys))
     of_cells = score_rows(plan, by, [keys[group] for group in at[1].tolist()], apart)
-    uncertainty, scored.drawn = estimate_uncertainty(apart, plan.metric_set, of_cells.scores, method, baseline=None)
+    uncertainty, scored.resampling = estimate_uncertainty(
+        apart, plan.metric_set, of_cells.scores, method, baseline=None
+    )
 
     place = (at[0], slice(None), slice(None), at[1])
     scored.scores[place] = np.moveaxis(of_cells.scores[0], -1, 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Integers
-from regscore.core.data.columns import Columns, field_name
+from regscore.core.data.columns import Columns
 from regscore.core.data.dataset import Dataset
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, counted, quoted
@@ -30,15 +30,15 @@ class Crossings(NamedTuple):
 def find_crossings(columns: Columns, dataset: Dataset, kept: Integers | None) -> Iterator[Crossings]:
     """Bounds that models share come once."""
     pairs = {
-        (model["y_lower"], model["y_upper"]): prediction.bounds
+        model.bounds: prediction.bounds
         for model, prediction in zip(columns.models, dataset.predictions, strict=True)
-        if prediction.bounds and dataset.n_rows
+        if model.bounds and prediction.bounds and dataset.n_rows
     }
-    for (path, _), (lower, upper) in pairs.items():
+    for (sent, _), (lower, upper) in pairs.items():
         for output, crossed in enumerate(lower > upper):
             first = crossed.argmax() if kept is None else kept[crossed.argmax()]
             counts = int(np.count_nonzero(crossed)), dataset.n_rows
-            yield Crossings(field_name(path), output if len(lower) > 1 else None, *counts, int(first))
+            yield Crossings(sent.field, output if len(lower) > 1 else None, *counts, int(first))
 
 
 def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:

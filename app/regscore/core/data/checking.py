@@ -6,108 +6,102 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask, all_finite, all_true
-from regscore.core.data.columns import WEIGHTS, Y_TRUE, Columns, FieldPath, Sources, count_outputs, field_name
+from regscore.core.data.columns import Columns, ModelColumns, NumberColumn, count_outputs
 from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import counted, shortened
-
-# A one-sided interval has such an end, and a conformal one may have both.
-_OPEN_ENDS = {"y_lower": -np.inf, "y_upper": np.inf}
+from regscore.core.messages import counted, option, shortened
 
 
 class Checked(NamedTuple):
     dataset: Dataset  # it may have no rows
     kept: Integers | None  # the request's index of each row, if any was dropped
-    present: Mapping[FieldPath, Mask]  # for each column with a missing value, the rows that have one
+    present: Mapping[NumberColumn, Mask]  # for each column with a gap, the rows that have a value
 
 
-def check(columns: Columns, *, drop_missing: bool) -> Checked:
+def check_columns(columns: Columns, *, drop_missing: bool) -> Checked:
     """Refuse what cannot be scored, and leave out the rows with a missing value or a weight of zero."""
     _check_shapes(columns)
-    n_rows = len(columns.y_true)
-    numbers = columns.numbers | {path: each.values for path, each in columns.times.items()}
-    present = {} if all_finite(*numbers.values()) else _present_rows(numbers, columns.models, drop_missing)
+    times = {field: each.values for field, each in columns.times.items()}
+    numbers = [*columns.numbers, *(NumberColumn(field, values) for field, values in times.items())]
+    is_complete = all_finite(*(each.values for each in numbers))
+    present = {} if is_complete else _present_rows(numbers, columns.models, drop_missing)
     conditions = list(present.values())
-    weights = columns.numbers[WEIGHTS].reshape(n_rows) if WEIGHTS in columns.numbers else None
+    weights = None if columns.weights is None else columns.weights.values.reshape(columns.n_rows)
     if weights is not None:
-        refuse_first(weights < 0, "negative_weight", "is negative. Weights must be zero or more.", WEIGHTS)
+        refuse_first(weights < 0, "negative_weight", "is negative. Weights must be zero or more.", "sample_weight")
         conditions.append(weights > 0)
     keep = np.logical_and.reduce(conditions) if conditions else None
+    for field, labels in columns.labels.items():
+        _refuse_unlabelled(labels, keep, field)
 
-    predictions = [_prediction(columns.numbers, model) for model in columns.models]
-    labels = {path[0]: each for path, each in columns.labels.items() if path[0] != "groups"}
-    for field, each in labels.items():
-        _refuse_unlabelled(each, keep, field)
-    times = {path[0]: each.values for path, each in columns.times.items()}
-    dataset = Dataset(by_output(columns.y_true), predictions, weights, labels, Grouping.single(n_rows), times)
-    kept = None if keep is None or all_true(keep) else np.flatnonzero(keep)
-    if kept is not None:
-        dataset = dataset.select(kept, Grouping.single(len(kept)))
-    return Checked(dataset, kept, present)
-
-
-def refuse_empty(columns: Columns) -> None:
-    for path, values in columns.numbers.items():
-        if not len(values):
-            field = field_name(path)
-            raise InputError("empty_array", f"{shortened(field)} holds no numbers. Send at least one row.", field)
+    y_true, predictions = by_output(columns.y_true.values), [_prediction(model) for model in columns.models]
+    dataset = Dataset(y_true, predictions, weights, columns.labels, Grouping.single(columns.n_rows), times)
+    if keep is None or all_true(keep):
+        return Checked(dataset, None, present)
+    kept = np.flatnonzero(keep)
+    return Checked(dataset.select(kept, Grouping.single(len(kept))), kept, present)
 
 
 def by_output(values: Floats) -> Floats:
     return np.ascontiguousarray(values[np.newaxis] if values.ndim == 1 else values.T)
 
 
-def _prediction(numbers: Mapping[FieldPath, Floats], model: Sources) -> Prediction:
-    point = by_output(numbers[model["y_pred"]])
-    quantiles = {level: by_output(numbers[path]) for level, path in model.items() if isinstance(level, float)}
-    if "y_lower" not in model:
-        return Prediction(point, None, quantiles)
-    lower, upper = numbers[model["y_lower"]], numbers[model["y_upper"]]
-    return Prediction(point, (by_output(lower), by_output(upper)), quantiles)
+def _prediction(model: ModelColumns) -> Prediction:
+    bounds = None if model.bounds is None else (by_output(model.bounds[0].values), by_output(model.bounds[1].values))
+    quantiles = {level: by_output(column.values) for level, column in model.quantiles.items()}
+    return Prediction(by_output(model.point.values), bounds, quantiles)
+
+
+def check_lengths(lengths: Mapping[str, int], like: str) -> None:
+    """Every field must be as long as the field `like`."""
+    for field, length in lengths.items():
+        if length != lengths[like]:
+            detail = f"{shortened(field)} has {counted(length, 'row')} and {like} has {lengths[like]:,}."
+            raise InputError("length_mismatch", f"{detail} Each needs one entry for each row.", field)
+
+
+def check_outputs(column: NumberColumn, n_outputs: int) -> None:
+    if (own := count_outputs(column.values)) != n_outputs:
+        detail = f"{shortened(column.field)} has {counted(own, 'output')} and y_true has {n_outputs:,}."
+        raise InputError("shape_mismatch", f"{detail} Each needs one column for each output.", column.field)
 
 
 def _check_shapes(columns: Columns) -> None:
-    for model in columns.models:
-        for given, absent in (("y_lower", "y_upper"), ("y_upper", "y_lower")):
-            if given in model and absent not in model:
-                field = field_name((*model[given][:-1], absent))
-                detail = f"{shortened(field)} is absent. Give both y_lower and y_upper, or neither."
-                raise InputError("missing_field", detail, field)
-    n_rows, n_outputs = len(columns.y_true), count_outputs(columns.y_true)
-    for path, column in (columns.numbers | columns.labels | columns.times | columns.others).items():
-        if len(column) != n_rows:
-            field = field_name(path)
-            detail = f"{shortened(field)} has {counted(len(column), 'row')} and y_true has {n_rows:,}."
-            raise InputError("length_mismatch", f"{detail} Each needs one entry for each row.", field)
-    for path, values in columns.numbers.items():
-        if path == WEIGHTS and count_outputs(values) != 1:
-            detail = "sample_weight takes one number for each row. To weigh outputs, use output_weights."
+    check_lengths(columns.lengths, like="y_true")
+    for column in columns.numbers:
+        if column is not columns.weights:
+            check_outputs(column, columns.n_outputs)
+        elif count_outputs(column.values) != 1:
+            detail = f"sample_weight takes one number for each row. To weigh outputs, use {option('output_weights')}."
             raise InputError("shape_mismatch", detail, "sample_weight")
-        if path not in (Y_TRUE, WEIGHTS) and count_outputs(values) != n_outputs:
-            field = field_name(path)
-            detail = f"{shortened(field)} has {counted(count_outputs(values), 'output')} and y_true has {n_outputs:,}."
-            raise InputError("shape_mismatch", f"{detail} Each needs one column for each output.", field)
 
 
 def _present_rows(
-    numbers: Mapping[FieldPath, Floats], models: Sequence[Sources], drop_missing: bool
-) -> dict[FieldPath, Mask]:
-    open_ends = {model[end]: side for model in models for end, side in _OPEN_ENDS.items() if end in model}
+    numbers: Sequence[NumberColumn], models: Sequence[ModelColumns], drop_missing: bool
+) -> dict[NumberColumn, Mask]:
+    # A one-sided interval has an infinite end, and a conformal one may have both.
+    open_ends = {
+        end: side for model in models for end, side in zip(model.bounds or (), (-np.inf, np.inf), strict=False)
+    }
     present = {}
-    for path, values in numbers.items():
+    for column in numbers:
+        values = column.values
         if all_finite(values):
             continue
-        way_out = (
-            "Only y_lower may be -inf, and y_upper inf." if path in open_ends else "Only finite numbers can be scored."
+        rule = (
+            "Only y_lower may be -inf, and y_upper inf."
+            if column in open_ends
+            else "Only finite numbers can be scored."
         )
-        infinite = np.isinf(values) & (values != open_ends.get(path, 0))
-        refuse_first(infinite, "infinite_value", f"is infinite. {way_out}", path)
+        infinite = np.isinf(values) & (values != open_ends.get(column, 0))
+        refuse_first(infinite, "infinite_value", f"is infinite. {rule}", column.field)
         missing = np.isnan(values)
         if not drop_missing:
-            refuse_first(missing, "missing_value", "is missing. Set missing to 'drop' to leave such rows out.", path)
-        present[path] = np.count_nonzero(missing.reshape(len(values), -1), axis=1) == 0
+            problem = f"is missing. Use {option('missing', 'drop')} to leave such rows out."
+            refuse_first(missing, "missing_value", problem, column.field)
+        present[column] = np.count_nonzero(missing.reshape(len(values), -1), axis=1) == 0
     return present
 
 
@@ -116,10 +110,10 @@ def _refuse_unlabelled(labels: Labels, keep: Mask | None, field: str) -> None:
     if MISSING_LABEL in labels.keys:
         unlabelled = labels.codes == labels.keys.index(MISSING_LABEL)
         problem = "is missing. Give each row a label; a cluster of one row gets a label of its own."
-        refuse_first(unlabelled if keep is None else unlabelled & keep, "missing_label", problem, (field,))
+        refuse_first(unlabelled if keep is None else unlabelled & keep, "missing_label", problem, field)
 
 
-def refuse_first(faulty: Mask, code: str, problem: str, path: FieldPath) -> None:
+def refuse_first(faulty: Mask, code: str, problem: str, field: str) -> None:
     if faulty.any():
         place = np.unravel_index(np.argmax(faulty), faulty.shape)
-        raise CellError(code, problem, field_name(path), *map(int, place))
+        raise CellError(code, problem, field, *map(int, place))

@@ -59,6 +59,11 @@ class Dataset:
     def n_rows(self) -> int:
         return int(self.y_true.shape[1])
 
+    @property
+    def clusters(self) -> Labels | None:
+        """Which rows depend on each other. Those of a series do, unless clusters are given."""
+        return self.labels.get("clusters") or self.labels.get("series")
+
     def select(self, rows: Integers | slice, grouping: Grouping) -> "Dataset":
         def of(values: Floats) -> Floats:
             return values[..., rows] if isinstance(rows, slice) else values.take(rows, axis=-1)

@@ -34,6 +34,10 @@ class Gate:
     threshold: float
 
     @property
+    def subject_title(self) -> str:
+        return str(self.subject) if isinstance(self.subject, Tally) else self.subject.short_title
+
+    @property
     def is_ceiling(self) -> bool:
         return self.comparison.startswith("<")
 

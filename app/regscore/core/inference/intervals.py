@@ -17,9 +17,11 @@ from regscore.core.inference.interval_methods import (
 )
 from regscore.core.inference.resampling import Replicates
 from regscore.core.inference.verdicts import differences
+from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import Measure
 
 FEWEST_UNITS = 10
+FEWEST_TIMES = 20
 MOST_UNDEFINED_SHARE = 0.01
 # Past this, one end of a corrected interval lies beyond the resamples.
 _MOST_BIAS = 1.0
@@ -39,6 +41,36 @@ class Withheld(IntEnum):
     NO_BUCKETS = 10
 
 
+# Each message is a clause.
+WHY_WITHHELD = {
+    Withheld.EXTREME: Note(
+        "no_interval_for_extreme", "a value that rests on the most extreme rows cannot be bootstrapped"
+    ),
+    Withheld.FEW_UNITS: Note(
+        "too_few_rows_for_interval",
+        f"there are fewer than {FEWEST_UNITS} rows, clusters or series, counting unevenly weighted ones as fewer",
+    ),
+    Withheld.FEW_RESAMPLES: Note("too_few_resamples", "there are too few resamples for this confidence"),
+    Withheld.BIASED_RESAMPLES: Note(
+        "biased_resamples", "nearly all resamples lie to one side of the value, as with few rows for many outputs"
+    ),
+    Withheld.NOT_SEQUENTIAL: Note(
+        "no_sequential_interval", "only a metric that merges has one that holds at every look"
+    ),
+    Withheld.FEW_TIMES: Note(
+        "too_few_times_for_interval",
+        f"the span has fewer than {FEWEST_TIMES} distinct times, or most of its weight lies at a few. That is too "
+        "short to tell a lasting difference from a passing one. For a verdict on these times alone, "
+        f"give {option('series')} and leave out {option('time')}",
+    ),
+    Withheld.NO_BUCKETS: Note("no_interval_in_summary", "some of the summaries were made without confidence"),
+    Withheld.THIN_TAIL: Note("too_few_rows_for_quantile", "too few rows lie beyond the quantile"),
+    Withheld.UNDEFINED_RESAMPLES: Note(
+        "undefined_resamples", f"the metric is undefined in more than {MOST_UNDEFINED_SHARE:.0%} of the resamples"
+    ),
+}
+
+
 @dataclass(frozen=True)
 class Method:
     confidence: float
@@ -52,7 +84,7 @@ class Method:
 
 
 class Intervals(NamedTuple):
-    """Shaped (models, measures, layers, groups). The numbers are NaN wherever `withheld` gives a reason."""
+    """Shaped (models, measures, outputs, groups). The numbers are NaN wherever `withheld` gives a reason."""
 
     low: Floats
     high: Floats
@@ -159,7 +191,7 @@ def with_unseen_misses(
     return found._replace(low=np.fmin(found.low, estimates - unseen), high=np.fmax(found.high, estimates + unseen))
 
 
-def within(found: Intervals, ranges: Floats) -> Intervals:
+def clipped(found: Intervals, ranges: Floats) -> Intervals:
     """`ranges` has the least and the greatest value of each measure."""
     least, greatest = ranges.T[..., np.newaxis, np.newaxis]
     return found._replace(low=found.low.clip(least, greatest), high=found.high.clip(least, greatest))
@@ -212,4 +244,4 @@ class _IntervalBuilder:
         self.found.withhold(~given, self.found.withheld[~given])
         risk = risk_of_a_side(self.tail, self._reach)
         found = with_unseen_misses(self.found, self._estimates, self._measures, may_hide_misses, risk, trials)
-        return within(found, ranges)
+        return clipped(found, ranges)

@@ -94,7 +94,7 @@ class MomentPopulation:
 
 @dataclass(frozen=True)
 class Replicates:
-    """The scores of some groups' resamples, shaped (resamples, models, measures, layers, groups)."""
+    """The scores of some groups' resamples, shaped (resamples, models, measures, outputs, groups)."""
 
     groups: Integers
     bootstrap: Floats

@@ -13,12 +13,12 @@ from regscore.core.inference.intervals import (
     Method,
     Sizes,
     Withheld,
+    clipped,
     fewest_resamples,
     independent_trials,
     ranges_of_differences,
     risk_of_a_side,
     with_unseen_misses,
-    within,
 )
 from regscore.core.inference.verdicts import differences
 from regscore.core.metrics.catalog import Measure
@@ -28,7 +28,7 @@ _MOST_PERIODS = 200
 
 
 class Samples(NamedTuple):
-    """Scores and their intervals, shaped (models, measures, layers, groups), and sizes shaped (models, groups)."""
+    """Scores and their intervals, shaped (models, measures, outputs, groups), and sizes shaped (models, groups)."""
 
     scores: Floats
     intervals: Intervals
@@ -64,7 +64,7 @@ def difference_of(pair: Samples, measures: Sequence[Measure], method: Method, ta
     risk = risk_of_a_side(tail, multiple if method.sequential else None)
     trials = np.fmax(independent_trials(*pair), units).min(axis=0).clip(2)
     found = with_unseen_misses(found, difference, measures, np.True_, risk, trials)
-    return difference, within(found, ranges_of_differences(measures))
+    return difference, clipped(found, ranges_of_differences(measures))
 
 
 def strata_of(dataset: Dataset, is_second: Mask) -> Integers:

@@ -10,6 +10,7 @@ from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.units import Units
 from regscore.core.inference.intervals import (
+    FEWEST_TIMES,
     FEWEST_UNITS,
     Intervals,
     Method,
@@ -17,14 +18,12 @@ from regscore.core.inference.intervals import (
     Uncertainty,
     Withheld,
     build_intervals,
+    clipped,
     ranges_of_differences,
-    within,
 )
 from regscore.core.inference.resampling import MomentPopulation, Population, Replicates, RowPopulation, replicate
 from regscore.core.inference.verdicts import differences
 from regscore.core.metrics.metric_set import MetricSet
-
-FEWEST_TIMES = 20
 
 
 class Resampling(NamedTuple):
@@ -59,12 +58,12 @@ def estimate_uncertainty(
         others = resampling(across), resampling(across.crossed(blocks, rows))
         of_scores = _two_way(scores, enough, found.of_scores, *(each.of_scores for each in others))
         found = replace(
-            found, of_scores=within(of_scores, np.array([each.metric.range for each in metric_set.measures]))
+            found, of_scores=clipped(of_scores, np.array([each.metric.range for each in metric_set.measures]))
         )
         if baseline is not None:
             ways = (each.of_differences for each in (found, *others) if each.of_differences is not None)
             of_differences = _two_way(differences(scores[:, :, :1], metric_set.measures, baseline), enough, *ways)
-            found = replace(found, of_differences=within(of_differences, ranges_of_differences(metric_set.measures)))
+            found = replace(found, of_differences=clipped(of_differences, ranges_of_differences(metric_set.measures)))
         drawn = Resampling(f"{unit}_and_time_block", min(drawn.n, n_across)) if enough[0] else drawn
     for intervals in filter(None, (found.of_scores, found.of_differences)):
         is_short = (n_times < FEWEST_TIMES) | (found.sizes.units < FEWEST_UNITS)

@@ -48,7 +48,7 @@ def mse(s: Statistics) -> Floats:
 @metric(
     title="Root mean squared error",
     formula="√mse",
-    reading="The error in the target's units, with large misses counting more. Far above mae, it points to outliers.",
+    reading="The error in the target's units, with large misses counting more. Far above MAE, it points to outliers.",
     aliases=("root_mean_squared_error",),
 )
 def rmse(s: Statistics) -> Floats:
@@ -89,7 +89,7 @@ def max_error(s: Statistics) -> Floats:
 @metric(
     title="Huber loss",
     formula="mean of e²/2 up to δ, then δ(|e| − δ/2)",
-    reading="Like mse for misses up to δ and like mae beyond, so outliers weigh less.",
+    reading="Like MSE for misses up to δ and like MAE beyond, so outliers weigh less.",
     parameter=Parameter("delta", "above 0", lambda delta: delta > 0, example=2, default=1),
 )
 def huber(s: Statistics, delta: float) -> Floats:

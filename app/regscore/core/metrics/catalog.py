@@ -10,7 +10,7 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted, suggestion
+from regscore.core.messages import listed, quoted, suggestion
 from regscore.core.metrics import absolute, correlation, deviance, probabilistic, relative, scaled, skill
 from regscore.core.metrics.definition import Metric, UndefinedCase
 from regscore.core.spellings import NUMBER_PATTERN
@@ -24,6 +24,8 @@ METRICS: dict[str, Metric] = {
 }
 ALL = "all"
 
+_ACRONYMS = {"ccc", "crps", "kge", "mae", "mape", "mase", "mpe", "mse", "msis", "msle", "rmse", "rmsle", "rmsse"}
+_ACRONYMS |= {"smape", "wape", "wis", "wql"}
 _BY_SPELLING = {spelling: metric for metric in METRICS.values() for spelling in (metric.name, *metric.aliases)}
 
 
@@ -38,6 +40,13 @@ class Measure:
     @property
     def name(self) -> str:
         return "@".join([self.metric.name, *map(str, self.parameter)])
+
+    @property
+    def short_title(self) -> str:
+        """Its name in a sentence or a table."""
+        name = self.metric.name
+        name = "R²" if name == "r2" else name.upper() if name in _ACRONYMS else name
+        return "@".join([name, *(str(each).removesuffix(".0") for each in self.parameter)])
 
     def value(self, statistics: Statistics) -> Floats:
         return self.metric(statistics, *self.parameter, levels=self.levels)
@@ -64,6 +73,10 @@ class Measure:
         except NeedsRowsError:
             return None
         return recorder.reductions
+
+
+def listed_metrics(measures: Sequence[Measure]) -> str:
+    return listed([measure.short_title for measure in measures], str)
 
 
 def is_mergeable(metric: Metric) -> bool:

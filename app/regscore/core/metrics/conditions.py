@@ -19,25 +19,25 @@ def negligible_mean(s: Statistics) -> Floats:
 CONSTANT_TARGET = UndefinedCase(
     "constant_target",
     "y is constant",
-    "y_true has the same value in every row, so there is no variation to judge against; mae and rmse need none.",
+    "y_true has the same value in every row, so there is no variation to judge against; MAE and RMSE need none.",
     lambda s, *_: s.is_constant(TRUTH),
 )
 CONSTANT_PREDICTION = UndefinedCase(
     "constant_prediction",
     "p is constant",
-    "The prediction has the same value in every row, so it has no correlation with y_true; r2 allows that.",
+    "The prediction has the same value in every row, so it has no correlation with y_true; R² allows that.",
     lambda s, *_: s.is_constant(PREDICTION),
 )
 ALL_ZERO_TARGET = UndefinedCase(
     "all_zero_target",
     "all y = 0",
-    "y_true is zero in every row, so no error can be relative to it; mae allows that.",
+    "y_true is zero in every row, so no error can be relative to it; MAE allows that.",
     lambda s: s.count(TRUTH_IS_ZERO) == s.row_count(),
 )
 ZERO_MEAN_TARGET = UndefinedCase(
     "zero_mean_target",
     "mean y = 0",
-    "The mean of y_true is zero, so nothing can be measured relative to it; wape and nrmse_std allow that.",
+    "The mean of y_true is zero, so nothing can be measured relative to it; WAPE and nrmse_std allow that.",
     lambda s, *_: np.abs(s.mean(TRUTH)) <= negligible_mean(s),
 )
 OUT_OF_RANGE = UndefinedCase(

@@ -62,8 +62,9 @@ class Metric:
     aliases: tuple[str, ...] = ()
     parameter: Parameter | None = None
     undefined_when: tuple[UndefinedCase, ...] = ()
-    # An interval is two quantiles, or else the bounds. A quantile is one of the quantiles, or with none the point.
-    # A formula that reads any of the three is told which levels, in its keyword `levels`.
+    # "interval" reads two quantiles if they are given, and otherwise the bounds. "quantile" uses y_pred when no
+    # quantiles are given.
+    # A formula that reads quantiles is told which levels, in its keyword `levels`.
     reads: Literal["point", "bounds", "interval", "quantile", "quantiles"] = "point"
     needs_symmetry: bool = False  # of its levels, about the median
     needs_history: bool = False

@@ -51,7 +51,7 @@ _OUTSIDE_DOMAIN = UndefinedCase(
 _OUTSIDE_POISSON_DOMAIN = UndefinedCase(
     "outside_domain",
     "some y < 0 or p ≤ 0",
-    "y_true is negative, or the prediction is not positive, in {rows}; mse allows any value.",
+    "y_true is negative, or the prediction is not positive, in {rows}; MSE allows any value.",
     lambda s: s.count(_is_outside.at(_POISSON)),
 )
 _OUTSIDE_GAMMA_DOMAIN = UndefinedCase(
@@ -63,7 +63,7 @@ _OUTSIDE_GAMMA_DOMAIN = UndefinedCase(
 _MEAN_OUTSIDE_DOMAIN = UndefinedCase(
     "outside_domain",
     "mean y ≤ 0 with power ≠ 0",
-    "The mean of y_true is not positive, so predicting it has no deviance to compare with; r2 allows any mean.",
+    "The mean of y_true is not positive, so predicting it has no deviance to compare with; R² allows any mean.",
     lambda s, power: (s.mean(TRUTH) <= negligible_mean(s)) & (power != 0),
 )
 
@@ -71,7 +71,7 @@ _MEAN_OUTSIDE_DOMAIN = UndefinedCase(
 @metric(
     title="Mean Tweedie deviance",
     formula="mean unit deviance",
-    reading="The loss of a Tweedie model. Power 0 is mse; the higher the power, the less large targets dominate.",
+    reading="The loss of a Tweedie model. Power 0 is MSE; the higher the power, the less large targets dominate.",
     aliases=("mean_tweedie_deviance",),
     parameter=_POWER,
     undefined_when=(_OUTSIDE_DOMAIN,),

@@ -1,53 +1,68 @@
 """Which of a model's predictions a measure reads: the point, the bounds, or quantiles at some levels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from regscore.core.data.dataset import as_level
 from regscore.core.errors import InputError
+from regscore.core.messages import option
 from regscore.core.metrics.catalog import Measure
 
-# What a model gives: the names of its fields, and the levels of its quantiles.
-Offer = Collection[str | float]
 
-_BOUNDS = ("y_lower", "y_upper")
+class Offer(NamedTuple):
+    """What a model gives beside its point prediction."""
+
+    has_bounds: bool
+    levels: tuple[float, ...]  # of its quantiles, ascending
+
+    def has_levels(self, levels: Sequence[float]) -> bool:
+        return bool(levels) and set(levels) <= set(self.levels)
 
 
 def bind_levels(measure: Measure, offers: Sequence[Offer]) -> Measure:
     """The measure with the levels that it reads. It is refused if a model lacks what it needs."""
-    reads, name = measure.metric.reads, measure.name
-    level_sets = [sorted(each for each in offer if isinstance(each, float)) for offer in offers]
-    levels: tuple[float, ...] = ()
-    if reads == "quantiles":
-        levels = tuple(level_sets[0])
-        if not levels or any(each != level_sets[0] for each in level_sets):
-            raise _lacking(f"{name} needs quantiles, at the same levels for every model.")
-        if measure.metric.needs_symmetry and (0.5 not in levels or any(as_level(1 - q) not in levels for q in levels)):
-            raise _lacking(f"{name} needs the median and symmetric levels, such as 0.1, 0.5 and 0.9; crps takes any.")
-    elif reads == "quantile" and any(level_sets):
-        levels = (as_level(measure.parameter[0]),)
-        if any(each and levels[0] not in each for each in level_sets):
-            raise _lacking(f"{name} scores the quantile at {levels[0]}, which is not among the quantiles.")
-    elif reads in ("bounds", "interval"):
-        ends = tuple(as_level((1 + side * level) / 2) for level in measure.parameter for side in (-1, 1))
-        has_ends = [bool(ends) and set(ends) <= set(each) for each in level_sets]
-        if not all(has or any(end in offer for end in _BOUNDS) for has, offer in zip(has_ends, offers, strict=True)):
-            other_way = f", or quantiles at {ends[0]} and {ends[1]}" if ends else ""
-            hint = (
-                f" For quantiles, name a level: {name}@0.8."
-                if reads == "interval" and any(level_sets) and not ends
-                else ""
-            )
-            detail = f"{name} scores a prediction interval. Give every model y_lower and y_upper{other_way}.{hint}"
-            raise InputError("missing_field", detail, "y_lower")
-        levels = ends if any(has_ends) else ()
-    return replace(measure, levels=levels) if levels else measure
+    if measure.metric.reads == "point":
+        return measure
+    if measure.metric.needs_bounds:
+        return replace(measure, levels=_ends_of_interval(measure, offers))
+    if measure.metric.reads == "quantiles":
+        return replace(measure, levels=_all_levels(measure, offers))
+    level = as_level(measure.parameter[0])
+    if any(offer.levels and level not in offer.levels for offer in offers):
+        raise _lacking(f"{measure.name} scores the quantile at {level}, which is not among the quantiles.")
+    return replace(measure, levels=(level,)) if any(offer.levels for offer in offers) else measure
 
 
-def inputs_of(measure: Measure, offer: Offer) -> Sequence[str | float]:
-    if measure.levels and all(level in offer for level in measure.levels):
-        return measure.levels
-    return _BOUNDS if measure.metric.needs_bounds else ("y_pred",)
+def _all_levels(measure: Measure, offers: Sequence[Offer]) -> tuple[float, ...]:
+    levels = offers[0].levels
+    if not levels or any(offer.levels != levels for offer in offers):
+        raise _lacking(f"{measure.name} needs {option('quantiles')}, at the same levels for every model.")
+    if measure.metric.needs_symmetry and not offers[0].has_levels([0.5, *(as_level(1 - each) for each in levels)]):
+        raise _lacking(
+            f"{measure.name} needs the median and symmetric levels, such as 0.1, 0.5 and 0.9; crps takes any."
+        )
+    return levels
+
+
+def _ends_of_interval(measure: Measure, offers: Sequence[Offer]) -> tuple[float, ...]:
+    """None if every model gives it by its bounds."""
+    ends = tuple(as_level((1 + side * level) / 2) for level in measure.parameter for side in (-1, 1))
+    if all(offer.has_bounds or offer.has_levels(ends) for offer in offers):
+        return ends if any(offer.has_levels(ends) for offer in offers) else ()
+    way_out = f"Give every model {option('y_lower')} and {option('y_upper')}"
+    if ends:
+        way_out += f", or quantiles at {ends[0]} and {ends[1]}"
+    elif measure.metric.reads == "interval" and any(offer.levels for offer in offers):
+        way_out += f". For quantiles, name a level: {measure.name}@0.8"
+    raise InputError("missing_field", f"{measure.name} scores a prediction interval. {way_out}.", "y_lower")
+
+
+def inputs_of(measure: Measure, offer: Offer) -> set[str]:
+    """Summaries store these names."""
+    if offer.has_levels(measure.levels):
+        return set(map(str, measure.levels))
+    return {"y_lower", "y_upper"} if measure.metric.needs_bounds else {"y_pred"}
 
 
 def _lacking(detail: str) -> InputError:

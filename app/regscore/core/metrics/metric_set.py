@@ -19,9 +19,9 @@ from regscore.core.statistics.terms import TRUTH
 
 @dataclass(frozen=True)
 class MetricSet:
-    """Scores are shaped (..., measures, layers, groups), with NaN where undefined.
+    """Scores are shaped (..., measures, outputs, groups), with NaN where undefined.
 
-    One output has one layer. Several have their average as layer 0, then a layer each.
+    Several outputs have their average before them, so the first place on that axis always holds the overall score.
     """
 
     measures: tuple[Measure, ...]
@@ -48,7 +48,7 @@ class MetricSet:
 
     def score(self, statistics: Statistics) -> Floats:
         with np.errstate(all="ignore"):
-            scores = np.array([self._layers(measure, statistics) for measure in self.measures])
+            scores = np.array([self._score_outputs(measure, statistics) for measure in self.measures])
         if scores.ndim > 3:
             scores = np.moveaxis(scores, 0, -3)
         finite = np.isfinite(scores)
@@ -59,7 +59,7 @@ class MetricSet:
         in_range: Floats = np.minimum(np.maximum(scores, least), greatest) + 0.0
         return in_range
 
-    def _layers(self, measure: Measure, statistics: Statistics) -> Floats:
+    def _score_outputs(self, measure: Measure, statistics: Statistics) -> Floats:
         checkpoint()
         values = measure.value(statistics)
         for condition in measure.metric.undefined_when:
@@ -92,7 +92,7 @@ class Causes:
         template = self.conditions[int(self.first[output, group])].message
         if self.series is not None and "{series}" in template:
             name = self.series.keys[self.series.codes[found - 1]]
-        return template.format(rows=counted(found, "row"), series=quoted(name)).replace(" ''", "")
+        return template.format(rows=counted(found, "row"), series=f" {quoted(name)}" if name else "")
 
 
 def explain(measure: Measure, statistics: Statistics, shape: tuple[int, int]) -> Causes:

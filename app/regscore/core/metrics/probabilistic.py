@@ -57,7 +57,7 @@ _INFINITE_BOUND = UndefinedCase(
 @metric(
     title="Pinball loss",
     formula="mean max(q(y − p), (q − 1)(y − p))",
-    reading="The loss of the predicted q-quantile, or with no quantiles of y_pred. At 0.5 it is half the mae.",
+    reading="The loss of the predicted q-quantile, or with no quantiles of y_pred. At 0.5 it is half the MAE.",
     aliases=("mean_pinball_loss",),
     parameter=_PREDICTED_QUANTILE,
     reads="quantile",
@@ -121,7 +121,7 @@ def interval_score(s: Statistics, level: float, levels: Levels = ()) -> Floats:
 @metric(
     title="Continuous ranked probability score, from quantiles",
     formula="2 × mean over the levels of pinball",
-    reading="The mae of a whole distribution, in the target's units. Compare it only at the same levels.",
+    reading="The MAE of a whole distribution, in the target's units. Compare it only at the same levels.",
     reads="quantiles",
 )
 def crps(s: Statistics, levels: Levels) -> Floats:
@@ -143,7 +143,7 @@ def wis(s: Statistics, levels: Levels) -> Floats:
 @metric(
     title="Weighted quantile loss",
     formula="crps / mean |y|",
-    reading="The crps as a fraction of the target's size, as wape is for the mae.",
+    reading="The CRPS as a fraction of the target's size, as WAPE is for the MAE.",
     reads="quantiles",
     undefined_when=(ALL_ZERO_TARGET,),
 )

@@ -16,13 +16,13 @@ _HAS_NO_LOG = Term("outside_log1p_domain", lambda rows: np.minimum(rows.y_true, 
 _ZERO_TARGET = UndefinedCase(
     "zero_target",
     "some y = 0",
-    "y_true is zero in {rows}; wape allows zeros.",
+    "y_true is zero in {rows}; WAPE allows zeros.",
     lambda s: s.count(TRUTH_IS_ZERO),
 )
 _OUTSIDE_LOG_DOMAIN = UndefinedCase(
     "outside_domain",
     "some y or p ≤ −1",
-    "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; rmse allows any value.",
+    "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; RMSE allows any value.",
     lambda s: s.count(_HAS_NO_LOG),
 )
 
@@ -107,7 +107,7 @@ def smape(s: Statistics) -> Floats:
 @metric(
     title="Weighted absolute percentage error",
     formula="mean |e| / mean |y|",
-    reading="0.1 means that the misses add up to 10% of the targets. It allows zeros, unlike mape.",
+    reading="0.1 means that the misses add up to 10% of the targets. It allows zeros, unlike MAPE.",
     undefined_when=(ALL_ZERO_TARGET,),
     is_fraction=True,
 )
@@ -153,7 +153,7 @@ def rmsle(s: Statistics) -> Floats:
 @metric(
     title="RMSE over the mean",
     formula="rmse / |mean y|",
-    reading="The rmse as a fraction of the mean target.",
+    reading="The RMSE as a fraction of the mean target.",
     undefined_when=(ZERO_MEAN_TARGET,),
     is_fraction=True,
 )
@@ -164,7 +164,7 @@ def nrmse_mean(s: Statistics) -> Floats:
 @metric(
     title="RMSE over the range",
     formula="rmse / (max y − min y)",
-    reading="The rmse as a fraction of the target's range. One extreme target shrinks it.",
+    reading="The RMSE as a fraction of the target's range. One extreme target shrinks it.",
     undefined_when=(CONSTANT_TARGET,),
     rests_on="extreme",
     is_fraction=True,

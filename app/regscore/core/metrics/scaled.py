@@ -15,19 +15,19 @@ _NO_SCALE = (
     UndefinedCase(
         "no_history",
         "a series has no history",
-        "The series {series} has no history before its forecast, so its errors have no scale. Give it in history.",
+        "The series{series} has no history before its forecast, so its errors have no scale. Give it in history.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.n_past, 0)),
     ),
     UndefinedCase(
         "short_history",
         "its history is no longer than a season",
-        "The history of the series {series} has no two values that lie a season apart, so its errors have no scale.",
+        "The history of the series{series} has no two values that lie a season apart, so its errors have no scale.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.n_steps, 0)),
     ),
     UndefinedCase(
         "constant_history",
         "its history is constant",
-        "The history of the series {series} is the same from season to season, so its scale is zero.",
+        "The history of the series{series} is the same from season to season, so its scale is zero.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.absolute_scale, 0)),
     ),
 )
@@ -47,7 +47,7 @@ def mase(s: Statistics) -> Floats:
 @metric(
     title="Root mean squared scaled error",
     formula="mean over forecasts of rmse / √mean (yₜ − yₜ₋season)² in the history",
-    reading="Read it like mase, with large misses counting more.",
+    reading="Read it like MASE, with large misses counting more.",
     undefined_when=_NO_SCALE,
     needs_history=True,
 )

@@ -10,7 +10,7 @@ from regscore.core.statistics.terms import TRUTH
 _TOO_FEW_ROWS = UndefinedCase(
     "too_few_rows",
     "n ≤ k + 1",
-    "There must be at least two more rows than predictors; r2 has no such need.",
+    "There must be at least two more rows than predictors; R² has no such need.",
     lambda s, k: s.row_count() <= k + 1,
 )
 

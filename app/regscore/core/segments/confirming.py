@@ -33,7 +33,7 @@ class Subgroup(NamedTuple):
 
 def halves_of(dataset: Dataset, seed: int) -> Halves:
     """Rows that depend on each other stay on one side, or the second half would only repeat the first."""
-    together = dataset.labels.get("clusters") or dataset.labels.get("series")
+    together = dataset.clusters
     of_row = None if together is None else Units.sharing(together.codes, dataset.grouping, by_first_row=True).of_row
     if "time" in dataset.times and (of_row is None or of_row.max() + 1 < FEWEST_UNITS):
         of_row = Units.time_blocks(dataset, _TIME_BLOCKS)[0].of_row
@@ -67,9 +67,8 @@ def weak_segments(
         # The risks 1/2, 1/6, 1/12, … add up to 1. Rows of earlier segments are left out, so no overlap proves one.
         risk = _RISK / n_searches / (attempt + 1) / (attempt + 2)
         held_out = np.flatnonzero(is_unexplained)
-        if _z(
-            loss[held_out], weights[held_out], inside[held_out], halves.units[held_out], floor
-        ) < -NormalDist().inv_cdf(risk):
+        z_score = _z_score(loss[held_out], weights[held_out], inside[held_out], halves.units[held_out], floor)
+        if z_score < -NormalDist().inv_cdf(risk):
             n_misses += 1
             continue
         is_unexplained &= ~inside
@@ -78,7 +77,7 @@ def weak_segments(
             yield Subgroup(tuple(sorted(conditions, key=lambda each: names.index(each.feature.name))), inside)
 
 
-def _z(loss: Floats, weights: Floats, inside: Mask, units: Integers, floor: float) -> float:
+def _z_score(loss: Floats, weights: Floats, inside: Mask, units: Integers, floor: float) -> float:
     """How far the segment's loss lies above the others', in standard errors. Each unit counts as one observation."""
     if min(np.count_nonzero(inside), np.count_nonzero(~inside)) < FEWEST_ROWS // 2:
         return 0.0

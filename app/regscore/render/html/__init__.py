@@ -1,5 +1,1 @@
-"""A reply and the rows behind it, as one self-contained HTML page. Every score on the page is the reply's."""
-
-from regscore.render.html.page import render_report
-
-__all__ = ["render_report"]
+"""The report: a view and the plots of the rows behind it, as one self-contained HTML page."""

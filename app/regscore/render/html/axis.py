@@ -1,14 +1,18 @@
 """Places values of any size on a plot's axis. Matplotlib overflows near 1e308 and flattens a span of 1e-300."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_DOWN, Decimal
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.rounding import written_in_full
+from regscore.core.rounding import written, written_in_full
+
+if TYPE_CHECKING:
+    from matplotlib.axis import XAxis, YAxis
 
 _PLAIN_POWERS = range(-2, 4)
 _LEAST_POWER = -306  # far below it, a power of ten is not a normal float
@@ -17,6 +21,8 @@ _MARGIN = 0.05
 # A value is far out when it lies this many widths of the bulk beyond the bulk.
 _FAR_WIDTHS = 5
 _FEWEST_FOR_A_BULK = 8
+_CORNER = 0.08  # of an axis
+_MOST_TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,15 @@ class Axis:
     origin: float
     power: int
     prescaled: int  # the power of ten that the values were divided by before they came here
+    is_logarithmic: bool = False  # the position is then the value's power of ten
+
+    @classmethod
+    def for_sizes(cls, series: Sequence[Floats]) -> Self:
+        """A log scale, if on a plain one half of the values would crowd into a corner."""
+        plain, low, high = cls.showing(series), min(map(np.min, series)), max(map(np.max, series))
+        if low > 0 and np.median(series[0]) - low < _CORNER * (plain.high - low) and high / 10 > low:
+            return replace(cls.showing([np.log10(each) for each in series]), origin=0, power=0, is_logarithmic=True)
+        return plain
 
     @classmethod
     def showing(cls, series: Sequence[Floats], prescaled: int = 0) -> Self:
@@ -51,7 +66,16 @@ class Axis:
     def positions(self, values: Floats) -> Floats:
         """A value that is out of view lands on the edge."""
         with np.errstate(over="ignore"):
-            return self._scaled(values).clip(*self.limits)
+            return self._scaled(np.log10(values) if self.is_logarithmic else values).clip(*self.limits)
+
+    def label(self, axis: "XAxis | YAxis", quantity: str) -> None:
+        axis.set_label_text(f"{quantity}, on a log scale" if self.is_logarithmic else self.title(quantity))
+        if self.is_logarithmic:
+            first, last = math.ceil(self.limits[0]), math.floor(self.limits[1])
+            powers = range(first, last + 1, (last - first) // _MOST_TICKS + 1)
+            axis.set_ticks(
+                powers, [written(Decimal(1).scaleb(each)) if abs(each) < 5 else f"1e{each}" for each in powers]
+            )
 
     def on_edge(self, positions: Floats) -> Mask:
         start, end = self.limits

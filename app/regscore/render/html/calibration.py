@@ -8,8 +8,7 @@ from regscore.core.data.arrays import Floats
 from regscore.core.rounding import written_miss
 from regscore.render.html.axis import Axis
 from regscore.render.html.canvas import BLUE, INK, draw
-from regscore.render.html.model_rows import ModelRows
-from regscore.render.html.plots import Plot, errors_of
+from regscore.render.html.plots import ModelRows, Plot, errors_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,13 +29,14 @@ def means_by_tenth(y_true: Floats, y_pred: Floats, weights: Floats | None) -> tu
 
 def plot_calibration(model: ModelRows, name: str) -> Plot:
     truth, prediction = means_by_tenth(model.y_true, model.prediction.point, model.dataset.weights)
-    axis = Axis.showing([np.array([each.min(), each.max()]) for each in (truth, prediction)])
+    axis = Axis.for_sizes([np.percentile(each, [0, 50, 100], method="lower") for each in (truth, prediction)])
 
     def paint(axes: "Axes") -> None:
         axes.plot(axis.limits, axis.limits, "--", color=INK, linewidth=1.1)
         axes.plot(axis.positions(prediction), axis.positions(truth), "o-", color=BLUE, markersize=5, linewidth=1.1)
+        axis.label(axes.xaxis, "Mean prediction")
+        axis.label(axes.yaxis, "Mean truth")
         axes.set(xlim=axis.limits, ylim=axis.limits)
-        axes.set(xlabel=axis.title("Mean prediction"), ylabel=axis.title("Mean truth"))
 
     (gaps,), _ = errors_of([(truth, prediction)])
     widest = np.abs(gaps).argmax()

@@ -8,12 +8,11 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.dataset import as_level
 from regscore.core.metrics.catalog import Measure
-from regscore.core.rounding import percent, written_apart, written_in_full
+from regscore.core.rounding import exact_percent, percent, written_in_full
 from regscore.render.html.bins import evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, draw
-from regscore.render.html.model_rows import ModelRows
-from regscore.render.html.plots import Plot
-from regscore.render.html.whiskers import Whisker
+from regscore.render.html.plots import ModelRows, Plot
+from regscore.render.layout import Whisker
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,8 +52,8 @@ def coverages(model: ModelRows, measures: Iterable[Measure]) -> list[Coverage]:
 def plot_quantiles(model: ModelRows, name: str) -> Plot:
     quantiles = model.prediction.quantiles
     levels = np.array(list(quantiles))[evenly_spaced(len(quantiles), _MOST_LEVELS)]
-    below = [_percent_of_rows(model, model.y_true < quantiles[level]) for level in levels]
-    up_to = [_percent_of_rows(model, model.y_true <= quantiles[level]) for level in levels]
+    below = [100 * _share_of_rows(model, model.y_true < quantiles[level]) for level in levels]
+    up_to = [100 * _share_of_rows(model, model.y_true <= quantiles[level]) for level in levels]
 
     def paint(axes: "Axes") -> None:
         axes.plot((0, 100), (0, 100), "--", color=INK, linewidth=1.1)
@@ -73,14 +72,13 @@ def plot_quantiles(model: ModelRows, name: str) -> Plot:
 
 def _coverage(model: ModelRows, name: str, level: float | None, lower: Floats, upper: Floats) -> Coverage:
     below, above = model.y_true < lower, model.y_true > upper
-    shares = [_percent_of_rows(model, which) for which in (~below & ~above, below, above)]
-    claimed = None if level is None else round(100 * level, 8)
-    landmarks = (0, 100) if claimed is None else (0, 100, claimed)
-    observed, under, over = (f"{written_apart([share], landmarks, digits=3)[0]}%" for share in shares)
-    mark = Whisker(claimed, round(shares[0], 1), (0, round(shares[0], 1)))
-    return Coverage(name, None if level is None else percent(level), observed, under, over, mark)
+    shares = [_share_of_rows(model, which) for which in (~below & ~above, below, above)]
+    observed, under, over = (percent(share, 3, [] if level is None else [level]) for share in shares)
+    position = round(100 * shares[0], 1)
+    mark = Whisker(None if level is None else round(100 * level, 1), position, (0, position))
+    return Coverage(name, None if level is None else exact_percent(level), observed, under, over, mark)
 
 
-def _percent_of_rows(model: ModelRows, which: Mask) -> float:
+def _share_of_rows(model: ModelRows, which: Mask) -> float:
     weights = model.dataset.weights
-    return round(100 * float(np.average(which, weights=None if weights is None else weights / weights.max())), 10)
+    return round(float(np.average(which, weights=None if weights is None else weights / weights.max())), 12)

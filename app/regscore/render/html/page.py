@@ -1,39 +1,46 @@
 """Fills the templates, within the page's size limit."""
 
-from collections.abc import Callable
 from functools import cache
 from importlib.metadata import version
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
-from regscore.core.messages import counted
-from regscore.core.rounding import percent, written
-from regscore.render.html.contents import Contents
-from regscore.render.html.differences import count_verdicts
-from regscore.render.html.metrics import with_basic_metrics
-from regscore.render.html.whiskers import whiskers
-from regscore.render.html.wording import r2_in_words, rate, resampled_in_words
-from regscore.render.wording import best_in_words, label_in_words, relative_in_words, segment_in_words
-from regscore.service.reply import MetricLabels
+from regscore.core.messages import Reference, as_in_api, counted, spell
+from regscore.core.rounding import exact_percent, percent, written
+from regscore.render.html.panels import make_panels
+from regscore.render.layout import left_out
+from regscore.render.reply import reply_to_view
+from regscore.render.scoreboard import Scoreboard
+from regscore.render.tables import name_of
+from regscore.render.view import view_of
 from regscore.service.result import Result
 
 MOST_BYTES = 500_000
-# The length of a list, which the templates take multiples of. Only a page with many long lists needs a shorter one.
+# The usual length of a list. Only a page with many long lists needs a shorter one.
 _LIST_LENGTHS = (20, 10, 5, 2)
 
 
-def render_report(
-    result: Result, reply_of: Callable[[MetricLabels], Any], row_number: Callable[[int], int], counts_from_zero: bool
-) -> str:
-    """`reply_of` lays the result out with some metrics. `row_number` gives a row's place among those sent."""
-    request, reply = result.request, reply_of(with_basic_metrics(result.slices[0].plan))
-    contents, template = Contents(result, reply, row_number, counts_from_zero), _templates().get_template("report.html")
+def render_report(result: Result) -> str:
+    reply, template = reply_to_view(result), _templates().get_template("report.html")
+    board = Scoreboard(reply, _LIST_LENGTHS[0])
+    panels = make_panels(result, board)
     for most in _LIST_LENGTHS:
-        page = template.render(report=contents, request=request, reply=reply, metrics=contents.metrics, most=most)
+        page = template.render(view=view_of(reply, most), result=result, board=board, panels=panels)
         if len(page.encode()) < MOST_BYTES:
             break
     return page
+
+
+def _as_html(message: str) -> Markup:
+    return Markup(spell(message, _reference, escape))
+
+
+def _reference(reference: Reference) -> str:
+    if reference.kind in ("option", "route"):
+        return Markup("<code>{}</code>").format(as_in_api(reference))
+    # The element keeps a label's direction of writing from the words around it.
+    return Markup("'<bdi>{}</bdi>'" if reference.kind == "quote" else "<bdi>{}</bdi>").format(reference.name)
 
 
 @cache
@@ -47,17 +54,7 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters.update(
-        counted=counted, percent=percent, rate=rate, written=written, label=label_in_words, thousands="{:,}".format
+        spell=_as_html, counted=counted, percent=percent, exact_percent=exact_percent, written=written
     )
-    templates.globals.update(
-        whiskers=whiskers,
-        count_verdicts=count_verdicts,
-        best_in_words=best_in_words,
-        segment_in_words=segment_in_words,
-        written=written,
-        r2_in_words=r2_in_words,
-        relative_in_words=relative_in_words,
-        resampled_in_words=resampled_in_words,
-        version=version("regscore"),
-    )
+    templates.globals.update(name_of=name_of, left_out=left_out, version=version("regscore"))
     return templates

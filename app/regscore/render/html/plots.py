@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.messages import counted
 from regscore.render.html.axis import Axis
 from regscore.render.html.bins import Bins, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
-from regscore.render.html.model_rows import ModelRows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,6 +20,15 @@ _CELLS = 72
 _MARKS_ON_AN_EDGE = 24
 _MOST_BARS = 45
 _MOST_BOUNDS = 50
+
+
+class ModelRows(NamedTuple):
+    """The rows that one model was scored on, which for a variant are its own. Each array is flat, for one output."""
+
+    y_true: Floats
+    prediction: Prediction
+    dataset: Dataset  # for the weights, labels and times of these rows
+    sent: Integers  # each row's index in the request
 
 
 class Plot(NamedTuple):
@@ -47,23 +56,23 @@ def errors_of(pairs: Sequence[tuple[Floats, Floats]]) -> tuple[list[Floats], int
 def plot_models(models: Sequence[ModelRows], most_dots: int, name: str) -> list[list[Plot]]:
     truths, predictions = [each.y_true for each in models], [each.prediction.point for each in models]
     errors, prescaled = errors_of(list(zip(truths, predictions, strict=True)))
-    of_values, of_predictions = Axis.showing([*truths, *predictions]), Axis.showing(predictions)
-    of_errors = Axis.showing([*errors, np.zeros(1)], prescaled)
+    of_values, of_errors = Axis.for_sizes([*truths, *predictions]), Axis.showing([*errors, np.zeros(1)], prescaled)
+    of_predictions = of_values if of_values.is_logarithmic else Axis.showing(predictions)
     plots = []
     for model, (y_true, y_pred, misses) in enumerate(zip(truths, predictions, errors, strict=True)):
         truth = _Coordinate("True", of_values, of_values.positions(y_true))
         error = _Coordinate("Error", of_errors, of_errors.positions(misses))
         against_truth = _Coordinate("Predicted", of_values, of_values.positions(y_pred))
         predicted = _Coordinate("Predicted", of_predictions, of_predictions.positions(y_pred))
-        fit = _cloud(truth, against_truth, of_values.limits, most_dots, f"{name} {model} fit")
-        residuals = _cloud(predicted, error, (0, 0), most_dots, f"{name} {model} residuals")
+        fit, on_fit = _cloud(truth, against_truth, of_values.limits, most_dots, f"{name} {model} fit")
+        residuals, on_residuals = _cloud(predicted, error, (0, 0), most_dots, f"{name} {model} residuals")
         plots.append(
             [
-                Plot("Predicted against true", fit[0], f"A perfect model lies on the dashed line.{fit[1]}"),
+                Plot("Predicted against true", fit, f"A perfect model lies on the dashed line.{on_fit}"),
                 Plot(
                     "Residuals against predictions",
-                    residuals[0],
-                    f"Rows above the line are predicted too high.{residuals[1]}",
+                    residuals,
+                    f"Above the line, a row is predicted too high.{on_residuals}",
                 ),
                 _histogram(error, models[model].dataset.weights, f"{name} {model} errors"),
             ]
@@ -108,18 +117,17 @@ def _cloud(x: _Coordinate, y: _Coordinate, ideal: tuple[float, float], most_dots
             darkest = np.log(max(counts.max(), 2))
             extent = (across.start, across.end, up.start, up.end)
             # The scale starts below one row, so that a lone row is not too pale to see.
-            colours = {"cmap": "Blues", "clim": (-0.55 * darkest, darkest)}
-            axes.imshow(shade, origin="lower", extent=extent, aspect="auto", interpolation="none", zorder=1).set(
-                **colours
-            )
+            image = axes.imshow(shade, origin="lower", extent=extent, aspect="auto", interpolation="none", zorder=1)
+            image.set(cmap="Blues", clim=(-0.55 * darkest, darkest))
         else:
             size = 5 if len(far) <= 300 else 3.5
             dots = {"color": BLUE, "alpha": 0.55, "markeredgewidth": 0, "markersize": size}
             axes.plot(x.positions[~far], y.positions[~far], "o")[0].set(**dots)
         axes.plot(x.positions[marked], y.positions[marked], "D", color=ORANGE, markersize=5, clip_on=False)
         axes.plot(x.axis.limits, ideal, "--", color=ORANGE if is_dense else INK, linewidth=1.1)
+        x.axis.label(axes.xaxis, x.quantity)
+        y.axis.label(axes.yaxis, y.quantity)
         axes.set(xlim=x.axis.limits, ylim=y.axis.limits)
-        axes.set(xlabel=x.axis.title(x.quantity), ylabel=y.axis.title(y.quantity))
 
     density = f" Darker squares hold more rows, up to {counts.max():,}, on a log scale." if is_dense else ""
     return draw(paint, name), density + _on_far_rows(int(far.sum()))

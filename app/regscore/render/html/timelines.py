@@ -11,8 +11,7 @@ from regscore.core.rounding import written_in_full
 from regscore.render.html.axis import Axis
 from regscore.render.html.bins import evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
-from regscore.render.html.model_rows import ModelRows
-from regscore.render.html.plots import Plot, errors_of
+from regscore.render.html.plots import ModelRows, Plot, errors_of
 from regscore.render.html.time_axis import TimeAxis
 
 if TYPE_CHECKING:

@@ -7,22 +7,24 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import Integers
-from regscore.core.data.bounds import check_crossings
+from regscore.core.data.bounds import find_crossings
 from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
+from regscore.core.messages import option, quoted
 from regscore.core.metrics.catalog import asks_for_all
-from regscore.core.metrics.inputs import inputs_of
+from regscore.core.metrics.inputs import Offer, inputs_of
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.of_dataset import moments_of
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
-from regscore.service.data_notes import notes_on_rows
-from regscore.service.prepare import Prepared, prepare
+from regscore.service.models import Models
+from regscore.service.plan import Plan
+from regscore.service.row_notes import notes_on_rows
+from regscore.service.rows import check_rows
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 
@@ -43,13 +45,12 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
     if not len(request.y_true) and count_outputs(request.y_true) == 1:
         # An empty array does not show how many outputs its rows would have had.
         request = request.changed(output_names=None, output_weights=None)
-    prepared = prepare(request, limits, may_be_empty=True)
-    crossings = prepared.crossings()
-    notes = [] if is_batch else check_crossings(crossings)
-    dataset, reductions = prepared.dataset, reductions_of(prepared.plan.metric_set.measures)
+    rows = check_rows(request, limits, may_be_empty=True)
+    notes = notes_on_rows(rows, is_batch=is_batch)
+    dataset, reductions = rows.dataset, reductions_of(rows.plan.measures)
     buckets = _buckets(dataset) if request.confidence else None
-    dropped_keys, all_rows = prepared.dropped_keys(), Labels(np.zeros(dataset.n_rows, np.uint8), [WHOLE])
-    slicings = {WHOLE: all_rows, **prepared.slicings}
+    dropped_keys, all_rows = rows.dropped_keys, Labels(np.zeros(dataset.n_rows, np.uint8), [WHOLE])
+    slicings = {WHOLE: all_rows} | {by: rows.labels_of(by) for by in rows.columns.groups}
     if buckets is not None:
         n_cells = sum(min(dataset.n_rows, len(labels.keys) * _n_buckets(by)) for by, labels in slicings.items())
         n_numbers = n_cells * len(reductions) * dataset.n_outputs * len(dataset.predictions)
@@ -58,22 +59,21 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
         by: _slice(dataset, by, labels, buckets, reductions)._replace(dropped_keys=dropped_keys.get(by, ()))
         for by, labels in slicings.items()
     }
-    answered, with_truth = (
-        prepared.answers() if prepared.n_dropped else np.full((2, len(dataset.predictions)), dataset.n_rows)
-    )
-    summary = Summary(
-        Request(**{name: getattr(request, name) for name in _KEPT_OPTIONS}),
-        dataset.n_outputs,
-        dataset.weights is not None,
-        prepared.n_dropped,
-        slices,
-        np.append(answered, with_truth[0]).astype(np.float64),
-        sorted({level for measure in prepared.plan.metric_set.measures for level in measure.levels}),
+    no_gaps = np.full((2, len(dataset.predictions)), dataset.n_rows)
+    answered, with_truth = rows.count_answers(WHOLE) if rows.n_dropped else no_gaps
+    return Summary(
+        options=Request(**{name: getattr(request, name) for name in _KEPT_OPTIONS}),
+        n_outputs=dataset.n_outputs,
+        weighted=dataset.weights is not None,
+        n_dropped=rows.n_dropped,
+        slices=slices,
+        answers=np.append(answered, with_truth[0]).astype(np.float64),
+        levels=sorted({level for measure in rows.plan.measures for level in measure.levels}),
         clustered=bool(dataset.labels),
-        notes=[*notes, *notes_on_rows(prepared, has_intervals=buckets is not None, has_segments=False)],
-        crossings=crossings,
+        models={} if rows.models is None else _shared_inputs(rows.models, rows.plan),
+        notes=notes,
+        crossings=list(find_crossings(rows.columns, dataset, rows.kept)),
     )
-    return replace(summary, models=_shared_inputs(prepared, summary))
 
 
 def _refuse_what_cannot_merge(request: Request) -> None:
@@ -84,8 +84,8 @@ def _refuse_what_cannot_merge(request: Request) -> None:
         detail = f"The groups of {quoted(obstacle)} depend on all the rows, so parts would not merge. Give edges."
         raise InputError("not_mergeable", detail, "by")
     if request.confidence and request.time is not None:
-        detail = "Intervals over time need the whole span at once. Evaluate the rows, or give long periods as clusters."
-        raise InputError("not_mergeable", detail, "time")
+        way_out = f"Evaluate the rows, or give long periods as {option('clusters')}."
+        raise InputError("not_mergeable", f"Intervals over time need the whole span at once. {way_out}", "time")
 
 
 def _n_buckets(by: str) -> int:
@@ -97,7 +97,7 @@ def _buckets(dataset: Dataset) -> Integers:
 
     The seed comes from the data: with one seed for all, shards that are sorted alike would fill each bucket alike.
     """
-    if (together := dataset.labels.get("clusters") or dataset.labels.get("series")) is not None:
+    if (together := dataset.clusters) is not None:
         digests = b"".join(
             hashlib.blake2b(key.encode(errors="replace"), digest_size=2).digest() for key in together.keys
         )
@@ -122,11 +122,9 @@ def _slice(
     return SummarySlice(labels.keys if dataset.n_rows else [], n_buckets, cells, models)
 
 
-def _shared_inputs(prepared: Prepared, summary: Summary) -> dict[str, list[str]]:
-    if prepared.lineup is None:
-        return {}
-    inputs = [inputs_of(measure, summary.offer) for measure in prepared.plan.metric_set.measures]
-    return {
-        name: sorted({str(each) for at in np.flatnonzero(tied).tolist() for each in inputs[at]})
-        for name, tied in zip(prepared.lineup.names, prepared.lineup.tied, strict=True)
-    }
+def _shared_inputs(models: Models, plan: Plan) -> dict[str, list[str]]:
+    shared: dict[str, set[str]] = {name: set() for name in models.names}
+    for model, position in models.shared:
+        measure = plan.measures[position]
+        shared[models.names[model]] |= inputs_of(measure, Offer(has_bounds=True, levels=measure.levels))
+    return {name: sorted(inputs) for name, inputs in shared.items()}

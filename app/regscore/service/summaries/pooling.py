@@ -36,19 +36,22 @@ def _pool_batch(batch: Sequence[Numbered]) -> Numbered:
     _check_alike(numbered)
     place, first = numbered[0]
     parts = [_with_models_of(first, summary) for _, summary in numbered]
-    reductions = reductions_of(first.plan().metric_set.measures)
+    reductions = reductions_of(first.plan().measures)
     levels = [part.options.confidence or 0 for part in parts]
+    slices = {
+        by: _pool_slices([part.slices[by] for part in parts], reductions, first.order_of(by)) for by in first.slices
+    }
     return place, Summary(
-        first.options.changed(confidence=max(levels) if all(levels) else None),
-        first.n_outputs,
-        any(part.weighted for part in parts),
-        sum(part.n_dropped for part in parts),
-        {by: _pool_slices([part.slices[by] for part in parts], reductions, first.order_of(by)) for by in first.slices},
-        np.sum([part.answers for part in parts], axis=0),
-        first.levels,
-        any(part.clustered for part in parts),
-        {name: sorted({each for part in parts for each in part.models[name]}) for name in first.models},
-        list({note.code: note for part in reversed(parts) for note in part.notes}.values()),
+        options=first.options.changed(confidence=max(levels) if all(levels) else None),
+        n_outputs=first.n_outputs,
+        weighted=any(part.weighted for part in parts),
+        n_dropped=sum(part.n_dropped for part in parts),
+        slices=slices,
+        answers=np.sum([part.answers for part in parts], axis=0),
+        levels=first.levels,
+        clustered=any(part.clustered for part in parts),
+        models={name: sorted({each for part in parts for each in part.models[name]}) for name in first.models},
+        notes=list({note.code: note for part in reversed(parts) for note in part.notes}.values()),
     )
 
 
@@ -71,7 +74,7 @@ def _traits(summary: Summary) -> dict[str, list[str]]:
     """What must agree for summaries to merge."""
     plan = summary.plan()
     return {
-        "metrics": sorted(measure.name for measure in plan.metric_set.measures),
+        "metrics": sorted(measure.name for measure in plan.measures),
         "models": sorted(summary.models),
         "baseline": [summary.options.baseline] if summary.options.baseline else [],
         "quantiles": [str(level) for level in summary.levels],

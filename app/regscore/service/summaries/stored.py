@@ -11,7 +11,7 @@ import numpy as np
 from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import nullable
 from regscore.core.errors import InputError
-from regscore.core.messages import shortened
+from regscore.core.messages import route, shortened, spell
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
@@ -51,7 +51,8 @@ def write_summary(summary: Summary) -> dict[str, Any]:
             "baseline": summary.options.baseline or "",
             "answers": summary.answers.astype(int).tolist(),
         }
-    return {**content, "checksum": _checksum(content)}
+    notes = [{"code": code, "message": spell(message)} for code, message in summary.notes]
+    return {**content, "checksum": _checksum(content), **({"notes": notes} if notes else {})}
 
 
 def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
@@ -72,10 +73,11 @@ def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
 def read_summary(document: dict[str, Any], index: int, limits: Limits) -> Summary:
     version = document.get("format")
     if version is None:
-        hint = "Send its `summary` alone." if "summary" in document else "Send what /summarize gave, unchanged."
-        raise InputError(
-            "damaged_summary", f"summaries[{index}] is not a summary: it has no format. {hint}", "summaries", index
+        hint = (
+            "Send its `summary` alone." if "summary" in document else f"Send what {route('summarize')} gave, unchanged."
         )
+        detail = f"summaries[{index}] is not a summary: it has no format. {hint}"
+        raise InputError("damaged_summary", detail, "summaries", index)
     checkpoint()
     if version not in (1, 2):
         detail = f"summaries[{index}] has format {shortened(repr(version))}, and this release reads formats 1 and 2."
@@ -116,8 +118,15 @@ def _restore(stored: StoredSummary) -> Summary:
     )
     n_outputs = len(stored.output_names)
     slices = {part.by: _restore_slice(part, n_outputs) for part in stored.slices}
-    answers = np.full(2, np.nan if stored.n_dropped else float(sum(stored.slices[0].n)))
-    summary = Summary(options, n_outputs, stored.weighted, stored.n_dropped, slices, answers, stored.levels)
+    summary = Summary(
+        options=options,
+        n_outputs=n_outputs,
+        weighted=stored.weighted,
+        n_dropped=stored.n_dropped,
+        slices=slices,
+        answers=np.full(2, np.nan if stored.n_dropped else float(sum(stored.slices[0].n))),
+        levels=stored.levels,
+    )
     if isinstance(stored, StoredSummaryWithBuckets):
         summary = replace(
             summary,
@@ -126,38 +135,35 @@ def _restore(stored: StoredSummary) -> Summary:
             clustered=stored.clustered,
             models={model.name: model.shared for model in stored.models},
         )
-    needed = {reduction.key for reduction in reductions_of(summary.plan().metric_set.measures)}
-    n_models = len(summary.models) or 1
-    if (
-        stored.slices[0].by != WHOLE
-        or stored.slices[0].keys not in ([], [WHOLE])
-        or len(slices) != len(stored.slices)
-        or (
-            summary.options.baseline not in summary.models
-            if n_models > 1
-            else summary.models or summary.options.baseline
-        )
-        or len(summary.answers) != n_models + 1
-        or any(len(part.models) != n_models or part.models[0].sizes.sum() != summary.n_rows for part in slices.values())
-        or not all(needed <= moments.values.keys() for part in slices.values() for moments in part.models)
+    _check_consistent(summary, stored)
+    return summary
+
+
+def _check_consistent(summary: Summary, stored: StoredSummary) -> None:
+    needed = {reduction.key for reduction in reductions_of(summary.plan().measures)}
+    parts, baseline, n_models = summary.slices.values(), summary.options.baseline, len(summary.models) or 1
+    if not (
+        stored.slices[0].by == WHOLE
+        and stored.slices[0].keys in ([], [WHOLE])
+        and len(parts) == len(stored.slices)
+        and (baseline in summary.models if n_models > 1 else not (summary.models or baseline))
+        and len(summary.answers) == n_models + 1
+        and all(len(part.models) == n_models and part.models[0].sizes.sum() == summary.n_rows for part in parts)
+        and all(needed <= moments.values.keys() for part in parts for moments in part.models)
     ):
         raise InputError("inconsistent", "Its slices do not fit its metrics, its models or each other.")
     try:
-        for by, part in slices.items():
+        for by, part in summary.slices.items():
             summary.order_of(by)(part.keys)
     except ValueError:
         raise InputError("inconsistent", "Its keys do not fit its slicings.") from None
-    return summary
 
 
 def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
     n_buckets, cells, statistics = 1, np.arange(len(part.keys)), [part.statistics]
     if isinstance(part, StoredSliceWithBuckets):
-        n_buckets, cells, statistics = (
-            part.buckets,
-            np.array(part.cells, np.int64),
-            [part.statistics, *part.other_models],
-        )
+        n_buckets, cells = part.buckets, np.array(part.cells, np.int64)
+        statistics += part.other_models
         if (np.diff(cells) <= 0).any() or np.unique(cells // n_buckets).tolist() != list(range(len(part.keys))):
             raise InputError("inconsistent", "Its cells do not fit its keys.")
     by_output = [rows for of_model in statistics for rows in of_model.values()]

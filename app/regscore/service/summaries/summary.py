@@ -10,7 +10,6 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.bounds import Crossings
-from regscore.core.data.columns import PREDICTION_FIELDS
 from regscore.core.data.labels import in_reply_order
 from regscore.core.data.slicing import in_slicing_order, parse_slicing
 from regscore.core.errors import InputError
@@ -38,8 +37,12 @@ class SummarySlice(NamedTuple):
         """Of each cell."""
         return self.cells // self.n_buckets
 
+    def pooled_by_group(self, reductions: Sequence[Reduction]) -> Sequence[Moments]:
+        """For each model."""
+        return self.models if self.n_buckets == 1 else [each.pooled(self.groups, reductions) for each in self.models]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Summary:
     options: Request  # its `confidence` says whether it has buckets
     n_outputs: int
@@ -59,15 +62,12 @@ class Summary:
     def n_rows(self) -> int:
         return int(np.sum(self.slices[WHOLE].models[0].sizes))
 
-    @property
-    def offer(self) -> Offer:
-        return (*PREDICTION_FIELDS, *self.levels)
-
     def order_of(self, by: str) -> Callable[[Iterable[str]], list[str]]:
         return partial(in_slicing_order, cuts=parse_slicing(by)) if by in (self.options.by or ()) else in_reply_order
 
     def plan(self, request: Request | None = None) -> Plan:
-        return make_plan(request or self.options, self.n_outputs, [self.offer])
+        offer = Offer(has_bounds=True, levels=tuple(self.levels))
+        return make_plan(request or self.options, self.n_outputs, [offer] * (len(self.models) or 1))
 
 
 def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[Reduction]:

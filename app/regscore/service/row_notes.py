@@ -1,4 +1,4 @@
-"""Notes on what the rows themselves show: crossed quantiles, and errors that persist unallowed for."""
+"""The checks that need the rows themselves. Summarizing runs them too, since a merge cannot."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -6,42 +6,62 @@ from itertools import pairwise
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.bounds import check_crossings, find_crossings
 from regscore.core.data.dataset import Dataset
-from regscore.core.inference.intervals import FEWEST_UNITS
-from regscore.core.inference.uncertainty import FEWEST_TIMES
-from regscore.core.messages import Note, counted, quoted
-from regscore.service.prepare import Prepared
+from regscore.core.inference.intervals import FEWEST_TIMES, FEWEST_UNITS
+from regscore.core.messages import Note, counted, option
+from regscore.service.rows import CheckedRows
 
 _LEAST_CORRELATION = 0.2
 _STANDARD_ERRORS = 3.2
 _MOST_VALUES = 100_000  # enough to measure a correlation
 
 
-def notes_on_rows(prepared: Prepared, has_intervals: bool, has_segments: bool) -> Iterator[Note]:
-    dataset, names = prepared.dataset, prepared.columns.model_names
-    for model, prediction in enumerate(dataset.predictions):
+def notes_on_rows(rows: CheckedRows, *, is_batch: bool = False) -> list[Note]:
+    """Swapped bounds are refused here, but not in a batch: only the whole file can show them."""
+    on_bounds = [] if is_batch else check_crossings(find_crossings(rows.columns, rows.dataset, rows.kept))
+    return [*on_bounds, *(note for check in _CHECKS for note in check(rows))]
+
+
+def _crossed_quantiles(rows: CheckedRows) -> Iterator[Note]:
+    for model, prediction in enumerate(rows.dataset.predictions):
         crossings = [(low > high).any(axis=0) for low, high in pairwise(prediction.quantiles.values())]
         if crossings and (n_crossed := int(np.count_nonzero(np.logical_or.reduce(crossings)))):
-            whose = f" of {quoted(names[model])}" if names else ""
-            message = f"In {counted(n_crossed, 'row')}, a quantile{whose} is above that of a higher level."
+            message = f"In {counted(n_crossed, 'row')}, a quantile{rows.whose(model)} is above that of a higher level."
             yield Note("crossed_quantiles", f"{message} They are scored as given.")
-    if has_segments and not (dataset.labels or dataset.times):
-        yield from _alike_neighbours(prepared)
-    if has_intervals and dataset.n_rows >= FEWEST_TIMES:
+
+
+def _seen_times(rows: CheckedRows) -> Iterator[Note]:
+    time, cutoff = rows.dataset.times.get("time"), rows.dataset.times.get("cutoff")
+    if time is not None and cutoff is not None and (n_seen := int(np.count_nonzero(time <= cutoff))):
+        message = (
+            f"In {counted(n_seen, 'row')}, time is not after cutoff, the last time that the model saw. Such a row is "
+            "no forecast, and its truth may enter its own scale. Leave it out, or move its cutoff back."
+        )
+        yield Note("time_not_after_cutoff", message)
+
+
+def _dependent_errors(rows: CheckedRows) -> Iterator[Note]:
+    dataset = rows.dataset
+    if rows.request.level is not None and dataset.n_rows >= FEWEST_TIMES:
         yield from _persistent_errors(dataset) if "time" in dataset.times else _autocorrelated_errors(dataset)
+
+
+_CHECKS = (_crossed_quantiles, _seen_times, _dependent_errors)
 
 
 def _autocorrelated_errors(dataset: Dataset) -> Iterator[Note]:
     rows = slice(max(_MOST_VALUES // dataset.n_outputs, 1_000))
     errors = _errors(dataset, rows)
     # Neighbours that are resampled together may be as alike as they like.
-    together = dataset.labels.get("clusters") or dataset.labels.get("series")
+    together = dataset.clusters
     apart = np.ones(errors.shape[1] - 1, bool) if together is None else np.diff(together.codes[rows]) != 0
     correlation = _correlation_of_neighbours(errors, apart)
     if correlation > max(_LEAST_CORRELATION, _STANDARD_ERRORS / np.sqrt(max(apart.sum(), 1))):
         message = (
             f"Each error resembles that of the row before (correlation {correlation:.2f}). If the rows follow each "
-            "other in time, the intervals are too narrow and verdicts too bold. Give time, and series if any."
+            "other in time, the intervals are too narrow and verdicts too bold. "
+            f"Give {option('time')}, and {option('series')} if any."
         )
         yield Note("autocorrelated_errors", message)
 
@@ -60,13 +80,15 @@ def _persistent_errors(dataset: Dataset) -> Iterator[Note]:
         yield Note("persistent_errors", message)
 
 
-def _alike_neighbours(prepared: Prepared) -> Iterator[Note]:
-    sizes = np.abs(_errors(prepared.dataset, slice(max(_MOST_VALUES // prepared.dataset.n_outputs, 1_000))))
+def notes_on_alike_neighbours(dataset: Dataset) -> Iterator[Note]:
+    """For a search that has found segments."""
+    sizes = np.abs(_errors(dataset, slice(max(_MOST_VALUES // dataset.n_outputs, 1_000))))
     correlation = _correlation_of_neighbours(sizes, np.ones(sizes.shape[1] - 1, bool))
     if correlation > _STANDARD_ERRORS / np.sqrt(sizes.shape[1]):
         message = (
             f"Neighbouring rows have errors of like size (correlation {correlation:.2f}). If that is because rows "
-            "belong together, a few such sets can pass for a segment: give clusters, series or time."
+            "belong together, a few such sets can pass for a segment: "
+            f"give {option('clusters')}, {option('series')} or {option('time')}."
         )
         yield Note("autocorrelated_errors", message)
 

@@ -1,0 +1,52 @@
+"""The steps from rows or from a summary to a result."""
+
+from regscore.schemas.limits import Limits
+from regscore.service.decision import findings_on_gates, findings_on_verdicts, recommend
+from regscore.service.gates import check_gate_options, check_gates
+from regscore.service.notes import CHECKS
+from regscore.service.plan import method_of
+from regscore.service.ranking import rank_models
+from regscore.service.result import Origin, Result
+from regscore.service.row_notes import notes_on_rows
+from regscore.service.rows import CheckedRows
+from regscore.service.segments import find_segments
+from regscore.service.slices import WHOLE
+from regscore.service.summaries.checked import CheckedSummary
+
+
+def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits) -> Result:
+    request, plan, models = data.request, data.plan, data.models
+    rows = data if isinstance(data, CheckedRows) else None
+    dropped_keys = data.dropped_keys
+    check_gate_options(request, has_groups=bool(dropped_keys))
+    if method := method_of(request):
+        plan.enforce_resampling_work(method, data.resampling_sizes(), len(models.names) if models else 1, limits)
+    notes = [*data.notes, *(notes_on_rows(rows) if rows else ())]
+
+    slices = [data.score(by, plan, models) for by in (WHOLE, *dropped_keys)]
+    segments = find_segments(rows, notes) if rows and request.segments else None
+    gates = check_gates(slices, request, origin.match_rate)
+    findings = list(findings_on_gates(gates, models, request))
+    ranking = recommendation = None
+    if models is not None:
+        findings = [*findings_on_verdicts(slices[0], models, request), *findings]
+        ranking = rank_models(slices[0], models, data.score)
+        recommendation = recommend(findings, models, ranking.order)
+
+    result = Result(
+        request=request,
+        origin=origin,
+        rows=rows,
+        models=models,
+        slices=slices,
+        n_dropped=data.n_dropped,
+        dropped_keys=dropped_keys,
+        segments=segments,
+        gates=gates,
+        findings=findings,
+        ranking=ranking,
+        recommendation=recommendation,
+        notes=[],
+    )
+    result.notes = [*(note for check in CHECKS for note in check(result)), *notes, *origin.notes]
+    return result

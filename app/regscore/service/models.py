@@ -1,0 +1,65 @@
+"""The models of a comparison, and which of them is the baseline."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import NamedTuple
+
+from regscore.core.data.columns import ModelColumns
+from regscore.core.data.labels import MISSING_LABEL, in_reply_order, normalised
+from regscore.core.errors import InputError
+from regscore.core.messages import counted, listed, option, suggestion
+from regscore.core.metrics.inputs import inputs_of
+from regscore.schemas.fields import Request
+from regscore.schemas.kinds import MOST_NAMED_LISTS
+from regscore.service.plan import Plan
+
+
+class Models(NamedTuple):
+    """Everywhere else, a model is known by its place in `names`."""
+
+    names: Sequence[str]
+    baseline: int
+    # The pairs of a model and a measure that reads only columns which the model shares with the baseline.
+    shared: Set[tuple[int, int]] = frozenset()
+
+    @property
+    def challengers(self) -> list[int]:
+        return [model for model in range(len(self.names)) if model != self.baseline]
+
+    @classmethod
+    def sharing(cls, inputs: Mapping[str, Set[str]], baseline: str, plan: Plan) -> "Models":
+        """`inputs` names, for each model, the columns that it shares with the baseline."""
+        shared = {
+            (model, position)
+            for model, name in enumerate(inputs)
+            for position, measure in enumerate(plan.measures)
+            if name != baseline and inputs_of(measure, plan.offers[model]) <= inputs[name]
+        }
+        return cls(list(inputs), list(inputs).index(baseline), shared)
+
+
+def models_of(request: Request, columns: Sequence[ModelColumns], plan: Plan) -> Models | None:
+    """None for one model."""
+    if request.baseline is None:
+        return None
+    if request.variant is None:
+        names = list(request.models or ())
+        of_baseline = columns[_place(request.baseline, names, "models")].inputs.items()
+        inputs = {name: dict(own.inputs.items() & of_baseline).keys() for name, own in zip(names, columns, strict=True)}
+        return Models.sharing(inputs, request.baseline, plan)
+
+    name, variants = normalised(request.baseline), set(request.variant.keys) - {MISSING_LABEL}
+    # A rollout asks before each variant has been seen.
+    names = in_reply_order(variants | {name} if request.sequential else variants)
+    baseline = _place(name, names, "variants")
+    if not (1 if request.sequential else 2) <= len(names) <= MOST_NAMED_LISTS:
+        cause = f"variant has {counted(len(names), 'label')} ({listed(names)})"
+        code = "too_few_models" if len(names) < 2 else "invalid_value"
+        raise InputError(code, f"{cause}. A comparison takes from 2 to {MOST_NAMED_LISTS}.", "variant")
+    return Models(names, baseline)
+
+
+def _place(baseline: str, names: Sequence[str], noun: str) -> int:
+    if baseline not in names:
+        hint = suggestion(baseline, names) or f" They are {listed(names)}."
+        raise InputError("unknown_baseline", f"{option('baseline')} is not one of the {noun}.{hint}", "baseline")
+    return names.index(baseline)
