@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed
+from regscore.core.messages import Note, listed, option, route
 from regscore.pipeline import streaming
 from regscore.pipeline.documents import Document, input_of_tables
 from regscore.pipeline.folders import STANDARD_INPUT, Found, find_files, read_unpacked
@@ -52,9 +52,7 @@ class Files:
                 document = Document(_content(*first), first.table_format, self.parameters)
                 return document.load(route_of, limits, needs_rows=True)
         asked = TableRequest.parse(route_of(self.parameters), self.parameters)
-        obstacle = (
-            "A report" if needs_rows else next(iter(self.companions), None) or streaming.what_needs_the_rows(asked)
-        )
+        obstacle = "A report" if needs_rows else streaming.what_needs_the_rows(asked, self.companions)
         # Small data keeps the row bootstrap, as it has over HTTP.
         is_small = (
             not self.scheduler and sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
@@ -62,7 +60,7 @@ class Files:
         if obstacle is None and not (is_small and streaming.level_of(asked) and asked.route is not Route.summarize):
             given = self._stream(files, asked)
         elif self.scheduler is not None:
-            detail = f"{obstacle} needs all the rows in one process. Leave it out, or leave out --scheduler."
+            detail = f"{obstacle} needs all the rows in one process. Leave it out, or leave out {option('scheduler')}."
             raise InputError("not_mergeable", detail)
         else:
             companions = {
@@ -124,7 +122,8 @@ def _is_large_table(file: Found) -> bool:
 def _table_files(files: Sequence[Found]) -> list[TableFile]:
     for path in (path for path, _ in files if not path.is_file()):
         with naming_file(path):
-            detail = "Only table files on disk can be pooled, not pipes. Summarize it alone, then merge."
+            way_out = f"Give it alone to {route('summarize')}, and the summaries to {route('merge')}."
+            detail = f"Only table files on disk can be pooled, not pipes. {way_out}"
             raise InputError("not_a_table", detail)
     return [TableFile(path, table_format or TableFormat.json) for path, table_format in files]
 
@@ -142,7 +141,9 @@ class SummaryFiles:
         for path in self._paths:
             with naming_file(path):
                 if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".arrow", ".xlsx"):
-                    detail = "This is a table. Summarize it first, or give all tables to evaluate."
+                    detail = (
+                        f"This is a table. Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
+                    )
                     raise InputError("not_a_summary", detail)
                 document = Document(_content(path)).as_json(limits, in_pieces=False)
                 if "summaries" in document:
@@ -178,6 +179,6 @@ def _cluster() -> Any:
     try:
         from regscore.pipeline import cluster
     except ModuleNotFoundError:
-        detail = "--scheduler needs Dask. Install regscore with its dask extra, as in: pip install '.[dask]'"
+        detail = f"{option('scheduler')} needs Dask. Install regscore with its dask extra: pip install '.[dask]'"
         raise InputError("missing_extra", detail) from None
     return cluster

@@ -1,6 +1,6 @@
 """Scores files larger than memory: each batch of rows is summarized, and the summaries are pooled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 from regscore.core.data.bounds import Crossings, check_crossings, pooled_crossings
 from regscore.core.errors import CellError
 from regscore.core.inference.gates import Tally
-from regscore.core.messages import Note
+from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.metrics.inputs import Offer
 from regscore.pipeline.sources import Input
@@ -26,6 +26,7 @@ from regscore.readers.many_tables import (
 from regscore.readers.reading import Part, split_table
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import Units, pooled_units
+from regscore.readers.tables.selection import parameter_of
 from regscore.readers.tables.table import Table
 from regscore.readers.times import with_times_of_batch
 from regscore.schemas.declaration import Route
@@ -57,11 +58,13 @@ class Streamed:
         return [*self.notes_so_far, *check_crossings(self.crossings)]
 
 
-def what_needs_the_rows(asked: TableRequest) -> str | None:
-    """The part of a request that summaries cannot give, if any."""
+def what_needs_the_rows(asked: TableRequest, companions: Iterable[str]) -> str | None:
+    """The part of a request that summaries cannot give, if any, as a message names it."""
     request = Request(**asked.options)
+    if companion := next(iter(companions), None):
+        return option(companion)
     if "id" in asked.choice:
-        return "id"
+        return option("id")
     if asked.route is Route.summarize:
         return None
     if level_of(asked) and "time" in asked.choice:
@@ -69,16 +72,18 @@ def what_needs_the_rows(asked: TableRequest) -> str | None:
     if any(map(asks_for_all, request.metrics)):
         return "The list 'all'"
     if request.segments:
-        return "segments"
+        return option("segments")
     if slicing := slicing_that_needs_the_rows(request):
         return slicing
     plan = _plan(asked)
     if request.gate_groups and any(gate.subject is Tally.answer_rate for gate in plan.gates):
         return "A gate on each group's answer_rate"
-    obstacles = [field for field in asked.choice if field not in Request.of(Route.summarize)]
     # A summary takes clusters only for intervals, and cannot say what was resampled for series.
-    obstacles += [field for field in ["series" if level_of(asked) else "clusters"] if field in asked.choice]
-    return next(iter(obstacles + [each.name for each in plan.measures if each.reductions is None]), None)
+    unusable = "series" if level_of(asked) else "clusters"
+    for name in asked.choice:
+        if name == unusable or name not in Request.of(Route.summarize):
+            return option(parameter_of(name))
+    return next((each.name for each in plan.measures if each.reductions is None), None)
 
 
 def level_of(asked: TableRequest) -> float | None:
