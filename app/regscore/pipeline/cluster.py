@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from logging import CRITICAL, getLogger
-from typing import Any
 
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
@@ -30,9 +29,8 @@ def summarize_on_cluster(
         leaves = client.map(summarize_part, parts, asked=asked, pure=False)
         level = leaves
         while len(level) > 1:
-            level = [
-                client.submit(combine, *level[at : at + _FAN_IN], pure=False) for at in range(0, len(level), _FAN_IN)
-            ]
+            runs = [level[at : at + _FAN_IN] for at in range(0, len(level), _FAN_IN)]
+            level = [client.submit(combine, *run, pure=False) for run in runs]
         shares = {leaf.key: part.share for leaf, part in zip(leaves, parts, strict=True)}
         try:
             for leaf in as_completed(leaves):
@@ -44,15 +42,13 @@ def summarize_on_cluster(
             detail = "Workers kept dying on one part. Check their memory, and that they have this version of regscore."
             raise InputError("cluster_failed", detail) from None
         except (ImportError, CancelledError, OSError) as error:
-            detail = (
-                f"The Dask cluster failed: {quoted(str(error))}. Its scheduler and workers need regscore installed."
-            )
-            raise InputError("cluster_failed", detail) from None
+            way_out = "Its scheduler and workers need regscore installed."
+            raise InputError("cluster_failed", f"The Dask cluster failed: {quoted(str(error))}. {way_out}") from None
     return streamed
 
 
 @contextmanager
-def _client(scheduler: str) -> Iterator[Any]:
+def _client(scheduler: str) -> Iterator[Client]:
     getLogger("distributed").setLevel(CRITICAL)
     with ExitStack() as stack:
         try:
@@ -66,7 +62,7 @@ def _client(scheduler: str) -> Iterator[Any]:
         yield client
 
 
-def _local_cluster() -> Any:
+def _local_cluster() -> LocalCluster:
     # The workers inherit this, so that Ctrl-C reaches this process alone, which then closes them in good order.
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:

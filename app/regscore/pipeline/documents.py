@@ -9,14 +9,15 @@ from typing import Any
 from regscore.core.errors import InputError, UnknownFormatError
 from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
-from regscore.readers.join.history import with_history
-from regscore.readers.join.tables import Read, Reader, read_both
+from regscore.readers.formats.json_table import is_request, is_table
+from regscore.readers.join.tables import Reader, with_history, with_truth
 from regscore.readers.json_body import read_json
-from regscore.readers.json_kinds import OPENS_RECORDS, is_request, is_table
 from regscore.readers.json_summaries import cut_out_summaries
+from regscore.readers.many_tables import passing_over_empty
 from regscore.readers.reading import outline_table, read_table
 from regscore.readers.requests import TableRequest
-from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.read_job import OPENS_RECORDS, ReadJob
+from regscore.readers.tables.table import AnyTable
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DATA_FIELDS, Layout, Request
@@ -33,14 +34,12 @@ class Document:
     companions: Mapping[str, "Document"] = field(default_factory=dict)  # further tables, such as the truth
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
-        fields = None
         if self.table_format is None:
             if route_of(()) is Route.merge:
                 return Input(self._as_merge(limits))
-            fields = self.as_request(limits)
-        if fields is not None:
-            route = route_of(fields)
-            return Input(parse_request(route, fields | self._options_over_json(route), limits))
+            if (fields := self.as_request(limits)) is not None:
+                route = route_of(fields)
+                return Input(parse_request(route, fields | self._options_over_json(route), limits))
 
         asked = TableRequest.parse(route_of(self.parameters), self.parameters)
         if asked.route is Route.merge:
@@ -48,8 +47,8 @@ class Document:
         companions = {name: partial(each.read, limits=limits) for name, each in self.companions.items()}
         return input_of_tables(asked, partial(self.read, limits=limits), companions, limits)
 
-    def read(self, asked: TableRequest, limits: Limits) -> Read:
-        return read_table(asked.job(self.content, self.table_format or TableFormat.json, limits))
+    def read(self, asked: TableRequest, limits: Limits) -> AnyTable:
+        return read_table(asked.job(self.content, self.table_format, limits))
 
     def as_request(self, limits: Limits) -> dict[str, Any] | None:
         """The fields of this JSON, or None if it is a table."""
@@ -59,11 +58,9 @@ class Document:
         fields = read_json(text, limits)
         return None if is_table(fields, {*self.parameters, *self.companions}) else fields
 
-    def as_json(self, limits: Limits, *, in_pieces: bool) -> dict[str, Any]:
-        return read_json(self._text(), limits, in_pieces=in_pieces)
-
     def _as_merge(self, limits: Limits) -> Request:
-        fields, summaries = cut_out_summaries(self._text(), limits) or (self.as_json(limits, in_pieces=False), None)
+        text = self._text()
+        fields, summaries = cut_out_summaries(text, limits) or (read_json(text, limits, in_pieces=False), None)
         request = parse_request(Route.merge, fields | self._options_over_json(Route.merge), limits)
         return request if summaries is None else request.changed(summaries=summaries)
 
@@ -75,9 +72,8 @@ class Document:
         if fields is not None and (not fields or is_request(fields)):
             detail = "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
             raise UnknownFormatError("unsupported_media_type", detail)
-        return outline_table(
-            ReadJob(self.content, self.table_format or TableFormat.json, parse_layout(self.parameters), {}, limits)
-        )
+        layout = parse_layout(self.parameters)
+        return outline_table(ReadJob(self.content, self.table_format or TableFormat.json, layout, {}, limits))
 
     def _options_over_json(self, route: Route) -> dict[str, Any]:
         for name in (*self.companions, *self.parameters):
@@ -88,22 +84,20 @@ class Document:
 
 
 def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, Reader], limits: Limits) -> Input:
-    def or_no_rows(reader: Reader) -> Reader:
-        def tolerant(wants: TableRequest) -> Read:
-            try:
-                return reader(wants)
-            except InputError as error:
-                if error.code == "empty_table" and asked.allows_no_rows:
-                    return wants.no_rows()
-                raise
-
-        return tolerant
-
     if "history" in companions and "history" not in Request.of(asked.route):
         detail = f"{option('history')} does not apply here: the metrics that need it do not merge."
         raise InputError("unknown_field", detail, "history")
-    read = or_no_rows(read)
-    table: Read = read_both(asked, read, or_no_rows(companions["truth"])) if "truth" in companions else read(asked)
-    if "history" in companions:
-        table = with_history(asked, table, or_no_rows(companions["history"]))
-    return Input(asked.filled(table.fields, limits), table.notes, table.columns, table)
+    read = partial(_read_or_no_rows, read)
+    others = {name: partial(_read_or_no_rows, reader) for name, reader in companions.items()}
+    table = with_truth(asked, read, others["truth"]) if "truth" in others else read(asked)
+    if "history" in others:
+        table = with_history(asked, table, others["history"])
+    return Input(asked.fill(table.fields, limits), table.notes, table.columns, table)
+
+
+def _read_or_no_rows(read: Reader, asked: TableRequest) -> AnyTable:
+    if not asked.allows_no_rows:
+        return read(asked)
+    with passing_over_empty():
+        return read(asked)
+    return asked.no_rows()

@@ -1,11 +1,10 @@
 """Files on this machine as a source. Tables are streamed where that is worth it, and summaries can give the answer."""
 
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,11 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, route
 from regscore.pipeline import streaming
 from regscore.pipeline.documents import Document, input_of_tables
-from regscore.pipeline.folders import STANDARD_INPUT, Found, find_files, read_unpacked
+from regscore.pipeline.folders import STANDARD_INPUT, find_files, read_unpacked
 from regscore.pipeline.sources import Input, RouteChoice
-from regscore.readers.join.tables import Read, Reader
-from regscore.readers.many_tables import TableFile, all_files_empty, naming_file, read_tables, without_repeats
+from regscore.readers.join.tables import Reader
+from regscore.readers.json_body import read_json
+from regscore.readers.many_tables import DataFile, all_files_empty, in_file, naming_file, read_tables, without_repeats
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.read_job import is_gzip_name, rough_size
@@ -54,78 +54,66 @@ class Files:
         asked = TableRequest.parse(route_of(self.parameters), self.parameters)
         obstacle = "A report" if needs_rows else streaming.what_needs_the_rows(asked, self.companions)
         # Small data keeps the row bootstrap, as it has over HTTP.
-        is_small = (
-            not self.scheduler and sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
-        )
-        if obstacle is None and not (is_small and streaming.level_of(asked) and asked.route is not Route.summarize):
+        is_small = sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
+        resamples_rows = is_small and streaming.level_of(asked) and asked.route is not Route.summarize
+        if obstacle is None and (self.scheduler or not resamples_rows):
             given = self._stream(files, asked)
         elif self.scheduler is not None:
             detail = f"{obstacle} needs all the rows in one process. Leave it out, or leave out {option('scheduler')}."
             raise InputError("not_mergeable", detail)
         else:
-            companions = {
-                name: _reader(find_files(paths, self.file_format, overrides=False))
-                for name, paths in self.companions.items()
+            found = {
+                name: find_files(each, self.file_format, overrides=False) for name, each in self.companions.items()
             }
+            companions = {name: _reader(each) for name, each in found.items()}
             given = input_of_tables(asked, _reader(files), companions, limits)
-        return replace(given, notes=[*without_repeats(given.notes), *_repeats(files)])
+        return replace(given, notes=[*without_repeats(given.notes), *_repeated_files(files)])
 
-    def _stream(self, files: Sequence[Found], asked: TableRequest) -> Input:
+    def _stream(self, files: Sequence[DataFile], asked: TableRequest) -> Input:
         of_summaries = streaming.summary_request(asked)
-        parts = streaming.split(_table_files(files), of_summaries)
+        parts = streaming.split(files, of_summaries)
         streamed = self._summarize(parts, of_summaries)
         streamed.clues.check_settled()
         if streamed.clues.was_misread:
-            streamed = self._summarize(parts, replace(of_summaries, date_order=streamed.clues.order))
+            streamed = self._summarize(parts, replace(of_summaries, date_order=streamed.clues.choose_order()))
         summary = streamed.summary
         if asked.route is Route.summarize:
-            summary = summary or summarize_rows(asked.filled(asked.no_rows().fields, NO_LIMITS), NO_LIMITS)
+            summary = summary or summarize_rows(asked.fill(asked.no_rows().fields, NO_LIMITS), NO_LIMITS)
         elif summary is None or summary.n_rows == 0:
             raise all_files_empty(asked) if summary is None else no_rows_left(summary.n_dropped)
         # The summary also holds the metrics of the gates, which the reply does not list.
-        return Input(
-            Request(**{"metrics": Request.metrics, **asked.options}), streamed.notes, streamed.columns, summary=summary
-        )
+        request = Request(**{"metrics": Request.metrics, **asked.options})
+        return Input(request, streamed.notes, streamed.columns, summary=summary)
 
     def _summarize(self, parts: Sequence[Part], asked: TableRequest) -> streaming.Streamed:
         with self.progress(sum(part.share for part in parts)) as advance:
             if self.scheduler is None:
-                return streaming.summarize_here(parts, asked, advance)
-            streamed: streaming.Streamed = _cluster().summarize_on_cluster(parts, asked, self.scheduler, advance)
-            return streamed
+                return reduce(streaming.combine, (streaming.summarize_part(part, asked, advance) for part in parts))
+            try:
+                from regscore.pipeline.cluster import summarize_on_cluster
+            except ModuleNotFoundError:
+                way_out = "Install regscore with its dask extra, as in: pip install '.[dask]'"
+                raise InputError("missing_extra", f"{option('scheduler')} needs Dask. {way_out}") from None
+            return summarize_on_cluster(parts, asked, self.scheduler, advance)
 
 
-def _reader(files: Sequence[Found]) -> Reader:
+def _reader(files: Sequence[DataFile]) -> Reader:
     if len(files) > 1:
-        return partial(read_tables, _table_files(files))
+        return partial(read_tables, files)
     path, table_format = files[0]
     with naming_file(path):
         document = Document(_content(path, table_format), table_format)
-
-    def read(asked: TableRequest) -> Read:
-        with naming_file(path):
-            return document.read(asked, NO_LIMITS)
-
-    return read
+    return naming_file(path)(partial(document.read, limits=NO_LIMITS))
 
 
-def _repeats(files: Sequence[Found]) -> list[Note]:
+def _repeated_files(files: Sequence[DataFile]) -> list[Note]:
     repeated = [path.name for path, count in Counter(file.path.resolve() for file in files).items() if count > 1]
     message = f"The rows of a file count each time that it is named, and these are named again: {listed(repeated)}."
     return [Note("repeated_file", message)] if repeated else []
 
 
-def _is_large_table(file: Found) -> bool:
+def _is_large_table(file: DataFile) -> bool:
     return file.table_format is not None and file.path.is_file() and rough_size(file.path) > _SMALL_FILE_BYTES
-
-
-def _table_files(files: Sequence[Found]) -> list[TableFile]:
-    for path in (path for path, _ in files if not path.is_file()):
-        with naming_file(path):
-            way_out = f"Give it alone to {route('summarize')}, and the summaries to {route('merge')}."
-            detail = f"Only table files on disk can be pooled, not pipes. {way_out}"
-            raise InputError("not_a_table", detail)
-    return [TableFile(path, table_format or TableFormat.json) for path, table_format in files]
 
 
 class SummaryFiles:
@@ -145,7 +133,7 @@ class SummaryFiles:
                         f"This is a table. Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
                     )
                     raise InputError("not_a_summary", detail)
-                document = Document(_content(path)).as_json(limits, in_pieces=False)
+                document = read_json(read_unpacked(path), limits, in_pieces=False)
                 if "summaries" in document:
                     summaries += parse_request(Route.merge, document).summaries
                     fields |= document
@@ -163,22 +151,11 @@ class SummaryFiles:
         except InputError as error:
             if error.field != "summaries" or error.index is None or error.index >= len(self._file_of_summary):
                 raise
-            with naming_file(self._file_of_summary[error.index]):
-                raise
+            raise in_file(self._file_of_summary[error.index], error) from None
 
 
-def _content(path: Path, table_format: TableFormat | None = None) -> bytes | Path:
-    if path == STANDARD_INPUT:
-        return sys.stdin.buffer.read()
-    if not path.is_file() or (table_format is None and is_gzip_name(path)):
-        return read_unpacked(path)  # a pipe can be read only once
+def _content(path: Path, table_format: TableFormat | None) -> bytes | Path:
+    """A pipe can be read only once, and only the readers of tables unpack as they go."""
+    if path == STANDARD_INPUT or not path.is_file() or (table_format is None and is_gzip_name(path)):
+        return read_unpacked(path)
     return path
-
-
-def _cluster() -> Any:
-    try:
-        from regscore.pipeline import cluster
-    except ModuleNotFoundError:
-        detail = f"{option('scheduler')} needs Dask. Install regscore with its dask extra: pip install '.[dask]'"
-        raise InputError("missing_extra", detail) from None
-    return cluster

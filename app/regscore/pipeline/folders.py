@@ -1,13 +1,13 @@
 """The files that the command line's paths stand for, and the format of each."""
 
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from regscore.core.errors import InputError, UnknownFormatError, UnreadableError
-from regscore.core.messages import escaped, option
-from regscore.readers.many_tables import naming_file
+from regscore.core.messages import option
+from regscore.readers.many_tables import DataFile, in_file, naming_file
 from regscore.readers.tables.read_job import OBJECTS_ON_LINES, is_gzip_name, open_unpacked
 from regscore.readers.tables.table_format import TableFormat, format_of_file
 
@@ -17,26 +17,23 @@ STANDARD_INPUT = Path("-")
 _SIGNS_OF_STALE_FILES = {"_delta_log": "a Delta table. Export it first", "_temporary": "unfinished. Let its job end"}
 
 
-class Found(NamedTuple):
-    path: Path
-    table_format: TableFormat | None  # None for JSON, which may be a request
-
-
-def find_files(paths: Sequence[Path], stated_format: str | None, *, overrides: bool) -> list[Found]:
+def find_files(paths: Sequence[Path], stated_format: str | None, *, overrides: bool) -> list[DataFile]:
     """The stated format serves files whose names tell none. With `overrides`, also any that is named by itself."""
     found = []
     for path in paths:
         is_folder = path != STANDARD_INPUT and path.is_dir()
         files = list(_files_in(path, frozenset())) if is_folder else [path]
         if not files:
-            raise InputError("empty_table", f"{escaped(str(path))}: The folder has no file of data.")
+            raise in_file(path, InputError("empty_table", "The folder has no file of data."))
         for file in files:
             with naming_file(file):
-                found.append(Found(file, _format(file, stated_format, overrides and not is_folder)))
+                found.append(DataFile(file, _format(file, stated_format, overrides and not is_folder)))
     return found
 
 
 def read_unpacked(path: Path, size: int = -1) -> bytes:
+    if path == STANDARD_INPUT:
+        return sys.stdin.buffer.read(size)
     try:
         with open_unpacked(path) as file:
             return file.read(size)
@@ -53,7 +50,7 @@ def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             continue
         if path.name in _SIGNS_OF_STALE_FILES:
             cause = f"It has {path.name}, so it is {_SIGNS_OF_STALE_FILES[path.name]}, or name the files to read."
-            raise InputError("not_a_table", f"{escaped(str(folder))}: {cause}")
+            raise in_file(folder, InputError("not_a_table", cause))
         if path.is_dir():
             yield from _files_in(path, above | {folder.resolve()})
         elif path.suffix or not path.name.startswith("_"):

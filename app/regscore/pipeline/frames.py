@@ -12,19 +12,19 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from regscore.core.errors import InputError
 from regscore.core.messages import option, shortened
 from regscore.pipeline.documents import input_of_tables
-from regscore.pipeline.python_labels import in_order, spelling
+from regscore.pipeline.python_labels import in_order
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.formats.nested_columns import as_records, columns_to_read, log_columns
 from regscore.readers.formats.typed_columns import as_series, typed_batches
+from regscore.readers.label_spellings import spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.columns import select_columns
-from regscore.readers.tables.label_cells import spelled
-from regscore.readers.tables.long_format import watching_for_long_format
+from regscore.readers.tables.long_format import watch_for_long_format
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.rules import no_row_kept
 from regscore.readers.tables.table import Batch, Table
 from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.where import empty_table
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS
 from regscore.schemas.limits import Limits
 
@@ -69,15 +69,14 @@ class _Frame:
 
     def read(self, asked: TableRequest, limits: Limits) -> Table:
         job = asked.job(b"", TableFormat.arrow, limits)
-        table = Table.joining(list(watching_for_long_format(self._batches(job))), limits)
+        table = Table(list(watch_for_long_format(self._batches(job))), limits)
         if not len(table):
-            empty = InputError("empty_table", "The frame has no rows.")
-            raise no_row_kept(job.layout.where) if job.layout.where else empty
+            raise empty_table(job.layout.where, "The frame has no rows.")
         groups = table.fields.get("groups", {})
         for name, column in zip(self._names, self._columns, strict=True):
             if name in groups and isinstance(column, pa.ChunkedArray) and getattr(column.type, "ordered", False):
                 categories = pa.chunked_array([chunk.dictionary for chunk in column.chunks]).unique()
-                groups[name] = in_order(groups[name], spelled(as_series(pa.chunked_array([categories]))).to_list())
+                groups[name] = in_order(groups[name], spell_cells(as_series(pa.chunked_array([categories]))).to_list())
         return table
 
     def _batches(self, job: ReadJob) -> Iterator[Batch]:
@@ -135,8 +134,11 @@ def _of_pandas(column: Any) -> Any:
 def _as_text(column: Any) -> pa.Array:
     """For types that Arrow lacks, or mixed ones. Objects with no spelling get a type that the reader refuses."""
     texts: list[str | None] = []
-    for cell in map(spelling, column):
+    for cell in map(spell_object, column):
         if not isinstance(cell, str | float | Integral | None):
             return pa.opaque(pa.null(), type(cell).__name__, "python").wrap_array(pa.nulls(len(column)))
-        texts.append(None if cell is None or cell != cell else cell if isinstance(cell, str) else str(int(cell)))
+        if cell is None or cell != cell:
+            texts.append(None)
+        else:
+            texts.append(cell if isinstance(cell, str) else str(int(cell)))
     return pa.array(texts, pa.string())

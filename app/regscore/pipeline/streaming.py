@@ -12,23 +12,14 @@ from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.metrics.inputs import Offer
 from regscore.pipeline.sources import Input
-from regscore.readers.date_orders import OrderClues
-from regscore.readers.many_tables import (
-    TableFile,
-    check_same_columns,
-    empty_file_note,
-    in_file,
-    jobs_of,
-    naming_file,
-    notes_of,
-    passing_over_empty,
-)
+from regscore.readers import many_tables
+from regscore.readers.many_tables import DataFile, in_file, naming_file
 from regscore.readers.reading import Part, split_table
 from regscore.readers.requests import TableRequest
-from regscore.readers.tables.column_units import Units, pooled_units
-from regscore.readers.tables.selection import parameter_of
+from regscore.readers.tables.column_units import ColumnUnits, pool_units
+from regscore.readers.tables.names import parameter_of
 from regscore.readers.tables.table import Table
-from regscore.readers.times import with_times_of_batch
+from regscore.readers.times import OrderClues, with_times_of_batch
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DEFAULT_CONFIDENCE, Request
 from regscore.schemas.kinds import level_and_column
@@ -48,7 +39,7 @@ class Streamed:
     columns: dict[str, list[str]] = field(default_factory=dict)
     notes_so_far: list[Note] = field(default_factory=list)
     first_path: Path = Path()
-    units: Units = field(default_factory=dict)
+    units: ColumnUnits = field(default_factory=dict)
     crossings: Sequence[Crossings] = ()
     clues: OrderClues = field(default_factory=OrderClues)
 
@@ -108,9 +99,9 @@ def _plan(asked: TableRequest) -> Plan:
     return make_plan(Request(**asked.options), n_outputs, [offer])
 
 
-def split(files: Sequence[TableFile], asked: TableRequest) -> list[Part]:
+def split(files: Sequence[DataFile], asked: TableRequest) -> list[Part]:
     parts = []
-    for path, job in jobs_of(files, asked):
+    for path, job in many_tables.jobs_of(files, asked):
         with naming_file(path):
             parts += split_table(job)
     return parts
@@ -118,38 +109,29 @@ def split(files: Sequence[TableFile], asked: TableRequest) -> list[Part]:
 
 def summarize_part(part: Part, asked: TableRequest, advance: Callable[[float], None] = lambda _: None) -> Streamed:
     streamed, progress = Streamed(), 0.0
-    with naming_file(part.path), passing_over_empty():
+    with naming_file(part.path), many_tables.passing_over_empty():
         for table in part.batches():
             streamed = combine(streamed, _summarize_batch(table, part.path, asked))
             advance(part.share * (table.progress - progress))
             progress = table.progress
     advance(part.share * (1 - progress))
-    return (
-        streamed
-        if streamed.summary is not None
-        else Streamed(notes_so_far=[*streamed.notes_so_far, empty_file_note(part.path, asked)])
-    )
+    if streamed.summary is None:
+        return Streamed(notes_so_far=[*streamed.notes_so_far, many_tables.empty_file_note(part.path, asked)])
+    return streamed
 
 
 def _summarize_batch(table: Table, path: Path, asked: TableRequest) -> Streamed:
-    notes = notes_of(path, table)
+    notes = many_tables.notes_of(path, table)
     if not len(table):
         return Streamed(notes_so_far=notes)
-    given = Input(asked.filled(table.fields, NO_LIMITS), places=table)
+    given = Input(asked.fill(table.fields, NO_LIMITS), places=table)
     try:
         request, clues = with_times_of_batch(given.request, asked.date_order)
         summary = summarize_rows(request, NO_LIMITS, is_batch=True)
     except CellError as error:
         raise given.locate(error) from None
-    clues = clues.reworded(lambda refusal: in_file(path, given.locate(refusal)))
+    clues = clues.reword(lambda refusal: in_file(path, given.locate(refusal)))
     return Streamed(summary, table.columns, notes, path, table.units, summary.crossings, clues)
-
-
-def summarize_here(parts: Sequence[Part], asked: TableRequest, advance: Callable[[float], None]) -> Streamed:
-    streamed = Streamed()
-    for part in parts:
-        streamed = combine(streamed, summarize_part(part, asked, advance))
-    return streamed
 
 
 def combine(*parts: Streamed) -> Streamed:
@@ -158,11 +140,11 @@ def combine(*parts: Streamed) -> Streamed:
     if not filled:
         return Streamed(notes_so_far=notes)
     first, first_summary = filled[0]
-    units: Units = {}
+    units: ColumnUnits = {}
     for part, _ in filled:
-        check_same_columns(first.columns, part.columns, part.first_path)
         with naming_file(part.first_path):
-            units = pooled_units(units, part.units)
+            many_tables.check_same_columns(first.columns, part.columns)
+            units = pool_units(units, part.units)
     # A column's name may differ in letter case from file to file; the first file's spelling holds.
     summaries = [
         replace(

@@ -9,7 +9,8 @@ import polars as pl
 from regscore.core.data.arrays import Floats
 from regscore.core.errors import InputError
 from regscore.core.messages import quoted
-from regscore.readers.date_orders import ORDERS
+
+ORDERS = ("day", "month", "year")  # what a date such as 02/03/04 may have first
 
 # Text is first brought to one spelling, in which a space parts the pieces of a date.
 _SHAPE = (

@@ -44,7 +44,7 @@ _CRASHED = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
 _PIECE_BYTES, _LAST_PIECES = 2**10, 256
 _LAST_LINES = 40
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 _log = logging.getLogger(__name__)
 
@@ -90,15 +90,15 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_child=_idle.clear)
 
 
-def run_isolated(work: Callable[[ReadJob], Result], job: ReadJob) -> Result:
+def run_isolated(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
     with _places:
         try:
             outcome = _ask(_idle_child() or _Child(), work, job)
         except DecoderKilledError:
-            outcome = _ask(_Child(), work, job)
+            outcome = _ask(_Child(), work, job)  # once more, since the file was not at fault
     if isinstance(outcome, Exception):
         raise outcome
-    return cast(Result, outcome)
+    return cast(Returned, outcome)
 
 
 def _ask(child: _Child, work: Callable[[ReadJob], object], job: ReadJob) -> object:
@@ -126,19 +126,18 @@ def _cause_of_death(child: _Child, job: ReadJob) -> Exception:
     name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
     _log.info("The table decoder was ended by %s.%s", name, child.last_words())
     if name in _AT_A_CAP:
-        return swollen()
+        return too_large_to_decode()
     if name in _CRASHED:
         return job.damaged()
     return DecoderKilledError(f"The table decoder was ended by {name}. The machine may be short of memory. Try again.")
 
 
-def swollen() -> TooLargeError:
-    return TooLargeError(
-        "too_large_to_decode",
+def too_large_to_decode() -> TooLargeError:
+    detail = (
         "Decoding the file takes more memory or time than REGSCORE_MAX_BODY_BYTES allows for. It is damaged, far "
-        "larger than its bytes suggest, or a sheet with a stray cell far from its table. Write it again with only "
-        "what is needed.",
+        "larger than its bytes suggest, or a sheet with a stray cell far from its table. Write only what is needed."
     )
+    return TooLargeError("too_large_to_decode", detail)
 
 
 def serve() -> None:
@@ -165,6 +164,7 @@ def serve() -> None:
 
 
 def _cap(job: ReadJob | None) -> None:
+    """The memory and the time for a job from a stranger. None lifts the caps."""
     if sys.platform != "win32":
         _, hard = resource.getrlimit(resource.RLIMIT_DATA)
         soft = hard

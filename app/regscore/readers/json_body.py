@@ -30,12 +30,13 @@ _ALWAYS_AFFORDABLE_BYTES = 2**22
 _MOST_ROWS_IN_AN_ITEM = 10_000  # a sound item is one row; rows of rows are cut only to be refused sooner
 _DEEPEST_ARRAY = 5  # truth, models, a model, its quantiles, a level
 # Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.
-_STRING = rb'"(?:[^"\\]++|\\.|)*+"'
-_SPACE = rb"[ \t\r\n]*+"
-_OPENS_VALUE = re.compile(rb"%b:%b\[" % (_SPACE, _SPACE))
-_CLOSES_VALUE = re.compile(rb"%b(?:\}%b|)*+(?:\Z|,%b%b%b:)" % (_SPACE, _SPACE, _SPACE, _STRING, _SPACE), re.DOTALL)
-_OPENS_ARRAY = re.compile(rb"%b\[" % _SPACE)
-_BLANK = re.compile(_SPACE)
+STRING = rb'"(?:[^"\\]++|\\.|)*+"'
+SPACE = rb"[ \t\r\n]*+"
+_OPENS_VALUE = re.compile(rb"%b:%b\[" % (SPACE, SPACE))
+_CLOSES_VALUE = re.compile(rb"%b(?:\}%b|)*+(?:\Z|,%b%b%b:)" % (SPACE, SPACE, SPACE, STRING, SPACE), re.DOTALL)
+_OPENS_ARRAY = re.compile(rb"%b\[" % SPACE)
+_BLANK = re.compile(SPACE)
+_EXAMPLE = '{"y_true": [1], "y_pred": [2]}'
 _POSITION = re.compile(r" at line \d+ column \d+$")
 
 
@@ -46,7 +47,7 @@ def read_json(text: bytes, limits: Limits, *, in_pieces: bool = True) -> dict[st
     if len(text) > _ALWAYS_AFFORDABLE_BYTES and _OPENS_ARRAY.match(text):
         raise _not_an_object()
     outline, arrays = _cut_out_long_arrays(text, limits) if in_pieces and len(text) > PIECE_BYTES else (text, {})
-    fields = _decode(affordable(outline, limits), is_whole=not arrays)
+    fields = decode(outline, limits, is_whole=not arrays)
     if not isinstance(fields, dict):
         raise _not_an_object()
     if arrays:
@@ -67,9 +68,7 @@ def _put_back(holder: dict[str, Any], arrays: dict[str, LongArray], depth: int) 
 
 
 def _not_an_object() -> InputError:
-    return InputError(
-        "invalid_type", 'The body must be one JSON object of arrays, as in {"y_true": [1], "y_pred": [2]}.'
-    )
+    return InputError("invalid_type", f"The body must be one JSON object of arrays, as in {_EXAMPLE}.")
 
 
 def _count_commas(text: bytes) -> int:
@@ -78,26 +77,27 @@ def _count_commas(text: bytes) -> int:
     return sum(int(np.count_nonzero(codes[at : at + 2**18] == ord(","))) for at in range(0, len(codes), 2**18))
 
 
-def affordable(text: bytes, limits: Limits) -> bytes:
-    """Text that is about to be decoded at once. A list, an object or a key takes the memory of several numbers."""
+def enforce_decoding_cost(text: bytes, limits: Limits) -> None:
+    """Of text that is about to be decoded at once. A list, an object or a key takes the memory of several numbers."""
     if len(text) > _ALWAYS_AFFORDABLE_BYTES:
         limits.enforce_values(_count_commas(text) + 4 * sum(map(text.count, (b"[", b"{", b'":'))))
-    return text
 
 
-def _decode(text: bytes, is_whole: bool) -> Any:
+def decode(text: bytes, limits: Limits, *, is_whole: bool = False) -> Any:
+    """A refusal gives a line and a column only in a text that is whole."""
+    enforce_decoding_cost(text, limits)
     text = text.removeprefix(codecs.BOM_UTF8)
     try:
         return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True)
     except ValueError as error:
-        raise unreadable(text, str(error), is_whole) from None
+        raise invalid_json(text, str(error), is_whole) from None
 
 
-def unreadable(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
+def invalid_json(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
     position = _POSITION.search(complaint)
     cause = shortened(_POSITION.sub("", complaint)) + (position[0] if position and is_whole else "")
     if not text.strip():
-        return UnreadableError("invalid_json", 'The body is empty. Send JSON, such as {"y_true": [1], "y_pred": [2]}.')
+        return UnreadableError("invalid_json", f"The body is empty. Send JSON, such as {_EXAMPLE}.")
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "unicode" in complaint:
         way_out = "JSON must be in the encoding UTF-8."
     elif text.lstrip()[:1] not in b"{[" or "trailing characters" in complaint:
@@ -109,7 +109,7 @@ def unreadable(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
 
 def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, dict[str, LongArray]]:
     """The text with a unique name in place of each long array that holds no strings, and the arrays by name."""
-    up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b|)*+' % (PIECE_BYTES, _STRING), re.DOTALL)
+    up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b|)*+' % (PIECE_BYTES, STRING), re.DOTALL)
     view, marker = memoryview(text), secrets.token_hex(16)
     kept: list[bytes | memoryview] = []
     arrays: dict[str, LongArray] = {}
@@ -140,7 +140,7 @@ class _ArrayText(LongArray):
 
     def pieces(self) -> Iterator[list[Any]]:
         for piece in self._texts():
-            yield _decode(piece, is_whole=False)
+            yield decode(piece, self._limits)
 
     def number_pieces(self) -> Iterator[list[Any] | Floats]:
         for piece in self._texts():
@@ -149,7 +149,7 @@ class _ArrayText(LongArray):
                 # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f" in it.
                 packed = None if b"t" in piece or b"f" in piece else struct.Struct(f"{len(items)}d").pack(*items)
             except orjson.JSONDecodeError:
-                items, packed = _decode(piece, is_whole=False), None  # orjson is quicker, but does not read NaN
+                items, packed = decode(piece, self._limits), None  # orjson is quicker, but does not read NaN
             except struct.error:
                 packed = None
             yield items if packed is None else np.frombuffer(packed)
@@ -162,8 +162,9 @@ class _ArrayText(LongArray):
             end = self._next_comma(at)
             piece = b"".join((b"[", view[at:end], b"]"))
             if (at, end) != (self._start, self._stop) and _BLANK.fullmatch(text, at, end):
-                raise unreadable(piece, "a comma has no value beside it", is_whole=False)
-            yield affordable(piece, self._limits)
+                raise invalid_json(piece, "a comma has no value beside it", is_whole=False)
+            enforce_decoding_cost(piece, self._limits)
+            yield piece
             at = end + 1
 
     def _next_comma(self, start: int) -> int:

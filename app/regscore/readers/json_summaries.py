@@ -8,25 +8,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import jiter
-
 from regscore.core.cancellation import checkpoint
-from regscore.readers.json_body import PIECE_BYTES, affordable, unreadable
+from regscore.readers.json_body import PIECE_BYTES, SPACE, STRING, decode
 from regscore.schemas.limits import Limits
 
 _DEEPEST_OBJECT = 4  # a summary, a slice, its statistics, and one to spare
-_STRING = rb'"(?:[^"\\]++|\\.)*+"'
-_SPACE = rb"[ \t\r\n]*+"
-_KEY = rb'"summaries"%b:' % _SPACE
+_KEY = rb'"summaries"%b:' % SPACE
 
 
 def _object(depth: int) -> bytes:
     inner = b"|" + _object(depth - 1) if depth > 1 else b""
-    return rb'\{(?:[^{}"]++|%b%b)*+\}' % (_STRING, inner)
+    return rb'\{(?:[^{}"]++|%b%b)*+\}' % (STRING, inner)
 
 
-_UP_TO_THE_LIST = re.compile(rb'%b\{(?:[^{}"]++|(?!%b)%b)*+%b%b\[' % (_SPACE, _KEY, _STRING, _KEY, _SPACE), re.DOTALL)
-_ITEM = re.compile(rb"%b(%b)%b([,\]])" % (_SPACE, _object(_DEEPEST_OBJECT), _SPACE), re.DOTALL)
+_UP_TO_THE_LIST = re.compile(rb'%b\{(?:[^{}"]++|(?!%b)%b)*+%b%b\[' % (SPACE, _KEY, STRING, _KEY, SPACE), re.DOTALL)
+_ITEM = re.compile(rb"%b(%b)%b([,\]])" % (SPACE, _object(_DEEPEST_OBJECT), SPACE), re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ class SummaryTexts:
     limits: Limits
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (_decode(self.text[start:end], self.limits) for start, end in self.spans)
+        return (decode(self.text[start:end], self.limits) for start, end in self.spans)
 
 
 def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], SummaryTexts] | None:
@@ -54,13 +50,5 @@ def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], Summ
         at = item.end()
         if item[2] == b"]":
             limits.enforce_values(n_values)
-            return _decode(b"%b{}]%b" % (opening[0], text[at:]), limits), SummaryTexts(text, spans, limits)
+            return decode(b"%b{}]%b" % (opening[0], text[at:]), limits), SummaryTexts(text, spans, limits)
     return None
-
-
-def _decode(text: bytes, limits: Limits) -> Any:
-    affordable(text, limits)
-    try:
-        return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True)
-    except ValueError as error:
-        raise unreadable(text, str(error), is_whole=False) from None

@@ -14,23 +14,23 @@ import polars as pl
 
 from regscore.core.data.labels import Labels
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, escaped, option, quoted, shortened
+from regscore.core.messages import Note, escaped, option, quoted, route, shortened
+from regscore.readers.label_spellings import spell_cells
 from regscore.readers.reading import read_table, shared_log_columns
 from regscore.readers.requests import TableRequest
-from regscore.readers.tables.column_units import Units, pooled_units
-from regscore.readers.tables.label_cells import spelled
+from regscore.readers.tables.column_units import ColumnUnits, pool_units
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.rules import no_row_kept
-from regscore.readers.tables.table import Table
+from regscore.readers.tables.table import AnyTable, Table
 from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.where import empty_table
 from regscore.schemas.limits import NO_LIMITS
 
 _MOST_NOTES_OF_A_KIND = 20
 
 
-class TableFile(NamedTuple):
+class DataFile(NamedTuple):
     path: Path
-    table_format: TableFormat
+    table_format: TableFormat | None  # None for JSON, which may be a request
 
 
 @contextmanager
@@ -57,19 +57,19 @@ def passing_over_empty() -> Iterator[None]:
             raise
 
 
-def jobs_of(files: Sequence[TableFile], asked: TableRequest) -> list[tuple[Path, ReadJob]]:
+def jobs_of(files: Sequence[DataFile], asked: TableRequest) -> list[tuple[Path, ReadJob]]:
+    if pipes := [path for path, _ in files if not path.is_file()]:
+        way_out = f"Give it alone to {route('summarize')}, and the summaries to {route('merge')}."
+        detail = f"Only table files on disk can be pooled, not pipes. {way_out}"
+        raise in_file(pipes[0], InputError("not_a_table", detail))
     jobs = [asked.job(path, table_format, NO_LIMITS) for path, table_format in files]
     shared = shared_log_columns(jobs)
-    return [
-        (file.path, replace(job, log_columns=shared) if job.takes("tensor") else job)
-        for file, job in zip(files, jobs, strict=True)
-    ]
+    jobs = [replace(job, log_columns=shared) if job.may_nest else job for job in jobs]
+    return [(file.path, job) for file, job in zip(files, jobs, strict=True)]
 
 
 def all_files_empty(asked: TableRequest) -> InputError:
-    if asked.layout.where:
-        return no_row_kept(asked.layout.where)
-    return InputError("empty_table", "None of the files has a row of data.")
+    return empty_table(asked.layout.where, "None of the files has a row of data.")
 
 
 def empty_file_note(path: Path, asked: TableRequest) -> Note:
@@ -93,17 +93,16 @@ def notes_of(path: Path, table: Table) -> list[Note]:
     return [Note(code, f"{shortened(path.name)}: {message}") for code, message in table.notes]
 
 
-def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[str]], path: Path) -> None:
+def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[str]]) -> None:
     """Each file's columns are found on their own, and a usual name may pick another column in another file."""
     for field in ("y_true", "y_pred"):
         for expected, found in zip(first.get(field, ()), other.get(field, ()), strict=True):
             if expected.casefold() != found.casefold():
                 cause = f"{field} would be {quoted(found)} here, but {quoted(expected)} in an earlier file."
-                way_out = f"Name the column with {option(field)}."
-                raise in_file(path, InputError("ambiguous_column", f"{cause} {way_out}", field))
+                raise InputError("ambiguous_column", f"{cause} Name the column with {option(field)}.", field)
 
 
-class StackedTables:
+class StackedTables(AnyTable):
     """The columns take the first file's spelling."""
 
     def __init__(self, tables: Sequence[tuple[Path, Table]], notes: list[Note]) -> None:
@@ -111,11 +110,12 @@ class StackedTables:
         self._starts = [0, *accumulate(len(table) for _, table in tables)]
         self.columns = tables[0][1].columns
         self.notes = notes
-        self.units: Units = {}
+        self.units: ColumnUnits = {}
         for path, table in tables:
             with naming_file(path):
-                self.units = pooled_units(self.units, table.units)
-        self.fields = {name: _stacked([table.fields[name] for _, table in tables]) for name in tables[0][1].fields}
+                check_same_columns(self.columns, table.columns)
+                self.units = pool_units(self.units, table.units)
+        self.fields = {name: _stack([table.fields[name] for _, table in tables]) for name in tables[0][1].fields}
         for _, table in tables:
             table.fields.clear()  # they are copied, and may be most of the memory in use
 
@@ -130,7 +130,7 @@ class StackedTables:
         return f"{escaped(str(path))}: {table.place(own_name, index - self._starts[at], output)}"
 
 
-def read_tables(files: Sequence[TableFile], asked: TableRequest) -> StackedTables:
+def read_tables(files: Sequence[DataFile], asked: TableRequest) -> StackedTables:
     tables, notes = [], []
     for path, job in jobs_of(files, asked):
         table = None
@@ -140,17 +140,15 @@ def read_tables(files: Sequence[TableFile], asked: TableRequest) -> StackedTable
         notes += [empty_file_note(path, asked)] if table is None else notes_of(path, table)
     if not tables:
         raise all_files_empty(asked)
-    for path, table in tables:
-        check_same_columns(tables[0][1].columns, table.columns, path)
     return StackedTables(tables, notes)
 
 
-def _stacked(parts: Sequence[Any]) -> Any:
+def _stack(parts: Sequence[Any]) -> Any:
     if isinstance(parts[0], dict):
         columns = zip(*(part.values() for part in parts), strict=True)
-        return {name: _stacked(column) for name, column in zip(parts[0], columns, strict=True)}
+        return {name: _stack(column) for name, column in zip(parts[0], columns, strict=True)}
     if isinstance(parts[0], pl.Series):
-        return pl.concat(parts if len({part.dtype for part in parts}) == 1 else map(spelled, parts))
+        return pl.concat(parts if len({part.dtype for part in parts}) == 1 else map(spell_cells, parts))
     if isinstance(parts[0], Labels):
         offsets = accumulate((len(part.keys) for part in parts), initial=0)
         codes = np.concatenate([part.codes.astype(np.intp) + at for part, at in zip(parts, offsets, strict=False)])

@@ -3,7 +3,7 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar, cast
@@ -14,16 +14,17 @@ import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError
 from regscore.readers.formats import arrow, delimited, json_table, ndjson, parquet, text, workbook
-from regscore.readers.isolation import run_isolated, swollen
+from regscore.readers.isolation import run_isolated, too_large_to_decode
 from regscore.readers.logs.paths import LogColumns
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.survey import survey
-from regscore.readers.tables.long_format import watching_for_long_format
+from regscore.readers.tables.columns import outline_of
+from regscore.readers.tables.long_format import watch_for_long_format
 from regscore.readers.tables.names import MissingColumnError
 from regscore.readers.tables.read_job import ReadJob, rough_size
-from regscore.readers.tables.rules import no_row_kept
 from regscore.readers.tables.table import Table
 from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.where import empty_table
 from regscore.schemas.replies import TableOutline
 
 _READERS = {
@@ -48,15 +49,13 @@ _DECODER_FAULTS = (
     zlib.error,
 )
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 def read_table(job: ReadJob) -> Table:
     table = _run(_whole_table, job)
-    if not len(table) and job.layout.where:
-        raise no_row_kept(job.layout.where)
     if not len(table):
-        raise InputError("empty_table", "The table names its columns but has no rows of data. Check the export.")
+        raise empty_table(job.layout.where, "The table names its columns but has no rows of data. Check the export.")
     return table
 
 
@@ -71,29 +70,30 @@ class Part:
     path: Path
     share: float  # Its rough size in bytes.
     _job: ReadJob
-    _row_groups: parquet.Run | None = None
+    _row_groups: range | None = None  # of a Parquet file
+    _n_rows: int = 0  # where it is known beforehand
 
     def batches(self) -> Iterator[Table]:
         """Some may have no rows. A totals row is refused or noted only at the end, so read them all."""
-        if not self.share and self._row_groups is None:
+        if not self.share and self._row_groups is None:  # an empty file
             return
-        job = _seekable(self._job)
+        job = _unpack_unless_text(self._job)
         if job.table_format == TableFormat.xlsx:
             yield run_isolated(_whole_table, job)
             return
         with _refusing_faults(job):
-            run = self._row_groups
-            batches = parquet.batches(job, run.groups) if run else _READERS[job.table_format].batches(job)
+            reader = _READERS[job.table_format]
+            batches = reader.batches(job) if self._row_groups is None else parquet.batches(job, self._row_groups)
             rows, units = 0, None
-            for count, batch in enumerate(watching_for_long_format(batches), 1):
+            for count, batch in enumerate(watch_for_long_format(batches), 1):
                 rows += len(batch.rows)
-                table = Table.joining([batch], job.limits, units)
-                units = table.units
-                yield replace(table, progress=self._progress(count, rows))
+                table = Table([batch], job.limits, units)
+                units, table.progress = table.units, self._progress(count, rows)
+                yield table
 
     def _progress(self, batches: int, rows: int) -> float:
-        if self._row_groups and self._row_groups.rows:
-            return rows / self._row_groups.rows
+        if self._n_rows:
+            return rows / self._n_rows
         if self._job.is_text:  # Each block of the file makes one batch.
             return min(batches * text.BLOCK_BYTES / self.share, 1.0)
         return 1.0
@@ -109,25 +109,27 @@ def split_table(job: ReadJob) -> list[Part]:
                 return [Part(path, 0.0, job)]
         job.check()
         if job.table_format == TableFormat.parquet and not job.is_packed:
-            return [Part(path, run.share, job, run) for run in parquet.split(job)]
+            runs = parquet.split(job)
+            total = sum(runs.values())
+            return [Part(path, job.size * (rows / total if total else 1), job, run, rows) for run, rows in runs.items()]
         return [Part(path, float(rough_size(path)), job)]
 
 
 def shared_log_columns(jobs: Sequence[ReadJob]) -> LogColumns | None:
     """The columns of trusted files that are one log, in which a whole file may hold nothing but errors."""
+    logs = [job for job in jobs if job.may_nest]
 
     def chunks() -> Iterator[Records]:
-        for job in (job for job in jobs if job.takes("tensor")):
+        for job in logs:
             # A file's own fault is refused, with its name, when it is read.
             with suppress(InputError), _refusing_faults(job):
                 job.check()
-                yield from _READERS[job.table_format].chunks(_seekable(job))
+                yield from _READERS[job.table_format].chunks(_unpack_unless_text(job))
 
-    first = next((job for job in jobs if job.takes("tensor")), None)
     try:
-        found = survey(chunks(), first) if first and jobs[1:] else None
+        found = survey(chunks(), logs[0]) if logs and len(jobs) > 1 else None
     except MissingColumnError:
-        if all(job.is_text and job.takes("tensor") for job in jobs):
+        if all(job.is_text and job.may_nest for job in jobs):
             raise
         return None
     except InputError:
@@ -135,7 +137,7 @@ def shared_log_columns(jobs: Sequence[ReadJob]) -> LogColumns | None:
     return None if found is None or (found.are_flat and found.is_settled) else found
 
 
-def _seekable(job: ReadJob) -> ReadJob:
+def _unpack_unless_text(job: ReadJob) -> ReadJob:
     """Text is unpacked as it is read. The other formats are not read from start to end."""
     if job.is_text or not job.is_packed:
         return job
@@ -143,11 +145,11 @@ def _seekable(job: ReadJob) -> ReadJob:
         return replace(job, source=file.read())
 
 
-def _run(work: Callable[[ReadJob], Result], job: ReadJob) -> Result:
+def _run(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
     """In this process where that is safe whatever the bytes are, and otherwise in a child."""
     with _refusing_faults(job):
         job.check()
-    job = _seekable(job)
+    job = _unpack_unless_text(job)
     # One stray cell makes the xlsx library abort, so even a trusted workbook is read in a child.
     if job.table_format != TableFormat.xlsx and (job.trusted or job.is_text):
         return work(job)
@@ -159,13 +161,18 @@ def _run(work: Callable[[ReadJob], Result], job: ReadJob) -> Result:
 
 def _whole_table(job: ReadJob) -> Table:
     with _refusing_faults(job):
-        return Table.joining(list(watching_for_long_format(_READERS[job.table_format].batches(job))), job.limits)
+        return Table(list(watch_for_long_format(_READERS[job.table_format].batches(job))), job.limits)
 
 
 def _outline(job: ReadJob) -> TableOutline:
     with _refusing_faults(job):
-        outline: TableOutline = _READERS[job.table_format].outline(job)
-        return outline
+        reader = _READERS[job.table_format]
+        if reader is workbook:
+            return workbook.outline(job)
+        if reader not in (ndjson, json_table):
+            return outline_of(reader.column_names(job))
+        with closing(reader.chunks(job)) as chunks:
+            return outline_of(next((records.keys for records in chunks), []))
 
 
 @contextmanager
@@ -174,7 +181,7 @@ def _refusing_faults(job: ReadJob) -> Iterator[None]:
     try:
         yield
     except MemoryError:
-        raise swollen() from None
+        raise too_large_to_decode() from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError("unreadable_file", f"The file cannot be opened: {error.strerror}.") from None
     except pa.ArrowNotImplementedError as error:

@@ -11,11 +11,11 @@ import polars as pl
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_columns
-from regscore.readers.tables.feature_cells import as_feature
+from regscore.readers.tables.label_cells import as_feature
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.rules import no_row_kept
 from regscore.readers.tables.table import Batch, Table
 from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.where import empty_table
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import UNLISTED, Layout, Request
 from regscore.schemas.limits import NO_LIMITS, Limits
@@ -34,20 +34,21 @@ class TableRequest:
 
     @classmethod
     def parse(cls, route: Route, parameters: Mapping[str, Sequence[str]]) -> Self:
-        has_models = (
-            "variant" not in parameters
-            if route is Route.compare
-            else route is Route.summarize and "models" in parameters
-        )
+        compares_columns = route is Route.compare and "variant" not in parameters
+        has_models = compares_columns or (route is Route.summarize and "models" in parameters)
         if has_models and "y_pred" in parameters:
             raise y_pred_without_variant()
         return cls(route, *parse_parameters(route, parameters), ("y_true", "models" if has_models else "y_pred"))
 
-    def job(self, content: bytes | Path, table_format: TableFormat, limits: Limits) -> ReadJob:
-        job = ReadJob(content, table_format, self.layout, self.choice, limits, self.needs)
+    def for_side(self, choice: ColumnChoice, rules: Sequence[str], needs: Sequence[str]) -> Self:
+        """What is asked of one of two tables."""
+        return replace(self, choice=choice, layout=self.layout.changed(where=rules or None), needs=needs, is_side=True)
+
+    def job(self, content: bytes | Path, table_format: TableFormat | None, limits: Limits) -> ReadJob:
+        job = ReadJob(content, table_format or TableFormat.json, self.layout, self.choice, limits, self.needs)
         return job.with_own_options() if self.is_side else job
 
-    def filled(self, fields: Mapping[str, Any], limits: Limits) -> Request:
+    def fill(self, fields: Mapping[str, Any], limits: Limits) -> Request:
         """The request, with a table's columns as its data."""
         options = dict(self.options)
         if self.layout.truth_id and "truth" not in fields:
@@ -57,24 +58,23 @@ class TableRequest:
             # Models are named after their columns, which match whatever the letter case.
             by_folded = {name.casefold(): name for name in models}
             baseline = options.get("baseline") or next(iter(models))
-            options["baseline"] = (
-                baseline if baseline in models else by_folded.get(baseline.strip().casefold(), baseline)
-            )
-        listed, unlisted = self._apart(fields)
+            if baseline not in models:
+                baseline = by_folded.get(baseline.strip().casefold(), baseline)
+            options["baseline"] = baseline
+        listed, unlisted = self._split_unlisted(fields)
         of_truth: dict[str, Any] = {}
         if "truth" in fields:
-            listed["truth"], of_truth = self._apart(fields["truth"])
+            listed["truth"], of_truth = self._split_unlisted(fields["truth"])
         request = parse_request(self.route, {**options, **listed}, limits)
         return request.changed(**unlisted, **({"truth": {**request.truth, **of_truth}} if request.truth else {}))
 
-    def _apart(self, fields: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _split_unlisted(self, fields: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The fields that a caller could have sent, and the columns that only options name."""
         unlisted = {name: each for name, each in fields.items() if Request.declared[name].scope is UNLISTED}
         listed = {name: each for name, each in fields.items() if name not in unlisted}
         if "features" in listed:
-            listed["features"] = {
-                name: as_feature(cells, self.layout.decimal) for name, cells in fields["features"].items()
-            }
+            decimal = self.layout.decimal
+            listed["features"] = {name: as_feature(cells, decimal) for name, cells in fields["features"].items()}
         return listed, unlisted
 
     def no_rows(self) -> Table:
@@ -84,9 +84,9 @@ class TableRequest:
         header = dict.fromkeys([*self.needs, *(name for _, name in named_columns(job) if name != EVERY_COLUMN)])
         selection = select_columns(list(header), job)
         labels = dict.fromkeys(selection.labels, pl.Series(dtype=pl.String))
-        batch = Batch(selection, dict.fromkeys(selection.numbers, np.empty(0)), labels, range(0))
-        cause = no_row_kept(self.layout.where).message if self.layout.where else "The table has no rows."
-        return Table.joining([replace(batch, notes=[Note("empty_file", cause)])], NO_LIMITS)
+        note = Note("empty_file", empty_table(self.layout.where, "The table has no rows.").message)
+        numbers = dict.fromkeys(selection.numbers, np.empty(0))
+        return Table([Batch(selection, numbers, labels, range(0), [note])], NO_LIMITS)
 
     @property
     def allows_no_rows(self) -> bool:

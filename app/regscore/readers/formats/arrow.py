@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import pyarrow as pa  # type: ignore[import-untyped]
 
@@ -10,11 +11,11 @@ from regscore.readers.formats.nested_columns import as_records, columns_to_read,
 from regscore.readers.formats.typed_columns import typed_batches
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
-from regscore.readers.tables.columns import outline_of, select_columns
+from regscore.readers.tables.columns import select_columns
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch
-from regscore.schemas.replies import TableOutline
 
+_Reader: TypeAlias = pa.RecordBatchFileReader | pa.RecordBatchStreamReader
 _FILE_MARK = b"ARROW1\0\0"
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 # Past these, the metadata alone can take far more time or memory than the file's size suggests.
@@ -45,9 +46,9 @@ def chunks(job: ReadJob) -> Iterator[Records]:
             yield from as_records(_record_batches(reader, file, job), schema.names, job)
 
 
-def outline(job: ReadJob) -> TableOutline:
+def column_names(job: ReadJob) -> list[str]:
     with _open(job) as file:
-        return outline_of(_reader(file).schema.names)
+        return list(_reader(file).schema.names)
 
 
 def plain_stream(source: bytes) -> memoryview | None:
@@ -73,10 +74,8 @@ def plain_stream(source: bytes) -> memoryview | None:
             return stream
         # The footer could point at bytes that were not looked at, so it serves only as a check.
         (footer_size,) = struct.unpack("<i", source[-10:-6])
-        if (
-            footer_size > _MOST_PLAIN_MESSAGES * 32
-            or pa.ipc.open_file(source).num_record_batches != counts["record batch"]
-        ):
+        is_footer_small = footer_size <= _MOST_PLAIN_MESSAGES * 32
+        if not is_footer_small or pa.ipc.open_file(source).num_record_batches != counts["record batch"]:
             return None
     except (pa.ArrowException, OSError, KeyError, ValueError, struct.error):
         return None
@@ -102,17 +101,13 @@ def _open(job: ReadJob) -> pa.NativeFile:
     return pa.OSFile(str(job.source)) if isinstance(job.source, Path) else pa.BufferReader(job.source)
 
 
-def _reader(
-    file: pa.NativeFile, positions: list[int] | None = None
-) -> pa.RecordBatchFileReader | pa.RecordBatchStreamReader:
+def _reader(file: pa.NativeFile, positions: list[int] | None = None) -> _Reader:
     open_reader = pa.ipc.open_file if file.read_at(8, 0) == _FILE_MARK else pa.ipc.open_stream
     file.seek(0)
     return open_reader(file, options=pa.ipc.IpcReadOptions(included_fields=positions, use_threads=False))
 
 
-def _record_batches(
-    reader: pa.RecordBatchFileReader | pa.RecordBatchStreamReader, file: pa.NativeFile, job: ReadJob
-) -> Iterator[pa.RecordBatch]:
+def _record_batches(reader: _Reader, file: pa.NativeFile, job: ReadJob) -> Iterator[pa.RecordBatch]:
     if isinstance(reader, pa.RecordBatchFileReader):
         yield from map(reader.get_batch, range(reader.num_record_batches))
         return

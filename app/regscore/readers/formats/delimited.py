@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -11,16 +11,14 @@ from itertools import chain, pairwise
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option, quoted
 from regscore.readers.formats.delimited_rows import RowSplitter
-from regscore.readers.formats.row_names import have_row_names
 from regscore.readers.formats.text import text_blocks
 from regscore.readers.spreadsheet.grid import grid_batches
 from regscore.readers.spreadsheet.header import HEAD_ROWS, Head, Header, find_header, is_blank, select_under
-from regscore.readers.tables.columns import holds_columns, outline_of
+from regscore.readers.tables.columns import holds_columns
 from regscore.readers.tables.number_spellings import digits_of, looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
 from regscore.readers.tables.table import Batch, cell_place
-from regscore.schemas.replies import TableOutline
 
 # In a tie the earlier wins: a comma is often part of a cell, a tab hardly ever.
 _SEPARATORS = "\t;,"
@@ -71,9 +69,9 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         yield from grid_batches(split, selection, job, notes)
 
 
-def outline(job: ReadJob) -> TableOutline:
+def column_names(job: ReadJob) -> list[str]:
     with closing(text_blocks(job)) as blocks:
-        return outline_of(_read_start(next(blocks), job).header.names)
+        return list(_read_start(next(blocks), job).header.names)
 
 
 def _thousands_points(start: _Start, selection: Selection) -> list[Note]:
@@ -101,12 +99,13 @@ def _thousands_points(start: _Start, selection: Selection) -> list[Note]:
 
 def _read_start(block: bytes, job: ReadJob) -> _Start:
     declared = _EXCEL_SEPARATOR_LINE.match(block)
-    separators = _checked_separator(job.layout.separator) or (declared[1].decode() if declared else _SEPARATORS)
+    separators = declared[1].decode() if declared else _SEPARATORS
+    if job.layout.separator is not None:
+        separators = _parse_separator(job.layout.separator)
     # Excel hides its sep= line, so that line has no row number.
     starts = [_split_start(block, declared.end() if declared else 0, separator, job) for separator in separators]
-    return max(
-        starts, key=lambda start: (job.layout.header and holds_columns(start.header.names, job), start.regularity)
-    )
+    fitting = [start for start in starts if job.layout.header and holds_columns(start.header.names, job)]
+    return max(fitting or starts, key=lambda start: start.regularity)
 
 
 def _split_start(block: bytes, offset: int, separator: str, job: ReadJob) -> _Start:
@@ -129,17 +128,35 @@ def _split_start(block: bytes, offset: int, separator: str, job: ReadJob) -> _St
     header = find_header(head, job)
     below = [number for number in head if number > header.row]
     texts = [block[ends[above] : ends[number]] for above, number in pairwise(ends) if number > header.row]
-    if job.layout.header and have_row_names(header.names, [head[number] for number in below], texts, separator, job):
+    if job.layout.header and _have_row_names(header.names, [head[number] for number in below], texts, separator, job):
         return _Start(separator, head, ends, Header(["", *header.names], header.row), has_row_names=True)
     return _Start(separator, head, ends, header)
 
 
-def _checked_separator(separator: str | None) -> str | None:
-    if separator is None:
-        return None
+def _parse_separator(separator: str) -> str:
     if separator.lower() in ("tab", "\\t"):
         return "\t"
     if len(separator) == 1 and separator.isascii() and not separator.isalnum() and separator not in '"\r\n\0.+-':
         return separator
     way_out = f"Set {option('separator')} to one character such as ; or |, or to tab."
     raise InputError("invalid_separator", f"{quoted(separator)} cannot part cells. {way_out}", "separator")
+
+
+def _have_row_names(
+    names: Sequence[str], rows: Sequence[Sequence[str]], lines: Sequence[bytes], separator: str, job: ReadJob
+) -> bool:
+    """R's `write.table` gives each row a name, and the header no cell for it. But a decimal comma adds a cell too."""
+    if not rows or any(len(row) != len(names) + 1 for row in rows) or is_blank([row[-1] for row in rows]):
+        return False
+    firsts = [row[0] for row in rows]
+    # R names a row that was sampled twice 7 and 7.1.
+    are_names = all(cell.replace(".", "", 1).isdigit() or not looks_numeric(cell) for cell in firsts)
+    if len(set(firsts)) < len(firsts) or not are_names:
+        return False
+    first_name_is_scored = holds_columns(names, job) and not holds_columns(names[1:], job)
+    # R quotes names, and never numbers.
+    if all(line.lstrip().startswith(b'"') and line.count(b'"') < 2 * len(rows[0]) for line in lines):
+        has_point = any("." in cell and looks_numeric(cell) for row in rows for cell in row[1:])
+        return separator != "," or has_point or first_name_is_scored
+    are_counted = len(rows) > 2 and firsts == [str(number + 1) for number in range(len(rows))]
+    return separator != "," and (are_counted or (first_name_is_scored and not any(map(looks_numeric, firsts))))

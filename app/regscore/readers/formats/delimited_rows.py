@@ -15,7 +15,7 @@ import polars as pl
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import Note, counted, option, quoted
 from regscore.readers.formats.text import count_lines
-from regscore.readers.spreadsheet.grid import Block, Skipped
+from regscore.readers.spreadsheet.grid import Block, SkippedRows
 from regscore.readers.spreadsheet.header import Header, is_blank
 from regscore.readers.tables.names import enforce_width
 from regscore.readers.tables.number_spellings import looks_numeric
@@ -33,9 +33,9 @@ class RowSplitter:
         self._as_text = pl.Schema({str(position): pl.String for position in range(width)})
         floats = selection.numbers.keys() - selection.texts.keys() if job.layout.decimal != "," else set()
         self._as_typed = pl.Schema({str(at): pl.Float64 if at in floats else pl.String for at in range(width)})
-        self._comments = Skipped("comment_skipped", "comment line")
-        self._footer = Skipped("footer_skipped", "footer line")
-        self._footer_as_fault: InputError | None = None
+        self._comments = SkippedRows("comment_skipped", "comment line")
+        self._footer = SkippedRows("footer_skipped", "footer line")
+        self._footer_as_fault: InputError | None = None  # for when more data follows what seemed a footer
         self._next_row = self._rows_read = 0
 
     def split(self, blocks: Iterable[bytes], first_row: int, notes: list[Note]) -> Iterator[Block]:
@@ -78,7 +78,7 @@ class RowSplitter:
             # Words such as NA tend to recur, so later blocks are spared the failed attempt.
             self._as_typed = self._as_text
             frame = self._read(headed, self._as_text)
-        if frame is None or self._needs_care(frame, block):
+        if frame is None or self._has_comment_or_spare_cell(frame, block):
             return None
         # polars refuses a long row, but pads a short one.
         if frame.to_series(-1).has_nulls() and (frame.height != lines or self._has_short_row(frame, headed)):
@@ -100,7 +100,7 @@ class RowSplitter:
         except pl.exceptions.PolarsError:
             return None
 
-    def _needs_care(self, frame: pl.DataFrame, block: bytes) -> bool:
+    def _has_comment_or_spare_cell(self, frame: pl.DataFrame, block: bytes) -> bool:
         first = frame.to_series(0)
         if first.dtype == pl.String and b"#" in block and first.str.starts_with("# ").any():
             return True
@@ -132,7 +132,7 @@ class RowSplitter:
         end_of_rows = 0
         try:
             for row in reader:
-                if row and self._is_data(row):
+                if row and self._admit(row):
                     cells += row
                     numbers.append(self._next_row)
                     self._rows_read += 1
@@ -146,7 +146,8 @@ class RowSplitter:
         lines.seek(end_of_rows)
         return (frame, np.array(numbers, dtype=np.int64)), lines.read().encode()
 
-    def _is_data(self, row: list[str]) -> bool:
+    def _admit(self, row: list[str]) -> bool:
+        """Whether the row is data. A comment or a footer is counted, and a ragged row refused."""
         if is_blank(row):
             return False
         enforce_width(len(row))
@@ -167,7 +168,7 @@ class RowSplitter:
         expected = self._named if len(row) == self._width else self._width
         if len(row) < expected:
             cause = (
-                f"It starts with {quoted(row[0])}. Give it every cell, empty ones too, or remove it if it is not data."
+                f"It starts with {quoted(row[0])}. Give it every cell, even if empty, or remove it if it is not data."
             )
         elif self._separator == ",":
             cause = (
@@ -182,11 +183,8 @@ class RowSplitter:
         return InputError("ragged_row", detail, None, self._rows_read)
 
     def _broken_quote(self) -> InputError:
-        return UnreadableError(
-            "broken_quote",
-            f"Row {self._next_row} has a quote that is not closed where its cell ends. Close it, and double any quote "
-            "inside a quoted cell.",
-        )
+        cause = f"Row {self._next_row} has a quote that is not closed where its cell ends."
+        return UnreadableError("broken_quote", f"{cause} Close it, and double any quote inside a quoted cell.")
 
 
 def _could_be_footer(row: list[str]) -> bool:

@@ -18,11 +18,9 @@ from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey
 from regscore.readers.logs.values import from_json
-from regscore.readers.tables.columns import outline_of
+from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.row_filter import read_kept_cells
 from regscore.readers.tables.table import Batch, RowNumbers, rows_where
-from regscore.schemas.replies import TableOutline
 
 # Everything up to the next NaN or Infinity outside a string. It always matches, so it never scans twice.
 # Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.
@@ -36,8 +34,8 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     if found.are_flat:
         yield from _flat_batches(found, job)
     else:
-        with closing(_exact_chunks(job)) as every_chunk:
-            yield from log_batches(every_chunk, found, job)
+        with closing(_numbered_blocks(job, 1)) as blocks:
+            yield from log_batches((_records(block, lines, from_json) for block, lines in blocks), found, job)
 
 
 def chunks(job: ReadJob) -> Generator[Records]:
@@ -46,12 +44,6 @@ def chunks(job: ReadJob) -> Generator[Records]:
         for block, lines in blocks:
             # orjson makes a float of an integer past 64 bits, which only a rule could notice here.
             yield _records(block, lines, from_json if job.layout.where else orjson.loads)
-
-
-def _exact_chunks(job: ReadJob) -> Generator[Records]:
-    with closing(_numbered_blocks(job, 1)) as blocks:
-        for block, lines in blocks:
-            yield _records(block, lines, from_json)
 
 
 def _flat_batches(found: LogColumns, job: ReadJob) -> Iterator[Batch]:
@@ -68,21 +60,14 @@ def _flat_batches(found: LogColumns, job: ReadJob) -> Iterator[Batch]:
             if frame is None:
                 # polars does not say which line is at fault, and fails on an integer past 128 bits.
                 batch = next(log_batches([_records(block, lines, from_json)], found, job))
-                start += len(batch.rows)
-                yield batch
-                continue
-            _refuse_repeated_keys(block, lines, chosen)
-            rows: RowNumbers = lines
-            if frame.height != len(lines):
-                rows = rows_where(lines, (pl.read_lines(block).to_series().str.strip_chars() != "").to_numpy())
-            batch = read_kept_cells({at: frame[keys[at]] for at in selection.positions}, rows, start, selection, job)
+            else:
+                _refuse_repeated_keys(block, lines, chosen)
+                rows: RowNumbers = lines
+                if frame.height != len(lines):
+                    rows = rows_where(lines, (pl.read_lines(block).to_series().str.strip_chars() != "").to_numpy())
+                batch = read_cells({at: frame[keys[at]] for at in selection.positions}, rows, start, selection, job)
             yield batch
             start += len(batch.rows)
-
-
-def outline(job: ReadJob) -> TableOutline:
-    with closing(chunks(job)) as first_chunks:
-        return outline_of(next((records.keys for records in first_chunks), []))
 
 
 def _numbered_blocks(job: ReadJob, values_per_row: int) -> Generator[tuple[bytes, range]]:
@@ -117,8 +102,8 @@ def _refuse_repeated_keys(block: bytes, lines: range, chosen: Sequence[str]) -> 
         doubtful |= texts.str.count_matches(f'"{key}"', literal=True) > 1
     for at in doubtful.arg_true():
         found = [key for key, _ in json.loads(texts[at], object_pairs_hook=list)]
-        for key in (key for key in chosen if found.count(key) > 1):
-            raise UnreadableError("invalid_json", f"Line {lines[at]} has the key {quoted(key)} twice. Give it once.")
+        if twice := [quoted(key) for key in chosen if found.count(key) > 1]:
+            raise UnreadableError("invalid_json", f"Line {lines[at]} has the key {twice[0]} twice. Give it once.")
 
 
 def _records(block: bytes, lines: range, parse: Callable[[bytes], Any]) -> Records:

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from regscore.readers.formats.typed_columns import TEXT_TYPES, as_series, is_label_type, runs_as_dictionary, stored_size
+from regscore.readers.formats.typed_columns import TEXT_TYPES, as_series, is_label_type, runs_as_dictionary, validate
 from regscore.readers.logs.paths import ITEM, LogColumns
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.survey import survey
-from regscore.readers.tables.columns import EVERY_COLUMN, is_usual_name, named_columns
-from regscore.readers.tables.names import folded
+from regscore.readers.tables.columns import EVERY_COLUMN, named_columns
+from regscore.readers.tables.names import folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
 from regscore.schemas.fields import DATA_FIELDS
 
@@ -50,7 +50,7 @@ def columns_to_read(schema: pa.Schema, job: ReadJob) -> list[int]:
     return [
         at
         for at, (column, kind) in enumerate(zip(schema.names, schema.types, strict=True))
-        if is_usual_name(column, job)
+        if any(has_usual_name([column], field) for field in job.needs if not job.choice.get(field))
         or any(_leads_into(f"{name}.", folded(column)) for name in names)
         or (EVERY_COLUMN in names and is_label_type(kind.value_type if pa.types.is_dictionary(kind) else kind))
     ]
@@ -60,11 +60,8 @@ def as_records(pieces: Iterable[pa.RecordBatch], names: list[str], job: ReadJob,
     """`names` are those of all the file's columns. One chunk is yielded at least."""
     size = 0
     for whole in pieces:
-        whole.validate()
         job.limits.enforce_values(start + whole.num_rows)
-        size += sum(stored_size(pa.chunked_array([column])) for column in whole.columns)
-        job.limits.enforce_body_bytes(size)
-        whole.validate(full=True)
+        size = validate(pa.Table.from_batches([whole]), size, job)
         for at in range(0, whole.num_rows, RECORD_ROWS):
             piece = whole.slice(at, RECORD_ROWS)
             records = _objects(piece.schema.names, piece.columns, piece.num_rows)

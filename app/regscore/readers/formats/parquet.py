@@ -1,8 +1,8 @@
 """Parquet, read row group by row group."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
@@ -11,21 +11,12 @@ from regscore.readers.formats.nested_columns import RECORD_ROWS, as_records, col
 from regscore.readers.formats.typed_columns import typed_batches
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
-from regscore.readers.tables.columns import outline_of, select_columns
+from regscore.readers.tables.columns import select_columns
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch
-from regscore.schemas.replies import TableOutline
 
 _PIECE_ROWS = 2**17
 PART_ROWS = 4_000_000
-
-
-class Run(NamedTuple):
-    """Row groups that follow one another, with their share of the file's bytes."""
-
-    groups: range
-    rows: int
-    share: float
 
 
 def batches(job: ReadJob, row_groups: range | None = None) -> Iterator[Batch]:
@@ -39,7 +30,9 @@ def batches(job: ReadJob, row_groups: range | None = None) -> Iterator[Batch]:
     job.limits.enforce_values(sum(sizes) * selection.values_per_row)
     names = [schema.names[position] for position in selection.positions]
     row_groups = range(len(sizes)) if row_groups is None else row_groups
-    with _open(job, metadata, [] if job.trusted else _texts(schema, names)) as file:
+    # Text is read as it is stored, as a dictionary, so that its full size is known before it takes any room.
+    texts = [name for name in names if schema.field(name).type in (pa.string(), pa.large_string())]
+    with _open(job, metadata, [] if job.trusted else texts) as file:
         chosen = pa.schema([file.schema_arrow.field(name) for name in names])
         pieces = _pieces(file, names, row_groups, _PIECE_ROWS, job)
         yield from typed_batches(pieces, chosen, selection, job, sum(sizes[: row_groups.start]))
@@ -54,11 +47,6 @@ def chunks(job: ReadJob, row_groups: range | None = None) -> Iterator[Records]:
             row_groups = range(len(sizes)) if row_groups is None else row_groups
             pieces = _pieces(file, names, row_groups, RECORD_ROWS, job)
             yield from as_records(pieces, schema.names, job, sum(sizes[: row_groups.start]))
-
-
-def _texts(schema: pa.Schema, names: list[str]) -> list[str]:
-    """Text is read as it is stored, as a dictionary, so that its full size is known before it takes any room."""
-    return [name for name in names if schema.field(name).type in (pa.string(), pa.large_string())]
 
 
 def _pieces(
@@ -76,34 +64,31 @@ def _pieces(
             raise job.damaged("its footer does not match its rows")
 
 
-def outline(job: ReadJob) -> TableOutline:
+def column_names(job: ReadJob) -> list[str]:
     with _open(job) as file:
-        return outline_of(file.schema_arrow.names)
+        return list(file.schema_arrow.names)
 
 
-def split(job: ReadJob) -> list[Run]:
+def split(job: ReadJob) -> dict[range, int]:
+    """Runs of row groups, each with its number of rows."""
     with _open(job) as file:
         if not may_be_log(file.schema_arrow, job):
             select_columns(file.schema_arrow.names, job)
         sizes = _row_group_sizes(file, job)
-    runs, first, rows = [], 0, 0
+    starts, rows = [0], 0
     for group, size in enumerate(sizes):
         if rows and rows + size > PART_ROWS:
-            runs.append((range(first, group), rows))
-            first, rows = group, 0
+            starts.append(group)
+            rows = 0
         rows += size
-    runs.append((range(first, len(sizes)), rows))
-    total = sum(sizes)
-    return [Run(groups, rows, job.size * (rows / total if total else 1.0)) for groups, rows in runs]
+    return {range(start, stop): sum(sizes[start:stop]) for start, stop in pairwise([*starts, len(sizes)])}
 
 
-def _open(
-    job: ReadJob, metadata: pq.FileMetaData | None = None, as_dictionary: list[str] | None = None
-) -> pq.ParquetFile:
+def _open(job: ReadJob, metadata: pq.FileMetaData | None = None, encoded: list[str] | None = None) -> pq.ParquetFile:
     return pq.ParquetFile(
         job.source if isinstance(job.source, Path) else pa.BufferReader(job.source),
         metadata=metadata,
-        read_dictionary=as_dictionary,
+        read_dictionary=encoded,
         # A small buffer and no read-ahead keep memory flat, however large a row group is.
         buffer_size=2**20,
         pre_buffer=False,

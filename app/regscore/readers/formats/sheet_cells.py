@@ -39,7 +39,8 @@ class SheetCells:
                     doubted.remove(at)
             if not doubted:
                 return
-        for at, row in ((at, row) for at, row in first_rows.items() if at in doubted):
+        for at in sorted(doubted & first_rows.keys(), key=first_rows.__getitem__):
+            row = first_rows[at]
             # Among typed numbers, a spreadsheet's own formula may well come to 0.
             if self.markup.awaits_calculation or is_blank[at][row:][:1].all() or is_void[at][self.header_row :].all():
                 detail = (
@@ -51,13 +52,12 @@ class SheetCells:
 
     def times_in(self, grid: pl.DataFrame) -> dict[int, list[int]]:
         """For the columns of labels, the rows that hold a time or a duration."""
-        rows: dict[int, list[int]] = {
-            at: [] for at in self.selection.texts if grid.to_series(at).str.contains(_EARLY_DATE).any()
-        }
-        for column, row in self.markup.times() if rows else ():
-            if column - self.first_column in rows and row < grid.height:
-                rows[column - self.first_column].append(row)
-        return {at: found for at, found in rows.items() if found}
+        doubted = {at for at in self.selection.texts if grid.to_series(at).str.contains(_EARLY_DATE).any()}
+        rows: dict[int, list[int]] = {}
+        for column, row in self.markup.times() if doubted else ():
+            if column - self.first_column in doubted and row < grid.height:
+                rows.setdefault(column - self.first_column, []).append(row)
+        return rows
 
     def with_merged_labels(self, grid: pl.DataFrame) -> pl.DataFrame:
         """pandas and people merge a group's label down over its rows, and only the top cell stores it."""
@@ -68,7 +68,7 @@ class SheetCells:
         return grid.with_columns(grid.to_series(at).gather(rows) for at, rows in tops.items())
 
 
-def spelled_times(texts: pl.Series, spans: pl.Series, rows: list[int]) -> pl.Series:
+def spell_durations(texts: pl.Series, spans: pl.Series, rows: list[int]) -> pl.Series:
     """A date that is only shown as a time stays a date."""
     are_early = texts.gather(rows).str.contains(_EARLY_DATE) & spans.gather(rows).is_not_null()
     early = pl.Series(rows).filter(are_early)

@@ -1,7 +1,8 @@
 """A text file as blocks of whole lines, so that memory does not grow with the file."""
 
 import codecs
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -18,22 +19,22 @@ _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "u
 
 def text_blocks(job: ReadJob) -> Generator[bytes]:
     """UTF-8 with no byte-order mark, in which every line ends in a line feed. There is one block at least."""
-    return _as_utf8(job, _whole_lines)
+    return _as_utf8(job, in_lines=True)
 
 
 def whole_text(job: ReadJob) -> bytes:
-    return b"".join(_as_utf8(job, lambda chunks: iter([b"".join(chunks)])))
+    return b"".join(_as_utf8(job, in_lines=False))
 
 
-def _as_utf8(job: ReadJob, in_blocks: Callable[[Iterator[bytes]], Iterator[bytes]]) -> Generator[bytes]:
-    encoding = _checked_encoding(job.layout.encoding)
+def _as_utf8(job: ReadJob, *, in_lines: bool) -> Generator[bytes]:
+    encoding = _parse_encoding(job.layout.encoding)
     size = 0
     with job.open() as file:
         chunks: Iterator[bytes] = iter(partial(file.read, BLOCK_BYTES), b"")
         if encoding != "utf-8":
             chunks = map(str.encode, codecs.iterdecode(chunks, encoding))
         try:
-            for block in in_blocks(chunks):
+            for block in _whole_lines(chunks) if in_lines else [b"".join(chunks)]:
                 if not block.isascii():
                     block.decode()
                 # UTF-16 without its mark is valid UTF-8, with a zero byte beside each letter.
@@ -43,12 +44,9 @@ def _as_utf8(job: ReadJob, in_blocks: Callable[[Iterator[bytes]], Iterator[bytes
                 job.limits.enforce_body_bytes(size - 1)  # The last line feed may be ours.
                 yield block.removeprefix(codecs.BOM_UTF8)
         except UnicodeError:
-            raise UnreadableError(
-                "wrong_encoding",
-                f"The file is not {encoding} text. Set {option('encoding')} to the one it was saved in, such as "
-                "cp1252, utf-16 or gbk, or save it as UTF-8.",
-                "encoding",
-            ) from None
+            way_out = f"Set {option('encoding')} to the one it was saved in, such as cp1252, utf-16 or gbk"
+            detail = f"The file is not {encoding} text. {way_out}, or save it as UTF-8."
+            raise UnreadableError("wrong_encoding", detail, "encoding") from None
 
 
 def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -77,15 +75,13 @@ def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
-def _checked_encoding(name: str | None) -> str:
+def _parse_encoding(name: str | None) -> str:
     if name is None:
         return "utf-8"
-    try:
+    with suppress(LookupError, ValueError):
         encoding = codecs.lookup(name).name
         if encoding not in _NOT_FOR_FILES:
             "a".encode(encoding)  # Fails for codecs such as zlib, which do not make text.
             return encoding
-    except (LookupError, ValueError):
-        pass
     way_out = f"Set {option('encoding')} to a name such as utf-8, cp1252, utf-16 or gbk."
     raise InputError("unknown_encoding", f"{quoted(name)} is not a known encoding. {way_out}", "encoding")

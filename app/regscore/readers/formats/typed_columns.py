@@ -8,9 +8,9 @@ import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError
 from regscore.core.messages import quoted, shortened
-from regscore.core.spellings import DECIMAL_PADDING
+from regscore.readers.label_spellings import trim_decimals, trim_times
+from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.row_filter import read_kept_cells
 from regscore.readers.tables.selection import Selection
 from regscore.readers.tables.table import Batch
 
@@ -27,21 +27,17 @@ def typed_batches(
     """`pieces` and `schema` have the chosen columns only, in the file's order. One batch is yielded at least."""
     readable = set(_readable_columns(schema, selection))
     size = 0
-    for table in _gathered(pieces, schema):
+    for table in _rebatch(pieces, schema):
         job.limits.enforce_values((start + table.num_rows) * selection.values_per_row)
-        table.validate()
-        for column in table.columns:
-            size += stored_size(column)
-        job.limits.enforce_body_bytes(size)
-        table.validate(full=True)
+        size = validate(table, size, job)
         cells = {}
         for position, column in zip(selection.positions, table.columns, strict=True):
             if position in readable:
                 cells[position] = series = as_series(column)
-                if _is_encoded(column.type) and series.dtype == pl.String:
+                if _value_type(column.type) != column.type and series.dtype == pl.String:
                     size += int(series.str.len_bytes().cast(pl.Int64).sum())
         job.limits.enforce_body_bytes(size)
-        yield read_kept_cells(cells, range(start + 1, start + table.num_rows + 1), start, selection, job)
+        yield read_cells(cells, range(start + 1, start + table.num_rows + 1), start, selection, job)
         start += table.num_rows
 
 
@@ -49,14 +45,14 @@ def is_label_type(kind: pa.DataType) -> bool:
     return any(is_type(kind) for is_type in _LABEL_TYPES) or kind == pa.uuid()
 
 
-def _is_encoded(kind: pa.DataType) -> bool:
-    return bool(pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(kind))
+def _value_type(kind: pa.DataType) -> pa.DataType:
+    return kind.value_type if pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(kind) else kind
 
 
 def _readable_columns(schema: pa.Schema, selection: Selection) -> Iterator[int]:
     """A chosen column of another type is refused, and one that is only watched is passed over."""
     for position, stored in zip(selection.positions, schema, strict=True):
-        kind = stored.type.value_type if _is_encoded(stored.type) else stored.type
+        kind = _value_type(stored.type)
         # Unless pandas is loaded, its periods pass for integers: January 2024 would be the label 648.
         if (stored.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period":
             kind = pa.opaque(kind, "period", "pandas")
@@ -71,7 +67,7 @@ def _readable_columns(schema: pa.Schema, selection: Selection) -> Iterator[int]:
             raise InputError("not_a_label", detail, selection.texts[position])
 
 
-def _gathered(pieces: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
+def _rebatch(pieces: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:
     """Small record batches joined and large ones cut, with no copy."""
     held: list[pa.RecordBatch] = []
     rows = 0
@@ -88,12 +84,21 @@ def _gathered(pieces: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[p
     yield pa.Table.from_batches(held, schema)
 
 
-def stored_size(column: pa.ChunkedArray) -> int:
+def validate(table: pa.Table, earlier_bytes: int, job: ReadJob) -> int:
+    """In full, but only within the limit on bytes. Returns the bytes that have been validated so far."""
+    table.validate()
+    size = earlier_bytes + sum(map(_stored_size, table.columns))
+    job.limits.enforce_body_bytes(size)
+    table.validate(full=True)
+    return size
+
+
+def _stored_size(column: pa.ChunkedArray) -> int:
     """The bytes that a full validation would visit. Views and dictionaries can point at the same ones many times."""
     if pa.types.is_dictionary(column.type):
-        return sum(stored_size(pa.chunked_array([chunk.dictionary])) for chunk in column.chunks)
+        return sum(_stored_size(pa.chunked_array([chunk.dictionary])) for chunk in column.chunks)
     if pa.types.is_run_end_encoded(column.type):
-        return sum(stored_size(pa.chunked_array([chunk.values])) for chunk in column.chunks)
+        return sum(_stored_size(pa.chunked_array([chunk.values])) for chunk in column.chunks)
     if pa.types.is_string_view(column.type):
         views = (np.frombuffer(c.buffers()[1], np.uint32, 4 * len(c), 16 * c.offset) for c in column.chunks if len(c))
         return sum(int(view[::4].sum(dtype=np.int64)) for view in views)
@@ -106,6 +111,7 @@ def runs_as_dictionary(runs: pa.RunEndEncodedArray) -> pa.DictionaryArray:
 
 
 def as_series(column: pa.ChunkedArray) -> pl.Series:
+    """Numbers, booleans and text keep their types. Times, decimals and UUIDs become text."""
     kind = column.type
     if pa.types.is_run_end_encoded(kind):
         encoded = pa.dictionary(pa.int64(), kind.value_type)
@@ -120,12 +126,10 @@ def as_series(column: pa.ChunkedArray) -> pl.Series:
     if pa.types.is_temporal(kind):
         # pyarrow spells these, since polars panics at a date that is out of its range.
         encoded = column.combine_chunks().dictionary_encode()
-        spelled = pl.Series(encoded.dictionary.cast(pa.string())).str.replace(r"\.0*(\D|$)|(\.\d*[1-9])0*", "$1$2")
-        return spelled.str.strip_suffix(" 00:00:00").gather(pl.Series(encoded.indices))
+        return trim_times(pl.Series(encoded.dictionary.cast(pa.string()))).gather(pl.Series(encoded.indices))
     if pa.types.is_decimal(kind):
         # Through text, a decimal becomes the nearest float, as it does in CSV. Its scale is no part of a label.
-        digits = pl.Series(column.cast(pa.large_string())).str.replace(r"^0E.*", "0")
-        return digits.str.replace(DECIMAL_PADDING, "$1$2")
+        return trim_decimals(pl.Series(column.cast(pa.large_string())))
     if pa.types.is_null(kind):
         column = column.cast(pa.large_string())
     elif pa.types.is_float16(kind):

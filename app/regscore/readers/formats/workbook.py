@@ -12,7 +12,7 @@ import polars as pl
 
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, quoted
-from regscore.readers.formats.sheet_cells import SheetCells, spelled_times
+from regscore.readers.formats.sheet_cells import SheetCells, spell_durations
 from regscore.readers.formats.sheet_markup import SheetMarkup, hidden_sheets, with_errors_as_text
 from regscore.readers.spreadsheet.grid import grid_batches
 from regscore.readers.spreadsheet.header import HEAD_ROWS, Head, find_header, select_under
@@ -45,7 +45,9 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         cells = SheetCells(SheetMarkup(archive, name), first_column, header.row, selection)
         if times := cells.times_in(grid):
             spans = _load(book, name, "duration").to_polars()
-            grid = grid.with_columns(spelled_times(grid.to_series(at), spans.to_series(at), times[at]) for at in times)
+            grid = grid.with_columns(
+                spell_durations(grid.to_series(at), spans.to_series(at), times[at]) for at in times
+            )
         grid = _with_exact_numbers(grid, book, name, selection, job)
         cells.check_formulas(grid)
         rows = cells.with_merged_labels(grid).slice(header.row)
@@ -56,15 +58,16 @@ def outline(job: ReadJob) -> TableOutline:
     book, sheets, name, sheet = _open(job)
     head = _head(_text_grid(sheet, job)[0])
     found: TableOutline = {**outline_of(find_header(head, job).names), "sheets": sheets}
-    promise = {name: _promise(head, job)}
-    if promise[name] < (True, True):
-        promise |= {other: _promise(top, job) for other, top in _heads(book, [each for each in sheets if each != name])}
-    if (best := max(promise, key=promise.__getitem__)) != name:
+    likeness = {name: _table_likeness(head, job)}
+    if not all(likeness[name]):
+        others = [other for other in sheets if other != name]
+        likeness |= {other: _table_likeness(top, job) for other, top in _heads(book, others)}
+    if (best := max(likeness, key=likeness.__getitem__)) != name:
         found["sheet_with_table"] = best
     return found
 
 
-def _promise(head: Head, job: ReadJob) -> tuple[bool, bool]:
+def _table_likeness(head: Head, job: ReadJob) -> tuple[bool, bool]:
     """Whether a sheet has rows of two numbers or more, and whether it has the usual names too."""
     header = find_header(head, job)
     has_table = any(number > header.row and sum(map(looks_numeric, row)) > 1 for number, row in head.items())
@@ -152,9 +155,8 @@ def _with_exact_numbers(
         if position in selection.texts:
             texts = texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")  # A date comes with a time of midnight.
         if booleans is not None and position in (*selection.numbers, *selection.fields.get("features", ())):
-            texts = texts.str.replace(".", ",", literal=True).zip_with(
-                booleans.to_series(position).is_not_null(), texts
-            )
+            is_typed = booleans.to_series(position).is_not_null()
+            texts = texts.str.replace(".", ",", literal=True).zip_with(is_typed, texts)
         columns[position] = texts
     return pl.DataFrame(columns)
 

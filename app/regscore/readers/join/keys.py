@@ -7,7 +7,7 @@ import polars as pl
 
 from regscore.core.data.arrays import Integers
 from regscore.core.errors import CellError
-from regscore.readers.tables.label_cells import spelled
+from regscore.readers.label_spellings import spell_cells
 from regscore.schemas.cells import Cells
 
 
@@ -52,7 +52,7 @@ def _first_in_runs(ascending: Integers, rows: Integers) -> Integers:
     return firsts
 
 
-def shown(ids: pl.DataFrame, row: int) -> str:
+def format_id(ids: pl.DataFrame, row: int) -> str:
     return ", ".join("" if part is None else str(part) for part in ids.row(row))
 
 
@@ -63,10 +63,11 @@ def _id_column(cells: Cells, field: str) -> pl.Series:
     if column.dtype.is_integer():
         return column
     if column.dtype.is_float():
-        for index in (column.fill_nan(None).abs() >= 2.0 ** (53 if column.dtype == pl.Float64 else 24)).arg_true()[:1]:
+        is_inexact = column.fill_nan(None).abs() >= 2.0 ** (53 if column.dtype == pl.Float64 else 24)
+        if is_inexact.any():
             problem = "is too large for a float to hold exactly, so it may be another id by now. Store ids as text."
-            raise CellError("invalid_label", problem, field, index)
-    texts = spelled(column).str.strip_chars()
+            raise CellError("invalid_label", problem, field, is_inexact.arg_true()[0])
+    texts = spell_cells(column).str.strip_chars()
     if texts.str.len_bytes().sum() != texts.str.len_chars().sum():
         texts = texts.str.normalize("NFC")
     is_blank = texts.str.len_bytes() == 0

@@ -11,7 +11,7 @@ from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, counted, option, quoted
-from regscore.readers.join.keys import first_of_equals, first_rows, lacking_ids, shown
+from regscore.readers.join.keys import first_of_equals, first_rows, format_id, lacking_ids
 from regscore.readers.join.side import Side
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 from regscore.schemas.kinds import MOST_NAMED_LISTS
@@ -76,10 +76,9 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     ids = first_rows([side.ids for side in sides])
     own_ids, truth_ids = ids[: len(predictions)], ids[len(predictions) :]
     variant: Labels | None = predictions.columns.get(_VARIANT)
-    distinct = predictions.distinct(
-        own_ids if variant is None else first_of_equals(own_ids * len(variant.keys) + variant.codes)
-    )
-    truths = np.empty(0, np.intp) if truth is None else truth.distinct(truth_ids)
+    record_keys = own_ids if variant is None else first_of_equals(own_ids * len(variant.keys) + variant.codes)
+    distinct = predictions.resolve_duplicates(record_keys)
+    truths = np.empty(0, np.intp) if truth is None else truth.resolve_duplicates(truth_ids)
     truth_of_id = np.full(len(ids), _ABSENT)
     truth_of_id[truth_ids[truths]] = truths
     rows = distinct if truth is None else distinct[truth_of_id[own_ids[distinct]] != _ABSENT]
@@ -95,7 +94,7 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     notes = list(_notes(counts, predictions, own_ids[rows], variant is not None and not request.paired))
     picks: dict[FieldPath, Pick] = {}
     if request.paired:
-        rows, picks = _paired(request, predictions, own_ids, rows, limits)
+        rows, picks = _pair_variants(request, predictions, own_ids, rows, limits)
     replaced = (*MODEL_FIELDS, "variant") if picks else ()
     for side, of_side in zip(sides, (rows, truth_of_id[own_ids[rows]]), strict=False):
         picks |= {path: Pick(side, path, of_side) for path in side.columns if side is truth or path[0] not in replaced}
@@ -108,8 +107,8 @@ def _check_sides(request: Request, sides: list[Side], limits: Limits) -> None:
     limits.enforce_values(sum(len(side) * (side.ids.width + len(side.columns)) for side in sides))
     if len({side.ids.width for side in sides}) > 1:
         raise InputError("shape_mismatch", "The ids of the two sides differ in their number of parts.", "truth.id")
-    for path in sides[0].columns.keys() & sides[1].columns.keys() if sides[1:] else ():
-        field = field_name(path)
+    if len(sides) > 1 and (shared := sides[0].columns.keys() & sides[1].columns.keys()):
+        field = field_name(min(shared))
         raise InputError("conflicting_options", f"{quoted(field)} is given in truth too. Give it on one side.", field)
     if (latest := latest_column(request.duplicates)) and all(side.revisions is None for side in sides):
         detail = f"Neither side has {quoted(latest)} for {option('duplicates')}."
@@ -119,7 +118,7 @@ def _check_sides(request: Request, sides: list[Side], limits: Limits) -> None:
 def _no_match(predictions: Side, truth: Side) -> InputError:
     def example(side: Side) -> str:
         with_id = np.setdiff1d(np.arange(len(side)), lacking_ids(side.ids))
-        return f"ids such as {quoted(shown(side.ids, int(with_id[0])))}" if len(with_id) else "no ids"
+        return f"ids such as {quoted(format_id(side.ids, int(with_id[0])))}" if len(with_id) else "no ids"
 
     cause = f"The predictions have {example(predictions)}, and the truth has {example(truth)}"
     return InputError("no_matching_ids", f"No prediction has a truth. {cause}. Check that they are the same key.", "id")
@@ -139,13 +138,13 @@ def _notes(counts: JoinCounts, predictions: Side, matched_ids: Integers, is_cana
         yield Note("shared_ids", f"Several variants answered {counted(shared, 'id')}. {way_out}")
 
 
-def _paired(
+def _pair_variants(
     request: Request, side: Side, ids: Integers, rows: Integers, limits: Limits
 ) -> tuple[Integers, dict[FieldPath, Pick]]:
     """A row for each id, and a model for each variant. With too few variants there is nothing to pair."""
     variant: Labels | None = side.columns.get(_VARIANT)
-    predicted = next((each for path, each in side.columns.items() if path[0] in MODEL_FIELDS), None)
-    if variant is None or predicted is None:
+    of_model = [path for path in side.columns if path[0] in MODEL_FIELDS]
+    if variant is None or not of_model:
         detail = f"{option('paired')} needs {option('variant')} and {option('y_pred')} beside {option('id')}."
         raise InputError("missing_field", detail, "variant")
     names = in_reply_order(set(variant.keys) - {MISSING_LABEL})
@@ -153,9 +152,9 @@ def _paired(
         return rows, {}
     if MISSING_LABEL in variant.keys:
         unlabelled = rows[variant.codes[rows] == variant.keys.index(MISSING_LABEL)]
-        for at, *_ in np.argwhere(~np.isnan(predicted[unlabelled]))[:1]:
+        if len(answered := unlabelled[np.nonzero(~np.isnan(side.columns[of_model[0]][unlabelled]))[0]]):
             problem = "is missing. Give each prediction its variant."
-            raise CellError("missing_label", problem, "variant", int(unlabelled[at]))
+            raise CellError("missing_label", problem, "variant", int(answered[0]))
 
     firsts = first_of_equals(ids[rows])
     side.refuse_disagreement(rows, rows[firsts], skipped=(*MODEL_FIELDS, "variant"))
@@ -166,7 +165,5 @@ def _paired(
         of_variant = np.full(len(leading), _ABSENT)
         own = variant.codes[rows] == variant.keys.index(name)
         of_variant[place[own]] = rows[own]
-        picks |= {
-            ("models", name, *path): Pick(side, path, of_variant) for path in side.columns if path[0] in MODEL_FIELDS
-        }
+        picks |= {("models", name, *path): Pick(side, path, of_variant) for path in of_model}
     return rows[leading], picks

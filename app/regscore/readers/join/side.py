@@ -10,7 +10,7 @@ from regscore.core.data.columns import FieldPath, field_name, flattened
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import counted, option, quoted, shortened
-from regscore.readers.join.keys import id_table, shown
+from regscore.readers.join.keys import format_id, id_table
 from regscore.readers.times import read_times
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 
@@ -25,8 +25,7 @@ class Side:
             detail = f"{f'{prefix}id' if prefix else option('id')} is required: it says which rows belong together."
             raise InputError("missing_field", detail, f"{prefix}id")
         self.columns = dict(flattened(fields))
-        for path, column in self.columns.items():
-            self._check_length(path, column)
+        self._check_lengths()
         ids = {self.name(path): self.columns.pop(path) for path in list(self.columns) if path[0] == "id"}
         self.id_field, self.ids = next(iter(ids)), id_table(ids)
         self.revisions = self.columns.pop(("revision",), None)
@@ -39,15 +38,15 @@ class Side:
     def name(self, path: FieldPath) -> str:
         return self.prefix + field_name(path)
 
-    def _check_length(self, path: FieldPath, column: Any) -> None:
-        n_ids = next(len(cells) for at, cells in self.columns.items() if at[0] == "id")
-        if len(column) != n_ids:
-            detail = (
-                f"{shortened(self.name(path))} has {counted(len(column), 'row')} and {self.prefix}id has {n_ids:,}."
-            )
-            raise InputError("length_mismatch", f"{detail} Each needs one entry for each row.", self.name(path))
+    def _check_lengths(self) -> None:
+        n_ids = next(len(cells) for path, cells in self.columns.items() if path[0] == "id")
+        for path, column in self.columns.items():
+            if len(column) != n_ids:
+                field = self.name(path)
+                counts = f"{shortened(field)} has {counted(len(column), 'row')} and {self.prefix}id has {n_ids:,}."
+                raise InputError("length_mismatch", f"{counts} Each needs one entry for each row.", field)
 
-    def distinct(self, keys: Integers) -> Integers:
+    def resolve_duplicates(self, keys: Integers) -> Integers:
         """The row that stands for each key, in the order in which the keys first come. Keys are small numbers."""
         counts = np.bincount(keys)
         if counts.max(initial=0) <= 1:
@@ -79,7 +78,7 @@ class Side:
         numbers = [values[rows] for path, values in self.columns.items() if path[0] in _SCORED]
         if numbers and not (self.prefix and self._request.duplicates != "error"):
             predicted = [values[rows] for path, values in self.columns.items() if path[0] in _SCORED[1:]]
-            rank[np.logical_and.reduce([_by_row(np.isnan(each)) for each in predicted or numbers])] = -np.inf
+            rank[np.logical_and.reduce([_for_every_output(np.isnan(each)) for each in predicted or numbers])] = -np.inf
         return rank
 
     def refuse_disagreement(self, rows: Integers, others: Integers, skipped: tuple[str, ...] = ()) -> None:
@@ -88,15 +87,14 @@ class Side:
                 continue
             values = column.codes if isinstance(column, Labels) else column
             left, right = values[rows], values[others]
-            if not (agree := _by_row((left == right) | ((left != left) & (right != right)))).all():
+            if not (agree := _for_every_output((left == right) | ((left != left) & (right != right)))).all():
                 row = int(np.maximum(rows, others)[~agree].min())
                 problem = (
-                    f"repeats the id {quoted(shown(self.ids, row))} with another {shortened(field_name(path))}. "
+                    f"repeats the id {quoted(format_id(self.ids, row))} with another {shortened(field_name(path))}. "
                     f"Set {option('duplicates')} to first, last or latest:COLUMN to say which record counts."
                 )
                 raise CellError("duplicate_id", problem, self.id_field, row)
 
 
-def _by_row(holds: Mask) -> Mask:
-    """Whether it holds for every output."""
+def _for_every_output(holds: Mask) -> Mask:
     return holds if holds.ndim == 1 else np.logical_and.reduce(holds, axis=1)

@@ -1,119 +1,85 @@
-"""Reads a table with its truth. A column is taken from the side that has it."""
+"""Reads a table with its truth or its history. A column is taken from the side that has it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
+import numpy as np
+
+from regscore.core.data.forecasts import number_forecasts
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed
 from regscore.readers.requests import TableRequest
-from regscore.readers.tables.column_units import Units, refuse_unlike_units
+from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.columns import EVERY_COLUMN, column_in
 from regscore.readers.tables.names import MissingColumnError, folded
-from regscore.readers.tables.rules import parse_rules
-from regscore.schemas.fields import Layout
+from regscore.readers.tables.table import AnyTable
+from regscore.readers.tables.where import parse_rules
+from regscore.readers.times import read_times
+from regscore.schemas.fields import Request
 
 _SEPARABLE = ("groups", "features", "by")
+_USUAL_TIMES = ("time", "ds", "date", "datetime", "timestamp")
 
 
-class Read(Protocol):
-    """One table, or several as one."""
-
-    @property
-    def fields(self) -> dict[str, Any]: ...
-
-    @property
-    def columns(self) -> dict[str, list[str]]: ...
-
-    @property
-    def notes(self) -> list[Note]: ...
-
-    @property
-    def units(self) -> Units: ...
-
-    def row_number(self, index: int) -> int: ...
-
-    def place(self, field: str, index: int, output: int | None = None) -> str: ...
+Reader = Callable[[TableRequest], AnyTable]
 
 
-Reader = Callable[[TableRequest], Read]
-
-
-@dataclass(frozen=True)
-class WithCompanion:
+class WithCompanion(AnyTable):
     """A table with another beside it, whose fields stand under `name`."""
 
-    main: Read
-    name: str
-    companion: Read
-
-    def __post_init__(self) -> None:
-        refuse_unlike_units([*self.main.units.values(), *self.companion.units.values()])
-
-    @property
-    def units(self) -> Units:
-        return {**self.companion.units, **self.main.units}
-
-    @property
-    def fields(self) -> dict[str, Any]:
-        main, other = self.main.fields, dict(self.companion.fields)
+    def __init__(self, main: AnyTable, name: str, companion: AnyTable) -> None:
+        refuse_unlike_units([*main.units.values(), *companion.units.values()])
+        self._main, self._name, self._companion = main, name, companion
+        self.units = {**companion.units, **main.units}
+        self.notes = [*main.notes, *(Note(code, f"In the {name}: {text}") for code, text in companion.notes)]
+        self.fields = {**main.fields, name: dict(companion.fields)}
         # `*` finds a column that both tables have twice.
-        if features := {
-            name: each for name, each in other.pop("features", {}).items() if name not in main.get("features", ())
-        }:
-            other["features"] = features
-        return {**main, self.name: other}
-
-    @property
-    def columns(self) -> dict[str, list[str]]:
-        merged = dict(self.main.columns)
-        for field, names in self.companion.columns.items():
-            key = field if self.name == "truth" and field not in ("id", "duplicates") else f"{self.name}_{field}"
-            merged[key] = [*merged.get(key, ()), *names]
-        return merged
-
-    @property
-    def notes(self) -> list[Note]:
-        return [*self.main.notes, *(Note(code, f"In the {self.name}: {text}") for code, text in self.companion.notes)]
+        features, known = self.fields[name].pop("features", {}), main.fields.get("features", ())
+        if added := {column: cells for column, cells in features.items() if column not in known}:
+            self.fields[name]["features"] = added
+        self.columns = dict(main.columns)
+        for field, columns in companion.columns.items():
+            key = field if name == "truth" and field not in ("id", "duplicates") else f"{name}_{field}"
+            self.columns[key] = [*self.columns.get(key, ()), *columns]
 
     def row_number(self, index: int) -> int:
-        return self.main.row_number(index)
+        return self._main.row_number(index)
 
     def place(self, field: str, index: int, output: int | None = None) -> str:
-        if field.startswith(f"{self.name}."):
-            return f"In the {self.name}: {self.companion.place(field.removeprefix(f'{self.name}.'), index, output)}"
-        return self.main.place(field, index, output)
+        above, _, own_field = field.partition(".")
+        if above == self._name:
+            return f"In the {self._name}: {self._companion.place(own_field, index, output)}"
+        return self._main.place(field, index, output)
 
 
-def read_both(asked: TableRequest, read_predictions: Reader, read_truth: Reader) -> WithCompanion:
+def with_truth(asked: TableRequest, read_predictions: Reader, read_truth: Reader) -> WithCompanion:
     choice = {field: list(names) for field, names in asked.choice.items()}
     y_true = {"y_true": choice.pop("y_true")} if "y_true" in choice else {}
     of_both = {
         "revision": list(choice.get("revision", ())),
-        "features": [EVERY_COLUMN] * (EVERY_COLUMN in choice.get("features", ())),
+        "features": [EVERY_COLUMN] if EVERY_COLUMN in choice.get("features", ()) else [],
     }
     truth_id = asked.layout.truth_id or choice.get("id")
-    predictions = _Wants(asked, choice, ("id", *(field for field in asked.needs if field != "y_true")))
-    truth = _Wants(asked, y_true | of_both | ({"id": list(truth_id)} if truth_id else {}), ("id", "y_true"))
-
-    def read_second(wants: TableRequest) -> Read:
-        return within("truth", read_truth, wants)
+    predictions = _SideRequest(asked, choice, ("id", *(field for field in asked.needs if field != "y_true")))
+    truth = _SideRequest(asked, y_true | of_both | ({"id": list(truth_id)} if truth_id else {}), ("id", "y_true"))
 
     # A refusal says which column a side lacks. That column is then asked of the other side, until nothing moves.
     first = second = None
     while first is None or second is None:
         first = first or predictions.read(read_predictions, truth)
-        second = second or truth.read(read_second, predictions)
-        first, second = (None if wants.has_changed else read for wants, read in ((predictions, first), (truth, second)))
+        second = second or truth.read(partial(_read_companion, "truth", read_truth), predictions)
+        first = None if predictions.has_changed else first
+        second = None if truth.has_changed else second
     return WithCompanion(first, "truth", second)
 
 
-def without_rules_on(column: str, rules: Sequence[str]) -> list[str]:
+def _without_rules_on(column: str, rules: Sequence[str]) -> list[str]:
     return [rule for rule in rules if folded(parse_rules([rule])[0].column) != folded(column)]
 
 
-def within(name: str, read: Reader, asked: TableRequest) -> Read:
-    """Say which table a refusal is about."""
+def _read_companion(name: str, read: Reader, asked: TableRequest) -> AnyTable:
+    """Says which table a refusal is about."""
     try:
         return read(asked)
     except InputError as error:
@@ -121,8 +87,8 @@ def within(name: str, read: Reader, asked: TableRequest) -> Read:
         raise
 
 
-class _Wants:
-    """What is asked of one side."""
+class _SideRequest:
+    """What is asked of one side. It changes as either side turns out to lack a column."""
 
     def __init__(self, asked: TableRequest, choice: dict[str, list[str]], needs: Sequence[str]) -> None:
         self._asked, self._choice, self._needs = asked, choice, list(needs)
@@ -130,18 +96,15 @@ class _Wants:
         self._lacks: dict[tuple[str, str | None], MissingColumnError] = {}
         self.has_changed = False
 
-    def read(self, read: Reader, other: "_Wants") -> Read | None:
+    def read(self, read: Reader, other: "_SideRequest") -> AnyTable | None:
         self.has_changed = False
-        layout = Layout(**vars(self._asked.layout) | {"where": self._rules or None})
         try:
-            return read(
-                replace(self._asked, choice=self._choice, layout=layout, needs=tuple(self._needs), is_side=True)
-            )
+            return read(self._asked.for_side(self._choice, self._rules, tuple(self._needs)))
         except MissingColumnError as error:
             self._give_up(error, other)
             return None
 
-    def _give_up(self, error: MissingColumnError, other: "_Wants") -> None:
+    def _give_up(self, error: MissingColumnError, other: "_SideRequest") -> None:
         field, column = error.field, error.column
         if field == "id" or (field, column) in self._lacks:
             raise error
@@ -153,22 +116,21 @@ class _Wants:
             detail = f"{error.message} Nor is it in the other table, whose columns are {listed(names)}."
             raise InputError(error.code, detail, field, None, [*(error.available_columns or ()), *names])
         elif field == "where":
-            self._rules = without_rules_on(column, self._rules)
+            self._rules = _without_rules_on(column, self._rules)
         else:
             self._move(field, column, other)
 
-    def _move(self, field: str, column: str, other: "_Wants") -> None:
+    def _move(self, field: str, column: str, other: "_SideRequest") -> None:
         """The columns of one field stay together, unless each is a list of its own."""
         moved = [each for each in self._choice[field] if field not in _SEPARABLE or column_in(field, each) == column]
         self._choice[field] = [name for name in self._choice[field] if name not in moved]
         if field in self._needs:
-            self._needs.remove(field)
-            other._needs.append(field)
+            self._hand_over(field, other)
         if field != "revision":
             other._choice[field] = [*other._choice.get(field, ()), *moved]
             other.has_changed = True
 
-    def _look_for_twin(self, error: MissingColumnError, other: "_Wants") -> None:
+    def _look_for_twin(self, error: MissingColumnError, other: "_SideRequest") -> None:
         """With no usual name, truth and predictions may have one name, as a Kaggle submission and its solution do."""
         field, twin = error.field, "y_pred" if error.field == "y_true" else "y_true"
         available = {folded(name) for name in error.available_columns or ()}
@@ -182,6 +144,48 @@ class _Wants:
                 raise error
             self._choice[field], other._choice[twin] = shared, list(shared)
         elif field == "y_true":
-            self._needs.remove(field)
-            other._needs.append(field)
-            other.has_changed = True
+            self._hand_over(field, other)
+
+    def _hand_over(self, field: str, other: "_SideRequest") -> None:
+        self._needs.remove(field)
+        other._needs.append(field)
+        other.has_changed = True
+
+
+def with_history(asked: TableRequest, main: AnyTable, read_history: Reader) -> WithCompanion:
+    """It has the main table's column names, or a usual one for its time. It needs no column but the truth."""
+    choice = {field: names for field in Request.declared["history"].members if (names := main.columns.get(field))}
+    if "cutoff" in main.columns:
+        choice.setdefault("time", ["time"])
+    rules, untried = list(asked.layout.where or ()), set(_USUAL_TIMES)
+    while True:
+        try:
+            history = _read_companion("history", read_history, asked.for_side(choice, rules, ("y_true",)))
+        except MissingColumnError as error:
+            if error.field == "where":
+                rules = _without_rules_on(error.column or "", rules)
+            elif error.field == "y_true":
+                raise
+            else:
+                del choice[error.field]
+                usual = [name for name in error.available_columns or () if folded(name) in untried]
+                if error.field == "time" and len(usual) == 1:
+                    choice["time"], untried = usual, set()
+        else:
+            both = WithCompanion(main, "history", history)
+            is_guess = "time" in choice and choice["time"] != main.columns.get("time")
+            if not is_guess or _can_cut(both.fields, asked.options.get("time_format")):
+                return both
+            del choice["time"]
+
+
+def _can_cut(fields: Mapping[str, Any], time_format: str | None) -> bool:
+    """A column that nobody named must cause no refusal: its times are like the others, and no series repeats one."""
+    history, scored = fields["history"], {**fields.get("truth", {}), **fields}
+    columns = {name: scored[name] for name in ("time", "cutoff") if name in scored} | {"past": history["time"]}
+    try:
+        past = read_times(columns, time_format)["past"].values
+    except InputError:
+        return False
+    series = history["series"].codes if "series" in history else np.zeros(len(past), np.intp)
+    return not np.isnan(past).any() and len(number_forecasts(series, past)[1]) == len(past)

@@ -33,11 +33,11 @@ def parse_steps(text: str) -> Steps | None:
     return tuple(steps) if at == len(text) else None
 
 
-def spelled_path(steps: Steps) -> str:
-    return str(steps[0]) + "".join(map(_spelled_step, steps[1:]))
+def format_path(steps: Steps) -> str:
+    return str(steps[0]) + "".join(map(_format_step, steps[1:]))
 
 
-def _spelled_step(step: Step) -> str:
+def _format_step(step: Step) -> str:
     if isinstance(step, str):
         return f".{step}" if re.fullmatch(r"[^.\[]+", step) else f'["{step}"]'
     return step.value if isinstance(step, Move) else f"[{step}]"

@@ -13,21 +13,31 @@ from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Mask
 from regscore.core.messages import quoted
 from regscore.readers.logs.paths import Move, Step, Steps
-from regscore.readers.logs.replies import REPLY_KEYS, content_items, is_tensor, reply_items, tensor_items
-from regscore.readers.logs.values import ABSENT, TWICE, BadValueError, from_base64, opened
+from regscore.readers.logs.values import (
+    ABSENT,
+    REPLY_KEYS,
+    TWICE,
+    BadValueError,
+    content_items,
+    from_base64,
+    is_tensor,
+    open_json,
+    reply_items,
+    tensor_items,
+)
 from regscore.schemas.limits import NO_LIMITS, Limits
 
 _STEPS_PER_VALUE = 4
 
 
-class Reached(NamedTuple):
+class PathValues(NamedTuple):
     """What a path ends at. Each record has one value at least."""
 
     values: list[Any]
     owners: NDArray[np.intp]  # the record of each value
     is_batch: Mask  # by record: whether its values are a list's items
 
-    def mapped(self, change: Callable[[Any], Any]) -> "Reached":
+    def map(self, change: Callable[[Any], Any]) -> "PathValues":
         changed: list[Any] = []
         try:
             changed.extend(map(change, self.values))
@@ -36,7 +46,7 @@ class Reached(NamedTuple):
             raise
         return self._replace(values=changed)
 
-    def spread(self, lists: Sequence[list[Any] | None]) -> "Reached":
+    def spread(self, lists: Sequence[list[Any] | None]) -> "PathValues":
         """Each value that has a list gives way to its items. An empty batch is a missing value, not nothing."""
         has_list = np.array([each is not None for each in lists], np.bool_)
         if not has_list.any():
@@ -44,7 +54,7 @@ class Reached(NamedTuple):
         pieces = [(value,) if each is None else each or (None,) for value, each in zip(self.values, lists, strict=True)]
         is_batch = self.is_batch.copy()
         is_batch[self.owners[has_list]] = True
-        return Reached(list(chain.from_iterable(pieces)), self.owners.repeat(list(map(len, pieces))), is_batch)
+        return PathValues(list(chain.from_iterable(pieces)), self.owners.repeat(list(map(len, pieces))), is_batch)
 
     @property
     def kinds(self) -> set[type]:
@@ -79,8 +89,8 @@ class Records:
     def __init__(self, records: list[dict[str, Any]], numbers: NDArray[np.int64]) -> None:
         self.records, self.numbers = records, numbers  # A number is a record's line or row in the file.
         self.budget = StepBudget(NO_LIMITS)
-        whole = Reached(records, np.arange(len(records)), np.zeros(len(records), np.bool_))
-        self._opened: dict[Steps, Reached] = {(): whole}
+        whole = PathValues(records, np.arange(len(records)), np.zeros(len(records), np.bool_))
+        self._opened: dict[Steps, PathValues] = {(): whole}
 
     def __len__(self) -> int:
         return len(self.records)
@@ -92,39 +102,39 @@ class Records:
             merged |= record
         return list(merged)
 
-    def keeping(self, kept: Mask) -> "Records":
+    def select(self, kept: Mask) -> "Records":
         if kept.all():
             return self
         fewer = Records(list(compress(self.records, kept.tolist())), self.numbers[kept])
         fewer.budget = self.budget
         return fewer
 
-    def at(self, steps: Steps) -> Reached:
+    def at(self, steps: Steps) -> PathValues:
         before, step = steps[:-1], steps[-1]
         reached = self.at(before) if step is Move.base64 else self.opened_at(before)
         self.budget.spend(len(reached.values))
         if step is Move.base64:
-            return reached.mapped(from_base64)
+            return reached.map(from_base64)
         if step is Move.each:
             if before[1:] and before[-1] == "data":
                 # A tensor's data is flat, and only its shape tells where a row ends.
-                reached = self.opened_at(before[:-1]).mapped(_rows_of_data)
+                reached = self.opened_at(before[:-1]).map(_rows_of_data)
             lists = [value if type(value) is list else None for value in reached.values]
             return reached._replace(values=[ABSENT] * len(lists)).spread(lists)
-        reached = reached._replace(values=_stepped(reached.values, step))
+        reached = reached._replace(values=_take_step(reached.values, step))
         if TWICE in reached.values:
             record = int(reached.owners[reached.values.index(TWICE)])
             raise BadValueError("invalid_json", f"has the key {quoted(str(step))} twice. Give it once.", record)
         return reached
 
-    def opened_at(self, steps: Steps) -> Reached:
+    def opened_at(self, steps: Steps) -> PathValues:
         """With strings read as JSON."""
         if steps not in self._opened:
             reached = self.at(steps)
-            self._opened[steps] = reached.mapped(opened) if str in reached.kinds else reached
+            self._opened[steps] = reached.map(open_json) if str in reached.kinds else reached
         return self._opened[steps]
 
-    def items_at(self, steps: Steps, tensor: str | None, *, as_numbers: bool) -> tuple[Reached, list[Any] | None]:
+    def items_at(self, steps: Steps, tensor: str | None, *, as_numbers: bool) -> tuple[PathValues, list[Any] | None]:
         """The values, and the items of each that is a reply. A label that looks like JSON stays as it is written."""
         reached = self.opened_at(steps) if as_numbers else self.at(steps)
         if not reached.kinds & {dict, list}:
@@ -132,17 +142,17 @@ class Records:
         # The key itself stands for its reply, which is the only name that a log of bare replies has for it.
         is_content = steps[-1] in REPLY_KEYS
 
-        def items_of(value: Any) -> list[Any] | None:
+        def items_of(value: object) -> list[Any] | None:
             items = reply_items(value, tensor) if type(value) is dict else None
             if items is None and is_content and type(value) in (dict, list):
                 return content_items(value, tensor)
             return items
 
-        lists = reached.mapped(items_of).values
+        lists = reached.map(items_of).values
         return reached, lists if lists.count(None) < len(lists) else None
 
 
-def _stepped(values: list[Any], step: Step) -> list[Any]:
+def _take_step(values: list[Any], step: Step) -> list[Any]:
     if isinstance(step, int):
         return [each[step] if type(each) is list and -len(each) <= step < len(each) else ABSENT for each in values]
     return [each.get(step, ABSENT) if type(each) is dict else ABSENT for each in values]
@@ -154,4 +164,4 @@ def _rows_of_data(holder: Any) -> Any:
         # Where the log nests rows of one number, the path may go on into them.
         is_nested = holder["data"] and type(holder["data"][0]) is list
         return [row if type(row) is list else [row] for row in rows] if is_nested else rows
-    return opened(holder.get("data", ABSENT)) if type(holder) is dict else ABSENT
+    return open_json(holder.get("data", ABSENT)) if type(holder) is dict else ABSENT

@@ -10,20 +10,12 @@ from numpy.typing import NDArray
 
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, counted, quoted
-from regscore.readers.logs.cells import (
-    items_in,
-    labels_in,
-    number_cells,
-    one_output,
-    placing_faults,
-    records_kept,
-    text_cells,
-)
+from regscore.readers.logs.cells import as_cells, items_in, labels_in, one_output, placing_faults, records_kept
 from regscore.readers.logs.paths import LogColumns, Move, Steps
-from regscore.readers.logs.records import Reached, Records, StepBudget, pausing_collector
-from regscore.readers.logs.replies import is_tensor
+from regscore.readers.logs.records import PathValues, Records, StepBudget, pausing_collector
+from regscore.readers.logs.values import is_tensor
+from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.row_filter import read_kept_cells
 from regscore.readers.tables.table import Batch, cell_place
 
 
@@ -52,7 +44,7 @@ class _RowReader:
     def batch(self, records: Records) -> Batch:
         records.budget = self._budget
         records = records_kept(records, self._record_rules, self._job)
-        reached = self._reached(records)
+        reached = self._follow_paths(records)
         sizes = self._sizes(reached, records)
         self._rows_made += int(sizes.sum())
         self._job.limits.enforce_values(self._rows_made * len(self._of_items.positions))
@@ -63,43 +55,38 @@ class _RowReader:
         for at, each in reached.items():
             cells[at] = self._cells(at, each, np.where(each.is_batch[each.owners], 1, sizes[each.owners]))
             is_batch |= each.is_batch
-        batch = read_kept_cells(
-            cells,
-            records.numbers[owners],
-            self._rows_kept,
-            self._of_items,
-            self._job,
-            np.where(is_batch[owners], items, -1) if is_batch.any() else None,
-        )
+        batch_items = np.where(is_batch[owners], items, -1) if is_batch.any() else None
+        batch = read_cells(cells, records.numbers[owners], self._rows_kept, self._of_items, self._job, batch_items)
         self._rows_kept += len(batch.rows)
         return replace(batch, notes=self._items_left_out(records))
 
-    def _reached(self, records: Records) -> dict[int, Reached]:
+    def _follow_paths(self, records: Records) -> dict[int, PathValues]:
         selection, tensor = self._of_items, self._job.layout.tensor
-        reached: dict[int, Reached] = {}
-        rows_of_outputs: dict[Steps, Reached] = {}
+        reached: dict[int, PathValues] = {}
+        rows_of_outputs: dict[Steps, PathValues] = {}
         values = 0
-        for at in (at for at in selection.positions if self._columns[at].steps):
+        for at in [at for at in selection.positions if self._columns[at].steps]:  # `_item` has no path
             column, field = self._columns[at], selection.numbers.get(at) or selection.labels.get(at, "where")
             with placing_faults(selection.names[at], field, records, self._job):
                 if at in selection.numbers:
                     if column.steps not in rows_of_outputs:
                         rows_of_outputs[column.steps] = items_in(records, column, tensor)[0]
                     reached[at] = one_output(rows_of_outputs[column.steps], column)
+                elif at in selection.labels:
+                    reached[at] = labels_in(records, column, tensor)
                 else:
-                    is_label = at in selection.labels
-                    reached[at] = labels_in(records, column, tensor) if is_label else records.at(column.steps)
+                    reached[at] = records.at(column.steps)
             values += len(reached[at].values)
             self._job.limits.enforce_values(values)
         return reached
 
-    def _sizes(self, reached: dict[int, Reached], records: Records) -> NDArray[np.intp]:
+    def _sizes(self, reached: dict[int, PathValues], records: Records) -> NDArray[np.intp]:
         """The rows that each record makes."""
         counts = {at: np.bincount(each.owners, minlength=len(records)) for at, each in reached.items()}
         sizes: NDArray[np.intp] = np.maximum.reduce([np.ones(len(records), np.intp), *counts.values()])
         for at, each in reached.items():
-            for record in np.flatnonzero(each.is_batch & (counts[at] != sizes))[:1]:
-                names = self._selection.names
+            if (is_short := each.is_batch & (counts[at] != sizes)).any():
+                record, names = is_short.argmax(), self._selection.names
                 longest = next(names[other] for other in counts if counts[other][record] == sizes[record])
                 place = cell_place(names[at], records.numbers[record], noun=self._job.record_noun)
                 cause = f"has {counted(counts[at][record], 'item')}, but {quoted(longest)} has {sizes[record]:,}"
@@ -107,9 +94,9 @@ class _RowReader:
                 raise InputError("length_mismatch", detail, (self._selection.labels | self._selection.numbers).get(at))
         return sizes
 
-    def _cells(self, at: int, reached: Reached, repeats: NDArray[np.intp]) -> pl.Series:
+    def _cells(self, at: int, reached: PathValues, repeats: NDArray[np.intp]) -> pl.Series:
         is_number = at in self._selection.numbers and at not in self._selection.labels
-        cells = number_cells(reached.values) if is_number else text_cells(reached.values)
+        cells = as_cells(reached.values, are_numbers=is_number)
         if cells.dtype == pl.String:
             self._text_bytes += int(cells.str.len_bytes().fill_null(0).to_numpy().astype(np.int64) @ repeats)
             self._job.limits.enforce_body_bytes(self._text_bytes)
@@ -137,10 +124,10 @@ def _indexed_lists(found: LogColumns) -> dict[Steps, tuple[str, int]]:
     """The lists that scored columns take single items of, each with one such column and how many items are taken."""
     starts = {column.steps[:end] for column in found.columns.values() for end in range(1, len(column.steps) + 1)}
     taken = Counter(steps[:-1] for steps in starts if isinstance(steps[-1], int))
-    return {
-        steps[:end]: (found.selection.names[at], taken[steps[:end]])
-        for at in found.selection.scored
-        for steps in [found.columns[at].steps]
-        for end, step in enumerate(steps)
-        if isinstance(step, int) and steps[end - 1] is not Move.each
-    }
+    lists = {}
+    for at in found.selection.scored:
+        steps = found.columns[at].steps
+        for end, step in enumerate(steps):
+            if isinstance(step, int) and steps[end - 1] is not Move.each:
+                lists[steps[:end]] = found.selection.names[at], taken[steps[:end]]
+    return lists

@@ -12,15 +12,15 @@ import numpy as np
 from regscore.core.errors import InputError
 from regscore.core.messages import listed, option, quoted, suggestion
 from regscore.readers.logs.cells import items_in, placing_faults, records_kept
-from regscore.readers.logs.paths import ITEM, LogColumn, LogColumns, Move, Steps, parse_steps, spelled_path
+from regscore.readers.logs.paths import ITEM, LogColumn, LogColumns, Move, Steps, format_path, parse_steps
 from regscore.readers.logs.records import Records, StepBudget, pausing_collector
-from regscore.readers.logs.values import ABSENT, BadValueError, opened
+from regscore.readers.logs.values import ABSENT, BadValueError, open_json
 from regscore.readers.tables.columns import named_columns, select_columns
-from regscore.readers.tables.names import PADDING, MissingColumnError, enforce_width, folded
+from regscore.readers.tables.names import PADDING, MissingColumnError, enforce_width, folded, parameter_of
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.rules import parse_rules
-from regscore.readers.tables.selection import Selection, parameter_of
+from regscore.readers.tables.selection import Selection
+from regscore.readers.tables.where import parse_rules
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
 
@@ -37,7 +37,7 @@ def survey(chunks: Iterable[Records], job: ReadJob) -> LogColumns:
     outcome: LogColumns | InputError = InputError("empty_table", "The table is empty.")
     for records in filter(len, chunks):
         try:
-            outcome = found.with_more(records)
+            outcome = found.add(records)
         except MissingColumnError as error:
             outcome = error
         if isinstance(outcome, LogColumns) and outcome.is_settled:
@@ -59,7 +59,8 @@ class _Survey:
         self._settled: dict[str, LogColumn] = {}
         self._samples: list[dict[str, Any]] = []
 
-    def with_more(self, records: Records) -> LogColumns:
+    def add(self, records: Records) -> LogColumns:
+        """The columns as the records so far show them."""
         records.budget = self._budget
         self.keys |= dict.fromkeys(records.keys)
         enforce_width(len(self.keys))
@@ -84,8 +85,7 @@ class _Survey:
                 header[names[at]] = self._settle(names[at], header[names[at]].steps, field, kept, may_widen=False)
         columns = {at: header[names[at]] for at in selection.positions}
         unsettled = [at for at in selection.numbers if columns[at].steps and columns[at].outputs == 1]
-        is_settled = all(names[at] in self._settled for at in unsettled)
-        return LogColumns(selection, columns, is_settled)
+        return LogColumns(selection, columns, is_settled=all(names[at] in self._settled for at in unsettled))
 
     def _select(self, header: dict[str, LogColumn]) -> Selection:
         """A column with rows of several numbers joins the header as one column for each output."""
@@ -104,10 +104,10 @@ class _Survey:
         except InputError as error:
             if error.code != "shape_mismatch" or not wide:
                 raise
-            way_out = (
-                f"Each row of {listed(list(wide))} has several outputs; a path that ends in [*][0] takes the first."
+            error.message += (
+                f" Each row of {listed([*wide])} has several outputs; a path that ends in [*][0] takes one."
             )
-            raise InputError(error.code, f"{error.message} {way_out}", error.field) from None
+            raise
 
     def _steps(self, name: str) -> Steps | None:
         """The longest start of a name that is a key is its column, so a key may have dots in it."""
@@ -124,7 +124,7 @@ class _Survey:
         if name in self._settled:
             return self._settled[name] if may_widen else replace(self._settled[name], outputs=1)
         if len(kept) > _FIRST_RECORDS:  # which nearly always tell
-            first = kept.keeping(np.arange(len(kept)) < _FIRST_RECORDS)
+            first = kept.select(np.arange(len(kept)) < _FIRST_RECORDS)
             column = self._settle(name, steps, field, first, may_widen=may_widen)
             if name in self._settled:
                 return column
@@ -167,11 +167,11 @@ def _has_path(records: Records, steps: Steps) -> bool:
 
 def _paths_in(value: Any, steps: Steps) -> Iterator[str]:
     with suppress(BadValueError):
-        value = opened(value)
+        value = open_json(value)
     if type(value) is dict and value and len(steps) < _DEEPEST_LISTED:
         for key, inner in value.items():
             yield from _paths_in(inner, (*steps, key))
     elif type(value) is list and value and len(steps) < _DEEPEST_LISTED:
         yield from _paths_in(value[0], (*steps, Move.each))
     else:
-        yield spelled_path(steps)[:200]
+        yield format_path(steps)[:200]

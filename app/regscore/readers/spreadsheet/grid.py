@@ -7,15 +7,16 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
+from regscore.core.data.arrays import Mask
 from regscore.core.messages import Note, counted
 from regscore.readers.spreadsheet.totals import TotalsWatch
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_cells import read_cells
-from regscore.readers.tables.number_spellings import looks_numeric
+from regscore.readers.tables.number_spellings import looks_numeric, numbers_in
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.row_filter import excusing, satisfying
 from regscore.readers.tables.selection import Selection
 from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
+from regscore.readers.tables.where import rows_satisfying
 
 # Every column of some rows, as text or already as floats, with the rows' numbers.
 Block = tuple[pl.DataFrame, RowNumbers]
@@ -23,7 +24,7 @@ Block = tuple[pl.DataFrame, RowNumbers]
 _LEADING_LABEL_COLUMNS = 3
 
 
-class Skipped:
+class SkippedRows:
     """A tally of rows of one kind that were passed over, for a note."""
 
     def __init__(self, code: str, noun: str) -> None:
@@ -42,9 +43,10 @@ class Skipped:
 def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, notes: list[Note]) -> Iterator[Batch]:
     """One batch a block. The last batch carries the notes."""
     totals = TotalsWatch(len(selection.scored))
-    headers = Skipped("repeated_header_skipped", "repeated header")
+    headers = SkippedRows("repeated_header_skipped", "repeated header")
     unscored = [position for position in range(len(selection.names)) if position not in selection.numbers]
     label_positions = {*unscored[:_LEADING_LABEL_COLUMNS], *selection.labels}
+    without_rules = replace(selection, rules=())
     start = 0
     overflow: list[Note] = []
     for block, following in pairwise(chain(blocks, [None])):
@@ -57,16 +59,27 @@ def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, no
             frame, rows = _without(repeated, frame, rows)
         overflow = overflow or _overflow(frame, rows, selection)
         cells = {at: frame.to_series(at) for at in selection.positions}
-        kept = satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows), job.layout.decimal)
-        batch = read_cells(cells if kept.all() else excusing(cells, kept, selection, job), rows, start, selection, job)
+        kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows), job.layout.decimal)
+        if not kept.all():
+            cells |= {at: _empty_faults_outside(kept, cells[at], job) for at in selection.numbers}
+        batch = read_cells(cells, rows, start, without_rules, job)
         if job.layout.totals == "auto" and selection.scored:
             label_columns = [frame.to_series(at) for at in label_positions if at < frame.width]
             batch = totals.without_totals(batch, label_columns, is_last=not following)
         # Only now, since a total is known by all the rows above it.
         if not kept.all():
-            batch = batch.keeping(kept[np.searchsorted(row_array(rows), row_array(batch.rows))])
+            batch = batch.select(kept[np.searchsorted(row_array(rows), row_array(batch.rows))])
         start += len(batch.rows)
-        yield batch if following else replace(batch, notes=[*notes, *headers.notes(), *overflow, *totals.verdict()])
+        yield batch if following else replace(batch, notes=[*notes, *headers.notes(), *overflow, *totals.finish()])
+
+
+def _empty_faults_outside(kept: Mask, cells: pl.Series, job: ReadJob) -> pl.Series:
+    """In a row that is to be left out, a cell need not be a number of the column's unit."""
+    if cells.dtype != pl.String:
+        return cells
+    values, _, units = numbers = numbers_in(cells, job.layout.decimal)
+    fits = values.is_not_null() if units is None else units.eq_missing(numbers.unit_among(pl.Series(kept)))
+    return cells.zip_with(fits | pl.Series(kept), cells.clear(len(kept)))
 
 
 def _without(unwanted: pl.Series, frame: pl.DataFrame, rows: RowNumbers) -> Block:
@@ -105,9 +118,8 @@ def _repeated_headers(frame: pl.DataFrame, selection: Selection) -> pl.Series:
     """Joining files end to end leaves their headers among the rows."""
     named = {at: selection.names[at] for at in selection.positions}
     is_text = all(frame.dtypes[at] == pl.String for at in named)
-    repeated = pl.Series(
-        np.full(frame.height, is_text and not all(looks_numeric(named[at]) for at in selection.scored))
-    )
+    could_be_data = all(looks_numeric(named[at]) for at in selection.scored)
+    repeated = pl.Series(np.full(frame.height, is_text and not could_be_data))
     for position, name in named.items():
         if repeated.any():
             repeated &= frame.to_series(position).str.strip_chars(PADDING).eq_missing(name)

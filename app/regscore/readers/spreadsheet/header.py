@@ -59,19 +59,17 @@ def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> 
         advice = f" With {_NO_HEADER} the first row sets the columns, so remove any title above the data.{advice}"
     selection = select_columns(header.names, job, advice)
     for number, row in head.items():
-        if (
-            number < header.row
-            and selection.scored
-            and all(at < len(row) and looks_numeric(row[at]) for at in selection.scored)
-        ):
+        if number < header.row and _has_scored_numbers(row, selection):
             cause = f"Row {number} holds numbers, but the header is row {header.row}."
             raise InputError("data_above_header", f"{cause} Move the header to the top, or remove the rows above it.")
-    if job.layout.header and selection.scored and all(looks_numeric(selection.names[at]) for at in selection.scored):
-        message = (
-            f"Row {header.row} was taken for the header, though it holds numbers. If it is data, use {_NO_HEADER}."
-        )
-        return selection, [Note("numeric_header", message)]
+    if job.layout.header and _has_scored_numbers(header.names, selection):
+        cause = f"Row {header.row} was taken for the header, though it holds numbers."
+        return selection, [Note("numeric_header", f"{cause} If it is data, use {_NO_HEADER}.")]
     return selection, _second_header(header, head, selection) if job.layout.header else []
+
+
+def _has_scored_numbers(row: Sequence[str], selection: Selection) -> bool:
+    return bool(selection.scored) and all(at < len(row) and looks_numeric(row[at]) for at in selection.scored)
 
 
 def _second_header(header: Header, head: Head, selection: Selection) -> list[Note]:

@@ -55,24 +55,23 @@ class TotalsWatch:
         with np.errstate(all="ignore"):
             values = np.stack([batch.numbers[position] for position in batch.selection.scored])
             labelled = self._labelled(label_columns, values, is_last)
-            if labelled.any() and self._are_totals(values, labelled, batch):
-                batch, values = batch.keeping(~labelled), values[:, ~labelled]
+            if labelled.any() and self._confirm_totals(values, labelled, batch):
+                batch, values = batch.select(~labelled), values[:, ~labelled]
             if len(batch.rows):
                 self._follow(values, batch.rows)
         return batch
 
-    def verdict(self) -> list[Note]:
-        """Judge what only the whole table shows."""
+    def finish(self) -> list[Note]:
+        """Refuse or note what only the whole table shows."""
         notes = []
         if self._dropped:
             rows = f"{counted(self._dropped, 'row')} of totals or means"
             notes.append(Note("totals_row_skipped", f"Left out {rows}, starting at row {self._first_dropped}. {_KEEP}"))
         with np.errstate(all="ignore"):
-            doubt = self._doubt()
+            doubt = self._find_doubtful_row()
         if doubt:
-            notes.append(
-                Note("possible_totals_row", f"{doubt} It was scored as data: remove it if it is a totals row. {_KEEP}")
-            )
+            message = f"{doubt} It was scored as data: remove it if it is a totals row. {_KEEP}"
+            notes.append(Note("possible_totals_row", message))
         return notes
 
     def _labelled(self, label_columns: Sequence[pl.Series], values: Floats, is_last: bool) -> Mask:
@@ -93,7 +92,8 @@ class TotalsWatch:
         with_totals = any(cells.filter(labelled).str.contains(_TOTAL_LABEL).any() for cells in label_columns)
         return labelled & bool(at_an_end or with_totals)
 
-    def _are_totals(self, values: Floats, labelled: Mask, batch: Batch) -> bool:
+    def _confirm_totals(self, values: Floats, labelled: Mask, batch: Batch) -> bool:
+        """Whether each labelled row is a sum or a mean of rows above. Refuses a table in which only some are."""
         at = np.flatnonzero(labelled)
         summed = np.isfinite(values) & ~labelled
         sums = self._sum[:, None] + np.where(summed, values, 0).cumsum(axis=1)[:, at]
@@ -114,11 +114,8 @@ class TotalsWatch:
         self._doubted += len(at)
         # Among many rows of a category such as "average", a few match by chance.
         if self._dropped or (matched.any() and self._doubted <= max(10, 2 * matched.sum())):
-            raise InputError(
-                "totals_row",
-                f"The table has totals rows, and row {self._first_doubted} is labelled like one but is not the sum or "
-                f"mean of the rows above. Remove the summary rows. {_KEEP}",
-            )
+            cause = f"row {self._first_doubted} is labelled like one but is not the sum or mean of the rows above"
+            raise InputError("totals_row", f"The table has totals rows, and {cause}. Remove the summary rows. {_KEEP}")
         return False
 
     def _follow(self, values: Floats, rows: RowNumbers) -> None:
@@ -136,7 +133,7 @@ class TotalsWatch:
         self._high = np.fmax(self._high, np.fmax.reduce(inner, axis=1, initial=-np.inf))
         self._ends = [self._ends[0] if self._ends else (rows[first], values[:, first]), (rows[last], values[:, last])]
 
-    def _doubt(self) -> str | None:
+    def _find_doubtful_row(self) -> str | None:
         ends = self._ends[::-1] if self._count.min(initial=np.inf) > _FEWEST_ROWS_SUMMED else []
         sums = [(row, stated) for row, stated in ends if stated.all() and _close(self._sum - stated, stated).all()]
         doubt = None
@@ -144,10 +141,8 @@ class TotalsWatch:
             # Numbers of both signs often add up by chance. A true total also stands out.
             stands_out = (np.abs(stated) > np.fmax(-self._low, self._high)).any()
             if stands_out and _is_telling(stated):
-                raise InputError(
-                    "totals_row",
-                    f"Row {row} equals the sum of all other rows, so it looks like a totals row. Remove it. {_KEEP}",
-                )
+                cause = f"Row {row} equals the sum of all other rows, so it looks like a totals row."
+                raise InputError("totals_row", f"{cause} Remove it. {_KEEP}")
             if stands_out or (_is_telling(stated) and row == ends[0][0]):
                 doubt = doubt or f"Row {row} equals the sum of all other rows."
         if self._doubted:

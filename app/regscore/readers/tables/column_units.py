@@ -23,19 +23,20 @@ class ColumnUnit(NamedTuple):
 
 
 # By the array of the request and the output. A column that has shown no number is absent.
-Units = Mapping[tuple[str, int], ColumnUnit]
+ColumnUnits = Mapping[tuple[str, int], ColumnUnit]
 
 
-def in_words(unit: str) -> str:
+def describe_unit(unit: str) -> str:
     return f"the unit {quoted(unit)}" if unit else "no unit"
 
 
-def pooled_units(earlier: Units, later: Units) -> Units:
+def pool_units(earlier: ColumnUnits, later: ColumnUnits) -> ColumnUnits:
     """Of two runs of rows, from one file or from two."""
-    for key in (key for key in later if key in earlier and later[key].unit != earlier[key].unit):
-        cause = f"Column {quoted(later[key].column)} has {in_words(later[key].unit)} in some rows"
-        detail = f"{cause}, but {in_words(earlier[key].unit)} in earlier ones. {_WAY_OUT}"
-        raise InputError("mixed_units", detail, later[key].field)
+    for key, each in later.items():
+        if key in earlier and each.unit != earlier[key].unit:
+            cause = f"Column {quoted(each.column)} has {describe_unit(each.unit)} in some rows"
+            detail = f"{cause}, but {describe_unit(earlier[key].unit)} in earlier ones. {_WAY_OUT}"
+            raise InputError("mixed_units", detail, each.field)
     pooled = {**later, **earlier}
     refuse_unlike_units(pooled.values())
     return pooled
@@ -44,19 +45,21 @@ def pooled_units(earlier: Units, later: Units) -> Units:
 def refuse_unlike_units(columns: Iterable[ColumnUnit]) -> None:
     """Among the truth and all that predicts it."""
     by_output: dict[int, dict[str, ColumnUnit]] = {}
-    for each in (each for each in columns if each.field in _ON_THE_SCALE_OF_THE_TRUTH):
-        by_output.setdefault(each.output, {}).setdefault(each.unit, each)
+    for each in columns:
+        if each.field in _ON_THE_SCALE_OF_THE_TRUTH:
+            by_output.setdefault(each.output, {}).setdefault(each.unit, each)
     for one, other in (pair for found in by_output.values() for pair in combinations(found.values(), 2)):
         if (one.unit and other.unit) or _MULTIPLE.search(one.unit + other.unit):
-            first, second = (f"{quoted(each.column)} has {in_words(each.unit)}" for each in (one, other))
+            first, second = (f"{quoted(each.column)} has {describe_unit(each.unit)}" for each in (one, other))
             raise InputError("mixed_units", f"Column {first}, but {second}. {_WAY_OUT}", other.field)
 
 
-def notes_on_units(units: Units, noted: Units) -> list[Note]:
+def notes_on_units(units: ColumnUnits, noted: ColumnUnits) -> list[Note]:
     columns: dict[str, dict[str, None]] = {}
-    for each in (each for key, each in units.items() if each.unit and key not in noted):
-        columns.setdefault(each.unit, {})[each.column] = None
+    for key, each in units.items():
+        if each.unit and key not in noted:
+            columns.setdefault(each.unit, {})[each.column] = None
+    message = "The numbers of {} were read as written, without {}."
     return [
-        Note("unit_ignored", f"The numbers of {listed(list(names))} were read as written, without {in_words(unit)}.")
-        for unit, names in columns.items()
+        Note("unit_ignored", message.format(listed([*names]), describe_unit(unit))) for unit, names in columns.items()
     ]

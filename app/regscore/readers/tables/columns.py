@@ -7,10 +7,10 @@ from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import counted, option, quoted
 from regscore.readers.tables.long_format import TELLING_NAME
-from regscore.readers.tables.names import USUAL_NAMES, Names, as_word, folded
+from regscore.readers.tables.names import ColumnNames, as_word, folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.rules import parse_rules
 from regscore.readers.tables.selection import SCORED_FIELDS, Selection, field_of
+from regscore.readers.tables.where import parse_rules
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS
 from regscore.schemas.kinds import level_and_column
 from regscore.schemas.replies import TableOutline
@@ -24,14 +24,13 @@ _MOST_WATCHED = 3
 
 def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Selection:
     """Match the caller's choice to a header. `advice` ends the refusal of a column that is not there."""
-    names = Names(header, advice)
+    names = ColumnNames(header, advice)
     paths, models = _scored_paths(names, job)
-    for field in (field for field in job.needs if field not in SCORED_FIELDS and not job.choice.get(field)):
-        paths[field,] = [names.find_usual(field, set())]
-    for field, entries in job.choice.items():
-        for path, name in (
-            _wanted(field, entries, models, names, "models" in job.needs) if field not in SCORED_FIELDS else ()
-        ):
+    for field in job.needs:
+        if field not in SCORED_FIELDS and not job.choice.get(field):
+            paths[field,] = [names.find_usual(field, set())]
+    for field in [field for field in job.choice if field not in SCORED_FIELDS]:
+        for path, name in _paths_and_names(field, job, models, names):
             position = names.find(name, field)
             if path[-1] is _ITS_NAME:
                 path = (*path[:-1], names.trimmed[position])
@@ -44,14 +43,14 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
     taken = {at for path, positions in paths.items() if not path[0].startswith("by_") for at in positions}
     rest = names.others(taken | {at for at, _ in rules}) if EVERY_COLUMN in job.choice.get("features", ()) else []
     paths |= {("features", names.trimmed[at]): [at] for at in rest}
-    telling = [at for at in names.others(set()) if TELLING_NAME.fullmatch(as_word(folded(names.trimmed[at])))]
+    telling = [at for at in names.others(set()) if TELLING_NAME.fullmatch(as_word(names.trimmed[at]))]
     watched = telling[:_MOST_WATCHED] if ("y_true",) in paths else []
     selection = Selection(names.trimmed, _with_whole_models(paths), watched, rules, frozenset(rest))
     _check_fit(selection)
     return selection
 
 
-def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[FieldPath, list[int]], list[str]]:
+def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, list[int]], list[str]]:
     """The true values and the point predictions, and the names of the models. A median may stand for a point."""
     quantiles = [level_and_column(entry) for entry in job.choice.get("quantiles", ())]
     medians = [column for level, column in quantiles if level == "0.5"]
@@ -68,8 +67,9 @@ def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[FieldPath, list[int]
         models.append(model)
 
     taken = {position for positions in (*found.values(), *paths.values()) for position in positions}
-    for field in (field for field in job.needs if field in found and not found[field]):
-        if field == "y_true" or not medians or names.usual(field, taken):
+    for field, positions in found.items():
+        is_needed = field in job.needs and (field == "y_true" or not medians or names.usual(field, taken))
+        if is_needed and not positions:
             found[field] = [names.find_usual(field, taken)]
     if "models" in job.needs and len(models) < 2:
         way_out = f"Name each with {option('models')}. {names.listing()}"
@@ -81,10 +81,11 @@ def _scored_paths(names: Names, job: ReadJob) -> tuple[dict[FieldPath, list[int]
     return own, models or [names.trimmed[position] for position in found["y_pred"]]
 
 
-def _wanted(
-    field: str, entries: Sequence[str], models: Sequence[str], names: Names, compares: bool
+def _paths_and_names(
+    field: str, job: ReadJob, models: list[str], names: ColumnNames
 ) -> Iterator[tuple[FieldPath, str]]:
     """The path that each column of a field goes to, and the name that it is sought by."""
+    entries = job.choice[field]
     for entry in entries:
         name = column_in(field, entry)
         path: FieldPath = (field,)
@@ -98,9 +99,8 @@ def _wanted(
         elif DATA_FIELDS[field].is_named or (field == "id" and entries[1:]):
             path = (field, _ITS_NAME)
         if field in MODEL_FIELDS and any(_MODEL in each for each in entries):
-            yield from (
-                (("models", model, *path) if compares else path, name.replace(_MODEL, model)) for model in models
-            )
+            for model in models:
+                yield ("models", model, *path) if "models" in job.needs else path, name.replace(_MODEL, model)
         elif (field, name) != ("features", EVERY_COLUMN):
             yield path, name
 
@@ -110,8 +110,8 @@ def _with_whole_models(paths: dict[FieldPath, list[int]]) -> dict[FieldPath, lis
     of_models = [path for path in paths if path[0] == "models"]
     if all(path[2] == "y_pred" for path in of_models):
         return {path[:2] if path in of_models else path: positions for path, positions in paths.items()}
-    order = {path[1]: place for place, path in reversed(list(enumerate(of_models)))}
-    in_order = [path for path in paths if path[0] != "models"] + sorted(of_models, key=lambda path: order[path[1]])
+    first_path = {path[1]: place for place, path in reversed(list(enumerate(of_models)))}
+    in_order = [path for path in paths if path[0] != "models"] + sorted(of_models, key=lambda path: first_path[path[1]])
     return {path: paths[path] for path in in_order if paths[path]}
 
 
@@ -125,39 +125,32 @@ def column_in(field: str, entry: str) -> str:
 def named_columns(job: ReadJob) -> list[tuple[str, str]]:
     """Each name that the caller gave, after its field."""
     models = job.choice.get("models") or job.choice.get("y_pred") or [_MODEL]
-    named = [
-        (field, column_in(field, entry).replace(_MODEL, model))
-        for field, entries in job.choice.items()
-        for entry in entries
-        for model in (models if field in MODEL_FIELDS and _MODEL in entry else [_MODEL])
-    ]
+    named = []
+    for field, entries in job.choice.items():
+        for name in (column_in(field, entry) for entry in entries):
+            is_template = field in MODEL_FIELDS and _MODEL in name
+            named += [(field, name.replace(_MODEL, model)) for model in models] if is_template else [(field, name)]
     return named + [("where", rule.column) for rule in parse_rules(job.layout.where)]
 
 
-def is_usual_name(name: str, job: ReadJob) -> bool:
-    """Whether a column would be found for a field that the caller left open."""
-    return any(as_word(folded(name)) in (each, *USUAL_NAMES[each]) for each in job.needs if not job.choice.get(each))
-
-
 def outline_of(header: Sequence[str]) -> TableOutline:
-    names = Names(header)
+    names = ColumnNames(header)
     outline = TableOutline(columns=names.available)
-    if len(found := names.usual("y_true", set())) == 1:
-        outline["y_true"] = names.trimmed[found[0]]
-    if len(found := names.usual("y_pred", set())) == 1:
-        outline["y_pred"] = names.trimmed[found[0]]
+    for field in ("y_true", "y_pred"):
+        if len(found := names.usual(field, set())) == 1:
+            outline[field] = names.trimmed[found[0]]
     return outline
 
 
 def holds_columns(header: Sequence[str], job: ReadJob) -> bool:
     """Whether these names include the true values and a prediction: a cheap test of a would-be header."""
-    present = {folded(name) for name in header}
-    present_as_words = {as_word(name) for name in present}
-    asked = {field: job.choice.get(field) for field in job.needs if job.choice.get(field) or field != "models"}
-    return all(
-        folded(names[0]) in present if names else not present_as_words.isdisjoint((field, *USUAL_NAMES[field]))
-        for field, names in asked.items()
-    )
+    for field in job.needs:
+        if job.choice.get(field):
+            if folded(job.choice[field][0]) not in map(folded, header):
+                return False
+        elif field != "models" and not has_usual_name(header, field):
+            return False
+    return True
 
 
 def _check_fit(selection: Selection) -> None:
@@ -165,10 +158,8 @@ def _check_fit(selection: Selection) -> None:
     if truth is None:
         return
     for field in ("y_pred", "models"):
-        for position in set(truth).intersection(fields.get(field, ())):
-            cause = (
-                f"Column {quoted(selection.names[position])} is named for both {option('y_true')} and {option(field)}"
-            )
+        if shared := [selection.names[at] for at in set(truth).intersection(fields.get(field, ()))]:
+            cause = f"Column {quoted(shared[0])} is named for both {option('y_true')} and {option(field)}"
             raise InputError("same_column", f"{cause}, which would score as perfect. Name another.", field)
     if "models" in fields and len(truth) > 1:
         detail = f"Each of {option('models')} is one column, so {option('y_true')} must be one column too."

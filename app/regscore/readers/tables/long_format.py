@@ -1,6 +1,7 @@
 """Warns of a table with a row for each quantile or sample of a forecast, which would be pooled as point forecasts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -18,23 +19,24 @@ _ROWS_LOOKED_AT_CLOSELY = 20_000
 _MOST_LEVELS = 10_000
 
 
-def watching_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
+def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
     """The batches, the last of them with the note if it is due."""
-    watches: dict[int, _Watch] = {}
-    held = None
+    tallies: dict[int, _LevelTally] = defaultdict(_LevelTally)
+    last = None
     for batch in batches:
-        if held is not None:
-            yield held
-        held, selection = batch, batch.selection
-        for at in batch.labels.keys() & set(selection.watched):
-            truth = batch.numbers[selection.fields["y_true"][0]]
-            watches.setdefault(at, _Watch()).add(pl.DataFrame({"level": batch.labels[at], "truth": truth}))
+        selection = batch.selection
         if not selection.watched:
             yield batch
-            held = None
-    if held is not None:
-        found = [held.selection.names[at] for at, watch in watches.items() if watch.is_long()]
-        yield replace(held, notes=[*held.notes, *map(_note, found[:1])])
+            continue
+        if last is not None:
+            yield last
+        last = batch
+        for at in batch.labels.keys() & set(selection.watched):
+            truth = batch.numbers[selection.fields["y_true"][0]]
+            tallies[at].add(pl.DataFrame({"level": batch.labels[at], "truth": truth}))
+    if last is not None:
+        found = [last.selection.names[at] for at, tally in tallies.items() if tally.is_long()]
+        yield replace(last, notes=[*last.notes, *map(_note, found[:1])])
 
 
 def _note(column: str) -> Note:
@@ -45,26 +47,25 @@ def _note(column: str) -> Note:
     return Note("possible_long_format", message)
 
 
-class _Watch:
+class _LevelTally:
+    """The count and the sum of the true values under each value of a column, while it has few values."""
+
     def __init__(self) -> None:
         self._first_rows: pl.DataFrame | None = None
-        self._levels: list[pl.DataFrame] = []
+        self._levels = pl.DataFrame()
 
     def add(self, rows: pl.DataFrame) -> None:
         if self._first_rows is None:
-            self._first_rows = rows = rows.drop_nans("truth")
-            if rows.head(_ROWS_LOOKED_AT_CLOSELY)["level"].n_unique() > _MOST_LEVELS:
-                return
-        elif not self._levels or self._levels[0].height > _MOST_LEVELS:
-            return
-        summed = rows.drop_nans("truth").group_by("level").agg(pl.len().cast(pl.Int64), pl.sum("truth"))
-        self._levels = [pl.concat([*self._levels, summed]).group_by("level").sum()]
+            self._first_rows = rows.drop_nans("truth").head(_ROWS_LOOKED_AT_CLOSELY)
+        if max(self._first_rows["level"].n_unique(), self._levels.height) <= _MOST_LEVELS:
+            summed = rows.drop_nans("truth").group_by("level").agg(pl.len().cast(pl.Int64), pl.sum("truth"))
+            self._levels = pl.concat([self._levels, summed], how="diagonal").group_by("level").sum()
 
     def is_long(self) -> bool:
         """Either most levels have the very same truths, or each truth comes once under each of several levels."""
-        if self._first_rows is None or not self._levels or self._levels[0].height < 2:
+        levels, rows = self._levels, self._first_rows
+        if rows is None or levels.height < 2:
             return False
-        levels, rows = self._levels[0], self._first_rows.head(_ROWS_LOOKED_AT_CLOSELY)
         sums = levels.filter(pl.col("len") > 1, pl.col("truth") != 0).select("len", pl.col("truth").round_sig_figs(10))
         most_alike = sums.group_by("len", "truth").agg(alike=pl.len())["alike"].to_numpy().max(initial=0)
         both_repeat = 1.8 * max(rows["truth"].n_unique(), rows["level"].n_unique()) <= rows.height

@@ -2,18 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from regscore.core.data.slicing import advice_on_cut
 from regscore.core.errors import InputError, TooLargeError
 from regscore.core.messages import counted, listed, option, quoted, suggestion
-from regscore.readers.tables.selection import parameter_of
 from regscore.schemas.fields import Request
 
-MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
+_MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
 PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
-USUAL_NAMES = {name: each.usual_names for name, each in Request.declared.items()}
+_USUAL_NAMES = {name: each.usual_names for name, each in Request.declared.items()}
 
 
 class MissingColumnError(InputError):
@@ -28,8 +27,8 @@ class MissingColumnError(InputError):
 
 
 def enforce_width(columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        detail = f"The table has more than {MOST_COLUMNS:,} columns. Keep only those that are needed, one row a case."
+    if columns > _MOST_COLUMNS:
+        detail = f"The table has more than {_MOST_COLUMNS:,} columns. Keep only those that are needed, one row a case."
         raise TooLargeError("too_many_columns", detail)
 
 
@@ -38,11 +37,23 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name.strip(PADDING).removeprefix("# ").casefold())
 
 
-def as_word(folded_name: str) -> str:
-    return re.sub(r"[ -]", "_", folded_name)
+def as_word(name: str) -> str:
+    """A name as it is compared with the usual ones, so that `Y True` is y_true."""
+    return re.sub(r"[ -]", "_", folded(name))
 
 
-class Names:
+def has_usual_name(header: Iterable[str], field: str) -> bool:
+    return any(as_word(name) in (field, *_USUAL_NAMES[field]) for name in header)
+
+
+def parameter_of(field: str) -> str:
+    """The name that the caller knows a field by."""
+    if field.startswith("by_"):
+        return "by"
+    return "duplicates" if field == "revision" else field
+
+
+class ColumnNames:
     def __init__(self, header: Sequence[str], advice: str = "") -> None:
         enforce_width(len(header))
         self.trimmed = [name.strip(PADDING) for name in header]
@@ -71,14 +82,15 @@ class Names:
         return self._only(found, field)
 
     def usual(self, field: str, taken: set[int]) -> list[int]:
-        free = [(as_word(name), at) for name, found in self._positions.items() for at in found if at not in taken]
+        """The columns with the field's own name, or else those with a usual name for it."""
+        free = [(as_word(name), at) for at, name in enumerate(self.trimmed) if at not in taken]
         own_name = [position for word, position in free if word == field]
-        return own_name or [position for word, position in free if word in USUAL_NAMES[field]]
+        return own_name or [position for word, position in free if word in _USUAL_NAMES[field]]
 
     def find_usual(self, field: str, taken: set[int]) -> int:
         found = self.usual(field, taken)
         if not found:
-            usual = " or ".join(filter(None, [field, ", ".join(USUAL_NAMES[field])]))
+            usual = " or ".join(filter(None, [field, ", ".join(_USUAL_NAMES[field])]))
             raise self._not_found(f"No column is named {usual}. Name the column with {option(field)}.", field, None)
         return self._only(found, field)
 

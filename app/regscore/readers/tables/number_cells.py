@@ -8,19 +8,20 @@ import polars as pl
 from regscore.core.errors import InputError
 from regscore.core.messages import option, quoted
 from regscore.readers.spreadsheet.totals import names_a_summary
-from regscore.readers.tables.column_units import in_words
+from regscore.readers.tables.column_units import describe_unit
 from regscore.readers.tables.names import PADDING
-from regscore.readers.tables.number_spellings import Numbers, digits_of, looks_numeric, numbers_in
+from regscore.readers.tables.number_spellings import NumberCells, digits_of, looks_numeric, numbers_in
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import Batch, Items, RowNumbers, cell_place
+from regscore.readers.tables.table import Batch, Items, RowNumbers, cell_place, rows_where
+from regscore.readers.tables.where import rows_satisfying
 
 _MOST_OTHERS_NAMED = 3
 _THOUSANDS = "It has thousands separators that could be read in two ways. Save the numbers without them."
+_LIST_OF_NUMBERS = r"\[.*\d,?\s.*\]|\[.*\..*,.*\]|[\w.]+\(\[.*\d,?\s+-?\d.*"
 _CAUSES = {
     r"\([\d.,]+\)|[\d.,]+-": "Write a negative number with a leading minus sign.",
-    r"\[.*\d,?\s.*\]|\[.*\..*,.*\]": "A cell holds one number. Give each output a column of its own.",
-    r"[\w.]+\(\[.*\d,?\s+-?\d.*": "A cell holds one number. Give each output a column of its own.",
+    _LIST_OF_NUMBERS: "A cell holds one number. Give each output a column of its own.",
     r"#[A-Z/0_]+[!?]?": "It is a spreadsheet error. Mend the formula, or empty the cell to mark it as missing.",
     r"(?i)true|false": "Booleans are not numbers. Write them as 1 and 0.",
     r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}": "Dates are not numbers. Check the column and its cell format.",
@@ -35,18 +36,23 @@ def read_cells(
     job: ReadJob,
     items: Items = None,
 ) -> Batch:
-    """The chosen columns of some rows, of which the first is data row `start` of the file."""
+    """Of rows that follow `start` rows of data, those that the rules keep. The others may hold anything."""
+    if selection.rules:
+        kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows))
+        cells, rows = {at: column.filter(kept) for at, column in cells.items()}, rows_where(rows, kept)
+        items = None if items is None else items[kept]
     read = {at: numbers_in(cells[at], job.layout.decimal) for at in selection.numbers if cells[at].dtype == pl.String}
     faults = {at: found for at, each in read.items() if len(found := each.faults())}
     if faults:
         (index, at), *others = sorted((i, at) for at in faults for i in faults[at][: _MOST_OTHERS_NAMED + 1])
         text, item = cells[at][index].strip(PADDING), -1 if items is None else items[index]
-        problem = _problem(text, read[at], index, job, follows_header=start + index == 0)
-        detail = f"{cell_place(selection.names[at], rows[index], item, selection.row_noun)} {problem}"
+        cause = _unlike_unit(read[at], index) or _cause(text, job, follows_header=start + index == 0)
+        place = cell_place(selection.names[at], rows[index], item, selection.row_noun)
+        detail = f"{place} is not a number: {quoted(text)}. {cause}"
         if others:
             noun = selection.row_noun
             named = (
-                f"{quoted(_brief(cells[at][i]))} ({quoted(_brief(selection.names[at]))}, {noun} {rows[i]})"
+                f"{_quote_briefly(cells[at][i])} ({_quote_briefly(selection.names[at])}, {noun} {rows[i]})"
                 for i, at in others[:_MOST_OTHERS_NAMED]
             )
             # The rest of a large file is not read for the sake of a count.
@@ -61,23 +67,21 @@ def read_cells(
     return Batch(selection, numbers, labels, rows, items=items, units=units)
 
 
-def _brief(text: str) -> str:
+def _quote_briefly(text: str) -> str:
     text = text.strip(PADDING)
-    return text if len(text) <= 20 else f"{text[:20]}…"
+    return quoted(text if len(text) <= 20 else f"{text[:20]}…")
 
 
-def _problem(text: str, column: Numbers, index: int, job: ReadJob, *, follows_header: bool) -> str:
-    if column.units is not None and (unit := column.units[index]) is not None:
-        others = in_words(column.unit_among())
-        cause = f"It has {in_words(unit)}, and other cells of the column have {others}. Give all one unit, or none."
-    else:
-        cause = _cause(text, job, follows_header=follows_header)
-    return f"is not a number: {quoted(text)}. {cause}"
+def _unlike_unit(column: NumberCells, index: int) -> str | None:
+    if column.units is None or column.units[index] is None:
+        return None
+    own, others = describe_unit(column.units[index]), describe_unit(column.unit_among())
+    return f"It has {own}, and other cells of the column have {others}. Give all one unit, or none."
 
 
 def _cause(text: str, job: ReadJob, *, follows_header: bool) -> str:
     text = text[:100]
-    if job.takes("tensor") and text.startswith(("[", "{")):
+    if job.may_nest and text.startswith(("[", "{")):
         return "A cell holds one number. Name a path into it: .key for a key, or [*] for a row of each item."
     for pattern, cause in _CAUSES.items():
         if re.fullmatch(pattern, text):

@@ -39,7 +39,7 @@ _LOOSE_NUMBER = re.compile(
 )
 
 
-class Numbers(NamedTuple):
+class NumberCells(NamedTuple):
     values: pl.Series  # null where the cell is missing or unread
     unread: pl.Series  # the indices of the cells that are neither a number nor missing
     units: pl.Series | None = None  # of each finite number, "" for none; None if no cell has one
@@ -69,25 +69,25 @@ def digits_of(cell: str) -> str:
     return amount["digits"] if amount and (amount["before"] or amount["after"]) else cell.strip(PADDING)
 
 
-def numbers_in(cells: pl.Series, decimal: str | None) -> Numbers:
-    values = _plain(cells, decimal)
+def numbers_in(cells: pl.Series, decimal: str | None) -> NumberCells:
+    values = _as_floats(cells, decimal)
     if values.null_count() == cells.null_count():
-        return Numbers(values, pl.Series(dtype=pl.UInt32))
+        return NumberCells(values, pl.Series(dtype=pl.UInt32))
     odd = (values.is_null() & cells.is_not_null()).arg_true()
     texts = cells.gather(odd).str.strip_chars(PADDING)
-    mended, units = _plain(texts, decimal), None
+    mended, units = _as_floats(texts, decimal), None
     expected = ~texts.str.to_lowercase().is_in(MISSING_WORDS)
     if (mended.is_null() & expected).any():
         texts = texts.str.replace(_PRINTED, "${1}${2}${3}").str.replace_many(_PLAIN_SIGNS)
-        mended = _plain(_ungrouped(texts, decimal), decimal)
+        mended = _as_floats(_without_thousands(texts, decimal), decimal)
     if (mended.is_null() & expected).any():
         texts, units = _without_units(texts)
-        mended = _plain(_ungrouped(texts, decimal), decimal)
+        mended = _as_floats(_without_thousands(texts, decimal), decimal)
     values, unread = values.scatter(odd, mended), odd.filter(mended.is_null() & expected)
     if units is None or not ((units != "") & mended.is_not_null()).any():
-        return Numbers(values, unread)
+        return NumberCells(values, unread)
     units = pl.repeat("", len(cells), eager=True).scatter(odd, units)
-    return Numbers(values, unread, units.set(~values.is_finite().fill_null(False), None))
+    return NumberCells(values, unread, units.set(~values.is_finite().fill_null(False), None))
 
 
 def _without_units(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
@@ -99,14 +99,14 @@ def _without_units(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
     return amounts.zip_with((unit != "") & amounts.is_not_null(), texts), unit
 
 
-def _plain(texts: pl.Series, decimal: str | None) -> pl.Series:
+def _as_floats(texts: pl.Series, decimal: str | None) -> pl.Series:
     if decimal == ",":
         # Swapped, so that a point makes the cell unreadable instead of passing for a decimal mark.
         texts = texts.str.replace_many([",", "."], [".", ","])
     return texts.cast(pl.Float64, strict=False)
 
 
-def _ungrouped(texts: pl.Series, decimal: str | None) -> pl.Series:
+def _without_thousands(texts: pl.Series, decimal: str | None) -> pl.Series:
     """Take out thousands separators where they can be nothing else."""
     mark, group = (",", r"\.") if decimal == "," else (r"\.", ",")
     # 1,234 alone could be a fraction. It takes decimal=. or a cell such as 1,234.5 or 1,234,567 to tell.

@@ -25,12 +25,13 @@ _FORMATS_OF_OPTION = {
     "decimal": (*_DELIMITED, TableFormat.xlsx),
     "header": (*_DELIMITED, TableFormat.xlsx),
 }
+OPENS_RECORDS = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
 _SIGNATURES = {
     TableFormat.parquet: re.compile(rb"PAR1[\x00-\x08\x15]"),
     TableFormat.arrow: re.compile(rb"ARROW1\0\0|\xff\xff\xff\xff"),
     TableFormat.xlsx: re.compile(rb"PK\x03\x04"),
     TableFormat.ndjson: re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:'),
-    TableFormat.json: re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{"),
+    TableFormat.json: OPENS_RECORDS,
 }
 # No single JSON value has this in it.
 OBJECTS_ON_LINES = re.compile(rb"\}[ \t\r]*\n\s*\{")
@@ -79,6 +80,11 @@ class ReadJob:
         return self.takes("encoding")
 
     @property
+    def may_nest(self) -> bool:
+        """Whether a cell of this format can hold an object or a list, as a log's do."""
+        return self.takes("tensor")
+
+    @property
     def size(self) -> int:
         return self.source.stat().st_size if isinstance(self.source, Path) else len(self.source)
 
@@ -99,15 +105,12 @@ class ReadJob:
 
     def with_own_options(self) -> "ReadJob":
         """For one of two tables, which may differ in format."""
-        own = {
-            name: each for name, each in vars(self.layout).items() if name not in _FORMATS_OF_OPTION or self.takes(name)
-        }
-        return replace(self, layout=Layout(**own))
+        unusable = {name: Layout.declared[name].default for name in _FORMATS_OF_OPTION if not self.takes(name)}
+        return replace(self, layout=self.layout.changed(**unusable))
 
     def damaged(self, cause: str = "it is damaged or cut off") -> UnreadableError:
-        return UnreadableError(
-            "damaged_file", f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
-        )
+        detail = f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
+        return UnreadableError("damaged_file", detail)
 
     def check(self) -> None:
         """Refuse an option that the format has no use for, and content that is plainly of another format."""

@@ -5,19 +5,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from regscore.core.data.columns import FieldPath
-from regscore.readers.tables.rules import Rule
+from regscore.readers.tables.names import parameter_of
+from regscore.readers.tables.where import Rule
 from regscore.schemas.fields import DATA_FIELDS
 
 SCORED_FIELDS = ("y_true", "y_pred", "models")
 
 
 def field_of(path: FieldPath) -> str:
-    return path[2] if path[0] == "models" and path[2:] and path[2] != "y_pred" else path[0]
-
-
-def parameter_of(field: str) -> str:
-    """The name that the caller knows it by."""
-    return "by" if field.startswith("by_") else "duplicates" if field == "revision" else field
+    """The field by which the caller chose a column. A model's own bounds and quantiles count as those fields."""
+    is_own_field = path[0] == "models" and len(path) > 2 and path[2] != "y_pred"
+    return path[2] if is_own_field else path[0]
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Selection:
 
     @cached_property
     def positions(self) -> list[int]:
-        return sorted({*self.numbers, *self.labels, *self.watched, *(at for at, _ in self.rules)})
+        return sorted({*self.numbers, *self.texts, *self.watched})
 
     @cached_property
     def values_per_row(self) -> int:

@@ -1,55 +1,55 @@
-"""Which rows satisfy the rules of `where`."""
+"""The rules of `where`, and the rows that satisfy them."""
 
 import operator
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from regscore.core.data.arrays import Mask
+from regscore.core.errors import InputError
+from regscore.core.messages import listed, option, quoted
+from regscore.readers.label_spellings import trim_times
 from regscore.readers.tables.names import PADDING
-from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, numbers_in
-from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.rules import Rule
-from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import Batch, Items, RowNumbers, rows_where
 
+_RULE = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _SIGNS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 # Unlike NUMBER_PATTERN it bounds the exponent: an id such as 12e4567 is text, not infinity.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def read_kept_cells(
-    cells: Mapping[int, pl.Series],
-    rows: RowNumbers,
-    start: int,
-    selection: Selection,
-    job: ReadJob,
-    items: Items = None,
-) -> Batch:
-    """As `read_cells`, but a row that a rule leaves out may hold anything."""
-    if selection.rules:
-        kept = satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows))
-        cells, rows = {at: column.filter(kept) for at, column in cells.items()}, rows_where(rows, kept)
-        items = None if items is None else items[kept]
-    return read_cells(cells, rows, start, selection, job, items)
+class Rule(NamedTuple):
+    column: str
+    sign: str
+    value: str
 
 
-def excusing(cells: Mapping[int, pl.Series], kept: Mask, selection: Selection, job: ReadJob) -> dict[int, pl.Series]:
-    """Every row stays, but in one that is to be left out, a cell that is no number of the same unit is emptied."""
-    excused = dict(cells)
-    for at in (at for at in selection.numbers if cells[at].dtype == pl.String):
-        values, _, units = numbers = numbers_in(cells[at], job.layout.decimal)
-        fits = values.is_not_null() if units is None else units.eq_missing(numbers.unit_among(pl.Series(kept)))
-        excused[at] = cells[at].zip_with(fits | pl.Series(kept), cells[at].clear(len(kept)))
-    return excused
+def parse_rules(where: Sequence[str] | None) -> list[Rule]:
+    rules = []
+    for text in where or ():
+        parts = _RULE.fullmatch(text.strip())
+        # SQL's <> and a mistyped => would be read as a sign and the start of a value.
+        if parts is None or parts[2] + parts[3][:1] in ("<>", "=>", "=<"):
+            detail = f"{quoted(text)} is not a rule. Write a column, one of = != < <= > >=, and a value: status=200."
+            raise InputError("invalid_value", detail, "where")
+        rules.append(Rule(parts[1].strip(), parts[2].replace("==", "="), parts[3].strip()))
+    return rules
 
 
-def satisfying(ruled: Iterable[tuple[pl.Series, Rule]], rows: int, decimal: str | None = None) -> Mask:
+def empty_table(where: Sequence[str] | None, without_rules: str) -> InputError:
+    """A table that the rules have emptied has the code of an empty one, since among many files both are ordinary."""
+    if not where:
+        return InputError("empty_table", without_rules)
+    cause = f"No row is kept by {option('where')}: none satisfies {'all of ' if where[1:] else ''}{listed(where)}."
+    return InputError("empty_table", f"{cause} A value takes no quotes, and its letter case counts.", "where")
+
+
+def rows_satisfying(ruled: Iterable[tuple[pl.Series, Rule]], rows: int, decimal: str | None = None) -> Mask:
     kept = np.ones(rows, np.bool_)
     for cells, rule in ruled:
         kept &= _satisfies(cells, rule, decimal)
@@ -88,5 +88,4 @@ def _satisfies(cells: pl.Series, rule: Rule, decimal: str | None) -> Mask:
 def _as_moments(texts: pl.Series) -> pl.Series:
     """The spellings of ISO 8601 as one, in which the order of the text is that of time."""
     bare = texts.str.replace(r"^(.{10})T", "$1 ").str.replace(r"(Z|\+00:?00)$", "")
-    bare = bare.str.replace(r"^(.{10} \d\d:\d\d)$", "$1:00").str.replace(r"\.0*$|(\.\d*[1-9])0+$", "$1")
-    return bare.str.strip_suffix(" 00:00:00")
+    return trim_times(bare.str.replace(r"^(.{10} \d\d:\d\d)$", "$1:00"))
