@@ -53,7 +53,7 @@ def test_a_path_finds_its_numbers(table_format, record, path, expected):
 @pytest.mark.parametrize(
     ("value", "options", "code", "words"),
     [
-        ({"outputs": [tensor([1]), tensor([2], name="sd")]}, {}, "ambiguous_tensor", "'price', 'sd'"),
+        ({"outputs": [tensor([1]), tensor([2], name="sd")]}, {}, "ambiguous_tensor", "'price' and 'sd'"),
         ({"outputs": [tensor([1], name="sd")]}, {"tensor": "price"}, "tensor_not_found", "'sd'"),
         ({"outputs": [tensor([1, 2, 3], [2, 1])]}, {}, "shape_mismatch", "3 values"),
         ({"predictions": [[1, 2]]}, {}, "shape_mismatch", "2 outputs"),

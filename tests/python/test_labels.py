@@ -1,5 +1,7 @@
 """Labels of every ordinary type, as arrays and in a frame."""
 
+import subprocess
+import sys
 from datetime import date, datetime, time
 from decimal import Decimal
 from uuid import UUID
@@ -92,3 +94,9 @@ def test_what_has_no_sure_spelling_is_refused(label):
     with pytest.raises(regscore.InputError) as refusal:
         regscore.evaluate(Y, P, groups=[True, label, 1])
     assert (refusal.value.code, refusal.value.index) == ("invalid_label", 1)
+
+
+def test_plain_labels_need_no_table_library():
+    call = "regscore.evaluate([1, 2], [2, 2], groups={'shop': ['a', 'b'], 'till': [1, 2]})"
+    script = f"import sys, regscore; {call}; assert not {{'polars', 'pyarrow'}} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -11,8 +11,7 @@ from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.formats.json_table import is_request, is_table
 from regscore.readers.join.tables import Reader, with_history, with_truth
-from regscore.readers.json_body import read_json
-from regscore.readers.json_summaries import cut_out_summaries
+from regscore.readers.json_body import cut_out_summaries, read_json
 from regscore.readers.many_tables import passing_over_empty
 from regscore.readers.reading import outline_table, read_table
 from regscore.readers.requests import TableRequest
@@ -96,7 +95,8 @@ def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, 
 
 
 def _read_or_no_rows(read: Reader, asked: TableRequest) -> AnyTable:
-    if not asked.allows_no_rows:
+    """A window of time may have no rows, and a rollout has none at first."""
+    if asked.route is not Route.summarize and not asked.options.get("sequential"):
         return read(asked)
     with passing_over_empty():
         return read(asked)

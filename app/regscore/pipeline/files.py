@@ -47,14 +47,14 @@ class Files:
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
         files = find_files(self.paths, self.file_format, overrides=True)
         first, *others = files
-        if not (others or self.companions or self.scheduler or _is_large_table(first)):
+        is_small = sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
+        if not (others or self.companions or self.scheduler) and (is_small or first.table_format is None):
             with naming_file(first.path):
                 document = Document(_content(*first), first.table_format, self.parameters)
                 return document.load(route_of, limits, needs_rows=True)
         asked = TableRequest.parse(route_of(self.parameters), self.parameters)
         obstacle = "A report" if needs_rows else streaming.what_needs_the_rows(asked, self.companions)
         # Small data keeps the row bootstrap, as it has over HTTP.
-        is_small = sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
         resamples_rows = is_small and streaming.level_of(asked) and asked.route is not Route.summarize
         if obstacle is None and (self.scheduler or not resamples_rows):
             given = self._stream(files, asked)
@@ -62,10 +62,8 @@ class Files:
             detail = f"{obstacle} needs all the rows in one process. Leave it out, or leave out {option('scheduler')}."
             raise InputError("not_mergeable", detail)
         else:
-            found = {
-                name: find_files(each, self.file_format, overrides=False) for name, each in self.companions.items()
-            }
-            companions = {name: _reader(each) for name, each in found.items()}
+            find = partial(find_files, stated_format=self.file_format, overrides=False)
+            companions = {name: _reader(find(paths)) for name, paths in self.companions.items()}
             given = input_of_tables(asked, _reader(files), companions, limits)
         return replace(given, notes=[*without_repeats(given.notes), *_repeated_files(files)])
 
@@ -112,10 +110,6 @@ def _repeated_files(files: Sequence[DataFile]) -> list[Note]:
     return [Note("repeated_file", message)] if repeated else []
 
 
-def _is_large_table(file: DataFile) -> bool:
-    return file.table_format is not None and file.path.is_file() and rough_size(file.path) > _SMALL_FILE_BYTES
-
-
 class SummaryFiles:
     """Each holds a summary, the reply of an earlier merge, or a merge request."""
 
@@ -129,10 +123,8 @@ class SummaryFiles:
         for path in self._paths:
             with naming_file(path):
                 if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".arrow", ".xlsx"):
-                    detail = (
-                        f"This is a table. Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
-                    )
-                    raise InputError("not_a_summary", detail)
+                    way_out = f"Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
+                    raise InputError("not_a_summary", f"This is a table. {way_out}")
                 document = read_json(read_unpacked(path), limits, in_pieces=False)
                 if "summaries" in document:
                     summaries += parse_request(Route.merge, document).summaries

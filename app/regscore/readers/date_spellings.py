@@ -54,10 +54,8 @@ def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
         return dict.fromkeys(ORDERS, seconds(certain))
     # Nobody writes the month first with points.
     undotted = plain.set(days.str.contains(r"^\d\d?\. ?\d\d?\."), None)
-    return {
-        order: seconds(certain.fill_null(_dates(undotted if order == "month" else plain, _BY_ORDER[order])))
-        for order in ORDERS
-    }
+    texts_by_order = {"day": plain, "month": undotted, "year": plain}
+    return {order: seconds(certain.fill_null(_dates(texts_by_order[order], _BY_ORDER[order]))) for order in ORDERS}
 
 
 def pattern_of(text: str, order: str) -> str:

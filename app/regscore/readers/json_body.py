@@ -1,7 +1,8 @@
 """Reads a JSON request.
 
 A long array is cut out of the text and decoded piece by piece, when pydantic asks for it. Decoded in one call, it
-would take four times its size as Python objects, and hold the interpreter's lock for the whole time.
+would take four times its size as Python objects, and hold the interpreter's lock for the whole time. A long list of
+summaries is cut out too, and decoded one summary at a time.
 """
 
 import codecs
@@ -9,6 +10,7 @@ import re
 import secrets
 import struct
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -25,19 +27,20 @@ from regscore.schemas.fields import LIST_OPTIONS
 from regscore.schemas.limits import Limits
 
 PIECE_BYTES = 2**16
-
 _ALWAYS_AFFORDABLE_BYTES = 2**22
 _MOST_ROWS_IN_AN_ITEM = 10_000  # a sound item is one row; rows of rows are cut only to be refused sooner
 _DEEPEST_ARRAY = 5  # truth, models, a model, its quantiles, a level
 # Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.
-STRING = rb'"(?:[^"\\]++|\\.|)*+"'
-SPACE = rb"[ \t\r\n]*+"
-_OPENS_VALUE = re.compile(rb"%b:%b\[" % (SPACE, SPACE))
-_CLOSES_VALUE = re.compile(rb"%b(?:\}%b|)*+(?:\Z|,%b%b%b:)" % (SPACE, SPACE, SPACE, STRING, SPACE), re.DOTALL)
-_OPENS_ARRAY = re.compile(rb"%b\[" % SPACE)
-_BLANK = re.compile(SPACE)
+_STRING = rb'"(?:[^"\\]++|\\.|)*+"'
+_SPACE = rb"[ \t\r\n]*+"
+_OPENS_VALUE = re.compile(rb"%b:%b\[" % (_SPACE, _SPACE))
+_CLOSES_VALUE = re.compile(rb"%b(?:\}%b|)*+(?:\Z|,%b%b%b:)" % (_SPACE, _SPACE, _SPACE, _STRING, _SPACE), re.DOTALL)
+_OPENS_ARRAY = re.compile(rb"%b\[" % _SPACE)
+_BLANK = re.compile(_SPACE)
 _EXAMPLE = '{"y_true": [1], "y_pred": [2]}'
 _POSITION = re.compile(r" at line \d+ column \d+$")
+_DEEPEST_OBJECT = 4  # a summary, a slice, its statistics, and one to spare
+_KEY = rb'"summaries"%b:' % _SPACE
 
 
 def read_json(text: bytes, limits: Limits, *, in_pieces: bool = True) -> dict[str, Any]:
@@ -47,7 +50,7 @@ def read_json(text: bytes, limits: Limits, *, in_pieces: bool = True) -> dict[st
     if len(text) > _ALWAYS_AFFORDABLE_BYTES and _OPENS_ARRAY.match(text):
         raise _not_an_object()
     outline, arrays = _cut_out_long_arrays(text, limits) if in_pieces and len(text) > PIECE_BYTES else (text, {})
-    fields = decode(outline, limits, is_whole=not arrays)
+    fields = _decode(outline, limits, is_whole=not arrays)
     if not isinstance(fields, dict):
         raise _not_an_object()
     if arrays:
@@ -83,7 +86,7 @@ def enforce_decoding_cost(text: bytes, limits: Limits) -> None:
         limits.enforce_values(_count_commas(text) + 4 * sum(map(text.count, (b"[", b"{", b'":'))))
 
 
-def decode(text: bytes, limits: Limits, *, is_whole: bool = False) -> Any:
+def _decode(text: bytes, limits: Limits, *, is_whole: bool = False) -> Any:
     """A refusal gives a line and a column only in a text that is whole."""
     enforce_decoding_cost(text, limits)
     text = text.removeprefix(codecs.BOM_UTF8)
@@ -109,7 +112,7 @@ def invalid_json(text: bytes, complaint: str, is_whole: bool) -> UnreadableError
 
 def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, dict[str, LongArray]]:
     """The text with a unique name in place of each long array that holds no strings, and the arrays by name."""
-    up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b|)*+' % (PIECE_BYTES, STRING), re.DOTALL)
+    up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b|)*+' % (PIECE_BYTES, _STRING), re.DOTALL)
     view, marker = memoryview(text), secrets.token_hex(16)
     kept: list[bytes | memoryview] = []
     arrays: dict[str, LongArray] = {}
@@ -140,7 +143,7 @@ class _ArrayText(LongArray):
 
     def pieces(self) -> Iterator[list[Any]]:
         for piece in self._texts():
-            yield decode(piece, self._limits)
+            yield _decode(piece, self._limits)
 
     def number_pieces(self) -> Iterator[list[Any] | Floats]:
         for piece in self._texts():
@@ -149,7 +152,7 @@ class _ArrayText(LongArray):
                 # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f" in it.
                 packed = None if b"t" in piece or b"f" in piece else struct.Struct(f"{len(items)}d").pack(*items)
             except orjson.JSONDecodeError:
-                items, packed = decode(piece, self._limits), None  # orjson is quicker, but does not read NaN
+                items, packed = _decode(piece, self._limits), None  # orjson is quicker, but does not read NaN
             except struct.error:
                 packed = None
             yield items if packed is None else np.frombuffer(packed)
@@ -185,3 +188,41 @@ class _ArrayText(LongArray):
 
 def _depth(text: bytes) -> int:
     return text.count(b"[") - text.count(b"]")
+
+
+def _object(depth: int) -> bytes:
+    inner = b"|" + _object(depth - 1) if depth > 1 else b""
+    return rb'\{(?:[^{}"]++|%b%b)*+\}' % (_STRING, inner)
+
+
+_UP_TO_THE_LIST = re.compile(rb'%b\{(?:[^{}"]++|(?!%b)%b)*+%b%b\[' % (_SPACE, _KEY, _STRING, _KEY, _SPACE), re.DOTALL)
+_ITEM = re.compile(rb"%b(%b)%b([,\]])" % (_SPACE, _object(_DEEPEST_OBJECT), _SPACE), re.DOTALL)
+
+
+@dataclass(frozen=True)
+class SummaryTexts:
+    """Stands in for the list of summaries, and decodes each as it is reached."""
+
+    text: bytes
+    spans: list[tuple[int, int]]
+    limits: Limits
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (_decode(self.text[start:end], self.limits) for start, end in self.spans)
+
+
+def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], SummaryTexts] | None:
+    """The fields, with one empty summary in place of all. None for a text that is short, or not of that shape."""
+    opening = _UP_TO_THE_LIST.match(text) if len(text) > PIECE_BYTES else None
+    if opening is None:
+        return None
+    spans, at, n_values = [], opening.end(), 0
+    while item := _ITEM.match(text, at):
+        checkpoint()
+        spans.append(item.span(1))
+        n_values += text.count(b",", at, item.end())
+        at = item.end()
+        if item[2] == b"]":
+            limits.enforce_values(n_values)
+            return _decode(b"%b{}]%b" % (opening[0], text[at:]), limits), SummaryTexts(text, spans, limits)
+    return None

@@ -11,9 +11,8 @@ import polars as pl
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_columns
-from regscore.readers.tables.label_cells import as_feature
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table import Batch, Table
+from regscore.readers.tables.table import Batch, Table, as_feature
 from regscore.readers.tables.table_format import TableFormat
 from regscore.readers.tables.where import empty_table
 from regscore.schemas.declaration import Route
@@ -87,8 +86,3 @@ class TableRequest:
         note = Note("empty_file", empty_table(self.layout.where, "The table has no rows.").message)
         numbers = dict.fromkeys(selection.numbers, np.empty(0))
         return Table([Batch(selection, numbers, labels, range(0), [note])], NO_LIMITS)
-
-    @property
-    def allows_no_rows(self) -> bool:
-        """A window of time may have none, and a rollout has none at first."""
-        return self.route is Route.summarize or self.options.get("sequential", False)

@@ -167,9 +167,7 @@ class RowSplitter:
     def _ragged(self, row: list[str]) -> InputError:
         expected = self._named if len(row) == self._width else self._width
         if len(row) < expected:
-            cause = (
-                f"It starts with {quoted(row[0])}. Give it every cell, even if empty, or remove it if it is not data."
-            )
+            cause = f"It starts with {quoted(row[0])}. Give it all its cells, or remove it if it is not data."
         elif self._separator == ",":
             cause = (
                 "A decimal comma, a thousands separator or a comma in a text splits a cell unless the cell is in "

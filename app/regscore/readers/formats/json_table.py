@@ -10,7 +10,7 @@ import numpy as np
 
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import counted, quoted, route
-from regscore.readers.formats.text import whole_text
+from regscore.readers.formats.text import text_blocks
 from regscore.readers.json_body import enforce_decoding_cost, invalid_json
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
@@ -38,7 +38,7 @@ def chunks(job: ReadJob) -> Iterator[Records]:
 
 def _decode_table(job: ReadJob) -> list[Any] | dict[str, list[Any]]:
     """Records, or columns of one length."""
-    text = whole_text(job)
+    (text,) = text_blocks(job, in_lines=False)
     enforce_decoding_cost(text, job.limits)
     try:
         table = from_json(text)

@@ -1,5 +1,6 @@
 """Parquet, read row group by row group."""
 
+import sys
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -15,48 +16,44 @@ from regscore.readers.tables.columns import select_columns
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch
 
+_ALL_GROUPS = range(sys.maxsize)
 _PIECE_ROWS = 2**17
 PART_ROWS = 4_000_000
 
 
-def batches(job: ReadJob, row_groups: range | None = None) -> Iterator[Batch]:
+def batches(job: ReadJob, groups: range = _ALL_GROUPS) -> Iterator[Batch]:
     with _open(job) as file:
-        schema, sizes = file.schema_arrow, _row_group_sizes(file, job)
-        metadata = file.metadata
+        schema, sizes, metadata = file.schema_arrow, _row_group_sizes(file, job), file.metadata
     if found := log_columns(schema, chunks(job), job):
-        yield from log_batches(chunks(job, row_groups), found, job)
+        yield from log_batches(chunks(job, groups), found, job)
         return
     selection = select_columns(schema.names, job)
     job.limits.enforce_values(sum(sizes) * selection.values_per_row)
     names = [schema.names[position] for position in selection.positions]
-    row_groups = range(len(sizes)) if row_groups is None else row_groups
     # Text is read as it is stored, as a dictionary, so that its full size is known before it takes any room.
     texts = [name for name in names if schema.field(name).type in (pa.string(), pa.large_string())]
     with _open(job, metadata, [] if job.trusted else texts) as file:
         chosen = pa.schema([file.schema_arrow.field(name) for name in names])
-        pieces = _pieces(file, names, row_groups, _PIECE_ROWS, job)
-        yield from typed_batches(pieces, chosen, selection, job, sum(sizes[: row_groups.start]))
+        pieces = _pieces(file, names, groups, _PIECE_ROWS, job)
+        yield from typed_batches(pieces, chosen, selection, job, sum(sizes[: groups.start]))
 
 
-def chunks(job: ReadJob, row_groups: range | None = None) -> Iterator[Records]:
+def chunks(job: ReadJob, groups: range = _ALL_GROUPS) -> Iterator[Records]:
     """The rows as records; none if the table is plainly flat."""
     with _open(job) as file:
         schema, sizes = file.schema_arrow, _row_group_sizes(file, job)
         if may_be_log(schema, job):
             names = [schema.names[at] for at in columns_to_read(schema, job)]
-            row_groups = range(len(sizes)) if row_groups is None else row_groups
-            pieces = _pieces(file, names, row_groups, RECORD_ROWS, job)
-            yield from as_records(pieces, schema.names, job, sum(sizes[: row_groups.start]))
+            pieces = _pieces(file, names, groups, RECORD_ROWS, job)
+            yield from as_records(pieces, schema.names, job, sum(sizes[: groups.start]))
 
 
-def _pieces(
-    file: pq.ParquetFile, names: list[str], row_groups: range, piece_rows: int, job: ReadJob
-) -> Iterator[pa.RecordBatch]:
+def _pieces(file: pq.ParquetFile, names: list[str], groups: range, size: int, job: ReadJob) -> Iterator[pa.RecordBatch]:
     leaves = {column.path: index for index, column in enumerate(file.schema)}
     # One reader over many row groups keeps all that it has read.
-    for group in row_groups:
+    for group in range(file.num_row_groups)[groups.start : groups.stop]:
         rows, footer = 0, file.metadata.row_group(group)
-        for piece in file.iter_batches(piece_rows, [group], names, use_threads=False):
+        for piece in file.iter_batches(size, [group], names, use_threads=False):
             rows += piece.num_rows
             yield piece.select(names)
         stored = {footer.column(leaves[name]).num_values for name in names if name in leaves}

@@ -74,11 +74,8 @@ class SheetMarkup:
         styles = ElementTree.fromstring(self._archive.read("xl/styles.xml"))
         codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
         formats = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-        timed = {
-            str(style)
-            for style, number in enumerate(formats)
-            if (_shows_time(codes[number]) if number in codes else number in _BUILT_IN_TIME_FORMATS)
-        }
+        of_times = (_BUILT_IN_TIME_FORMATS - codes.keys()) | {number for number in codes if _shows_time(codes[number])}
+        timed = {str(style) for style, number in enumerate(formats) if number in of_times}
         if timed:
             yield from ((column, row) for column, row, cell, _ in self._cells() if cell.get("s") in timed)
 

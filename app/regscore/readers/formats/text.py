@@ -17,16 +17,8 @@ _LONGEST_LINE = 2**22
 _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined")
 
 
-def text_blocks(job: ReadJob) -> Generator[bytes]:
-    """UTF-8 with no byte-order mark, in which every line ends in a line feed. There is one block at least."""
-    return _as_utf8(job, in_lines=True)
-
-
-def whole_text(job: ReadJob) -> bytes:
-    return b"".join(_as_utf8(job, in_lines=False))
-
-
-def _as_utf8(job: ReadJob, *, in_lines: bool) -> Generator[bytes]:
+def text_blocks(job: ReadJob, *, in_lines: bool = True) -> Generator[bytes]:
+    """UTF-8 with no byte-order mark, in one block at least. In lines, each block and each line ends in a line feed."""
     encoding = _parse_encoding(job.layout.encoding)
     size = 0
     with job.open() as file:

@@ -34,10 +34,8 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     head = _head(grid)
     header = find_header(head, job)
     others = [other for other in sheets if other != name]
-    advice = (
-        f" This is sheet {quoted(name)}; set {option('sheet')} to read another: {listed(others)}." if others else ""
-    )
-    selection, notes = select_under(header, head, job, advice)
+    advice = f" This is sheet {quoted(name)}; set {option('sheet')} to read another: {listed(others)}."
+    selection, notes = select_under(header, head, job, advice if others else "")
     job.limits.enforce_values((grid.height - header.row) * selection.values_per_row)
     if job.layout.sheet is None and job.layout.header:
         notes += _rival_sheet(book, name, others, job)

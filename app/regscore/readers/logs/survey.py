@@ -93,20 +93,16 @@ class _Survey:
         outputs = {name: [f"{name} (output {at})" for at in range(each.outputs)] for name, each in wide.items()}
         for name, names in outputs.items():
             header |= {each: replace(wide[name], output=at) for at, each in enumerate(names)}
-        choice = {
-            field: list(chain.from_iterable(outputs.get(name, [name]) for name in names))
-            if DATA_FIELDS.get(field) is Kind.numbers
-            else names
-            for field, names in self._job.choice.items()
-        }
+        choice = dict(self._job.choice)
+        for field, entries in choice.items():
+            if DATA_FIELDS.get(field) is Kind.numbers:
+                choice[field] = [each for name in entries for each in outputs.get(name, [name])]
         try:
             return select_columns(list(header), replace(self._job, choice=choice))
         except InputError as error:
             if error.code != "shape_mismatch" or not wide:
                 raise
-            error.message += (
-                f" Each row of {listed([*wide])} has several outputs; a path that ends in [*][0] takes one."
-            )
+            error.message += f" Each row of {listed([*wide])} has several outputs; end a path in [*][0] for the first."
             raise
 
     def _steps(self, name: str) -> Steps | None:

@@ -59,7 +59,7 @@ def notes_on_units(units: ColumnUnits, noted: ColumnUnits) -> list[Note]:
     for key, each in units.items():
         if each.unit and key not in noted:
             columns.setdefault(each.unit, {})[each.column] = None
-    message = "The numbers of {} were read as written, without {}."
     return [
-        Note("unit_ignored", message.format(listed([*names]), describe_unit(unit))) for unit, names in columns.items()
+        Note("unit_ignored", f"The numbers of {listed([*names])} were read as written, without {describe_unit(unit)}.")
+        for unit, names in columns.items()
     ]

@@ -30,7 +30,7 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
         if field not in SCORED_FIELDS and not job.choice.get(field):
             paths[field,] = [names.find_usual(field, set())]
     for field in [field for field in job.choice if field not in SCORED_FIELDS]:
-        for path, name in _paths_and_names(field, job, models, names):
+        for path, name in _paths_of(field, job, models, names):
             position = names.find(name, field)
             if path[-1] is _ITS_NAME:
                 path = (*path[:-1], names.trimmed[position])
@@ -81,9 +81,7 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
     return own, models or [names.trimmed[position] for position in found["y_pred"]]
 
 
-def _paths_and_names(
-    field: str, job: ReadJob, models: list[str], names: ColumnNames
-) -> Iterator[tuple[FieldPath, str]]:
+def _paths_of(field: str, job: ReadJob, models: list[str], names: ColumnNames) -> Iterator[tuple[FieldPath, str]]:
     """The path that each column of a field goes to, and the name that it is sought by."""
     entries = job.choice[field]
     for entry in entries:

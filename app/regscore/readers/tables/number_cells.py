@@ -59,9 +59,8 @@ def read_cells(
             count = f"Up to {noun} {rows[-1]}, {sum(map(len, faults.values())):,} cells cannot be read"
             detail += f" {count}. Next: {', '.join(named)}."
         raise InputError("not_a_number", detail, selection.numbers[at], start + index)
-    numbers = {
-        at: (read[at].values if at in read else cells[at]).cast(pl.Float64).to_numpy() for at in selection.numbers
-    }
+    values = {**cells, **{at: each.values for at, each in read.items()}}
+    numbers = {at: values[at].cast(pl.Float64).to_numpy() for at in selection.numbers}
     labels = {at: cells[at] for at in (*selection.labels, *selection.watched) if at in cells}
     units = {at: each.unit_among() for at, each in read.items()}
     return Batch(selection, numbers, labels, rows, items=items, units=units)

@@ -7,22 +7,29 @@ from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
+import pyarrow as pa  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.columns import FieldPath, field_name, nested
+from regscore.core.data.labels import Labels
 from regscore.core.messages import Note, quoted
+from regscore.readers.label_spellings import spell_cells
 from regscore.readers.tables.column_units import ColumnUnit, ColumnUnits, notes_on_units, pool_units
-from regscore.readers.tables.label_cells import as_labels
 from regscore.readers.tables.names import parameter_of
+from regscore.readers.tables.number_spellings import numbers_in
 from regscore.readers.tables.selection import Selection, field_of
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
-from regscore.schemas.limits import Limits
+from regscore.schemas.limits import NO_LIMITS, Limits
 
 RowNumbers = range | NDArray[np.int64]
 # For each row, its place in its record's batch, or -1. None where no record is a batch.
 Items = NDArray[np.int64] | None
+# Such as 007, and whole numbers that a float would round.
+_CODE = r"^\s*(0\d+|\d{16,})\s*$"
+# Such as SKU 12 and 3B, whose letters are no unit.
+_NAME_WITH_NUMBER = r"^\s*(\p{L}+\.?\s*\d{1,3}|\d+[A-Z])\s*$"
 
 
 @dataclass(frozen=True)
@@ -131,5 +138,28 @@ def _join_columns(batches: Sequence[Batch], limits: Limits) -> dict[FieldPath, A
         elif first in batches[0].labels:
             columns[path] = cells = pl.concat([batch.labels[first] for batch in batches])
             if kind in (Kind.labels, Kind.label_lists):
-                columns[path] = as_labels(cells, limits, are_groups=kind is Kind.label_lists)
+                columns[path] = _as_labels(cells, limits, are_groups=kind is Kind.label_lists)
     return columns
+
+
+def _as_labels(cells: pl.Series, limits: Limits, *, are_groups: bool) -> Labels:
+    if cells.is_empty():
+        return Labels.from_codes(np.empty(0, np.intp), [])
+    # pyarrow encodes in a third of the time that polars takes.
+    encoded = pa.chunked_array(cells.rechunk()).dictionary_encode("encode").combine_chunks()
+    if are_groups:
+        # Checked before each label costs a Python string.
+        limits.enforce_groups(len(encoded.dictionary))
+    spellings = spell_cells(pl.Series(encoded.dictionary)).to_list()
+    return Labels.from_codes(pl.Series(encoded.indices).to_numpy(), spellings, ordered=are_groups)
+
+
+def as_feature(cells: pl.Series, decimal: str | None) -> Floats | Labels:
+    """Numbers if all the cells are, and otherwise labels."""
+    if cells.dtype.is_float() or (cells.dtype.is_integer() and not (cells.cast(pl.Float64).abs() >= 2**53).any()):
+        return cells.cast(pl.Float64).to_numpy()
+    if cells.dtype == pl.String and numbers_in(cells.head(100), decimal).unread.is_empty():
+        numbers = numbers_in(cells, decimal)
+        if numbers.faults().is_empty() and not cells.str.contains(f"{_CODE}|{_NAME_WITH_NUMBER}").any():
+            return numbers.values.to_numpy()
+    return _as_labels(cells, NO_LIMITS, are_groups=False)
