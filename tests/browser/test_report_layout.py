@@ -55,7 +55,14 @@ def test_numbers_stay_whole_and_the_deciding_columns_stay_in_view(show, pages, m
 
 
 def test_on_a_phone_the_worst_group_is_within_a_screen_and_a_bit(show, pages):
-    assert show(pages[0], *PHONE).locator("#weak-spots strong").bounding_box()["y"] < 850
+    assert show(pages[0], *PHONE).locator("#weak-spots li").bounding_box()["y"] < 850
+
+
+def test_on_a_phone_a_long_label_takes_few_lines_and_its_score_stays_in_view(show):
+    labels = [f"{side} warehouse of the regional distribution centre, second floor, cold storage unit" for side in "NS"]
+    page = show(render(**noisy(100), groups=labels * 50), *PHONE)
+    assert page.locator("#groups tbody th bdi").first.bounding_box()["height"] < 5 * 20
+    assert right_edge(page.locator("#groups td:nth-child(3)")) <= PHONE[1]
 
 
 def test_printed_bounds_have_their_coverage_and_legible_axes(show, pages):

@@ -22,7 +22,7 @@ def test_a_file_mended_on_disk_and_chosen_again_keeps_the_choices(page, tmp_path
     expect(page.get_by_role("alert")).to_contain_text(re.compile(r"'n/a\?'.*\b2 .*'set seed=1'"))
     save_and_choose("shop,sold,plan\na,1,2\na,3,5\nb,5,7\nb,7,8\n")
     expect_mae(page, "1.5")
-    expect(shown(page, "#summary")).to_contain_text("failed")
+    expect(shown(page, "#summary")).to_contain_text("fails")
     expect(shown(page, "#groups")).to_contain_text("shop")
 
     save_and_choose("sold,plan\n1,2\n")
@@ -34,7 +34,7 @@ def test_a_refusal_names_its_control_and_shows_both_on_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 667})
     choose(page, "prices.csv", 'actual,forecast\n1,"2,500"\n3,"4,500"\n')
     submit(page)
-    expect(page.get_by_role("alert")).to_contain_text("Choose “Decimal mark: Comma (1,5)” if the comma")
+    expect(page.get_by_role("alert")).to_contain_text("Use “Decimal mark: Comma (1,5)” if the comma")
     expect(page.get_by_label("Decimal mark")).to_be_focused()
     for each in (page.get_by_role("alert"), page.get_by_label("Decimal mark")):
         expect(each).to_be_in_viewport(ratio=0.99)
@@ -48,7 +48,7 @@ def test_gates_with_a_decimal_comma_or_a_percentage(page):
     unfold(page)
     for gates, place, text in (
         ("r2>0,rmse<=55,5", page.get_by_role("alert"), "Write 55.5"),
-        ("mape<5%", shown(page, "#summary"), "failed"),
+        ("mape<5%", shown(page, "#summary"), "fails"),
         ("mape<5", shown(page, "body"), "For 5%, write the percent sign"),
     ):
         fill(page, {"Gates": gates})
@@ -71,7 +71,7 @@ def test_a_service_with_a_key_and_a_low_limit(visit):
         unfold(page)
         page.get_by_label("95% confidence intervals").check()
         submit(page)
-        advice = re.compile(r"Set “resamples” to (\d+) or fewer")
+        advice = re.compile(r"Use “resamples: (\d+)” or fewer")
         expect(page.get_by_role("alert")).to_contain_text(advice)
         page.keyboard.type(advice.search(page.get_by_role("alert").inner_text())[1])
         page.keyboard.press("Enter")

@@ -20,10 +20,10 @@ STANDARDISED = (np.array([0.1, 0.2, 0.7]) - 1 / 3).tolist()
             "constant_target",
             "same value in every row",
         ),
-        ([6], [10], "r2 explained_variance", "constant_target", "mae and rmse"),
+        ([6], [10], "r2 explained_variance", "constant_target", "MAE and RMSE"),
         ([2, 2], [2, 2], "ccc", "constant_target", "one and the same"),
-        ([1, 2], [3, 3], "pearson squared_correlation spearman kge", "constant_prediction", "r2"),
-        ([0, 0, 4], [1, 2, 3], "mape median_ape mpe", "zero_target", "zero in 2 rows; wape"),
+        ([1, 2], [3, 3], "pearson squared_correlation spearman kge", "constant_prediction", "R²"),
+        ([0, 0, 4], [1, 2, 3], "mape median_ape mpe", "zero_target", "zero in 2 rows; WAPE"),
         ([0, 0], [1, 2], "wape", "all_zero_target", "every row"),
         (STANDARDISED, [1, 2, 3], "relative_bias nrmse_mean kge", "zero_mean_target", "mean of y_true"),
         ([-1, 2], [1, 2], "msle rmsle", "outside_domain", "1 row,"),
@@ -60,7 +60,7 @@ def test_one_undefined_output_leaves_the_average_undefined_and_the_others_whole(
 
 def test_a_negative_r2_says_that_the_mean_does_better():
     assert regscore.evaluate([1, 2, 3], [3, 2, 1])["notes"] == [
-        {"code": "worse_than_mean", "message": "r2 is negative: predicting the mean of y_true does better."}
+        {"code": "worse_than_mean", "message": "R² is negative: predicting the mean of y_true does better."}
     ]
     assert note_codes(regscore.evaluate([1, 2, 3], [3, 2, 1], metrics="R2_Score")) == ["worse_than_mean"]
     assert "notes" not in regscore.evaluate([1, 2, 3], [2, 2, 2])

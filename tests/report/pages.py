@@ -1,5 +1,6 @@
 """Makes reports in this process, and reads them back as a person would."""
 
+import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
@@ -27,7 +28,7 @@ class Element:
     @property
     def text(self):
         pieces = (child if isinstance(child, str) else child.text for child in self.children)
-        text = " ".join(" ".join(pieces).split())
+        text = re.sub(r"(?<!\S)' (.*?) '(?![^\s.,:)])", r"'\1'", " ".join(" ".join(pieces).split()))
         return text.replace(" .", ".").replace(" ,", ",").replace(" :", ":")
 
     @property
@@ -53,6 +54,12 @@ class Page(HTMLParser):
 
     def __getitem__(self, section):
         return self.sections[section]
+
+    @property
+    def headline(self):
+        """Its sentence and its tone."""
+        (banner,) = (each for each in self.root.all("p") if "banner" in each.attributes.get("class", ""))
+        return banner.text, banner.attributes["class"].split()[1]
 
     @property
     def cards(self):
@@ -82,7 +89,7 @@ def report(**request):
 
 
 def numbers(text):
-    return [float(word.replace("−", "-").replace(",", "")) for word in text.split() if word != "to"]
+    return [float(word.replace(",", "")) for word in text.split() if word != "to"]
 
 
 def noisy(shape, noise=1.0):

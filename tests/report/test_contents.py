@@ -1,25 +1,20 @@
 import numpy as np
 import pytest
 
-import regscore
-from regscore.render.html.metrics import with_basic_metrics
-from regscore.schemas.fields import Request
-from regscore.service.plan import make_plan
 from tests.report.pages import noisy, numbers, report
 
 
 @pytest.mark.parametrize(
     ("asked", "expected"),
     [
-        (["mape"], ["mape", "mae", "mse", "rmse", "r2"]),
-        (["R2_Score", " RMSE"], ["R2_Score", " RMSE", "mae", "mse"]),
-        (["bias", "ALL"], list(dict.fromkeys(["bias", *regscore.evaluate([1], [1], metrics="all")["metrics"]]))),
+        ({"metrics": ["mape"]}, ["MAPE", "MAE", "MSE", "RMSE", "R²"]),
+        ({"metrics": ["R2_Score", " RMSE"]}, ["R²", "RMSE", "MAE", "MSE"]),
+        ({"metrics": ["bias", "ALL"], "gates": ["wape<1"]}, ["bias", "MAE", "MSE", "RMSE", "WAPE", "R²"]),
+        ({"gates": ["mape<=0.03"]}, ["MAE", "MSE", "RMSE", "R²", "MAPE"]),
     ],
 )
-def test_the_basic_metrics_follow_the_callers_own(asked, expected):
-    data = {"y_true": [1, 2, 4], "y_pred": [1, 3, 4], "metrics": asked}
-    assert list(with_basic_metrics(make_plan(Request(metrics=asked), 1, [["y_pred"]], for_report=True))) == expected
-    assert list(report(**data).cards) == ["MAE", "MSE", "RMSE", "R²"]
+def test_the_cards_hold_the_first_metric_the_gated_ones_and_the_basic_ones(asked, expected):
+    assert list(report(y_true=[1, 2, 4], y_pred=[1, 3, 4], **asked).cards) == expected
 
 
 def test_a_plain_report_has_scores_then_plots_then_worst_rows(boston):
@@ -34,14 +29,13 @@ def test_a_plain_report_has_scores_then_plots_then_worst_rows(boston):
 @pytest.mark.parametrize(
     ("y_true", "y_pred", "words"),
     [
-        ([1, 2, 3], [3, 2, 1], "R² is −3: the model does worse than always predicting the mean"),
+        ([1, 2, 3], [3, 2, 1], "R² is -3: the model does worse than always predicting the mean"),
         ([1, 2, 3], [2.1, 2.1, 2.1], "slightly worse than"),
         ([1, 2, 3], [2, 2, 2], "R² is 0: the model does no better than"),
         ([1, 2, 3], [1.99, 2, 2.01], "hardly better than"),
         ([1, 2, 3], [1.5, 2, 2.5], "accounts for 75% of the variance"),
         ([0, 100], [0.4, 100.2], "R² is 0.99996: the model accounts for 99.996%"),
         ([1, 2, 3], [1, 2, 3], "R² is 1: the errors are zero"),
-        ([2, 2, 2], [1, 2, 3], "R² is undefined"),
     ],
 )
 def test_r2_is_put_in_words(y_true, y_pred, words):
@@ -53,7 +47,7 @@ def test_worst_rows_keep_their_index_when_rows_are_dropped():
         y_true=[None, 1, 2, 3, 4, 5], y_pred=[0, 90, 2, 0, 5, 9], sample_weight=[1, 0, 1, 2, 1, 0.5], missing="drop"
     )
     rows = [(row["Index"], row["Error"], row["Weight"]) for row in page["worst-rows"].rows]
-    assert rows == [("5", "+4", "0.5"), ("3", "−3", "2"), ("4", "+1", "1")]
+    assert rows == [("5", "+4", "0.5"), ("3", "-3", "2"), ("4", "+1", "1")]
     assert "from 0" in page["worst-rows"].text
     assert "Rows dropped 2," in page["data"].text
     assert "% of the weight" in page["plots"].text
@@ -84,19 +78,19 @@ def test_groups_are_ranked_worst_first_by_the_first_metric_with_a_direction(metr
 
 def test_a_failed_gate_is_seen_first_and_its_value_is_not_its_threshold():
     page = report(y_true=[0, 10], y_pred=[5.00001, 15.00001], gates=["mse<100", "mae<=5", "mape<1"])
-    assert page["summary"].text.startswith("Decision: fail. The model breaks the gate 'mae<=5'.")
-    assert "Gates failed. 2 of 3 checks" in page["summary"].text
+    assert page.headline == ("The model fails the gate 'mae<=5', with MAE 5.00001.", "bad")
     assert page.cards["MAE"] == "5.00001"
     near_miss, unobserved, passed = page["gates"].rows
-    assert (near_miss["Outcome"], near_miss["Observed"]) == ("failed", "5.00001")
-    assert "zero" in unobserved["Observed"]
-    assert passed["Outcome"] == "passed"
+    assert (near_miss["Outcome"], near_miss["Observed"]) == ("fail", "5.00001")
+    assert (unobserved["Outcome"], unobserved["Observed"]) == ("undecided", "undefined")
+    assert "MAPE: y_true is zero" in page["undefined"].text
+    assert passed["Outcome"] == "pass"
 
 
 def test_a_group_that_fails_a_gate_is_marked():
     page = report(y_true=[1, 2, 3, 4], y_pred=[1, 2, 3, 7], groups=list("aabb"), gates=["mae<1"], gate_groups=True)
     assert page["groups"].column("Group") == ["b gate failed", "a"]
-    assert "all in groups" in page["summary"].text
+    assert "in 1 group of 'group' ( 'b')" in page.headline[0]
 
 
 def test_a_group_is_marked_only_for_the_model_that_failed_in_it():
@@ -117,14 +111,15 @@ def test_each_output_has_its_own_scores_plots_and_bounds():
         output_names=["small", "large"],
         output_weights=[3, 1],
     )
-    assert [(row["Output"], row["Weight"], *numbers(row["MAE"])) for row in page["outputs"].rows] == [
-        ("large", "1", 90),
-        ("small", "3", 0.1),
+    assert [(row["Output"], *numbers(row["MAE"])) for row in page["outputs"].rows] == [
+        ("large", 90),
+        ("small", 0.1),
     ]
     assert [heading.text for heading in page["plots"].all("h3")] == ["Output large", "Output small"]
     assert page["coverage"].text.count("Prediction bounds") == 2
     assert page["worst-rows"].rows[0]["Bounds"] == "99 to 102"
-    assert "averaged over the 2 outputs" in page["summary"].text
+    assert "averaged over 2 outputs" in page["summary"].text
+    assert "By the weights 3, 1" in page["data"].text
 
 
 def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_worse():
@@ -134,17 +129,11 @@ def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_wors
     models = {"good": y_true + errors / 2, "old": y_pred, "bad": y_true + errors * np.where(groups == "hurt", 9, 1.5)}
     page = report(y_true=y_true, models=models, baseline="old", margin=0.02, groups=groups.tolist())
 
-    bad, good = (banner.text for banner in page["summary"].all("p")[1:3])
-    assert bad.startswith("bad against old: worse on MAE, MSE, RMSE, R². Not proven to be within the 2% margin")
-    assert good.startswith("good against old: better on MAE, MSE, RMSE, R². Within the 2% margin")
-    assert page["summary"].column("Model") == ["old baseline", "good", "bad"]
+    assert page.headline[0].startswith("Switch to 'good': its MAE is 50% lower")
+    assert page["summary"].column("Model") == ["good", "old baseline", "bad"]
+    assert page["comparison"].column("Verdict") == ["worse"] * 4 + ["better"] * 4
     first = page["groups"].rows[0]
-    assert (first["Group"], first["Model"], first["Verdict"], first["Within 2%"]) == (
-        "hurt",
-        "bad",
-        "worse",
-        "not proven",
-    )
+    assert [first[name] for name in ("Group", "Model", "Verdict", "Within margin")] == ["hurt", "bad", "worse", "no"]
     largest = [numbers(table.rows[0]["Error"])[0] for table in page["worst-rows"].all("div")[1::2]]
     expected = [max(models[name] - y_true, key=abs) for name in ("old", "good", "bad")]
     assert largest == pytest.approx(expected, rel=1e-3)
@@ -154,14 +143,14 @@ def test_a_metric_with_no_verdict_is_neither_within_the_margin_nor_outside_it():
     y_true, y_pred = noisy(200).values()
     data = {"y_true": y_true, "models": {"old": y_pred, "new": (y_true + y_pred) / 2}, "baseline": "old"}
     page = report(**data, metrics=["mae", "max_error"], margin=0.02)
-    assert "Within the 2% margin on every other metric." in page["summary"].text
+    assert page["comparison"].column("Within margin") == ["yes", "–"]
     few = report(y_true=[1, 2], models={"a": [1, 3], "b": [2, 2]}, baseline="a", margin=0.02)
     assert "margin on" not in few["summary"].text
 
 
 def test_a_comparison_of_too_few_rows_gives_no_verdict_and_says_why():
     page = report(y_true=[1, 2], models={"a": [1, 3], "b": [2, 2]}, baseline="a")
-    assert "no verdict on MAE" in page["summary"].text
+    assert "too little evidence for a verdict" in page.headline[0]
     assert "No interval for" in page["notes"].text
 
 

@@ -18,9 +18,8 @@ def test_the_numbers_are_those_of_evaluate(client, boston):
     reply, response = client.post("/evaluate", json=request).json(), client.post("/report", json=request)
     assert response.headers["content-type"] == "text/html; charset=utf-8"
     page = Page(response.text)
-    for text, metric in zip(page.cards.values(), request["metrics"], strict=False):
+    for text, metric in zip(page.cards.values(), request["metrics"], strict=True):
         assert numbers(text) == with_interval(reply, metric)
-    assert numbers(page["metrics"].rows[0]["Value"]) == with_interval(reply, "mape")
     rows = {row["Group"]: row for row in page["groups"].rows}
     for group in reply["groups"]:
         assert numbers(rows[group["key"]]["RMSE"]) == with_interval(group, "rmse")
@@ -42,7 +41,7 @@ def test_a_table_gives_its_row_numbers_and_column_names(client):
     page = Page(client.post("/report", params=choices, files={"file": ("may.csv", TABLE)}).text)
     assert page["outputs"].column("Output") == ["cost output 1", "actual output 0"]
     assert page["worst-rows"].column("Row") == ["7", "7", "8", "4"]
-    assert "Columns for y_pred forecast, cost_hat" in page["data"].text
+    assert "y_pred: forecast and cost_hat" in page["summary"].text
 
 
 def test_the_command_writes_the_same_bytes_and_is_quiet_with_no_writable_home(client, tmp_path, monkeypatch):

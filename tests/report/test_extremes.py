@@ -56,7 +56,7 @@ def test_a_hundred_models_in_long_named_groups():
         margin=0.1,
         resamples=1,
     )
-    assert [name.split('"')[-1] for name in page["summary"].column("Model")[:2]] == ["50 baseline", "0"]
+    assert [name.split('"')[-1] for name in page["summary"].column("Model")[::20]] == ["0", "50 baseline"]
     assert "Left out: 94 more models" in page["plots"].text
 
 
@@ -64,7 +64,7 @@ def test_a_hundred_label_lists_with_every_metric():
     groups = {by: bulky(30) * 2 for by in bulky(100)}
     page = within_size(**noisy(60), groups=groups, metrics=["all"], gates=["r2>2"], gate_groups=True)
     assert "Left out: 90 more label lists" in page["groups"].text
-    assert "Of those, 2,961 failed" in page["gates"].text
+    assert "Of those, 2,961 did not pass" in page["gates"].text
 
 
 @pytest.mark.parametrize(
@@ -77,17 +77,17 @@ def test_a_hundred_label_lists_with_every_metric():
         (RAMP, np.append(RAMP[:-1] + RAMP[:-1] % 3, 1e15), "plots", "marked at its edge: 1 row"),
         (RAMP + 1e9, RAMP + 1e9 + 0.25, "plots", "True − 1e9"),
         (RAMP + 1e9, RAMP + 1e9 + 0.25, "worst-rows", "1,000,000,001 1,000,000,001.25 +0.25"),
-        ([1.7e308, -1.7e308], [-1.7e308, 1.7e308], "worst-rows", "−3.4e308"),
+        ([1.7e308, -1.7e308], [-1.7e308, 1.7e308], "worst-rows", "-3.4e308"),
         ([1.7e308, -1.7e308], [-1.7e308, 1.7e308], "plots", "Error, in units of 1e307"),
-        (RAMP * 1e-300, RAMP * 2e-300, "plots", "True, in units of 1e−300"),
-        ([5e-324, 0], [0, 5e-324], "worst-rows", "+5e−324"),
+        (RAMP * 1e-300, RAMP * 2e-300, "plots", "True, in units of 1e-300"),
+        ([5e-324, 0], [0, 5e-324], "worst-rows", "+5e-324"),
     ],
 )
 def test_degenerate_data_is_shown_as_it_is(y_true, y_pred, section, words):
     groups = [index % 2 for index in range(len(y_true))]
     page = report(y_true=y_true, y_pred=y_pred, y_lower=y_true, y_upper=y_true, groups=groups, metrics=["bias"])
     assert words in page[section].text
-    assert not {"nan", "inf", "None"} & set(page.root.text.replace("−", " ").split())
+    assert not {"nan", "inf", "None"} & set(page.root.text.replace("-", " ").split())
 
 
 @given(st.lists(FINITE, min_size=1, max_size=20))
@@ -109,7 +109,7 @@ def test_rounding_never_reaches_or_crosses_a_landmark(value, steps):
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(-0.0, "0"), (0.5, "0.5"), (100.0, "100"), (3.10004, "3.100"), (123456.7, "123,457"), (-1.23456e-9, "−1.235e−9")],
+    [(-0.0, "0"), (0.5, "0.5"), (100.0, "100"), (3.10004, "3.100"), (123456.7, "123,457"), (-1.23456e-9, "-1.235e-9")],
 )
 def test_numbers_are_short(value, text):
     assert written(value) == text

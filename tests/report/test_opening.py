@@ -1,5 +1,7 @@
 """The answer comes first, and can be read."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -20,25 +22,76 @@ def three_models(second_scale):
     }
 
 
-def banners(page, kind):
-    return [
-        each.text for each in page["summary"].all() if {"banner", kind} <= {*each.attributes.get("class", "").split()}
-    ]
+def paragraphs(page, kind):
+    return [each.text for each in page["summary"].all("p") if each.attributes.get("class") == kind]
 
 
-@pytest.mark.parametrize(("scale", "lead"), [(0.5, "over all the others is certain"), (0.97, "is not certain")])
-def test_a_clear_win_and_a_tie_read_differently(scale, lead):
-    page = report(**three_models(scale))
-    (best,) = (each.text for each in page["summary"].all("p") if each.attributes.get("id") == "best")
-    assert best.endswith(f"its lead {lead}.")
-    assert [text for text in banners(page, "passed") if not text.startswith("Decision")] == [best] * (scale == 0.5)
+def tones(page):
+    return {tone for each in page.root.all() for tone in each.attributes.get("class", "").split()} & {"good", "bad"}
+
+
+@pytest.mark.parametrize(
+    ("scale", "remark"),
+    [
+        (0.5, "By MAE, 'forest' is better than every other model."),
+        (0.97, "By MAE, 'forest' and 'tree' are tied for best."),
+    ],
+)
+def test_a_clear_win_and_a_tie_read_differently(scale, remark):
+    assert paragraphs(report(**three_models(scale)), "remark") == [remark]
+
+
+def test_identical_models_are_named_as_tied_and_nothing_is_green():
+    y_true, y_pred = noisy(200).values()
+    page = report(y_true=y_true, models=dict.fromkeys("abc", y_pred), baseline="b")
+    assert page.headline[0].startswith("Keep 'b': the MAE of 'a' is the same")
+    assert paragraphs(page, "remark")[0] == "By MAE, 'b', 'a' and 'c' are tied for best."
+    assert not tones(page)
+
+
+def test_only_the_metrics_that_were_asked_for_have_a_colour():
+    """The canary's rows vary less, so its R² is far worse, though it misses by as much."""
+    data, is_canary = noisy(4_000), np.arange(4_000) % 4 == 0
+    errors = data["y_pred"] - data["y_true"]
+    y_true = np.where(is_canary, data["y_true"] / 5, data["y_true"])
+    variant = np.where(is_canary, "canary", "champion").tolist()
+    page = report(
+        y_true=y_true, y_pred=y_true + errors, variant=variant, baseline="champion", metrics=["mae"], margin=0.02
+    )
+    assert page.headline[1] == "caution"
+    assert page["comparison"].column("Metric") == ["MAE"]
+    assert not tones(page)
+
+
+def test_a_gate_whose_interval_lies_on_both_sides_is_undecided_everywhere():
+    page = report(**noisy(200), groups=["a", "b"] * 100, gates=["mae<0.8"], gate_on="interval", gate_groups=True)
+    assert page.headline[0].startswith("The model is undecided on the gate 'mae<0.8', with MAE 0.7")
+    assert "fail" not in page.root.all("main")[0].text
+
+
+def test_the_worst_group_is_one_that_failed_and_not_one_too_small_to_gate():
+    data, groups = noisy(301), ["a", "b", "c"] * 100 + ["lonely"]
+    data["y_pred"][1::3] += 7
+    data["y_pred"][-1] += 12
+    page = report(**data, groups=groups, gates=["mae<=6"], gate_groups=True, min_group_size=30)
+    assert "the worst is b (100 rows): it fails the gate 'mae<=6'" in page["weak-spots"].text
+    assert page["groups"].column("Group")[-1] == "lonely"
+
+
+@pytest.mark.parametrize(("spread", "n_log_axes"), [(1.5, 3), (0.3, 0)])
+def test_strongly_skewed_prices_get_a_log_scale(spread, n_log_axes):
+    random = np.random.default_rng(0)
+    prices = np.exp(random.normal(12, spread, 5_000))
+    plots = report(y_true=prices, y_pred=prices * np.exp(random.normal(0, 0.2, 5_000)))["plots"]
+    assert sum("on a log scale" in each.text for each in plots.all("text")) == n_log_axes
+    assert int(re.search(r"up to ([\d,]+)", plots.text)[1].replace(",", "")) < 250
 
 
 def test_the_opening_table_shows_the_metric_that_orders_it():
     summary = report(**three_models(0.5), metrics=["mape"])["summary"]
-    assert [cell.text for cell in summary.all("th")[:3]] == ["Model", "mape", "MAE"]
-    assert summary.column("Model") == ["old baseline", "forest", "tree"]
-    assert "from best to worst by mape (lower is better)" in summary.text
+    assert [cell.text for cell in summary.all("th")[:3]] == ["Model", "MAPE", "MAE"]
+    assert summary.column("Model") == ["forest", "tree", "old baseline"]
+    assert "From best to worst by MAPE (lower is better)" in summary.text
 
 
 def test_a_small_scale_group_that_fails_a_gate_is_first_and_named():
@@ -48,9 +101,8 @@ def test_a_small_scale_group_that_fails_a_gate_is_first_and_named():
     data["y_pred"][groups == 4] += 2
     page = report(**data, groups=groups, gates=["r2>0.8"], gate_groups=True)
     assert page["groups"].column("Group")[:2] == ["17 gate failed", "4"]
-    assert "'17'" in banners(page, "failed")[0]
-    assert "no worse" not in page["groups"].text
-    assert "the worst is 4 (100 rows)" in page["weak-spots"].text
+    assert "'17'" in page.headline[0]
+    assert "the worst is 17 (100 rows)" in page["weak-spots"].text
 
 
 def test_segments_follow_the_scores_and_so_does_finding_none():
@@ -66,7 +118,7 @@ def test_one_wild_row_is_named_and_the_plots_still_show_the_rest():
     data = noisy(3_000)
     data["y_pred"][1234] += 1_700
     page = report(**data)
-    (note,) = banners(page, "caution")
+    (note,) = paragraphs(page, "warning")
     assert "1234" in note
     assert "99.9%" in note
     assert "the mean" not in page["summary"].text
@@ -74,7 +126,7 @@ def test_one_wild_row_is_named_and_the_plots_still_show_the_rest():
 
 
 def test_a_limit_that_looks_like_a_percentage_is_questioned_beside_the_decision():
-    assert "5%" in banners(report(**noisy(50), gates=["mape<5"]), "caution")[0]
+    assert "5%" in paragraphs(report(**noisy(50), gates=["mape<5"]), "warning")[0]
 
 
 @pytest.mark.parametrize("half", [40, 500])

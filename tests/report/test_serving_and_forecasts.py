@@ -31,10 +31,11 @@ def backtest(n_series=4, n_cutoffs=3, horizon=14, step=7):
 
 def test_each_variant_has_its_own_rows():
     page = report(**CANARY, groups=["a", "b"] * 30, y_lower=[-1] * 40 + [1] * 20, y_upper=[2] * 60)
-    assert page["summary"].column("Model") == ["old baseline 40 rows", "new 20 rows"]
+    assert page["summary"].column("Model") == ["old baseline", "new"]
+    assert page["summary"].column("Rows") == ["40", "20"]
     assert page["worst-rows"].column("Index") == [str(row) for row in (*range(39, 34, -1), *range(59, 54, -1))]
     assert page["coverage"].column("Observed") == ["100%", "0%"]
-    assert "Its MAE: 439% worse" in page["summary"].text
+    assert page.headline[0].startswith("Roll back to 'old': the MAE of 'new' is 439% higher")
     assert "each variant's own rows" in page["data"].text
     assert "same rows" not in page.html
 
@@ -43,8 +44,8 @@ def test_each_variant_has_its_own_rows():
 def test_a_rollout_that_has_seen_one_variant(seen):
     request = CANARY | {"variant": [seen] * 60, "time": list(range(60)), "groups": ["a", "b"] * 30}
     page = report(**request, sequential=True, gates=["n>=100"])
-    assert "Decision: undecided" in page["summary"].text
-    assert "Gates lack evidence" in page["summary"].text
+    assert page.headline[0].startswith("Wait, and stay on 'old'")
+    assert set(page["gates"].column("Outcome")) == {"undecided"}
     assert ("It has no rows" in page["plots"].text) == (seen == "new")
     assert len(page["plots"].all("svg")) == 3
 
@@ -58,8 +59,8 @@ def test_a_join_gives_its_counts_and_the_rows_of_the_predictions():
     truth = {"id": ["d", "c", "b", "x", "y"], "y_true": [1, 1, 1, 1, 1]}
     page = report(id=list("abbcd"), y_pred=[0, 2, 2, None, 9], truth=truth, missing="drop", gates=["match_rate>=0.9"])
     facts = dict(zip(*([each.text for each in page["data"].all(tag)] for tag in ("dt", "dd")), strict=True))
-    assert facts["Matched by id"] == "3, or 75% of the predictions"
-    assert (facts["Truths without a prediction"], facts["Repeated records"]) == ("2", "1")
+    assert "3 matched by id (75% of the predictions)" in page["summary"].text
+    assert "2 truths without a prediction, 1 duplicate" in page["summary"].text
     assert facts["Answer rate"].startswith("66.7%")
     assert page["worst-rows"].column("Index") == ["4", "1"]
     assert page["gates"].column("Observed") == ["0.75"]
@@ -77,7 +78,7 @@ def test_a_backtest_shows_its_worst_series_with_a_line_for_each_cutoff():
     assert all(line == sorted(line) for line in lines)
     assert "2026" in plot.text
     assert "shop" not in plot.text
-    assert "blocks of time" in page["data"].text
+    assert "by time block" in page["data"].text
     assert html == render(**backtest(), confidence=0.95)
 
 

@@ -33,7 +33,7 @@ def test_verdicts_follow_each_metrics_direction():
 def test_each_model_scores_as_it_does_alone():
     for model in compare("sharper", "equal")["models"]:
         alone = regscore.evaluate(Y, MODELS[model.pop("name")], confidence=0.95)
-        assert_alike(model, {"metrics": alone["metrics"], "intervals": alone["intervals"]})
+        assert_alike(model, {"metrics": alone["metrics"], "intervals": alone["intervals"], "outcome": "pass"})
 
 
 @pytest.mark.parametrize("challengers", [["equal"], ["equal", "sharper", "blunter"]])

@@ -207,7 +207,7 @@ def test_one_row_that_holds_most_of_the_squared_error_is_named():
     others = regscore.evaluate(np.delete(Y, 123), np.delete(y_pred, 123))["metrics"]
     note = regscore.evaluate(Y, y_pred)["notes"][-1]
     assert note["code"] == "dominant_row"
-    assert note["message"].startswith("The row at index 123 holds 99.9% of the squared error.")
+    assert note["message"].startswith("The row at index 123 holds over 99.9% of the squared error.")
     assert note["message"].endswith(f"rmse is {others['rmse']:.4g} and r2 is {others['r2']:.4g}.")
     assert "dominant_row" in note_codes(regscore.merge([regscore.summarize(Y, y_pred)]))
     assert note_codes(regscore.evaluate(Y, y_pred, metrics="mae")) == []

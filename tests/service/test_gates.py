@@ -21,8 +21,8 @@ def test_a_gates_metric_need_not_be_listed():
     assert reply["gates"] == {
         "passed": False,
         "checks": [
-            {"rule": "max_error<=1", "observed": 1.0, "passed": True},
-            {"rule": "mae<=0.4", "observed": 0.5, "passed": False},
+            {"rule": "max_error<=1", "observed": 1.0, "passed": True, "outcome": "pass"},
+            {"rule": "mae<=0.4", "observed": 0.5, "passed": False, "outcome": "fail"},
         ],
     }
 
@@ -76,7 +76,7 @@ def test_groups_are_gated_when_asked_and_large_enough():
     assert regscore.evaluate(**data)["gates"]["passed"]
 
     checks = regscore.evaluate(**data, gate_groups=True)["gates"]["checks"]
-    assert checks[-1] == {"rule": "mae<=1", "observed": 3.0, "passed": False, "by": "shop", "key": "c"}
+    assert checks[-1] == {"rule": "mae<=1", "observed": 3.0, "passed": False, "outcome": "fail", "by": "shop", "key": "c"}
 
     lenient = regscore.evaluate(**data, gate_groups=True, min_group_size=2)
     assert [check.get("key") for check in lenient["gates"]["checks"]] == [None, "a", "b"]

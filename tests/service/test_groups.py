@@ -34,7 +34,7 @@ def test_labels_that_differ_by_case_stay_apart_with_a_note():
     reply = groups_of({"region": ["North", "north", "south"]})
     assert sizes(reply) == [("North", 1), ("north", 1), ("south", 1)]
     assert note_codes(reply) == ["similar_labels"]
-    assert "'North', 'north'" in reply["notes"][0]["message"]
+    assert "'North' and 'north'" in reply["notes"][0]["message"]
 
 
 def test_a_group_with_no_row_left_is_named_in_a_note():

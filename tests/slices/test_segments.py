@@ -112,7 +112,7 @@ def test_a_comparison_names_where_each_challenger_is_worse():
 def test_too_few_rows_or_no_features_are_named():
     reply = regscore.evaluate([1, 2], [2, 3], features={"x": [1, 2]}, segments=1)
     assert (reply["segments"], note_codes(reply)[-1]) == ([], "too_few_rows_for_segments")
-    with pytest.raises(regscore.InputError, match="segments needs features"):
+    with pytest.raises(regscore.InputError, match="Give features, which segments needs"):
         regscore.evaluate([1, 2], [2, 3], segments=1)
 
 

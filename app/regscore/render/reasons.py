@@ -66,7 +66,9 @@ def recommendation_in_words(result: Result) -> str:
     assert result.recommendation is not None
     action, model, grounds = result.recommendation
     opening = (_OPENINGS if result.request.variant is None else _OPENINGS_FOR_A_CANARY)[action]
-    clauses = [_clause(each, result, "it" if each.model == model else _name(result, each.model)) for each in grounds]
+    # "It" must stand for the model of the opening, with no other in between.
+    is_sole_subject = all(each.model == model for each in grounds)
+    clauses = [_clause(each, result, "it" if is_sole_subject else _name(result, each.model)) for each in grounds]
     return f"{opening.format(_name(result, model))}: {', and '.join(clauses)}."
 
 

@@ -3,6 +3,12 @@
 import numpy as np
 
 import regscore
+from regscore.pipeline.operations import COMPARE, EVALUATE
+from regscore.pipeline.sources import Objects
+from regscore.render import markdown, terminal
+from regscore.render.reply import reply_to_view
+from regscore.render.view import view_of
+from regscore.schemas.limits import NO_LIMITS
 from tests.datasets import regression
 
 HOSTILE = [
@@ -43,28 +49,34 @@ def labelled(label):
     y = np.arange(24.0).reshape(12, 2)
     options = {"groups": {name: [label] * 11 + ["z"]}, "output_names": [name, "second"], "gate_groups": True}
     options |= {"gates": ["mae<0.1", "mae<0.1"], "min_group_size": 1, "resamples": 200}
-    return regscore.evaluate(y, -y, **options), regscore.compare(y, {"base": y + 1, name: -y}, **options)
+    models = {"base": y + 1, name: -y}
+    return {"y_true": y, "y_pred": -y, **options}, {"y_true": y, "models": models, "baseline": "base", **options}
 
 
 def canary():
-    def model(name, n, mae):
-        return {"name": name, "n": n, "metrics": {"mae": mae}}
-
-    known = {"difference": -0.08, "low": -0.14, "high": -0.02, "verdict": "better"}
-    known["relative"] = {"difference": -0.04, "low": -0.07, "high": -0.01}
-    unknown = {"difference": None, "low": None, "high": None, "verdict": "undefined"}
-    group = {"by": "region", "key": "north", "n": 40, "models": [model("old", 40, 2.5), model("new", 0, None)]}
+    """A fifth of the truth is still to come, and the new model has served no row in the north."""
+    data, rows = regression(1_000), np.arange(1_000)
     return {
-        "n": 2000,
-        "n_dropped": 0,
+        "id": rows,
+        "y_pred": data["y_pred"],
+        "variant": np.where(rows % 4 == 3, "new", "old").tolist(),
+        "groups": {"region": np.where(rows % 2, "south", "north").tolist()},
+        "time": rows,
+        "truth": {"id": rows[:800], "y_true": data["y_true"][:800]},
         "baseline": "old",
-        "confidence": 0.95,
-        "models": [model("old", 1800, 2.0), model("new", 200, 1.92)],
-        "comparisons": [{"model": "new", "metric": "mae", **known}],
-        "groups": [group | {"comparisons": [{"model": "new", "metric": "mae", **unknown}]}],
-        "decision": {"outcome": "pass", "reasons": []},
-        "join": {"matched": 2000, "predictions_without_truth": 500, "truths_without_prediction": 1, "duplicates": 3},
-        "match_rate": 0.8,
-        "resampling": {"unit": "time_block", "n": 12},
+        "metrics": ["mae"],
         "sequential": True,
     }
+
+
+def _view(request, most):
+    operation = COMPARE if "baseline" in request else EVALUATE
+    return view_of(reply_to_view(operation.run(Objects(request), NO_LIMITS).result), most)
+
+
+def markdown_of(request):
+    return markdown.to_markdown(_view(request, markdown.MOST_ROWS))
+
+
+def terminal_of(request):
+    return terminal.Terminal().render(_view(request, terminal.MOST_ROWS))

@@ -3,7 +3,7 @@
 import pytest
 
 from regscore.render.formats import TEXT_FORMATS
-from tests.export.replies import comparison_request
+from tests.render.replies import comparison_request
 
 JSON, CSV, MARKDOWN = "application/json", "text/csv; charset=utf-8", "text/markdown; charset=utf-8"
 

@@ -14,14 +14,15 @@ from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
-from regscore.cli.display import print_reply
-from regscore.core.messages import shortened
+from regscore.core.inference.verdicts import Change
+from regscore.core.messages import escaped, in_full, quoted, spell
+from regscore.core.metrics.catalog import parse_measure
+from regscore.core.rounding import Estimate
+from regscore.render.layout import Cell, Column, Table, View
 from regscore.render.markdown import to_markdown
-from regscore.render.markdown_text import label, sentence
 from regscore.render.prometheus import to_prometheus
 from regscore.render.spreadsheet import to_csv
-from regscore.render.wording import label_in_words, relative_in_words
-from tests.export.replies import HOSTILE, canary, comparison, labelled
+from tests.render.replies import HOSTILE, canary, comparison, comparison_request, labelled, markdown_of, terminal_of
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # What GitHub makes a link, a mention, an emoji or a formula of, outside code.
@@ -46,7 +47,7 @@ def inlines(markdown):
 
 
 def assert_inert(markdown):
-    for token in inlines(markdown.replace("**worse**", "worse")):
+    for token in inlines(re.sub(r"\*\*(\w+|`.*` \(gate failed\))\*\*", r"\1", markdown)):
         assert token.type == "code_inline" or (token.type == "text" and not LIVE.search(token.content)), token
 
 
@@ -82,34 +83,41 @@ def test_only_a_reply_has_rows():
         regscore.to_rows(regscore.summarize([1], [2]))
 
 
-def test_markdown_opens_with_the_decision():
-    text = to_markdown(comparison(metrics=["mae", "adjusted_r2@99"], gates=["mae<3"]))
-    headings = ["Decision: fail", "Scores", "Differences", "Groups where a model is worse", "Failed gates", "Notes"]
-    assert re.findall(r"^#+ (.*)", text, re.MULTILINE) == headings
-    assert "- `bad` is worse than `old` on `mae`." in text
+def test_markdown_opens_with_the_recommendation():
+    text = markdown_of(comparison_request(metrics=["mae", "max_error"], gates=["mae<3"]))
+    headline, *headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    assert headline.startswith("🟢 Switch to `new`: its MAE is 50% lower")
+    differences = "Differences from `old`, with 95% intervals"
+    assert headings == ["Where it is worst", differences, "Groups", "Gates", "Notes", "Decision: fail"]
+    assert "- `bad` is worse than `old` on MAE." in text
     assert GFM.render(text).count("<table>") == 4
 
 
 def test_markdown_fits_a_comment_and_says_what_it_leaves_out():
     names = [f"{'`' * 150}{at}" for at in range(20)]
-    reply = comparison(names, metrics=[f"pinball@0.{at + 10}" for at in range(14)], gates=["mae<0"], resamples=2000)
-    reply["notes"] = reply["decision"]["reasons"] = [{"code": "long", "message": "` " * 9000}] * 50
-    text = to_markdown(reply)
+    options = {"metrics": [f"pinball@0.{at + 10}" for at in range(14)], "gates": ["mae<0"], "gate_groups": True}
+    options["groups"] = dict.fromkeys(names[:5], names * 3)
+    text = markdown_of(comparison_request(names, **options))
     assert len(text) < 65_536
-    assert {"14 more of the models", "254 more", "42 more"} <= set(re.findall(r"… and ([^,]*),", text))
+    assert {"13 more models", "248 more differences", "2 more label lists"} <= set(
+        re.findall(r"Left out: ([^.]*)", text)
+    )
 
 
 @pytest.mark.parametrize("text", HOSTILE)
 def test_labels_stay_text(text):
-    evaluation, compared = labelled(text)
+    requests = labelled(text)
+    evaluation, compared = regscore.evaluate(**requests[0]), regscore.compare(**requests[1])
     key = text.strip()  # a group's label is trimmed, and a name is not
     for reply in (evaluation, compared):
         assert key in {row["key"] for row in regscore.to_rows(reply)}
         for row in csv_rows(reply):
             for piece in re.split("[;\t\r\n]", ";".join(row[name] for name in ("model", "by", "key", "output"))):
                 assert not piece.strip().startswith(tuple("=+-@\uff1d"))
-        assert_inert(to_markdown(reply))
-    assert shortened(text or "empty") in [token.content for token in inlines(to_markdown(compared))]
+    for request in requests:
+        assert_inert(markdown := markdown_of(request))
+        assert terminal_of(request).replace("\n", "").isprintable()
+    assert escaped(text or "empty") in [token.content for token in inlines(markdown)]
     assert gauges(compared)("scored_rows", model="base", by=text or "empty", **({"key": key} if key else {})) == 11
 
 
@@ -122,14 +130,16 @@ def test_csv_keeps_labels_apart_and_numbers_as_they_are():
 
 @given(st.lists(st.sampled_from([*HOSTILE, *" '`|\\.)"]), min_size=1, max_size=5).map("".join).filter(bool))
 def test_any_mix_of_markup_is_inert(text):
-    cells = inlines(f"| a | b |\n|---|---|\n| {label(text)} | end |")
-    assert [(each.type, each.content) for each in cells[2:]] == [("code_inline", label_in_words(text)), ("text", "end")]
-    assert_inert(f"- {sentence(f'The label {text} is odd.')}")
+    table = Table([Column("a", [Cell(in_full(text))]), Column("b", [Cell("end")])])
+    view = View(headline=None, remarks=[], warnings=[], facts=[], scores=table, reading="", sections=[])
+    cells = inlines(to_markdown(view))
+    assert [(each.type, each.content) for each in cells[2:]] == [("code_inline", spell(in_full(text))), ("text", "end")]
+    assert_inert(to_markdown(view._replace(remarks=[f"The label {quoted(text)} is odd, as is pinball@0.9."])))
 
 
 @pytest.mark.skipif(not shutil.which("promtool"), reason="needs promtool")
 def test_promtool_finds_no_fault():
-    for reply in (canary(), comparison(HOSTILE[:3], HOSTILE, gates=["mae<3", "mae<3"], margin=0.1)):
+    for reply in (regscore.compare(**canary()), comparison(HOSTILE[:3], HOSTILE, gates=["mae<3", "mae<3"], margin=0.1)):
         done = subprocess.run(
             ["promtool", "check", "metrics"], input=to_prometheus(reply).encode(), capture_output=True
         )
@@ -137,40 +147,40 @@ def test_promtool_finds_no_fault():
 
 
 @pytest.mark.parametrize(
-    ("metric", "shares", "words"),
+    ("metric", "numbers", "words"),
     [
-        ("mae", (-0.04, -0.07, -0.01), "4% better (1 to 7%)"),
-        ("mae", (0.04, 0.01, 0.07), "4% worse (1 to 7%)"),
-        ("r2", (0.04, 0.01, 0.07), "4% better (1 to 7%)"),
-        ("bias", (-0.5, -0.9, -0.123), "50% better (12 to 90%)"),
-        ("mae", (-0.01, -0.04, 0.025), "1% better (2.5% worse to 4% better)"),
-        ("mae", (12.0, None, None), "1,200% worse"),
-        ("mae", (0.0, 0.0, 0.0), "no change"),
-        ("coverage", (-0.0004, None, None), "0.04% lower"),
-        ("mae", (None, None, None), ""),
+        ("mae", (-0.04, -0.07, -0.01), "4% lower (1 to 7%)"),
+        ("mae", (0.04, 0.01, 0.07), "4% higher (1 to 7%)"),
+        ("r2", (0.04, 0.01, 0.07), "0.04 higher (0.01 to 0.07)"),
+        ("bias", (-0.5, -0.9, -0.123), "0.5 closer to zero (0.12 to 0.9)"),
+        ("mae", (-0.01, -0.04, 0.025), "1% lower (4% lower to 2.5% higher)"),
+        ("mae", (12.0, None, None), "1,200% higher"),
+        ("mae", (-0.9997, None, None), "99.97% lower"),
+        ("mae", (0.0, 0.0, 0.0), "the same"),
+        ("mae", (None, None, None), "undefined"),
     ],
 )
-def test_a_relative_difference_reads_by_the_metrics_direction(metric, shares, words):
-    relative = dict(zip(("difference", "low", "high"), shares, strict=True))
-    assert relative_in_words({"metric": metric, "relative": relative}) == words
+def test_a_change_is_relative_where_that_has_a_meaning(metric, numbers, words):
+    measure, estimate = parse_measure(metric), Estimate(*numbers)
+    assert Change(measure, estimate, estimate if measure.metric.has_true_zero else Estimate(None)).in_words() == words
 
 
-def test_a_joined_canary_shows_in_every_format(capfd):
-    reply = canary()
-    print_reply(reply)
-    for text in (capfd.readouterr().out, to_markdown(reply)):
-        for words in (
-            "4% better (1 to 7%)",
-            "2,000 matched (80.0%",
-            "500 predictions without",
-            "time block: 12 independent",
-        ):
+def test_a_joined_canary_shows_in_every_format():
+    request = canary()
+    reply = regscore.compare(**request)
+    for text in (terminal_of(request), markdown_of(request)):
+        for words in ("800 matched by id (80% of the predictions)", "200 predictions without", "sequential"):
             assert words in text
-        assert "sequential" in text
-        assert re.search(r"rows[ |]+1,800[ |]+200", text)
-    assert [(row["n"], row["value"]) for row in csv_rows(reply)[1::2]] == [("200", "1.92"), ("0", "")]
+        assert re.search(r"baseline.* 600\b", text)
+    assert [(row["n"], bool(row["value"])) for row in csv_rows(reply)[1::2]] == [
+        ("600", True),
+        ("400", True),
+        ("200", True),
+    ]
     gauge = gauges(reply)
     assert math.isnan(gauge("score", model="new", by="region", key="north", metric="mae"))
-    assert gauge("relative_difference_low", model="new", baseline="old", metric="mae") == -0.07
-    assert [gauge("match_rate"), gauge("sequential"), gauge("join_records", kind="duplicates")] == [0.8, 1, 3]
+    low = reply["comparisons"][0]["relative"]["low"]
+    assert gauge("relative_difference_low", model="new", baseline="old", metric="mae") == low
+    assert [gauge("match_rate"), gauge("sequential"), gauge("join_records", kind="matched")] == [0.8, 1, 800]
     assert gauge("resampling_units", unit="time_block") == 12
+    assert gauge("recommendation", action=reply["recommendation"]["action"]) == 1
