@@ -69,7 +69,7 @@ def report(y_true: ArrayLike | None = None, y_pred: Any = None, **options: Any) 
 
 
 @dataclass(frozen=True)
-class MetricSet:
+class Scorer:
     """A metric as scikit-learn's `scoring` takes it."""
 
     metric: str
@@ -87,7 +87,7 @@ class MetricSet:
         return True
 
 
-def scorer(name: str) -> MetricSet:
+def scorer(name: str) -> Scorer:
     """For scikit-learn's `scoring=`. Greater is better, so an error is negated, and so is the size of a bias."""
     metric = parse_measure(name).metric
     if metric.best == "none":
@@ -96,7 +96,7 @@ def scorer(name: str) -> MetricSet:
     if metric.needs_history or metric.reads not in ("point", "quantile"):
         detail = f"{metric.name} needs more than the point predictions that a scorer gets. Use evaluate for it."
         raise InputError("invalid_value", detail, "metrics")
-    return MetricSet(name)
+    return Scorer(name)
 
 
 def _reply(operation: operations.Operation, fields: dict[str, Any]) -> Any:

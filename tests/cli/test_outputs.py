@@ -8,6 +8,8 @@ import subprocess
 import pytest
 
 from regscore.render.formats import TEXT_FORMATS
+from regscore.render.prometheus import to_prometheus
+from regscore.render.spreadsheet import to_csv
 from tests.commands import run_cli
 from tests.serving import REGSCORE, ROOT
 
@@ -50,8 +52,8 @@ def test_every_format_at_once_changes_nothing_else(table, arguments):
     done = run_cli(command, *flags, "--json", *(f"--output={name}" for name in names), stdin=TABLE)
     assert (done.returncode, done.stdout) == (plain.returncode, plain.stdout)
     assert table.with_name("out.JSON").read_text() == plain.stdout
-    for each in TEXT_FORMATS:
-        assert table.with_name(f"out{each.extension}").read_bytes().decode() == each.render(json.loads(plain.stdout))
+    assert table.with_name("out.csv").read_bytes().decode() == to_csv(json.loads(plain.stdout))
+    assert table.with_name("out.prom").read_bytes().decode() == to_prometheus(json.loads(plain.stdout))
 
     run_cli("report", *flags, "-o", "page", "-o", "same.md", stdin=TABLE)
     assert table.with_name("page").read_bytes() == table.with_name("out.html").read_bytes()

@@ -2,7 +2,10 @@
 
 import pytest
 
+from regscore.pipeline.operations import OPERATIONS
+from regscore.pipeline.sources import Objects
 from regscore.render.formats import TEXT_FORMATS
+from regscore.schemas.limits import NO_LIMITS
 from tests.render.replies import comparison_request
 
 JSON, CSV, MARKDOWN = "application/json", "text/csv; charset=utf-8", "text/markdown; charset=utf-8"
@@ -40,6 +43,7 @@ def test_each_route_renders_its_reply_and_refuses_with_a_problem(client, boston,
         "/compare": comparison_request(),
         "/merge": {"summaries": [summary]},
     }.items():
-        assert client.post(path, json=body, headers=headers).text == text.render(client.post(path, json=body).json())
+        result = OPERATIONS[path.strip("/")].run(Objects(body), NO_LIMITS).result
+        assert client.post(path, json=body, headers=headers).text == text.render(result)
         assert client.post(path, json={}, headers=headers).headers["content-type"] == "application/problem+json"
         assert text.media_type in document["paths"][path]["post"]["responses"]["200"]["content"]

@@ -28,7 +28,7 @@ class Element:
     @property
     def text(self):
         pieces = (child if isinstance(child, str) else child.text for child in self.children)
-        text = re.sub(r"(?<!\S)' (.*?) '(?![^\s.,:)])", r"'\1'", " ".join(" ".join(pieces).split()))
+        text = re.sub(r"(?<![^\s(])' (.*?) '(?![^\s.,:)])", r"'\1'", " ".join(" ".join(pieces).split()))
         return text.replace(" .", ".").replace(" ,", ",").replace(" :", ":")
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regscore.render.html.bins import Bins
+from regscore.render.html.axis import Bins
 from regscore.render.html.calibration import means_by_tenth
 from tests.report.pages import noisy, report
 

@@ -76,7 +76,14 @@ def test_groups_are_gated_when_asked_and_large_enough():
     assert regscore.evaluate(**data)["gates"]["passed"]
 
     checks = regscore.evaluate(**data, gate_groups=True)["gates"]["checks"]
-    assert checks[-1] == {"rule": "mae<=1", "observed": 3.0, "passed": False, "outcome": "fail", "by": "shop", "key": "c"}
+    assert checks[-1] == {
+        "rule": "mae<=1",
+        "observed": 3.0,
+        "passed": False,
+        "outcome": "fail",
+        "by": "shop",
+        "key": "c",
+    }
 
     lenient = regscore.evaluate(**data, gate_groups=True, min_group_size=2)
     assert [check.get("key") for check in lenient["gates"]["checks"]] == [None, "a", "b"]

@@ -89,10 +89,9 @@ class Operation:
         )
         if summary is not None:
             return evaluate(CheckedSummary(summary, request, limits), origin, limits)
-        may_be_empty = request.sequential and not self.for_report  # a rollout has no rows at first
-        return evaluate(
-            check_rows(request, limits, for_report=self.for_report, may_be_empty=may_be_empty), origin, limits
-        )
+        # A rollout has no rows at first.
+        rows = check_rows(request, limits, for_report=self.for_report, may_be_empty=request.sequential)
+        return evaluate(rows, origin, limits)
 
     def _route_of(self, names: Container[str]) -> Route:
         if self.for_report and ("models" in names or "variant" in names):

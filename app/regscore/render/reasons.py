@@ -3,6 +3,7 @@
 import numpy as np
 
 from regscore.core.data.arrays import nullable
+from regscore.core.inference.gates import Tally
 from regscore.core.messages import Note, counted, option, quoted
 from regscore.core.metrics.catalog import listed_metrics
 from regscore.core.rounding import Estimate, exact_percent, written, written_estimate
@@ -108,13 +109,17 @@ def _on_gates(finding: Finding) -> str:
     verb, groups = ("fails", checks.failed) if finding.code == "gate_failed" else ("is undecided on", checks.undecided)
     first = int(groups.argmax())
     place = " in the first" if groups.sum() > 1 else ""
-    return f"{verb} {rule}{checks.scored.where(groups)}, with {_figure(checks, first)}{place}"
+    straddles = checks.undecided[first] and checks.low[first] < checks.high[first]
+    doubt = ", on both sides of the limit" if straddles else ""
+    return f"{verb} {rule}{checks.scored.where(groups)}, with {_figure(checks, first)}{place}{doubt}"
 
 
 def _figure(checks: GateChecks, group: int) -> str:
     estimate = Estimate(*nullable(np.array([checks.value[group], checks.low[group], checks.high[group]])))
     shown = Estimate(estimate.value) if estimate.low == estimate.high else estimate
     value, interval = written_estimate(shown, [checks.gate.threshold])
+    if checks.gate.subject is Tally.n:
+        return counted(int(checks.value[group]), "row")
     return f"{checks.gate.subject_title} {value}" + (f" ({interval})" if interval else "")
 
 
@@ -125,6 +130,4 @@ def _advice(finding: Finding) -> str:
         return ""
     checks = finding.gates[0]
     first = int(checks.undecided.argmax())
-    if np.isnan(checks.observed[first]):
-        return f" {checks.why_unobserved(first).message}"
-    return " The interval lies on both sides of the limit." if checks.low[first] < checks.high[first] else ""
+    return f" {checks.why_unobserved(first).message}" if np.isnan(checks.observed[first]) else ""

@@ -23,7 +23,7 @@ def view_of(reply: Scored, most: int) -> View:
     """`most` is the usual length at which a list is cut short."""
     board, notes = Scoreboard(reply, most), reply.get("notes", [])
     warnings = [note["message"] for note in notes if note["code"] in _WARNINGS][:_MOST_WARNINGS]
-    lists, decision = board.label_lists(), reply.get("decision")
+    lists, decision, headline = board.label_lists(), reply.get("decision"), _headline(board)
     sections = [
         _lines("weak-spots", "Where it is worst", list(_weak_spots(board, lists)), most),
         tables.differences(board),
@@ -34,17 +34,18 @@ def view_of(reply: Scored, most: int) -> View:
         _lines("undefined", "Undefined metrics", _undefined(board), 2 * most),
         _lines("notes", "Notes", [note["message"] for note in notes if note["message"] not in warnings], 2 * most),
     ]
-    if decision:
-        reasons = [reason["message"] for reason in decision["reasons"]]
+    sections = [section for section in sections if section.lines or section.tables]
+    if decision and headline:
+        reasons = [reason["message"] for reason in decision["reasons"] if reason["message"] != headline.text]
         sections.append(_lines("decision", f"Decision: {decision['outcome']}", reasons, most))
     return View(
-        headline=_headline(board),
+        headline=headline,
         remarks=list(_remarks(board, board.comparison)) if board.comparison else [],
         warnings=warnings,
         facts=list(_facts(reply)),
         scores=tables.leading_scores(board),
         reading="" if board.comparison or any(note["code"] == "dominant_row" for note in notes) else _reading(board),
-        sections=[section for section in sections if section.lines or section.tables],
+        sections=sections,
     )
 
 

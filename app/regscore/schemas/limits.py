@@ -1,9 +1,8 @@
 """Limits on the size of one job. The server enforces them; the command line and the Python API do not."""
 
 import sys
-from typing import Annotated
 
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import BaseModel, PositiveInt
 
 from regscore.core.errors import TooLargeError
 from regscore.core.messages import route
@@ -12,16 +11,12 @@ MIB = 2**20
 
 
 class Limits(BaseModel, frozen=True):
-    max_body_bytes: Annotated[PositiveInt, Field(description="Bytes in a body, after decompression too.")] = 256 * MIB
-    max_values: Annotated[PositiveInt, Field(description="Numbers and labels in a request.")] = 25_000_000
-    max_outputs: Annotated[PositiveInt, Field(description="Outputs in a request.")] = 1_000
-    max_groups: Annotated[PositiveInt, Field(description="Groups in a request, over all label lists.")] = 100_000
-    max_result_cells: Annotated[
-        PositiveInt, Field(description="Values in a reply: groups × outputs × metrics × models.")
-    ] = 1_000_000
-    max_resampling_work: Annotated[
-        PositiveInt, Field(description="Bootstrap work in a request: rows × resamples × metrics.")
-    ] = 5_000_000_000
+    max_body_bytes: PositiveInt = 256 * MIB  # after decompression too
+    max_values: PositiveInt = 25_000_000  # numbers and labels
+    max_outputs: PositiveInt = 1_000
+    max_groups: PositiveInt = 100_000  # over all label lists
+    max_result_cells: PositiveInt = 1_000_000  # groups × outputs × metrics × models
+    max_resampling_work: PositiveInt = 5_000_000_000  # rows × resamples × metrics
 
     def enforce(self, limit: str, amount: int, noun: str, way_out: str, field: str | None = None) -> None:
         """Refuse `amount` of `noun` if it is past the named limit."""

@@ -26,9 +26,7 @@ _WORK_OF_ORDER_STATISTIC = 10
 @dataclass(frozen=True)
 class Plan:
     metric_set: MetricSet
-    labels: Mapping[
-        str, int
-    ]  # the metrics as the caller wrote them, each with its place among the metric_set's measures
+    labels: Mapping[str, int]  # each metric as the caller wrote it, with its place among the measures
     named: frozenset[int]  # the places of those that were asked for by name, and not through `all`
     gates: Sequence[Gate]
     output_names: Sequence[str]

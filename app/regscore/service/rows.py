@@ -120,7 +120,7 @@ def check_rows(
     n_models = len(models.names) if models else 1
     plan.enforce_result_size([labels.keys for labels in columns.groups.values()], n_models, limits)
     dataset, kept, present = check_columns(columns, drop_missing=request.missing == "drop")
-    if dataset.n_rows == 0 and not may_be_empty:
+    if dataset.n_rows == 0 and (for_report or not may_be_empty):
         if columns.weights is not None and np.all(columns.weights.values == 0):
             raise InputError("zero_weights", "sample_weight is all zero. Make some weight positive.", "sample_weight")
         raise no_rows_left(columns.n_rows)

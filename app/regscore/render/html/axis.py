@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from decimal import ROUND_DOWN, Decimal
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.rounding import written, written_in_full
 
 if TYPE_CHECKING:
@@ -98,3 +99,70 @@ def _range_without_far_values(values: Floats) -> tuple[float, float]:
         if reach := _FAR_WIDTHS * (last - first):
             values = values[(values >= first - reach) & (values <= last + reach)]
     return float(values.min()), float(values.max())
+
+
+_SAMPLE = 10_000
+
+
+def evenly_spaced(count: int, most: int) -> Integers:
+    """Some places among `count`, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+
+
+class Bins(NamedTuple):
+    start: float
+    end: float
+    size: int
+
+    @classmethod
+    def fitting(cls, positions: Floats, start: float, end: float, most: int) -> Self:
+        """Values may come in steps, as whole numbers do. Every bin then spans as many, or a bell would be a comb."""
+        span, sample = end - start, np.sort(positions[evenly_spaced(len(positions), _SAMPLE)])
+        gaps = np.diff(sample)
+        step = gaps[gaps > span * 1e-9].min(initial=span)  # smaller gaps are rounding
+        if step > span / 3:
+            return cls(start, end, most)
+        width = np.ceil(span / most / step) * step
+        start -= (start - sample[0] - step / 2) % width
+        size = int(np.ceil((end - start) / width))
+        return cls(start, start + size * width, size)
+
+    def of(self, positions: Floats) -> Integers:
+        return ((positions - self.start) / (self.end - self.start) * self.size).astype(np.intp).clip(0, self.size - 1)
+
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_DAY = 86_400
+# Matplotlib's calendar has the years 1 to 9999, and margins and ticks reach past the data.
+_EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1000, 5000))
+
+
+def written_time(time: float, dated: bool) -> str:
+    if not (dated and _EARLIEST < time < _LATEST):
+        return written_in_full(time)
+    return (_EPOCH + timedelta(seconds=time)).strftime("%Y-%m-%d %H:%M:%S").removesuffix(" 00:00:00")
+
+
+class TimeAxis:
+    def __init__(self, first: float, last: float, dated: bool) -> None:
+        self._dated = dated and first > _EARLIEST and last < _LATEST
+        self._numbers = Axis.showing([np.array([first, last])])
+        margin = max((last - first) * 0.02, 3) if last > first else 3 * _DAY
+        self._ends = np.array([first - margin, last + margin])
+
+    def positions(self, times: Floats) -> Floats:
+        return times / _DAY if self._dated else self._numbers.positions(times)
+
+    def label(self, axes: "Axes") -> None:
+        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter  # after `canvas` has set up matplotlib
+
+        if not self._dated:
+            axes.set(xlim=self._numbers.limits, xlabel=self._numbers.title("Time"))
+            return
+        locator = AutoDateLocator(UTC, minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+        formatter = ConciseDateFormatter(locator, UTC)  # type: ignore[no-untyped-call]
+        axes.xaxis.set(major_locator=locator, major_formatter=formatter)
+        axes.set(xlim=self.positions(self._ends), xlabel="Time (UTC)")

@@ -9,7 +9,7 @@ from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.dataset import as_level
 from regscore.core.metrics.catalog import Measure
 from regscore.core.rounding import exact_percent, percent, written_in_full
-from regscore.render.html.bins import evenly_spaced
+from regscore.render.html.axis import evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, draw
 from regscore.render.html.plots import ModelRows, Plot
 from regscore.render.layout import Whisker

@@ -9,10 +9,10 @@ import numpy as np
 from regscore.core.data.arrays import Floats
 from regscore.core.data.grouping import Grouping
 from regscore.core.rounding import written, written_apart, written_miss
+from regscore.render.html.axis import written_time
 from regscore.render.html.calibration import plot_calibration
 from regscore.render.html.coverage import Coverage, coverages, plot_quantiles
 from regscore.render.html.plots import ModelRows, Plot, errors_of, plot_bounds, plot_models
-from regscore.render.html.time_axis import written_time
 from regscore.render.html.timelines import plot_over_time
 from regscore.render.scoreboard import Scoreboard
 from regscore.render.tables import name_of, output_names, worst_outputs_first

@@ -9,8 +9,7 @@ from markupsafe import Markup
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.messages import counted
-from regscore.render.html.axis import Axis
-from regscore.render.html.bins import Bins, evenly_spaced
+from regscore.render.html.axis import Axis, Bins, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
 
 if TYPE_CHECKING:

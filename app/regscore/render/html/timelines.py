@@ -8,11 +8,9 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dataset import Prediction
 from regscore.core.rounding import written_in_full
-from regscore.render.html.axis import Axis
-from regscore.render.html.bins import evenly_spaced
+from regscore.render.html.axis import Axis, TimeAxis, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
 from regscore.render.html.plots import ModelRows, Plot, errors_of
-from regscore.render.html.time_axis import TimeAxis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
