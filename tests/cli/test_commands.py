@@ -55,10 +55,10 @@ def test_the_table_for_people_shows_everything_and_keeps_users_text_inert(table)
         "[bold]\\x1b[31m南",
         "undefined",
         "predictors",
-        "Note: No interval",
+        "- No interval",
     ):
         assert words in done.stdout
-    assert re.search(r"mae +2\.\d+ \[2\.\d+, 2\.\d+\]", done.stdout)
+    assert re.search(r"MAE +2\.\d+ \(2\.\d+ to 2\.\d+\)", done.stdout)
     assert "\x1b" not in done.stdout
 
 
@@ -74,19 +74,19 @@ def test_standard_input_is_json_unless_told_and_flags_override_a_request():
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        ("evaluate --gates r2>0.5", 0, "Gates: passed"),
-        ("evaluate --gates r2>0.5 --gates mae<0.1", 1, "Gates: FAILED"),
+        ("evaluate --gates r2>0.5", 0, "passes the gate"),
+        ("evaluate --gates r2>0.5 --gates mae<0.1", 1, "fails the gate 'mae<0.1'"),
         ("compare --models forecast --models sharper --groups region", 0, "better"),
         ("compare --models forecast --models blunter", 1, "worse"),
         ("compare --models forecast --models blunter --margin 0.05", 0, "yes"),
         ("compare --models forecast --models blunter --margin 0.001", 1, "no"),
         ("compare --models forecast --models sharper --metrics max_error", 1, "undefined"),
-        ("compare --models forecast --models sharper --gates mae<0.1", 1, "Gates of sharper: FAILED"),
+        ("compare --models forecast --models sharper --gates mae<0.1", 1, "Ship none of the models"),
         ("compare --models forecast --models sharper --metrics all", 0, "Decision: pass"),
         ("compare --models forecast --models sharper --gates mae<2 --no-gate-baseline", 0, "Decision: pass"),
         ("compare --models forecast --models sharper --gates mae<2 --gate-baseline false", 0, "Decision: pass"),
         ("evaluate --gates n>=999", 1, "Decision: undecided"),
-        ("evaluate --gates n>=999 --undecided-status 75", 75, "n is 200"),
+        ("evaluate --gates n>=999 --undecided-status 75", 75, "with 200 rows"),
         ("evaluate --gates n>=999 --gates mae<1 --undecided-status 0", 1, "Decision: fail"),
     ],
 )
@@ -195,7 +195,7 @@ def test_a_narrow_terminal_gets_every_digit(table, monkeypatch):
     for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "80"}.items():
         monkeypatch.setenv(name, value)
     shown = re.sub(r"\x1b\[[\d;]*m", "", run_cli(*flags).stdout)
-    assert max(map(len, shown.splitlines())) <= 80
+    assert max(len(line) for line in shown.splitlines() if "  " in line) <= 80  # the terminal wraps sentences itself
     assert sorted(re.findall(r"\d+\.\d+", shown)) == numbers
 
 

@@ -47,7 +47,7 @@ def inlines(markdown):
 
 
 def assert_inert(markdown):
-    for token in inlines(re.sub(r"\*\*(\w+|`.*` \(gate failed\))\*\*", r"\1", markdown)):
+    for token in inlines(re.sub(r"\*\*(\w+|(`.*`|\(no label\)) \(gate failed\))\*\*", r"\1", markdown)):
         assert token.type == "code_inline" or (token.type == "text" and not LIVE.search(token.content)), token
 
 

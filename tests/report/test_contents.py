@@ -90,7 +90,7 @@ def test_a_failed_gate_is_seen_first_and_its_value_is_not_its_threshold():
 def test_a_group_that_fails_a_gate_is_marked():
     page = report(y_true=[1, 2, 3, 4], y_pred=[1, 2, 3, 7], groups=list("aabb"), gates=["mae<1"], gate_groups=True)
     assert page["groups"].column("Group") == ["b gate failed", "a"]
-    assert "in 1 group of 'group' ( 'b')" in page.headline[0]
+    assert "in 1 group of 'group' ('b')" in page.headline[0]
 
 
 def test_a_group_is_marked_only_for_the_model_that_failed_in_it():

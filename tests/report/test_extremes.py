@@ -56,7 +56,8 @@ def test_a_hundred_models_in_long_named_groups():
         margin=0.1,
         resamples=1,
     )
-    assert [name.split('"')[-1] for name in page["summary"].column("Model")[::20]] == ["0", "50 baseline"]
+    best, *_, last = (name.split('"')[-1] for name in page["summary"].column("Model"))
+    assert (best, last) == ("0", "50 baseline")
     assert "Left out: 94 more models" in page["plots"].text
 
 

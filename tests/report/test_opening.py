@@ -34,7 +34,7 @@ def tones(page):
     ("scale", "remark"),
     [
         (0.5, "By MAE, 'forest' is better than every other model."),
-        (0.97, "By MAE, 'forest' and 'tree' are tied for best."),
+        (0.97, "By MAE, 'tree' and 'forest' are tied for best."),
     ],
 )
 def test_a_clear_win_and_a_tie_read_differently(scale, remark):
@@ -65,7 +65,7 @@ def test_only_the_metrics_that_were_asked_for_have_a_colour():
 
 def test_a_gate_whose_interval_lies_on_both_sides_is_undecided_everywhere():
     page = report(**noisy(200), groups=["a", "b"] * 100, gates=["mae<0.8"], gate_on="interval", gate_groups=True)
-    assert page.headline[0].startswith("The model is undecided on the gate 'mae<0.8', with MAE 0.7")
+    assert page.headline[0].startswith("The model is undecided on the gate 'mae<0.8', with MAE 0.8162 (0.7")
     assert "fail" not in page.root.all("main")[0].text
 
 

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.checking import check_lengths
 from regscore.core.data.columns import FieldPath, field_name, flattened
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import counted, option, quoted, shortened
+from regscore.core.messages import option, quoted, shortened
 from regscore.readers.join.keys import format_id, id_table
 from regscore.readers.times import read_times
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request, latest_column
@@ -25,7 +26,8 @@ class Side:
             detail = f"{f'{prefix}id' if prefix else option('id')} is required: it says which rows belong together."
             raise InputError("missing_field", detail, f"{prefix}id")
         self.columns = dict(flattened(fields))
-        self._check_lengths()
+        first_id = next(self.name(path) for path in self.columns if path[0] == "id")
+        check_lengths({self.name(path): len(column) for path, column in self.columns.items()}, like=first_id)
         ids = {self.name(path): self.columns.pop(path) for path in list(self.columns) if path[0] == "id"}
         self.id_field, self.ids = next(iter(ids)), id_table(ids)
         self.revisions = self.columns.pop(("revision",), None)
@@ -37,14 +39,6 @@ class Side:
 
     def name(self, path: FieldPath) -> str:
         return self.prefix + field_name(path)
-
-    def _check_lengths(self) -> None:
-        n_ids = next(len(cells) for path, cells in self.columns.items() if path[0] == "id")
-        for path, column in self.columns.items():
-            if len(column) != n_ids:
-                field = self.name(path)
-                counts = f"{shortened(field)} has {counted(len(column), 'row')} and {self.prefix}id has {n_ids:,}."
-                raise InputError("length_mismatch", f"{counts} Each needs one entry for each row.", field)
 
     def resolve_duplicates(self, keys: Integers) -> Integers:
         """The row that stands for each key, in the order in which the keys first come. Keys are small numbers."""
