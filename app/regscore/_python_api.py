@@ -27,24 +27,24 @@ def evaluate(y_true: ArrayLike | None = None, y_pred: ArrayLike | None = None, *
     >>> evaluate([3, -0.5, 2, 7], [2.5, 0, 2, 8], metrics=["mae"])
     {'n': 4, 'n_dropped': 0, 'metrics': {'mae': 0.5}}
     """
-    return cast(Evaluation, _reply(operations.EVALUATE, {"y_true": y_true, "y_pred": y_pred, **options}))
+    return cast(Evaluation, _answer(operations.EVALUATE, {"y_true": y_true, "y_pred": y_pred, **options}).reply())
 
 
 def compare(
     y_true: ArrayLike | None = None, models: Mapping[str, Any] | Sequence[str] | None = None, **options: Any
 ) -> Comparison:
     """Set models against a `baseline`, as `POST /compare` does. The default baseline is the first model."""
-    return cast(Comparison, _reply(operations.COMPARE, {"y_true": y_true, "models": models, **options}))
+    return cast(Comparison, _answer(operations.COMPARE, {"y_true": y_true, "models": models, **options}).reply())
 
 
 def summarize(y_true: ArrayLike | None = None, y_pred: ArrayLike | None = None, **options: Any) -> dict[str, Any]:
     """Reduce rows to a small JSON-ready summary that `merge` can pool, as `POST /summarize` does."""
-    return cast(dict[str, Any], _reply(operations.SUMMARIZE, {"y_true": y_true, "y_pred": y_pred, **options}))
+    return cast(dict[str, Any], _answer(operations.SUMMARIZE, {"y_true": y_true, "y_pred": y_pred, **options}).reply())
 
 
 def merge(summaries: Iterable[dict[str, Any]], **options: Any) -> MergedEvaluation:
     """Score the rows of all the summaries together, as `POST /merge` does."""
-    return cast(MergedEvaluation, _reply(operations.MERGE, {"summaries": list(summaries), **options}))
+    return cast(MergedEvaluation, _answer(operations.MERGE, {"summaries": list(summaries), **options}).reply())
 
 
 class Report(str):
@@ -97,10 +97,6 @@ def scorer(name: str) -> Scorer:
         detail = f"{metric.name} needs more than the point predictions that a scorer gets. Use evaluate for it."
         raise InputError("invalid_value", detail, "metrics")
     return Scorer(name)
-
-
-def _reply(operation: operations.Operation, fields: dict[str, Any]) -> Any:
-    return _answer(operation, fields).reply()
 
 
 def _answer(operation: operations.Operation, fields: dict[str, Any]) -> operations.Answer:

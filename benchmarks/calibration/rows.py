@@ -55,6 +55,16 @@ def called_better(errors, trials, challengers=1, scale=1.0, n=200):
     return {name: better[name] / trials for name in METRICS}
 
 
+def switched(errors, trials, n=200):
+    """How often an equal challenger is recommended, by the four default metrics."""
+    rng, actions = np.random.default_rng(15), Counter()
+    for trial in range(trials):
+        y = rng.normal(0, TARGET_SD, n)
+        old, new = y + np.sqrt(0.8) * errors.draw(rng, n) + np.sqrt(0.2) * errors.draw(rng, (2, n))
+        actions[regscore.compare(y, {"old": old, "new": new}, seed=trial)["recommendation"]["action"]] += 1
+    return {"switch": actions["switch"] / trials}
+
+
 def best_is_certain(errors, trials, n=200):
     """Among five equal models with independent errors."""
     rng, certain = np.random.default_rng(14), Counter()
@@ -75,5 +85,6 @@ STUDIES = {
     "An equal challenger is called `better`": called_better,
     "Any of five equal challengers is called `better`": lambda *given: called_better(*given, challengers=5),
     "A challenger with 15% smaller errors is called `better`": lambda *given: called_better(*given, scale=0.85),
+    "An equal challenger gets `switch`, by the four default metrics": switched,
     "The `best` of five equal models is `certain` (MAE)": best_is_certain,
 }

@@ -95,7 +95,7 @@ def summarize(**given: Any) -> int:
     Example:
       regscore summarize monday.parquet --groups region > monday.json
     """
-    _print_json(_run("summarize", **given).reply())
+    print_text(json_text(_run("summarize", **given).reply()))
     return PASSED
 
 
@@ -130,7 +130,10 @@ def catalog(as_json: bool) -> int:
     from regscore.cli.display import print_catalog
     from regscore.service.catalog import describe_metrics
 
-    (_print_json if as_json else print_catalog)(describe_metrics())
+    if as_json:
+        print_text(json_text(describe_metrics()))
+    else:
+        print_catalog(describe_metrics())
     return PASSED
 
 
@@ -187,14 +190,10 @@ def _show(answer: "Answer", as_json: bool, undecided_status: int | None) -> int:
     from regscore.cli.display import print_result
 
     if as_json:
-        _print_json(answer.reply())
+        print_text(json_text(answer.reply()))
     else:
         print_result(answer.result)
     return _status(answer, undecided_status)
-
-
-def _print_json(reply: object) -> None:
-    print_text(json_text(reply))
 
 
 def _status(answer: "Answer", undecided_status: int | None) -> int:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from regscore.core.inference.gates import Gate, Tally, parse_gate
+from regscore.core.inference.gates import Tally, parse_gate
 from regscore.core.inference.verdicts import Change
 from regscore.core.metrics.catalog import Measure, parse_measure
 from regscore.core.rounding import written_estimate
@@ -65,9 +65,8 @@ class Scoreboard:
         self.checks = sorted(
             checks_of(reply), key=lambda pair: (GRAVEST_FIRST.index(pair[1]["outcome"]), "by" in pair[1])
         )
-        self.gates: dict[str, Gate] = {
-            rule: parse_gate(rule, 0) for rule in {check["rule"] for _, check in self.checks}
-        }
+        rules = {check["rule"] for _, check in self.checks}
+        self.gates = {rule: parse_gate(rule, 0) for rule in rules}
 
         labels: dict[Measure, str] = {}
         for label in self.models[self.baseline]["metrics"]:

@@ -75,4 +75,4 @@ class Terminal:
 def _captured(console: Console, content: rich.table.Table | Text) -> str:
     with console.capture() as captured:
         console.print(content)
-    return captured.get()
+    return "".join(f"{line.rstrip(' ')}\n" for line in captured.get().splitlines())

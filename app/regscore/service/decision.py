@@ -96,9 +96,8 @@ def findings_on_verdicts(whole: ScoredSlice, models: Models, request: Request) -
     for model in models.challengers:
         by_code: dict[str, list[Change]] = {}
         for measure in dict.fromkeys(whole.plan.labels.values()):
-            by_code.setdefault(_standing(whole, models, model, measure, request), []).append(
-                whole.change(model, measure)
-            )
+            code = _standing(whole, models, model, measure, request)
+            by_code.setdefault(code, []).append(whole.change(model, measure))
         if needs_a_verdict and list(by_code) == ["not_deciding"]:
             yield Finding(code="no_verdict", model=model, changes=by_code["not_deciding"], can_be_settled=False)
         else:
