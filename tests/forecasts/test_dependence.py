@@ -7,6 +7,7 @@ import scipy.stats
 import statsmodels.api as sm
 
 import regscore
+from regscore.core.inference.intervals import Intervals, Sizes, independent_trials
 from tests.datasets import note_codes
 
 
@@ -92,3 +93,13 @@ def test_a_merge_passes_the_warning_on_unless_few_rows_had_it():
     merged = regscore.merge([others[0], warned])
     assert note_codes(merged) == note_codes(regscore.merge([merged["summary"], others[1]])) == ["autocorrelated_errors"]
     assert note_codes(regscore.merge([warned, *others])) == note_codes(regscore.merge([{**warned, "notes": 7}])) == []
+
+
+def test_the_trials_behind_a_share_follow_korn_and_graubard():
+    share, error, units, rows = 0.9, 0.03, 12, 5000
+    found = Intervals(*np.full((4, 1, 1, 1, 1), error))
+    trials = independent_trials(np.full((1, 1, 1, 1), share), found, Sizes(np.array([units]), np.array([rows])), 0.025)
+    # Their variance divides by the units less one, and a bootstrap's by the units.
+    variance = error**2 * units / (units - 1)
+    factor = (scipy.stats.t.ppf(0.975, rows - 1) / scipy.stats.t.ppf(0.975, units - 1)) ** 2
+    assert trials.item() == pytest.approx(share * (1 - share) / variance * factor, rel=1e-3)

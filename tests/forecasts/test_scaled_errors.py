@@ -153,3 +153,15 @@ def test_a_scored_time_that_the_model_saw_is_noted(cutoff, notes):
     history = {"y_true": [1, 2, 3, 4, 10, 11], "time": range(1, 7)}
     reply = regscore.evaluate([10, 11], [11, 12], time=[5, 6], cutoff=[cutoff] * 2, metrics="mase", history=history)
     assert note_codes(reply) == notes
+
+
+@pytest.mark.parametrize("digits", [0, 6])
+@pytest.mark.parametrize(("end", "is_noted"), [(40, False), (48, True), (60, True)])
+def test_with_no_times_a_history_that_holds_the_scored_rows_is_noted(digits, end, is_noted):
+    rng = np.random.default_rng(0)
+    whole = rng.normal(100, 10, (5, 60)).round(digits)
+    history = {"y_true": whole[:, :end].ravel().astype(np.float32), "series": np.repeat(range(5), end)}
+    rows = rng.permutation(40)
+    y, series = whole[:, 40:48].ravel()[rows], np.repeat(range(5), 8)[rows]
+    reply = regscore.evaluate(y, y + 1, series=series, history=history, metrics="mase")
+    assert ("history_not_cut" in note_codes(reply)) == is_noted

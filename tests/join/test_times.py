@@ -8,6 +8,9 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import regscore
+from regscore.core.data.slicing import PERIODS
+from regscore.core.data.times import period_key, time_key
 from regscore.core.errors import InputError
 from regscore.readers.times import read_times
 from regscore.schemas.cells import time_cells
@@ -123,3 +126,60 @@ def test_a_refusal_names_both_readings_and_a_pattern_that_works(cells, words, da
 )
 def test_true_decimals_stay_numbers(cells):
     assert seconds(cells) == list(map(float, cells))
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("05.01.2026 10:00:00.5", "%d.%m.%Y %H:%M:%S.%f"),
+        ("05.01.2026 10:00:00,25", "%d.%m.%Y %H:%M:%S,%f"),
+        ("20260105100000123", "%Y%m%d%H%M%S%f"),
+        ("05/01/69", "%d/%m/%y"),
+        ("05/01/68", "%d/%m/%y"),
+        ("05/01/2069", "%d/%m/%Y"),
+        ("05/01/2026 14:00 GMT", "%d/%m/%Y %H:%M %Z"),
+        ("05/01/2026 14:00 -0800", "%d/%m/%Y %H:%M %z"),
+        ("05/01/2026 14:00Z", "%d/%m/%Y %H:%M%z"),
+        ("05/01/2026 02 PM", "%d/%m/%Y %I %p"),
+        ("2026 036", "%Y %j"),
+        ("2026 05 1", "%Y %W %w"),
+        ("2026", "%Y"),
+        ("Feb-26", "%b-%y"),
+    ],
+)
+def test_a_pattern_means_what_it_does_to_strptime(text, pattern):
+    moment = datetime.strptime(text, pattern)
+    assert seconds([text], pattern) == [moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()]
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("05/01/2026 14:00 PST", "%d/%m/%Y %H:%M %Z"),
+        ("05/01/26", "%d/%m/%Y"),
+        ("26-01-05", "%Y-%m-%d"),
+        ("05/01/2026", "%d/%m/%y"),
+        ("05/01/2026", "%Q"),
+    ],
+)
+def test_what_strptime_does_not_read_is_refused(text, pattern):
+    with pytest.raises(InputError, match=r"time_format|pattern"):
+        seconds([text], pattern)
+
+
+@pytest.mark.parametrize("period", PERIODS)
+def test_the_key_of_a_period_reads_back_as_its_start(period):
+    days = pd.date_range("2020-12-25 03:00", periods=400, freq="5D")
+    keys = [period_key(day.timestamp(), period) for day in days]
+    assert seconds(keys) == [
+        each.start_time.timestamp() for each in days.to_period(period[0].upper().replace("H", "h"))
+    ]
+
+
+@pytest.mark.parametrize("frequency", ["h", "D", "W", "W-WED", "M", "Q"])
+def test_pandas_periods_are_times(frequency):
+    periods = pd.period_range("2026-01-01", periods=3, freq=frequency)
+    frame = pd.DataFrame({"y_true": [1, 2, 3], "y_pred": [1, 2, 4], "time": periods})
+    starts = [time_key(each.start_time.timestamp()) for each in periods]
+    for fields in ({"data": frame, "time": "time"}, dict(frame.items())):
+        assert [group["key"] for group in regscore.evaluate(**fields, by="time")["groups"]] == starts

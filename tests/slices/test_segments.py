@@ -146,3 +146,17 @@ def test_the_search_on_real_data_prints_what_the_docs_show(tmp_path):
     assert "Where limited is yes" in steps[0][1]
     for command, printed in steps:
         assert shell(command, tmp_path) == printed
+
+
+def test_coverage_is_searched_for_where_it_is_low():
+    rng = np.random.default_rng(0)
+    region = rng.choice(["wild", "narrow", "c", "d", "e"], 3000)
+    spread = np.where(region == "wild", 5.0, 1.0)
+    reach = spread * np.where(region == "narrow", 0.28, 1.645)
+    y = spread * rng.normal(size=3000)
+    fields = {"y_pred": np.zeros(3000), "features": {"region": region}, "segments": 3}
+    (segment,) = regscore.evaluate(y, y_lower=-reach, y_upper=reach, metrics="coverage@0.9", **fields)["segments"]
+    assert segment["description"] == "region is narrow"
+    assert segment["metrics"]["coverage@0.9"] == pytest.approx(0.22, abs=0.04)
+    reply = regscore.evaluate(y, quantiles={0.9: reach}, metrics="d2_pinball@0.9", **fields)
+    assert "segments_by_point_error" in note_codes(reply)

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from regscore.core.messages import spell
 from regscore.readers.tables.table_format import TableFormat
 from tests.tables.files import arrow, keys_of, read, refusal, written, xlsx
 
@@ -30,6 +31,9 @@ def with_cells(*cells):
         (["1\u00a0234.5", "1'234"], None, [1234.5, 1234]),
         (["1,234", "-1,5E2", "NA", "1\u202f234,5"], ",", [1.234, -150, math.nan, 1234.5]),
         (["1.234", "2.345,5"], ",", [1234, 2345.5]),
+        (["1.234", "950"], ",", [1234, 950]),
+        (["745,79", "1,234", "1.346", "0,125"], None, [745.79, 1.234, 1346, 0.125]),
+        (["-1.234,5"], None, [-1234.5]),
     ],
 )
 def test_spellings_with_one_meaning_are_read(cells, mark, numbers):
@@ -39,12 +43,11 @@ def test_spellings_with_one_meaning_are_read(cells, mark, numbers):
 @pytest.mark.parametrize(
     ("cell", "mark", "words"),
     [
-        ("1,5", None, "decimal=,"),
-        ("1.234,5", None, "decimal=,"),
+        ("1,5", ".", "decimal=,"),
+        ("1.234,5", ".", "decimal=,"),
         ("1,234", None, "decimal=."),
         ("0,123", ".", "decimal=,"),
         ("1,23,456.5", None, "thousands"),
-        ("1.234", ",", "thousands"),
         ("1.5", ",", "decimal point"),
         ("1,234.5", ",", "decimal point"),
         ("5%", None, "unit '%'"),
@@ -172,4 +175,23 @@ def test_in_a_sheet_the_decimal_option_governs_text_only():
     source = xlsx(data=[["y_true", "y_pred"], [1.234, "1,5"], [1e-12, "1.234,5"]])
     fields = read(source, "xlsx", decimal=",").fields
     assert (fields["y_true"].tolist(), fields["y_pred"].tolist()) == ([1.234, 1e-12], [1.5, 1234.5])
-    assert refusal(xlsx(data=[["y_true", "y_pred"], [1, "1.234"]]), "xlsx", decimal=",").code == "not_a_number"
+    assert read(source, "xlsx").fields["y_pred"].tolist() == [1.5, 1234.5]
+    mixed = xlsx(data=[["y_true", "y_pred"], [1, "1.234"], [1, 1.234], [1, "2,5"]])
+    assert read(mixed, "xlsx").fields["y_pred"].tolist() == [1234, 1.234, 2.5]
+
+
+def test_a_column_with_both_marks_is_refused():
+    assert refusal(with_cells("1.5", "2,5")).code == "not_a_number"
+    assert refusal(with_cells("1.5", *["2"] * 100, "2,5")).code == "not_a_number"
+    assert refusal(with_cells("1,5", *["2"] * 100, "2.5")).code == "not_a_number"
+
+
+def test_a_column_that_shows_no_mark_follows_its_neighbours_or_is_noted():
+    assert read("y_true;y_pred\n1,5;1,234\n").fields["y_pred"].tolist() == [1.234]
+    in_doubt = "y_true\ty_pred\n1,5\t1.234\n"
+    assert "decimal=," in spell(dict(read(in_doubt, "tsv").notes)["possible_thousands"])
+    assert read(in_doubt, "tsv", decimal=",").fields["y_pred"].tolist() == [1234]
+
+
+def test_an_unquoted_comma_between_commas_stays_refused():
+    assert refusal("y_true,y_pred\n745,79,739,2\n371,23,369,8\n").code == "ragged_row"

@@ -45,3 +45,17 @@ def test_an_uploaded_sample_gives_its_scores_or_a_refusal_that_names_the_cause(c
         assert reply["n"] == case["n"]
         for name, value in case["expect"].items():
             assert reply["metrics"][name] == (None if value is None else pytest.approx(value, rel=1e-12))
+
+
+@pytest.mark.parametrize("case", json.loads((SAMPLES / "joins/expected.json").read_text()), ids=lambda c: c["id"])
+def test_a_sample_of_joins_and_times_gives_its_scores_or_names_the_cause(client, case):
+    names = {"file": case["file"], **case.get("parts", {})}
+    files = {part: (name, (SAMPLES / "joins" / name).read_bytes()) for part, name in names.items()}
+    reply = client.post(f"/{case.get('route', 'evaluate')}", params=case.get("query"), files=files).json()
+    if words := case.get("refuse") or case.get("or_names") or case.get("note", "").split():
+        assert words[0] in json.dumps([reply.get("detail"), reply.get("notes")]).lower()
+    elif "columns" in case:
+        assert reply["columns"] == case["columns"]
+    else:
+        assert reply["n"] == case["n"]
+        assert {name: reply["metrics"][name] for name in case["expect"]} == pytest.approx(case["expect"])

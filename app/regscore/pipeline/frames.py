@@ -28,7 +28,7 @@ from regscore.readers.tables.where import empty_table
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS
 from regscore.schemas.limits import Limits
 
-_OPTIONS_ON_COLUMNS = ("baseline", "by", "duplicates", "tensor", "truth_id", "where")
+_OPTIONS_ON_COLUMNS = ("baseline", "by", "duplicates", "tensor", "truth_id", "truth_where", "where")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class _Frame:
         job = asked.job(b"", TableFormat.arrow, limits)
         table = Table(list(watch_for_long_format(self._batches(job))), limits)
         if not len(table):
-            raise empty_table(job.layout.where, "The frame has no rows.")
+            raise empty_table(job.layout, "The frame has no rows.")
         groups = table.fields.get("groups", {})
         for name, column in zip(self._names, self._columns, strict=True):
             if name in groups and isinstance(column, pa.ChunkedArray) and getattr(column.type, "ordered", False):

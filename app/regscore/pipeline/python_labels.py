@@ -49,6 +49,11 @@ def _spell_column(column: Any, keeps_numbers: bool) -> Any:
         return np.fromiter([*categories, None], object)[held.codes].tolist()  # a gap has the code -1
     if hasattr(column, "__array__"):
         array = column if isinstance(column, np.ndarray) else np.asarray(column)
+        stored_type = str(getattr(column, "dtype", getattr(column, "type", "")))
+        if array.dtype.kind == "f" and stored_type.lower().startswith(("int", "uint")):
+            # Beside a gap, numpy has made floats of the integers, and rounded the long ones.
+            items = column.to_pylist() if hasattr(column, "to_pylist") else column.tolist()
+            return list(map(spell_object, items))
         if array.ndim != 1 or array.dtype.kind not in ("bMO" if keeps_numbers else "bfMO"):
             return column
         if array.dtype.kind != "O" and not np.ma.isMaskedArray(array):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ _SHAPE = (
     r" ?(?<zone>Z|UTC|GMT|(?:UTC|GMT)?(?<sign>[-+])(?<zone_hour>\d\d):?(?<zone_minute>\d\d)?)?)?$"
 )
 # The pattern for a date, after the regular expression that its text must fit.
-_ISO = {r"\d{4} \d\d? \d\d?": "%Y %m %d"}
+_ISO = {r"\d{4} \d\d? \d\d?": "%Y %m %d", r"\d{4} w\d\d? \d": "%G w%V %u"}
 _IN_ANY_ORDER = _ISO | {
     r"\d{8}": "%Y%m%d",
     r"\d\d? [a-z]{3} \d{4}": "%d %b %Y",
@@ -33,12 +34,18 @@ _BY_ORDER = {
     "year": {r"\d\d \d\d? \d\d": "%y %m %d"},
 }
 _MONTH_ALONE = {r"^(\d{4} (?:\d\d?|[a-z]{3}))$": "$1 1", r"^((?:\d\d?|[a-z]{3})) (\d{4})$": "$2 $1 1"}
+_WEEK_ALONE = {r"^(\d{4}) ?(w\d\d?)$": "$1 $2 1"}
 _QUARTERS = {f"^(\\d{{4}}) ?q{at + 1}$|^q{at + 1} (\\d{{4}})$": f"${{1}}${{2}} {3 * at + 1} 1" for at in range(4)}
+# A period is its start. For a pattern that has the first piece and lacks the second: what to add, and to each text.
+_STARTS = [("[mbB]", "[de]", "%d", "1"), ("[VWU]", "[uwaAde]", "%u", "1"), ("[HI]", "M", "%M", "00")]
+_MOST_MISFITS = 100
 
 
 def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
     """By what a date such as 02/03/04 has first, with NaN for the texts that do not fit."""
-    parts = texts.str.extract_groups(_SHAPE).struct.unnest()
+    # The key of an hour is 2026-01-31T03, and pandas writes a week as 2026-01-26/2026-02-01.
+    starts = texts.str.replace(r"(\dT\d\d)$", "$1:00").str.replace(r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$", "$1")
+    parts = starts.str.extract_groups(_SHAPE).struct.unnest()
     clock = _clock_seconds(parts)
     days = parts["date"].drop_nulls().unique()
     plain = _in_one_spelling(days)
@@ -70,14 +77,32 @@ def seconds_of(moments: pl.Series) -> Floats:
 
 
 def _as_stated(texts: pl.Series, time_format: str) -> Floats:
+    """As Python's strptime reads them. polars is far quicker, and is taken at its word where the two agree."""
     pattern = time_format
-    if "%m" in pattern and not re.search("%[-_0]?[de]", pattern):  # with no day, polars reads 01.2025 but not 1.2025
-        texts, pattern = texts + " 1", f"{pattern} %d"
-    try:
-        return seconds_of(texts.str.to_datetime(pattern, strict=False, time_unit="us"))
-    except pl.exceptions.PolarsError:
-        detail = f"{quoted(time_format)} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M."
-        raise InputError("invalid_value", detail, "time_format") from None
+    for piece, finer, directive, start in _STARTS:
+        if re.search(f"%[-_0]?{piece}", pattern) and not re.search(f"%[-_0]?{finer}", pattern):
+            texts, pattern = texts + f" {start}", f"{pattern} {directive}"
+    if "%Z" in pattern and not re.search("%:?z", pattern):  # Both would take any name that they accept for UTC.
+        texts, pattern = texts.str.replace("GMT", "UTC"), pattern.replace("%Z", "UTC")
+    seconds = np.full(len(texts), np.nan)
+    if "%f" not in (for_polars := pattern.replace(".%f", "%.f")):  # To polars, %f counts nanoseconds.
+        try:
+            moments = texts.str.to_datetime(for_polars, strict=False, time_unit="us")
+        except pl.exceptions.PolarsError:
+            detail = f"{quoted(time_format)} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M."
+            raise InputError("invalid_value", detail, "time_format") from None
+        # To polars, %Y may have two digits, and 69 is 2069.
+        years = moments.dt.year()
+        seconds = np.where(((years < 1000) | (years == 2069)).fill_null(True), np.nan, seconds_of(moments))
+    n_misfits = 0
+    for at in np.flatnonzero(np.isnan(seconds) & texts.is_not_null().to_numpy()).tolist():
+        try:
+            moment = datetime.strptime(re.sub(r"(?<=[.,:]\d{6})\d{3}\b", "", texts[at]), pattern)
+            seconds[at] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        except (ValueError, re.error):
+            if (n_misfits := n_misfits + 1) > _MOST_MISFITS:
+                break
+    return seconds
 
 
 def _clock_seconds(parts: pl.DataFrame) -> Floats:
@@ -98,7 +123,7 @@ def _in_one_spelling(days: pl.Series) -> pl.Series:
     plain = days.str.to_lowercase().str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
     plain = plain.str.replace_all(r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*", " $1 ")
     plain = plain.str.replace_all(r"[-/., 年月日]+", " ").str.strip_chars()
-    for shape, whole_date in (_MONTH_ALONE | _QUARTERS).items():
+    for shape, whole_date in (_MONTH_ALONE | _WEEK_ALONE | _QUARTERS).items():
         plain = plain.str.replace(shape, whole_date)
     return plain
 

@@ -22,7 +22,7 @@ from regscore.readers.tables.column_units import ColumnUnits, pool_units
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import AnyTable, Table
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import empty_table
+from regscore.readers.tables.where import empty_table, parse_rules
 from regscore.schemas.limits import NO_LIMITS
 
 _MOST_NOTES_OF_A_KIND = 20
@@ -69,19 +69,20 @@ def jobs_of(files: Sequence[DataFile], asked: TableRequest) -> list[tuple[Path, 
 
 
 def all_files_empty(asked: TableRequest) -> InputError:
-    return empty_table(asked.layout.where, "None of the files has a row of data.")
+    return empty_table(asked.layout, "None of the files has a row of data.")
 
 
 def empty_file_note(path: Path, asked: TableRequest) -> Note:
-    kept = f" that {option('where')} keeps" if asked.layout.where else ""
-    return Note("empty_file", f"{shortened(path.name)} has no rows{kept}.")
+    if rules := parse_rules(asked.layout):  # Rules on a day empty most files of a log, so these notes become one.
+        return Note("empty_file", f"Some files have no rows that {option(rules[-1].field)} keeps.")
+    return Note("empty_file", f"{shortened(path.name)} has no rows.")
 
 
 def without_repeats(notes: Sequence[Note]) -> list[Note]:
     """A folder may have thousands of files with the same note."""
     seen: Counter[str] = Counter()
     kept = []
-    for note in notes:
+    for note in dict.fromkeys(notes):
         seen[note.code] += 1
         if seen[note.code] <= _MOST_NOTES_OF_A_KIND:
             kept.append(note)

@@ -55,7 +55,7 @@ Returned = TypeVar("Returned")
 def read_table(job: ReadJob) -> Table:
     table = _run(_whole_table, job)
     if not len(table):
-        raise empty_table(job.layout.where, "The table names its columns but has no rows of data. Check the export.")
+        raise empty_table(job.layout, "The table names its columns but has no rows of data. Check the export.")
     return table
 
 
@@ -107,7 +107,7 @@ def split_table(job: ReadJob) -> list[Part]:
         with job.open() as file:
             if not file.read(1):
                 return [Part(path, 0.0, job)]
-        job.check()
+        job = job.checked()
         if job.table_format == TableFormat.parquet and not job.is_packed:
             runs = parquet.split(job)
             total = sum(runs.values())
@@ -123,8 +123,7 @@ def shared_log_columns(jobs: Sequence[ReadJob]) -> LogColumns | None:
         for job in logs:
             # A file's own fault is refused, with its name, when it is read.
             with suppress(InputError), _refusing_faults(job):
-                job.check()
-                yield from _READERS[job.table_format].chunks(_unpack_unless_text(job))
+                yield from _READERS[job.table_format].chunks(_unpack_unless_text(job.checked()))
 
     try:
         found = survey(chunks(), logs[0]) if logs and len(jobs) > 1 else None
@@ -148,8 +147,7 @@ def _unpack_unless_text(job: ReadJob) -> ReadJob:
 def _run(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
     """In this process where that is safe whatever the bytes are, and otherwise in a child."""
     with _refusing_faults(job):
-        job.check()
-    job = _unpack_unless_text(job)
+        job = _unpack_unless_text(job.checked())
     # One stray cell makes the xlsx library abort, so even a trusted workbook is read in a child.
     if job.table_format != TableFormat.xlsx and (job.trusted or job.is_text):
         return work(job)

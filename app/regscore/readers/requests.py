@@ -14,7 +14,7 @@ from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch, Table, as_feature
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import empty_table
+from regscore.readers.tables.where import RULE_OPTIONS, empty_table
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import UNLISTED, Layout, Request
 from regscore.schemas.limits import NO_LIMITS, Limits
@@ -39,20 +39,22 @@ class TableRequest:
             raise y_pred_without_variant()
         return cls(route, *parse_parameters(route, parameters), ("y_true", "models" if has_models else "y_pred"))
 
-    def for_side(self, choice: ColumnChoice, rules: Sequence[str], needs: Sequence[str]) -> Self:
-        """What is asked of one of two tables."""
-        return replace(self, choice=choice, layout=self.layout.changed(where=rules or None), needs=needs, is_side=True)
+    def for_side(self, choice: ColumnChoice, needs: Sequence[str], **rules: Sequence[str] | None) -> Self:
+        """What is asked of one of two tables, with the rules that apply to it."""
+        layout = self.layout.changed(**{name: rules.get(name) or None for name in RULE_OPTIONS})
+        return replace(self, choice=choice, layout=layout, needs=needs, is_side=True)
 
     def job(self, content: bytes | Path, table_format: TableFormat | None, limits: Limits) -> ReadJob:
+        for name in ("truth_id", "truth_where"):
+            if getattr(self.layout, name) and not self.is_side:
+                detail = f"{option(name)} needs {option('truth')}. Give it, or leave {option(name)} out."
+                raise InputError("missing_field", detail, "truth")
         job = ReadJob(content, table_format or TableFormat.json, self.layout, self.choice, limits, self.needs)
         return job.with_own_options() if self.is_side else job
 
     def fill(self, fields: Mapping[str, Any], limits: Limits) -> Request:
         """The request, with a table's columns as its data."""
         options = dict(self.options)
-        if self.layout.truth_id and "truth" not in fields:
-            detail = f"{option('truth_id')} needs {option('truth')}. Give it, or leave {option('truth_id')} out."
-            raise InputError("missing_field", detail, "truth")
         if models := fields.get("models") or fields.get("truth", {}).get("models"):
             # Models are named after their columns, which match whatever the letter case.
             by_folded = {name.casefold(): name for name in models}
@@ -83,6 +85,6 @@ class TableRequest:
         header = dict.fromkeys([*self.needs, *(name for _, name in named_columns(job) if name != EVERY_COLUMN)])
         selection = select_columns(list(header), job)
         labels = dict.fromkeys(selection.labels, pl.Series(dtype=pl.String))
-        note = Note("empty_file", empty_table(self.layout.where, "The table has no rows.").message)
+        note = Note("empty_file", empty_table(self.layout, "The table has no rows.").message)
         numbers = dict.fromkeys(selection.numbers, np.empty(0))
         return Table([Batch(selection, numbers, labels, range(0), [note])], NO_LIMITS)

@@ -175,6 +175,8 @@ def _from_text(texts: Mapping[str, pl.Series], time_format: str | None, order: s
         way_out = f"Write all times in one way, such as 2026-01-31, or set {_FORMAT} to a pattern such as %d/%m/%Y."
         if time_format is not None:
             way_out = f"It does not fit {_FORMAT}, which is {quoted(time_format)}."
+            if "%Z" in time_format:
+                way_out += " Of the names of zones, %Z reads only UTC and GMT. Write offsets such as -0800, for %z."
         clues.misfits[each] = _cell_error(texts, written[at], "invalid_time", f"which {cause}. {way_out}")
     for first, other in combinations([each for each in ORDERS if each not in clues.misfits], 2):
         if (differs := np.abs(readings[first] - readings[other]) > 0).any():

@@ -14,7 +14,14 @@ from regscore.service.decision import OUTCOME_OF_ACTION
 
 _TONES: dict[Action, Tone] = {"switch": "good", "wait": "caution", "keep": "neutral", "none": "bad"}
 # The notes that put the headline in doubt.
-_WARNINGS = ("doubtful_limit", "large_margin", "dominant_row", "autocorrelated_errors", "persistent_errors")
+_WARNINGS = (
+    "doubtful_limit",
+    "large_margin",
+    "dominant_row",
+    "autocorrelated_errors",
+    "persistent_errors",
+    "repeated_rows",
+)
 _MOST_WARNINGS = _MOST_WORST_GROUPS = 3
 _NEAR_ZERO = 0.05  # of R²
 

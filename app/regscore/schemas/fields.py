@@ -194,7 +194,7 @@ class Layout(Fields):
     separator: str | None = option(
         ROWS, None, "The character between cells, or `tab`. Default: comma, semicolon or tab.", "CHARACTER"
     )
-    decimal: Literal[".", ","] | None = option(ROWS, None, "The decimal mark. Default: a point.", "MARK")
+    decimal: Literal[".", ","] | None = option(ROWS, None, "The decimal mark. Default: what the cells show.", "MARK")
     header: bool = option(ROWS, True, "`false` for a table with no header: columns are then 1, 2, ….")
     truth_id: list[Name] | None = option(
         ROWS, None, "The truth's column for `id`, where it has another name.", "COLUMN"
@@ -204,6 +204,9 @@ class Layout(Fields):
     )
     where: list[Name] | None = option(
         ROWS, None, "Keep only the rows that satisfy each rule, such as `status=200`.", "RULE", max_length=100
+    )
+    truth_where: list[Name] | None = option(
+        ROWS, None, "Rules for the truth alone. There, `where` passes over their columns.", "RULE", max_length=100
     )
     tensor: Name | None = option(ROWS, None, "The tensor or key to read, where a server's reply has several.")
 

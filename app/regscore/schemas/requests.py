@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 import pydantic
 
-from regscore.core.data.slicing import parse_slicing
+from regscore.core.data.slicing import crossed_parts, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import from_percent
 from regscore.core.messages import option, quoted
@@ -135,7 +135,7 @@ def parse_parameters(route: Route, given: Mapping[str, Sequence[str]]) -> Parame
         choice["revision"] = [latest]
     # What `by` names is a column, unless the request has a field of that name.
     fields = {"y_true", "y_pred", *(name for name in choice if not DATA_FIELDS[name].takes_several_columns)}
-    cuts = [part for written in valid.get("by", ()) for part in written.split("*")]
+    cuts = [part for written in valid.get("by", ()) for part in crossed_parts(written)]
     if of_table := [part for part in cuts if parse_slicing(part)[0].name not in fields]:
         choice["by"] = of_table
     return Parameters(valid, parse_layout(layout), choice)

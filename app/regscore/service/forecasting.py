@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscore.core.data.arrays import all_finite
+from regscore.core.data.arrays import Floats, Integers, all_finite
 from regscore.core.data.checking import by_output, check_lengths, check_outputs, refuse_first
 from regscore.core.data.columns import NumberColumn
 from regscore.core.data.dataset import Dataset
@@ -27,9 +27,10 @@ _HISTORY_WITHOUT_TIMES = Note(
 )
 _ROWS_WITHOUT_TIMES = Note(
     "history_not_cut",
-    "The scored rows have no times, so the whole history gives the scales. Unless it ends before the forecasts, "
-    f"give {option('time')} or {option('cutoff')}.",
+    "The scored rows have no times, so the whole history gives the scales. That is wrong if it holds the scored rows "
+    f"too. Unless it ends before the forecasts, give {option('time')} or {option('cutoff')}.",
 )
+_MOST_SERIES_SEARCHED = 100
 
 
 def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[Note]]:
@@ -38,9 +39,25 @@ def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[No
     time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
     forecasts, has_gaps = find_forecasts(series, time, cutoff, history, request.season)
     notes = [_GAPS] if has_gaps else []
-    if len(history.series) and (history.time is None) != (time is None and cutoff is None):
-        notes.append(_HISTORY_WITHOUT_TIMES if history.time is None else _ROWS_WITHOUT_TIMES)
+    if time is not None or cutoff is not None:
+        notes += [_HISTORY_WITHOUT_TIMES] if len(history.series) and history.time is None else []
+    elif len(history.series) and (history.time is not None or _may_hold(history, dataset.y_true[0], series.codes)):
+        notes.append(_ROWS_WITHOUT_TIMES)
     return replace(dataset, forecasts=forecasts), notes
+
+
+@np.errstate(all="ignore")
+def _may_hold(history: History, y_true: Floats, series: Integers) -> bool:
+    """Whether far more of the truths are in their series' history than its own repeated values would explain."""
+    searched = np.unique(series)[:_MOST_SERIES_SEARCHED]
+    # A complex number pairs a series with a value. One file may have kept only float32's digits.
+    scored, past = (
+        (codes + 1j * values).astype(np.complex64)[np.isin(codes, searched)]
+        for codes, values in ((series, y_true), (history.series, history.y_true[0]))
+    )
+    # Good and Turing: a new row has a new value about as often as an old row has a value of its own.
+    chance_of_new = np.sum(np.unique(past, return_counts=True)[1] == 1) / len(past)
+    return bool(np.isin(scored, past, invert=True).mean() <= chance_of_new / 3)
 
 
 def _history(request: Request, series: Labels, n_outputs: int) -> History:

@@ -7,6 +7,7 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.bounds import check_crossings, find_crossings
+from regscore.core.data.checking import by_output
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import FEWEST_TIMES, FEWEST_UNITS
 from regscore.core.messages import Note, counted, option
@@ -14,6 +15,7 @@ from regscore.service.rows import CheckedRows
 
 _LEAST_CORRELATION = 0.2
 _STANDARD_ERRORS = 3.2
+_CHANCE_OF_A_DIVISOR = 0.005
 _MOST_VALUES = 100_000  # enough to measure a correlation
 
 
@@ -47,7 +49,34 @@ def _dependent_errors(rows: CheckedRows) -> Iterator[Note]:
         yield from _persistent_errors(dataset) if "time" in dataset.times else _autocorrelated_errors(dataset)
 
 
-_CHECKS = (_crossed_quantiles, _seen_times, _dependent_errors)
+def _repeated_rows(rows: CheckedRows) -> Iterator[Note]:
+    dataset, variant = rows.dataset, rows.request.variant
+    if rows.request.level is None or dataset.clusters or "time" in dataset.times or not dataset.n_rows:
+        return
+    y_true = by_output(rows.columns.y_true.values)[0]  # as it was sent, since one repeat may lack a prediction
+    y_true = y_true if variant is None else y_true[variant.codes == variant.codes[0]]
+    if (n_repeats := _count_repeats(y_true[~np.isnan(y_true)])) > 1:
+        message = (
+            f"The true values come {n_repeats} times over, as in repeated cross-validation. If rows are repeated, the "
+            f"intervals are too narrow and verdicts too bold. Give each row's own number or id as {option('clusters')}."
+        )
+        yield Note("repeated_rows", message)
+
+
+_CHECKS = (_crossed_quantiles, _seen_times, _dependent_errors, _repeated_rows)
+
+
+def _count_repeats(y_true: Floats) -> int:
+    """The number that divides the count of every value, unless chance or a balanced design would explain that."""
+    if np.count_nonzero(y_true == y_true[:1]) < 2:  # most data is spared the sorting
+        return 1
+    counts = np.unique(y_true, return_counts=True)[1]
+    n_repeats = int(np.gcd.reduce(counts))
+    if n_repeats == 1 or len(y_true) // n_repeats <= FEWEST_UNITS:
+        return 1
+    # The counts of a few values, such as ratings, often share a divisor. But then no stretch is a copy of the next.
+    are_copies = len(counts) > 2 and not np.diff(np.sort(y_true.reshape(n_repeats, -1)), axis=0).any()
+    return n_repeats if are_copies or (1 / n_repeats) ** (len(counts) - 1) < _CHANCE_OF_A_DIVISOR else 1
 
 
 def _autocorrelated_errors(dataset: Dataset) -> Iterator[Note]:

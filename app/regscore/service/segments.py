@@ -50,23 +50,25 @@ def find_segments(rows: CheckedRows, notes: list[Note]) -> list[WeakSegment]:
     if identifiers:
         message = f"These only tell rows apart, and were not searched: {listed(identifiers)}."
         notes.append(Note("identifiers_passed_over", message))
-    found = sorted(_search(rows, features, halves), key=lambda segment: -segment.excess_error)
+    found = sorted(_search(rows, features, halves, notes), key=lambda segment: -segment.excess_error)
     if found and not (dataset.labels or dataset.times):
         notes += notes_on_alike_neighbours(dataset)
     return found[: request.segments]
 
 
-def _search(rows: CheckedRows, features: Sequence[Feature], halves: Halves) -> Iterator[WeakSegment]:
+def _search(rows: CheckedRows, features: Sequence[Feature], halves: Halves, notes: list[Note]) -> Iterator[WeakSegment]:
     plan, dataset, most = rows.plan, rows.dataset, rows.request.segments or 0
     weights = np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0]
-    position = next((at for at in plan.labels.values() if plan.measures[at].metric.best != "none"), None)
-    measure = Measure(mae) if position is None else plan.measures[position]
-    searches, floor = list(_losses(rows, measure)), -np.inf if rows.models is None else 0
+    position = min(plan.labels.values(), key=lambda at: plan.measures[at].metric.best == "none")
+    measure = plan.measures[position]
+    if measure.metric.best == "none":  # Coverage has no best value, but it is weak where it is low.
+        measure = replace(measure, metric=replace(measure.metric, best="highest"))
+    searches, floor = list(_losses(rows, measure, notes)), -np.inf if rows.models is None else 0
     for model, loss, error, own_error in searches:
         for conditions, inside in weak_segments(features, loss, weights, halves, most, len(searches), floor):
             checkpoint()
             scored = score_rows(plan, "segment", *dataset.grouped(Labels((~inside).view(np.uint8), ["in", "out"])))
-            if position is None or _is_worse(scored.scores[:, position, 0], measure, model, rows):
+            if _is_worse(scored.scores[:, position, 0], measure, model, rows):
                 usual = 0 if rows.models else np.average(error[~inside], weights=weights[~inside])
                 share = (weights * own_error)[inside].sum() / (weights * own_error).sum()
                 excess = (weights * (error - usual))[inside].sum()
@@ -79,7 +81,7 @@ def _is_worse(values: Floats, measure: Measure, model: int, rows: CheckedRows) -
     return not measure.metric.as_loss(values[model, 0]) <= measure.metric.as_loss(against)
 
 
-def _losses(rows: CheckedRows, measure: Measure) -> Iterator[tuple[int, Floats, Floats, Floats]]:
+def _losses(rows: CheckedRows, measure: Measure, notes: list[Note]) -> Iterator[tuple[int, Floats, Floats, Floats]]:
     """For each search: the model, each row's loss, its error (less the baseline's), and its own error."""
     is_squared = any(each.term == SQUARED_ERROR for each in measure.usual_reductions)
     needs_many_rows = any(each.other for each in measure.usual_reductions) or not (
@@ -87,6 +89,9 @@ def _losses(rows: CheckedRows, measure: Measure) -> Iterator[tuple[int, Floats, 
     )
     # The size of the miss stands in for a metric that one row cannot give, and for its square, which is wilder.
     if is_squared or needs_many_rows or not all_finite(losses := _of_each_row(rows, measure)):
+        if measure.metric.reads != "point":
+            cause = f"Not every row has a {measure.short_title} of its own, so segments were sought by the point error."
+            notes.append(Note("segments_by_point_error", cause))
         measure = Measure(mae)
         losses = np.nan_to_num(_of_each_row(rows, measure))
     losses = 1 - losses if measure.metric.best == "highest" else losses

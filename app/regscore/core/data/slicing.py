@@ -42,9 +42,14 @@ class Cut(NamedTuple):
         return bool(self.n_bins or self.edges)
 
 
+def crossed_parts(written: str) -> list[str]:
+    """A * within brackets belongs to a path, as in regions[*]."""
+    return re.split(r"\*(?![^\[\]]*\])", written)
+
+
 def parse_slicing(written: str) -> list[Cut]:
     cuts = []
-    for part in written.split("*"):
+    for part in crossed_parts(written):
         found = _CUT.fullmatch(part.strip())
         edges = tuple(float(edge) + 0.0 for edge in (found[4] or "").split(":")[1:]) if found else ()
         if found is None or (found[2] and not 2 <= int(found[2]) <= MOST_BINS):

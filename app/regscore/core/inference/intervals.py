@@ -163,7 +163,7 @@ def build_intervals(
     found = of_scores.finish(np.isin(scores, (0, 1)), sizes.units, np.array([each.metric.range for each in measures]))
     if of_differences is None:
         return Uncertainty(found, None, sizes)
-    trials = independent_trials(scores, found, sizes)
+    trials = independent_trials(scores, found, sizes, of_differences.tail)
     trials = np.fmax(np.fmin(trials, trials[baseline]), sizes.units)
     return Uncertainty(found, of_differences.finish(np.True_, trials, ranges_of_differences(measures)), sizes)
 
@@ -172,13 +172,16 @@ def ranges_of_differences(measures: Sequence[Measure]) -> Floats:
     return np.array([(least - most, most - least) for least, most in (each.metric.range for each in measures)])
 
 
-def independent_trials(shares: Floats, found: Intervals, sizes: Sizes) -> Floats:
+def independent_trials(shares: Floats, found: Intervals, sizes: Sizes, tail: float) -> Floats:
     """How many independent rows would make each share as sure as it is (Korn and Graubard, 1998); NaN at 0 and 1.
 
-    A few long blocks or large clusters can hold very many.
+    A few long blocks or large clusters can hold very many. But few units tell their variance poorly, so the count
+    shrinks by the squared ratio of Student's t for the rows to that for the units.
     """
+    units, rows = (each[..., np.newaxis, np.newaxis, :] for each in sizes)
     with np.errstate(all="ignore"):
         trials = np.where((shares > 0) & (shares < 1), shares * (1 - shares) / found.standard_error**2, np.nan)
+        trials *= np.square(reach(tail, rows) / reach(tail, units))
     return np.minimum(trials[:, :, :1], sizes.rows[..., np.newaxis, np.newaxis, :])
 
 

@@ -62,7 +62,7 @@ def difference_of(pair: Samples, measures: Sequence[Measure], method: Method, ta
     found = Intervals(low, high, error, withheld)
     found.withhold(withheld != Withheld.NO, withheld[withheld != Withheld.NO])
     risk = risk_of_a_side(tail, multiple if method.sequential else None)
-    trials = np.fmax(independent_trials(*pair), units).min(axis=0).clip(2)
+    trials = np.fmax(independent_trials(*pair, tail), units).min(axis=0).clip(2)
     found = with_unseen_misses(found, difference, measures, np.True_, risk, trials)
     return difference, clipped(found, ranges_of_differences(measures))
 

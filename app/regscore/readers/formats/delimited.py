@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 from regscore.core.errors import InputError
@@ -58,8 +58,11 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         names = start.header.names
         is_unparted = len(names) == 1 or (job.layout.separator is None and holds_columns(" ".join(names).split(), job))
         advice = _SET_SEPARATOR if is_unparted else ""
+        has_commas = any("," in cell and looks_numeric(cell) for row in start.head.values() for cell in row)
+        if job.is_side and job.layout.decimal == start.separator and not has_commas:  # The option is the other file's.
+            job = replace(job, layout=job.layout.changed(decimal=None))
         selection, notes = select_under(start.header, start.head, job, advice)
-        notes += _thousands_points(start, selection) if job.layout.decimal is None else []
+        notes += _thousands_points(start, selection)
         if start.has_row_names:
             notes.append(Note("row_names_skipped", "The header is one cell short, so each first cell is a row name."))
         splitter = RowSplitter(start.separator, start.width, start.header, selection, job)
@@ -77,21 +80,20 @@ def column_names(job: ReadJob) -> list[str]:
 def _thousands_points(start: _Start, selection: Selection) -> list[Note]:
     """Where semicolons are the custom, 1.234 is a whole number, and a column of such has no comma to show it."""
     rows = {number: row for number, row in start.head.items() if number > start.header.row}
-    for at in selection.numbers:
+    suits_commas = start.separator == ";" or "," in selection.marks.values()
+    for at in [at for at in selection.numbers if selection.marks[at] is None]:
         written = {number: row[at].strip() for number, row in rows.items() if at < len(row) and looks_numeric(row[at])}
         cells = {number: digits_of(cell) for number, cell in written.items()}
         # Hardly any money has three decimals.
         is_amount = any(cell != cells[number] and "%" not in cell for number, cell in written.items())
         pointed = [number for number, cell in cells.items() if "." in cell]
         # A program that writes three decimals between tabs gives them to every cell.
-        is_doubtful = pointed and (
-            is_amount or start.separator == ";" or (start.separator != "," and len(pointed) < len(cells))
-        )
-        if is_doubtful and all(map(_WHOLE_WITH_POINTS.fullmatch, cells.values())):
+        is_doubtful = is_amount or suits_commas or (start.separator != "," and len(pointed) < len(cells))
+        if pointed and is_doubtful and all(map(_WHOLE_WITH_POINTS.fullmatch, cells.values())):
             message = (
                 f"{cell_place(selection.names[at], pointed[0])} holds {quoted(written[pointed[0]])}, which was read as "
-                "a fraction. If the point parts thousands, save the numbers without it. "
-                f"Use {option('decimal', '.')} to end this note."
+                f"a fraction. Use {option('decimal', ',')} if the point parts thousands, or {option('decimal', '.')} "
+                "to end this note."
             )
             return [Note("possible_thousands", message)]
     return []
@@ -101,10 +103,13 @@ def _read_start(block: bytes, job: ReadJob) -> _Start:
     declared = _EXCEL_SEPARATOR_LINE.match(block)
     separators = declared[1].decode() if declared else _SEPARATORS
     if job.layout.separator is not None:
-        separators = _parse_separator(job.layout.separator)
+        # Of two files, either may be the one that the option is for.
+        separators = _parse_separator(job.layout.separator) + (separators if job.is_side else "")
     # Excel hides its sep= line, so that line has no row number.
     starts = [_split_start(block, declared.end() if declared else 0, separator, job) for separator in separators]
     fitting = [start for start in starts if job.layout.header and holds_columns(start.header.names, job)]
+    if job.layout.separator is not None:
+        return (fitting or starts)[0]
     return max(fitting or starts, key=lambda start: start.regularity)
 
 

@@ -31,7 +31,7 @@ class RowSplitter:
         self._separator, self._width, self._named = separator, width, len(header.names)
         self._selection, self._job = selection, job
         self._as_text = pl.Schema({str(position): pl.String for position in range(width)})
-        floats = selection.numbers.keys() - selection.texts.keys() if job.layout.decimal != "," else set()
+        floats = {at for at in selection.numbers if at not in selection.texts and selection.marks[at] != ","}
         self._as_typed = pl.Schema({str(at): pl.Float64 if at in floats else pl.String for at in range(width)})
         self._comments = SkippedRows("comment_skipped", "comment line")
         self._footer = SkippedRows("footer_skipped", "footer line")

@@ -21,6 +21,7 @@ from regscore.readers.logs.values import from_json
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch, RowNumbers, rows_where
+from regscore.readers.tables.where import parse_rules
 
 # Everything up to the next NaN or Infinity outside a string. It always matches, so it never scans twice.
 # Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.
@@ -43,7 +44,7 @@ def chunks(job: ReadJob) -> Generator[Records]:
     with closing(_numbered_blocks(job, 2)) as blocks:
         for block, lines in blocks:
             # orjson makes a float of an integer past 64 bits, which only a rule could notice here.
-            yield _records(block, lines, from_json if job.layout.where else orjson.loads)
+            yield _records(block, lines, from_json if parse_rules(job.layout) else orjson.loads)
 
 
 def _flat_batches(found: LogColumns, job: ReadJob) -> Iterator[Batch]:

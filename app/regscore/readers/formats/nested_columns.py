@@ -14,6 +14,7 @@ from regscore.readers.logs.survey import survey
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns
 from regscore.readers.tables.names import folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.where import RULE_OPTIONS
 from regscore.schemas.fields import DATA_FIELDS
 
 RECORD_ROWS = 2**13
@@ -31,7 +32,7 @@ def may_be_log(schema: pa.Schema, job: ReadJob) -> bool:
             return True
         if kind is None or (field in DATA_FIELDS and DATA_FIELDS[field].holds_labels):
             continue
-        if pa.types.is_nested(kind) if field == "where" else _may_nest(kind):
+        if pa.types.is_nested(kind) if field in RULE_OPTIONS else _may_nest(kind):
             return True
     return job.log_columns is not None
 

@@ -22,7 +22,7 @@ def text_blocks(job: ReadJob, *, in_lines: bool = True) -> Generator[bytes]:
     encoding = _parse_encoding(job.layout.encoding)
     size = 0
     with job.open() as file:
-        chunks: Iterator[bytes] = iter(partial(file.read, BLOCK_BYTES), b"")
+        chunks: Iterator[bytes] = iter(partial(job.read_unchanged, file, BLOCK_BYTES), b"")
         if encoding != "utf-8":
             chunks = map(str.encode, codecs.iterdecode(chunks, encoding))
         try:

@@ -4,6 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -37,6 +38,9 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     advice = f" This is sheet {quoted(name)}; set {option('sheet')} to read another: {listed(others)}."
     selection, notes = select_under(header, head, job, advice if others else "")
     job.limits.enforce_values((grid.height - header.row) * selection.values_per_row)
+    if job.layout.sheet is not None and folded(job.layout.sheet) != folded(name):
+        cause = f"There is no sheet {quoted(job.layout.sheet)}, so the one with such columns was read: {quoted(name)}."
+        notes.append(Note("other_sheet", cause))
     if job.layout.sheet is None and job.layout.header:
         notes += _rival_sheet(book, name, others, job)
     with _archive(job) as archive:
@@ -46,7 +50,7 @@ def batches(job: ReadJob) -> Iterator[Batch]:
             grid = grid.with_columns(
                 spell_durations(grid.to_series(at), spans.to_series(at), times[at]) for at in times
             )
-        grid = _with_exact_numbers(grid, book, name, selection, job)
+        grid = _with_exact_numbers(grid, book, name, selection)
         cells.check_formulas(grid)
         rows = cells.with_merged_labels(grid).slice(header.row)
     yield from grid_batches([(rows, range(header.row + 1, grid.height + 1))], selection, job, notes)
@@ -78,7 +82,7 @@ def _open(job: ReadJob) -> tuple[fastexcel.ExcelReader, list[str], str, fastexce
         job.limits.enforce_body_bytes(sum(member.file_size for member in archive.infolist()))
         book = fastexcel.read_excel(file.read())
         sheets = sorted(book.sheet_names, key=hidden_sheets(archive).__contains__)
-        name = _sheet_name(sheets, job)
+        name = _choose_sheet(book, sheets, job)
         try:
             return book, sheets, name, _load(book, name, "string")
         except fastexcel.CalamineError:
@@ -97,12 +101,18 @@ def _archive(job: ReadJob) -> Iterator[zipfile.ZipFile]:
         raise job.damaged() from None
 
 
-def _sheet_name(sheets: list[str], job: ReadJob) -> str:
+def _choose_sheet(book: fastexcel.ExcelReader, sheets: list[str], job: ReadJob) -> str:
+    """The one that is asked for, or else the first. But one option cannot serve two files, so theirs are looked for."""
     asked = job.layout.sheet
     for name in sheets:
-        if asked is None or folded(name) == folded(asked):
+        if asked is not None and folded(name) == folded(asked):
             return name
-    detail = f"The workbook has no sheet {quoted(asked or '')}. Set {option('sheet')} to one of {listed(sheets)}."
+    fitting = _sheets_with_columns(book, sheets, job) if job.is_side else []
+    if job.is_side and not fitting:  # A truth's column may yet be found by the name of the predictions' column.
+        fitting = _sheets_with_columns(book, sheets, replace(job, needs=job.needs[:1]))
+    if asked is None or len(fitting) == 1:
+        return (fitting or sheets)[0]
+    detail = f"The workbook has no sheet {quoted(asked)}. Set {option('sheet')} to one of {listed(sheets)}."
     raise InputError("sheet_not_found", detail, "sheet")
 
 
@@ -138,12 +148,13 @@ def _head(grid: pl.DataFrame) -> Head:
 
 
 def _with_exact_numbers(
-    grid: pl.DataFrame, book: fastexcel.ExcelReader, name: str, selection: Selection, job: ReadJob
+    grid: pl.DataFrame, book: fastexcel.ExcelReader, name: str, selection: Selection
 ) -> pl.DataFrame:
     """fastexcel rounds a number to nine decimals when it makes text of it, so the sheet is read as floats too."""
     floats = _load(book, name, "float").to_polars()
     # As booleans, cells of text are null. That alone tells the number 1.234 from the text, which decimal=, governs.
-    booleans = _load(book, name, "boolean").to_polars() if job.layout.decimal == "," else None
+    booleans = _load(book, name, "boolean").to_polars() if "," in selection.marks.values() else None
+    only_labels = selection.labels.keys() - {*selection.numbers, *selection.fields.get("features", ())}
     columns = grid.get_columns()
     for position in selection.positions:
         texts, exact = columns[position], floats.to_series(position)
@@ -152,7 +163,7 @@ def _with_exact_numbers(
             texts = exact.cast(pl.String).zip_with(was_rounded, texts)
         if position in selection.texts:
             texts = texts.str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1")  # A date comes with a time of midnight.
-        if booleans is not None and position in (*selection.numbers, *selection.fields.get("features", ())):
+        if booleans is not None and selection.marks[position] == "," and position not in only_labels:
             is_typed = booleans.to_series(position).is_not_null()
             texts = texts.str.replace(".", ",", literal=True).zip_with(is_typed, texts)
         columns[position] = texts
@@ -170,8 +181,11 @@ def _heads(book: fastexcel.ExcelReader, names: list[str]) -> Iterator[tuple[str,
 
 def _rival_sheet(book: fastexcel.ExcelReader, name: str, others: list[str], job: ReadJob) -> list[Note]:
     """Training and test results often stand on sheets that look alike."""
-    for other, head in _heads(book, others):
-        if any(holds_columns(row, job) for row in head.values()):
-            cause = f"Sheet {quoted(name)} was read, but {quoted(other)} has such columns too."
-            return [Note("other_sheet", f"{cause} Set {option('sheet')} to choose.")]
+    if rivals := _sheets_with_columns(book, others, job):
+        cause = f"Sheet {quoted(name)} was read, but {quoted(rivals[0])} has such columns too."
+        return [Note("other_sheet", f"{cause} Set {option('sheet')} to choose.")]
     return []
+
+
+def _sheets_with_columns(book: fastexcel.ExcelReader, names: list[str], job: ReadJob) -> list[str]:
+    return [name for name, head in _heads(book, names) if any(holds_columns(row, job) for row in head.values())]

@@ -52,6 +52,17 @@ def _first_in_runs(ascending: Integers, rows: Integers) -> Integers:
     return firsts
 
 
+def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[str, str]]:
+    """Pairs of ids that differ only in leading zeros, letter case, spacing or a closing .0."""
+    if all(kind.is_integer() for kind in (*ids.dtypes, *others.dtypes)):
+        return []
+    parts = pl.all().cast(pl.String)
+    look = parts.str.to_lowercase().str.replace_all(r"(^|[^\d.])0+(\d)", "$1$2").str.replace_all(r"\s|\.0+$", "")
+    written = {"look": pl.concat_str(look, separator="\0"), "id": pl.concat_str(parts, separator=", ")}
+    known = others.select(**written).unique("look", keep="first")
+    return ids.select(**written).join(known, "look", maintain_order="left").select("id", "id_right").rows()
+
+
 def format_id(ids: pl.DataFrame, row: int) -> str:
     return ", ".join("" if part is None else str(part) for part in ids.row(row))
 

@@ -1,6 +1,5 @@
 """Turns a request with ids into one whose rows pair by position."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,8 +10,9 @@ from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, counted, option, quoted
-from regscore.readers.join.keys import first_of_equals, first_rows, format_id, lacking_ids
+from regscore.readers.join.keys import first_of_equals, first_rows, format_id, lacking_ids, near_misses
 from regscore.readers.join.side import Side
+from regscore.readers.join.time_keys import by_instant
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 from regscore.schemas.kinds import MOST_NAMED_LISTS
 from regscore.schemas.limits import Limits
@@ -73,7 +73,8 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     sides = [predictions] if truth is None else [predictions, truth]
     _check_sides(request, sides, limits)
 
-    ids = first_rows([side.ids for side in sides])
+    tables, notes = ([predictions.ids], []) if truth is None else by_instant(predictions, truth, request.time_format)
+    ids = first_rows(tables)
     own_ids, truth_ids = ids[: len(predictions)], ids[len(predictions) :]
     variant: Labels | None = predictions.columns.get(_VARIANT)
     record_keys = own_ids if variant is None else first_of_equals(own_ids * len(variant.keys) + variant.codes)
@@ -82,16 +83,25 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     truth_of_id = np.full(len(ids), _ABSENT)
     truth_of_id[truth_ids[truths]] = truths
     rows = distinct if truth is None else distinct[truth_of_id[own_ids[distinct]] != _ABSENT]
+    unmatched_truths = truths[truth_ids[truths] >= len(predictions)]
+    lookalikes = []
+    if truth is not None and len(rows) < len(distinct):
+        unmatched = distinct[truth_of_id[own_ids[distinct]] == _ABSENT]
+        lookalikes = near_misses(predictions.ids[unmatched], truth.ids[unmatched_truths])
     if truth is not None and not len(rows) and not request.sequential and (all(sides) or not may_be_empty):
-        raise _no_match(predictions, truth)
+        raise _no_match(predictions, truth, lookalikes)
 
     counts: JoinCounts = {
         "matched": len(rows),
         "predictions_without_truth": len(distinct) - len(rows),
-        "truths_without_prediction": int(np.count_nonzero(truth_ids[truths] >= len(predictions))),
+        "truths_without_prediction": len(unmatched_truths),
         "duplicates": len(ids) - len(distinct) - len(truths),
     }
-    notes = list(_notes(counts, predictions, own_ids[rows], variant is not None and not request.paired))
+    if counts["predictions_without_truth"]:
+        notes.append(_unmatched_note(counts, predictions, lookalikes))
+    if variant is not None and not request.paired and (shared := np.count_nonzero(np.bincount(own_ids[rows]) > 1)):
+        way_out = f"For shadow traffic, {option('paired')} gives sharper verdicts."
+        notes.append(Note("shared_ids", f"Several variants answered {counted(int(shared), 'id')}. {way_out}"))
     picks: dict[FieldPath, Pick] = {}
     if request.paired:
         rows, picks = _pair_variants(request, predictions, own_ids, rows, limits)
@@ -115,27 +125,35 @@ def _check_sides(request: Request, sides: list[Side], limits: Limits) -> None:
         raise InputError("column_not_found", detail, "duplicates")
 
 
-def _no_match(predictions: Side, truth: Side) -> InputError:
+def _no_match(predictions: Side, truth: Side, lookalikes: list[tuple[str, str]]) -> InputError:
     def example(side: Side) -> str:
         with_id = np.setdiff1d(np.arange(len(side)), lacking_ids(side.ids))
         return f"ids such as {quoted(format_id(side.ids, int(with_id[0])))}" if len(with_id) else "no ids"
 
     cause = f"The predictions have {example(predictions)}, and the truth has {example(truth)}"
-    return InputError("no_matching_ids", f"No prediction has a truth. {cause}. Check that they are the same key.", "id")
+    way_out = _describe_lookalikes(lookalikes) or " Check that they are the same key."
+    return InputError("no_matching_ids", f"No prediction has a truth. {cause}.{way_out}", "id")
 
 
-def _notes(counts: JoinCounts, predictions: Side, matched_ids: Integers, is_canary: bool) -> Iterator[Note]:
-    if unmatched := counts["predictions_without_truth"]:
-        without_id = len(lacking_ids(predictions.ids))
-        message = (
-            f"{unmatched:,} of {counted(unmatched + counts['matched'], 'prediction')} found no truth"
-            f"{f', {without_id:,} of them for lack of an id' if without_id else ''}, and are not scored. "
-            "If hard cases get their truth last, the scores flatter the model."
-        )
-        yield Note("unmatched_rows", message)
-    if is_canary and (shared := int(np.count_nonzero(np.bincount(matched_ids) > 1))):
-        way_out = f"For shadow traffic, {option('paired')} gives sharper verdicts."
-        yield Note("shared_ids", f"Several variants answered {counted(shared, 'id')}. {way_out}")
+def _unmatched_note(counts: JoinCounts, predictions: Side, lookalikes: list[tuple[str, str]]) -> Note:
+    unmatched, without_id = counts["predictions_without_truth"], len(lacking_ids(predictions.ids))
+    message = (
+        f"{unmatched:,} of {counted(unmatched + counts['matched'], 'prediction')} found no truth"
+        f"{f', {without_id:,} of them for lack of an id' if without_id else ''}, and are not scored."
+        f"{_describe_lookalikes(lookalikes)}"
+    )
+    if len(lookalikes) < unmatched:
+        message += " If hard cases get their truth last, the scores flatter the model."
+    return Note("unmatched_rows", message)
+
+
+def _describe_lookalikes(pairs: list[tuple[str, str]]) -> str:
+    if not pairs:
+        return ""
+    return (
+        f" For {len(pairs):,} of them, the truth has an id that differs only by leading zeros, letter case, spacing or "
+        f"a closing .0, such as {quoted(pairs[0][1])} for {quoted(pairs[0][0])}. If they are one id, write it alike."
+    )
 
 
 def _pair_variants(

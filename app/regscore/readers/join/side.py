@@ -29,7 +29,7 @@ class Side:
         first_id = next(self.name(path) for path in self.columns if path[0] == "id")
         check_lengths({self.name(path): len(column) for path, column in self.columns.items()}, like=first_id)
         ids = {self.name(path): self.columns.pop(path) for path in list(self.columns) if path[0] == "id"}
-        self.id_field, self.ids = next(iter(ids)), id_table(ids)
+        self.id_fields, self.id_field, self.ids = list(ids), next(iter(ids)), id_table(ids)
         self.revisions = self.columns.pop(("revision",), None)
         if self.revisions is None and (latest := latest_column(request.duplicates)):
             self.revisions = self.columns.get((latest,), self.columns.get(("groups", latest)))

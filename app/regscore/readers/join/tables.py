@@ -14,7 +14,7 @@ from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.columns import EVERY_COLUMN, column_in
 from regscore.readers.tables.names import MissingColumnError, folded
 from regscore.readers.tables.table import AnyTable
-from regscore.readers.tables.where import parse_rules
+from regscore.readers.tables.where import parse_rule
 from regscore.readers.times import read_times
 from regscore.schemas.fields import Request
 
@@ -63,6 +63,7 @@ def with_truth(asked: TableRequest, read_predictions: Reader, read_truth: Reader
     truth_id = asked.layout.truth_id or choice.get("id")
     predictions = _SideRequest(asked, choice, ("id", *(field for field in asked.needs if field != "y_true")))
     truth = _SideRequest(asked, y_true | of_both | ({"id": list(truth_id)} if truth_id else {}), ("id", "y_true"))
+    truth.own_rules = asked.layout.truth_where or []
 
     # A refusal says which column a side lacks. That column is then asked of the other side, until nothing moves.
     first = second = None
@@ -75,7 +76,7 @@ def with_truth(asked: TableRequest, read_predictions: Reader, read_truth: Reader
 
 
 def _without_rules_on(column: str, rules: Sequence[str]) -> list[str]:
-    return [rule for rule in rules if folded(parse_rules([rule])[0].column) != folded(column)]
+    return [rule for rule in rules if folded(parse_rule(rule).column) != folded(column)]
 
 
 def _read_companion(name: str, read: Reader, asked: TableRequest) -> AnyTable:
@@ -93,20 +94,26 @@ class _SideRequest:
     def __init__(self, asked: TableRequest, choice: dict[str, list[str]], needs: Sequence[str]) -> None:
         self._asked, self._choice, self._needs = asked, choice, list(needs)
         self._rules = list(asked.layout.where or ())
+        self.own_rules: list[str] = []  # On their columns they take the place of the rules for both sides.
         self._lacks: dict[tuple[str, str | None], MissingColumnError] = {}
         self.has_changed = False
 
     def read(self, read: Reader, other: "_SideRequest") -> AnyTable | None:
         self.has_changed = False
+        rules = [rule for rule in self._rules if not self._has_own_rule(parse_rule(rule).column)]
         try:
-            return read(self._asked.for_side(self._choice, self._rules, tuple(self._needs)))
+            return read(self._asked.for_side(self._choice, tuple(self._needs), where=rules, truth_where=self.own_rules))
         except MissingColumnError as error:
             self._give_up(error, other)
             return None
 
+    def _has_own_rule(self, column: str | None) -> bool:
+        return any(folded(parse_rule(rule, "truth_where").column) == folded(column or "") for rule in self.own_rules)
+
     def _give_up(self, error: MissingColumnError, other: "_SideRequest") -> None:
         field, column = error.field, error.column
-        if field == "id" or (field, column) in self._lacks:
+        is_for_this_side = field in ("id", "truth_where") or (field == "where" and other._has_own_rule(column))
+        if is_for_this_side or (field, column) in self._lacks:
             raise error
         self._lacks[field, column] = error
         if column is None:
@@ -160,7 +167,7 @@ def with_history(asked: TableRequest, main: AnyTable, read_history: Reader) -> W
     rules, untried = list(asked.layout.where or ()), set(_USUAL_TIMES)
     while True:
         try:
-            history = _read_companion("history", read_history, asked.for_side(choice, rules, ("y_true",)))
+            history = _read_companion("history", read_history, asked.for_side(choice, ("y_true",), where=rules))
         except MissingColumnError as error:
             if error.field == "where":
                 rules = _without_rules_on(error.column or "", rules)

@@ -34,7 +34,7 @@ def placing_faults(name: str, field: str, records: Records, job: ReadJob) -> Ite
 def records_kept(records: Records, rules: Iterable[tuple[Steps, Rule]], job: ReadJob) -> Records:
     """Rule by rule, so that a later one does not look into a record that is left out."""
     for steps, rule in rules:
-        with placing_faults(rule.column, "where", records, job):
+        with placing_faults(rule.column, rule.field, records, job):
             cells = as_cells(records.at(steps).values)
         records = records.select(rows_satisfying([(cells, rule)], len(records)))
     return records

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
+from regscore.core.errors import InputError
+from regscore.core.messages import quoted
 from regscore.readers.tables.selection import Selection
 
 ITEM = "_item"
@@ -26,7 +28,9 @@ def parse_steps(text: str) -> Steps | None:
     """What follows the column at the start of a path, or None if it is not steps."""
     steps: list[Step] = []
     at = 0
-    while len(steps) < _MOST_STEPS and (found := _STEP.match(text, at)):
+    while found := _STEP.match(text, at):
+        if len(steps) == _MOST_STEPS:
+            raise InputError("invalid_value", f"A path may take {_MOST_STEPS} steps, and {quoted(text)} takes more.")
         move, index, quoted_key, key = found.groups()
         steps.append(Move(move) if move else int(index) if index else key or quoted_key)
         at = found.end()

@@ -66,7 +66,7 @@ class _RowReader:
         rows_of_outputs: dict[Steps, PathValues] = {}
         values = 0
         for at in [at for at in selection.positions if self._columns[at].steps]:  # `_item` has no path
-            column, field = self._columns[at], selection.numbers.get(at) or selection.labels.get(at, "where")
+            column, field = self._columns[at], selection.numbers.get(at) or selection.texts.get(at, "where")
             with placing_faults(selection.names[at], field, records, self._job):
                 if at in selection.numbers:
                     if column.steps not in rows_of_outputs:

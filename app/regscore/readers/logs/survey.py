@@ -51,7 +51,7 @@ def survey(chunks: Iterable[Records], job: ReadJob) -> LogColumns:
 
 class _Survey:
     def __init__(self, job: ReadJob) -> None:
-        self._job, self._rules = job, parse_rules(job.layout.where)
+        self._job, self._rules = job, parse_rules(job.layout)
         self.keys: dict[str, Any] = {}
         self._budget = StepBudget(job.limits)
         self._by_folded: dict[str, str] = {}

@@ -59,9 +59,9 @@ def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, no
             frame, rows = _without(repeated, frame, rows)
         overflow = overflow or _overflow(frame, rows, selection)
         cells = {at: frame.to_series(at) for at in selection.positions}
-        kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows), job.layout.decimal)
+        kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows))
         if not kept.all():
-            cells |= {at: _empty_faults_outside(kept, cells[at], job) for at in selection.numbers}
+            cells |= {at: _empty_faults_outside(kept, cells[at], selection.marks[at]) for at in selection.numbers}
         batch = read_cells(cells, rows, start, without_rules, job)
         if job.layout.totals == "auto" and selection.scored:
             label_columns = [frame.to_series(at) for at in label_positions if at < frame.width]
@@ -73,11 +73,11 @@ def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, no
         yield batch if following else replace(batch, notes=[*notes, *headers.notes(), *overflow, *totals.finish()])
 
 
-def _empty_faults_outside(kept: Mask, cells: pl.Series, job: ReadJob) -> pl.Series:
+def _empty_faults_outside(kept: Mask, cells: pl.Series, decimal: str | None) -> pl.Series:
     """In a row that is to be left out, a cell need not be a number of the column's unit."""
     if cells.dtype != pl.String:
         return cells
-    values, _, units = numbers = numbers_in(cells, job.layout.decimal)
+    values, _, units = numbers = numbers_in(cells, decimal)
     fits = values.is_not_null() if units is None else units.eq_missing(numbers.unit_among(pl.Series(kept)))
     return cells.zip_with(fits | pl.Series(kept), cells.clear(len(kept)))
 

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option
 from regscore.readers.tables.columns import holds_columns, select_columns
 from regscore.readers.tables.names import PADDING, enforce_width
-from regscore.readers.tables.number_spellings import MISSING_WORDS, looks_numeric
+from regscore.readers.tables.number_spellings import MISSING_WORDS, looks_numeric, mark_shown
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
+from regscore.readers.tables.table_format import TableFormat
 
 HEAD_ROWS = 100
 _NO_HEADER = option("header", "false")
+_DIGITS = re.compile(r"\d+")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 # The first rows that are not empty, by row number.
@@ -58,6 +60,7 @@ def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> 
     if not job.layout.header and len(header.names) < max(map(len, head.values())):
         advice = f" With {_NO_HEADER} the first row sets the columns, so remove any title above the data.{advice}"
     selection = select_columns(header.names, job, advice)
+    selection = _with_marks(selection, [row for number, row in head.items() if number > header.row], job)
     for number, row in head.items():
         if number < header.row and _has_scored_numbers(row, selection):
             cause = f"Row {number} holds numbers, but the header is row {header.row}."
@@ -66,6 +69,21 @@ def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> 
         cause = f"Row {header.row} was taken for the header, though it holds numbers."
         return selection, [Note("numeric_header", f"{cause} If it is data, use {_NO_HEADER}.")]
     return selection, _second_header(header, head, selection) if job.layout.header else []
+
+
+def _with_marks(selection: Selection, rows: Sequence[Sequence[str]], job: ReadJob) -> Selection:
+    """A column's own cells settle its decimal mark. The option goes before them, unless it may be another file's."""
+    cells = {at: [row[at] for row in rows if at < len(row)] for at in selection.positions}
+    if job.table_format == TableFormat.xlsx:  # A typed number comes with a point, whatever the sheet shows.
+        cells = {at: [cell for cell in column if "," in cell] for at, column in cells.items()}
+    shown = {at: mark_shown(column) for at, column in cells.items()}
+    marks: dict[int, str | None] = {}
+    for at, column in cells.items():
+        marks[at] = (shown[at] or job.layout.decimal) if job.is_side else (job.layout.decimal or shown[at])
+        if marks[at] is None and "," in map(shown.get, selection.numbers) and "." not in "".join(column):
+            marks[at] = ","
+    rules = [(at, rule._replace(decimal=marks[at])) for at, rule in selection.rules]
+    return replace(selection, marks=marks, rules=rules)
 
 
 def _has_scored_numbers(row: Sequence[str], selection: Selection) -> bool:
@@ -86,7 +104,7 @@ def _second_header(header: Header, head: Head, selection: Selection) -> list[Not
 
 def _likeliest_header(head: Head) -> int:
     """Of the two rows above the longest run of rows with numbers, the one with more distinct names."""
-    numbers = list(head)
+    numbers = _without_gaps(head)
     start = best_start = best_length = 0
     for index, number in enumerate(numbers):
         if not any(map(looks_numeric, head[number])):
@@ -99,7 +117,27 @@ def _likeliest_header(head: Head) -> int:
     # A header with a column named 2025 starts the run itself, as may a title with a number above it.
     run = numbers[best_start : best_start + best_length]
     within = [number for number, following in pairwise(run[:3]) if _names_the_cells(head[number], head[following])]
-    return max([*reversed(above), *within], key=lambda number: _distinct_names(head[number]), default=numbers[0])
+    return max([*reversed(above), *within], key=lambda number: _distinct_names(head[number]), default=min(head))
+
+
+def _without_gaps(head: Head) -> list[int]:
+    """The rows' numbers, but for rows of data that have lost their numbers, which would pass for headers."""
+    numeric = {number: [at for at, cell in enumerate(row) if looks_numeric(cell)] for number, row in head.items()}
+    data = [number for number in head if numeric[number]]
+    shapes = {
+        (at, _DIGITS.sub("0", cell)) for row in data for at, cell in enumerate(head[row]) if not _is_missing(cell)
+    }
+
+    def is_gap(number: int, row: Sequence[str]) -> bool:
+        names_no_numbers = all(_is_missing(row[at]) for at in numeric[data[-1]] if at < len(row))
+        looks_like_data = any((at, _DIGITS.sub("0", cell)) in shapes for at, cell in enumerate(row))
+        return names_no_numbers or looks_like_data or numeric.get(number - 1) == numeric[data[-1]]
+
+    return [number for number, row in head.items() if numeric[number] or not (data and is_gap(number, row))]
+
+
+def _is_missing(cell: str) -> bool:
+    return cell.strip(PADDING).lower() in (*MISSING_WORDS, "-", "–", ".")
 
 
 def _names_the_cells(row: Sequence[str], below: Sequence[str]) -> bool:
@@ -108,7 +146,7 @@ def _names_the_cells(row: Sequence[str], below: Sequence[str]) -> bool:
         return False
     return any(
         looks_numeric(cell)
-        and name.strip(PADDING).lower() not in MISSING_WORDS
+        and not _is_missing(name)
         and not (_YEAR.fullmatch(name.strip(PADDING)) and _YEAR.fullmatch(cell.strip(PADDING)))
         for name, cell in zip(row, below, strict=False)
     )

@@ -20,6 +20,7 @@ EVERY_COLUMN = "*"
 _MODEL = "{model}"
 _ITS_NAME = "the name of the column, as the file spells it"
 _MOST_WATCHED = 3
+_KEY_FIELDS = ("id", "series", "time", "cutoff", "variant")
 
 
 def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Selection:
@@ -39,7 +40,7 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
             # Only predictions have a column for each output.
             paths[path] = [*paths.get(path, ()), position] if field in MODEL_FIELDS else [position]
 
-    rules = [(names.find(rule.column, "where"), rule) for rule in parse_rules(job.layout.where)]
+    rules = [(names.find(rule.column, rule.field), rule) for rule in parse_rules(job.layout)]
     taken = {at for path, positions in paths.items() if not path[0].startswith("by_") for at in positions}
     rest = names.others(taken | {at for at, _ in rules}) if EVERY_COLUMN in job.choice.get("features", ()) else []
     paths |= {("features", names.trimmed[at]): [at] for at in rest}
@@ -67,10 +68,13 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
         models.append(model)
 
     taken = {position for positions in (*found.values(), *paths.values()) for position in positions}
+    keys, labels = _columns_with_roles(names, job)
+    taken |= keys
     for field, positions in found.items():
         is_needed = field in job.needs and (field == "y_true" or not medians or names.usual(field, taken))
         if is_needed and not positions:
-            found[field] = [names.find_usual(field, taken)]
+            has_other = not labels.issuperset(names.usual(field, taken))
+            found[field] = [names.find_usual(field, taken | labels if has_other else taken)]
     if "models" in job.needs and len(models) < 2:
         way_out = f"Name each with {option('models')}. {names.listing()}"
         detail = f"A comparison needs two or more columns of predictions. {way_out}"
@@ -79,6 +83,16 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
     # Each model has a path from the start, so that the models keep their order.
     own |= {("models", model, "y_pred"): paths.get(("models", model, "y_pred"), []) for model in models}
     return own, models or [names.trimmed[position] for position in found["y_pred"]]
+
+
+def _columns_with_roles(names: ColumnNames, job: ReadJob) -> tuple[set[int], set[int]]:
+    """Keys are never scored unless they are named for it. Labels are if no other column is: ratings may be groups."""
+    named = named_columns(job)
+    keys = [name for field, name in named if field in _KEY_FIELDS]
+    labels = [name for field, name in named if field in ("groups", "clusters", "strata", "features")]
+    labels += [cut.name for entry in job.choice.get("by", ()) for cut in parse_slicing(entry) if not cut.has_bins]
+    labels += [rule.column for rule in parse_rules(job.layout) if rule.value[:1].isalpha()]
+    return names.positions_of(keys), names.positions_of(labels)
 
 
 def _paths_of(field: str, job: ReadJob, models: list[str], names: ColumnNames) -> Iterator[tuple[FieldPath, str]]:
@@ -128,7 +142,7 @@ def named_columns(job: ReadJob) -> list[tuple[str, str]]:
         for name in (column_in(field, entry) for entry in entries):
             is_template = field in MODEL_FIELDS and _MODEL in name
             named += [(field, name.replace(_MODEL, model)) for model in models] if is_template else [(field, name)]
-    return named + [("where", rule.column) for rule in parse_rules(job.layout.where)]
+    return named + [(rule.field, rule.column) for rule in parse_rules(job.layout)]
 
 
 def outline_of(header: Sequence[str]) -> TableOutline:

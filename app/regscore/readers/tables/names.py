@@ -67,6 +67,9 @@ class ColumnNames:
     def __contains__(self, name: str) -> bool:
         return folded(name) in self._positions
 
+    def positions_of(self, names: Iterable[str]) -> set[int]:
+        return {at for name in names for at in self._positions.get(folded(name), ())}
+
     def others(self, taken: set[int]) -> list[int]:
         """The columns with a name of their own, apart from some."""
         return sorted(found[0] for found in self._positions.values() if len(found) == 1 and found[0] not in taken)

@@ -41,12 +41,13 @@ def read_cells(
         kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows))
         cells, rows = {at: column.filter(kept) for at, column in cells.items()}, rows_where(rows, kept)
         items = None if items is None else items[kept]
-    read = {at: numbers_in(cells[at], job.layout.decimal) for at in selection.numbers if cells[at].dtype == pl.String}
+    marks = selection.marks
+    read = {at: numbers_in(cells[at], marks.get(at)) for at in selection.numbers if cells[at].dtype == pl.String}
     faults = {at: found for at, each in read.items() if len(found := each.faults())}
     if faults:
         (index, at), *others = sorted((i, at) for at in faults for i in faults[at][: _MOST_OTHERS_NAMED + 1])
         text, item = cells[at][index].strip(PADDING), -1 if items is None else items[index]
-        cause = _unlike_unit(read[at], index) or _cause(text, job, follows_header=start + index == 0)
+        cause = _unlike_unit(read[at], index) or _cause(text, marks.get(at), job, follows_header=start + index == 0)
         place = cell_place(selection.names[at], rows[index], item, selection.row_noun)
         detail = f"{place} is not a number: {quoted(text)}. {cause}"
         if others:
@@ -78,7 +79,7 @@ def _unlike_unit(column: NumberCells, index: int) -> str | None:
     return f"It has {own}, and other cells of the column have {others}. Give all one unit, or none."
 
 
-def _cause(text: str, job: ReadJob, *, follows_header: bool) -> str:
+def _cause(text: str, mark: str | None, job: ReadJob, *, follows_header: bool) -> str:
     text = text[:100]
     if job.may_nest and text.startswith(("[", "{")):
         return "A cell holds one number. Name a path into it: .key for a key, or [*] for a row of each item."
@@ -86,7 +87,7 @@ def _cause(text: str, job: ReadJob, *, follows_header: bool) -> str:
         if re.fullmatch(pattern, text):
             return cause
     if looks_numeric(digits := digits_of(text)) and re.search("[.,]", digits) and not digits[0].isalpha():
-        return _cause_in_marks(digits, job)
+        return _cause_in_marks(digits, mark, job)
     if names_a_summary(pl.Series([text])).item():
         return "It looks like the label of a totals row. Remove that row."
     if follows_header and job.takes("header") and not re.search(r"\b\d", text):
@@ -96,19 +97,14 @@ def _cause(text: str, job: ReadJob, *, follows_header: bool) -> str:
     return "Correct the cell, or empty it to mark it as missing."
 
 
-def _cause_in_marks(text: str, job: ReadJob) -> str:
+def _cause_in_marks(text: str, mark: str | None, job: ReadJob) -> str:
     lone_group = re.fullmatch(r"\W*[1-9]\d{0,2}[.,]\d{3}\]?", text)
     comma_is_last = text.rfind(",") > text.rfind(".")
     if not job.takes("decimal"):
         return "Write numbers with a decimal point and no thousands separators."
     comma, point = option("decimal", ","), option("decimal", ".")
-    if job.layout.decimal == ",":
-        if lone_group:
-            return (
-                f"Under {comma} its point could part thousands or decimals. Save the numbers without thousands "
-                f"separators, or leave {option('decimal')} out."
-            )
-        return _THOUSANDS if comma_is_last else f"It has a decimal point, but {comma} is set. Use one decimal mark."
+    if mark == ",":
+        return _THOUSANDS if comma_is_last else "It has a decimal point, in a column of commas. Use one decimal mark."
     if lone_group:
         return f"Use {comma} if the comma is a decimal mark, or {point} if it is a thousands separator."
     if comma_is_last and text.count(",") == 1:

@@ -1,6 +1,7 @@
 """The spellings of a number that have one meaning, and the unit that may stand beside it."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
@@ -37,6 +38,8 @@ _LOOSE_NUMBER = re.compile(
     # With letters, only a fraction tells an amount from a name such as 2025 Q1.
     rf"|[-(]?(?:{_BEFORE})\s*[\d.,]+[.,]\d\d+\)?|-?[\d.,]+[.,]\d+\s*(?:{_AFTER})"
 )
+_FRACTION = re.compile(rf"\d*(?:(?P<group>[.,]|{_SPACES})\d{{3}})*(?P<mark>[.,])\d+(?:[eE][-+]?\d+)?")
+_ONE_GROUP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 class NumberCells(NamedTuple):
@@ -67,6 +70,17 @@ def digits_of(cell: str) -> str:
     """Without its unit, if it has one."""
     amount = re.match(_AMOUNT, cell.strip(PADDING)[:64])
     return amount["digits"] if amount and (amount["before"] or amount["after"]) else cell.strip(PADDING)
+
+
+def mark_shown(cells: Iterable[str]) -> str | None:
+    """The decimal mark, if some cells show one and none the other. 745,79 shows it, but 1,234 and 1,234,567 do not."""
+    marks = set()
+    for cell in cells:
+        digits = digits_of(cell).lstrip("+-\u2212")
+        found = _FRACTION.fullmatch(digits)
+        if found and found["mark"] != found["group"] and not _ONE_GROUP.fullmatch(digits):
+            marks.add(found["mark"])
+    return marks.pop() if len(marks) == 1 else None
 
 
 def numbers_in(cells: pl.Series, decimal: str | None) -> NumberCells:
@@ -109,8 +123,8 @@ def _as_floats(texts: pl.Series, decimal: str | None) -> pl.Series:
 def _without_thousands(texts: pl.Series, decimal: str | None) -> pl.Series:
     """Take out thousands separators where they can be nothing else."""
     mark, group = (",", r"\.") if decimal == "," else (r"\.", ",")
-    # 1,234 alone could be a fraction. It takes decimal=. or a cell such as 1,234.5 or 1,234,567 to tell.
+    # 1,234 alone could be a fraction. It takes a known mark or a cell such as 1,234.5 or 1,234,567 to tell.
     proof = rf"^[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+({group}\d{{3}}|{mark}\d+)$"
-    separator = f"(?:{_SPACES}|{group})" if decimal == "." or texts.str.contains(proof).any() else _SPACES
+    separator = f"(?:{_SPACES}|{group})" if decimal or texts.str.contains(proof).any() else _SPACES
     grouped = texts.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({separator}\d{{3}})+({mark}\d+)?$")
     return texts.str.replace_all(separator, "").zip_with(grouped, texts)

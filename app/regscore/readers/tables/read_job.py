@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -70,6 +71,8 @@ class ReadJob:
     limits: Limits
     needs: Sequence[str] = ("y_true", "y_pred")  # the fields that must be found, by a usual name if none is given
     log_columns: LogColumns | None = None  # as the files beside this one have them
+    is_side: bool = False  # of two tables, so that an option may be meant for the other
+    first_state: os.stat_result | None = None  # of a file on disk, when it was checked
 
     @property
     def trusted(self) -> bool:
@@ -99,6 +102,15 @@ class ReadJob:
     def open(self) -> BinaryIO:
         return open_unpacked(self.source) if isinstance(self.source, Path) else io.BytesIO(self.source)
 
+    def read_unchanged(self, file: BinaryIO, size: int) -> bytes:
+        """Text has no end mark, so a file that is cut or written anew would pass for a whole one. A log may grow."""
+        chunk = file.read(size)
+        if (first := self.first_state) is not None:
+            now = os.fstat(file.fileno())
+            if now.st_size < first.st_size or (now.st_size == first.st_size and now.st_mtime != first.st_mtime):
+                raise self.damaged("it shrank or was written anew while it was read")
+        return chunk
+
     def takes(self, name: str) -> bool:
         """Whether an option of the layout applies to this format."""
         return self.table_format in _FORMATS_OF_OPTION[name]
@@ -106,13 +118,13 @@ class ReadJob:
     def with_own_options(self) -> "ReadJob":
         """For one of two tables, which may differ in format."""
         unusable = {name: Layout.declared[name].default for name in _FORMATS_OF_OPTION if not self.takes(name)}
-        return replace(self, layout=self.layout.changed(**unusable))
+        return replace(self, layout=self.layout.changed(**unusable), is_side=True)
 
     def damaged(self, cause: str = "it is damaged or cut off") -> UnreadableError:
         detail = f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
         return UnreadableError("damaged_file", detail)
 
-    def check(self) -> None:
+    def checked(self) -> "ReadJob":
         """Refuse an option that the format has no use for, and content that is plainly of another format."""
         for name, formats in _FORMATS_OF_OPTION.items():
             if not self.takes(name) and getattr(self.layout, name) != Layout.declared[name].default:
@@ -121,6 +133,7 @@ class ReadJob:
         self.limits.enforce_body_bytes(self.size)
         with self.open() as file:
             self._check_signature(file.read(512))
+        return replace(self, first_state=self.source.stat()) if isinstance(self.source, Path) else self
 
     def _check_signature(self, start: bytes) -> None:
         if not start:

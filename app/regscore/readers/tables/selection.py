@@ -1,6 +1,7 @@
 """Which columns of a table are read, and as what."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +27,7 @@ class Selection:
     rules: Sequence[tuple[int, Rule]] = ()  # of `where`, each with its column
     optional: frozenset[int] = frozenset()  # columns that are passed over if their type does not serve
     row_noun: str = "row"
+    marks: Mapping[int, str | None] = dataclasses.field(default_factory=dict)  # decimal marks, in CSV and sheets
 
     @cached_property
     def fields(self) -> dict[str, list[int]]:
@@ -47,7 +49,7 @@ class Selection:
     @cached_property
     def texts(self) -> dict[int, str]:
         """The columns whose spelling counts: labels, and those that rules look at."""
-        return {at: "where" for at, _ in self.rules} | self.labels
+        return {at: rule.field for at, rule in self.rules} | self.labels
 
     @cached_property
     def scored(self) -> list[int]:

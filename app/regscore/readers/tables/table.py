@@ -17,7 +17,7 @@ from regscore.core.messages import Note, quoted
 from regscore.readers.label_spellings import spell_cells
 from regscore.readers.tables.column_units import ColumnUnit, ColumnUnits, notes_on_units, pool_units
 from regscore.readers.tables.names import parameter_of
-from regscore.readers.tables.number_spellings import numbers_in
+from regscore.readers.tables.number_spellings import mark_shown, numbers_in
 from regscore.readers.tables.selection import Selection, field_of
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
@@ -158,6 +158,8 @@ def as_feature(cells: pl.Series, decimal: str | None) -> Floats | Labels:
     """Numbers if all the cells are, and otherwise labels."""
     if cells.dtype.is_float() or (cells.dtype.is_integer() and not (cells.cast(pl.Float64).abs() >= 2**53).any()):
         return cells.cast(pl.Float64).to_numpy()
+    if cells.dtype == pl.String:
+        decimal = mark_shown(cells.drop_nulls().head(100)) or decimal
     if cells.dtype == pl.String and numbers_in(cells.head(100), decimal).unread.is_empty():
         numbers = numbers_in(cells, decimal)
         if numbers.faults().is_empty() and not cells.str.contains(f"{_CODE}|{_NAME_WITH_NUMBER}").any():

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -15,6 +15,9 @@ from regscore.core.messages import listed, option, quoted
 from regscore.readers.label_spellings import trim_times
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, numbers_in
+from regscore.schemas.fields import Layout
+
+RULE_OPTIONS = ("where", "truth_where")
 
 _RULE = re.compile(r"(.+?)(!=|<=|>=|==?|<|>)(.*)", re.DOTALL)
 _SIGNS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -27,37 +30,41 @@ class Rule(NamedTuple):
     column: str
     sign: str
     value: str
+    field: str  # the option that gives it
+    decimal: str | None = None  # the mark of its column
 
 
-def parse_rules(where: Sequence[str] | None) -> list[Rule]:
-    rules = []
-    for text in where or ():
-        parts = _RULE.fullmatch(text.strip())
-        # SQL's <> and a mistyped => would be read as a sign and the start of a value.
-        if parts is None or parts[2] + parts[3][:1] in ("<>", "=>", "=<"):
-            detail = f"{quoted(text)} is not a rule. Write a column, one of = != < <= > >=, and a value: status=200."
-            raise InputError("invalid_value", detail, "where")
-        rules.append(Rule(parts[1].strip(), parts[2].replace("==", "="), parts[3].strip()))
-    return rules
+def parse_rules(layout: Layout) -> list[Rule]:
+    return [parse_rule(text, field) for field in RULE_OPTIONS for text in getattr(layout, field) or ()]
 
 
-def empty_table(where: Sequence[str] | None, without_rules: str) -> InputError:
+def parse_rule(text: str, field: str = "where") -> Rule:
+    parts = _RULE.fullmatch(text.strip())
+    # SQL's <> and a mistyped => would be read as a sign and the start of a value.
+    if parts is None or parts[2] + parts[3][:1] in ("<>", "=>", "=<"):
+        detail = f"{quoted(text)} is not a rule. Write a column, one of = != < <= > >=, and a value: status=200."
+        raise InputError("invalid_value", detail, field)
+    return Rule(parts[1].strip(), parts[2].replace("==", "="), parts[3].strip(), field)
+
+
+def empty_table(layout: Layout, without_rules: str) -> InputError:
     """A table that the rules have emptied has the code of an empty one, since among many files both are ordinary."""
-    if not where:
+    if not (rules := [*(layout.where or ()), *(layout.truth_where or ())]):
         return InputError("empty_table", without_rules)
-    cause = f"No row is kept by {option('where')}: none satisfies {'all of ' if where[1:] else ''}{listed(where)}."
-    return InputError("empty_table", f"{cause} A value takes no quotes, and its letter case counts.", "where")
+    field = "truth_where" if layout.truth_where else "where"
+    cause = f"No row is kept by {option(field)}: none satisfies {'all of ' if rules[1:] else ''}{listed(rules)}."
+    return InputError("empty_table", f"{cause} A value takes no quotes, and its letter case counts.", field)
 
 
-def rows_satisfying(ruled: Iterable[tuple[pl.Series, Rule]], rows: int, decimal: str | None = None) -> Mask:
+def rows_satisfying(ruled: Iterable[tuple[pl.Series, Rule]], rows: int) -> Mask:
     kept = np.ones(rows, np.bool_)
     for cells, rule in ruled:
-        kept &= _satisfies(cells, rule, decimal)
+        kept &= _satisfies(cells, rule)
     return kept
 
 
-def _satisfies(cells: pl.Series, rule: Rule, decimal: str | None) -> Mask:
-    holds = _SIGNS[rule.sign]
+def _satisfies(cells: pl.Series, rule: Rule) -> Mask:
+    holds, decimal = _SIGNS[rule.sign], rule.decimal
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     texts, value = cells.cast(pl.String).str.strip_chars(PADDING).fill_null(""), rule.value
     if value.lower() in ("true", "false"):
