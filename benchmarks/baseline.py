@@ -39,6 +39,6 @@ def create_app():
 
 
 if __name__ == "__main__":
-    # httptools comes with `uvicorn[standard]`. Left to choose, uvicorn would take regscore's zttp.
+    # httptools comes with `uvicorn[standard]`.
     port = int(os.environ["REGSCORE_PORT"])
     uvicorn.run(create_app(), port=port, http="httptools", access_log=False, timeout_keep_alive=600)

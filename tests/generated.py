@@ -3,13 +3,14 @@
 import json
 import re
 
-from regscore.api.app import create_api
-from regscore.api.telemetry import Meters
+from regscore.api.app import build_app
+from regscore.api.client_document import client_document
 from regscore.service.catalog import describe_metrics
 from regscore.settings import Settings
 from tests.serving import ROOT
 
-OPENAPI, METRICS_PAGE = ROOT / "openapi/openapi.json", ROOT / "docs/metrics.md"
+OPENAPI, CLIENT_OPENAPI = ROOT / "openapi/openapi.json", ROOT / "openapi/client.json"
+METRICS_PAGE = ROOT / "docs/metrics.md"
 
 
 def metrics_table():
@@ -28,10 +29,11 @@ def metrics_table():
 
 
 def generated_files():
-    document = create_api(Settings.model_construct(), Meters()).openapi()
+    document = build_app(Settings.model_construct()).openapi()
     page = METRICS_PAGE.read_text(encoding="utf-8")
     return {
         OPENAPI: json.dumps(document, indent=2, ensure_ascii=False) + "\n",
+        CLIENT_OPENAPI: json.dumps(client_document(document), indent=2, ensure_ascii=False) + "\n",
         METRICS_PAGE: re.sub(r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page),
     }
 

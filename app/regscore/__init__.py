@@ -6,12 +6,17 @@ from regscore.core.errors import InputError
 
 if TYPE_CHECKING:
     from regscore._python_api import compare, evaluate, merge, report, scorer, summarize, to_rows
+    from regscore.api.app import create_app
 
-__all__ = ["InputError", "compare", "evaluate", "merge", "report", "scorer", "summarize", "to_rows"]
+__all__ = ["InputError", "compare", "create_app", "evaluate", "merge", "report", "scorer", "summarize", "to_rows"]
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `regscore --help` does not wait for numpy and pydantic.
+    if name == "create_app":
+        from regscore.api.app import create_app
+
+        return create_app
     if name in __all__:
         from regscore import _python_api
 

@@ -1,11 +1,22 @@
-"""The server's settings. Each is an environment variable and, but for the key, a flag of `regscore serve`."""
+"""The server's settings. Each is an environment variable and, but for the keys, a flag of `regscore serve`."""
 
+import re
 from typing import Annotated, Any
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from regscore.core.errors import InputError
+from regscore.core.messages import option
 from regscore.schemas.limits import MIB, Limits
 
 PREFIX = "REGSCORE_"
@@ -20,6 +31,9 @@ class Settings(Limits, BaseSettings):
     access_log: bool = True
     # An empty key is refused: it is more likely a secret that failed to load than a wish for an open server.
     api_key: Annotated[SecretStr, Field(min_length=1)] | None = None
+    previous_api_key: Annotated[SecretStr, Field(min_length=1)] | None = None
+    cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    root_path: str = ""
     body_timeout: PositiveFloat = 30
     max_inflight_bytes: PositiveInt = 512 * MIB
     max_jobs: PositiveInt = 2
@@ -27,11 +41,32 @@ class Settings(Limits, BaseSettings):
     shutdown_delay: NonNegativeInt = 1
     shutdown_timeout: PositiveInt = 20
 
-    @field_validator("api_key", mode="before")
+    @field_validator("api_key", "previous_api_key", mode="before")
     @classmethod
     def _as_a_header_carries_it(cls, key: object) -> object:
         """A secret that was made with `echo` ends in a newline, and HTTP drops the space around a header's value."""
         return key.strip() if isinstance(key, str) else key
+
+    @field_validator("previous_api_key")
+    @classmethod
+    def _only_beside_a_key(cls, previous: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+        if previous is not None and info.data.get("api_key") is None:
+            raise ValueError(f"it needs {PREFIX}API_KEY beside it")
+        return previous
+
+    @field_validator("cors_origins", mode="before")
+    @classmethod
+    def _as_a_browser_sends_them(cls, given: Any) -> list[str]:
+        written = given.replace(",", " ").split() if isinstance(given, str) else given
+        origins = [each.lower().removesuffix("/") for each in written]
+        if not all(re.fullmatch(r"\*|[a-z+.-]+://[^/*]+", each) for each in origins):
+            raise ValueError("each origin is a scheme and a host with no path, such as https://app.example.com, or *")
+        return origins
+
+    @field_validator("root_path")
+    @classmethod
+    def _with_one_leading_slash(cls, path: str) -> str:
+        return f"/{path.strip('/')}".removesuffix("/")
 
     @field_validator("port", mode="before")
     @classmethod
@@ -40,12 +75,13 @@ class Settings(Limits, BaseSettings):
         return cls.model_fields["port"].default if isinstance(port, str) and port.startswith("tcp://") else port
 
 
-def load_settings(**flags: Any) -> Settings:
-    """The environment's settings, with `flags` over them."""
+def load_settings(**given: Any) -> Settings:
+    """The environment's settings, with flags or keywords over them."""
     try:
-        return Settings(**flags)
+        return Settings(**given)
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        spelling = f"--{name.replace('_', '-')}" if name in flags else f"{PREFIX}{name.upper()}"
-        raise InputError("invalid_setting", f"{spelling} is not valid: {fault['msg']}.", name) from None
+        spelling = option(name) if name in given else f"{PREFIX}{name.upper()}"
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise InputError("invalid_setting", f"{spelling} is not valid: {cause}.", name) from None

@@ -8,7 +8,8 @@ from threading import Event
 from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect
-from starlette.types import Receive
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from regscore.api.problems import ServiceError, unavailable
 from regscore.core import cancellation
@@ -68,17 +69,30 @@ class ReplyBudget:
     def __init__(self, settings: Settings) -> None:
         self._most, self._held = settings.max_inflight_bytes // 2, 0
 
-    def charge(self, size: int) -> int:
-        """The bytes to release once the reply is sent."""
+    def hold(self, response: Response) -> Response:
+        """The response, charged until it has been sent."""
+        size = len(response.body)
         if size <= FREE_BYTES:
-            return 0
+            return response
         if self._held and self._held + size > self._most:
             raise _busy("REGSCORE_MAX_INFLIGHT_BYTES")
         self._held += size
-        return size
+        return _HeldResponse(response, self)
 
     def release(self, size: int) -> None:
         self._held -= size
+
+
+class _HeldResponse(Response):
+    def __init__(self, response: Response, budget: ReplyBudget) -> None:
+        super().__init__(response.body, response.status_code, response.headers)
+        self._budget = budget
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            self._budget.release(len(self.body))
 
 
 class JobRunner:

@@ -59,8 +59,8 @@ class Envelope:
         return cls(media_type, media_options, encoding.endswith("gzip"), parameters)
 
     @property
-    def is_json(self) -> bool:
-        return self.media_type in _JSON_TYPES
+    def is_plain_json(self) -> bool:
+        return self.media_type in _JSON_TYPES and not self.is_gzipped and not self.parameters
 
     def unwrap(self, body: bytes, limits: Limits) -> Document:
         if self.is_gzipped:

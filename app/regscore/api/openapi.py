@@ -1,20 +1,18 @@
-"""Describes the POST routes in the OpenAPI document, from the same pydantic models that validate them."""
+"""The full OpenAPI document: what FastAPI makes of the routes, with the bodies and parameters of the POST routes."""
 
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable
 from typing import Any
 
-from fastapi import FastAPI
 from pydantic import TypeAdapter
 
 from regscore.api import examples, problems
 from regscore.api.envelope import MAIN_PART, MULTIPART
-from regscore.pipeline.operations import OPERATIONS
+from regscore.pipeline.operations import COMPARE, EVALUATE, MERGE, OPERATIONS
 from regscore.readers.tables.table_format import MEDIA_TYPES
 from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.declaration import Field, Route
 from regscore.schemas.fields import COMPANIONS, Layout, Request, parameters_of
-from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation, Problem, TableOutline
+from regscore.schemas.replies import Problem
 from regscore.schemas.requests import parameter_type, request_model
 
 DESCRIPTION = """\
@@ -28,6 +26,9 @@ parameters name its columns and hold the options.
 Scores also come as CSV, Markdown or Prometheus text, for an `Accept` header that names one of these and not JSON.
 """
 
+JSON = "application/json"
+Schema = dict[str, Any]
+
 _COMPONENT = "#/components/schemas/{model}"
 _BINARY = {"type": "string", "format": "binary"}
 _SUMMARY = {
@@ -38,70 +39,25 @@ _SUMMARY = {
     "required": ["format"],
     "additionalProperties": True,
 }
-
-
-@dataclass(frozen=True)
-class _Description:
-    summary: str
-    description: str
-    reply: str | None  # the name of its schema; None for an HTML page
-    follows_accept: bool = False
-
-
-_DESCRIPTIONS = {
-    "/evaluate": _Description(
-        "Score a model",
-        "MAE, MSE, RMSE and R², or any metrics of `/catalog`; by group, with intervals and gates if asked.",
-        "Evaluation",
-        follows_accept=True,
-    ),
-    "/compare": _Description(
-        "Compare models",
-        "Scores models on the same rows, or variants each on their own, and judges each against the baseline.",
-        "Comparison",
-        follows_accept=True,
-    ),
-    "/report": _Description(
-        "Draw a report",
-        "Takes what `/evaluate` or `/compare` takes, and gives one self-contained HTML page with plots.",
-        None,
-    ),
-    "/summarize": _Description(
-        "Summarize a shard",
-        "Reduces rows to a small summary that `/merge` can pool with others.",
-        "Summary",
-    ),
-    "/merge": _Description(
-        "Pool summaries",
-        "Gives the scores of all the summaries' rows together, and a summary that can be merged again. "
-        "Summaries of `models` give the reply of `/compare`, with `metrics` left empty.",
-        "MergedEvaluation",
-        follows_accept=True,
-    ),
-    "/columns": _Description(
-        "List a table's columns", "For a caller who has yet to choose among them.", "TableOutline"
-    ),
+_KEYS = {
+    "apiKey": {"type": "http", "scheme": "bearer", "description": "If one is set."},
+    "apiKeyHeader": {"type": "apiKey", "in": "header", "name": "X-API-Key", "description": "The same key."},
 }
 
 
-def describe_data_routes(api: FastAPI) -> None:
-    of_get_routes = api.openapi
-
-    @cache
-    def document() -> dict[str, Any]:
-        base = of_get_routes()
-        paths = {path: {"post": _operation(path, each)} for path, each in _DESCRIPTIONS.items()}
-        components = {
-            "schemas": dict(sorted((base["components"]["schemas"] | _schemas()).items())),
-            "securitySchemes": {"apiKey": {"type": "http", "scheme": "bearer", "description": "If one is set."}},
-        }
-        return {**base, "paths": paths | base["paths"], "components": components}
-
-    api.openapi = document  # type: ignore[method-assign]
+def full_document(of_fastapi: Callable[[], Schema]) -> Schema:
+    document = of_fastapi()
+    for path, methods in document["paths"].items():
+        if "post" in methods:
+            _describe_request(path, methods["post"])
+            _describe_replies(path, methods["post"])
+    schemas = _with_requests(document["components"]["schemas"])
+    document["components"] = {"schemas": dict(sorted(schemas.items())), "securitySchemes": _KEYS}
+    return document
 
 
 def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    content = {problems.MEDIA_TYPE: {"schema": _reference("Problem")}}
+    content = {problems.MEDIA_TYPE: {"schema": reference("Problem")}}
     # The server itself refuses what is not HTTP, or has too long a URL.
     unread = {400: {"text/plain": {"schema": {"type": "string"}}}}
     return {
@@ -110,66 +66,64 @@ def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
     }
 
 
-def _schemas() -> dict[str, Any]:
-    types: list[Any] = [*map(request_model, Route), Evaluation, Comparison, MergedEvaluation, TableOutline, Problem]
-    _, found = TypeAdapter.json_schemas(
-        [(each, "validation", TypeAdapter(each)) for each in types], ref_template=_COMPONENT
-    )
-    schemas: dict[str, Any] = {**found["$defs"], "Summary": _SUMMARY}
-    merged, compared = schemas["MergedEvaluation"], schemas["Comparison"]
-    merged["properties"]["summary"] = _reference("Summary")
-    # Summaries of models merge into a comparison. One schema has room for both: generators cope badly with unions.
-    merged["properties"] = compared["properties"] | merged["properties"]
-    schemas["MergeRequest"]["properties"]["summaries"]["items"] = _reference("Summary")
+def _with_requests(replies: dict[str, Schema]) -> dict[str, Schema]:
+    types: list[Any] = [*map(request_model, Route), Problem]
+    adapters: list[Any] = [(each, "validation", TypeAdapter(each)) for each in types]
+    _, requests = TypeAdapter.json_schemas(adapters, ref_template=_COMPONENT)
+    schemas: dict[str, Schema] = replies | requests["$defs"]
     for schema in schemas.values():
         for field in schema.get("properties", {}).values():
             field.pop("title", None)  # generators name inline types after titles, and these would collide
-    return schemas
+            _name_summaries(field)
+    # Summaries of models merge into a comparison. One schema has room for both: generators cope badly with unions.
+    merged = schemas["MergedEvaluation"]
+    merged["properties"] = schemas["Comparison"]["properties"] | merged["properties"]
+    merged["properties"]["groups"] = {"type": "array", "items": reference("MergedGroup")}
+    return schemas | {"MergedGroup": union_of(schemas["GroupScores"], schemas["GroupComparison"]), "Summary": _SUMMARY}
 
 
-def _operation(path: str, described: _Description) -> dict[str, Any]:
-    content: dict[str, Any] = {}
-    operation = OPERATIONS.get(path.removeprefix("/"))
-    parameters = Layout.declared
-    if operation is not None:
-        parameters = {} if Route.merge in operation.routes else parameters_of(*operation.routes)
-        schemas = [_reference(request_model(route).__name__) for route in operation.routes]
+def _name_summaries(schema: Schema) -> None:
+    """A summary is the one object that may hold anything."""
+    if schema.get("additionalProperties") is True:
+        schema.clear()
+        schema.update(reference("Summary"))
+    for part in (*schema.get("anyOf", ()), schema.get("items")):
+        if part:
+            _name_summaries(part)
+
+
+def _describe_request(path: str, described: Schema) -> None:
+    content: dict[str, Schema] = {}
+    files = {MAIN_PART: _BINARY}
+    if operation := OPERATIONS.get(path.removeprefix("/")):
+        models = [reference(request_model(route).__name__) for route in operation.routes]
         offered = {title: {"value": value} for title, value in examples.json_examples()[path].items()}
-        content["application/json"] = {
-            "schema": schemas[0] if len(schemas) == 1 else {"oneOf": schemas},
-            "examples": offered,
-        }
-    else:  # as text, since Swagger UI cannot prefill a file picker
+        content[JSON] = {"schema": models[0] if len(models) == 1 else {"oneOf": models}, "examples": offered}
+        parameters = {} if operation is MERGE else parameters_of(*operation.routes)
+        fields = Request.of(*operation.routes)
+        files |= {name: _BINARY | {"description": fields[name].meaning} for name in COMPANIONS if name in fields}
+    else:  # The example is text, since Swagger UI cannot prefill a file picker.
         content["text/csv"] = {"schema": {"type": "string"}, "example": examples.CSV_TABLE}
+        parameters = Layout.declared
     if parameters:
-        fields = Request.of(*operation.routes) if operation else {}
-        files = {MAIN_PART: _BINARY} | {
-            name: {**_BINARY, "description": fields[name].meaning} for name in COMPANIONS if name in fields
-        }
         content[MULTIPART] = {"schema": {"type": "object", "properties": files, "required": [MAIN_PART]}}
         content |= {media_type: {"schema": _BINARY} for media_type in MEDIA_TYPES if media_type not in content}
-
-    reply = {"text/html": {"schema": {"type": "string"}}}
-    if described.reply is not None:
-        reply = {"application/json": {"schema": _reference(described.reply)}}
-    if described.follows_accept:  # JSON stays first, which is the one that generated clients take
-        reply |= {each.media_type: {"schema": {"type": "string"}} for each in TEXT_FORMATS}
-    return {
-        "operationId": path.removeprefix("/"),
-        "tags": ["scoring"],
-        "summary": described.summary,
-        "description": described.description,
-        "parameters": [_parameter(name, field) for name, field in parameters.items()],
-        "requestBody": {"required": True, "content": content},
-        "responses": {
-            "200": {"description": "Done", "content": reply},
-            **problem_responses(400, 401, 408, 413, 415, 422, 503),
-        },
-        "security": [{}, {"apiKey": []}],
-    }
+    described["parameters"] = [_parameter(name, field) for name, field in parameters.items()]
+    described["requestBody"] = {"required": True, "content": content}
+    described["security"] = [{}, *({name: []} for name in _KEYS)]
 
 
-def _parameter(name: str, field: Field) -> dict[str, Any]:
+def _describe_replies(path: str, described: Schema) -> None:
+    content = described["responses"]["200"]["content"]
+    if JSON in content:
+        _name_summaries(content[JSON]["schema"])
+    if OPERATIONS.get(path.removeprefix("/")) in (EVALUATE, COMPARE, MERGE):
+        # JSON stays first, which is the one that generated clients take.
+        content |= {each.media_type: {"schema": {"type": "string"}} for each in TEXT_FORMATS}
+    described["responses"] |= problem_responses(400, 401, 408, 413, 415, 422, 503)
+
+
+def _parameter(name: str, field: Field) -> Schema:
     """It has no default: Swagger UI and generated clients would send it, and a JSON body takes no parameters."""
     schema = TypeAdapter(parameter_type(field)).json_schema()
     description = f"With a table{'' if field.kind is None else ', names columns'}. {field.help}"
@@ -177,5 +131,13 @@ def _parameter(name: str, field: Field) -> dict[str, Any]:
     return {"name": name, "in": "query", "description": description, "schema": schema, **for_upload_page}
 
 
-def _reference(name: str) -> dict[str, str]:
+def union_of(first: Schema, second: Schema) -> Schema:
+    """An object with room for the properties of both, which demands those that both demand."""
+    union = {"type": "object", "properties": first["properties"] | second["properties"]}
+    required = [name for name in first.get("required", ()) if name in second.get("required", ())]
+    description = {"description": first["description"]} if first == second and "description" in first else {}
+    return union | description | ({"required": required} if required else {})
+
+
+def reference(name: str) -> Schema:
     return {"$ref": _COMPONENT.format(model=name)}

@@ -11,9 +11,9 @@ from typing import Any, cast
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn import Config
-from uvicorn.protocols.http.zttp_impl import ZttpProtocol
 
-from regscore.api.telemetry import outcome_of
+from regscore.api.protocol import HttpProtocol
+from regscore.api.telemetry import record_of
 
 STEP_BYTES = 2**18
 STEP_SECONDS = "regscore.step_seconds"  # a key of the app's lifespan state
@@ -64,37 +64,37 @@ class _Watch:
             self._set_timer()
 
 
-class PacedProtocol(ZttpProtocol):
-    """Overrides only the methods of `asyncio.Protocol`, and reads nothing of uvicorn's own state."""
+class PacedProtocol(HttpProtocol):
+    """Tells a connection's watch what the connection waits for."""
 
     def __init__(self, config: Config, app_state: dict[str, Any], **others: Any) -> None:
-        self.__watch = _Watch(app_state[STEP_SECONDS], config.timeout_keep_alive)
-        super().__init__(config=config, app_state={**app_state, _WATCH: self.__watch}, **others)
+        self._watch = _Watch(app_state[STEP_SECONDS], config.timeout_keep_alive)
+        super().__init__(config=config, app_state={**app_state, _WATCH: self._watch}, **others)
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self.__watch.transport = cast(asyncio.Transport, transport)
-        self.__watch.restart()
-        super().connection_made(self.__watch.transport)
+        self._watch.transport = cast(asyncio.Transport, transport)
+        self._watch.restart()
+        super().connection_made(self._watch.transport)
 
     def data_received(self, data: bytes) -> None:
-        watch = self.__watch
+        watch = self._watch
         if not (watch.requests or watch.headers_have_begun):
             watch.headers_have_begun = True
             watch.restart()
         super().data_received(data)
 
     def pause_writing(self) -> None:
-        self.__watch.reply_is_held_up = True
-        self.__watch.restart()
+        self._watch.reply_is_held_up = True
+        self._watch.restart()
         super().pause_writing()
 
     def resume_writing(self) -> None:
-        self.__watch.reply_is_held_up = False
-        self.__watch.restart()
+        self._watch.reply_is_held_up = False
+        self._watch.restart()
         super().resume_writing()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.__watch.close()
+        self._watch.close()
         super().connection_lost(exc)
 
 
@@ -106,7 +106,7 @@ class Paced:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         watch: _Watch | None = scope.get("state", {}).get(_WATCH)
-        if watch is None:
+        if watch is None:  # under a server other than `regscore serve`
             return await self._app(scope, receive, send)
 
         async def send_in_steps(message: Message) -> None:
@@ -128,4 +128,4 @@ class Paced:
             watch.requests -= 1
             watch.restart()
             if watch.has_hung_up:
-                outcome_of(scope).code = "stalled_reply"
+                record_of(scope).code = "stalled_reply"

@@ -1,14 +1,13 @@
 """Every error as a problem document of RFC 9457, under 4 KB."""
 
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import orjson
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from regscore.api.telemetry import outcome_of
+from regscore.api.telemetry import record_of
 from regscore.core.errors import InputError, TooLargeError, UnknownFormatError, UnreadableError
 from regscore.core.messages import Reference, as_in_api, parts_of_message, shortened, spell
 from regscore.schemas.replies import Mention, Problem
@@ -40,21 +39,17 @@ class ServiceError(Exception):
         self.status, self.code, self.detail, self.headers = status, code, detail, headers
 
 
-def unavailable(code: str, detail: str) -> ServiceError:
-    return ServiceError(503, code, detail, {"Retry-After": "1"})
+def unavailable(code: str, detail: str, headers: Mapping[str, str] | None = None) -> ServiceError:
+    return ServiceError(503, code, detail, {"Retry-After": "1", **(headers or {})})
 
 
-class Refusal(NamedTuple):
-    code: str
-    response: Response
-
-
-def refusal(error: InputError | ServiceError) -> Refusal:
+def refuse(request: Request, error: InputError | ServiceError) -> Response:
+    record_of(request.scope).code = error.code
     status = error.status if isinstance(error, ServiceError) else _STATUSES.get(type(error), 422)
     detail = error.detail.encode(errors="replace")[:_MOST_DETAIL_BYTES].decode(errors="ignore")
     problem: Problem = {"title": TITLES.get(status, "Error"), "status": status, "code": error.code, "detail": detail}
     if isinstance(error, ServiceError):
-        return Refusal(error.code, Response(orjson.dumps(problem), status, error.headers, MEDIA_TYPE))
+        return Response(orjson.dumps(problem), status, error.headers, MEDIA_TYPE)
 
     if error.field is not None:
         problem["field"] = spell(shortened(error.field))
@@ -70,7 +65,7 @@ def refusal(error: InputError | ServiceError) -> Refusal:
             if room < 0:
                 break
             fitting.append(name)
-    return Refusal(error.code, Response(orjson.dumps(problem), status, media_type=MEDIA_TYPE))
+    return Response(orjson.dumps(problem), status, media_type=MEDIA_TYPE)
 
 
 def _mentions(message: str) -> Iterator[Mention]:
@@ -88,5 +83,4 @@ async def handle_error(request: Request, error: Exception) -> Response:
         error = ServiceError(error.status_code, code, f"{error.detail}. /docs lists the routes.", error.headers)
     elif not isinstance(error, ServiceError):
         error = ServiceError(500, "internal_error", "The service failed. Its log has the cause, under X-Request-ID.")
-    outcome_of(request.scope).code, response = refusal(error)
-    return response
+    return refuse(request, error)

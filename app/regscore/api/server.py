@@ -1,6 +1,5 @@
 """Starts uvicorn."""
 
-import logging
 import os
 import socket
 import sys
@@ -34,13 +33,12 @@ def serve(**flags: Any) -> None:
             # prometheus_client reads this as it is imported, and then counts in files that every worker can sum.
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="regscore-"))
         uvicorn.run(
-            "regscore.api.app:create_app",
+            "regscore.api.process:create_worker_app",
             factory=True,
             # asyncio takes "::" for IPv6 alone, and no host for both versions. For several workers uvicorn binds.
             host="" if settings.host == "::" and settings.workers == 1 else settings.host,
             port=settings.port,
             workers=settings.workers,
-            # It builds on zttp: httptools drops the body of a request that offers HTTP/2, and h11 is slow.
             http="regscore.api.pace:PacedProtocol",
             ws="none",
             access_log=False,
@@ -65,11 +63,6 @@ def _check_address(host: str, port: int) -> None:
         raise InputError("invalid_setting", detail) from None
 
 
-def _is_not_about_an_upgrade(record: logging.LogRecord) -> bool:
-    """Java offers HTTP/2 with each request. To decline is no fault, but uvicorn would warn of it twice."""
-    return not str(record.msg).startswith(("Unsupported upgrade request", "No supported WebSocket library"))
-
-
 def _log_config() -> dict[str, Any]:
     """Messages go to standard error, and the request lines to standard output as they are."""
     handler = "regscore.api.logs.BackgroundHandler"
@@ -82,7 +75,7 @@ def _log_config() -> dict[str, Any]:
         "root": {"handlers": ["messages"], "level": "WARNING"},
         "loggers": {
             "regscore": {"level": "INFO"},
-            "uvicorn.error": {"level": "INFO", "filters": [_is_not_about_an_upgrade]},
+            "uvicorn.error": {"level": "INFO"},
             "regscore.access": {"handlers": ["requests"], "level": "INFO", "propagate": False},
             "python_multipart": {"level": "CRITICAL"},  # it logs the bytes of a malformed body
         },

@@ -1,16 +1,18 @@
-"""For each request: an id, Prometheus samples and one log line. None of them holds a value of the data."""
+"""For each request: an id, Prometheus samples and one log line. Neither they nor its span hold any of the data."""
 
 import logging
 import os
 import re
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
 
 import orjson
+from fastapi.routing import APIRoute
+from opentelemetry import propagate, trace
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -20,7 +22,7 @@ from regscore.api.logs import DROPPED_LINES
 SHARED_COUNTERS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 CALLER_LEFT = 499  # nginx's status for a caller that left before the reply
 
-_OUTCOME = "regscore.outcome"
+_RECORD = "regscore.record"
 _SOUND_REQUEST_ID = re.compile(rb"[\w.:/+=@-]{1,128}").fullmatch
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _SECONDS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120)
@@ -30,17 +32,17 @@ _faults = logging.getLogger("regscore")
 
 
 @dataclass(slots=True)
-class Outcome:
-    """What a route tells of its request."""
+class Record:
+    """What is counted and logged of a request. Its route fills in the rows and the code of a refusal."""
 
     status: int = CALLER_LEFT
     rows: int = 0
     code: str | None = None
 
 
-def outcome_of(scope: Scope) -> Outcome:
-    outcome: Outcome = scope[_OUTCOME]
-    return outcome
+def record_of(scope: Scope) -> Record:
+    record: Record = scope[_RECORD]
+    return record
 
 
 class Meters:
@@ -58,13 +60,13 @@ class Meters:
         self._requests, self._seconds = cache(requests.labels), cache(seconds.labels)
         self._rows, self._refusals = cache(rows.labels), cache(refusals.labels)
 
-    def record(self, route: str, outcome: Outcome, seconds: float) -> None:
-        self._requests(route, outcome.status).inc()
+    def count(self, route: str, record: Record, seconds: float) -> None:
+        self._requests(route, record.status).inc()
         self._seconds(route).observe(seconds)
-        if outcome.rows:
-            self._rows(route).inc(outcome.rows)
-        if outcome.code is not None:
-            self._refusals(outcome.code).inc()
+        if record.rows:
+            self._rows(route).inc(record.rows)
+        if record.code is not None:
+            self._refusals(record.code).inc()
 
     def exposition(self) -> bytes:
         if SHARED_COUNTERS_VARIABLE not in os.environ:
@@ -90,43 +92,64 @@ class _EachProcess:
 
 
 class Telemetry:
-    """ASGI middleware. Any path outside `routes` counts as `other`, so that callers cannot grow the labels."""
+    """ASGI middleware. A path that is no route counts as `other`, so that callers cannot grow the labels."""
 
-    def __init__(self, app: ASGIApp, meters: Meters, routes: Collection[str], access_log: bool) -> None:
-        self._app, self._meters, self._routes, self._access_log = app, meters, routes, access_log
+    def __init__(self, app: ASGIApp, meters: Meters, access_log: bool) -> None:
+        self._app, self._meters, self._access_log = app, meters, access_log
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         started = time.perf_counter()
-        outcome = scope[_OUTCOME] = Outcome()
-        offered = dict(scope["headers"]).get(b"x-request-id", b"")
+        record = scope[_RECORD] = Record()
+        if scope["query_string"]:
+            _take_query_out_of_span(scope["path"])
+        headers = dict(scope["headers"])
+        offered = headers.get(b"x-request-id", b"")
         request_id = offered if _SOUND_REQUEST_ID(offered) else os.urandom(16).hex().encode()
 
         async def send_with_id(message: Message) -> None:
             if message["type"] == "http.response.start":
-                outcome.status = message["status"]
+                record.status = message["status"]
                 added = ((b"x-request-id", request_id), (b"x-content-type-options", b"nosniff"))
                 message["headers"] = [*message["headers"], *added]
             await send(message)
 
         try:
             return await self._app(scope, receive, send_with_id)
-        except Exception:  # the app has answered 500, and raises on so that the fault is logged
+        except Exception:  # The 500 has been sent. The fault stops here, since its text may quote data.
             _faults.exception("The request with the X-Request-ID %s failed.", request_id.decode())
         finally:
             seconds = time.perf_counter() - started
-            route = scope["path"] if scope["path"] in self._routes else "other"
-            self._meters.record(route, outcome, seconds)
+            route = scope["route"].path if isinstance(scope.get("route"), APIRoute) else "other"
+            self._meters.count(route, record, seconds)
             if self._access_log:
                 line = {
                     "time": datetime.now(UTC),
                     "request_id": request_id.decode(),
+                    "trace_id": _trace_id(headers),
                     "method": scope["method"] if scope["method"] in _METHODS else "other",
                     "route": route,
-                    "status": outcome.status,
-                    "code": outcome.code,
-                    "rows": outcome.rows,
+                    "status": record.status,
+                    "code": record.code,
+                    "rows": record.rows,
                     "duration_ms": round(seconds * 1000, 3),
                 }
                 _log.info(orjson.dumps(line).decode())
+
+
+def _take_query_out_of_span(path: str) -> None:
+    """It names columns, and `where` holds values. The last two attributes are those of `opentelemetry-instrument`."""
+    span = trace.get_current_span()
+    for name, harmless in {"url.query": "REDACTED", "http.target": path, "http.url": path}.items():
+        if name in getattr(span, "attributes", ()):
+            span.set_attribute(name, harmless)
+
+
+def _trace_id(headers: Mapping[bytes, bytes]) -> str | None:
+    """That of the request's span, or where nothing is traced, the caller's."""
+    span = trace.get_current_span()
+    if not span.get_span_context().is_valid and b"traceparent" in headers:
+        span = trace.get_current_span(propagate.extract({"traceparent": headers[b"traceparent"].decode("latin-1")}))
+    context = span.get_span_context()
+    return trace.format_trace_id(context.trace_id) if context.is_valid else None

@@ -26,7 +26,7 @@ _MOST_COLUMNS = 1_000
 
 class _Form(NamedTuple):
     read: Callable[[Any, str, Limits | None], Any]  # takes the value, the field's name and the limits
-    schema: dict[str, Any]
+    schema: dict[str, Any]  # of several forms, generated clients get the first
     sentence: str = ""
 
 
@@ -164,13 +164,13 @@ _FORMS = {
     Kind.labels: _Form(lambda value, field, _: read_labels(value, field), _LABELS, "A label for each row."),
     Kind.label_lists: _Form(
         _label_lists,
-        {"anyOf": [_LABELS, _named_arrays(_LABELS)]},
-        "A label for each row, or several named lists of them.",
+        {"anyOf": [_named_arrays(_LABELS), _LABELS]},
+        "By name: a label for each row.",
     ),
     Kind.quantiles: _Form(
         _quantiles, _named_arrays({"anyOf": _NUMBERS}), "By level, such as `0.1`: numbers shaped like y_true."
     ),
-    Kind.features: _Form(_features, _named_arrays({"anyOf": [_FLAT, _LABELS]}), "By name: numbers, or labels."),
+    Kind.features: _Form(_features, _named_arrays({"type": "array", "items": {}}), "By name: numbers, or labels."),
     Kind.ids: _Form(
         _ids,
         {"anyOf": [_LABELS, _named_arrays(_LABELS)]},
@@ -184,6 +184,6 @@ _FORMS = {
 }
 _FORMS[Kind.models] = _Form(
     _models,
-    {**_named_arrays({"anyOf": [*_NUMBERS, _object_of(MODEL_FIELDS)]}), "minProperties": 2},
+    {**_named_arrays({"anyOf": [_object_of(MODEL_FIELDS) | {"x-name": "Prediction"}, *_NUMBERS]}), "minProperties": 2},
     "By name: numbers shaped like y_true, or an object that also holds the model's own bounds or quantiles.",
 )

@@ -1,0 +1,105 @@
+"""What every POST route does: check the key, admit and read the body, do the work, and encode the reply."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+
+from regscore.api.admission import BodyBudget, JobRunner, ReplyBudget
+from regscore.api.envelope import Envelope
+from regscore.api.keys import Keys
+from regscore.api.negotiation import format_asked_for
+from regscore.api.problems import ServiceError, refuse, unavailable
+from regscore.api.telemetry import CALLER_LEFT, record_of
+from regscore.api.upload import CLOSE, Upload
+from regscore.core.errors import InputError
+from regscore.pipeline import operations
+from regscore.pipeline.operations import Answer, Operation
+from regscore.pipeline.sources import Input
+from regscore.readers.isolation import DecoderKilledError
+from regscore.render.formats import TextFormat
+from regscore.settings import Settings
+
+# A small evaluation with these fields alone takes less time than handing it to a thread. All else goes to one.
+_QUICK_FIELDS = frozenset({"y_true", "y_pred", "sample_weight", "y_lower", "y_upper", "metrics", "missing", "gates"})
+_MOST_QUICK_BYTES = 2**15
+_MOST_QUICK_MEASURES = 10
+
+_NEGOTIATED_HEADERS = {"Vary": "Accept"}
+_REPORT_HEADERS = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
+
+
+class DataRequests:
+    """One for each app, so that all its routes share the budgets."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._keys = settings, Keys(settings)
+        self._bodies, self._replies, self._jobs = BodyBudget(settings), ReplyBudget(settings), JobRunner(settings)
+
+    async def answer(self, request: Request, operation: Operation | None) -> Response:
+        """The reply, or the refusal. With no operation, the reply lists the table's columns."""
+        headers = dict(request.scope["headers"])
+        upload = Upload(request.receive, int(headers.get(b"content-length", 0)), self._bodies, self._settings)
+        try:
+            self._keys.check(headers)
+            envelope = Envelope.parse(headers, request.scope["query_string"])
+            response = await self._work(request, operation, envelope, await upload.read())
+            return self._replies.hold(response)
+        except ClientDisconnect:
+            return Response(status_code=CALLER_LEFT)
+        except (InputError, ServiceError) as error:
+            return refuse(request, error)
+        except MemoryError:
+            return refuse(request, unavailable("out_of_memory", "The service ran out of memory."))
+        except DecoderKilledError as error:
+            return refuse(request, unavailable("decoder_killed", str(error)))
+        except asyncio.CancelledError:  # the time for a graceful shutdown ran out
+            return refuse(request, unavailable("shutting_down", "The service stopped. Try again.", CLOSE))
+        finally:
+            upload.release()
+
+    async def _work(self, request: Request, operation: Operation | None, envelope: Envelope, body: bytes) -> Response:
+        limits = self._settings
+        if operation is None:
+            return await self._jobs.run(lambda: _json(envelope.unwrap(body, limits).outline(limits)), request.receive)
+        text_format = format_asked_for(b",".join(value for name, value in request.headers.raw if name == b"accept"))
+
+        def load() -> Input:
+            return operation.load(envelope.unwrap(body, limits), limits)
+
+        def respond(given: Input) -> Response:
+            answer = operation.answer(given, limits)
+            response = _encode(answer, text_format)
+            record_of(request.scope).rows = len(answer.given.request.data.get("y_true", ()))
+            return response
+
+        is_small = len(body) <= _MOST_QUICK_BYTES and envelope.is_plain_json
+        if not (is_small and operation is operations.EVALUATE and text_format is None):
+            return await self._jobs.run(lambda: respond(load()), request.receive)
+        given = load()
+        if _is_quick(given):
+            return respond(given)
+        return await self._jobs.run(lambda: respond(given), request.receive)
+
+
+def _is_quick(given: Input) -> bool:
+    request = given.request
+    n_measures = len(request.metrics) + len(request.gates or ())
+    return vars(request).keys() <= _QUICK_FIELDS and n_measures <= _MOST_QUICK_MEASURES
+
+
+def _encode(answer: Answer, text_format: TextFormat | None) -> Response:
+    if answer.operation is operations.REPORT:
+        return HTMLResponse(answer.page(), headers=_REPORT_HEADERS)
+    if answer.operation is operations.SUMMARIZE:
+        return _json(answer.reply())
+    if text_format is None:
+        return _json(answer.reply(), _NEGOTIATED_HEADERS)
+    return Response(text_format.render(answer.reply()), headers=_NEGOTIATED_HEADERS, media_type=text_format.media_type)
+
+
+def _json(reply: Any, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(orjson.dumps(reply), headers=headers, media_type="application/json")

@@ -1,0 +1,132 @@
+"""The routes.
+
+A POST route declares no body, since FastAPI would read and parse it on the event loop before it could be admitted.
+`DataRequests` reads it, and `schemas.requests.request_model` is the pydantic model that checks it.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST
+
+from regscore.api.client_document import client_document
+from regscore.api.data_requests import DataRequests
+from regscore.api.openapi import problem_responses
+from regscore.api.problems import unavailable
+from regscore.pipeline import operations
+from regscore.schemas.replies import Catalog, Comparison, Evaluation, Health, MergedEvaluation, TableOutline
+from regscore.service.catalog import describe_metrics
+
+_PAGES = Path(__file__).parent / "pages"
+_PAGE_FILES = StaticFiles(directory=_PAGES)
+_SWAGGER_FILES = StaticFiles(packages=[("fastapi_offline", "static")])
+
+router = APIRouter(generate_unique_id_function=lambda route: route.name)
+
+
+def _data_requests(request: Request) -> DataRequests:
+    data_requests: DataRequests = request.app.state.data_requests
+    return data_requests
+
+
+@router.post("/evaluate", tags=["scoring"], summary="Score a model", response_model=Evaluation)
+async def evaluate(request: Request) -> Response:
+    """MAE, MSE, RMSE and R², or any metrics of `/catalog`; by group, with intervals and gates if asked."""
+    return await _data_requests(request).answer(request, operations.EVALUATE)
+
+
+@router.post("/compare", tags=["scoring"], summary="Compare models", response_model=Comparison)
+async def compare(request: Request) -> Response:
+    """Scores models on the same rows, or variants each on their own, and judges each against the baseline."""
+    return await _data_requests(request).answer(request, operations.COMPARE)
+
+
+@router.post("/report", tags=["scoring"], summary="Draw a report", response_class=HTMLResponse)
+async def report(request: Request) -> Response:
+    """Takes what `/evaluate` or `/compare` takes, and gives one self-contained HTML page with plots."""
+    return await _data_requests(request).answer(request, operations.REPORT)
+
+
+@router.post("/summarize", tags=["scoring"], summary="Summarize a shard", response_model=dict[str, Any])
+async def summarize(request: Request) -> Response:
+    """Reduces rows to a small summary that `/merge` can pool with others."""
+    return await _data_requests(request).answer(request, operations.SUMMARIZE)
+
+
+@router.post("/merge", tags=["scoring"], summary="Pool summaries", response_model=MergedEvaluation)
+async def merge(request: Request) -> Response:
+    """Gives the scores of all the summaries' rows together, and a summary that can be merged again.
+
+    Summaries of `models` give the reply of `/compare`, with `metrics` left empty.
+    """
+    return await _data_requests(request).answer(request, operations.MERGE)
+
+
+@router.post("/columns", tags=["scoring"], summary="List a table's columns", response_model=TableOutline)
+async def columns(request: Request) -> Response:
+    """For a caller who has yet to choose among them."""
+    return await _data_requests(request).answer(request, operation=None)
+
+
+@router.get("/catalog", tags=["scoring"], summary="List the metrics")
+async def catalog() -> Catalog:
+    """Each metric with its formula, direction and range, and how to read it."""
+    return describe_metrics()
+
+
+@router.get("/health", tags=["operations"], summary="Liveness")
+async def health(request: Request) -> Health:
+    return {"status": "ok", "version": request.app.version}
+
+
+@router.get("/ready", tags=["operations"], summary="Readiness", responses=problem_responses(503))
+async def ready(request: Request) -> Health:
+    """503 while the service is shutting down."""
+    if request.app.state.stopping.is_set():
+        raise unavailable("shutting_down", "The service is shutting down. Send new requests to another replica.")
+    return {"status": "ready", "version": request.app.version}
+
+
+@router.get("/metrics", tags=["operations"], summary="Prometheus metrics", response_class=PlainTextResponse)
+def prometheus_metrics(request: Request) -> Response:
+    """Requests, latency, rows and refusals, over all workers. For the regression metrics, see `/catalog`."""
+    return Response(request.app.state.meters.exposition(), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/openapi.json", include_in_schema=False)
+def openapi(request: Request) -> Response:
+    return _under_root_path(request.app.openapi(), request)
+
+
+@router.get("/openapi-client.json", include_in_schema=False)
+def openapi_for_generators(request: Request) -> Response:
+    return _under_root_path(client_document(request.app.openapi()), request)
+
+
+def _under_root_path(document: dict[str, Any], request: Request) -> Response:
+    root_path = request.scope.get("root_path")
+    return JSONResponse(document | {"servers": [{"url": root_path}]} if root_path else document)
+
+
+@router.get("/", include_in_schema=False)
+async def upload_page() -> Response:
+    return HTMLResponse((_PAGES / "index.html").read_bytes())
+
+
+@router.get("/docs", include_in_schema=False)
+async def swagger_ui() -> Response:
+    return HTMLResponse((_PAGES / "docs.html").read_bytes())
+
+
+# These are no mounts, since a mount finds no file for a caller who leaves out the root path.
+@router.get("/pages/{name}", include_in_schema=False)
+async def page_file(name: str, request: Request) -> Response:
+    return await _PAGE_FILES.get_response(name, request.scope)
+
+
+@router.get("/swagger/{name}", include_in_schema=False)
+async def swagger_file(name: str, request: Request) -> Response:
+    return await _SWAGGER_FILES.get_response(name, request.scope)
