@@ -10,7 +10,7 @@ run: .venv/.runtime ## Serve the API
 	$(BIN)/regscore serve
 
 # Where Python may not cache bytecode, each process that a test starts would compile the package again.
-test: .venv/.dev ## Run the tests
+test: .venv/.dev tests/clients/node_modules ## Run the tests
 	$(BIN)/python -m compileall -q app
 	$(BIN)/pytest -n 2 --dist loadfile
 
@@ -24,7 +24,7 @@ format: .venv/.dev ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-openapi: .venv/.dev ## Write openapi/openapi.json and the table in docs/metrics.md from the code
+openapi: .venv/.dev ## Write openapi/ and the table in docs/metrics.md from the code
 	$(BIN)/python -m tests.generated
 
 bench: .venv/.dev ## Measure speed beside the peers (needs wrk)
@@ -43,3 +43,7 @@ $(BIN)/python:
 	$(INSTALL) --requirement $<
 	$(INSTALL) --no-deps --editable .
 	@touch $@
+
+# Without npm, the tests of the TypeScript clients are skipped.
+tests/clients/node_modules: tests/clients/package-lock.json
+	if command -v npm >/dev/null; then npm ci --prefix tests/clients --silent --no-audit --no-fund; fi

@@ -17,6 +17,7 @@ from regscore.settings import Settings
 
 # The server buffers this much of any request or reply by itself, so admitting it costs nothing more.
 FREE_BYTES = 2**16
+STEP_BYTES = 2**18  # of a body or a reply, for which a caller has REGSCORE_BODY_TIMEOUT
 
 Result = TypeVar("Result")
 
@@ -89,8 +90,14 @@ class _HeldResponse(Response):
         self._budget = budget
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Given the whole body, the server would copy it to its buffer, and it would seem to be delivered."""
         try:
-            await super().__call__(scope, receive, send)
+            await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+            for start in range(0, len(self.body), STEP_BYTES):
+                step = self.body[start : start + STEP_BYTES]
+                await send({"type": "http.response.body", "body": step, "more_body": True})
+                await asyncio.sleep(0)  # to learn of a lost connection before the next write
+            await send({"type": "http.response.body", "body": b""})
         finally:
             self._budget.release(len(self.body))
 

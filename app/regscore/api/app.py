@@ -16,7 +16,6 @@ from starlette.types import Lifespan
 
 from regscore.api.data_requests import DataRequests
 from regscore.api.openapi import DESCRIPTION, full_document
-from regscore.api.pace import Paced
 from regscore.api.problems import ServiceError, handle_error
 from regscore.api.routes import router
 from regscore.api.telemetry import Meters, Telemetry
@@ -42,6 +41,7 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
         lifespan=lifespan,
         openapi_url=None,  # the router serves the documents and Swagger UI
         redirect_slashes=False,
+        telemetry={"logs": False},  # they would export a fault's text, which may quote data
         middleware=_middleware(settings, meters),
         exception_handlers={HTTPException: handle_error, ServiceError: handle_error},
     )
@@ -68,7 +68,6 @@ def _middleware(settings: Settings, meters: Meters) -> list[Middleware]:
     )
     return [
         Middleware(Telemetry, meters, settings.access_log),
-        Middleware(Paced),
         Middleware(CloseIfUnread, settings.body_timeout),
         *([cors] if settings.cors_origins else []),
         # FastAPI's own is outside all of these, so its 500 would lack their headers.

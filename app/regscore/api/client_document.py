@@ -6,7 +6,7 @@ the first is kept. Defaults and bounds go too, since the service applies its own
 
 from typing import Any
 
-from regscore.api.openapi import JSON, Schema, reference, union_of
+from regscore.api.openapi import BINARY, JSON, Schema, reference, union_of
 from regscore.api.problems import MEDIA_TYPE as PROBLEM
 
 _DESCRIPTION = """\
@@ -44,7 +44,10 @@ def _operation(full: Schema, models: "_Models") -> Schema:
         body = models.convert(offered, f"{name.title()}Request", in_request=True)
         operation["requestBody"] = {"required": True, "content": {JSON: {"schema": body}}}
     media_type, content = next(iter(full["responses"]["200"]["content"].items()))
-    reply = models.convert(content["schema"], f"{name.title()}Reply", in_request=False)
+    # A page is a file, since Java's client would parse a string as JSON.
+    reply = (
+        models.convert(content["schema"], f"{name.title()}Reply", in_request=False) if media_type == JSON else BINARY
+    )
     problem = models.convert(reference("Problem"), "Problem", in_request=False)
     operation["responses"] = {
         "200": {"description": "Done", "content": {media_type: {"schema": reply}}},

@@ -98,7 +98,7 @@ def _encode(answer: Answer, text_format: TextFormat | None) -> Response:
         return _json(answer.reply())
     if text_format is None:
         return _json(answer.reply(), _NEGOTIATED_HEADERS)
-    return Response(text_format.render(answer.reply()), headers=_NEGOTIATED_HEADERS, media_type=text_format.media_type)
+    return Response(text_format.render(answer.result), headers=_NEGOTIATED_HEADERS, media_type=text_format.media_type)
 
 
 def _json(reply: Any, headers: Mapping[str, str] | None = None) -> Response:

@@ -30,7 +30,7 @@ JSON = "application/json"
 Schema = dict[str, Any]
 
 _COMPONENT = "#/components/schemas/{model}"
-_BINARY = {"type": "string", "format": "binary"}
+BINARY = {"type": "string", "format": "binary"}
 _SUMMARY = {
     "title": "Summary",
     "description": "Opaque, but for its `format`. Store it unchanged; every later release can merge it.",
@@ -94,20 +94,20 @@ def _name_summaries(schema: Schema) -> None:
 
 def _describe_request(path: str, described: Schema) -> None:
     content: dict[str, Schema] = {}
-    files = {MAIN_PART: _BINARY}
+    files = {MAIN_PART: BINARY}
     if operation := OPERATIONS.get(path.removeprefix("/")):
         models = [reference(request_model(route).__name__) for route in operation.routes]
         offered = {title: {"value": value} for title, value in examples.json_examples()[path].items()}
         content[JSON] = {"schema": models[0] if len(models) == 1 else {"oneOf": models}, "examples": offered}
         parameters = {} if operation is MERGE else parameters_of(*operation.routes)
         fields = Request.of(*operation.routes)
-        files |= {name: _BINARY | {"description": fields[name].meaning} for name in COMPANIONS if name in fields}
+        files |= {name: BINARY | {"description": fields[name].meaning} for name in COMPANIONS if name in fields}
     else:  # The example is text, since Swagger UI cannot prefill a file picker.
         content["text/csv"] = {"schema": {"type": "string"}, "example": examples.CSV_TABLE}
         parameters = Layout.declared
     if parameters:
         content[MULTIPART] = {"schema": {"type": "object", "properties": files, "required": [MAIN_PART]}}
-        content |= {media_type: {"schema": _BINARY} for media_type in MEDIA_TYPES if media_type not in content}
+        content |= {media_type: {"schema": BINARY} for media_type in MEDIA_TYPES if media_type not in content}
     described["parameters"] = [_parameter(name, field) for name, field in parameters.items()]
     described["requestBody"] = {"required": True, "content": content}
     described["security"] = [{}, *({name: []} for name in _KEYS)]

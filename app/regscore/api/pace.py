@@ -7,125 +7,77 @@ be refused in words. The rest is timed here, since ASGI shows neither unfinished
 import asyncio
 import math
 import time
-from typing import Any, cast
-
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from uvicorn import Config
 
 from regscore.api.protocol import HttpProtocol
 from regscore.api.telemetry import record_of
 
-STEP_BYTES = 2**18
 STEP_SECONDS = "regscore.step_seconds"  # a key of the app's lifespan state
 
-_WATCH = "regscore.watch"
 
+class PacedProtocol(HttpProtocol):
+    """Hangs up on a caller that keeps its connection waiting for too long."""
 
-class _Watch:
-    """Hangs up on a caller that keeps one connection waiting for too long."""
+    _timer: asyncio.TimerHandle | None = None
+    _deadline = _rings_at = math.inf
+    _headers_have_begun = False
 
-    transport: asyncio.Transport
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._restart_clock()
 
-    def __init__(self, step_seconds: float, idle_seconds: float) -> None:
-        self._step_seconds, self._idle_seconds = step_seconds, idle_seconds
-        self._timer: asyncio.TimerHandle | None = None
-        self._deadline = self._rings_at = math.inf
-        self.requests = 0  # with pipelining, the next can begin before the last has returned
-        self.headers_have_begun = self.reply_is_held_up = self.has_hung_up = self.is_closed = False
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._headers_have_begun = True
+        self._restart_clock()
 
-    def restart(self) -> None:
-        """Called as the connection starts to wait for something else."""
-        if self.is_closed or (self.requests and not self.reply_is_held_up):
-            self._deadline = math.inf
-            return
-        seconds = self._step_seconds if self.reply_is_held_up or self.headers_have_begun else self._idle_seconds
-        self._deadline = time.monotonic() + seconds
+    def on_headers_complete(self) -> None:
+        super().on_headers_complete()
+        self._headers_have_begun = False
+        self._restart_clock()
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        self._restart_clock()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._restart_clock()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._restart_clock()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        if self._timer is not None:
+            self._timer.cancel()
+
+    def _seconds_allowed(self) -> float:
+        """For what the connection now waits for."""
+        step_seconds: float = self.app_state[STEP_SECONDS]
+        if self.flow.write_paused:
+            return step_seconds
+        if self.running is not None and not self.running.response_complete:
+            return math.inf
+        return step_seconds if self._headers_have_begun else self.timeout_keep_alive
+
+    def _restart_clock(self) -> None:
+        self._deadline = time.monotonic() + self._seconds_allowed()
         # A timer for each change would slow small requests down, so one that rings too early is left to ring.
         if self._deadline < self._rings_at:
             self._set_timer()
-
-    def close(self) -> None:
-        self.is_closed = True
-        if self._timer is not None:
-            self._timer.cancel()
 
     def _set_timer(self) -> None:
         if self._timer is not None:
             self._timer.cancel()
         self._rings_at = self._deadline
-        self._timer = asyncio.get_running_loop().call_later(self._deadline - time.monotonic(), self._ring)
+        self._timer = self.loop.call_later(self._deadline - time.monotonic(), self._ring)
 
     def _ring(self) -> None:
         self._rings_at = math.inf
         if self._deadline <= time.monotonic():
-            self.has_hung_up = True
+            if self.running is not None and not self.running.response_complete:
+                record_of(self.running.scope).code = "stalled_reply"
             self.transport.abort()  # `close` would wait for the caller to read what is buffered
         elif self._deadline < math.inf:
             self._set_timer()
-
-
-class PacedProtocol(HttpProtocol):
-    """Tells a connection's watch what the connection waits for."""
-
-    def __init__(self, config: Config, app_state: dict[str, Any], **others: Any) -> None:
-        self._watch = _Watch(app_state[STEP_SECONDS], config.timeout_keep_alive)
-        super().__init__(config=config, app_state={**app_state, _WATCH: self._watch}, **others)
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._watch.transport = cast(asyncio.Transport, transport)
-        self._watch.restart()
-        super().connection_made(self._watch.transport)
-
-    def data_received(self, data: bytes) -> None:
-        watch = self._watch
-        if not (watch.requests or watch.headers_have_begun):
-            watch.headers_have_begun = True
-            watch.restart()
-        super().data_received(data)
-
-    def pause_writing(self) -> None:
-        self._watch.reply_is_held_up = True
-        self._watch.restart()
-        super().pause_writing()
-
-    def resume_writing(self) -> None:
-        self._watch.reply_is_held_up = False
-        self._watch.restart()
-        super().resume_writing()
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._watch.close()
-        super().connection_lost(exc)
-
-
-class Paced:
-    """ASGI middleware. It tells the connection's watch of each request, and sends a reply step by step."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        watch: _Watch | None = scope.get("state", {}).get(_WATCH)
-        if watch is None:  # under a server other than `regscore serve`
-            return await self._app(scope, receive, send)
-
-        async def send_in_steps(message: Message) -> None:
-            """Given a whole body, the server would copy it to its buffer, and the route would think it delivered."""
-            body = message.get("body", b"")
-            if len(body) > STEP_BYTES:
-                for start in range(0, len(body), STEP_BYTES):
-                    await send({**message, "body": body[start : start + STEP_BYTES], "more_body": True})
-                    await asyncio.sleep(0)  # to learn of a lost connection before the next write
-                message = {**message, "body": b""}
-            await send(message)
-
-        watch.requests += 1
-        watch.headers_have_begun = False
-        watch.restart()
-        try:
-            return await self._app(scope, receive, send_in_steps)
-        finally:
-            watch.requests -= 1
-            watch.restart()
-            if watch.has_hung_up:
-                record_of(scope).code = "stalled_reply"

@@ -1,6 +1,6 @@
 """uvicorn's httptools protocol, with what it lacks: a declined upgrade, a cap on headers, and telling of a lost caller.
 
-This file alone uses uvicorn's internals, which is why pyproject.toml gives uvicorn and httptools an upper bound.
+This file and pace.py use uvicorn's internals, which is why pyproject.toml gives uvicorn and httptools upper bounds.
 """
 
 import httptools
@@ -14,7 +14,7 @@ _INVALID_URL = "The URL is not valid. Percent-encode its spaces and all that is 
 
 class HttpProtocol(HttpToolsProtocol):
     _header_bytes = 0  # received since the last headers ended, or the last piece of a body
-    _running: RequestResponseCycle | None = None
+    running: RequestResponseCycle | None = None  # the request that was started last
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
@@ -62,10 +62,10 @@ class HttpProtocol(HttpToolsProtocol):
             super().on_message_complete()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: ASGI3Application) -> None:
-        self._running = cycle
+        self.running = cycle
         super()._start_asgi_task(cycle, app)
 
     def connection_lost(self, exc: Exception | None) -> None:
         # uvicorn tells the request that was parsed last. With pipelining, an earlier one is at work.
-        self.cycle = self._running or self.cycle
+        self.cycle = self.running or self.cycle
         super().connection_lost(exc)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import orjson
 from fastapi.routing import APIRoute
@@ -40,7 +41,7 @@ class Record:
     code: str | None = None
 
 
-def record_of(scope: Scope) -> Record:
+def record_of(scope: Mapping[str, Any]) -> Record:
     record: Record = scope[_RECORD]
     return record
 

@@ -8,8 +8,7 @@ from contextlib import suppress
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from regscore.api.admission import FREE_BYTES, BodyBudget
-from regscore.api.pace import STEP_BYTES
+from regscore.api.admission import FREE_BYTES, STEP_BYTES, BodyBudget
 from regscore.api.problems import ServiceError
 from regscore.settings import Settings
 

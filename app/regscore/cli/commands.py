@@ -142,8 +142,8 @@ def catalog(as_json: bool) -> int:
 def serve(**settings: Any) -> int:
     """Run the HTTP service.
 
-    Each flag is also an environment variable: --max-body-bytes is REGSCORE_MAX_BODY_BYTES. The API key is set by
-    REGSCORE_API_KEY alone.
+    Each flag is also an environment variable: --max-body-bytes is REGSCORE_MAX_BODY_BYTES. The API keys are set by
+    REGSCORE_API_KEY and REGSCORE_PREVIOUS_API_KEY alone.
 
     \b
     Example:

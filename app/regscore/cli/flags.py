@@ -118,6 +118,8 @@ SETTINGS = (
     one("--port", "PORT", "Default: 8000."),
     one("--workers", "N", "Worker processes. Default: 1."),
     click.option("--access-log/--no-access-log", default=None, help="Log a JSON line for each request. Default: on."),
+    one("--cors-origins", "ORIGINS", "Origins, parted by commas, whose pages may call. Default: none."),
+    one("--root-path", "PATH", "A path prefix that the proxy does not strip."),
     one("--body-timeout", "SECONDS", "How long the headers, or 256 KiB of a body or reply, may take."),
     one("--max-body-bytes", "N", "Bytes in a body, after decompression too."),
     one("--max-values", "N", "Numbers and labels in a request."),

@@ -19,6 +19,7 @@ from regscore.readers.tables.read_job import OPENS_RECORDS, ReadJob
 from regscore.readers.tables.table import AnyTable
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
+from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.fields import DATA_FIELDS, Layout, Request
 from regscore.schemas.limits import Limits
 from regscore.schemas.replies import TableOutline
@@ -37,6 +38,7 @@ class Document:
             if route_of(()) is Route.merge:
                 return Input(self._as_merge(limits))
             if (fields := self.as_request(limits)) is not None:
+                fields = without_empty_fields(fields)
                 route = route_of(fields)
                 return Input(parse_request(route, fields | self._options_over_json(route), limits))
 
@@ -60,7 +62,9 @@ class Document:
     def _as_merge(self, limits: Limits) -> Request:
         text = self._text()
         fields, summaries = cut_out_summaries(text, limits) or (read_json(text, limits, in_pieces=False), None)
-        request = parse_request(Route.merge, fields | self._options_over_json(Route.merge), limits)
+        request = parse_request(
+            Route.merge, without_empty_fields(fields) | self._options_over_json(Route.merge), limits
+        )
         return request if summaries is None else request.changed(summaries=summaries)
 
     def _text(self) -> bytes:
