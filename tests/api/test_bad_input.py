@@ -58,7 +58,6 @@ INF, LONG = float("inf"), "é\x1b" * 50_000
         ({"metrics": ["tweedie_deviance@0.5"]}, "invalid_parameter", "metrics", 0, "1 or more"),
         ({"metrics": ["adjusted_r2@1.5"]}, "invalid_parameter", "metrics", 0, "whole number"),
         ({"metrics": ["mae@2"]}, "invalid_parameter", "metrics", 0, "no parameter"),
-        ({"metrics": []}, "invalid_value", "metrics", None, "at least 1"),
         ({"metrics": "mae"}, "invalid_value", "metrics", None, "list"),
         ({"missing": "skip"}, "invalid_value", "missing", None, "'drop'"),
         ({"confidence": 95}, "invalid_value", "confidence", None, "less than 1"),

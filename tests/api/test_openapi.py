@@ -61,7 +61,7 @@ def test_each_example_runs_as_it_stands(client, path, example):
     assert client.post(path, json=example).status_code == 200
 
 
-def test_replies_hold_no_enum_and_no_union_but_number_or_null():
+def test_replies_hold_no_enum_that_may_grow_and_no_union_but_number_or_null():
     def schemas_in(node):
         if isinstance(node, dict):
             yield node
@@ -73,7 +73,8 @@ def test_replies_hold_no_enum_and_no_union_but_number_or_null():
     replies = list(
         schemas_in([each["responses"] for methods in DOCUMENT["paths"].values() for each in methods.values()])
     )
-    assert not any({"enum", "const", "oneOf"} & schema.keys() for schema in replies)
+    assert not any({"const", "oneOf"} & schema.keys() for schema in replies)
+    assert {schema["enum"][0] for schema in replies if "enum" in schema} == {"pass", "better", "switch"}
     assert {json.dumps(schema["anyOf"]) for schema in replies if "anyOf" in schema} == {
         '[{"type": "number"}, {"type": "null"}]'
     }

@@ -33,7 +33,7 @@ def test_the_log_has_one_line_a_request_and_no_data(server):
     wait_until(lambda: "logged-2" in server.log())
 
     (line,) = (json.loads(line) for line in server.log().splitlines() if "logged-1" in line)
-    assert line.keys() == {"time", "request_id", "method", "route", "status", "code", "rows", "duration_ms"}
+    assert " ".join(line) == "time request_id trace_id method route status code rows duration_ms"
     assert (line["method"], line["route"], line["status"], line["code"]) == ("POST", "/evaluate", 422, "not_a_number")
     assert "secret" not in server.log()
     assert "987654.25" not in server.log()

@@ -1,12 +1,14 @@
 import os
-import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import socket
+import subprocess
+from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
-import httpx2
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.programs import require
+from tests.serving import free_port, serving, wait_until
 
 # Without these, Chromium calls its maker's hosts at every start.
 _QUIET = (
@@ -14,6 +16,14 @@ _QUIET = (
     "--disable-sync"
 )
 _PREFIX = "/tools/regscore"
+_NGINX = """
+daemon off; master_process off; pid nginx.pid; events {{}}
+http {{
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    server {{ listen 127.0.0.1:{port}; location {prefix}/ {{ proxy_pass {target}; }} }}
+}}
+"""
 # The path of an ordinary Firefox, to run these tests in it through WebDriver BiDi. Firefox 157 works with
 # Playwright 1.60, and lacks a command that Playwright 1.66 sends. No event tells of a download or an aborted request
 # there, so leave those tests out: -k 'not (download or saved or aborts)'.
@@ -24,10 +34,7 @@ _FIREFOX = os.environ.get("TEST_FIREFOX")
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=60_000)
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None and _FIREFOX is None:
-        give_up = pytest.fail if os.environ.get("REQUIRE_BROWSER") == "1" else pytest.skip
-        give_up("there is no chromium on PATH")
+    chromium = None if _FIREFOX else require("chromium", "chromium-browser")
     with sync_playwright() as playwright:
         if _FIREFOX:
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=_FIREFOX)
@@ -62,30 +69,33 @@ def page(visit, server):
     return visit(server.url)
 
 
-@pytest.fixture(params=["direct", "behind a prefix"])
-def base(request, server):
-    """The server's address: its own, or that of a proxy which strips a path prefix and tells the server nothing."""
-    if request.param == "direct":
-        yield server.url
-        return
+@contextmanager
+def behind_nginx(target, folder):
+    """nginx strips the prefix if the target ends in a slash."""
+    port = free_port()
+    (folder / "nginx.conf").write_text(_NGINX.format(port=port, prefix=_PREFIX, target=target))
 
-    class Proxy(BaseHTTPRequestHandler):
-        def forward(self):
-            if not self.path.startswith(f"{_PREFIX}/"):
-                self.send_error(404)
-                return
-            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            headers = httpx2.Headers(self.headers.items())
-            reply = server.client.request(self.command, self.path.removeprefix(_PREFIX), content=body, headers=headers)
-            self.send_response_only(reply.status_code)
-            for name, value in reply.headers.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(reply.content)
+    def is_up():
+        assert nginx.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
 
-        do_GET = do_POST = forward  # noqa: N815
+    with subprocess.Popen([require("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as nginx:
+        try:
+            wait_until(is_up)
+            yield f"http://127.0.0.1:{port}{_PREFIX}"
+        finally:
+            nginx.terminate()
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
-        threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{proxy.server_port}{_PREFIX}"
-        proxy.shutdown()
+
+@pytest.fixture(params=["direct", "a stripped prefix", "an unstripped prefix"])
+def base(request, server, tmp_path):
+    """The server's address: its own, or one behind nginx."""
+    with ExitStack() as stack:
+        if request.param == "direct":
+            yield server.url
+        elif request.param == "a stripped prefix":
+            yield stack.enter_context(behind_nginx(f"{server.url}/", tmp_path))
+        else:
+            prefixed = stack.enter_context(serving(root_path=_PREFIX))
+            yield stack.enter_context(behind_nginx(prefixed.url, tmp_path))

@@ -36,3 +36,18 @@ def test_the_example_runs_before_and_after_a_table_goes_through_the_file_picker(
     expect(execute(operation)).to_contain_text('"mae": 2.5')
     operation.get_by_label("Request content type").select_option("application/json")
     expect(execute(operation)).to_contain_text('"mse": 0.375')
+
+
+def test_evaluate_opens_on_its_json_body_and_shows_the_parameters_for_a_table_alone(page):
+    operation = try_out(open_docs(page), "/evaluate")
+    expect(operation.locator("textarea")).to_be_visible()
+    column = operation.get_by_placeholder("sample_weight")
+    expect(column).to_be_hidden()
+
+    operation.get_by_label("Request content type").select_option("multipart/form-data")
+    column.fill("weight")
+    assert operation.locator("input[type=file]").first.bounding_box()["y"] < column.bounding_box()["y"]
+    expect(execute(operation)).to_contain_text("The form has no file")
+
+    operation.get_by_label("Request content type").select_option("application/json")
+    expect(execute(operation)).to_contain_text('"mse": 0.375')

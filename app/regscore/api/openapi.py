@@ -20,8 +20,8 @@ Scores regression models: how good a model is, where it fails, whether it beats 
 
 Post `y_true` and `y_pred` to `/evaluate`. A metric that has no value is `null` with a reason, never a stand-in number.
 
-With **JSON**, the options go in the body. With a **table** (choose `multipart/form-data` for a file picker), the query
-parameters name its columns and hold the options.
+With **JSON**, the options go in the body. With a **table**, the query parameters name its columns and hold the
+options: choose `multipart/form-data` to see them, below a file picker.
 
 Scores also come as CSV, Markdown or Prometheus text, for an `Accept` header that names one of these and not JSON.
 """

@@ -38,7 +38,7 @@ class Document:
             if route_of(()) is Route.merge:
                 return Input(self._as_merge(limits))
             if (fields := self.as_request(limits)) is not None:
-                fields = without_empty_fields(fields)
+                fields = without_empty_fields(fields, route_of(()), route_of(fields))
                 route = route_of(fields)
                 return Input(parse_request(route, fields | self._options_over_json(route), limits))
 
@@ -62,9 +62,8 @@ class Document:
     def _as_merge(self, limits: Limits) -> Request:
         text = self._text()
         fields, summaries = cut_out_summaries(text, limits) or (read_json(text, limits, in_pieces=False), None)
-        request = parse_request(
-            Route.merge, without_empty_fields(fields) | self._options_over_json(Route.merge), limits
-        )
+        fields = without_empty_fields(fields, Route.merge)
+        request = parse_request(Route.merge, fields | self._options_over_json(Route.merge), limits)
         return request if summaries is None else request.changed(summaries=summaries)
 
     def _text(self) -> bytes:

@@ -1,4 +1,4 @@
-// Swagger UI, with two of its habits mended.
+// Swagger UI, with three of its habits mended.
 
 /** It saves a reply that it shows as plain text, whatever its type. An attachment keeps its type and its name. */
 const saveReportAsPage = (ResponseBody, { React }) =>
@@ -17,6 +17,12 @@ const startFromExample = (setRequestContentType, { oas3Actions, oas3Selectors })
   return done;
 };
 
+/** It keeps the parameters that were typed for a table, and would send them with JSON too. */
+const requestInterceptor = (request) => {
+  if (request.headers["Content-Type"] === "application/json") request.url = request.url.split("?")[0];
+  return request;
+};
+
 const mended = () => ({
   wrapComponents: { responseBody: saveReportAsPage },
   statePlugins: { oas3: { wrapActions: { setRequestContentType: startFromExample } } },
@@ -25,4 +31,4 @@ const mended = () => ({
 // Every address is relative to this page, so that it works behind any path prefix.
 const servers = [{ url: new URL(".", location.href).href.replace(/\/$/, "") }];
 const spec = { ...(await (await fetch("openapi.json")).json()), servers };
-SwaggerUIBundle({ dom_id: "#swagger-ui", spec, plugins: [mended], deepLinking: true, validatorUrl: null });
+SwaggerUIBundle({ dom_id: "#swagger-ui", spec, plugins: [mended], requestInterceptor, deepLinking: true, validatorUrl: null });
