@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from regscore.settings import Settings
 from tests.examples.running import blocks, console_steps, shell, text_of
@@ -57,7 +58,10 @@ def test_the_python_example_runs(capsys):
 
 def test_the_docs_list_each_setting_with_its_default():
     listed = dict(re.findall(r"^\| `REGSCORE_(\w+)` \| (\S+) \|", text_of("docs/deployment.md"), re.MULTILINE))
-    assert listed == {name.upper(): str(field.default).lower() for name, field in Settings.model_fields.items()}
+    assert listed == {
+        name.upper(): "none" if field.default in ((), "") else str(field.default).lower()
+        for name, field in Settings.model_fields.items()
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -68,3 +72,15 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_command_for_a_textfile_collector_labels_every_series(client, boston, tmp_path):
+    reply = client.post("/evaluate", json=boston | {"gates": ["mae<1"]}, headers={"Accept": "text/plain;version=0.0.4"})
+    (tmp_path / "eta.prom").write_text(reply.text)
+    (tmp_path / "textfiles").mkdir()
+    shell(blocks("docs/outputs.md", "sh")[-1], tmp_path)
+    before, after = (
+        [sample for family in text_string_to_metric_families(text) for sample in family.samples]
+        for text in (reply.text, (tmp_path / "textfiles/eta.prom").read_text())
+    )
+    assert after == [sample._replace(labels=sample.labels | {"check": "eta"}) for sample in before] != []

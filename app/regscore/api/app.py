@@ -12,7 +12,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.middleware.errors import ServerErrorMiddleware
-from starlette.types import Lifespan
+from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 
 from regscore.api.data_requests import DataRequests
 from regscore.api.openapi import DESCRIPTION, full_document
@@ -37,7 +37,6 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
         title="regscore",
         version=version("regscore"),
         description=DESCRIPTION,
-        root_path=settings.root_path,
         lifespan=lifespan,
         openapi_url=None,  # the router serves the documents and Swagger UI
         redirect_slashes=False,
@@ -69,10 +68,22 @@ def _middleware(settings: Settings, meters: Meters) -> list[Middleware]:
     return [
         Middleware(Telemetry, meters, settings.access_log),
         Middleware(CloseIfUnread, settings.body_timeout),
+        *([Middleware(_under_prefix, settings.root_path)] if settings.root_path else []),
         *([cors] if settings.cors_origins else []),
         # FastAPI's own is outside all of these, so its 500 would lack their headers.
         Middleware(ServerErrorMiddleware, handle_error),
     ]
+
+
+def _under_prefix(app: ASGIApp, prefix: str) -> ASGIApp:
+    """uvicorn's `root_path` is for a proxy that strips it. Probes may still leave it out."""
+
+    async def route_without_prefix(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path", "").startswith(f"{prefix}/"):
+            scope["root_path"] = prefix
+        await app(scope, receive, send)
+
+    return route_without_prefix
 
 
 def _answer_head_as_get(app: FastAPI) -> None:

@@ -121,7 +121,6 @@ async def swagger_ui() -> Response:
     return HTMLResponse((_PAGES / "docs.html").read_bytes())
 
 
-# These are no mounts, since a mount finds no file for a caller who leaves out the root path.
 @router.get("/pages/{name}", include_in_schema=False)
 async def page_file(name: str, request: Request) -> Response:
     return await _PAGE_FILES.get_response(name, request.scope)

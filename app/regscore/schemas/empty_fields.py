@@ -24,7 +24,7 @@ def _without_empty(fields: Mapping[str, Any], routes: tuple[Route, ...]) -> dict
     for name, value in fields.items():
         kind = DATA_FIELDS.get(name)
         if kind is Kind.table and type(value) is dict:
-            value = _without_empty(value, routes)
+            value = _without_empty(value, tuple(Route))  # a client has one class for the truth of all routes
         elif kind is Kind.models and type(value) is dict:
             value = {key: _without_empty(each, routes) if type(each) is dict else each for key, each in value.items()}
         is_absent = value == {} or (value == [] and (kind in (None, Kind.table) or _has_rows(fields)))

@@ -1,4 +1,4 @@
-// Swagger UI, with three of its habits mended.
+// Swagger UI, with some of its habits mended.
 
 /** It saves a reply that it shows as plain text, whatever its type. An attachment keeps its type and its name. */
 const saveReportAsPage = (ResponseBody, { React }) =>
@@ -31,4 +31,6 @@ const mended = () => ({
 // Every address is relative to this page, so that it works behind any path prefix.
 const servers = [{ url: new URL(".", location.href).href.replace(/\/$/, "") }];
 const spec = { ...(await (await fetch("openapi.json")).json()), servers };
+// For a missing file it would only tint the picker. The service says what is wrong.
+for (const { post } of Object.values(spec.paths)) delete post?.requestBody.content["multipart/form-data"]?.schema.required;
 SwaggerUIBundle({ dom_id: "#swagger-ui", spec, plugins: [mended], requestInterceptor, deepLinking: true, validatorUrl: null });
