@@ -26,7 +26,7 @@ INF, LONG = float("inf"), "é\x1b" * 50_000
         ({"y_pred": [[[1]], [[2]], [[4]]]}, "not_a_number", "y_pred", 0, "y_pred[0][0] is an array"),
         ({"y_true": [], "y_pred": []}, "empty_array", "y_true", None, "at least one row"),
         ({"y_true": [[], []]}, "empty_array", "y_true", None, "no numbers"),
-        ({"y_pred": [1, None, 3]}, "missing_value", "y_pred", 1, "y_pred[1] is missing. Set missing to 'drop'"),
+        ({"y_pred": [1, None, 3]}, "missing_value", "y_pred", 1, "y_pred[1] is missing. Use missing=drop"),
         (ROWS | {"y_true": [[1, 2], [3, 4], [5, float("nan")]]}, "missing_value", "y_true", 2, "y_true[2][1]"),
         ({"y_pred": [None] * 3, "missing": "drop"}, "no_rows", None, None, "3 rows"),
         ({"y_true": [1, 2, -INF], "missing": "drop"}, "infinite_value", "y_true", 2, "infinite"),

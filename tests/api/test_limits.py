@@ -72,7 +72,7 @@ def test_the_resamples_that_would_fit_do_fit(limited):
     request = as_lists(regression(100)) | {"confidence": 0.95}
     refused = limited.client.post("/evaluate", json=request)
     assert_refused(refused, "max_resampling_work")
-    fitting = int(re.search(r"(\d+) resamples would fit", refused.json()["detail"])[1])
+    fitting = int(re.search(r"resamples=(\d+)", refused.json()["detail"])[1])
     assert "intervals" in limited.client.post("/evaluate", json=request | {"resamples": fitting}).json()
     assert_refused(limited.client.post("/evaluate", json=request | {"resamples": fitting + 1}), "max_resampling_work")
 

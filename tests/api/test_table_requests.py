@@ -76,7 +76,7 @@ def test_gzip_and_a_declared_charset_apply_to_tables(client):
         ("missing=drop&missing=error", "2 times"),
         ("models=a&models=b", "/compare"),
         ("sample_weight=w", "Column 'w', row 5 is negative"),
-        ("y_pred=late", "Column 'late', row 4 is missing. Set missing to 'drop'"),
+        ("y_pred=late", "Column 'late', row 4 is missing. Use missing=drop"),
     ],
 )
 def test_a_fault_is_named_in_the_tables_own_terms(client, query, words):

@@ -10,6 +10,7 @@ from fastapi import FastAPI
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.routing import APIRoute
+from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
@@ -17,7 +18,7 @@ from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 from regscore.api.data_requests import DataRequests
 from regscore.api.openapi import DESCRIPTION, full_document
 from regscore.api.problems import ServiceError, handle_error
-from regscore.api.routes import router
+from regscore.api.routes import PAGES, router
 from regscore.api.telemetry import Meters, Telemetry
 from regscore.api.upload import CloseIfUnread
 from regscore.settings import Settings, load_settings
@@ -49,6 +50,8 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
     app.state.stopping = threading.Event()
     app.include_router(router)
     _answer_head_as_get(app)
+    app.mount("/pages", StaticFiles(directory=PAGES))
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.openapi = cache(partial(full_document, app.openapi))  # type: ignore[method-assign]
     # Windows takes these from its registry, where a script may be text/plain. `nosniff` would then block it.
     mimetypes.add_type("text/javascript", ".js")

@@ -9,7 +9,6 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
-from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from regscore.api.client_document import client_document
@@ -20,9 +19,7 @@ from regscore.pipeline import operations
 from regscore.schemas.replies import Catalog, Comparison, Evaluation, Health, MergedEvaluation, TableOutline
 from regscore.service.catalog import describe_metrics
 
-_PAGES = Path(__file__).parent / "pages"
-_PAGE_FILES = StaticFiles(directory=_PAGES)
-_SWAGGER_FILES = StaticFiles(packages=[("fastapi_offline", "static")])
+PAGES = Path(__file__).parent / "pages"
 
 router = APIRouter(generate_unique_id_function=lambda route: route.name)
 
@@ -113,19 +110,9 @@ def _under_root_path(document: dict[str, Any], request: Request) -> Response:
 
 @router.get("/", include_in_schema=False)
 async def upload_page() -> Response:
-    return HTMLResponse((_PAGES / "index.html").read_bytes())
+    return HTMLResponse((PAGES / "index.html").read_bytes())
 
 
 @router.get("/docs", include_in_schema=False)
 async def swagger_ui() -> Response:
-    return HTMLResponse((_PAGES / "docs.html").read_bytes())
-
-
-@router.get("/pages/{name}", include_in_schema=False)
-async def page_file(name: str, request: Request) -> Response:
-    return await _PAGE_FILES.get_response(name, request.scope)
-
-
-@router.get("/swagger/{name}", include_in_schema=False)
-async def swagger_file(name: str, request: Request) -> Response:
-    return await _SWAGGER_FILES.get_response(name, request.scope)
+    return HTMLResponse((PAGES / "docs.html").read_bytes())
