@@ -12,6 +12,7 @@ from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.formats.json_table import is_request, is_table
 from regscore.readers.join.tables import Reader, with_history, with_truth
 from regscore.readers.json_body import cut_out_summaries, read_json
+from regscore.readers.long_tables import WideTable
 from regscore.readers.many_tables import passing_over_empty
 from regscore.readers.reading import outline_table, read_table
 from regscore.readers.requests import TableRequest
@@ -20,7 +21,7 @@ from regscore.readers.tables.table import AnyTable
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
 from regscore.schemas.empty_fields import without_empty_fields
-from regscore.schemas.fields import DATA_FIELDS, Layout, Request
+from regscore.schemas.fields import DATA_FIELDS, LONG_OPTIONS, Layout, Request
 from regscore.schemas.limits import Limits
 from regscore.schemas.replies import TableOutline
 from regscore.schemas.requests import parse_layout, parse_parameters, parse_request
@@ -92,6 +93,8 @@ def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, 
     read = partial(_read_or_no_rows, read)
     others = {name: partial(_read_or_no_rows, reader) for name, reader in companions.items()}
     table = with_truth(asked, read, others["truth"]) if "truth" in others else read(asked)
+    if not asked.choice.keys().isdisjoint(LONG_OPTIONS):
+        table = WideTable(table, asked.options.get("duplicates"), limits)
     if "history" in others:
         table = with_history(asked, table, others["history"])
     return Input(asked.fill(table.fields, limits), table.notes, table.columns, table)

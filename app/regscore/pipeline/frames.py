@@ -24,11 +24,11 @@ from regscore.readers.tables.long_format import watch_for_long_format
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch, Table
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import empty_table
-from regscore.schemas.fields import COMPANIONS, DATA_FIELDS
+from regscore.readers.tables.where import RULE_OPTIONS, empty_table
+from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, LONG_OPTIONS
 from regscore.schemas.limits import Limits
 
-_OPTIONS_ON_COLUMNS = ("baseline", "by", "duplicates", "tensor", "truth_id", "truth_where", "where")
+_OPTIONS_ON_COLUMNS = ("baseline", "by", "duplicates", "tensor", "truth_id", *RULE_OPTIONS, *LONG_OPTIONS.values())
 
 
 @dataclass(frozen=True)

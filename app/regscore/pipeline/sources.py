@@ -50,6 +50,8 @@ class Input:
         error = error if self.join is None else self.join.as_sent(error)
         if self.places is None:
             return error
+        if error.code == "duplicate_id" and (cause := dict(self.notes).get("possible_long_format")):
+            return InputError(error.code, cause, error.field, error.index)  # To choose among them would be wrong.
         detail = f"{self.places.place(error.field, error.index, error.output)} {error.problem}"
         return InputError(error.code, detail, error.field, error.index)
 

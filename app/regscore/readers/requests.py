@@ -1,6 +1,7 @@
 """What is asked of a table, and the request that its columns fill."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,13 +11,14 @@ import polars as pl
 
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option
+from regscore.core.metrics.catalog import asks_for_all, parse_measure
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_columns
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch, Table, as_feature
 from regscore.readers.tables.table_format import TableFormat
 from regscore.readers.tables.where import RULE_OPTIONS, empty_table
 from regscore.schemas.declaration import Route
-from regscore.schemas.fields import UNLISTED, Layout, Request
+from regscore.schemas.fields import BASIC_METRICS, LONG_OPTIONS, UNLISTED, Layout, Request
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.requests import ColumnChoice, parse_parameters, parse_request, y_pred_without_variant
 
@@ -37,6 +39,13 @@ class TableRequest:
         has_models = compares_columns or (route is Route.summarize and "models" in parameters)
         if has_models and "y_pred" in parameters:
             raise y_pred_without_variant()
+        for name in parameters.keys() & LONG_OPTIONS.values():
+            if "id" not in parameters:
+                detail = f"{option(name)} needs {option('id')}: the columns that tell one forecast from another."
+                raise InputError("missing_field", detail, "id")
+            if rivals := parameters.keys() & {*LONG_OPTIONS.values(), "quantiles", "samples"} - {name}:
+                detail = f"{option(name)} takes the place of {option(min(rivals))}. Leave one out."
+                raise InputError("conflicting_options", detail, name)
         return cls(route, *parse_parameters(route, parameters), ("y_true", "models" if has_models else "y_pred"))
 
     def for_side(self, choice: ColumnChoice, needs: Sequence[str], **rules: Sequence[str] | None) -> Self:
@@ -49,8 +58,16 @@ class TableRequest:
             if getattr(self.layout, name) and not self.is_side:
                 detail = f"{option(name)} needs {option('truth')}. Give it, or leave {option(name)} out."
                 raise InputError("missing_field", detail, "truth")
-        job = ReadJob(content, table_format or TableFormat.json, self.layout, self.choice, limits, self.needs)
+        table_format, reads_point = table_format or TableFormat.json, self._reads_point()
+        job = ReadJob(content, table_format, self.layout, self.choice, limits, self.needs, reads_point)
         return job.with_own_options() if self.is_side else job
+
+    def _reads_point(self) -> bool:
+        """What is no metric is refused later."""
+        with suppress(InputError, TypeError):
+            names = [str(name) for name in self.options.get("metrics", BASIC_METRICS)]
+            return any(not asks_for_all(name) and parse_measure(name).metric.reads == "point" for name in names)
+        return True
 
     def fill(self, fields: Mapping[str, Any], limits: Limits) -> Request:
         """The request, with a table's columns as its data."""

@@ -21,6 +21,7 @@ _WARNINGS = (
     "autocorrelated_errors",
     "persistent_errors",
     "repeated_rows",
+    "possible_long_format",
 )
 _MOST_WARNINGS = _MOST_WORST_GROUPS = 3
 _NEAR_ZERO = 0.05  # of R²

@@ -34,6 +34,7 @@ class Kind(Enum):
     label_lists = auto()  # named after their columns, as models are
     models = auto()
     quantiles = auto()  # each column has its level before it
+    samples = auto()  # a column for each draw
     features = auto()  # named columns, each of numbers or of labels
     named_numbers = auto()
     ids = auto()  # a column for each part of a key
@@ -96,6 +97,7 @@ class Field:
             Kind.numbers: "A column for each output.",
             Kind.features: "`*` is each column with no other role.",
             Kind.quantiles: "Each is written `0.1:COLUMN`.",
+            Kind.samples: "A column for each draw.",
             Kind.models: "A column for each, the baseline first.",
         }
         sentences = [self.meaning, columns.get(self.kind, "")]

@@ -32,7 +32,7 @@ ANY = Scope(tuple(Route), "")
 GATING = Scope(
     (Route.evaluate, Route.compare, Route.merge), "Give gates to merge, and list their metrics in `metrics` here."
 )
-UNLISTED = Scope((), "It follows from `by` or `duplicates`.")
+UNLISTED = Scope((), "It follows from an option that names a column.")
 MERGING = Scope((Route.merge,), f"To score summaries, use {messages.route('merge')}.")
 
 
@@ -56,6 +56,9 @@ class Request(Fields):
     y_upper: "Floats | None" = data(ROWS, Kind.numbers, "The upper ends of prediction intervals.", of_model=True)
     quantiles: "dict[str, Floats] | None" = data(
         ROWS, Kind.quantiles, "Predicted quantiles. With no y_pred, that at 0.5 stands for it.", of_model=True
+    )
+    samples: "Floats | None" = data(
+        ROWS, Kind.samples, "Draws from each predicted distribution. With no y_pred, their median is it.", of_model=True
     )
     groups: "dict[str, Labels] | None" = data(
         ROWS, Kind.label_lists, "Labels whose groups are scored too. Each list slices the rows on its own."
@@ -87,6 +90,8 @@ class Request(Fields):
     by_numbers: "dict[str, Floats] | None" = data(UNLISTED, Kind.named_numbers, "A table's columns that `by` bins.")
     by_labels: "dict[str, Labels] | None" = data(UNLISTED, Kind.label_lists, "A table's other columns in `by`.")
     by_times: Any = data(UNLISTED, Kind.features, "The labels that `by` cuts into periods, read as times.")
+    level_of_row: "Labels | None" = data(UNLISTED, Kind.labels, "The column that `quantile_level` names.")
+    draw_of_row: "Labels | None" = data(UNLISTED, Kind.labels, "The column that `sample_id` names.")
     summaries: list[dict[str, Any]] = option(
         MERGING, REQUIRED, "Replies of /summarize, or the `summary` of a merge.", min_length=1
     )
@@ -208,11 +213,18 @@ class Layout(Fields):
     truth_where: list[Name] | None = option(
         ROWS, None, "Rules for the truth alone. There, `where` passes over their columns.", "RULE", max_length=100
     )
+    quantile_level: Name | None = option(
+        ROWS, None, "For a table with a row for each quantile of a forecast: the column of the levels.", "COLUMN"
+    )
+    sample_id: Name | None = option(
+        ROWS, None, "For a table with a row for each draw of a forecast: the column that tells them apart.", "COLUMN"
+    )
     tensor: Name | None = option(ROWS, None, "The tensor or key to read, where a server's reply has several.")
 
 
 DATA_FIELDS = {name: each.kind for name, each in Request.declared.items() if each.kind is not None}
 COMPANIONS = tuple(name for name, kind in DATA_FIELDS.items() if kind is Kind.table)
+LONG_OPTIONS = {"level_of_row": "quantile_level", "draw_of_row": "sample_id"}  # by the field that each fills
 MODEL_FIELDS = tuple(name for name, each in Request.declared.items() if each.of_model)
 LIST_OPTIONS = frozenset(
     name for name, each in Request.of(*ROWS.routes).items() if each.is_list and name not in DATA_FIELDS

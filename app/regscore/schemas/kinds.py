@@ -21,7 +21,7 @@ from regscore.schemas.limits import Limits
 
 MOST_NAMED_LISTS = 100
 
-_MOST_COLUMNS = 1_000
+MOST_COLUMNS = 1_000
 
 
 class _Form(NamedTuple):
@@ -53,10 +53,10 @@ def _label_lists(value: Any, field: str, limits: Limits | None) -> dict[str, Any
 
 
 def _quantiles(value: Any, field: str, _: Limits | None) -> dict[str, Any]:
-    if not isinstance(value, Mapping) or not 0 < len(value) <= _MOST_COLUMNS:
-        detail = f'must map from 1 to {_MOST_COLUMNS:,} levels to their predictions, as in {{"0.1": [1], "0.9": [3]}}.'
+    if not isinstance(value, Mapping) or not 0 < len(value) <= MOST_COLUMNS:
+        detail = f'must map from 1 to {MOST_COLUMNS:,} levels to their predictions, as in {{"0.1": [1], "0.9": [3]}}.'
         raise InputError("invalid_type", f"{shortened(field)} {detail}", field)
-    by_level = {_level(str(level), field): values for level, values in value.items()}
+    by_level = {parse_level(str(level), field): values for level, values in value.items()}
     if len(by_level) < len(value):
         raise InputError("invalid_value", f"{shortened(field)} has a level twice. Give each once.", field)
     return {level: read_numbers(values, f"{field}.{level}") for level, values in by_level.items()}
@@ -67,23 +67,22 @@ def level_and_column(choice: str) -> tuple[str, str]:
     if not colon:
         detail = f"{quoted(choice)} needs a level before the column's name, as in 0.1:p10."
         raise InputError("invalid_value", detail, "quantiles")
-    return _level(level, "quantiles"), column
+    return parse_level(level, "quantiles"), column
 
 
-def _level(written: str, field: str) -> str:
+def parse_level(written: str, field: str) -> str:
     """In one spelling."""
-    level = as_level(float(written)) if re.fullmatch(NUMBER_PATTERN, written.strip()) else 0
-    if not 0 < level < 1:
-        raise InputError("invalid_value", f"{quoted(written)} is not a level. Give a fraction, such as 0.9.", field)
-    return str(level)
+    level = as_level(float(written)) if re.fullmatch(NUMBER_PATTERN, written.strip()) else -1
+    if not 0 <= level <= 1:
+        detail = f"{quoted(written)} is not a level. Give a fraction between 0 and 1, such as 0.9."
+        raise InputError("invalid_value", detail, field)
+    return str(level + 0.0)
 
 
 def _features(value: Any, field: str, _: Limits | None) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         raise InputError("invalid_type", f'{field} must map names to columns, as in {{"age": [61, 35]}}.', field)
-    return {
-        name: _feature(column, f"{field}.{name}") for name, column in _named(value, field, 1, _MOST_COLUMNS).items()
-    }
+    return {name: _feature(column, f"{field}.{name}") for name, column in _named(value, field, 1, MOST_COLUMNS).items()}
 
 
 def _feature(column: Any, field: str) -> Any:
@@ -161,6 +160,9 @@ _FORMS = {
         "Numbers, or rows with a number for each output. `null` is a missing value.",
     ),
     Kind.weights: _Form(lambda value, field, _: read_numbers(value, field), _FLAT),
+    Kind.samples: _Form(
+        lambda value, field, _: read_numbers(value, field), _NUMBERS[1], "For each truth, a row of equally many draws."
+    ),
     Kind.labels: _Form(lambda value, field, _: read_labels(value, field), _LABELS, "A label for each row."),
     Kind.label_lists: _Form(
         _label_lists,
@@ -185,5 +187,5 @@ _FORMS = {
 _FORMS[Kind.models] = _Form(
     _models,
     {**_named_arrays({"anyOf": [_object_of(MODEL_FIELDS) | {"x-name": "Prediction"}, *_NUMBERS]}), "minProperties": 2},
-    "By name: numbers shaped like y_true, or an object that also holds the model's own bounds or quantiles.",
+    "By name: numbers shaped like y_true, or an object that also holds the model's own bounds, quantiles or samples.",
 )

@@ -14,7 +14,15 @@ from regscore.core.messages import option, quoted
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.cells import time_cells
 from regscore.schemas.declaration import Field, Route
-from regscore.schemas.fields import DATA_FIELDS, Layout, Request, latest_column, parameters_of
+from regscore.schemas.fields import (
+    DATA_FIELDS,
+    LONG_OPTIONS,
+    MODEL_FIELDS,
+    Layout,
+    Request,
+    latest_column,
+    parameters_of,
+)
 from regscore.schemas.kinds import in_json
 from regscore.schemas.limits import Limits
 from regscore.schemas.validation import Schema, refuse_unknown, validate
@@ -84,7 +92,7 @@ def _check_together(route: Route, request: Request) -> None:
         detail = f"{option('variant')} takes the place of {option('models')}. Leave one out."
         raise InputError("conflicting_options", detail, "variant")
     for name in ("y_true", "models" if "baseline" in given and "variant" not in given else "y_pred"):
-        if name not in given and not (name == "y_pred" and "quantiles" in given):
+        if name not in given and (name != "y_pred" or given.isdisjoint(MODEL_FIELDS)):
             raise InputError("missing_field", f"{option(name)} is required.", name)
     for name, needed in _NEEDS:
         if name in given and needed not in given and not _is_default(request, name):
@@ -133,6 +141,7 @@ def parse_parameters(route: Route, given: Mapping[str, Sequence[str]]) -> Parame
     valid = _from_text(options)
     if latest := latest_column(valid.get("duplicates")):
         choice["revision"] = [latest]
+    choice |= {field: layout[name] for field, name in LONG_OPTIONS.items() if name in layout}
     # What `by` names is a column, unless the request has a field of that name.
     fields = {"y_true", "y_pred", *(name for name in choice if not DATA_FIELDS[name].takes_several_columns)}
     cuts = [part for written in valid.get("by", ()) for part in crossed_parts(written)]

@@ -30,7 +30,8 @@ class StoredSummary(Schema):
     multioutput: Multioutput
     output_names: Annotated[list[Name], Field(min_length=1, fail_fast=True)]
     output_weights: Annotated[list[Annotated[float, Field(ge=0)]], Field(fail_fast=True)]
-    levels: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Field(default_factory=list, fail_fast=True)]
+    levels: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(default_factory=list, fail_fast=True)]
+    sampled: bool = False
     slicings: Annotated[list[Name], Field(default_factory=list, fail_fast=True)]
     weighted: bool
     n_dropped: _Count

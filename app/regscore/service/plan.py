@@ -45,6 +45,16 @@ class Plan:
     def reads_squares(self) -> bool:
         return any(reduction.term == SQUARED_ERROR for reduction in self.metric_set.usual_reductions)
 
+    @property
+    def has_points(self) -> bool:
+        """False where a model gives only bounds. Nothing may then be said of its point predictions."""
+        return all(offer.has_point for offer in self.offers)
+
+    @cached_property
+    def levels(self) -> list[float]:
+        """Those at which samples are read: for the metrics, and for the report's bands."""
+        return sorted({0.05, 0.25, 0.5, 0.75, 0.95}.union(*(measure.levels for measure in self.measures)))
+
     def position(self, measure: Measure) -> int:
         return self.measures.index(measure)
 
@@ -102,7 +112,7 @@ def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_
         n_outputs,
         tuple(offers),
         request.history is not None,
-        BASIC_METRICS if for_report else (),
+        BASIC_METRICS if for_report and all(offer.has_point for offer in offers) else (),
     )
 
 

@@ -114,12 +114,15 @@ def check_rows(
     )
     limits.enforce_values(sum(getattr(column, "size", None) or len(column) for _, column in flattened(request.data)))
 
-    offers = [Offer(model.bounds is not None, tuple(model.quantiles)) for model in columns.models]
+    offers = [
+        Offer(each.bounds is not None, tuple(each.quantiles), each.samples is not None, each.point is not None)
+        for each in columns.models
+    ]
     plan = make_plan(request, columns.n_outputs, offers, for_report=for_report)
     models = models_of(request, columns.models, plan)
     n_models = len(models.names) if models else 1
     plan.enforce_result_size([labels.keys for labels in columns.groups.values()], n_models, limits)
-    dataset, kept, present = check_columns(columns, drop_missing=request.missing == "drop")
+    dataset, kept, present = check_columns(columns, plan.levels, drop_missing=request.missing == "drop")
     if dataset.n_rows == 0 and (for_report or not may_be_empty):
         if columns.weights is not None and np.all(columns.weights.values == 0):
             raise InputError("zero_weights", "sample_weight is all zero. Make some weight positive.", "sample_weight")

@@ -48,7 +48,8 @@ def _column(cut: Cut, request: Request, columns: Columns, baseline: int, notes: 
     of_table = request.by_numbers if cut.has_bins else request.by_times if cut.period else request.by_labels
     named: dict[str, Column] = {**columns.labels, **columns.times, **columns.groups}
     named |= {**(request.features or {}), **(of_table or {})}
-    named |= {"y_true": columns.y_true.values, "y_pred": columns.models[baseline].point.values}
+    scored = {"y_true": columns.y_true, "y_pred": columns.models[baseline].point}
+    named |= {name: each.values for name, each in scored.items() if each is not None}
     if cut.name == HORIZON and cut.name not in named:
         return _horizons(request, columns.n_rows, notes)
     # A table's columns match whatever their letter case.

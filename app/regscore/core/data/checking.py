@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask, all_finite, all_true
-from regscore.core.data.columns import Columns, ModelColumns, NumberColumn, count_outputs
+from regscore.core.data.columns import Columns, ModelColumns, NumberColumn, SampleColumn, count_outputs
 from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import MISSING_LABEL, Labels
@@ -20,8 +20,11 @@ class Checked(NamedTuple):
     present: Mapping[NumberColumn, Mask]  # for each column with a gap, the rows that have a value
 
 
-def check_columns(columns: Columns, *, drop_missing: bool) -> Checked:
-    """Refuse what cannot be scored, and leave out the rows with a missing value or a weight of zero."""
+def check_columns(columns: Columns, levels: Sequence[float], *, drop_missing: bool) -> Checked:
+    """Refuse what cannot be scored, and leave out the rows with a missing value or a weight of zero.
+
+    Samples become their quantiles at the `levels`.
+    """
     _check_shapes(columns)
     times = {field: each.values for field, each in columns.times.items()}
     numbers = [*columns.numbers, *(NumberColumn(field, values) for field, values in times.items())]
@@ -36,7 +39,8 @@ def check_columns(columns: Columns, *, drop_missing: bool) -> Checked:
     for field, labels in columns.labels.items():
         _refuse_unlabelled(labels, keep, field)
 
-    y_true, predictions = by_output(columns.y_true.values), [_prediction(model) for model in columns.models]
+    y_true = by_output(columns.y_true.values)
+    predictions = [_prediction(model, y_true, levels) for model in columns.models]
     dataset = Dataset(y_true, predictions, weights, columns.labels, Grouping.single(columns.n_rows), times)
     if keep is None or all_true(keep):
         return Checked(dataset, None, present)
@@ -48,10 +52,20 @@ def by_output(values: Floats) -> Floats:
     return np.ascontiguousarray(values[np.newaxis] if values.ndim == 1 else values.T)
 
 
-def _prediction(model: ModelColumns) -> Prediction:
+def _prediction(model: ModelColumns, y_true: Floats, levels: Sequence[float]) -> Prediction:
     bounds = None if model.bounds is None else (by_output(model.bounds[0].values), by_output(model.bounds[1].values))
     quantiles = {level: by_output(column.values) for level, column in model.quantiles.items()}
-    return Prediction(by_output(model.point.values), bounds, quantiles)
+    # With no point, no metric may read one. The checks on neighbouring rows get the middle of the interval.
+    point = _middle(bounds or list(quantiles.values())) if model.point is None else by_output(model.point.values)
+    if model.samples is None:
+        return Prediction(point, bounds, quantiles)
+    quantiles = {level: by_output(model.samples.quantile(level)) for level in levels}
+    return Prediction(point, bounds, quantiles, by_output(model.samples.crps(y_true)))
+
+
+@np.errstate(all="ignore")
+def _middle(ascending: Sequence[Floats]) -> Floats:
+    return np.nan_to_num(ascending[0] / 2 + ascending[-1] / 2, posinf=0, neginf=0)
 
 
 def check_lengths(lengths: Mapping[str, int], like: str) -> None:
@@ -71,7 +85,10 @@ def check_outputs(column: NumberColumn, n_outputs: int) -> None:
 def _check_shapes(columns: Columns) -> None:
     check_lengths(columns.lengths, like="y_true")
     for column in columns.numbers:
-        if column is not columns.weights:
+        if isinstance(column, SampleColumn):
+            if columns.n_outputs > 1:
+                raise InputError("shape_mismatch", "samples serve one output. Score each on its own.", column.field)
+        elif column is not columns.weights:
             check_outputs(column, columns.n_outputs)
         elif count_outputs(column.values) != 1:
             detail = f"sample_weight takes one number for each row. To weigh outputs, use {option('output_weights')}."

@@ -20,10 +20,12 @@ class Prediction(NamedTuple):
     point: Floats
     bounds: tuple[Floats, Floats] | None = None
     quantiles: Mapping[float, Floats] = MappingProxyType({})  # by level, ascending
+    crps: Floats | None = None  # of its samples, which are not kept
 
     def map(self, change: Callable[[Floats], Floats]) -> "Prediction":
         bounds = None if self.bounds is None else (change(self.bounds[0]), change(self.bounds[1]))
-        return Prediction(change(self.point), bounds, {level: change(each) for level, each in self.quantiles.items()})
+        quantiles = {level: change(each) for level, each in self.quantiles.items()}
+        return Prediction(change(self.point), bounds, quantiles, None if self.crps is None else change(self.crps))
 
     def interval(self, *levels: float) -> tuple[Floats, Floats]:
         """The quantiles at two levels, where it has both, or else its bounds."""

@@ -9,36 +9,50 @@ from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.core.metrics.catalog import Measure
 
+# Those of the forecast hubs. Samples are read at these where a metric takes all the levels that there are.
+_LEVELS_OF_SAMPLES = (0.01, 0.025, *(as_level(step / 20) for step in range(1, 20)), 0.975, 0.99)
+
 
 class Offer(NamedTuple):
-    """What a model gives beside its point prediction."""
+    """What a model gives."""
 
     has_bounds: bool
     levels: tuple[float, ...]  # of its quantiles, ascending
+    has_samples: bool = False
+    has_point: bool = True
 
     def has_levels(self, levels: Sequence[float]) -> bool:
-        return bool(levels) and set(levels) <= set(self.levels)
+        return bool(levels) and (self.has_samples or set(levels) <= set(self.levels))
 
 
 def bind_levels(measure: Measure, offers: Sequence[Offer]) -> Measure:
     """The measure with the levels that it reads. It is refused if a model lacks what it needs."""
-    if measure.metric.reads == "point":
-        return measure
     if measure.metric.needs_bounds:
         return replace(measure, levels=_ends_of_interval(measure, offers))
     if measure.metric.reads == "quantiles":
         return replace(measure, levels=_all_levels(measure, offers))
-    level = as_level(measure.parameter[0])
-    if any(offer.levels and level not in offer.levels for offer in offers):
-        raise _lacking(f"{measure.name} scores the quantile at {level}, which is not among the quantiles.")
-    return replace(measure, levels=(level,)) if any(offer.levels for offer in offers) else measure
+    levels = (as_level(measure.parameter[0]),) if measure.metric.reads == "quantile" else ()
+    if levels and any(offer.levels and not offer.has_levels(levels) for offer in offers):
+        raise _lacking(f"{measure.name} scores the quantile at {levels[0]}, which is not among the quantiles.")
+    if not all(offer.has_point or offer.has_levels(levels) for offer in offers):
+        way_out = (
+            f"Give it, or the quantile at 0.5. For bounds alone, use {option('metrics', 'coverage,interval_width')}."
+        )
+        raise InputError("missing_field", f"{option('y_pred')} is required for {measure.name}. {way_out}", "y_pred")
+    return replace(measure, levels=levels) if any(offer.has_levels(levels) for offer in offers) else measure
 
 
 def _all_levels(measure: Measure, offers: Sequence[Offer]) -> tuple[float, ...]:
-    levels = offers[0].levels
-    if not levels or any(offer.levels != levels for offer in offers):
-        raise _lacking(f"{measure.name} needs {option('quantiles')}, at the same levels for every model.")
-    if measure.metric.needs_symmetry and not offers[0].has_levels([0.5, *(as_level(1 - each) for each in levels)]):
+    """None where samples give the exact score. Beside a model with quantiles, they are read at its levels."""
+    given = {offer.levels for offer in offers if not offer.has_samples}
+    if not given:
+        return _LEVELS_OF_SAMPLES if measure.metric.needs_symmetry else ()
+    levels = given.pop()
+    if given or not levels:
+        raise _lacking(
+            f"{measure.name} needs {option('samples')}, or {option('quantiles')} at the same levels for every model."
+        )
+    if measure.metric.needs_symmetry and not {0.5, *(as_level(1 - each) for each in levels)} <= set(levels):
         raise _lacking(
             f"{measure.name} needs the median and symmetric levels, such as 0.1, 0.5 and 0.9; crps takes any."
         )
@@ -53,7 +67,7 @@ def _ends_of_interval(measure: Measure, offers: Sequence[Offer]) -> tuple[float,
     way_out = f"Give every model {option('y_lower')} and {option('y_upper')}"
     if ends:
         way_out += f", or quantiles at {ends[0]} and {ends[1]}"
-    elif measure.metric.reads == "interval" and any(offer.levels for offer in offers):
+    elif measure.metric.reads == "interval" and any(offer.levels or offer.has_samples for offer in offers):
         way_out += f". For quantiles, name a level: {measure.name}@0.8"
     raise InputError("missing_field", f"{measure.name} scores a prediction interval. {way_out}.", "y_lower")
 
@@ -61,7 +75,9 @@ def _ends_of_interval(measure: Measure, offers: Sequence[Offer]) -> tuple[float,
 def inputs_of(measure: Measure, offer: Offer) -> set[str]:
     """Summaries store these names."""
     if offer.has_levels(measure.levels):
-        return set(map(str, measure.levels))
+        return {"samples"} if offer.has_samples else set(map(str, measure.levels))
+    if measure.metric.reads == "quantiles":
+        return {"samples"}
     return {"y_lower", "y_upper"} if measure.metric.needs_bounds else {"y_pred"}
 
 

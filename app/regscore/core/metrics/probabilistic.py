@@ -25,6 +25,7 @@ _LOSS_OF_POINT = Term("pinball", lambda rows, q: _pinball_loss(rows.y_true, rows
 _LOSS_OF_QUANTILE = Term(
     "quantile_loss", lambda rows, q: _pinball_loss(rows.y_true, rows.prediction.quantiles.get(q, rows.y_pred), q)
 )
+_CRPS_OF_SAMPLES = Term("sample_crps", lambda rows: rows.prediction.crps)
 
 
 @term("covered")
@@ -119,12 +120,14 @@ def interval_score(s: Statistics, level: float, levels: Levels = ()) -> Floats:
 
 
 @metric(
-    title="Continuous ranked probability score, from quantiles",
-    formula="2 × mean over the levels of pinball",
+    title="Continuous ranked probability score",
+    formula="2 × mean over the levels of pinball; of samples, mean |xᵢ − y| − ½ mean |xᵢ − xⱼ|",
     reading="The MAE of a whole distribution, in the target's units. Compare it only at the same levels.",
     reads="quantiles",
 )
-def crps(s: Statistics, levels: Levels) -> Floats:
+def crps(s: Statistics, levels: Levels = ()) -> Floats:
+    if not levels:
+        return s.mean(_CRPS_OF_SAMPLES)
     total: Floats = np.sum([pinball(s, q, levels=(q,)) for q in levels], axis=0)
     return 2 * total / len(levels)
 
@@ -147,5 +150,5 @@ def wis(s: Statistics, levels: Levels) -> Floats:
     reads="quantiles",
     undefined_when=(ALL_ZERO_TARGET,),
 )
-def wql(s: Statistics, levels: Levels) -> Floats:
+def wql(s: Statistics, levels: Levels = ()) -> Floats:
     return ratio(crps(s, levels=levels), s.mean(ABSOLUTE_TRUTH))

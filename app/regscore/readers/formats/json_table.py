@@ -20,7 +20,7 @@ from regscore.readers.tables.names import enforce_width, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch
 from regscore.schemas.declaration import Kind
-from regscore.schemas.fields import DATA_FIELDS, Layout, Request
+from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Layout, Request
 
 _CHUNK_RECORDS = 2**15
 # These are common names for a table's columns. Any other field would be silently ignored in a table.
@@ -98,7 +98,7 @@ def is_table(fields: Mapping[str, Any], parameters: Container[str]) -> bool:
 def is_request(fields: Mapping[str, Any]) -> bool:
     """Whether it has the data of a request, and no key that a request lacks."""
     has_truth = ("y_true" in fields and type(fields["y_true"]) is not dict) or "truth" in fields
-    has_data = "summaries" in fields or (has_truth and not fields.keys().isdisjoint(("y_pred", "models", "quantiles")))
+    has_data = "summaries" in fields or (has_truth and not fields.keys().isdisjoint(("models", *MODEL_FIELDS)))
     return has_data and fields.keys() <= Request.declared.keys()
 
 

@@ -13,6 +13,7 @@ from regscore.core.messages import Note, counted, option, quoted
 from regscore.readers.join.keys import first_of_equals, first_rows, format_id, lacking_ids, near_misses
 from regscore.readers.join.side import Side
 from regscore.readers.join.time_keys import by_instant
+from regscore.readers.times import with_times_of_batch
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 from regscore.schemas.kinds import MOST_NAMED_LISTS
 from regscore.schemas.limits import Limits
@@ -77,7 +78,8 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     ids = first_rows(tables)
     own_ids, truth_ids = ids[: len(predictions)], ids[len(predictions) :]
     variant: Labels | None = predictions.columns.get(_VARIANT)
-    record_keys = own_ids if variant is None else first_of_equals(own_ids * len(variant.keys) + variant.codes)
+    cases = _with_cutoffs(own_ids, predictions, request)
+    record_keys = cases if variant is None else first_of_equals(cases * len(variant.keys) + variant.codes)
     distinct = predictions.resolve_duplicates(record_keys)
     truths = np.empty(0, np.intp) if truth is None else truth.resolve_duplicates(truth_ids)
     truth_of_id = np.full(len(ids), _ABSENT)
@@ -99,18 +101,29 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     }
     if counts["predictions_without_truth"]:
         notes.append(_unmatched_note(counts, predictions, lookalikes))
-    if variant is not None and not request.paired and (shared := np.count_nonzero(np.bincount(own_ids[rows]) > 1)):
+    if variant is not None and not request.paired and (shared := np.count_nonzero(np.bincount(cases[rows]) > 1)):
         way_out = f"For shadow traffic, {option('paired')} gives sharper verdicts."
         notes.append(Note("shared_ids", f"Several variants answered {counted(int(shared), 'id')}. {way_out}"))
     picks: dict[FieldPath, Pick] = {}
     if request.paired:
-        rows, picks = _pair_variants(request, predictions, own_ids, rows, limits)
+        rows, picks = _pair_variants(request, predictions, cases, rows, limits)
     replaced = (*MODEL_FIELDS, "variant") if picks else ()
     for side, of_side in zip(sides, (rows, truth_of_id[own_ids[rows]]), strict=False):
         picks |= {path: Pick(side, path, of_side) for path in side.columns if side is truth or path[0] not in replaced}
     options = {name: value for name, value in vars(request).items() if name not in DATA_FIELDS or name == "history"}
     joined = Request(**options, **nested({path: pick.column() for path, pick in picks.items()}))
     return Join(joined, counts, notes, rows, {field_name(path): pick for path, pick in picks.items()})
+
+
+def _with_cutoffs(ids: Integers, predictions: Side, request: Request) -> Integers:
+    """Forecasts of one id from several cutoffs are several cases, unless only the latest is asked for."""
+    cells = predictions.columns.get(("cutoff",))
+    if cells is None or (predictions.revisions is not None and np.array_equal(cells, predictions.revisions)):
+        return ids
+    # In whichever order its dates are read, equal cutoffs stay equal.
+    cutoffs = with_times_of_batch(Request(cutoff=cells, time_format=request.time_format), None)[0].cutoff
+    distinct, codes = np.unique(cutoffs.values, return_inverse=True)
+    return first_of_equals(ids * len(distinct) + codes)
 
 
 def _check_sides(request: Request, sides: list[Side], limits: Limits) -> None:

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from regscore.core.data.columns import FieldPath
+from regscore.core.data.columns import FieldPath, field_of
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import counted, option, quoted
 from regscore.readers.tables.long_format import TELLING_NAME
 from regscore.readers.tables.names import ColumnNames, as_word, folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import SCORED_FIELDS, Selection, field_of
+from regscore.readers.tables.selection import SCORED_FIELDS, Selection
 from regscore.readers.tables.where import parse_rules
-from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS
+from regscore.schemas.fields import DATA_FIELDS, LONG_OPTIONS, MODEL_FIELDS
 from regscore.schemas.kinds import level_and_column
 from regscore.schemas.replies import TableOutline
 
@@ -20,7 +20,7 @@ EVERY_COLUMN = "*"
 _MODEL = "{model}"
 _ITS_NAME = "the name of the column, as the file spells it"
 _MOST_WATCHED = 3
-_KEY_FIELDS = ("id", "series", "time", "cutoff", "variant")
+_KEY_FIELDS = ("id", "series", "time", "cutoff", "variant", *LONG_OPTIONS)
 
 
 def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Selection:
@@ -45,21 +45,21 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
     rest = names.others(taken | {at for at, _ in rules}) if EVERY_COLUMN in job.choice.get("features", ()) else []
     paths |= {("features", names.trimmed[at]): [at] for at in rest}
     telling = [at for at in names.others(set()) if TELLING_NAME.fullmatch(as_word(names.trimmed[at]))]
-    watched = telling[:_MOST_WATCHED] if ("y_true",) in paths else []
+    has_points = ("y_pred",) in paths or "models" in job.choice
+    watched = telling[:_MOST_WATCHED] if has_points and job.choice.keys().isdisjoint(LONG_OPTIONS) else []
     selection = Selection(names.trimmed, _with_whole_models(paths), watched, rules, frozenset(rest))
     _check_fit(selection)
     return selection
 
 
 def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, list[int]], list[str]]:
-    """The true values and the point predictions, and the names of the models. A median may stand for a point."""
-    quantiles = [level_and_column(entry) for entry in job.choice.get("quantiles", ())]
-    medians = [column for level, column in quantiles if level == "0.5"]
+    """The true values and the point predictions, and the names of the models."""
+    stand_ins = _stand_ins_for_the_point(job)
     found = {field: [names.find(name, field) for name in job.choice.get(field, ())] for field in ("y_true", "y_pred")}
     paths: dict[FieldPath, list[int]] = {}
     models: list[str] = []
     for model in job.choice.get("models", ()):
-        if model in names or not any(_MODEL in column for column in medians):
+        if model in names or not any(_MODEL in column for column in stand_ins):
             position = names.find(model, "models")
             model = names.trimmed[position]
             paths["models", model, "y_pred"] = [position]
@@ -71,7 +71,7 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
     keys, labels = _columns_with_roles(names, job)
     taken |= keys
     for field, positions in found.items():
-        is_needed = field in job.needs and (field == "y_true" or not medians or names.usual(field, taken))
+        is_needed = field in job.needs and (field == "y_true" or not stand_ins or names.usual(field, taken))
         if is_needed and not positions:
             has_other = not labels.issuperset(names.usual(field, taken))
             found[field] = [names.find_usual(field, taken | labels if has_other else taken)]
@@ -83,6 +83,13 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
     # Each model has a path from the start, so that the models keep their order.
     own |= {("models", model, "y_pred"): paths.get(("models", model, "y_pred"), []) for model in models}
     return own, models or [names.trimmed[position] for position in found["y_pred"]]
+
+
+def _stand_ins_for_the_point(job: ReadJob) -> list[str]:
+    """The columns that make y_pred needless: a median or samples, or any bound if no metric reads a point."""
+    quantiles = [level_and_column(entry) for entry in job.choice.get("quantiles", ())]
+    columns = [column for level, column in quantiles if level == "0.5" or not job.reads_point]
+    return [*columns, *job.choice.get("samples", ()), *(() if job.reads_point else job.choice.get("y_lower", ()))]
 
 
 def _columns_with_roles(names: ColumnNames, job: ReadJob) -> tuple[set[int], set[int]]:
@@ -178,7 +185,7 @@ def _check_fit(selection: Selection) -> None:
         raise InputError("shape_mismatch", detail, "y_true")
     for path, positions in selection.paths.items():
         field = field_of(path)
-        if field in MODEL_FIELDS and len(positions) != len(truth):
+        if field in MODEL_FIELDS and field != "samples" and len(positions) != len(truth):
             detail = (
                 f"{option('y_true')} has {counted(len(truth), 'column')} and {option(field)} has {len(positions):,}. "
                 "Name one of each for every output; to compare predictions of one output, name them with "

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from regscore.core.messages import Note, quoted
+from regscore.core.data.arrays import Floats
+from regscore.core.messages import Note, option, quoted
 from regscore.readers.tables.table import Batch
 
 TELLING_NAME = re.compile(
     r"\.?(quantile|percentile|sample|draw|(ensemble_)?member|ensemble|sim(ulation)?|reali[sz]ation|trajectory|path"
-    r"|scenario|rep(licate)?)s?_?(level|id|idx|index|number|no)?|q|tau|alpha|level|output_type_id"
+    r"|scenario|rep(licate)?)s?_?(level|id|idx|index|number|no)?|q|prob(ability)?|tau|alpha|level|output_type_id"
 )
 
 _ROWS_LOOKED_AT_CLOSELY = 20_000
@@ -21,7 +22,7 @@ _MOST_LEVELS = 10_000
 
 def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
     """The batches, the last of them with the note if it is due."""
-    tallies: dict[int, _LevelTally] = defaultdict(_LevelTally)
+    tallies: dict[tuple[int, str], _LevelTally] = defaultdict(_LevelTally)
     last = None
     for batch in batches:
         selection = batch.selection
@@ -32,17 +33,28 @@ def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
             yield last
         last = batch
         for at in batch.labels.keys() & set(selection.watched):
-            truth = batch.numbers[selection.fields["y_true"][0]]
-            tallies[at].add(pl.DataFrame({"level": batch.labels[at], "truth": truth}))
+            for field, values in _what_would_repeat(batch):
+                tallies[at, field].add(pl.DataFrame({"level": batch.labels[at], "truth": values}))
     if last is not None:
-        found = [last.selection.names[at] for at, tally in tallies.items() if tally.is_long()]
+        found = [last.selection.names[at] for (at, by), each in tallies.items() if each.is_long(of_ids=by == "id")]
         yield replace(last, notes=[*last.notes, *map(_note, found[:1])])
+
+
+def _what_would_repeat(batch: Batch) -> Iterator[tuple[str, Floats]]:
+    """The truth, and the ids, as numbers whose sums are exact."""
+    fields = batch.selection.fields
+    if "y_true" in fields:
+        yield "y_true", batch.numbers[fields["y_true"][0]]
+    if "id" in fields:
+        ids = pl.DataFrame({str(at): batch.labels[at] for at in fields["id"]})
+        yield "id", (ids.hash_rows() % 2**24).cast(pl.Float64).to_numpy()
 
 
 def _note(column: str) -> Note:
     message = (
-        f"The true values repeat for each value of {quoted(column)}, as in a file with a row for each quantile or "
-        "sample. Every row was scored as a point forecast. Keep one row for each forecast, such as its median."
+        f"The same cases come again for each value of {quoted(column)}, as in a file with a row for each quantile or "
+        f"draw. Those are no point forecasts: name that column as {option('quantile_level')} or {option('sample_id')}, "
+        f"and the columns that tell forecasts apart as {option('id')}."
     )
     return Note("possible_long_format", message)
 
@@ -61,12 +73,13 @@ class _LevelTally:
             summed = rows.drop_nans("truth").group_by("level").agg(pl.len().cast(pl.Int64), pl.sum("truth"))
             self._levels = pl.concat([self._levels, summed], how="diagonal").group_by("level").sum()
 
-    def is_long(self) -> bool:
+    def is_long(self, *, of_ids: bool) -> bool:
         """Either most levels have the very same truths, or each truth comes once under each of several levels."""
         levels, rows = self._levels, self._first_rows
         if rows is None or levels.height < 2:
             return False
         sums = levels.filter(pl.col("len") > 1, pl.col("truth") != 0).select("len", pl.col("truth").round_sig_figs(10))
         most_alike = sums.group_by("len", "truth").agg(alike=pl.len())["alike"].to_numpy().max(initial=0)
-        both_repeat = 1.8 * max(rows["truth"].n_unique(), rows["level"].n_unique()) <= rows.height
-        return bool(most_alike > max(1, levels.height / 2)) or (both_repeat and rows.n_unique() >= 0.95 * rows.height)
+        n_pairs = rows.n_unique()
+        both_repeat = 1.8 * max(rows["truth"].n_unique(), rows["level"].n_unique()) <= n_pairs
+        return bool(most_alike > max(1, levels.height / 2)) or (both_repeat and (of_ids or n_pairs >= 0.95 * len(rows)))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from regscore.core.data.slicing import advice_on_cut
 from regscore.core.errors import InputError, TooLargeError
 from regscore.core.messages import counted, listed, option, quoted, suggestion
-from regscore.schemas.fields import Request
+from regscore.schemas.fields import LONG_OPTIONS, Request
 
 _MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
 PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
@@ -50,7 +50,7 @@ def parameter_of(field: str) -> str:
     """The name that the caller knows a field by."""
     if field.startswith("by_"):
         return "by"
-    return "duplicates" if field == "revision" else field
+    return "duplicates" if field == "revision" else LONG_OPTIONS.get(field, field)
 
 
 class ColumnNames:

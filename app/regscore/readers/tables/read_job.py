@@ -70,6 +70,7 @@ class ReadJob:
     choice: ColumnChoice
     limits: Limits
     needs: Sequence[str] = ("y_true", "y_pred")  # the fields that must be found, by a usual name if none is given
+    reads_point: bool = True  # whether any metric does
     log_columns: LogColumns | None = None  # as the files beside this one have them
     is_side: bool = False  # of two tables, so that an option may be meant for the other
     first_state: os.stat_result | None = None  # of a file on disk, when it was checked

@@ -5,18 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from regscore.core.data.columns import FieldPath
+from regscore.core.data.columns import FieldPath, field_of
 from regscore.readers.tables.names import parameter_of
 from regscore.readers.tables.where import Rule
 from regscore.schemas.fields import DATA_FIELDS
 
 SCORED_FIELDS = ("y_true", "y_pred", "models")
-
-
-def field_of(path: FieldPath) -> str:
-    """The field by which the caller chose a column. A model's own bounds and quantiles count as those fields."""
-    is_own_field = path[0] == "models" and len(path) > 2 and path[2] != "y_pred"
-    return path[2] if is_own_field else path[0]
 
 
 @dataclass(frozen=True)

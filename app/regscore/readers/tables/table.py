@@ -11,14 +11,14 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.columns import FieldPath, field_name, nested
+from regscore.core.data.columns import FieldPath, field_name, field_of, nested
 from regscore.core.data.labels import Labels
 from regscore.core.messages import Note, quoted
 from regscore.readers.label_spellings import spell_cells
 from regscore.readers.tables.column_units import ColumnUnit, ColumnUnits, notes_on_units, pool_units
 from regscore.readers.tables.names import parameter_of
 from regscore.readers.tables.number_spellings import mark_shown, numbers_in
-from regscore.readers.tables.selection import Selection, field_of
+from regscore.readers.tables.selection import Selection
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
 from regscore.schemas.limits import NO_LIMITS, Limits

@@ -61,6 +61,7 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
     }
     no_gaps = np.full((2, len(dataset.predictions)), dataset.n_rows)
     answered, with_truth = rows.count_answers(WHOLE) if rows.n_dropped else no_gaps
+    is_sampled = all(offer.has_samples for offer in rows.plan.offers)
     return Summary(
         options=Request(**{name: getattr(request, name) for name in _KEPT_OPTIONS}),
         n_outputs=dataset.n_outputs,
@@ -69,8 +70,9 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
         slices=slices,
         answers=np.append(answered, with_truth[0]).astype(np.float64),
         levels=sorted({level for measure in rows.plan.measures for level in measure.levels}),
+        sampled=is_sampled,
         clustered=bool(dataset.labels),
-        models={} if rows.models is None else _shared_inputs(rows.models, rows.plan),
+        models={} if rows.models is None else _shared_inputs(rows.models, rows.plan, is_sampled),
         notes=notes,
         crossings=list(find_crossings(rows.columns, dataset, rows.kept)),
     )
@@ -122,9 +124,9 @@ def _slice(
     return SummarySlice(labels.keys if dataset.n_rows else [], n_buckets, cells, models)
 
 
-def _shared_inputs(models: Models, plan: Plan) -> dict[str, list[str]]:
+def _shared_inputs(models: Models, plan: Plan, is_sampled: bool) -> dict[str, list[str]]:
     shared: dict[str, set[str]] = {name: set() for name in models.names}
     for model, position in models.shared:
         measure = plan.measures[position]
-        shared[models.names[model]] |= inputs_of(measure, Offer(has_bounds=True, levels=measure.levels))
+        shared[models.names[model]] |= inputs_of(measure, Offer(True, measure.levels, is_sampled))
     return {name: sorted(inputs) for name, inputs in shared.items()}

@@ -38,6 +38,7 @@ def write_summary(summary: Summary) -> dict[str, Any]:
         "output_names": list(summary.plan().output_names),
         "output_weights": [weight + 0.0 for weight in summary.options.output_weights or ()],
         **({"levels": list(summary.levels)} if summary.levels else {}),
+        **({"sampled": True} if summary.sampled else {}),
         **({"slicings": list(summary.options.by)} if summary.options.by else {}),
         "weighted": summary.weighted,
         "n_dropped": summary.n_dropped,
@@ -126,6 +127,7 @@ def _restore(stored: StoredSummary) -> Summary:
         slices=slices,
         answers=np.full(2, np.nan if stored.n_dropped else float(sum(stored.slices[0].n))),
         levels=stored.levels,
+        sampled=stored.sampled,
     )
     if isinstance(stored, StoredSummaryWithBuckets):
         summary = replace(

@@ -52,6 +52,7 @@ class Summary:
     # For each model, the rows with a truth and a prediction; and last, those with a truth. NaN if that was not stored.
     answers: Floats
     levels: Sequence[float] = ()  # of the quantiles that its metrics read
+    sampled: bool = False  # whether every model gave samples
     clustered: bool = False
     # For a comparison: each model, with those of its bounds and quantiles that are the baseline's too.
     models: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -66,7 +67,7 @@ class Summary:
         return partial(in_slicing_order, cuts=parse_slicing(by)) if by in (self.options.by or ()) else in_reply_order
 
     def plan(self, request: Request | None = None) -> Plan:
-        offer = Offer(has_bounds=True, levels=tuple(self.levels))
+        offer = Offer(has_bounds=True, levels=() if self.sampled else tuple(self.levels), has_samples=self.sampled)
         return make_plan(request or self.options, self.n_outputs, [offer] * (len(self.models) or 1))
 
 
