@@ -36,7 +36,7 @@ def test_columns_come_from_the_file_and_every_choice_reaches_the_report(page):
     pick(page, columns)
     page.get_by_label("Gates").fill("mae<=2, r2>0.5")
     submit(page)
-    expect(page.get_by_role("alert")).to_contain_text("Tick “Drop rows with missing values” to leave such rows out")
+    expect(page.get_by_role("alert")).to_contain_text("Use “Drop rows with missing values” to leave such rows out")
     expect(page.get_by_label("Drop rows with missing values")).to_be_focused()
     page.keyboard.press("Space")
     submit(page)
@@ -67,7 +67,7 @@ def test_the_truth_in_a_second_file_joins_on_a_key_of_two_columns(page):
         page.get_by_label(label).fill("day")
     submit(page)
     expect_mae(page, "2.5")
-    expect(shown(page, "header")).to_contain_text("66.7% of the predictions matched")
+    expect(shown(page, "header")).to_contain_text("2 matched by id (66.7% of the predictions)")
 
 
 def test_a_canary_in_a_json_log_by_typed_paths(page):
@@ -82,7 +82,7 @@ def test_a_canary_in_a_json_log_by_typed_paths(page):
     fill(page, {"True values": "actual", "Predictions": "reply.price", "variant": "model", "baseline": "champion"})
     pick(page, {"sequential": "true"})
     submit(page)
-    expect(shown(page, "#summary")).to_contain_text("Its MAE: 75% better")
+    expect(shown(page, "#summary")).to_contain_text("Wait, and stay on ")
     expect(shown(page, "header")).to_contain_text("sequential")
 
 

@@ -208,7 +208,7 @@ def test_one_row_that_holds_most_of_the_squared_error_is_named():
     note = regscore.evaluate(Y, y_pred)["notes"][-1]
     assert note["code"] == "dominant_row"
     assert note["message"].startswith("The row at index 123 holds over 99.9% of the squared error.")
-    assert note["message"].endswith(f"rmse is {others['rmse']:.4g} and r2 is {others['r2']:.4g}.")
+    assert note["message"].endswith(f"RMSE is {others['rmse']:.4g} and R² is {others['r2']:.4g}.")
     assert "dominant_row" in note_codes(regscore.merge([regscore.summarize(Y, y_pred)]))
     assert note_codes(regscore.evaluate(Y, y_pred, metrics="mae")) == []
     assert note_codes(regscore.evaluate(Y, y_pred, sample_weight=np.where(np.arange(400) == 123, 1e-9, 1))) == []

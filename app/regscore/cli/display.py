@@ -14,11 +14,12 @@ from regscore.render.reply import reply_to_view
 from regscore.render.terminal import MOST_ROWS, Terminal
 from regscore.render.view import view_of
 from regscore.schemas.replies import Catalog
+from regscore.service.evaluate import for_people
 from regscore.service.result import Result
 
 
 def print_result(result: Result) -> None:
-    print_text(Terminal(as_flag).render(view_of(reply_to_view(result), MOST_ROWS)))
+    print_text(Terminal(as_flag).render(view_of(reply_to_view(for_people(result)), MOST_ROWS)))
 
 
 def print_catalog(catalog: Catalog) -> None:

@@ -31,6 +31,10 @@ def flags_of(*routes: Route) -> Iterator[Flag]:
         yield click.option(f"--{field.name}", multiple=True, metavar="FILE", type=_FILE, help=field.meaning)
     for field in parameters_of(*routes).values():
         name = field.name.replace("_", "-")
+        if field.annotation == bool | None:  # whether it is on depends on what is shown
+            yield click.option(f"--{name}", is_flag=True, help=f"{_help(field)} On for a table and a report.")
+            yield click.option(f"--no-{name}", is_flag=True, help="Leave that out.")
+            continue
         if field.default is False:
             yield click.option(f"--{name}", is_flag=True, help=_help(field))
             continue

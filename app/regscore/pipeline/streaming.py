@@ -62,8 +62,8 @@ def what_needs_the_rows(asked: TableRequest, companions: Iterable[str]) -> str |
         return "An interval over time"
     if any(map(asks_for_all, request.metrics)):
         return "The list 'all'"
-    if request.segments:
-        return option("segments")
+    if request.segments or request.diagnose:
+        return option("segments" if request.segments else "diagnose")
     if slicing := slicing_that_needs_the_rows(request):
         return slicing
     plan = _plan(asked)

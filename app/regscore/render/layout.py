@@ -55,11 +55,13 @@ class View(NamedTuple):
     """A reply as people are shown it, in this order."""
 
     headline: Cell | None  # what to do, in one sentence and one colour
+    findings: Sequence[str]  # of the diagnosis
     remarks: Sequence[str]  # on the headline
     warnings: Sequence[str]  # the notes that put it in doubt
     facts: Sequence[Cell]  # on the rows
     scores: Table
-    reading: str  # what the scores of one model mean
+    readings: Sequence[str]  # what the scores mean
+    checked: str  # by a diagnosis that has no finding
     sections: Sequence[Section]
 
 

@@ -23,11 +23,12 @@ def to_markdown(view: View) -> str:
 def _blocks(view: View) -> Iterator[str]:
     if view.headline:
         yield f"## {_DOTS[view.headline.tone]} {_text(view.headline.text)}"
+    yield from (f"⚠️ {_text(finding)}" for finding in view.findings)
     yield from map(_text, view.remarks)
     yield from (f"> {_text(warning)}" for warning in view.warnings)
     yield " · ".join(_text(fact.text) for fact in view.facts)
     yield from _table(view.scores)
-    yield _text(view.reading)
+    yield from map(_text, [*view.readings, view.checked])
     for section in view.sections:
         yield f"### {_text(section.title)}"
         yield "\n".join(f"- {_text(line)}" for line in section.lines)

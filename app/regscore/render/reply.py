@@ -12,6 +12,7 @@ from regscore.core.messages import Note, spell
 from regscore.render.reasons import reason_for, recommendation_in_words
 from regscore.schemas import replies
 from regscore.service.decision import GRAVEST_FIRST, gravest_outcome
+from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
 from regscore.service.models import Models
 from regscore.service.result import Result
@@ -115,9 +116,29 @@ class _Layout:
         if result.gates:
             checks = [check for each in result.gates if each.model == model for check in self._gate_checks(each)]
             entry["gates"] = {"passed": all(check["passed"] for check in checks), "checks": checks}
+        if model in result.diagnoses:
+            entry["diagnosis"] = self._diagnosis(result.diagnoses[model], int(result.whole.sizes_of(model)[0]))
         if result.models is not None:
             entry["outcome"] = gravest_outcome(each for each in result.findings if each.model == model)
         return entry
+
+    def _diagnosis(self, found: Diagnosis, n_rows: int) -> dict[str, Any]:
+        measures = {label: self._result.whole.plan.measures[at] for label, at in self._labels.items()}
+        baselines = [
+            {
+                "name": each.name,
+                "metrics": {label: each.scores[own] for label, own in measures.items() if own in each.scores},
+                **({"n": each.n_rows} if each.n_rows < n_rows else {}),
+            }
+            for each in found.baselines
+        ]
+        diagnosis: dict[str, Any] = {"baselines": baselines}
+        if np.isfinite([*found.line, found.rmse_if_corrected]).all():
+            diagnosis["calibration"] = {**found.line._asdict(), "rmse_if_corrected": found.rmse_if_corrected}
+        for claim, observed in found.coverage:
+            level = {} if claim.level is None else {"level": claim.level}
+            diagnosis.setdefault("coverage", []).append({"interval": claim.name, **level, "observed": observed})
+        return {**diagnosis, "findings": [self._reason(note) for note in found.findings]}
 
     def _gate_checks(self, checks: GateChecks) -> Iterator[replies.GateCheck]:
         scored, observed = checks.scored, nullable(checks.observed)

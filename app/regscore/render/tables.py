@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from regscore.core.messages import counted, in_full, listed
 from regscore.core.rounding import exact_percent, percent, written_apart, written_estimate
+from regscore.render.diagnosis import BASELINE_TITLES, best_baseline
 from regscore.render.layout import Cell, Column, Section, Table, Tone, Whisker, left_out, whiskers
 from regscore.render.rows import Scope, estimate_of, estimates_of
 from regscore.render.scoreboard import GroupEntry, Scoreboard, ShownMetric
-from regscore.schemas.replies import Difference, GateCheck, Outcome, Scores
+from regscore.schemas.replies import Baseline, Difference, GateCheck, Outcome, Scores
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "undecided": "caution", "fail": "bad"}
 
@@ -34,7 +35,7 @@ def _counts(sizes: Iterable[int]) -> Column:
 def leading_scores(board: Scoreboard) -> Table:
     """A row for each metric of one model, or for each model of a comparison, from the best."""
     if board.comparison is None:
-        return _by_metric(board, board.leading)
+        return _by_metric(board, board.leading, best_baseline(board))
     names = [name for at, name in enumerate(board.best_first) if at < board.most or name == board.baseline]
     models = [board.models[name] for name in names]
     outcomes = {each["name"]: each["outcome"] for each in board.comparison["models"]}
@@ -51,19 +52,31 @@ def leading_scores(board: Scoreboard) -> Table:
     if any("answer_rate" in model for model in models):
         rates = [percent(model["answer_rate"], digits=3) if "answer_rate" in model else "–" for model in models]
         columns.append(Column("Answer rate", [*map(Cell, rates)], is_number=True))
+    if baseline := best_baseline(board):
+        of_baseline = {each.title: _of_baseline(each, baseline) for each in board.leading}
+        of_baseline["Model"] = Cell(BASELINE_TITLES[baseline["name"]], "no model")
+        columns = [each._replace(cells=[*each.cells, of_baseline.get(each.heading, Cell("–"))]) for each in columns]
     return Table(columns, left_out=left_out(board.best_first, len(names), "model"))
+
+
+def _of_baseline(metric: ShownMetric, baseline: Baseline) -> Cell:
+    value = baseline["metrics"].get(metric.label)
+    return Cell("–" if value is None else written_apart([value], metric.landmarks)[0])
 
 
 def other_metrics(board: Scoreboard) -> Section:
     return Section("metrics", "Other metrics", tables=[_by_metric(board, board.others)] if board.others else [])
 
 
-def _by_metric(board: Scoreboard, metrics: Sequence[ShownMetric]) -> Table:
+def _by_metric(board: Scoreboard, metrics: Sequence[ShownMetric], baseline: Baseline | None = None) -> Table:
     shown, names = metrics[: 5 * board.most], board.best_first[:_MOST_MODELS_ACROSS]
     columns = [Column("Metric", [Cell(each.title) for each in shown])]
     for name in names:
         cells = [each.cell(board.models[name]) for each in shown]
         columns.append(Column("Value" if name is None else name_of(name), cells, is_number=True))
+    if baseline is not None:
+        cells = [_of_baseline(each, baseline) for each in shown]
+        columns.append(Column(BASELINE_TITLES[baseline["name"]].capitalize(), cells, is_number=True))
     readings = [Cell(each.measure.metric.title, each.measure.metric.reading) for each in shown]
     columns.append(Column("How to read it", readings, is_extra=True))
     return Table(

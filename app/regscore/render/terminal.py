@@ -27,12 +27,15 @@ class Terminal:
     def _blocks(self, view: View) -> Iterator[str]:
         if view.headline:
             yield self._line(view.headline.text, f"bold {_COLOURS[view.headline.tone]}")
+        yield from (self._line(finding, "bold yellow") for finding in view.findings)
         yield from map(self._line, view.remarks)
         yield from (self._line(f"Note: {warning}", "yellow") for warning in view.warnings)
-        yield "\n" if view.headline or view.warnings else ""
+        yield "\n" if view.headline or view.findings or view.warnings else ""
         yield self._line("; ".join(fact.text for fact in view.facts)) + "\n"
         yield self.table(view.scores)
-        yield "\n" + self._line(view.reading) if view.reading else ""
+        yield "\n" if view.readings or view.checked else ""
+        yield from map(self._line, view.readings)
+        yield self._line(view.checked, "dim")
         for section in view.sections:
             yield "\n" + self._line(section.title, "bold")
             yield from (self._line(f"- {line}") for line in section.lines)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from regscore.core.messages import counted, in_full, listed, option, quoted
 from regscore.core.rounding import percent, written
-from regscore.render import tables
+from regscore.render import diagnosis, tables
 from regscore.render.layout import Cell, Section, Tone, View, left_out
 from regscore.render.scoreboard import GroupEntry, Scoreboard
 from regscore.render.tables import TONES, name_of
@@ -29,7 +29,8 @@ _NEAR_ZERO = 0.05  # of R²
 
 def view_of(reply: Scored, most: int) -> View:
     """`most` is the usual length at which a list is cut short."""
-    board, notes = Scoreboard(reply, most), reply.get("notes", [])
+    board = Scoreboard(reply, most)
+    notes = [note for note in reply.get("notes", []) if note["code"] != diagnosis.NOT_DIAGNOSED]
     warnings = [note["message"] for note in notes if note["code"] in _WARNINGS][:_MOST_WARNINGS]
     lists, decision, headline = board.label_lists(), reply.get("decision"), _headline(board)
     sections = [
@@ -48,11 +49,13 @@ def view_of(reply: Scored, most: int) -> View:
         sections.append(_lines("decision", f"Decision: {decision['outcome']}", reasons, most))
     return View(
         headline=headline,
+        findings=diagnosis.findings(board),
         remarks=list(_remarks(board, board.comparison)) if board.comparison else [],
         warnings=warnings,
         facts=list(_facts(reply)),
         scores=tables.leading_scores(board),
-        reading="" if board.comparison or any(note["code"] == "dominant_row" for note in notes) else _reading(board),
+        readings=[*filter(None, _readings(board)), *diagnosis.coverage(board)],
+        checked=diagnosis.what_was_checked(board),
         sections=sections,
     )
 
@@ -106,7 +109,18 @@ def _facts(reply: Scored) -> Iterator[Cell]:
         yield Cell("sequential intervals, which hold however often the growing data is checked")
 
 
-def _reading(board: Scoreboard) -> str:
+def _readings(board: Scoreboard) -> Iterator[str]:
+    if board.comparison is not None:
+        return
+    yield diagnosis.against_baseline(board)
+    # R² flatters a forecast, since the last value has a high one too, and says little where one row decides it.
+    baseline = diagnosis.best_baseline(board)
+    has_dominant_row = any(note["code"] == "dominant_row" for note in board.reply.get("notes", ()))
+    if not has_dominant_row and (baseline is None or baseline["name"] in ("mean", "median")):
+        yield _r2_in_words(board)
+
+
+def _r2_in_words(board: Scoreboard) -> str:
     scores, mean = board.models[None], "always predicting the mean of the true values"
     r2 = next((each for each in board.metrics.values() if each.measure.name == "r2"), None)
     if r2 is None or (value := scores["metrics"][r2.label]) is None:

@@ -126,6 +126,9 @@ class Request(Fields):
     segments: int | None = option(
         WHOLE_DATA, None, "Find up to this many weak segments among `features`.", "N", ge=1, le=20
     )
+    diagnose: bool | None = option(
+        WHOLE_DATA, None, "Set the model beside simple baselines, and look for faults such as a wrong unit or a leak."
+    )
     season: int = option(
         WHOLE_DATA, 1, "The lag of the naive forecast that gives the scale of mase.", "N", ge=1, le=2**31
     )

@@ -119,6 +119,35 @@ class Resampling(TypedDict):
     n: Annotated[int, Field(description="How many there are; of two kinds, those that there are fewer of.")]
 
 
+class Baseline(TypedDict):
+    """What needs no model."""
+
+    name: Annotated[str, Field(description="`mean`, `median`, `last_value` or `seasonal_naive`.")]
+    metrics: Annotated[dict[str, float], Field(description="Those that are defined for it.")]
+    n: NotRequired[Annotated[int, Field(description="The rows that it can predict, if not all.")]]
+
+
+class Calibration(TypedDict):
+    """The least-squares line of the truth on the prediction."""
+
+    slope: float
+    intercept: float
+    rmse_if_corrected: float
+
+
+class Coverage(TypedDict):
+    interval: Annotated[str, Field(description="`bounds`, or a pair such as `quantiles 0.1 to 0.9`.")]
+    level: NotRequired[Annotated[float, Field(description="The share of the truths that it claims to hold.")]]
+    observed: float
+
+
+class Diagnosis(TypedDict):
+    baselines: list[Baseline]
+    calibration: NotRequired[Annotated[Calibration, Field(description="Absent for constant predictions.")]]
+    coverage: NotRequired[list[Coverage]]
+    findings: Annotated[list[Reason], Field(description="The gravest first. Empty if none was found.")]
+
+
 class Reply(TypedDict):
     n: Annotated[int, Field(description="The rows scored.")]
     n_dropped: Annotated[int, Field(description="The rows left out, for a missing value or a weight of zero.")]
@@ -135,6 +164,7 @@ class Evaluation(PooledScores, Reply):
     """The scores of one model. A key is left out when it has nothing to say."""
 
     answer_rate: NotRequired[AnswerRate]
+    diagnosis: NotRequired[Diagnosis]
     groups: NotRequired[list[GroupScores]]
     gates: NotRequired[Gates]
     decision: NotRequired[Decision]
@@ -151,6 +181,7 @@ class ModelScores(PooledScores):
     n: NotRequired[Annotated[int, Field(description="A variant's own rows.")]]
     answer_rate: NotRequired[AnswerRate]
     gates: NotRequired[Gates]
+    diagnosis: NotRequired[Diagnosis]
     outcome: NotRequired[Annotated[Outcome, Field(description="From its own gates and verdicts. Not in a group.")]]
 
 

@@ -1,7 +1,10 @@
 """The steps from rows or from a summary to a result."""
 
+from dataclasses import replace
+
 from regscore.schemas.limits import Limits
 from regscore.service.decision import findings_on_gates, findings_on_verdicts, recommend
+from regscore.service.diagnosis.diagnose import diagnose
 from regscore.service.gates import check_gate_options, check_gates
 from regscore.service.notes import CHECKS
 from regscore.service.plan import method_of
@@ -49,4 +52,14 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         notes=[],
     )
     result.notes = [*(note for check in CHECKS for note in check(result)), *notes, *origin.notes]
-    return result
+    return _with_diagnoses(result) if request.diagnose else result
+
+
+def for_people(result: Result) -> Result:
+    """A table or a report is diagnosed unless the request says otherwise."""
+    return _with_diagnoses(result) if result.request.diagnose is None and not result.origin.merged else result
+
+
+def _with_diagnoses(result: Result) -> Result:
+    diagnoses, notes = diagnose(result.rows)
+    return replace(result, diagnoses=diagnoses, notes=[*result.notes, *notes])

@@ -35,7 +35,7 @@ _MOST_SERIES_SEARCHED = 100
 
 def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[Note]]:
     series = dataset.labels.get("series") or Labels(np.zeros(dataset.n_rows, np.uint8), [MISSING_LABEL])
-    history = _history(request, series, dataset.n_outputs)
+    history = history_of(request, series, dataset.n_outputs)
     time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
     forecasts, has_gaps = find_forecasts(series, time, cutoff, history, request.season)
     notes = [_GAPS] if has_gaps else []
@@ -60,7 +60,7 @@ def _may_hold(history: History, y_true: Floats, series: Integers) -> bool:
     return bool(np.isin(scored, past, invert=True).mean() <= chance_of_new / 3)
 
 
-def _history(request: Request, series: Labels, n_outputs: int) -> History:
+def history_of(request: Request, series: Labels, n_outputs: int) -> History:
     given = request.history
     if given is None:
         return History(np.empty((n_outputs, 0)), np.empty(0, np.intp), None)

@@ -1,12 +1,13 @@
 """All that is known of a request once it is scored. Every reply, table and report is a rendering of this."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from regscore.core.messages import Note
 from regscore.schemas.fields import Request
 from regscore.schemas.replies import JoinCounts, Outcome
 from regscore.service.decision import OUTCOME_OF_ACTION, Finding, Recommendation, gravest_outcome
+from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
 from regscore.service.models import Models
 from regscore.service.ranking import Ranking
@@ -44,6 +45,7 @@ class Result:
     ranking: Ranking | None
     recommendation: Recommendation | None
     notes: Sequence[Note]
+    diagnoses: Mapping[int, Diagnosis] = field(default_factory=dict)  # by model
 
     @property
     def whole(self) -> ScoredSlice:

@@ -50,11 +50,11 @@ def find_forecasts(
     starts = np.searchsorted(of_past, own.codes.astype(of_past.dtype))
     ends: Integers = np.searchsorted(of_past, own.codes.astype(of_past.dtype), side="right")
     if past_time is not None and cutoff is not None:
-        ends = _first_after(past_time, starts, ends, cutoff[a_row])
+        ends = first_after(past_time, starts, ends, cutoff[a_row])
     elif past_time is not None and time is not None:
         first_scored = np.full(len(a_row), np.inf)
         np.minimum.at(first_scored, of_row, time)
-        ends = _first_after(past_time, starts, ends, np.nextafter(first_scored, -np.inf))
+        ends = first_after(past_time, starts, ends, np.nextafter(first_scored, -np.inf))
 
     # Step i leads from row i to row i + season, so a forecast's steps end a season before its rows do.
     step_ends = np.maximum(ends - season, starts)
@@ -96,7 +96,7 @@ def _sorted(history: History) -> History:
     )
 
 
-def _first_after(times: Floats, low: Integers, high: Integers, limits: Floats) -> Integers:
+def first_after(times: Floats, low: Integers, high: Integers, limits: Floats) -> Integers:
     """A binary search in many ranges at once."""
     while (is_open := low < high).any():
         middle = (low + high) // 2

@@ -74,9 +74,8 @@ class Axis:
         if self.is_logarithmic:
             first, last = math.ceil(self.limits[0]), math.floor(self.limits[1])
             powers = range(first, last + 1, (last - first) // _MOST_TICKS + 1)
-            axis.set_ticks(
-                powers, [written(Decimal(1).scaleb(each)) if abs(each) < 5 else f"1e{each}" for each in powers]
-            )
+            are_short = first > -5 and last < 7  # wider labels would not fit the margin
+            axis.set_ticks(powers, [written(Decimal(1).scaleb(each)) if are_short else f"1e{each}" for each in powers])
 
     def on_edge(self, positions: Floats) -> Mask:
         start, end = self.limits

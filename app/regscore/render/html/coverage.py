@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.dataset import as_level
+from regscore.core.data.arrays import Mask
 from regscore.core.metrics.catalog import Measure
-from regscore.core.rounding import exact_percent, percent, written_in_full
+from regscore.core.rounding import exact_percent, percent
 from regscore.render.html.axis import evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, draw
 from regscore.render.html.plots import ModelRows, Plot
 from regscore.render.layout import Whisker
+from regscore.service.diagnosis.coverage import Claim, interval_claims
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,22 +31,8 @@ class Coverage(NamedTuple):
 
 
 def coverages(model: ModelRows, measures: Iterable[Measure]) -> list[Coverage]:
-    """Of the bounds, at each level that a metric takes them to have, and of central pairs of quantiles."""
-    bounds, quantiles = model.prediction.bounds, model.prediction.quantiles
-    found = []
-    if bounds:
-        levels = {
-            each.parameter[0]
-            for each in measures
-            if each.metric.needs_bounds and each.parameter and not (each.levels and {*each.levels} <= {*quantiles})
-        }
-        claims: list[float | None] = [*sorted(levels)[:_MOST_INTERVALS]]
-        found += [_coverage(model, "Bounds", level, *bounds) for level in claims or [None]]
-    pairs = [(low, as_level(1 - low)) for low in quantiles if low < 0.5 and as_level(1 - low) in quantiles]
-    for low, high in (pairs[at] for at in evenly_spaced(len(pairs), _MOST_INTERVALS)):
-        name = f"Quantiles {written_in_full(low)} to {written_in_full(high)}"
-        found.append(_coverage(model, name, as_level(high - low), quantiles[low], quantiles[high]))
-    return found
+    claims = list(interval_claims(model.prediction, measures))
+    return [_coverage(model, claims[at]) for at in evenly_spaced(len(claims), _MOST_INTERVALS)]
 
 
 def plot_quantiles(model: ModelRows, name: str) -> Plot:
@@ -70,13 +56,14 @@ def plot_quantiles(model: ModelRows, name: str) -> Plot:
     return Plot("Claimed against observed", draw(paint, f"{name} quantiles"), caption)
 
 
-def _coverage(model: ModelRows, name: str, level: float | None, lower: Floats, upper: Floats) -> Coverage:
+def _coverage(model: ModelRows, claim: Claim) -> Coverage:
+    name, level, lower, upper = claim
     below, above = model.y_true < lower, model.y_true > upper
     shares = [_share_of_rows(model, which) for which in (~below & ~above, below, above)]
     observed, under, over = (percent(share, 3, [] if level is None else [level]) for share in shares)
     position = round(100 * shares[0], 1)
     mark = Whisker(None if level is None else round(100 * level, 1), position, (0, position))
-    return Coverage(name, None if level is None else exact_percent(level), observed, under, over, mark)
+    return Coverage(name.capitalize(), None if level is None else exact_percent(level), observed, under, over, mark)
 
 
 def _share_of_rows(model: ModelRows, which: Mask) -> float:

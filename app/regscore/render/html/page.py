@@ -14,6 +14,7 @@ from regscore.render.reply import reply_to_view
 from regscore.render.scoreboard import Scoreboard
 from regscore.render.tables import name_of
 from regscore.render.view import view_of
+from regscore.service.evaluate import for_people
 from regscore.service.result import Result
 
 MOST_BYTES = 500_000
@@ -22,6 +23,7 @@ _LIST_LENGTHS = (20, 10, 5, 2)
 
 
 def render_report(result: Result) -> str:
+    result = for_people(result)
     reply, template = reply_to_view(result), _templates().get_template("report.html")
     board = Scoreboard(reply, _LIST_LENGTHS[0])
     panels = make_panels(result, board)
