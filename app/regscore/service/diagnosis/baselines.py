@@ -91,7 +91,7 @@ def _where_known(evidence: Evidence, point: Floats) -> tuple[Evidence, Floats]:
 def _in_words(baseline: Baseline, figures: str, evidence: Evidence, looks_one_step_back: bool) -> str:
     if baseline.name in ("mean", "median"):
         constant = f"Always predicting {written(baseline.point[0])}, the {baseline.name},"
-        return f"{constant} {figures}. Train the model for that metric, or give it better features."
+        return f"{constant} {figures}. If that metric matters, train for it, or find better features."
     repeated = "the last value" if baseline.name == "last_value" else "the value of a season before"
     rows = f", on the {baseline.n_rows:,} rows that have one" if baseline.n_rows < len(evidence.y) else ""
     advice = "Give the model that value as a feature."

@@ -70,7 +70,7 @@ def _gap(evidence: Evidence, claim: Claim) -> tuple[float, Floats]:
     assert claim.level is not None
     too_seldom = claim.level - ((claim.lower <= evidence.y) & (evidence.y <= claim.upper))
     too_often = ((claim.lower < evidence.y) & (evidence.y < claim.upper)) - claim.level
-    excess: Floats = max(too_seldom, too_often, key=evidence.mean)
+    excess = max(too_seldom, too_often, key=evidence.mean).astype(np.float64, copy=False)
     return evidence.mean(excess) / min(_LEAST_GAP, claim.level / 2, (1 - claim.level) / 2), excess
 
 

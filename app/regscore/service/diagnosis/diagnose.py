@@ -82,7 +82,9 @@ def _evidence_of_models(rows: CheckedRows, naive: NaiveForecasts) -> Iterator[tu
         yield model, Evidence(dataset, asked, []).of_rows(own), {name: point[own] for name, point in naive.items()}
 
 
-def _findings(evidence: Evidence, baselines: Sequence[Baseline], claims: Sequence[Claim], rows: CheckedRows) -> list[Note]:
+def _findings(
+    evidence: Evidence, baselines: Sequence[Baseline], claims: Sequence[Claim], rows: CheckedRows
+) -> list[Note]:
     if len(evidence.y) < _FEWEST_ROWS:
         evidence.doubts.append(f"the checks need at least {_FEWEST_ROWS} rows")
     elif not np.isfinite(evidence.rmse + evidence.spread):
@@ -97,7 +99,7 @@ def _findings(evidence: Evidence, baselines: Sequence[Baseline], claims: Sequenc
     looks_one_step_back = rows.request.history is None and rows.request.cutoff is None
     beaten, correction = beaten_by_baseline(evidence, baselines, looks_one_step_back), miscalibrated(evidence)
     if beaten and correction:
-        corrected = evidence.corrected(correction.line.apply)
+        corrected = evidence.corrected(correction.line.apply(evidence.p))
         if corrected.rmse > (1 - _LEAST_SKILL) * evidence.spread:
             correction = None
         elif not beaten_by_baseline(corrected, baselines, looks_one_step_back):

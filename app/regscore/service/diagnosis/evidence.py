@@ -1,6 +1,5 @@
 """One model's rows, with the few questions that every check asks of them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -60,8 +59,8 @@ class Evidence:
     def of_rows(self, rows: Integers) -> "Evidence":
         return replace(self, dataset=self.dataset.select(rows, Grouping.single(len(rows))))
 
-    def corrected(self, correct: Callable[[Floats], Floats]) -> "Evidence":
-        return replace(self, dataset=replace(self.dataset, predictions=[self.dataset.predictions[0].map(correct)]))
+    def corrected(self, point: Floats) -> "Evidence":
+        return replace(self, dataset=replace(self.dataset, predictions=[self.predicting(point)]))
 
     def mean(self, values: np.ndarray) -> float:
         weights = self.dataset.scaled_weights
@@ -85,7 +84,8 @@ class Evidence:
 
     def predicting(self, point: Floats | float) -> Prediction:
         """A rival that is sure of its point: its quantiles are that point too."""
-        return self.dataset.predictions[0].map(lambda own: np.broadcast_to(point, own.shape))
+        rival = self.dataset.predictions[0].map(lambda own: np.broadcast_to(point, own.shape))
+        return rival if rival.crps is None else rival._replace(crps=np.abs(rival.point - self.y))
 
     def is_surely_positive(self, values: Floats, risk: float) -> bool:
         """Whether the mean of a value of each row is above zero, allowing for weights, clusters and time."""
