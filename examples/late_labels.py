@@ -1,59 +1,57 @@
-"""A monitor that scores a served model as its labels arrive, and acts on the gate.
+"""A monitor: has a served model got worse than it was on its validation set?
 
-python examples/late_labels.py [URL]
+python examples/late_labels.py [FOLDER]
+
+It simulates a week of delivery times in the folder, stores the reference, and runs the check. From the fifth day the
+model fails in the south. The north was always hard, and raises no alarm. The exit status is the check's.
 """
 
+import csv
 import json
-import os
 import random
+import shlex
+import subprocess
 import sys
-import time
-import urllib.error
-import urllib.request
+import tempfile
+from pathlib import Path
 
-URL = sys.argv[1] if len(sys.argv) > 1 else "http://127.0.0.1:8000"
-GATES = {"gates": ["rmse<=4", "bias<=2", "bias>=-2"], "gate_groups": True, "min_group_size": 50}
-DAYS_POOLED = 3
+STORE_THE_REFERENCE = "regscore summarize validation.csv --groups region --metrics mae --confidence 0.95"
+CHECK = (
+    "regscore evaluate requests.ndjson --y-pred 'response.minutes[*]' --groups 'region=request.regions[*]' "
+    "--id 'request.orders[*]' --truth labels.csv --truth-id order --by time:day --metrics mae "
+    "--reference reference.json --margin 0.1 --gate-groups --gates 'match_rate>=0.8'"
+)
+ERRORS = {"north": 6, "south": 3, "west": 2}  # in minutes
 
-
-def post(route, request, attempts=4):
-    headers = {"Content-Type": "application/json"}
-    if key := os.getenv("REGSCORE_API_KEY"):
-        headers["Authorization"] = f"Bearer {key}"
-    try:
-        with urllib.request.urlopen(
-            urllib.request.Request(URL + route, json.dumps(request).encode(), headers)
-        ) as reply:
-            return json.load(reply)
-    except urllib.error.HTTPError as refusal:
-        if refusal.code != 503 or attempts == 1:
-            raise RuntimeError(json.load(refusal)["detail"]) from None
-        time.sleep(int(refusal.headers["Retry-After"]))
-        return post(route, request, attempts - 1)
+rng = random.Random(0)
 
 
-def simulate_day(day):
-    """The prediction log, and the labels that have come since. From day 4 the south drifts."""
-    rng = random.Random(day)
-    predictions, labels = {"id": [], "y_pred": [], "groups": {"region": []}}, {"id": [], "y_true": []}
-    for order in range(400):
-        region, minutes = rng.choice(["north", "south"]), rng.gauss(35, 8)
-        predictions["id"].append(order)
-        predictions["y_pred"].append(minutes)
-        predictions["groups"]["region"].append(region)
-        if rng.random() < 0.9:
-            labels["id"].append(order)
-            labels["y_true"].append(minutes + rng.gauss(4 if day >= 4 and region == "south" else 0, 2.5))
-    return predictions, labels
+def delivery(south_is_worse):
+    region, predicted = rng.choice(list(ERRORS)), round(rng.gauss(35, 8), 1)
+    delay = 9 if south_is_worse and region == "south" else 0
+    return region, predicted, round(predicted + rng.gauss(delay, ERRORS[region]), 1)
 
 
-summaries = []
-for day in range(1, 8):
-    predictions, labels = simulate_day(day)
-    summaries.append(post("/summarize", {**predictions, "truth": labels, "metrics": ["rmse", "bias"]}))
-    pooled = post("/merge", {"summaries": summaries[-DAYS_POOLED:], **GATES})
-    print(f"day {day}: rmse {pooled['metrics']['rmse']:.2f} on {pooled['n']} rows")
-    if not pooled["gates"]["passed"]:
-        failed = [check for check in pooled["gates"]["checks"] if not check["passed"]]
-        print("roll back:", "; ".join(f"{check['rule']} fails in {check.get('key', 'all')}" for check in failed))
-        break
+def write_csv(path, rows):
+    with path.open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+
+
+def simulate(folder):
+    write_csv(folder / "validation.csv", [("region", "predicted", "actual"), *(delivery(False) for _ in range(5000))])
+    log, labels = [], [("order", "actual")]
+    for batch in range(7 * 100):
+        day, orders = 1 + batch // 100, [f"{batch}-{item}" for item in range(8)]
+        regions, predicted, actual = zip(*(delivery(south_is_worse=day >= 5) for _ in orders), strict=True)
+        request = {"orders": orders, "regions": regions}
+        log.append({"time": f"2026-03-{day:02}T12:00:00Z", "request": request, "response": {"minutes": predicted}})
+        labels += [label for label in zip(orders, actual, strict=True) if rng.random() < 0.9]  # the rest are still out
+    (folder / "requests.ndjson").write_text("".join(json.dumps(record) + "\n" for record in log))
+    write_csv(folder / "labels.csv", labels)
+
+
+folder = Path(sys.argv[1] if len(sys.argv) > 1 else tempfile.mkdtemp())
+folder.mkdir(exist_ok=True)
+simulate(folder)
+(folder / "reference.json").write_bytes(subprocess.check_output(shlex.split(STORE_THE_REFERENCE), cwd=folder))
+sys.exit(subprocess.call(shlex.split(CHECK), cwd=folder))

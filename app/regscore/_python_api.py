@@ -116,6 +116,8 @@ def _as_in_json(options: dict[str, Any]) -> dict[str, Any]:
     """Let a list option come as a tuple, an array or one string, and a number as a numpy scalar."""
 
     def plain(name: str, value: Any) -> Any:
+        if name == "reference" and isinstance(value, Mapping):
+            return [value]
         if name in LIST_OPTIONS and value is not None:
             return np.atleast_1d(np.array(value, dtype=object)).tolist()
         return value.item() if isinstance(value, np.generic) else value

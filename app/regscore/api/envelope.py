@@ -20,14 +20,14 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 
 from regscore.core.errors import InputError, UnknownFormatError, UnreadableError
 from regscore.core.messages import quoted
-from regscore.pipeline.documents import Document
+from regscore.pipeline.documents import Document, read_summaries
 from regscore.readers.tables.table_format import EXTENSIONS, MEDIA_TYPES, TableFormat, format_of_file
 from regscore.schemas.fields import COMPANIONS
 from regscore.schemas.limits import Limits
 
 MULTIPART = "multipart/form-data"
 MAIN_PART = "file"
-PARTS = (MAIN_PART, *COMPANIONS)
+PARTS = (MAIN_PART, *COMPANIONS, "reference")
 
 # `curl -d` sends the last of these.
 _JSON_TYPES = frozenset({"", "application/json", "application/x-www-form-urlencoded"})
@@ -68,6 +68,8 @@ class Envelope:
         if self.media_type == MULTIPART:
             parts = _uploaded_files(body, self.media_options.get(b"boundary"))
             main = parts.pop(MAIN_PART)
+            if (reference := parts.pop("reference", None)) and isinstance(reference.content, bytes):
+                main = replace(main, attached={"reference": read_summaries(reference.content, limits)["summaries"]})
             return self._checked(replace(main, parameters=self.parameters, companions=parts), limits)
         table_format, parameters = MEDIA_TYPES.get(self.media_type), self.parameters
         if table_format in _TEXT_FORMATS and b"charset" in self.media_options:

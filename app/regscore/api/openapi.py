@@ -6,12 +6,12 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from regscore.api import examples, problems
-from regscore.api.envelope import MAIN_PART, MULTIPART
+from regscore.api.envelope import MAIN_PART, MULTIPART, PARTS
 from regscore.pipeline.operations import COMPARE, EVALUATE, MERGE, OPERATIONS
 from regscore.readers.tables.table_format import MEDIA_TYPES
 from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.declaration import Field, Route
-from regscore.schemas.fields import COMPANIONS, Layout, Request, parameters_of
+from regscore.schemas.fields import Layout, Request, parameters_of
 from regscore.schemas.replies import Problem
 from regscore.schemas.requests import parameter_type, request_model
 
@@ -101,7 +101,7 @@ def _describe_request(path: str, described: Schema) -> None:
         content[JSON] = {"schema": models[0] if len(models) == 1 else {"oneOf": models}, "examples": offered}
         parameters = {} if operation is MERGE else parameters_of(*operation.routes)
         fields = Request.of(*operation.routes)
-        files |= {name: BINARY | {"description": fields[name].meaning} for name in COMPANIONS if name in fields}
+        files |= {name: BINARY | {"description": fields[name].meaning} for name in PARTS if name in fields}
     else:  # The example is text, since Swagger UI cannot prefill a file picker.
         content["text/csv"] = {"schema": {"type": "string"}, "example": examples.CSV_TABLE}
         parameters = Layout.declared

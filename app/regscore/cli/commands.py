@@ -112,8 +112,9 @@ def merge(files: list[Path], outputs: Sequence[Path], as_json: bool, undecided_s
     from regscore.cli.outputs import check_outputs
     from regscore.pipeline.files import SummaryFiles
 
-    check_outputs(outputs, files, no_rows="Summaries hold none: give the tables to regscore report.")
-    source = SummaryFiles(files, as_parameters(given))
+    reference = given.pop("reference")
+    check_outputs(outputs, [*files, *reference], no_rows="Summaries hold none: give the tables to regscore report.")
+    source = SummaryFiles(files, as_parameters(given), reference)
     with source.naming_files():
         return _show(_answer("merge", source, outputs), as_json, undecided_status)
 
@@ -161,6 +162,7 @@ def _run(
     file_format: str | None,
     scheduler: str | None = None,
     outputs: Sequence[Path] = (),
+    reference: Sequence[Path] = (),
     **given: Any,
 ) -> "Answer":
     from regscore.cli.display import progress_bar
@@ -168,10 +170,10 @@ def _run(
     from regscore.pipeline.files import Files
 
     companions = {name: paths for name in COMPANIONS if (paths := given.pop(name, ()))}
-    inputs = [*files, *(path for paths in companions.values() for path in paths)]
+    inputs = [*files, *reference, *(path for paths in companions.values() for path in paths)]
     no_rows = "Leave it out, or leave out --scheduler." if scheduler else None
     check_outputs(outputs, inputs, any_name_is_a_page=operation == "report", no_rows=no_rows)
-    source = Files(files, as_parameters(given), file_format, scheduler, progress_bar, companions)
+    source = Files(files, as_parameters(given), file_format, scheduler, progress_bar, companions, reference)
     return _answer(operation, source, outputs)
 
 

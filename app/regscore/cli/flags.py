@@ -27,8 +27,10 @@ def with_flags(*flags: Flag) -> Callable[[Command], Command]:
 
 def flags_of(*routes: Route) -> Iterator[Flag]:
     """Their values stay text, to be checked just as a query string is."""
-    for field in (each for each in Request.of(*routes).values() if each.name in COMPANIONS):
-        yield click.option(f"--{field.name}", multiple=True, metavar="FILE", type=_FILE, help=field.meaning)
+    for field in (each for each in Request.of(*routes).values() if each.name in (*COMPANIONS, "reference")):
+        yield click.option(
+            f"--{field.name}", multiple=True, metavar="FILE", type=_FILE, help=field.meaning.replace("`", "'")
+        )
     for field in parameters_of(*routes).values():
         name = field.name.replace("_", "-")
         if field.annotation == bool | None:  # whether it is on depends on what is shown

@@ -33,6 +33,7 @@ class Document:
     table_format: TableFormat | None = None  # None for JSON, which may be a request or a table
     parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # with JSON, they override its options
     companions: Mapping[str, "Document"] = field(default_factory=dict)  # further tables, such as the truth
+    attached: Mapping[str, Any] = field(default_factory=dict)  # options that came as files: the reference
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
         if self.table_format is None:
@@ -43,7 +44,7 @@ class Document:
                 route = route_of(fields)
                 return Input(parse_request(route, fields | self._options_over_json(route), limits))
 
-        asked = TableRequest.parse(route_of(self.parameters), self.parameters)
+        asked = TableRequest.parse(route_of(self.parameters), self.parameters).with_options(self.attached)
         if asked.route is Route.merge:
             raise UnknownFormatError("unsupported_media_type", "Summaries are JSON, not a table.")
         companions = {name: partial(each.read, limits=limits) for name, each in self.companions.items()}
@@ -83,7 +84,15 @@ class Document:
             if name in DATA_FIELDS or name in Layout.declared:
                 detail = f"{option(name)} applies to a table, and this is a JSON request."
                 raise InputError("unknown_field", detail, name)
-        return parse_parameters(route, self.parameters).options if self.parameters else {}
+        return {**(parse_parameters(route, self.parameters).options if self.parameters else {}), **self.attached}
+
+
+def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:
+    """A file of a summary, a list of them, the reply of a merge or a merge request, as the last of those."""
+    if text.lstrip()[:1] == b"[":
+        text = b'{"summaries": %b}' % text
+    document = read_json(text, limits, in_pieces=False)
+    return document if "summaries" in document else {"summaries": [document.get("summary", document)]}
 
 
 def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, Reader], limits: Limits) -> Input:
@@ -102,7 +111,7 @@ def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, 
 
 def _read_or_no_rows(read: Reader, asked: TableRequest) -> AnyTable:
     """A window of time may have no rows, and a rollout has none at first."""
-    if asked.route is not Route.summarize and not asked.options.get("sequential"):
+    if asked.route is not Route.summarize and not Request(**asked.options).may_be_empty:
         return read(asked)
     with passing_over_empty():
         return read(asked)

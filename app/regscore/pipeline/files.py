@@ -11,11 +11,10 @@ from typing import Any
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, route
 from regscore.pipeline import streaming
-from regscore.pipeline.documents import Document, input_of_tables
+from regscore.pipeline.documents import Document, input_of_tables, read_summaries
 from regscore.pipeline.folders import STANDARD_INPUT, find_files, read_unpacked
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.join.tables import Reader
-from regscore.readers.json_body import read_json
 from regscore.readers.many_tables import DataFile, all_files_empty, in_file, naming_file, read_tables, without_repeats
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
@@ -43,16 +42,17 @@ class Files:
     scheduler: str | None = None
     progress: Progress = lambda _: nullcontext(lambda _: None)
     companions: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # further tables, such as the truth
+    reference: Sequence[Path] = ()
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
         files = find_files(self.paths, self.file_format, overrides=True)
-        first, *others = files
+        (first, *others), attached = files, _read_reference(self.reference)
         is_small = sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
         if not (others or self.companions or self.scheduler) and (is_small or first.table_format is None):
             with naming_file(first.path):
-                document = Document(_content(*first), first.table_format, self.parameters)
+                document = Document(_content(*first), first.table_format, self.parameters, attached=attached)
                 return document.load(route_of, limits, needs_rows=True)
-        asked = TableRequest.parse(route_of(self.parameters), self.parameters)
+        asked = TableRequest.parse(route_of(self.parameters), self.parameters).with_options(attached)
         obstacle = "A report" if needs_rows else streaming.what_needs_the_rows(asked, self.companions)
         # Small data keeps the row bootstrap, as it has over HTTP.
         resamples_rows = is_small and streaming.level_of(asked) and asked.route is not Route.summarize
@@ -113,8 +113,10 @@ def _repeated_files(files: Sequence[DataFile]) -> list[Note]:
 class SummaryFiles:
     """Each holds a summary, the reply of an earlier merge, or a merge request."""
 
-    def __init__(self, paths: Sequence[Path], parameters: Mapping[str, Sequence[str]]) -> None:
-        self._paths, self._parameters = paths, parameters
+    def __init__(
+        self, paths: Sequence[Path], parameters: Mapping[str, Sequence[str]], reference: Sequence[Path]
+    ) -> None:
+        self._paths, self._parameters, self._reference = paths, parameters, reference
         self._file_of_summary: list[Path] = []
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
@@ -122,17 +124,11 @@ class SummaryFiles:
         summaries: list[Any] = []
         for path in self._paths:
             with naming_file(path):
-                if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".arrow", ".xlsx"):
-                    way_out = f"Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
-                    raise InputError("not_a_summary", f"This is a table. {way_out}")
-                document = read_json(read_unpacked(path), limits, in_pieces=False)
-                if "summaries" in document:
-                    summaries += parse_request(Route.merge, document).summaries
-                    fields |= document
-                else:
-                    summaries.append(document.get("summary", document))
+                document = _read_summaries(path)
+                fields |= document
+                summaries += parse_request(Route.merge, document).summaries
             self._file_of_summary += [path] * (len(summaries) - len(self._file_of_summary))
-        options = parse_parameters(Route.merge, self._parameters).options
+        options = parse_parameters(Route.merge, self._parameters).options | _read_reference(self._reference)
         return Input(parse_request(Route.merge, {**fields, **options, "summaries": summaries}))
 
     @contextmanager
@@ -144,6 +140,21 @@ class SummaryFiles:
             if error.field != "summaries" or error.index is None or error.index >= len(self._file_of_summary):
                 raise
             raise in_file(self._file_of_summary[error.index], error) from None
+
+
+def _read_summaries(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".arrow", ".xlsx"):
+        way_out = f"Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
+        raise InputError("not_a_summary", f"This is a table. {way_out}")
+    return read_summaries(read_unpacked(path), NO_LIMITS)
+
+
+def _read_reference(paths: Sequence[Path]) -> dict[str, Any]:
+    summaries = []
+    for path in paths:
+        with naming_file(path):
+            summaries += parse_request(Route.merge, _read_summaries(path)).summaries
+    return {"reference": summaries} if paths else {}
 
 
 def _content(path: Path, table_format: TableFormat | None) -> bytes | Path:

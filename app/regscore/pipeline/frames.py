@@ -1,7 +1,7 @@
 """Data frames as a source. The columns that are chosen become Arrow, and are read as those of a file are."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -46,7 +46,7 @@ class Frames:
         asked = TableRequest.parse(route_of(parameters), parameters)
         frames = {"data": self.data} | {name: self.fields[name] for name in COMPANIONS if name in self.fields}
         readers = {name: partial(_Frame(frame, name).read, limits=limits) for name, frame in frames.items()}
-        return input_of_tables(replace(asked, options=asked.options | options), readers.pop("data"), readers, limits)
+        return input_of_tables(asked.with_options(options), readers.pop("data"), readers, limits)
 
 
 def _names(given: Any, field: str) -> list[str]:

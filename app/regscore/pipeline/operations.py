@@ -6,7 +6,6 @@ from typing import Any
 
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.errors import CellError
-from regscore.core.messages import Note
 from regscore.pipeline.sources import Input, Source
 from regscore.render.reply import reply_of
 from regscore.schemas.declaration import Kind, Route
@@ -47,7 +46,7 @@ class Answer:
     @property
     def outcome(self) -> Outcome:
         """That of the reply's decision. But a report is there to show verdicts, so by default only its gates count."""
-        if self.operation is REPORT and self.result.request.decide == "all":
+        if self.operation is REPORT and self.result.models and self.result.request.decide == "all":
             return gravest_outcome(finding for finding in self.result.findings if finding.gates)
         return self.result.outcome
 
@@ -66,7 +65,7 @@ class Operation:
     def answer(self, given: Input, limits: Limits) -> Answer:
         try:
             if given.request.id is not None or given.request.truth is not None:
-                given = _joined(given, limits, may_be_empty=self is SUMMARIZE)
+                given = _joined(given, limits, may_be_empty=self is SUMMARIZE or bool(given.request.reference))
             given = _with_times(given)
             return Answer(
                 self, given, _summarize(given, limits) if self is SUMMARIZE else self._evaluate(given, limits)
@@ -81,16 +80,14 @@ class Operation:
         origin = Origin(
             notes=notes,
             columns=given.columns,
-            join=given.join.counts if given.join else None,
-            match_rate=given.join.match_rate if given.join else None,
+            join=given.join.counts if given.join else summary.join if summary else None,
             merged=summary if self is MERGE else None,
             row_number=given.row_number,
             counts_from_zero=given.places is None,
         )
         if summary is not None:
             return evaluate(CheckedSummary(summary, request, limits), origin, limits)
-        # A rollout has no rows at first.
-        rows = check_rows(request, limits, for_report=self.for_report, may_be_empty=request.sequential)
+        rows = check_rows(request, limits, for_report=self.for_report, may_be_empty=request.may_be_empty)
         return evaluate(rows, origin, limits)
 
     def _route_of(self, names: Container[str]) -> Route:
@@ -101,17 +98,14 @@ class Operation:
 
 def _summarize(given: Input, limits: Limits) -> Summary:
     summary = given.summary or summarize_rows(given.request, limits)
-    return replace(summary, notes=[*given.notes, *summary.notes])
+    return replace(summary, notes=[*given.notes, *summary.notes], join=given.join.counts if given.join else None)
 
 
 def _joined(given: Input, limits: Limits, may_be_empty: bool) -> Input:
     from regscore.readers.join.matching import join  # the call with two arrays must not wait for polars
 
     found = join(given.request, limits, may_be_empty=may_be_empty)
-    notes = [*given.notes, *found.notes]
-    if may_be_empty:  # a summary has no other place for the counts
-        notes.append(Note("join", ", ".join(f"{name}: {count}" for name, count in found.counts.items())))
-    return replace(given, request=found.request, notes=notes, join=found)
+    return replace(given, request=found.request, notes=[*given.notes, *found.notes], join=found)
 
 
 def _with_times(given: Input) -> Input:

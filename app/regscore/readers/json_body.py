@@ -58,7 +58,20 @@ def read_json(text: bytes, limits: Limits, *, in_pieces: bool = True) -> dict[st
         for name in LIST_OPTIONS:
             if isinstance(fields.get(name), LongArray):
                 fields[name] = list(chain.from_iterable(fields[name].pieces()))
+        if "reference" in fields:
+            fields["reference"] = _with_plain_arrays(fields["reference"], arrays)
     return fields
+
+
+def _with_plain_arrays(value: Any, arrays: dict[str, LongArray], depth: int = 7) -> Any:
+    """For summaries, which are checked as plain lists. None is nested deeper."""
+    if type(value) is str and value in arrays:
+        return list(chain.from_iterable(arrays[value].pieces()))
+    if type(value) is dict and depth:
+        return {key: _with_plain_arrays(each, arrays, depth - 1) for key, each in value.items()}
+    if type(value) is list and depth and value and type(value[0]) is dict:
+        return [_with_plain_arrays(each, arrays, depth - 1) for each in value]
+    return value
 
 
 def _put_back(holder: dict[str, Any], arrays: dict[str, LongArray], depth: int) -> None:

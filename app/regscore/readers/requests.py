@@ -48,6 +48,9 @@ class TableRequest:
                 raise InputError("conflicting_options", detail, name)
         return cls(route, *parse_parameters(route, parameters), ("y_true", "models" if has_models else "y_pred"))
 
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        return replace(self, options={**self.options, **options})
+
     def for_side(self, choice: ColumnChoice, needs: Sequence[str], **rules: Sequence[str] | None) -> Self:
         """What is asked of one of two tables, with the rules that apply to it."""
         layout = self.layout.changed(**{name: rules.get(name) or None for name in RULE_OPTIONS})

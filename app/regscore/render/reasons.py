@@ -52,6 +52,8 @@ _OPENINGS_FOR_A_CANARY: dict[Action, str] = {**_OPENINGS, "switch": "Promote {}"
 
 
 def reason_for(finding: Finding, result: Result) -> Note:
+    if finding.groups:
+        return Note(finding.code, _against_the_reference(finding, result))
     if not finding.changes:
         clause = _clause(finding, result, _name(result, finding.model))
         return Note(finding.code, f"{clause[0].upper()}{clause[1:]}.{_advice(finding)}")
@@ -71,6 +73,20 @@ def recommendation_in_words(result: Result) -> str:
     is_sole_subject = all(each.model == model for each in grounds)
     clauses = [_clause(each, result, "it" if is_sole_subject else _name(result, each.model)) for each in grounds]
     return f"{opening.format(_name(result, model))}: {', and '.join(clauses)}."
+
+
+def _against_the_reference(finding: Finding, result: Result) -> str:
+    assert finding.groups is not None
+    if not finding.changes:
+        rows = counted(int(result.whole.sizes[0]), "row")
+        return f"The model cannot be set against its reference: on {rows}, no error has an interval."
+    (scored, groups), change, margin = finding.groups, finding.changes[0], result.request.margin
+    verdict = "worse" if finding.code == "degraded" else "not shown to be worse"
+    by_margin = f" by more than {exact_percent(margin)}" if margin else ""
+    figure = f"its {change.measure.short_title} is {change.in_words()}"
+    if groups.sum() > 1:
+        figure += " in the first"
+    return f"The model is {verdict} than its reference{by_margin}{scored.where(groups)}: {figure}."
 
 
 def _name(result: Result, model: int | None) -> str:

@@ -8,9 +8,11 @@ import numpy as np
 from regscore.core.data.arrays import nullable
 from regscore.core.data.labels import MISSING_LABEL
 from regscore.core.data.slicing import Cut, parse_slicing, parts_of, range_of
+from regscore.core.inference.verdicts import Verdicts
 from regscore.core.messages import Note, spell
 from regscore.render.reasons import reason_for, recommendation_in_words
 from regscore.schemas import replies
+from regscore.service.changes import Changes
 from regscore.service.decision import GRAVEST_FIRST, gravest_outcome
 from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
@@ -55,6 +57,8 @@ class _Layout:
             entry |= self._of_model(model)
         if models is not None:
             reply |= self._ranking(models)
+        if result.changes:
+            reply["changes"] = [change for each in result.changes for change in self._changes(each)]
         if result.segments is not None:
             reply["segments"] = [self._segment(each) for each in result.segments]
         if result.findings:
@@ -192,9 +196,12 @@ class _Layout:
             for group, scores in enumerate(self._scores_with_outputs(scored, model)):
                 own_size = {} if scored.own_sizes is None else {"n": int(scored.own_sizes[model, group])}
                 contents[group]["models"].append({"name": name, **own_size, **scores})
+        assert scored.verdicts is not None
+        on_margin = () if self._result.request.margin is None else ("within_margin", "beyond_margin")
         for model in models.challengers:
             for label, measure in scored.plan.labels.items():
-                for content, difference in zip(contents, self._differences(scored, model, measure), strict=True):
+                differences = _differences(scored.verdicts, (model, measure, 0), on_margin)
+                for content, difference in zip(contents, differences, strict=True):
                     content["comparisons"].append({"model": models.names[model], "metric": label, **difference})
         return contents
 
@@ -226,20 +233,31 @@ class _Layout:
                 }
         return groups
 
-    def _differences(self, scored: ScoredSlice, model: int, measure: int) -> Iterator[dict[str, Any]]:
-        """For each group."""
-        verdicts, at = scored.verdicts, (model, measure, 0)
-        assert verdicts is not None
-        absolute, relative = (map(nullable, each[:, *at]) for each in (verdicts.absolute, verdicts.relative))
-        for group, (difference, low, high, *shares) in enumerate(zip(*absolute, *relative, strict=True)):
-            entry = {"difference": difference, "low": low, "high": high, "verdict": str(verdicts.verdict[at][group])}
-            if self._result.request.margin is not None:
-                entry["within_margin"] = bool(verdicts.within_margin[at][group])
-                entry["beyond_margin"] = bool(verdicts.beyond_margin[at][group])
-            if shares[0] is not None:
-                yield {**entry, "relative": dict(zip(("difference", "low", "high"), shares, strict=True))}
-            else:
-                yield entry
+    def _changes(self, found: Changes) -> Iterator[dict[str, Any]]:
+        scored, by_label = found.scored, {}
+        for label, position in scored.plan.labels.items():
+            if position in found.positions:
+                at = (found.positions.index(position), 0)
+                by_label[label] = (
+                    nullable(found.reference[at]),
+                    list(_differences(found.verdicts, at, ["beyond_margin"])),
+                )
+        for group in np.flatnonzero(found.is_met).tolist():
+            place = {} if scored.by == WHOLE else {"by": scored.by, "key": scored.keys[group]}
+            for label, (before, differences) in by_label.items():
+                yield {**place, "metric": label, "reference": before[group], **differences[group]}
+
+
+def _differences(verdicts: Verdicts, at: tuple[int, ...], on_margin: Sequence[str]) -> Iterator[dict[str, Any]]:
+    """For each group. `on_margin` names the verdicts on the margin that are wanted."""
+    absolute, relative = verdicts.numbers(at)
+    for group, (difference, low, high, *shares) in enumerate(zip(*absolute, *relative, strict=True)):
+        entry = {"difference": difference, "low": low, "high": high, "verdict": str(verdicts.verdict[at][group])}
+        entry |= {name: bool(getattr(verdicts, name)[at][group]) for name in on_margin}
+        if shares[0] is not None:
+            yield {**entry, "relative": dict(zip(("difference", "low", "high"), shares, strict=True))}
+        else:
+            yield entry
 
 
 def _conditions(key: str, cuts: Sequence[Cut]) -> dict[str, Any]:

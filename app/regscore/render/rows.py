@@ -12,6 +12,7 @@ from regscore.schemas.replies import (
     Difference,
     Evaluation,
     GateCheck,
+    JudgedDifference,
     ModelScores,
     PooledScores,
     Scored,
@@ -112,7 +113,7 @@ def estimate_of(scores: Scores, metric: str) -> Estimate:
     return Estimate(value) if interval is None else Estimate(value, interval["low"], interval["high"])
 
 
-def estimates_of(difference: Difference) -> tuple[Estimate, Estimate]:
+def estimates_of(difference: JudgedDifference) -> tuple[Estimate, Estimate]:
     """The difference itself, and as a share of the baseline's score."""
     relative = difference.get("relative")
     share = Estimate(None) if relative is None else Estimate(relative["difference"], relative["low"], relative["high"])

@@ -11,7 +11,7 @@ from regscore.core.rounding import written_estimate
 from regscore.render.layout import Cell
 from regscore.render.rows import Scope, checks_of, estimate_of, estimates_of, is_comparison, models_of, scopes_of
 from regscore.schemas.fields import BASIC_METRICS
-from regscore.schemas.replies import Difference, GateCheck, Scored, Scores
+from regscore.schemas.replies import Difference, GateCheck, JudgedDifference, Scored, Scores
 from regscore.service.decision import GRAVEST_FIRST
 
 MOST_LEADING_METRICS = 6
@@ -40,7 +40,7 @@ class ShownMetric(NamedTuple):
         value = scores["metrics"][self.label]
         return math.inf if value is None else -self.measure.metric.as_loss(value)
 
-    def change(self, difference: Difference) -> Change:
+    def change(self, difference: JudgedDifference) -> Change:
         return Change(self.measure, *estimates_of(difference))
 
 

@@ -8,7 +8,7 @@ from regscore.render.diagnosis import BASELINE_TITLES, best_baseline
 from regscore.render.layout import Cell, Column, Section, Table, Tone, Whisker, left_out, whiskers
 from regscore.render.rows import Scope, estimate_of, estimates_of
 from regscore.render.scoreboard import GroupEntry, Scoreboard, ShownMetric
-from regscore.schemas.replies import Baseline, Difference, GateCheck, Outcome, Scores
+from regscore.schemas.replies import Baseline, Difference, GateCheck, Outcome, Scores, Verdict
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "undecided": "caution", "fail": "bad"}
 
@@ -114,8 +114,7 @@ def differences(board: Scoreboard) -> Section:
 def _against_baseline(
     board: Scoreboard, found: Sequence[tuple[Scope, Difference]], marks: Sequence[Whisker | None]
 ) -> list[Column]:
-    verdicts = [Cell(each["verdict"], tone=_VERDICT_TONES.get(each["verdict"], "neutral")) for _, each in found]
-    columns = [Column("Verdict", verdicts)]
+    columns = [Column("Verdict", [verdict_cell(each["verdict"]) for _, each in found])]
     if any("within_margin" in each for _, each in found):
         columns.append(Column("Within margin", [_within_margin(each) for _, each in found]))
     changes = [Cell(board.metrics[each["metric"]].change(each).in_words()) for _, each in found]
@@ -129,6 +128,10 @@ def _against_baseline(
         Column("Baseline's value", of_baseline, is_number=True, is_extra=True),
         Column("Model's value", own, is_number=True, is_extra=True),
     ]
+
+
+def verdict_cell(verdict: Verdict) -> Cell:
+    return Cell(verdict, tone=_VERDICT_TONES.get(verdict, "neutral"))
 
 
 def _within_margin(difference: Difference) -> Cell:

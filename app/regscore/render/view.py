@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from regscore.core.messages import counted, in_full, listed, option, quoted
 from regscore.core.rounding import percent, written
-from regscore.render import diagnosis, tables
+from regscore.render import changes, diagnosis, tables
 from regscore.render.layout import Cell, Section, Tone, View, left_out
 from regscore.render.scoreboard import GroupEntry, Scoreboard
 from regscore.render.tables import TONES, name_of
@@ -15,6 +15,8 @@ from regscore.service.decision import OUTCOME_OF_ACTION
 _TONES: dict[Action, Tone] = {"switch": "good", "wait": "caution", "keep": "neutral", "none": "bad"}
 # The notes that put the headline in doubt.
 _WARNINGS = (
+    "harder_traffic",
+    "not_in_reference",
     "doubtful_limit",
     "large_margin",
     "dominant_row",
@@ -34,6 +36,7 @@ def view_of(reply: Scored, most: int) -> View:
     warnings = [note["message"] for note in notes if note["code"] in _WARNINGS][:_MOST_WARNINGS]
     lists, decision, headline = board.label_lists(), reply.get("decision"), _headline(board)
     sections = [
+        changes.section(board),
         _lines("weak-spots", "Where it is worst", list(_weak_spots(board, lists)), most),
         tables.differences(board),
         tables.other_metrics(board),
@@ -50,7 +53,7 @@ def view_of(reply: Scored, most: int) -> View:
     return View(
         headline=headline,
         findings=diagnosis.findings(board),
-        remarks=list(_remarks(board, board.comparison)) if board.comparison else [],
+        remarks=list(_remarks(board, board.comparison)) if board.comparison else [*changes.where_and_since_when(board)],
         warnings=warnings,
         facts=list(_facts(reply)),
         scores=tables.leading_scores(board),

@@ -77,8 +77,8 @@ class Field:
 
     @property
     def is_parameter(self) -> bool:
-        """Whether it may stand in a query string. A second table comes as a file."""
-        return self.kind is not Kind.table and self.name != "summaries"
+        """Whether it may stand in a query string. A second table comes as a file, as summaries do."""
+        return self.kind is not Kind.table and self.name not in ("summaries", "reference")
 
     @property
     def is_list(self) -> bool:

@@ -26,6 +26,8 @@ COMPARING = Scope(
 )
 SEVERAL_MODELS = Scope((Route.compare, Route.summarize), COMPARING.elsewhere)
 VERDICTS = Scope((Route.compare, Route.merge), COMPARING.elsewhere)
+WITH_REFERENCE = Scope((Route.evaluate, Route.merge), "It is for one model, in evaluate or merge.")
+TOLERATING = Scope((Route.evaluate, Route.compare, Route.merge), "Give it to merge.")
 WHOLE_DATA = Scope((Route.evaluate, Route.compare), "It needs all the rows at once, and a summary holds none.")
 INTERVALS = Scope((Route.evaluate, Route.compare, Route.merge), "Summarize with confidence, and give this to merge.")
 ANY = Scope(tuple(Route), "")
@@ -148,7 +150,10 @@ class Request(Fields):
         "The model that the others are measured against. With a table of `models`, the default is the first.",
     )
     margin: float | None = option(
-        VERDICTS, None, "0.02 asks whether each model is at most 2% worse than the baseline.", "FRACTION", ge=0
+        TOLERATING, None, "0.02 tolerates being 2% worse than the baseline or the reference.", "FRACTION", ge=0
+    )
+    reference: list[dict[str, Any]] | None = option(
+        WITH_REFERENCE, None, "Summaries to measure change against, made with `confidence`.", min_length=1
     )
     paired: bool = option(COMPARING, False, "For shadow traffic: pair the variants by `id`.")
 
@@ -190,8 +195,13 @@ class Request(Fields):
     @property
     def level(self) -> float | None:
         """The confidence of the intervals, or None if none are wanted."""
-        is_implied = self.baseline is not None or self.gate_on == "interval" or self.sequential
+        is_implied = self.baseline is not None or self.reference or self.gate_on == "interval" or self.sequential
         return self.confidence or (DEFAULT_CONFIDENCE if is_implied else None)
+
+    @property
+    def may_be_empty(self) -> bool:
+        """A rollout has no rows at first, nor has a monitor before its labels come."""
+        return self.sequential or bool(self.reference)
 
 
 class Layout(Fields):

@@ -160,12 +160,43 @@ class Reply(TypedDict):
     notes: NotRequired[list[Reason]]
 
 
+class Relative(TypedDict):
+    """A difference and its interval, as shares of the value that it is measured from."""
+
+    difference: float
+    low: float | None
+    high: float | None
+
+
+class JudgedDifference(TypedDict):
+    metric: str
+    difference: Annotated[
+        float | None,
+        Field(description="Less the baseline's or reference's value; of absolute values if it is best at zero."),
+    ]
+    low: float | None
+    high: float | None
+    verdict: Verdict
+    within_margin: NotRequired[bool]
+    beyond_margin: NotRequired[bool]
+    relative: NotRequired[Relative]
+
+
+class Change(JudgedDifference):
+    """All rows or one group against the reference, on one metric."""
+
+    by: NotRequired[str]
+    key: NotRequired[str]
+    reference: float | None
+
+
 class Evaluation(PooledScores, Reply):
     """The scores of one model. A key is left out when it has nothing to say."""
 
     answer_rate: NotRequired[AnswerRate]
     diagnosis: NotRequired[Diagnosis]
     groups: NotRequired[list[GroupScores]]
+    changes: NotRequired[list[Change]]
     gates: NotRequired[Gates]
     decision: NotRequired[Decision]
 
@@ -185,29 +216,10 @@ class ModelScores(PooledScores):
     outcome: NotRequired[Annotated[Outcome, Field(description="From its own gates and verdicts. Not in a group.")]]
 
 
-class Relative(TypedDict):
-    """A difference and its interval, as shares of the baseline's value."""
-
-    difference: float
-    low: float | None
-    high: float | None
-
-
-class Difference(TypedDict):
+class Difference(JudgedDifference):
     """One model against the baseline, on one metric."""
 
     model: str
-    metric: str
-    difference: Annotated[
-        float | None,
-        Field(description="The model's value less the baseline's; of absolute values if the metric is best at zero."),
-    ]
-    low: float | None
-    high: float | None
-    verdict: Verdict
-    within_margin: NotRequired[bool]
-    beyond_margin: NotRequired[bool]
-    relative: NotRequired[Relative]
 
 
 class GroupComparison(Group):

@@ -61,4 +61,11 @@ class StoredSummaryWithBuckets(StoredSummary):
     answers: Annotated[list[_Count], Field(fail_fast=True)]
 
 
+class StoredJoin(Schema):
+    matched: _Count
+    predictions_without_truth: _Count
+    truths_without_prediction: _Count
+    duplicates: _Count
+
+
 STORED_FORMATS: dict[int, type[StoredSummary]] = {1: StoredSummary, 2: StoredSummaryWithBuckets}

@@ -6,10 +6,14 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
+
+from regscore.core.data.arrays import Mask
 from regscore.core.inference.gates import Tally
 from regscore.core.inference.verdicts import Change
 from regscore.schemas.fields import Request
 from regscore.schemas.replies import Action, Outcome
+from regscore.service.changes import Changes
 from regscore.service.gates import GateChecks
 from regscore.service.models import Models
 from regscore.service.slices import ScoredSlice
@@ -21,7 +25,9 @@ OUTCOME_OF_ACTION: dict[Action, Outcome] = {"switch": "pass", "wait": "undecided
 _OUTCOMES: dict[str, Outcome] = {
     "worse": "fail",
     "beyond_margin": "fail",
+    "degraded": "fail",
     "gate_failed": "fail",
+    "change_undecided": "undecided",
     "margin_unproven": "undecided",
     "no_verdict": "undecided",
     "not_yet_told_apart": "undecided",
@@ -31,6 +37,7 @@ _OUTCOMES: dict[str, Outcome] = {
     "within_margin": "pass",
     "inconclusive": "pass",
     "not_deciding": "pass",
+    "not_degraded": "pass",
     "gates_passed": "pass",
 }
 _MOST_ANSWER_GAP = 0.05
@@ -40,8 +47,9 @@ _MOST_ANSWER_GAP = 0.05
 class Finding:
     code: str
     model: int | None  # None for the finding that no challenger has been seen yet
-    changes: Sequence[Change] = ()  # against the baseline, on the metrics that it concerns
+    changes: Sequence[Change] = ()  # against the baseline or the reference, on the metrics that it concerns
     gates: Sequence[GateChecks] = ()
+    groups: tuple[ScoredSlice, Mask] | None = None  # that are set against the reference; the changes are the first's
     can_be_settled: bool = True  # by more rows, and not only by other metrics
 
     @property
@@ -84,6 +92,24 @@ def findings_on_gates(gates: Sequence[GateChecks], models: Models | None, reques
         setbacks = [Finding(code="gate_failed", model=model, gates=[each]) for each in own if each.failed.any()]
         setbacks += [Finding(code="gate_undecided", model=model, gates=[each]) for each in own if each.undecided.any()]
         yield from setbacks or [Finding(code="gates_passed", model=model, gates=own)]
+
+
+def findings_on_changes(changes: Sequence[Changes]) -> list[Finding]:
+    """An alarm: only a rise that is shown to pass the margin fails."""
+
+    def finding(code: str, found: Changes, which: Mask) -> Finding:
+        groups, measures = np.asarray(which.any(axis=(0, 1))), found.scored.plan.measures
+        first = int(groups.argmax())
+        places = np.flatnonzero(which[:, 0, first]).tolist()
+        figures = [found.verdicts.change(measures[found.positions[at]], (at, 0, first)) for at in places]
+        return Finding(code=code, model=0, changes=figures, groups=(found.scored, groups))
+
+    alarms = [(each, each.verdicts.beyond_margin & each.decides) for each in changes]
+    if degraded := [finding("degraded", each, which) for each, which in alarms if which.any()]:
+        return degraded
+    whole = changes[0]
+    judged = whole.decides & (whole.verdicts.verdict != "undefined")
+    return [finding("not_degraded" if judged.any() else "change_undecided", whole, judged)]
 
 
 def findings_on_verdicts(whole: ScoredSlice, models: Models, request: Request) -> Iterator[Finding]:

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from regscore.schemas.limits import Limits
-from regscore.service.decision import findings_on_gates, findings_on_verdicts, recommend
+from regscore.service.changes import Changes, find_changes
+from regscore.service.decision import findings_on_changes, findings_on_gates, findings_on_verdicts, recommend
 from regscore.service.diagnosis.diagnose import diagnose
 from regscore.service.gates import check_gate_options, check_gates
+from regscore.service.models import check_what_is_compared
 from regscore.service.notes import CHECKS
 from regscore.service.plan import method_of
 from regscore.service.ranking import rank_models
@@ -22,6 +24,7 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
     rows = data if isinstance(data, CheckedRows) else None
     dropped_keys = data.dropped_keys
     check_gate_options(request, has_groups=bool(dropped_keys))
+    check_what_is_compared(request, models)
     if method := method_of(request):
         plan.enforce_resampling_work(method, data.resampling_sizes(), len(models.names) if models else 1, limits)
     notes = [*data.notes, *(notes_on_rows(rows) if rows else ())]
@@ -30,7 +33,10 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
     segments = find_segments(rows, notes) if rows and request.segments else None
     gates = check_gates(slices, request, origin.match_rate)
     findings = list(findings_on_gates(gates, models, request))
-    ranking = recommendation = None
+    changes, ranking, recommendation = list[Changes](), None, None
+    if request.reference:
+        changes, on_changes = find_changes(slices, request, limits)
+        findings, notes = [*findings_on_changes(changes), *findings], [*notes, *on_changes]
     if models is not None:
         findings = [*findings_on_verdicts(slices[0], models, request), *findings]
         ranking = rank_models(slices[0], models, data.score)
@@ -46,6 +52,7 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         dropped_keys=dropped_keys,
         segments=segments,
         gates=gates,
+        changes=changes,
         findings=findings,
         ranking=ranking,
         recommendation=recommendation,

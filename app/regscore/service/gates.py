@@ -88,5 +88,6 @@ def _tally(tally: Tally, scored: ScoredSlice, model: int, match_rate: float | No
     if tally is Tally.answer_rate:
         return np.ones(len(scored.keys)) if scored.answer_rates is None else scored.answer_rates[model]
     if match_rate is None:
-        raise InputError("missing_field", f"A gate on match_rate needs rows that are joined by {option('id')}.", "id")
+        detail = f"A gate on match_rate needs rows that are joined by {option('id')}, in each summary too."
+        raise InputError("missing_field", detail, "id")
     return np.array([match_rate])

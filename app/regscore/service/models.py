@@ -8,7 +8,7 @@ from regscore.core.data.labels import MISSING_LABEL, in_reply_order, normalised
 from regscore.core.errors import InputError
 from regscore.core.messages import counted, listed, option, suggestion
 from regscore.core.metrics.inputs import inputs_of
-from regscore.schemas.fields import Request
+from regscore.schemas.fields import COMPARING, Request
 from regscore.schemas.kinds import MOST_NAMED_LISTS
 from regscore.service.plan import Plan
 
@@ -56,6 +56,15 @@ def models_of(request: Request, columns: Sequence[ModelColumns], plan: Plan) -> 
         code = "too_few_models" if len(names) < 2 else "invalid_value"
         raise InputError(code, f"{cause}. A comparison takes from 2 to {MOST_NAMED_LISTS}.", "variant")
     return Models(names, baseline)
+
+
+def check_what_is_compared(request: Request, models: Models | None) -> None:
+    if models and request.reference:
+        detail = f"{option('reference')} is for one model, and these summaries are of several. Summarize one."
+        raise InputError("conflicting_options", detail, "reference")
+    if request.margin is not None and not (models or request.reference):
+        detail = f"{option('margin')} does not apply to one model without {option('reference')}. {COMPARING.elsewhere}"
+        raise InputError("unknown_field", detail, "margin")
 
 
 def _place(baseline: str, names: Sequence[str], noun: str) -> int:

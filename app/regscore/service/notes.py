@@ -56,7 +56,11 @@ def _groups(result: Result) -> Iterator[Note]:
         if twins := lookalikes(scored.keys):
             cause = "differ only in letter case, spacing, width or a full stop"
             yield Note("similar_labels", f"Labels of {quoted(scored.by)} {cause}, and stay apart: {listed(twins)}.")
-        if scored.plan.gates and request.gate_groups and (small := scored.sizes < request.min_group_size).any():
+        if (
+            (scored.plan.gates or result.changes)
+            and request.gate_groups
+            and (small := scored.sizes < request.min_group_size).any()
+        ):
             cause = f"fewer than {counted(request.min_group_size, 'row')}"
             yield Note("groups_not_gated", f"The gates skip {scored.name_groups(small)}, with {cause}.")
         if dropped := result.dropped_keys[scored.by]:
@@ -80,7 +84,7 @@ def _intervals(result: Result) -> Iterator[Note]:
             measures = [scored.plan.measures[at] for at in np.flatnonzero(affected.any(axis=1))]
             message = f"No interval for {listed_metrics(measures)}{scored.where(affected.any(axis=0))}: {cause}."
             if reason == Withheld.FEW_RESAMPLES:
-                enough = fewest_resamples(method.tail(n_challengers=max(len(scored.scores) - 1, 1)))
+                enough = fewest_resamples(method.tail(n_tests=max(len(scored.scores) - 1, 1)))
                 message += f" Lower it, or set {option('resamples')} to at least {enough}."
             yield Note(code, message)
         small = (scored.uncertainty.sizes.units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))
@@ -92,6 +96,9 @@ def _intervals(result: Result) -> Iterator[Note]:
 
 def _comparison(result: Result) -> Iterator[Note]:
     models, margin = result.models, result.request.margin
+    if margin is not None and margin >= 1:
+        meaning = f"{option('margin')} is a fraction: {written(margin)} lets a model be {exact_percent(margin)} worse."
+        yield Note("large_margin", f"{meaning} For 2%, give 0.02.")
     if models is None:
         return
     for model in seldom_answering(result.whole, models):
@@ -106,9 +113,6 @@ def _comparison(result: Result) -> Iterator[Note]:
             "names of the columns."
         )
         yield Note("shared_bounds", message)
-    if margin is not None and margin >= 1:
-        meaning = f"{option('margin')} is a fraction: {written(margin)} lets a model be {exact_percent(margin)} worse."
-        yield Note("large_margin", f"{meaning} For 2%, give 0.02.")
 
 
 def answer_rates_in_words(result: Result, model: int) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from regscore.core.messages import Note
 from regscore.schemas.fields import Request
 from regscore.schemas.replies import JoinCounts, Outcome
+from regscore.service.changes import Changes
 from regscore.service.decision import OUTCOME_OF_ACTION, Finding, Recommendation, gravest_outcome
 from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
@@ -24,10 +25,15 @@ class Origin:
     notes: Sequence[Note]
     columns: Mapping[str, list[str]]  # of a table, by the field that they fill
     join: JoinCounts | None
-    match_rate: float | None
     merged: Summary | None  # which the reply hands back, to be merged again
     row_number: Callable[[int], int]  # from a row's index in the request, the number that its sender knows it by
     counts_from_zero: bool  # as arrays do, and files do not
+
+    @property
+    def match_rate(self) -> float | None:
+        if self.join is None:
+            return None
+        return self.join["matched"] / max(self.join["matched"] + self.join["predictions_without_truth"], 1)
 
 
 @dataclass(kw_only=True)
@@ -41,6 +47,7 @@ class Result:
     dropped_keys: Mapping[str, Sequence[str]]  # for each label list, the groups whose rows were all dropped
     segments: Sequence[WeakSegment] | None  # None unless they were asked for
     gates: Sequence[GateChecks]
+    changes: Sequence[Changes]  # since the reference, for each slice
     findings: Sequence[Finding]
     ranking: Ranking | None
     recommendation: Recommendation | None

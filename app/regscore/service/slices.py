@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask, nullable
+from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import Uncertainty
 from regscore.core.inference.uncertainty import Resampling
 from regscore.core.inference.verdicts import Change, Verdicts, differences, judge_differences
 from regscore.core.messages import Note, counted, listed, quoted
 from regscore.core.metrics.metric_set import Causes, explain
-from regscore.core.rounding import Estimate
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, SQUARED_ERROR
@@ -55,11 +54,7 @@ class ScoredSlice:
     def change(self, model: int, measure: int) -> Change:
         """In the first group."""
         assert self.verdicts is not None
-        absolute, relative = (
-            self.verdicts.absolute[:, model, measure, 0, 0],
-            self.verdicts.relative[:, model, measure, 0, 0],
-        )
-        return Change(self.plan.measures[measure], Estimate(*nullable(absolute)), Estimate(*nullable(relative)))
+        return self.verdicts.change(self.plan.measures[measure], (model, measure, 0, 0))
 
     def sizes_of(self, model: int) -> Integers:
         return self.sizes if self.own_sizes is None else self.own_sizes[model]

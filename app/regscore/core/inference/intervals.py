@@ -78,9 +78,9 @@ class Method:
     seed: int
     sequential: bool = False
 
-    def tail(self, n_challengers: int = 1) -> float:
-        """The chance left on each side, split among the challengers by Bonferroni's rule."""
-        return (1 - self.confidence) / 2 / n_challengers
+    def tail(self, n_tests: int = 1) -> float:
+        """The chance left on each side, split among the tests by Bonferroni's rule."""
+        return (1 - self.confidence) / 2 / n_tests
 
 
 class Intervals(NamedTuple):

@@ -14,7 +14,6 @@ from regscore.core.inference.intervals import (
     Sizes,
     Withheld,
     clipped,
-    fewest_resamples,
     independent_trials,
     ranges_of_differences,
     risk_of_a_side,
@@ -56,9 +55,7 @@ def difference_of(pair: Samples, measures: Sequence[Measure], method: Method, ta
         multiple = reach(tail, fewest, n_rows)
         low, high = difference - multiple * error, difference + multiple * error
     withheld = pair.intervals.withheld[:, :, :1].max(axis=0)
-    is_open = withheld == Withheld.NO
-    withheld[is_open & ~(np.isfinite(low) & np.isfinite(high))] = Withheld.UNDEFINED_RESAMPLES
-    withheld[is_open & (method.resamples < fewest_resamples(tail))] = Withheld.FEW_RESAMPLES
+    withheld[(withheld == Withheld.NO) & ~(np.isfinite(low) & np.isfinite(high))] = Withheld.UNDEFINED_RESAMPLES
     found = Intervals(low, high, error, withheld)
     found.withhold(withheld != Withheld.NO, withheld[withheld != Withheld.NO])
     risk = risk_of_a_side(tail, multiple if method.sequential else None)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import Floats, Mask, nullable
 from regscore.core.metrics.catalog import Measure
 from regscore.core.rounding import Estimate, percent, written
 
@@ -59,6 +59,14 @@ class Verdicts:
     # Both are false where the interval is absent, or lies on both sides of the margin.
     within_margin: Mask
     beyond_margin: Mask
+
+    def change(self, measure: Measure, at: tuple[int, ...]) -> Change:
+        return Change(measure, *(Estimate(*each) for each in self.numbers(at)))
+
+    def numbers(self, at: tuple[int, ...]) -> tuple[list[Any], list[Any]]:
+        """The absolute difference with its ends, and the relative one, with None for what is absent."""
+        index: Any = (slice(None), *at)
+        return nullable(self.absolute[index]), nullable(self.relative[index])
 
 
 def differences(scores: Floats, measures: Sequence[Measure], baseline: int) -> Floats:

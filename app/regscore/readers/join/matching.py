@@ -52,11 +52,6 @@ class Join:
     rows: Integers  # of the predictions
     picks: dict[str, Pick]  # by field
 
-    @property
-    def match_rate(self) -> float:
-        n_predictions = self.counts["matched"] + self.counts["predictions_without_truth"]
-        return self.counts["matched"] / n_predictions if n_predictions else 0.0
-
     def as_sent(self, error: CellError) -> CellError:
         """A fault in the joined rows, at its place in the request."""
         if (pick := self.picks.get(error.field)) is None:
@@ -90,7 +85,7 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     if truth is not None and len(rows) < len(distinct):
         unmatched = distinct[truth_of_id[own_ids[distinct]] == _ABSENT]
         lookalikes = near_misses(predictions.ids[unmatched], truth.ids[unmatched_truths])
-    if truth is not None and not len(rows) and not request.sequential and (all(sides) or not may_be_empty):
+    if truth is not None and not len(rows) and not request.sequential and (lookalikes or not may_be_empty):
         raise _no_match(predictions, truth, lookalikes)
 
     counts: JoinCounts = {

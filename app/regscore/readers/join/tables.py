@@ -129,7 +129,9 @@ class _SideRequest:
 
     def _move(self, field: str, column: str, other: "_SideRequest") -> None:
         """The columns of one field stay together, unless each is a list of its own."""
-        moved = [each for each in self._choice[field] if field not in _SEPARABLE or column_in(field, each) == column]
+        moved = self._choice[field]
+        if field in _SEPARABLE:
+            moved = [each for each in moved if column in (column_in(field, each), each.partition("=")[2])]
         self._choice[field] = [name for name in self._choice[field] if name not in moved]
         if field in self._needs:
             self._hand_over(field, other)

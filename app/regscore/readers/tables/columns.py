@@ -1,5 +1,6 @@
 """Which columns hold which fields. Columns are found by name, never by position."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from regscore.core.data.columns import FieldPath, field_of
@@ -18,6 +19,7 @@ from regscore.schemas.replies import TableOutline
 EVERY_COLUMN = "*"
 
 _MODEL = "{model}"
+_NAMED_LIST = re.compile(r"([^=\[]+)=(.+)", re.DOTALL)  # as in region=regions[*]
 _ITS_NAME = "the name of the column, as the file spells it"
 _MOST_WATCHED = 3
 _KEY_FIELDS = ("id", "series", "time", "cutoff", "variant", *LONG_OPTIONS)
@@ -113,7 +115,9 @@ def _paths_of(field: str, job: ReadJob, models: list[str], names: ColumnNames) -
             if name != HORIZON or name in names:
                 yield ("by_numbers" if cut.has_bins else "by_times" if cut.period else "by_labels", name), name
             continue
-        if field == "quantiles":
+        if field == "groups" and entry not in names and (named := _NAMED_LIST.fullmatch(entry)):
+            path, name = (field, named[1].strip()), named[2]
+        elif field == "quantiles":
             path = (field, level_and_column(entry)[0])
         elif DATA_FIELDS[field].is_named or (field == "id" and entries[1:]):
             path = (field, _ITS_NAME)
@@ -149,6 +153,8 @@ def named_columns(job: ReadJob) -> list[tuple[str, str]]:
         for name in (column_in(field, entry) for entry in entries):
             is_template = field in MODEL_FIELDS and _MODEL in name
             named += [(field, name.replace(_MODEL, model)) for model in models] if is_template else [(field, name)]
+            if field == "groups" and (of_list := _NAMED_LIST.fullmatch(name)):
+                named.append((field, of_list[2]))
     return named + [(rule.field, rule.column) for rule in parse_rules(job.layout)]
 
 

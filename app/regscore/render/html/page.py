@@ -9,6 +9,7 @@ from markupsafe import Markup, escape
 from regscore.core.messages import Reference, as_in_api, counted, spell
 from regscore.core.rounding import exact_percent, percent, written
 from regscore.render.html.panels import make_panels
+from regscore.render.html.periods import plot_periods
 from regscore.render.layout import left_out
 from regscore.render.reply import reply_to_view
 from regscore.render.scoreboard import Scoreboard
@@ -26,9 +27,9 @@ def render_report(result: Result) -> str:
     result = for_people(result)
     reply, template = reply_to_view(result), _templates().get_template("report.html")
     board = Scoreboard(reply, _LIST_LENGTHS[0])
-    panels = make_panels(result, board)
+    panels, periods = make_panels(result, board), plot_periods(board)
     for most in _LIST_LENGTHS:
-        page = template.render(view=view_of(reply, most), result=result, board=board, panels=panels)
+        page = template.render(view=view_of(reply, most), result=result, board=board, panels=panels, periods=periods)
         if len(page.encode()) < MOST_BYTES:
             break
     return page

@@ -39,10 +39,10 @@ class CheckedSummary:
         self._check_gates_are_held()
 
     def _check_gates_are_held(self) -> None:
-        held = self._summary.slices[WHOLE].models[0].values
         for index, gate in enumerate(self.plan.gates):
             subject = gate.subject
-            if isinstance(subject, Measure) and any(each.key not in held for each in reductions_of([subject], "gates")):
+            if isinstance(subject, Measure) and not self._summary.holds(subject):
+                reductions_of([subject], "gates")  # refuses a metric that no summary can hold
                 cause = f"The summaries cannot give {subject.name} for {quoted(gate.rule)}."
                 way_out = f"List it in {option('metrics')} when you summarize."
                 raise InputError("metric_not_summarized", f"{cause} {way_out}", "gates", index)

@@ -10,7 +10,7 @@ from regscore.core.messages import Note, counted, option
 from regscore.schemas.fields import INTERVALS, Request
 from regscore.schemas.limits import Limits
 from regscore.service.summaries.pooling import pool
-from regscore.service.summaries.stored import has_note, read_summary
+from regscore.service.summaries.stored import find_note, read_summary
 from regscore.service.summaries.summary import Summary
 
 _MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
@@ -38,7 +38,7 @@ def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note
     def read() -> Iterator[Summary]:
         for index, document in enumerate(request.summaries):
             summary = read_summary(document, index, limits)
-            level, is_autocorrelated = summary.options.confidence or 0, has_note(document, _AUTOCORRELATED.code)
+            level, is_autocorrelated = summary.options.confidence or 0, bool(find_note(document, _AUTOCORRELATED.code))
             parts.append(_MergedPart(document["checksum"], summary.n_rows, summary.weighted, level, is_autocorrelated))
             yield summary
 

@@ -1,8 +1,9 @@
 """Pools summaries into the summary of all their rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
+from regscore.schemas.replies import JoinCounts
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 
@@ -20,20 +22,20 @@ _BATCH = 500
 Numbered = tuple[int, Summary]  # with its place in the caller's list
 
 
-def pool(summaries: Iterable[Summary]) -> Summary:
+def pool(summaries: Iterable[Summary], field: str = "summaries") -> Summary:
     """It spells the metrics as the first does. It has buckets only if all do, and then the highest confidence.
 
     It works in batches, so that summaries which are read as they are needed are never all in memory.
     """
     rest = enumerate(summaries)
-    pools = [_pool_batch(batch) for batch in iter(lambda: list(islice(rest, _BATCH)), [])]
-    return (pools[0] if len(pools) == 1 else _pool_batch(pools))[1]
+    pools = [_pool_batch(batch, field) for batch in iter(lambda: list(islice(rest, _BATCH)), [])]
+    return (pools[0] if len(pools) == 1 else _pool_batch(pools, field))[1]
 
 
-def _pool_batch(batch: Sequence[Numbered]) -> Numbered:
+def _pool_batch(batch: Sequence[Numbered], field: str) -> Numbered:
     # A window that had no rows cannot know its outputs or its columns, and fits any other.
     numbered = [pair for pair in batch if pair[1].n_rows or pair[1].n_dropped] or batch[:1]
-    _check_alike(numbered)
+    _check_alike(numbered, field)
     place, first = numbered[0]
     parts = [_with_models_of(first, summary) for _, summary in numbered]
     reductions = reductions_of(first.plan().measures)
@@ -47,6 +49,7 @@ def _pool_batch(batch: Sequence[Numbered]) -> Numbered:
         weighted=any(part.weighted for part in parts),
         n_dropped=sum(part.n_dropped for part in parts),
         slices=slices,
+        join=_pooled_join([summary for _, summary in batch]),
         answers=np.sum([part.answers for part in parts], axis=0),
         levels=first.levels,
         sampled=first.sampled,
@@ -56,7 +59,15 @@ def _pool_batch(batch: Sequence[Numbered]) -> Numbered:
     )
 
 
-def _check_alike(numbered: Sequence[Numbered]) -> None:
+def _pooled_join(summaries: Sequence[Summary]) -> JoinCounts | None:
+    """A window whose labels are all still out has no rows, but its predictions count."""
+    joins = [cast(Mapping[str, int], each.join) for each in summaries if each.join]
+    if not joins or any(not each.join and (each.n_rows or each.n_dropped) for each in summaries):
+        return None
+    return cast(JoinCounts, {name: sum(each[name] for each in joins) for name in joins[0]})
+
+
+def _check_alike(numbered: Sequence[Numbered], field: str) -> None:
     first, expected = numbered[0][0], _traits(numbered[0][1])
     for index, summary in numbered:
         checkpoint()
@@ -65,10 +76,10 @@ def _check_alike(numbered: Sequence[Numbered]) -> None:
                 odd = min(set(value) ^ set(expected[trait]), default=None)
                 difference = "their order differs" if odd is None else f"only one of them has {quoted(odd)}"
                 detail = (
-                    f"summaries[{index}] was made with other {trait} than summaries[{first}]: {difference}. "
+                    f"{field}[{index}] was made with other {trait} than {field}[{first}]: {difference}. "
                     "Summarize every part with the same options."
                 )
-                raise InputError("incompatible_summaries", detail, "summaries", index)
+                raise InputError("incompatible_summaries", detail, field, index)
 
 
 def _traits(summary: Summary) -> dict[str, list[str]]:

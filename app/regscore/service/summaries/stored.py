@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Sized
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from regscore.core.messages import route, shortened, spell
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
+from regscore.schemas.replies import JoinCounts
 from regscore.schemas.summary import (
     STORED_FORMATS,
+    StoredJoin,
     StoredSlice,
     StoredSliceWithBuckets,
     StoredSummary,
@@ -52,7 +54,10 @@ def write_summary(summary: Summary) -> dict[str, Any]:
             "baseline": summary.options.baseline or "",
             "answers": summary.answers.astype(int).tolist(),
         }
-    notes = [{"code": code, "message": spell(message)} for code, message in summary.notes]
+    notes: list[dict[str, Any]] = [{"code": code, "message": spell(message)} for code, message in summary.notes]
+    if summary.join:  # in a note, so that earlier releases read the summary too
+        message = ", ".join(f"{name}: {count}" for name, count in summary.join.items())
+        notes.append({"code": "join", "message": message, "counts": summary.join})
     return {**content, "checksum": _checksum(content), **({"notes": notes} if notes else {})}
 
 
@@ -71,34 +76,36 @@ def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
     }
 
 
-def read_summary(document: dict[str, Any], index: int, limits: Limits) -> Summary:
+def read_summary(document: dict[str, Any], index: int, limits: Limits, field: str = "summaries") -> Summary:
     version = document.get("format")
     if version is None:
         hint = (
             "Send its `summary` alone." if "summary" in document else f"Send what {route('summarize')} gave, unchanged."
         )
-        detail = f"summaries[{index}] is not a summary: it has no format. {hint}"
-        raise InputError("damaged_summary", detail, "summaries", index)
+        detail = f"{field}[{index}] is not a summary: it has no format. {hint}"
+        raise InputError("damaged_summary", detail, field, index)
     checkpoint()
     if version not in (1, 2):
-        detail = f"summaries[{index}] has format {shortened(repr(version))}, and this release reads formats 1 and 2."
-        raise InputError("unknown_summary_format", f"{detail} A newer regscore may read it.", "summaries", index)
+        detail = f"{field}[{index}] has format {shortened(repr(version))}, and this release reads formats 1 and 2."
+        raise InputError("unknown_summary_format", f"{detail} A newer regscore may read it.", field, index)
     try:
         stored = validate(STORED_FORMATS[version], {name: value for name, value in document.items() if name != "notes"})
         if stored.checksum != _checksum(stored.model_dump(exclude={"checksum"}, exclude_unset=True)):
             raise InputError("checksum", "Its checksum does not match its content.")
-        summary = _restore(stored)
+        counts = find_note(document, "join").get("counts")
+        join = None if counts is None else cast(JoinCounts, validate(StoredJoin, counts).model_dump())
+        summary = replace(_restore(stored), join=join)
     except InputError as fault:
-        detail = f"summaries[{index}] is damaged. {fault.message} Store summaries unchanged, with every digit."
-        raise InputError("damaged_summary", detail, "summaries", index) from None
-    limits.enforce("max_outputs", summary.n_outputs, "outputs", "Summarize fewer outputs at a time.", "summaries")
+        detail = f"{field}[{index}] is damaged. {fault.message} Store summaries unchanged, with every digit."
+        raise InputError("damaged_summary", detail, field, index) from None
+    limits.enforce("max_outputs", summary.n_outputs, "outputs", "Summarize fewer outputs at a time.", field)
     return summary
 
 
-def has_note(document: dict[str, Any], code: str) -> bool:
-    """The checksum does not cover the notes, so they may be anything."""
-    notes = document.get("notes")
-    return isinstance(notes, list) and any(isinstance(note, dict) and note.get("code") == code for note in notes)
+def find_note(document: dict[str, Any], code: str) -> dict[str, Any]:
+    """Empty if there is none. The checksum does not cover the notes, so they may be anything."""
+    notes = document["notes"] if isinstance(document.get("notes"), list) else []
+    return next((note for note in notes if isinstance(note, dict) and note.get("code") == code), {})
 
 
 def _checksum(content: dict[str, Any]) -> str:

@@ -19,6 +19,7 @@ from regscore.core.metrics.inputs import Offer
 from regscore.core.statistics.base import Reduction, distinct
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request
+from regscore.schemas.replies import JoinCounts
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slices import WHOLE
 
@@ -56,12 +57,17 @@ class Summary:
     clustered: bool = False
     # For a comparison: each model, with those of its bounds and quantiles that are the baseline's too.
     models: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    join: JoinCounts | None = None  # if all its rows were joined by id
     notes: Sequence[Note] = ()  # on what only the rows showed
     crossings: Sequence[Crossings] = ()  # of the bounds, in rows that were read here
 
     @property
     def n_rows(self) -> int:
         return int(np.sum(self.slices[WHOLE].models[0].sizes))
+
+    def holds(self, measure: Measure) -> bool:
+        held = self.slices[WHOLE].models[0].values
+        return measure.reductions is not None and all(each.key in held for each in measure.reductions)
 
     def order_of(self, by: str) -> Callable[[Iterable[str]], list[str]]:
         return partial(in_slicing_order, cuts=parse_slicing(by)) if by in (self.options.by or ()) else in_reply_order
