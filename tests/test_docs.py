@@ -8,7 +8,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from regscore.settings import Settings
-from tests.examples.running import blocks, console_steps, shell, text_of
+from tests.examples.running import blocks, console_steps, run, shell, text_of
 from tests.serving import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -38,9 +38,22 @@ def test_each_caller_scores_boston(server, command):
     assert json.loads(shell(f"{command} {server.url}"))["metrics"]["r2"] == pytest.approx(0.7836295385076281, rel=1e-13)
 
 
-def test_the_monitor_prints_what_the_docs_show(server):
-    ((command, printed),) = console_steps("docs/deployment.md")
-    assert shell(f"{command} {server.url}") == printed
+def test_the_monitor_prints_what_the_docs_show(tmp_path):
+    done = run(f"python {ROOT / 'examples/late_labels.py'} .", tmp_path)
+    ((command, printed),) = console_steps("docs/monitoring.md")
+    assert done.returncode == 1
+    assert done.stdout == shell(command, tmp_path)
+    assert done.stdout.startswith(printed.removesuffix("…\n"))
+    (store,) = blocks("docs/monitoring.md", "sh")[:1]
+    stored = (tmp_path / "reference.json").read_text()
+    shell(store, tmp_path)
+    assert (tmp_path / "reference.json").read_text() == stored
+
+
+def test_the_diagnosis_prints_what_the_docs_show(tmp_path):
+    shell(f"python {ROOT / 'examples/doctor_visits.py'} > visits.csv", tmp_path)
+    ((command, printed),) = console_steps("docs/diagnosis.md")
+    assert shell(command, tmp_path) == printed
 
 
 def test_the_walk_through_prints_what_the_docs_show(tmp_path):

@@ -155,11 +155,12 @@ def test_the_catalog(client):
         (commands.report, parameters_of(Route.evaluate, Route.compare)),
         (commands.summarize, parameters_of(Route.summarize)),
         (commands.merge, parameters_of(Route.merge)),
-        (commands.serve, Settings.model_fields.keys() - {"api_key"}),
+        (commands.serve, Settings.model_fields.keys() - {"api_key", "previous_api_key"}),
     ],
 )
 def test_each_option_and_setting_is_a_flag_and_each_command_has_an_example(command, names):
-    own = {"files", "file_format", "as_json", "json", "scheduler", "outputs", "undecided_status", "truth", "history"}
+    own = {"files", "file_format", "as_json", "json", "scheduler", "outputs", "undecided_status"}
+    own |= {"truth", "history", "reference"}
     assert {flag.name.removeprefix("no_") for flag in command.params} - own == set(names)
     assert f"regscore {command.name} " in command.help
 

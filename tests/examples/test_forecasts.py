@@ -30,5 +30,14 @@ def test_the_page_shows_the_frame_and_what_the_command_prints(tmp_path):
 def test_each_spelling_of_a_time_on_the_page_is_read():
     table = text_of(PAGE).partition("| Spelling | Examples |")[2].partition("\n\n")[0]
     read = [read_times({"time": [each]}, None)["time"].values[0] for each in re.findall("`(.*?)`", table)]
-    expected = pd.to_datetime(["2026-01-01 00:00", "2026-01-31 00:00", "2026-01-31 13:00", "2026-01-31 14:00"])
+    expected = pd.to_datetime(
+        [
+            "2026-01-01 00:00",
+            "2026-01-26 00:00",
+            "2026-01-31 03:00",
+            "2026-01-31 00:00",
+            "2026-01-31 13:00",
+            "2026-01-31 14:00",
+        ]
+    )
     assert set(read) == {moment.timestamp() for moment in expected}

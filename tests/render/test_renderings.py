@@ -131,7 +131,17 @@ def test_csv_keeps_labels_apart_and_numbers_as_they_are():
 @given(st.lists(st.sampled_from([*HOSTILE, *" '`|\\.)"]), min_size=1, max_size=5).map("".join).filter(bool))
 def test_any_mix_of_markup_is_inert(text):
     table = Table([Column("a", [Cell(in_full(text))]), Column("b", [Cell("end")])])
-    view = View(headline=None, remarks=[], warnings=[], facts=[], scores=table, reading="", sections=[])
+    view = View(
+        headline=None,
+        findings=[],
+        remarks=[],
+        warnings=[],
+        facts=[],
+        scores=table,
+        readings=[],
+        checked="",
+        sections=[],
+    )
     cells = inlines(to_markdown(view))
     assert [(each.type, each.content) for each in cells[2:]] == [("code_inline", spell(in_full(text))), ("text", "end")]
     assert_inert(to_markdown(view._replace(remarks=[f"The label {quoted(text)} is odd, as is pinball@0.9."])))

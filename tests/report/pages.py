@@ -63,8 +63,8 @@ class Page(HTMLParser):
 
     @property
     def cards(self):
-        names, values = (self["summary"].all(tag) for tag in ("dt", "dd"))
-        return {name.text.split()[0]: value.text for name, value in zip(names, values, strict=True)}
+        cards = self["summary"].all("dl")[0].all("div")
+        return {card.all("dt")[0].text.split()[0]: card.all("dd")[0].text for card in cards}
 
     def handle_starttag(self, tag, attrs):
         element = Element(tag, dict(attrs))

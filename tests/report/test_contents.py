@@ -130,7 +130,7 @@ def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_wors
     page = report(y_true=y_true, models=models, baseline="old", margin=0.02, groups=groups.tolist())
 
     assert page.headline[0].startswith("Switch to 'good': its MAE is 50% lower")
-    assert page["summary"].column("Model") == ["good", "old baseline", "bad"]
+    assert page["summary"].column("Model") == ["good", "old baseline", "bad", "always the median no model"]
     assert page["comparison"].column("Verdict") == ["worse"] * 4 + ["better"] * 4
     first = page["groups"].rows[0]
     assert [first[name] for name in ("Group", "Model", "Verdict", "Within margin")] == ["hurt", "bad", "worse", "no"]

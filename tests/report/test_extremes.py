@@ -56,7 +56,7 @@ def test_a_hundred_models_in_long_named_groups():
         margin=0.1,
         resamples=1,
     )
-    best, *_, last = (name.split('"')[-1] for name in page["summary"].column("Model"))
+    best, *_, last, _ = (name.split('"')[-1] for name in page["summary"].column("Model"))
     assert (best, last) == ("0", "50 baseline")
     assert "Left out: 94 more models" in page["plots"].text
 

@@ -143,7 +143,10 @@ def test_over_http_it_stands_in_the_body_or_beside_a_table(server):
     url = f"{server.url}/evaluate?groups=shop=groups&metrics=mae&resamples=100"
     assert len(of_json["changes"]) == 4
     assert httpx.post(url, files=files, timeout=60).json()["changes"] == of_json["changes"]
-    for media_type, expected in (("text/markdown", "Changes since the reference"), ("text/plain", "regscore_change{")):
+    for media_type, expected in (
+        ("text/markdown", "Changes since the reference"),
+        ("text/plain; version=0.0.4", "regscore_decision{"),
+    ):
         assert expected in httpx.post(url, files=files, headers={"Accept": media_type}, timeout=60).text
 
 

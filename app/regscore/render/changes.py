@@ -31,7 +31,7 @@ def where_and_since_when(board: Scoreboard) -> Iterator[str]:
     for by, found in worse.items():
         if period := period_of(by):
             first, figure = name_of(found[0]["key"]), board.main.change(found[0]).in_words()
-            count = f"{len(found):,} of them were." if found[1:] else "No other was."
+            count = f"In all, {len(found):,} {period}s were." if found[1:] else "No other was."
             yield f"The first {period} that was worse is {first}, with {board.main.title} {figure}. {count}"
         else:
             yield f"By {board.main.title}, it is worse in {listed([each['key'] for each in found])} of {name_of(by)}."
