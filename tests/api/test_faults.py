@@ -4,12 +4,16 @@ import json
 import random
 import signal
 import socket
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import numpy as np
+import psutil
 import pytest
 
+from regscore.api.admission import Job
 from tests.api.connections import reply_on, upload
 from tests.api.problems import problem_of
 from tests.datasets import as_lists, regression
@@ -104,16 +108,63 @@ def test_past_the_budget_a_request_gets_503_before_its_body_is_asked_for_and_a_l
         assert "Traceback" not in server.log()
 
 
-def test_heavy_work_leaves_the_loop_free_and_is_dropped_when_its_caller_leaves():
+def long_jobs(server):
+    """Each takes from several seconds to hours, in loops of its own: a path, a body and headers."""
+    rng = np.random.default_rng(0)
+    rows = rng.integers(0, 9, 20_000).tolist()
+    models = {f"m{at}": rng.integers(0, 9, len(rows)).tolist() for at in range(100)}
+    compared = {"y_true": rows, "models": models, "baseline": "m0", "metrics": ["mae"], "resamples": 1}
+    features = {f"f{at}": rng.integers(0, 99, len(rows)).tolist() for at in range(40)}
+    grouped = compared | {"models": dict(list(models.items())[:10]), "metrics": ["mae", "mse", "bias"]}
+    grouped["groups"] = list(range(len(rows)))
+    summary = server.client.post("/summarize", json=SMALL).content
+    record = b'{"y":1,"a":%b"1"%b}\n' % (b'{"a":' * 40, b"}" * 40)
+    return {
+        "a bootstrap": ("/evaluate", ENDLESS, ""),
+        "a report": ("/report", ENDLESS, ""),
+        "a merge": ("/merge", b'{"summaries":[%b]}' % b",".join([summary] * 100_000), ""),
+        "a search": ("/compare", json.dumps(compared | {"features": features, "segments": 20}).encode(), ""),
+        "a long reply": ("/compare", json.dumps(grouped).encode(), "Accept: text/plain;version=0.0.4\r\n"),
+        "a log": (
+            f"/evaluate?y_true=y&y_pred=a{'.a' * 40}",
+            record * 200_000,
+            "Content-Type: application/x-ndjson\r\n",
+        ),
+    }
+
+
+def test_each_kind_of_long_job_leaves_the_loop_free_and_its_place_when_its_caller_leaves():
     with serving(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.3) as server:
-        summary = server.client.post("/summarize", json=SMALL).content
-        long_merge = b'{"summaries":[%b]}' % b",".join([summary] * 200_000)
-        for path, body in (("/evaluate", ENDLESS), ("/merge", long_merge)):
-            with upload(server, body, path=path):
+        worker = psutil.Process(server.process.pid)
+        for kind, (path, body, headers) in long_jobs(server).items():
+            with upload(server, body, headers=headers, path=path):
                 wait_until_busy(server)
                 assert server.client.get("/health").status_code == status_of(server, json=SMALL) == 200
-            wait_until(lambda: status_of(server, json=SMALL | {"confidence": 0.9}) == 200, seconds=10)
+            worked = worker.cpu_times().user
+            wait_until(lambda: status_of(server, json=SMALL | {"confidence": 0.9}) == 200)
+            assert worker.cpu_times().user - worked < 2, kind  # its own work, whatever else the machine does
+        assert "</html>" in server.client.post("/report", json=SMALL).text
         assert "Traceback" not in server.log()
+
+
+def test_a_loop_that_asks_nothing_is_interrupted_but_not_inside_an_import(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text("import time\nfor _ in range(10): time.sleep(0.02)\nis_whole = True")
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def work():
+        import slow_to_import  # noqa: F401
+
+        while True:
+            pass
+
+    job = Job(work)
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(job.run)
+        wait_until(lambda: "slow_to_import" in sys.modules)
+        wait_until(lambda: job.try_to_interrupt() or running.done())
+        job.try_to_interrupt()
+        assert thread.submit(sum, range(5)).result() == 10
+    assert sys.modules.pop("slow_to_import").is_whole
 
 
 def test_sigterm_fails_readiness_and_finishes_the_request_in_flight():

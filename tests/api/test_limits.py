@@ -137,3 +137,26 @@ def test_a_refused_body_is_freed_at_once(uncollected, ending):
         return psutil.Process(uncollected.process.pid).memory_info().rss
 
     assert -memory_after(3) + memory_after(8) < 3 * len(body)
+
+
+@pytest.mark.parametrize("accept", ["text/plain;version=0.0.4", "text/csv"])
+def test_a_reply_is_bounded_by_its_bytes_in_the_format_that_is_asked_for(client, accept):
+    request = {"y_true": [1, 2], "y_pred": [1, 4], "groups": ["x" * 10**6, "y" * 10**6]}
+    request["metrics"] = [f"pinball@0.{at}" for at in range(100, 300)]
+    refused = client.post("/evaluate", json=request, headers={"Accept": accept})
+    assert_refused(refused, "max_result_cells")
+    assert "JSON repeats them least" in refused.text
+    assert client.post("/evaluate", json=request).is_success
+
+
+@pytest.mark.parametrize("path", ["/evaluate", "/summarize", "/report"])
+def test_a_long_label_crossed_with_many_items_is_refused_before_the_keys_are_made(client, path):
+    record = json.dumps({"label": "x" * 10_000, "y": [1] * 20_000, "p": [2] * 20_000})
+    query, log = "y_true=y[*]&y_pred=p[*]&by=label*_item", {"Content-Type": "application/x-ndjson"}
+    assert_refused(client.post(f"{path}?{query}", content=record, headers=log), "max_result_cells")
+
+
+def test_long_names_count_towards_a_replys_bytes(client):
+    names = [f"pinball@0.{at}{'0' * 180}" for at in range(100, 300)]
+    request = {"y_true": [[1, 1]] * 1_500, "y_pred": [[1, 2]] * 1_500, "groups": list(range(1_500)), "metrics": names}
+    assert_refused(client.post("/evaluate", json=request | {"output_names": ["a" * 200, "b"]}), "max_result_cells")

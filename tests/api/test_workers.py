@@ -73,3 +73,17 @@ def test_the_host_of_all_ipv6_addresses_serves_ipv4_too(workers):
     with serving(host="::", workers=workers) as server:
         for host in ("127.0.0.1", "[::1]"):
             assert httpx2.get(f"http://{host}:{server.port}/health", trust_env=False).is_success
+
+
+def test_the_counters_take_their_room_at_the_start_so_that_a_full_disk_cannot_kill_a_worker(tmp_path):
+    with serving(("env", f"TMPDIR={tmp_path}", REGSCORE, "serve"), workers=2) as server:
+        server.client.post("/evaluate", json=SMALL)
+        files = [file.stat() for file in tmp_path.glob("regscore-*/*.db")]
+        assert len(files) >= 4
+        assert all(file.st_blocks * 512 >= file.st_size for file in files)
+
+
+def test_workers_serve_where_there_is_no_room_for_their_counters():
+    with serving(("sh", "-c", 'ulimit -f 32; exec "$0" serve', REGSCORE), workers=2) as server:
+        assert server.client.post("/evaluate", json=SMALL).is_success
+        assert server.samples()["regscore_rows_total", "/evaluate"] == 2

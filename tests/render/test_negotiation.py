@@ -44,6 +44,6 @@ def test_each_route_renders_its_reply_and_refuses_with_a_problem(client, boston,
         "/merge": {"summaries": [summary]},
     }.items():
         result = OPERATIONS[path.strip("/")].run(Objects(body), NO_LIMITS).result
-        assert client.post(path, json=body, headers=headers).text == text.render(result)
+        assert client.post(path, json=body, headers=headers).text == text.render(result, NO_LIMITS)
         assert client.post(path, json={}, headers=headers).headers["content-type"] == "application/problem+json"
         assert text.media_type in document["paths"][path]["post"]["responses"]["200"]["content"]

@@ -1,23 +1,30 @@
 """Bounds what one worker has in flight: the bytes of the bodies and replies that it holds, and its jobs."""
 
 import asyncio
+import ctypes
+import sys
+import threading
+import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
-from threading import Event
-from typing import Any, TypeVar
+from itertools import takewhile
+from typing import Any, Generic, TypeVar
 
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from regscore.api.problems import ServiceError, unavailable
-from regscore.core import cancellation
 from regscore.settings import Settings
 
 # The server buffers this much of any request or reply by itself, so admitting it costs nothing more.
 FREE_BYTES = 2**16
 STEP_BYTES = 2**18  # of a body or a reply, for which a caller has REGSCORE_BODY_TIMEOUT
+_SECONDS_BETWEEN_INTERRUPTIONS = 0.05
+# These hold locks, children or half-made modules that other jobs share, so a job is left to get out of them first.
+_SHARED_STATE = ("importlib", "logging", "threading", "regscore.readers.isolation")
+_INTERRUPT = ctypes.py_object(asyncio.CancelledError)  # no `except Exception` catches it
 
 Result = TypeVar("Result")
 
@@ -102,6 +109,34 @@ class _HeldResponse(Response):
             self._budget.release(len(self.body))
 
 
+class Job(Generic[Result]):
+    """Work that is stopped from outside, as by Ctrl-C, so that no loop has to ask whether it is still wanted."""
+
+    def __init__(self, work: Callable[[], Result]) -> None:
+        self._work = work
+        self._thread: int | None = None
+        self._may_leave = threading.Lock()  # the thread must not reach its next job in mid-interruption
+
+    def run(self) -> Result:
+        self._thread = threading.get_ident()
+        try:
+            return Context().run(self._work)  # what an interrupted job had set in its context goes with it
+        finally:
+            with self._may_leave:
+                self._thread = None
+
+    def try_to_interrupt(self) -> None:
+        """The exception comes at the thread's next Python instruction, so a call into native code ends first."""
+        with self._may_leave:
+            if self._thread is None:
+                return
+            stack = (frame for frame, _ in traceback.walk_stack(sys._current_frames()[self._thread]))
+            of_work = takewhile(lambda frame: frame.f_code is not Job.run.__code__, stack)
+            modules = [frame.f_globals.get("__name__", "") for frame in of_work]
+            if modules and not any(module.startswith(_SHARED_STATE) for module in modules):
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), _INTERRUPT)
+
+
 class JobRunner:
     """Runs jobs off the event loop, a few at a time, and drops one whose caller has left."""
 
@@ -109,10 +144,9 @@ class JobRunner:
         self._threads = ThreadPoolExecutor(settings.max_jobs, "job")
         self._patience = settings.queue_timeout
 
-    async def run(self, job: Callable[[], Result], receive: Receive) -> Result:
-        abandoned, context = Event(), Context()
-        context.run(cancellation.abandoned.set, abandoned)
-        queued = self._threads.submit(context.run, job)
+    async def run(self, work: Callable[[], Result], receive: Receive) -> Result:
+        job = Job(work)
+        queued = self._threads.submit(job.run)
         finished = asyncio.wrap_future(queued)
         left = asyncio.ensure_future(_disconnection(receive))
         either: list[asyncio.Future[Any]] = [finished, left]
@@ -123,13 +157,14 @@ class JobRunner:
             if not finished.done():
                 await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if left.done():
-                abandoned.set()
                 # The body stays charged to the budget until the thread has let go of it.
-                await asyncio.gather(finished, return_exceptions=True)
+                while not finished.done():
+                    job.try_to_interrupt()
+                    await asyncio.wait([finished], timeout=_SECONDS_BETWEEN_INTERRUPTIONS)
                 raise ClientDisconnect
             return finished.result()
         finally:
-            abandoned.set()
+            job.try_to_interrupt()  # at a shutdown
             finished.cancel()
             left.cancel()
             # A refusal's traceback holds this frame; through the futures it would keep the body alive in a cycle.

@@ -21,6 +21,7 @@ from regscore.pipeline.operations import Answer, Operation
 from regscore.pipeline.sources import Input
 from regscore.readers.isolation import DecoderKilledError
 from regscore.render.formats import TextFormat
+from regscore.schemas.limits import Limits
 from regscore.settings import Settings
 
 # A small evaluation with these fields alone takes less time than handing it to a thread. All else goes to one.
@@ -72,7 +73,7 @@ class DataRequests:
 
         def respond(given: Input) -> Response:
             answer = operation.answer(given, limits)
-            response = _encode(answer, text_format)
+            response = _encode(answer, text_format, limits)
             record_of(request.scope).rows = len(answer.given.request.data.get("y_true", ()))
             return response
 
@@ -91,14 +92,15 @@ def _is_quick(given: Input) -> bool:
     return vars(request).keys() <= _QUICK_FIELDS and n_measures <= _MOST_QUICK_MEASURES
 
 
-def _encode(answer: Answer, text_format: TextFormat | None) -> Response:
+def _encode(answer: Answer, text_format: TextFormat | None, limits: Limits) -> Response:
     if answer.operation is operations.REPORT:
         return HTMLResponse(answer.page(), headers=_REPORT_HEADERS)
     if answer.operation is operations.SUMMARIZE:
         return _json(answer.reply())
     if text_format is None:
         return _json(answer.reply(), _NEGOTIATED_HEADERS)
-    return Response(text_format.render(answer.result), headers=_NEGOTIATED_HEADERS, media_type=text_format.media_type)
+    text = text_format.render(answer.result, limits)
+    return Response(text, headers=_NEGOTIATED_HEADERS, media_type=text_format.media_type)
 
 
 def _json(reply: Any, headers: Mapping[str, str] | None = None) -> Response:

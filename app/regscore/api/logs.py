@@ -5,12 +5,13 @@ import os
 import threading
 import time
 from collections import deque
+from pathlib import Path
 from typing import TextIO
 
-from prometheus_client import Counter
+from prometheus_client import Counter, values
 
-DROPPED_LINES = Counter("regscore_log_lines_dropped", "Log lines that found no reader.", registry=None)
-
+SHARED_COUNTERS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+_COUNTER_FILE_BYTES = 2**18  # several times what all routes, statuses and codes take
 _MOST_WAITING_BYTES = 2**20
 # A pipe keeps a write of up to this size whole, so the lines of several workers do not mix.
 _WRITE_BYTES = 4096
@@ -19,6 +20,22 @@ _GATHERING_SECONDS = 0.02
 _FLUSH_SECONDS = 1
 
 _is_stopping = threading.Event()
+
+
+def _reserve_counter_files(folder: str) -> None:
+    """Workers count in mapped files, and touching a page for which a full disk has no room would kill one."""
+    try:
+        for kind in ("counter", "histogram"):
+            with Path(folder, f"{kind}_{os.getpid()}.db").open("ab") as file:
+                file.write(bytes(_COUNTER_FILE_BYTES))
+    except OSError:  # this process then counts for itself alone
+        del os.environ[SHARED_COUNTERS_VARIABLE]
+        values.ValueClass = values.MutexValue
+
+
+if SHARED_COUNTERS_VARIABLE in os.environ:  # the counter below is the process's first
+    _reserve_counter_files(os.environ[SHARED_COUNTERS_VARIABLE])
+DROPPED_LINES = Counter("regscore_log_lines_dropped", "Log lines that found no reader.", registry=None)
 
 
 class BackgroundHandler(logging.Handler):

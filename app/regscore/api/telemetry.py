@@ -18,9 +18,8 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, Pro
 from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from regscore.api.logs import DROPPED_LINES
+from regscore.api.logs import DROPPED_LINES, SHARED_COUNTERS_VARIABLE
 
-SHARED_COUNTERS_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 CALLER_LEFT = 499  # nginx's status for a caller that left before the reply
 
 _RECORD = "regscore.record"

@@ -13,14 +13,14 @@ from regscore.pipeline.operations import REPORT, Answer
 from regscore.pipeline.sources import Input, Source
 from regscore.render.formats import TEXT_FORMATS
 from regscore.render.reply import reply_of
-from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.service.result import Result
 
 _STANDARD_STREAM = Path("-")
 _PAGE = ".html"
 
 
-_RENDERERS: dict[str, Callable[[Result], str]] = {".json": lambda result: json_text(reply_of(result))}
+_RENDERERS: dict[str, Callable[[Result, Limits], str]] = {".json": lambda result, _: json_text(reply_of(result))}
 _RENDERERS |= {each.extension: each.render for each in TEXT_FORMATS}
 
 
@@ -48,7 +48,9 @@ def check_outputs(
 def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loaded: Input) -> None:
     """`loaded` is what the source gave, and the answer was made from."""
     result, page = cache(lambda: _result(answer, loaded)), cache(lambda: _page(answer, source, loaded))
-    texts = {path: page() if _is_page(path) else _RENDERERS[path.suffix.lower()](result()) for path in outputs}
+    texts = {
+        path: page() if _is_page(path) else _RENDERERS[path.suffix.lower()](result(), NO_LIMITS) for path in outputs
+    }
     printed = texts.pop(_STANDARD_STREAM, None)
     write_files(texts)
     if printed is not None:

@@ -18,7 +18,6 @@ import jiter
 import numpy as np
 import orjson
 
-from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Floats
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import shortened
@@ -174,7 +173,6 @@ class _ArrayText(LongArray):
         """Each piece as an array of its own. Pieces end at a comma between two items."""
         text, view, at = self._text, memoryview(self._text), self._start
         while at <= self._stop:
-            checkpoint()
             end = self._next_comma(at)
             piece = b"".join((b"[", view[at:end], b"]"))
             if (at, end) != (self._start, self._stop) and _BLANK.fullmatch(text, at, end):
@@ -231,7 +229,6 @@ def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], Summ
         return None
     spans, at, n_values = [], opening.end(), 0
     while item := _ITEM.match(text, at):
-        checkpoint()
         spans.append(item.span(1))
         n_values += text.count(b",", at, item.end())
         at = item.end()

@@ -8,17 +8,18 @@ from regscore.render.prometheus import to_prometheus
 from regscore.render.reply import reply_of, reply_to_view
 from regscore.render.spreadsheet import to_csv
 from regscore.render.view import view_of
+from regscore.schemas.limits import Limits
 from regscore.service.result import Result
 
 
 class TextFormat(NamedTuple):
     media_type: str
     extension: str
-    render: Callable[[Result], str]
+    render: Callable[[Result, Limits], str]
 
 
 TEXT_FORMATS = (
-    TextFormat("text/csv", ".csv", lambda result: to_csv(reply_of(result))),
-    TextFormat("text/markdown", ".md", lambda result: to_markdown(view_of(reply_to_view(result), MOST_ROWS))),
-    TextFormat("text/plain; version=0.0.4", ".prom", lambda result: to_prometheus(reply_of(result))),
+    TextFormat("text/csv", ".csv", lambda result, limits: to_csv(reply_of(result), limits)),
+    TextFormat("text/markdown", ".md", lambda result, _: to_markdown(view_of(reply_to_view(result), MOST_ROWS))),
+    TextFormat("text/plain; version=0.0.4", ".prom", lambda result, limits: to_prometheus(reply_of(result), limits)),
 )

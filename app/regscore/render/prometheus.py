@@ -1,15 +1,14 @@
 """A reply as gauges in Prometheus' text format, version 0.0.4."""
 
-import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import cast
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+from typing import Final, NamedTuple, cast
 
-from prometheus_client import Metric, generate_latest
-
-from regscore.core.rounding import Estimate
-from regscore.render.rows import checks_of, estimates_of, is_comparison, models_of, scopes_of, to_rows
-from regscore.schemas.replies import Scored
+from regscore.render import rows
+from regscore.render.rows import Numbers, Scope, is_comparison
+from regscore.schemas.limits import NO_LIMITS, Limits
+from regscore.schemas.replies import Comparison, GateCheck, Scored
 from regscore.service.decision import GRAVEST_FIRST, OUTCOME_OF_ACTION
 
 _HELP = {
@@ -36,36 +35,74 @@ _HELP = {
     "resampling_units": "The number of units that the intervals rest on.",
     "sequential": "1 if the intervals hold however often the growing data is checked.",
 }
-_VERDICTS = {"better": 1, "worse": -1, "inconclusive": 0}
+_ENDS: Final = ("low", "high")
+_VERDICTS = {"better": 1.0, "worse": -1.0, "inconclusive": 0.0}
 
-# A gauge's name, the labels of one of its series, and the value.
-Sample = tuple[str, Mapping[str, str | None], float | None]
-
-
-@dataclass(frozen=True)
-class _Gauges:
-    reply: Scored
-
-    def collect(self) -> Iterator[Metric]:
-        gauges = {name: Metric(f"regscore_{name}", help, "gauge") for name, help in _HELP.items()}
-        seen = set()  # a gate may be given twice, and a repeated series spoils the whole scrape
-        for samples in (_of_the_whole, _of_scores, _of_comparisons, _of_gates):
-            for name, labels, value in samples(self.reply):
-                texts = {label: text or "" for label, text in labels.items()}
-                if (series := (name, *texts.values())) not in seen:
-                    seen.add(series)
-                    gauges[name].add_sample(gauges[name].name, texts, math.nan if value is None else value)
-        return (gauge for gauge in gauges.values() if gauge.samples)
+Labels = Mapping[str, str | None]
 
 
-def to_prometheus(reply: Scored) -> str:
-    return generate_latest(_Gauges(reply)).decode()
+class _Series(NamedTuple):
+    """Of one gauge, with the same labels but for `by` and `key`."""
+
+    name: str
+    labels: Labels
+    values: Numbers
+    places: Sequence[str] = ("",)  # those two labels for each value, as they are written
+
+    def lines(self) -> str:
+        labels = ",".join(f'{label}="{_escaped(text)}"' for label, text in sorted(self.labels.items()))
+        start, end = (f"regscore_{self.name}{{", f"{labels}}} ") if labels else (f"regscore_{self.name}", " ")
+        values = rows.written(self.values, absent="NaN")
+        return "".join([f"{start}{place}{end}{value}\n" for place, value in zip(self.places, values, strict=True)])
+
+    def about_bytes(self) -> int:
+        shared = len(f"regscore_{self.name}{self.labels}".encode()) + rows.NUMBER_BYTES
+        return len("".join(self.places).encode()) + shared * len(self.values)
 
 
-def _of_the_whole(reply: Scored) -> Iterator[Sample]:
+def to_prometheus(reply: Scored, limits: Limits = NO_LIMITS) -> str:
+    gauges: dict[str, list[_Series]] = {name: [] for name in _HELP}
+    size = 0
+    for series in _series_of(reply):
+        limits.enforce_reply_bytes(size := size + series.about_bytes())
+        if series.values:
+            gauges[series.name].append(series)
+    pieces = []
+    for name, of_gauge in gauges.items():
+        if of_gauge:
+            pieces.append(f"# HELP regscore_{name} {_HELP[name]}\n# TYPE regscore_{name} gauge\n")
+            pieces += [series.lines() for series in of_gauge]
+    return "".join(pieces)
+
+
+def _escaped(text: str | None) -> str:
+    return (text or "").replace("\\", r"\\").replace("\n", r"\n").replace('"', r"\"")
+
+
+def _series_of(reply: Scored) -> Iterator[_Series]:
+    scopes = rows.scopes_of(reply)
+    places = [f'by="{_escaped(scope.by)}",key="{_escaped(scope.key)}",' for scope in scopes]
+    for name, labels, value in _of_the_whole(reply):
+        yield _Series(name, labels, [float(value)])
+    for column in rows.score_columns(scopes):
+        labels = {"model": column.model, "output": column.output, "metric": column.metric}
+        yield _Series("score", labels, column.values, places)
+        yield _where_given("score_low", labels, column.lows, places)
+        yield _where_given("score_high", labels, column.highs, places)
+    for model in scopes[0].models:
+        yield _Series("scored_rows", {"model": model}, [float(scope.size_of(model)) for scope in scopes], places)
+    if is_comparison(reply):
+        yield from _of_comparisons(reply, scopes, places)
+    yield from _of_gates(reply, scopes, places)
+
+
+def _of_the_whole(reply: Scored) -> Iterator[tuple[str, Labels, float]]:
     if "decision" in reply:
         for outcome in GRAVEST_FIRST:
             yield "decision", {"outcome": outcome}, outcome == reply["decision"]["outcome"]
+    if is_comparison(reply):
+        for action in OUTCOME_OF_ACTION:
+            yield "recommendation", {"action": action}, action == reply["recommendation"]["action"]
     yield "dropped_rows", {}, reply["n_dropped"]
     if "join" in reply:
         yield from (("join_records", {"kind": kind}, cast(int, count)) for kind, count in reply["join"].items())
@@ -74,44 +111,38 @@ def _of_the_whole(reply: Scored) -> Iterator[Sample]:
         yield "resampling_units", {"unit": reply["resampling"]["unit"]}, reply["resampling"]["n"]
     if "sequential" in reply:
         yield "sequential", {}, reply["sequential"]
-
-
-def _of_scores(reply: Scored) -> Iterator[Sample]:
-    for row in to_rows(reply):
-        labels = {name: row[name] for name in ("model", "by", "key", "output", "metric")}
-        yield from _estimate("score", labels, Estimate(row["value"], row["low"], row["high"]))
-    for scope in scopes_of(reply):
-        for model in scope.models:
-            yield "scored_rows", {"model": model, "by": scope.by, "key": scope.key}, scope.size_of(model)
-    for model, scores in models_of(reply).items():
+    for model, scores in rows.models_of(reply).items():
         if "answer_rate" in scores:
             yield "answer_rate", {"model": model}, scores["answer_rate"]
 
 
-def _of_comparisons(reply: Scored) -> Iterator[Sample]:
-    if not is_comparison(reply):
-        return
-    for action in OUTCOME_OF_ACTION:
-        yield "recommendation", {"action": action}, action == reply["recommendation"]["action"]
-    for scope in scopes_of(reply):
-        for each in scope.comparisons:
-            pair = {"model": each["model"], "baseline": reply["baseline"], "metric": each["metric"]}
-            labels, (absolute, relative) = {**pair, "by": scope.by, "key": scope.key}, estimates_of(each)
-            yield from _estimate("difference", labels, absolute)
-            if relative.value is not None:
-                yield from _estimate("relative_difference", labels, relative)
-            yield "verdict", labels, _VERDICTS.get(each["verdict"])
-            if "within_margin" in each:
-                yield "within_margin", labels, each["within_margin"]
+def _of_comparisons(reply: Comparison, scopes: Sequence[Scope], places: Sequence[str]) -> Iterator[_Series]:
+    for column in zip(*(scope.comparisons for scope in scopes), strict=True):
+        labels = {"model": column[0]["model"], "baseline": reply["baseline"], "metric": column[0]["metric"]}
+        shares = [each["relative"] for each in column if "relative" in each]
+        of_shares = list(compress(places, ("relative" in each for each in column)))
+        yield _Series("difference", labels, [each["difference"] for each in column], places)
+        yield _Series("relative_difference", labels, [each["difference"] for each in shares], of_shares)
+        for end in _ENDS:
+            yield _where_given(f"difference_{end}", labels, [each[end] for each in column], places)
+            yield _where_given(f"relative_difference_{end}", labels, [each[end] for each in shares], of_shares)
+        yield _Series("verdict", labels, [_VERDICTS.get(each["verdict"]) for each in column], places)
+        if "within_margin" in column[0]:
+            yield _Series("within_margin", labels, [float(each["within_margin"]) for each in column], places)
 
 
-def _of_gates(reply: Scored) -> Iterator[Sample]:
-    for model, check in checks_of(reply):
-        labels = {"model": model, "rule": check["rule"], "by": check.get("by"), "key": check.get("key")}
-        yield "gate_passed", labels, check["passed"]
-        yield "gate_observed", labels, check["observed"]
+def _of_gates(reply: Scored, scopes: Sequence[Scope], places: Sequence[str]) -> Iterator[_Series]:
+    """A gate may be given twice, and a repeated series spoils the whole scrape, so checks are kept by their place."""
+    place_of = {(scope.by, scope.key): place for scope, place in zip(scopes, places, strict=True)}
+    by_gate: defaultdict[tuple[str | None, str], dict[str, GateCheck]] = defaultdict(dict)
+    for model, check in rows.checks_of(reply):
+        by_gate[model, check["rule"]][place_of[check.get("by"), check.get("key")]] = check
+    for (model, rule), by_place in by_gate.items():
+        labels, places = {"model": model, "rule": rule}, list(by_place)
+        yield _Series("gate_passed", labels, [float(check["passed"]) for check in by_place.values()], places)
+        yield _Series("gate_observed", labels, [check["observed"] for check in by_place.values()], places)
 
 
-def _estimate(name: str, labels: Mapping[str, str | None], estimate: Estimate) -> Iterator[Sample]:
-    yield name, labels, estimate.value
-    yield from ((f"{name}_{end}", labels, value) for end, value in zip(("low", "high"), estimate.ends, strict=False))
+def _where_given(name: str, labels: Labels, values: Numbers, places: Sequence[str]) -> _Series:
+    is_given = [value is not None for value in values]
+    return _Series(name, labels, list(compress(values, is_given)), list(compress(places, is_given)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, TypedDict
 
+import orjson
 from typing_extensions import TypeIs
 
 from regscore.core.errors import InputError
@@ -18,6 +19,9 @@ from regscore.schemas.replies import (
     Scored,
     Scores,
 )
+
+Numbers = Sequence[float | None]
+NUMBER_BYTES = 20  # what a number usually takes, written in full
 
 
 class Row(TypedDict):
@@ -46,6 +50,17 @@ class Scope(NamedTuple):
         return self.own_sizes.get(model, self.n)
 
 
+class ScoreColumn(NamedTuple):
+    """One score, for each scope."""
+
+    model: str | None
+    output: str | None
+    metric: str
+    values: Numbers
+    lows: Numbers  # these two are empty where no scope has an interval
+    highs: Numbers
+
+
 def to_rows(reply: Scored) -> list[Row]:
     """One dictionary for each score of an evaluation, a merge or a comparison: the rows of the CSV reply.
 
@@ -54,26 +69,48 @@ def to_rows(reply: Scored) -> list[Row]:
     if not isinstance(reply, Mapping) or "n" not in reply or not {"metrics", "models"} & reply.keys():
         detail = "This is not the reply of evaluate, compare or merge. A summary has scores once it is merged."
         raise InputError("invalid_value", detail, "reply")
-    return [row for scope in scopes_of(reply) for model in scope.models for row in _rows(scope, model)]
+    scopes = scopes_of(reply)
+    columns = list(score_columns(scopes))
+    return [
+        Row(
+            model=column.model,
+            by=scope.by,
+            key=scope.key,
+            output=column.output,
+            metric=column.metric,
+            value=column.values[at],
+            low=column.lows[at] if column.lows else None,
+            high=column.highs[at] if column.highs else None,
+            n=scope.size_of(column.model),
+        )
+        for at, scope in enumerate(scopes)
+        for column in columns
+    ]
 
 
-def _rows(scope: Scope, model: str | None) -> Iterator[Row]:
-    pooled, n = scope.models[model], scope.size_of(model)
-    by_output: dict[str | None, Scores] = {None: pooled, **{each["name"]: each for each in pooled.get("outputs", ())}}
-    for output, scores in by_output.items():
-        for metric in scores["metrics"]:
-            value, low, high = estimate_of(scores, metric)
-            yield Row(
-                model=model,
-                by=scope.by,
-                key=scope.key,
-                output=output,
-                metric=metric,
-                value=value,
-                low=low,
-                high=high,
-                n=n,
-            )
+def score_columns(scopes: Sequence[Scope]) -> Iterator[ScoreColumn]:
+    """Every scope has the same models, outputs and metrics, and a column is far quicker to write than its cells."""
+    for model, first in scopes[0].models.items():
+        pooled = [scope.models[model] for scope in scopes]
+        by_output: dict[str | None, Sequence[Scores]] = {None: pooled}
+        for at, each in enumerate(first.get("outputs", ())):
+            by_output[each["name"]] = [scores["outputs"][at] for scores in pooled]
+        for output, column in by_output.items():
+            has_intervals = any("intervals" in scores for scores in column)
+            by_metric = zip(*(scores["metrics"].values() for scores in column), strict=True)
+            for metric, values in zip(first["metrics"], by_metric, strict=True):
+                lows, highs = _ends(column, metric) if has_intervals else ((), ())
+                yield ScoreColumn(model, output, metric, values, lows, highs)
+
+
+def _ends(column: Sequence[Scores], metric: str) -> tuple[Numbers, Numbers]:
+    intervals = [scores.get("intervals", {}).get(metric) for scores in column]
+    return [each["low"] if each else None for each in intervals], [each["high"] if each else None for each in intervals]
+
+
+def written(numbers: Numbers, absent: str) -> list[str]:
+    """With all their digits. orjson does that ten times as fast as `repr`."""
+    return orjson.dumps(numbers).decode()[1:-1].replace("null", absent).split(",") if numbers else []
 
 
 def is_comparison(reply: Scored) -> TypeIs[Comparison]:

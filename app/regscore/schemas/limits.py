@@ -1,6 +1,8 @@
 """Limits on the size of one job. The server enforces them; the command line and the Python API do not."""
 
+import json
 import sys
+from collections.abc import Sequence
 
 from pydantic import BaseModel, PositiveInt
 
@@ -8,6 +10,7 @@ from regscore.core.errors import TooLargeError
 from regscore.core.messages import route
 
 MIB = 2**20
+_BYTES_OF_A_CELL = 256
 
 
 class Limits(BaseModel, frozen=True):
@@ -36,6 +39,17 @@ class Limits(BaseModel, frozen=True):
 
     def enforce_groups(self, amount: int) -> None:
         self.enforce("max_groups", amount, "groups", "Use coarser labels.", "groups")
+
+    def enforce_reply_bytes(self, amount: int) -> None:
+        """A reply repeats its labels, so long ones can make it vast from a small request."""
+        noun = f"result cells, at {_BYTES_OF_A_CELL} bytes of the reply each"
+        way_out = "Shorten the labels and names, or ask for fewer groups, metrics or models. JSON repeats them least."
+        self.enforce("max_result_cells", amount // _BYTES_OF_A_CELL, noun, way_out)
+
+
+def len_in_json(text: str | Sequence[str]) -> int:
+    """With escapes, and so no less than its bytes in a reply."""
+    return len(json.dumps(text))
 
 
 _SEND_PARTS = (

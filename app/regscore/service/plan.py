@@ -1,6 +1,6 @@
 """Turns the options into what the core must compute."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -15,7 +15,7 @@ from regscore.core.metrics.inputs import Offer, bind_levels
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.schemas.fields import BASIC_METRICS, Request
-from regscore.schemas.limits import Limits
+from regscore.schemas.limits import Limits, len_in_json
 
 _KEY_CHARACTERS_OF_A_CELL = 100
 # A resample of few rows still has its scores to hold, and a rank or a quantile costs more than a mean.
@@ -61,16 +61,25 @@ class Plan:
     def only(self, position: int) -> "Plan":
         return replace(self, metric_set=self.metric_set.only([position]))
 
-    def enforce_result_size(self, key_lists: Sequence[Sequence[str]], n_models: int, limits: Limits) -> None:
-        n_groups = sum(map(len, key_lists))
+    def enforce_result_size(
+        self, key_lists: Mapping[str, Sequence[str]], models: Collection[str], limits: Limits
+    ) -> None:
+        """`key_lists` are by the name of their label list. One model needs no name."""
+        n_groups, n_models = sum(map(len, key_lists.values())), len(models) or 1
         limits.enforce_groups(n_groups)
         # A reply repeats a group's key in each of its gate checks.
-        long_keys = sum(sum(map(len, keys)) for keys in key_lists) // _KEY_CHARACTERS_OF_A_CELL * len(self.gates)
+        long_keys = (
+            sum(sum(map(len, keys)) for keys in key_lists.values()) // _KEY_CHARACTERS_OF_A_CELL * len(self.gates)
+        )
         cells = ((1 + n_groups) * self.n_output_scores * (len(self.labels) + len(self.gates)) + long_keys) * n_models
         noun = "result cells (groups × outputs × metrics × models)"
         limits.enforce(
             "max_result_cells", cells, noun, "Ask for fewer metrics, gates or groups, or shorten the labels."
         )
+        of_groups = sum(len(keys) * len_in_json(by) + len_in_json(keys) for by, keys in key_lists.items())
+        names = (self.labels, self.output_names, models, [gate.rule for gate in self.gates])
+        of_a_cell = sum(max(map(len_in_json, each), default=0) for each in names)
+        limits.enforce_reply_bytes(of_groups * (1 + len(self.gates) * n_models) + cells * of_a_cell)
 
     def enforce_resampling_work(
         self, method: Method, sizes: Sequence[tuple[int, int]], n_models: int, limits: Limits

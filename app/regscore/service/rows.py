@@ -120,8 +120,8 @@ def check_rows(
     ]
     plan = make_plan(request, columns.n_outputs, offers, for_report=for_report)
     models = models_of(request, columns.models, plan)
-    n_models = len(models.names) if models else 1
-    plan.enforce_result_size([labels.keys for labels in columns.groups.values()], n_models, limits)
+    names = models.names if models else ()
+    plan.enforce_result_size({by: labels.keys for by, labels in columns.groups.items()}, names, limits)
     dataset, kept, present = check_columns(columns, plan.levels, drop_missing=request.missing == "drop")
     if dataset.n_rows == 0 and (for_report or not may_be_empty):
         if columns.weights is not None and np.all(columns.weights.values == 0):
@@ -133,7 +133,7 @@ def check_rows(
         baseline = models.baseline if models and request.models else 0
         slicings, notes = make_slicings(request, columns, baseline, kept, limits)
         columns.groups = {**columns.groups, **slicings}
-        plan.enforce_result_size([labels.keys for labels in columns.groups.values()], n_models, limits)
+        plan.enforce_result_size({by: labels.keys for by, labels in columns.groups.items()}, names, limits)
     if dataset.n_rows and any(measure.metric.needs_history for measure in plan.measures):
         dataset, on_history = with_forecasts(dataset, request)
         notes += on_history

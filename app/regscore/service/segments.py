@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Floats, all_finite
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
@@ -66,7 +65,6 @@ def _search(rows: CheckedRows, features: Sequence[Feature], halves: Halves, note
     searches, floor = list(_losses(rows, measure, notes)), -np.inf if rows.models is None else 0
     for model, loss, error, own_error in searches:
         for conditions, inside in weak_segments(features, loss, weights, halves, most, len(searches), floor):
-            checkpoint()
             scored = score_rows(plan, "segment", *dataset.grouped(Labels((~inside).view(np.uint8), ["in", "out"])))
             if _is_worse(scored.scores[:, position, 0], measure, model, rows):
                 usual = 0 if rows.models else np.average(error[~inside], weights=weights[~inside])

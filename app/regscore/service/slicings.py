@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
@@ -26,7 +27,7 @@ from regscore.core.data.times import Times, period_key, period_start, time_key
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, quoted, suggestion
 from regscore.schemas.fields import Request
-from regscore.schemas.limits import Limits
+from regscore.schemas.limits import Limits, len_in_json
 
 Column = Floats | Labels | Times
 
@@ -128,6 +129,8 @@ def _crossed(parts: list[Labels], cuts: list[Cut], limits: Limits) -> Labels:
         combinations = [
             [*combinations[pair // len(part.keys)], part.keys[pair % len(part.keys)]] for pair in pairs.tolist()
         ]
+    if parts[1:]:  # a reply has each part in a group's key, and again in its `where`
+        limits.enforce_reply_bytes(2 * sum(map(cache(len_in_json), chain.from_iterable(combinations))))
     labels = Labels(codes, [crossed_key(each) if parts[1:] else each[0] for each in combinations])
     keys = in_slicing_order(labels.keys, cuts)
     return Labels(labels.places_among(keys).astype(np.min_scalar_type(len(keys))), keys)

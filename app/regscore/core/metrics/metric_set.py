@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Floats, Integers, all_true
 from regscore.core.data.labels import Labels
 from regscore.core.messages import counted, quoted
@@ -60,7 +59,6 @@ class MetricSet:
         return in_range
 
     def _score_outputs(self, measure: Measure, statistics: Statistics) -> Floats:
-        checkpoint()
         values = measure.value(statistics)
         for condition in measure.metric.undefined_when:
             undefined = measure.meets(condition, statistics)

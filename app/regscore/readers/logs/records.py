@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import Mask
 from regscore.core.messages import quoted
 from regscore.readers.logs.paths import Move, Step, Steps
@@ -65,8 +64,8 @@ class PathValues(NamedTuple):
 def pausing_collector() -> Iterator[None]:
     """Decoded JSON has no cycles, and looking for them in a chunk of records takes as long as reading it."""
     was_enabled = gc.isenabled()
-    gc.disable()
     try:
+        gc.disable()
         yield
     finally:
         if was_enabled:
@@ -80,7 +79,6 @@ class StepBudget:
         self._limits, self._steps = limits, 0
 
     def spend(self, steps: int) -> None:
-        checkpoint()
         self._steps += steps
         self._limits.enforce_values(self._steps // _STEPS_PER_VALUE)
 

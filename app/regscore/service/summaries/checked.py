@@ -35,7 +35,7 @@ class CheckedSummary:
             )
         grouped = {by: part for by, part in summary.slices.items() if by != WHOLE}
         self.dropped_keys: dict[str, Sequence[str]] = {by: part.dropped_keys for by, part in grouped.items()}
-        self.plan.enforce_result_size([part.keys for part in grouped.values()], len(summary.models) or 1, limits)
+        self.plan.enforce_result_size({by: part.keys for by, part in grouped.items()}, summary.models, limits)
         self._check_gates_are_held()
 
     def _check_gates_are_held(self) -> None:

@@ -7,7 +7,6 @@ from typing import cast
 
 import numpy as np
 
-from regscore.core.cancellation import checkpoint
 from regscore.core.data.labels import in_reply_order
 from regscore.core.errors import InputError
 from regscore.core.messages import quoted
@@ -70,7 +69,6 @@ def _pooled_join(summaries: Sequence[Summary]) -> JoinCounts | None:
 def _check_alike(numbered: Sequence[Numbered], field: str) -> None:
     first, expected = numbered[0][0], _traits(numbered[0][1])
     for index, summary in numbered:
-        checkpoint()
         for trait, value in _traits(summary).items():
             if value != expected[trait]:
                 odd = min(set(value) ^ set(expected[trait]), default=None)

@@ -8,7 +8,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from regscore.core.cancellation import checkpoint
 from regscore.core.data.arrays import nullable
 from regscore.core.errors import InputError
 from regscore.core.messages import route, shortened, spell
@@ -84,7 +83,6 @@ def read_summary(document: dict[str, Any], index: int, limits: Limits, field: st
         )
         detail = f"{field}[{index}] is not a summary: it has no format. {hint}"
         raise InputError("damaged_summary", detail, field, index)
-    checkpoint()
     if version not in (1, 2):
         detail = f"{field}[{index}] has format {shortened(repr(version))}, and this release reads formats 1 and 2."
         raise InputError("unknown_summary_format", f"{detail} A newer regscore may read it.", field, index)
