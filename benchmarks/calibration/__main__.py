@@ -8,7 +8,7 @@ from importlib import import_module
 
 from benchmarks.calibration.errors import HEAVY, NORMAL
 
-TOPICS = ("rows", "canaries", "forecasts", "segments", "buckets", "repeats", "diagnosis", "monitor")
+TOPICS = ("rows", "canaries", "forecasts", "segments", "buckets", "repeats", "rankings", "diagnosis", "monitor")
 
 for topic in sys.argv[1:] or TOPICS:
     module = import_module(f"benchmarks.calibration.{topic}")

@@ -48,11 +48,38 @@ def test_many_series_have_the_two_way_variance():
     assert scored(miss, time=time, series=series % 3, clusters=series)["resampling"]["unit"] == "cluster_and_time_block"
 
 
-def test_a_short_span_has_no_interval_however_many_rows_it_has():
+def test_a_short_span_of_few_series_has_no_interval_however_many_rows_it_has():
     miss = persistent(1400, 0)
-    reply = scored(miss, time=np.arange(1400) % 14, series=np.arange(1400) // 14, gates="bias<9", gate_on="interval")
+    reply = scored(miss, time=np.arange(1400) % 14, series=np.arange(1400) // 200, gates="bias<9", gate_on="interval")
     assert "intervals" not in reply
     assert (note_codes(reply), reply["decision"]["outcome"]) == (["too_few_times_for_interval"], "undecided")
+
+
+@pytest.mark.parametrize("n_steps", [8, 24])
+def test_enough_series_give_verdicts_that_hold_for_these_times(n_steps):
+    series, time = np.divmod(np.arange(60 * n_steps), n_steps)
+    models = {"old": 3 * persistent(len(time), 0), "new": persistent(len(time), 0, seed=1)}
+    options = {"series": series, "by": "horizon", "metrics": "mae"}
+    reply, timeless = (regscore.compare(np.zeros(len(time)), models, time=each, **options) for each in (time, None))
+    assert {group["comparisons"][0]["verdict"] for group in reply["groups"]} == {"better"}
+    assert reply["groups"] == timeless["groups"]
+    assert (reply["comparisons"] == timeless["comparisons"]) == (n_steps == 8)
+    assert reply["resampling"]["unit"] == ("series" if n_steps == 8 else "series_and_time_block")
+    assert note_codes(reply) == ["these_times_only"] * (2 if n_steps == 8 else 1)
+
+
+def test_each_group_rests_on_what_it_has_enough_of():
+    series, time = np.divmod(np.arange(40 * 30), 30)
+    groups = np.select([time >= 5, series >= 3], ["long", "wide"], "small")
+    reply = scored(persistent(1200, 0), series=series, time=time, groups=groups)
+    assert {group["key"]: "intervals" in group for group in reply["groups"]} == {
+        "long": True,
+        "small": False,
+        "wide": True,
+    }
+    notes = {note["code"]: note["message"] for note in reply["notes"]}
+    assert "('wide')" in notes["these_times_only"]
+    assert "('small')" in notes["too_few_times_for_interval"]
 
 
 @pytest.mark.parametrize("n", range(20, 50, 3))

@@ -64,7 +64,7 @@ def test_a_backtest_agrees_with_utilsforecast():
     assert regscore.evaluate(**request_of(HISTORY, even), metrics=list(expected))["metrics"] == pytest.approx(
         expected, rel=1e-9
     )
-    assert {name.partition("@")[0] for name in expected} >= OF_FORECASTS
+    assert {name.partition("@")[0] for name in expected} >= OF_FORECASTS - {"wrmsse"}
 
 
 def test_any_order_of_rows_with_weights_gaps_and_groups():
@@ -165,3 +165,31 @@ def test_with_no_times_a_history_that_holds_the_scored_rows_is_noted(digits, end
     y, series = whole[:, 40:48].ravel()[rows], np.repeat(range(5), 8)[rows]
     reply = regscore.evaluate(y, y + 1, series=series, history=history, metrics="mase")
     assert ("history_not_cut" in note_codes(reply)) == is_noted
+
+
+@pytest.mark.parametrize("season", [1, 3])
+def test_wrmsse_starts_each_history_at_its_first_sale_and_weighs_the_series(season):
+    rng = np.random.default_rng(1)
+    past = rng.poisson(1.5, (6, 40)) * (np.arange(40) >= rng.integers(0, 25, (6, 1)))
+    y_true, y_pred, weights = rng.poisson(2, (6, 4)), rng.uniform(0, 3, (6, 4)), rng.uniform(1, 9, 6)
+    on_sale = [np.trim_zeros(each, "f") for each in past]
+    scales = [np.mean(np.square(each[season:] - each[:-season])) for each in on_sale]
+    each_rmsse = np.sqrt(np.square(y_pred - y_true).mean(axis=1) / scales)
+    rows = rng.permutation(past.size)
+    history = {"y_true": past.ravel()[rows], "series": rows // 40, "time": rows % 40}
+    request = {"series": np.arange(24) // 4, "time": 40 + np.arange(24) % 4, "history": history, "season": season}
+    request |= {"y_true": y_true.ravel(), "y_pred": y_pred.ravel()}
+    assert regscore.evaluate(**request, metrics="wrmsse")["metrics"]["wrmsse"] == pytest.approx(each_rmsse.mean())
+    reply = regscore.evaluate(**request, metrics="wrmsse", sample_weight=weights.repeat(4))
+    assert (reply["metrics"]["wrmsse"], note_codes(reply)) == (
+        pytest.approx(np.average(each_rmsse, weights=weights)),
+        [],
+    )
+    for sample_weight, notes in ((weights.repeat(4), ["forecasts_not_weighted"]), (np.tile([1, 2, 3, 4], 6), [])):
+        assert note_codes(regscore.evaluate(**request, metrics="rmsse", sample_weight=sample_weight)) == notes
+
+
+def test_a_history_that_is_even_from_its_first_sale_gives_wrmsse_no_scale():
+    reply = regscore.evaluate([1], [2], history={"y_true": [0, 0, 3, 3]}, metrics=["rmsse", "wrmsse"])
+    assert reply["metrics"] == {"rmsse": pytest.approx(3**-0.5), "wrmsse": None}
+    assert reply["undefined"]["wrmsse"]["code"] == "no_scale_since_first_sale"

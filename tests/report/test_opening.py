@@ -89,7 +89,7 @@ def test_strongly_skewed_prices_get_a_log_scale(spread, n_log_axes):
 
 def test_the_opening_table_shows_the_metric_that_orders_it():
     summary = report(**three_models(0.5), metrics=["mape"])["summary"]
-    assert [cell.text for cell in summary.all("th")[:3]] == ["Model", "MAPE", "MAE"]
+    assert [cell.text for cell in summary.all("th")[:4]] == ["Model", "MAPE", "Tied for best", "MAE"]
     assert summary.column("Model") == ["forest", "tree", "old baseline", "always the mean no model"]
     assert "From best to worst by MAPE (lower is better)" in summary.text
 

@@ -82,6 +82,29 @@ def test_a_backtest_shows_its_worst_series_with_a_line_for_each_cutoff():
     assert html == render(**backtest(), confidence=0.95)
 
 
+def test_a_small_series_that_is_far_off_is_named_first_and_seen_close_up():
+    series, time = np.divmod(np.arange(5 * 365), 365)
+    y_true = 10.0**series * (10 + np.sin(time))
+    y_pred = y_true * np.where(series, 1.01, np.where(abs(time - 200) < 5, 2, 1.2))
+    request = {"y_true": y_true, "y_pred": y_pred, "y_lower": 0.95 * y_pred, "y_upper": 1.05 * y_pred, "series": series}
+    page = report(**request, time=days(time))
+    assert page["series"].column("Series")[0] == "0"
+    assert page["series"].column("In the band") == ["0%", *["100%"] * 4]
+    whole, close_up = page["over-time"].all("figure")[:2]
+    assert ("Mar" in whole.text, "drawn as their mean" in whole.text) == (True, False)
+    assert close_up.text.startswith("Close-up of the largest errors: 0")
+    assert ("Jul" in close_up.text, "Mar" in close_up.text) == (True, False)
+    history = {"y_true": [0, 9, 0, 0.01, *[0, 1e6] * 3], "series": np.arange(10) // 2}
+    assert report(**request, history=history, metrics=["mase"])["series"].column("Series")[:2] == ["1", "0"]
+
+
+def test_bounds_with_no_point_have_a_report_that_says_nothing_of_one():
+    page = report(y_true=[1, 5], y_lower=[0, 0], y_upper=[2, 4], time=[1, 2], metrics=["coverage"])
+    assert page["coverage"].column("Observed") == ["50%"]
+    assert "MAE" not in page.root.text
+    assert page.sections.keys().isdisjoint({"plots", "worst-rows", "over-time"})
+
+
 def test_observed_coverage_is_that_of_the_metric():
     request = backtest() | {"sample_weight": np.arange(1.0, 169)}
     request |= {"y_lower": request["quantiles"]["0.5"] - 6, "y_upper": request["quantiles"]["0.5"] + 6}

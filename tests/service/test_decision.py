@@ -114,6 +114,7 @@ def test_models_that_share_their_bounds_do_not_tie_on_them():
     ("entry", "code", "field"),
     [
         ({"y_lower": Y, "y_upper": Y}, "missing_field", "models.new.y_pred"),
+        ({}, "missing_field", "models.new.y_pred"),
         ({"y_pred": Y, "y_lower": Y}, "missing_field", "models.new.y_upper"),
         ({"y_pred": Y, "lower": Y}, "unknown_field", "models.new"),
         ({"y_pred": Y, "y_lower": Y[1:], "y_upper": Y}, "length_mismatch", "models.new.y_lower"),
@@ -123,7 +124,7 @@ def test_models_that_share_their_bounds_do_not_tie_on_them():
 )
 def test_a_faulty_prediction_is_refused_by_its_name(entry, code, field):
     with pytest.raises(regscore.InputError) as refusal:
-        regscore.compare(Y, {"old": with_bounds(5), "new": entry}, metrics="coverage")
+        regscore.compare(Y, {"old": with_bounds(5), "new": entry}, metrics=["coverage", "mae"])
     assert (refusal.value.code, refusal.value.field) == (code, field)
 
 

@@ -49,7 +49,7 @@ class _Layout:
         if result.request.sequential:
             reply["sequential"] = True
         if whole.resampling and (result.request.time is not None or result.request.series is not None):
-            reply["resampling"] = whole.resampling._asdict()
+            reply["resampling"] = {"unit": whole.resampling.unit, "n": whole.resampling.n}
         reply |= self._contents(whole)[0]
         if groups := [group for scored in result.slices[1:] for group in self._groups(scored)]:
             reply["groups"] = groups
@@ -91,8 +91,11 @@ class _Layout:
 
     def _ranking(self, models: Models) -> dict[str, Any]:
         assert self._result.ranking is not None
-        metric, order, tied = self._result.ranking
-        ranking = {"ranking": [{"model": models.names[model], "tied_for_best": model in tied} for model in order]}
+        metric, order, tied, over_series = self._result.ranking
+        entries = [{"model": name, "tied_for_best": model in tied} for model, name in enumerate(models.names)]
+        ranking = {
+            "ranking": [entries[at] | {key: float(each[at]) for key, each in over_series.items()} for at in order]
+        }
         if metric is None:
             return ranking
         is_certain = len(tied) == 1 < len(order)

@@ -8,7 +8,7 @@ from regscore.render.diagnosis import BASELINE_TITLES, best_baseline
 from regscore.render.layout import Cell, Column, Section, Table, Tone, Whisker, left_out, whiskers
 from regscore.render.rows import Scope, estimate_of, estimates_of
 from regscore.render.scoreboard import GroupEntry, Scoreboard, ShownMetric
-from regscore.schemas.replies import Baseline, Difference, GateCheck, Outcome, Scores, Verdict
+from regscore.schemas.replies import Baseline, Difference, GateCheck, Outcome, RankedModel, Scores, Verdict
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "undecided": "caution", "fail": "bad"}
 
@@ -47,6 +47,7 @@ def leading_scores(board: Scoreboard) -> Table:
     ]
     if not board.gates:  # every outcome is then a verdict, and a pass would say nothing of the baseline or of a tie
         del columns[2]
+    columns[2:2] = _ranking([each for each in board.comparison["ranking"] if each["model"] in names])
     if board.whole.own_sizes:
         columns.append(_counts(map(board.whole.size_of, names)))
     if any("answer_rate" in model for model in models):
@@ -62,6 +63,17 @@ def leading_scores(board: Scoreboard) -> Table:
 def _of_baseline(metric: ShownMetric, baseline: Baseline) -> Cell:
     value = baseline["metrics"].get(metric.label)
     return Cell("–" if value is None else written_apart([value], metric.landmarks)[0])
+
+
+def _ranking(entries: Sequence[RankedModel]) -> list[Column]:
+    """Of two models, the verdict says it all."""
+    if len(entries) <= 2:
+        return []
+    columns = [Column("Tied for best", [Cell("yes" if each["tied_for_best"] else "no") for each in entries])]
+    if "skill" in entries[0]:
+        columns.append(Column("Skill", [Cell(percent(each["skill"])) for each in entries], is_number=True))
+        columns.append(Column("Win rate", [Cell(percent(each["win_rate"])) for each in entries], is_number=True))
+    return columns
 
 
 def other_metrics(board: Scoreboard) -> Section:

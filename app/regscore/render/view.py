@@ -23,6 +23,7 @@ _WARNINGS = (
     "autocorrelated_errors",
     "persistent_errors",
     "repeated_rows",
+    "these_times_only",
     "possible_long_format",
 )
 _MOST_WARNINGS = _MOST_WORST_GROUPS = 3

@@ -60,7 +60,7 @@ class Request(Fields):
         ROWS, Kind.quantiles, "Predicted quantiles. With no y_pred, that at 0.5 stands for it.", of_model=True
     )
     samples: "Floats | None" = data(
-        ROWS, Kind.samples, "Draws from each predicted distribution. With no y_pred, their median is it.", of_model=True
+        ROWS, Kind.samples, "Draws from each predicted distribution. Their median may stand for y_pred.", of_model=True
     )
     groups: "dict[str, Labels] | None" = data(
         ROWS, Kind.label_lists, "Labels whose groups are scored too. Each list slices the rows on its own."

@@ -238,6 +238,10 @@ class BestModel(TypedDict):
 class RankedModel(TypedDict):
     model: str
     tied_for_best: Annotated[bool, Field(description="Whether the data cannot rule out that it is the best.")]
+    skill: NotRequired[
+        Annotated[float, Field(description="1 less the geometric mean of its error over the baseline's.")]
+    ]
+    win_rate: NotRequired[Annotated[float, Field(description="How often it beats another model on a series.")]]
 
 
 class Recommendation(TypedDict):

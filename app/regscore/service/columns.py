@@ -50,9 +50,9 @@ def _columns_of_model(common: Mapping[str, Any], name: str) -> ModelColumns:
     quantiles = dict(sorted((float(level), column) for level, column in fields.get("quantiles", {}).items()))
     samples = fields.get("samples")
     point = fields.get("y_pred", quantiles.get(0.5) if samples is None else samples.median)
+    point_field = f"models.{name}.y_pred" if name else "y_pred"
     if fields.keys().isdisjoint(MODEL_FIELDS):
-        field = f"models.{name}.y_pred" if name else "y_pred"
-        raise InputError("missing_field", f"{shortened(field)} is required.", field)
+        raise InputError("missing_field", f"{shortened(point_field)} is required.", point_field)
     if samples is not None and quantiles:
         detail = f"{option('samples')} have quantiles of their own. Leave out those or {option('quantiles')}."
         raise InputError("conflicting_options", detail, samples.field)
@@ -62,4 +62,4 @@ def _columns_of_model(common: Mapping[str, Any], name: str) -> ModelColumns:
             way_out = f"Give both {option('y_lower')} and {option('y_upper')}, or neither."
             raise InputError("missing_field", f"{shortened(field)} is absent. {way_out}", field)
     bounds = (fields["y_lower"], fields["y_upper"]) if "y_lower" in fields else None
-    return ModelColumns(point, bounds, quantiles, samples)
+    return ModelColumns(point, bounds, quantiles, samples, point_field if point is None else None)

@@ -10,7 +10,7 @@ from regscore.service.gates import check_gate_options, check_gates
 from regscore.service.models import check_what_is_compared
 from regscore.service.notes import CHECKS
 from regscore.service.plan import method_of
-from regscore.service.ranking import rank_models
+from regscore.service.ranking import rank_models, with_series
 from regscore.service.result import Origin, Result
 from regscore.service.row_notes import notes_on_rows
 from regscore.service.rows import CheckedRows
@@ -40,6 +40,8 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
     if models is not None:
         findings = [*findings_on_verdicts(slices[0], models, request), *findings]
         ranking = rank_models(slices[0], models, data.score)
+        if rows and request.series is not None:
+            ranking = with_series(ranking, rows, notes)
         recommendation = recommend(findings, models, ranking.order)
 
     result = Result(

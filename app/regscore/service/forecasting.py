@@ -1,5 +1,6 @@
 """A request's history, checked and set beside the rows that are scored."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,12 @@ from regscore.core.data.arrays import Floats, Integers, all_finite
 from regscore.core.data.checking import by_output, check_lengths, check_outputs, refuse_first
 from regscore.core.data.columns import NumberColumn
 from regscore.core.data.dataset import Dataset
-from regscore.core.data.forecasts import History, find_forecasts
+from regscore.core.data.forecasts import History, find_forecasts, without_leading_zeros
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option
+from regscore.core.metrics.catalog import Measure, listed_metrics
+from regscore.core.metrics.scaled import wrmsse
 from regscore.schemas.fields import Request
 
 _GAPS = Note(
@@ -33,12 +36,21 @@ _ROWS_WITHOUT_TIMES = Note(
 _MOST_SERIES_SEARCHED = 100
 
 
-def with_forecasts(dataset: Dataset, request: Request) -> tuple[Dataset, list[Note]]:
+def with_forecasts(dataset: Dataset, request: Request, measures: Sequence[Measure]) -> tuple[Dataset, list[Note]]:
     series = dataset.labels.get("series") or Labels(np.zeros(dataset.n_rows, np.uint8), [MISSING_LABEL])
     history = history_of(request, series, dataset.n_outputs)
     time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
     forecasts, has_gaps = find_forecasts(series, time, cutoff, history, request.season)
     notes = [_GAPS] if has_gaps else []
+    if Measure(wrmsse) in measures:
+        on_sale, _ = find_forecasts(series, time, cutoff, without_leading_zeros(history), request.season)
+        forecasts = replace(forecasts, since_first_sale=on_sale)
+    unweighted = [each for each in measures if each.metric.needs_history and each.metric is not wrmsse]
+    if unweighted and (weights := dataset.scaled_weights) is not None:
+        means = np.bincount(forecasts.of_row, weights[0]) / np.bincount(forecasts.of_row)
+        if not np.allclose(means, means[0], atol=0):
+            cause = f"In {listed_metrics(unweighted)} each forecast counts once, though their weights differ."
+            notes.append(Note("forecasts_not_weighted", f"{cause} wrmsse counts each by its mean weight."))
     if time is not None or cutoff is not None:
         notes += [_HISTORY_WITHOUT_TIMES] if len(history.series) and history.time is None else []
     elif len(history.series) and (history.time is not None or _may_hold(history, dataset.y_true[0], series.codes)):

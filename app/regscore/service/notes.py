@@ -87,6 +87,13 @@ def _intervals(result: Result) -> Iterator[Note]:
                 enough = fewest_resamples(method.tail(n_tests=max(len(scored.scores) - 1, 1)))
                 message += f" Lower it, or set {option('resamples')} to at least {enough}."
             yield Note(code, message)
+        if scored.resampling and (groups := scored.resampling.at_given_times):
+            where = scored.where(np.isin(range(len(scored.keys)), groups))
+            message = (
+                f"For lack of times, the intervals{where} come from the series alone. They hold for these times: "
+                "at others, a shock to all series could turn a verdict."
+            )
+            yield Note("these_times_only", message)
         small = (scored.uncertainty.sizes.units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))
         # Blocks of time are always few, and the intervals allow for that.
         if small.any() and not (scored.resampling and "time" in scored.resampling.unit):

@@ -48,7 +48,7 @@ class Plan:
     @property
     def has_points(self) -> bool:
         """False where a model gives only bounds. Nothing may then be said of its point predictions."""
-        return all(offer.has_point for offer in self.offers)
+        return not any(offer.absent_point for offer in self.offers)
 
     @cached_property
     def levels(self) -> list[float]:
@@ -121,7 +121,7 @@ def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_
         n_outputs,
         tuple(offers),
         request.history is not None,
-        BASIC_METRICS if for_report and all(offer.has_point for offer in offers) else (),
+        BASIC_METRICS if for_report and not any(offer.absent_point for offer in offers) else (),
     )
 
 

@@ -1,20 +1,24 @@
 """The models of a comparison from best to worst, and which of them are tied for best."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats
+from regscore.core.messages import Note
 from regscore.service.models import Models
 from regscore.service.plan import Plan
-from regscore.service.slices import WHOLE, ScoredSlice
+from regscore.service.rows import CheckedRows
+from regscore.service.slices import WHOLE, ScoredSlice, score_rows
 
 
 class Ranking(NamedTuple):
     metric: str | None  # None where no metric can rank
     order: Sequence[int]  # the best first
     tied_for_best: Sequence[int]
+    over_series: Mapping[str, Floats] = MappingProxyType({})  # each model's skill and win rate
 
 
 def rank_models(whole: ScoredSlice, models: Models, score: Callable[[str, Plan, Models], ScoredSlice]) -> Ranking:
@@ -39,6 +43,35 @@ def rank_models(whole: ScoredSlice, models: Models, score: Callable[[str, Plan, 
             is_worse[models.baseline] &= verdicts[best] == "better"
         return Ranking(label, order, [model for model in order if model == best or not is_worse[model]])
     return Ranking(None, everyone, everyone)
+
+
+def with_series(ranking: Ranking, rows: CheckedRows, notes: list[Note]) -> Ranking:
+    """Adds the two measures of the fev benchmark, where an error ranks models that all forecast each series."""
+    if ranking.metric is None or rows.models is None or not rows.request.models or not rows.dataset.n_rows:
+        return ranking
+    plan = rows.plan.only(rows.plan.labels[ranking.metric])
+    if plan.measures[0].metric.best == "highest":
+        return ranking
+    scored = score_rows(plan, "series", *rows.dataset.grouped(rows.dataset.labels["series"]))
+    errors = np.abs(scored.scores[:, 0, 0])
+    if (is_undefined := np.isnan(errors.max(axis=0))).any():
+        cause = f"{plan.measures[0].short_title} is undefined{scored.where(is_undefined)}"
+        notes.append(Note("no_skill", f"The ranking has no skill or win rate, since {cause}."))
+        return ranking
+    return ranking._replace(over_series={"skill": _skill(errors, rows.models.baseline), "win_rate": _win_rate(errors)})
+
+
+@np.errstate(all="ignore")
+def _skill(errors: Floats, baseline: int) -> Floats:
+    """`errors` is shaped (models, series). The ratios are bounded, so that no one series outweighs the others."""
+    ratios = np.where(errors == errors[baseline], 1, errors / errors[baseline]).clip(0.01, 100)
+    skill: Floats = 1 - np.exp(np.log(ratios).mean(axis=1))
+    return skill
+
+
+def _win_rate(errors: Floats) -> Floats:
+    wins = [np.count_nonzero(own < errors) + np.count_nonzero(own == errors) / 2 - len(own) / 2 for own in errors]
+    return np.array(wins) / errors[1:].size
 
 
 def _losses(whole: ScoredSlice, models: Models, position: int) -> Floats:

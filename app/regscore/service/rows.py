@@ -115,7 +115,7 @@ def check_rows(
     limits.enforce_values(sum(getattr(column, "size", None) or len(column) for _, column in flattened(request.data)))
 
     offers = [
-        Offer(each.bounds is not None, tuple(each.quantiles), each.samples is not None, each.point is not None)
+        Offer(each.bounds is not None, tuple(each.quantiles), each.samples is not None, each.absent_point)
         for each in columns.models
     ]
     plan = make_plan(request, columns.n_outputs, offers, for_report=for_report)
@@ -135,7 +135,7 @@ def check_rows(
         columns.groups = {**columns.groups, **slicings}
         plan.enforce_result_size({by: labels.keys for by, labels in columns.groups.items()}, names, limits)
     if dataset.n_rows and any(measure.metric.needs_history for measure in plan.measures):
-        dataset, on_history = with_forecasts(dataset, request)
+        dataset, on_history = with_forecasts(dataset, request, plan.measures)
         notes += on_history
     return CheckedRows(
         request=request,

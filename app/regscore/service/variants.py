@@ -73,10 +73,10 @@ def _score_apart(
     order, cells, grouping = gather_by_code(model_of_row * len(keys) + groups)
     apart, at = dataset.select(order, grouping), np.divmod(cells, len(keys))
     of_cells = score_rows(plan, by, [keys[group] for group in at[1].tolist()], apart)
-    uncertainty, scored.resampling = estimate_uncertainty(
-        apart, plan.metric_set, of_cells.scores, method, baseline=None
-    )
+    uncertainty, resampling = estimate_uncertainty(apart, plan.metric_set, of_cells.scores, method, baseline=None)
 
+    groups_of_cells = at[1][list(resampling.at_given_times)]
+    scored.resampling = resampling._replace(at_given_times=groups_of_cells.tolist())
     place = (at[0], slice(None), slice(None), at[1])
     scored.scores[place] = np.moveaxis(of_cells.scores[0], -1, 0)
     samples.intervals.put(place, (np.moveaxis(each[0], -1, 0) for each in uncertainty.of_scores))

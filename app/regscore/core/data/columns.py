@@ -60,7 +60,8 @@ class ModelColumns(NamedTuple):
     point: NumberColumn | None  # None where bounds or quantiles are all that a model gives
     bounds: tuple[NumberColumn, NumberColumn] | None
     quantiles: Mapping[float, NumberColumn]  # by level, ascending
-    samples: SampleColumn | None = None
+    samples: SampleColumn | None
+    absent_point: str | None  # the name of its field
 
     @property
     def inputs(self) -> dict[str, NumberColumn]:

@@ -21,6 +21,7 @@ class Forecasts:
     n_steps: Floats  # the pairs of them that lie a season apart
     absolute_scale: Floats
     squared_scale: Floats
+    since_first_sale: "Forecasts | None" = None  # the same without each history's leading zeros, if that is needed
 
     def select(self, rows: Integers | slice) -> "Forecasts":
         return replace(self, of_row=self.of_row[rows])
@@ -69,6 +70,14 @@ def find_forecasts(
     n_past = (ends - starts).astype(np.float64)[np.newaxis]
     has_gaps = season > 1 and past_time is not None and _has_gaps(past_time, of_past)
     return Forecasts(of_row, own, n_past, n_steps, absolute, squared), has_gaps
+
+
+def without_leading_zeros(history: History) -> History:
+    """They become gaps: M5 takes a product to be on sale only from its first sale."""
+    y_true, series, time = _sorted(history)
+    n_sales = np.cumsum(np.abs(y_true) > 0, axis=1)
+    before_its_series = np.pad(n_sales, ((0, 0), (1, 0)))[:, np.searchsorted(series, series)]
+    return History(np.where(n_sales > before_its_series, y_true, np.nan), series, time)
 
 
 def _in_order(series: Integers, time: Floats | None) -> tuple[Integers | slice, Mask]:

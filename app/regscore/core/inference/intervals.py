@@ -61,7 +61,7 @@ WHY_WITHHELD = {
         "too_few_times_for_interval",
         f"the span has fewer than {FEWEST_TIMES} distinct times, or most of its weight lies at a few. That is too "
         "short to tell a lasting difference from a passing one. For a verdict on these times alone, "
-        f"give {option('series')} and leave out {option('time')}",
+        f"give {FEWEST_UNITS} or more {option('series')}",
     ),
     Withheld.NO_BUCKETS: Note("no_interval_in_summary", "some of the summaries were made without confidence"),
     Withheld.THIN_TAIL: Note("too_few_rows_for_quantile", "too few rows lie beyond the quantile"),
@@ -122,6 +122,11 @@ class Uncertainty:
     def absent(cls, shape: tuple[int, ...], reason: Withheld = Withheld.NO_VALUE) -> "Uncertainty":
         of_differences = Intervals.absent((*shape[:2], 1, shape[3]), reason)
         return cls(Intervals.absent(shape, reason), of_differences, Sizes(*np.zeros((2, shape[3]))))
+
+    def take_over(self, groups: Mask, other: "Uncertainty") -> None:
+        own, others = ([*each.of_scores, *(each.of_differences or ()), *each.sizes] for each in (self, other))
+        for target, values in zip(own, others, strict=True):
+            target[..., groups] = values[..., groups]
 
 
 def fewest_resamples(tail: float) -> int:

@@ -1,6 +1,6 @@
 """Chooses what to resample, from what is known of how the rows depend on each other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -27,10 +27,11 @@ from regscore.core.metrics.metric_set import MetricSet
 
 
 class Resampling(NamedTuple):
-    """What the intervals of the first group rest on."""
+    """What the intervals of the first group rest on; and the groups whose intervals hold only for their own times."""
 
     unit: str
     n: int
+    at_given_times: Sequence[int] = ()
 
 
 def estimate_uncertainty(
@@ -53,24 +54,37 @@ def estimate_uncertainty(
 
     blocks, n_times = Units.time_blocks(dataset)
     found, drawn = resampling(blocks), Resampling("time_block", int(blocks.grouping.sizes[0]))
+    is_short = (n_times < FEWEST_TIMES) | (found.sizes.units < FEWEST_UNITS)
     # Too few series to resample are taken as given: the interval is then for these series, at other times.
     if across.of_row is not None and (enough := across.effective_count(dataset.scaled_weights) >= FEWEST_UNITS).any():
-        others = resampling(across), resampling(across.crossed(blocks, rows))
-        of_scores = _two_way(scores, enough, found.of_scores, *(each.of_scores for each in others))
-        found = replace(
-            found, of_scores=clipped(of_scores, np.array([each.metric.range for each in metric_set.measures]))
-        )
-        if baseline is not None:
-            ways = (each.of_differences for each in (found, *others) if each.of_differences is not None)
-            of_differences = _two_way(differences(scores[:, :, :1], metric_set.measures, baseline), enough, *ways)
-            found = replace(found, of_differences=clipped(of_differences, ranges_of_differences(metric_set.measures)))
+        of_series = resampling(across)
+        if not is_short.all():
+            ways = found, of_series, resampling(across.crossed(blocks, rows))
+            found = _over_both(ways, enough, metric_set, scores, baseline)
         drawn = Resampling(f"{unit}_and_time_block", min(drawn.n, n_across)) if enough[0] else drawn
+        # And so are too few times: it is then for these times, and other series.
+        if "series" in dataset.labels and (given := is_short & enough).any():
+            found.take_over(given, of_series)
+            drawn = Resampling(unit, n_across) if given[0] else drawn
+            drawn, is_short = drawn._replace(at_given_times=np.flatnonzero(given).tolist()), is_short & ~given
     for intervals in filter(None, (found.of_scores, found.of_differences)):
-        is_short = (n_times < FEWEST_TIMES) | (found.sizes.units < FEWEST_UNITS)
         intervals.withhold(
             is_short & ~np.isin(intervals.withheld, (Withheld.NO_VALUE, Withheld.EXTREME)), Withheld.FEW_TIMES
         )
     return found, drawn
+
+
+def _over_both(
+    ways: Sequence[Uncertainty], where: Mask, metric_set: MetricSet, scores: Floats, baseline: int | None
+) -> Uncertainty:
+    measures = metric_set.measures
+    of_scores = _two_way(scores, where, *(each.of_scores for each in ways))
+    found = replace(ways[0], of_scores=clipped(of_scores, np.array([each.metric.range for each in measures])))
+    if baseline is None:
+        return found
+    changes = differences(scores[:, :, :1], measures, baseline)
+    of_differences = _two_way(changes, where, *filter(None, (each.of_differences for each in ways)))
+    return replace(found, of_differences=clipped(of_differences, ranges_of_differences(measures)))
 
 
 def _two_way(estimates: Floats, where: Mask, *ways: Intervals) -> Intervals:

@@ -25,7 +25,7 @@ METRICS: dict[str, Metric] = {
 ALL = "all"
 
 _ACRONYMS = {"ccc", "crps", "kge", "mae", "mape", "mase", "mpe", "mse", "msis", "msle", "rmse", "rmsle", "rmsse"}
-_ACRONYMS |= {"smape", "wape", "wis", "wql"}
+_ACRONYMS |= {"smape", "wape", "wis", "wql", "wrmsse"}
 _BY_SPELLING = {spelling: metric for metric in METRICS.values() for spelling in (metric.name, *metric.aliases)}
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from regscore.core.data.dataset import as_level
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import option, shortened
 from regscore.core.metrics.catalog import Measure
 
 # Those of the forecast hubs. Samples are read at these where a metric takes all the levels that there are.
@@ -19,7 +19,7 @@ class Offer(NamedTuple):
     has_bounds: bool
     levels: tuple[float, ...]  # of its quantiles, ascending
     has_samples: bool = False
-    has_point: bool = True
+    absent_point: str | None = None  # the field that would have held it
 
     def has_levels(self, levels: Sequence[float]) -> bool:
         return bool(levels) and (self.has_samples or set(levels) <= set(self.levels))
@@ -34,11 +34,13 @@ def bind_levels(measure: Measure, offers: Sequence[Offer]) -> Measure:
     levels = (as_level(measure.parameter[0]),) if measure.metric.reads == "quantile" else ()
     if levels and any(offer.levels and not offer.has_levels(levels) for offer in offers):
         raise _lacking(f"{measure.name} scores the quantile at {levels[0]}, which is not among the quantiles.")
-    if not all(offer.has_point or offer.has_levels(levels) for offer in offers):
+    if absent := [offer.absent_point for offer in offers if offer.absent_point and not offer.has_levels(levels)]:
         way_out = (
             f"Give it, or the quantile at 0.5. For bounds alone, use {option('metrics', 'coverage,interval_width')}."
         )
-        raise InputError("missing_field", f"{option('y_pred')} is required for {measure.name}. {way_out}", "y_pred")
+        raise InputError(
+            "missing_field", f"{shortened(absent[0])} is required for {measure.name}. {way_out}", absent[0]
+        )
     return replace(measure, levels=levels) if any(offer.has_levels(levels) for offer in offers) else measure
 
 

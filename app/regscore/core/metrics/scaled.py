@@ -31,6 +31,12 @@ _NO_SCALE = (
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.absolute_scale, 0)),
     ),
 )
+_NO_SCALE_SINCE_A_SALE = UndefinedCase(
+    "no_scale_since_first_sale",
+    "it is so from its first value that is not zero",
+    "From its first value that is not zero, the history of the series{series} is too short or too even for a scale.",
+    lambda s: s.find_forecast(lambda forecasts: ~(forecasts.since_first_sale.squared_scale > 0)),
+)
 
 
 @metric(
@@ -53,6 +59,17 @@ def mase(s: Statistics) -> Floats:
 )
 def rmsse(s: Statistics) -> Floats:
     return s.mean_over_forecasts(rmse, attrgetter("squared_scale"))
+
+
+@metric(
+    title="Weighted root mean squared scaled error",
+    formula="rmsse with each history from its first y ≠ 0, and each forecast weighted by its mean sample_weight",
+    reading="The score of the M5 competition, for sales: a product counts by its weight, and from its first sale.",
+    undefined_when=(*_NO_SCALE, _NO_SCALE_SINCE_A_SALE),
+    needs_history=True,
+)
+def wrmsse(s: Statistics) -> Floats:
+    return s.mean_over_forecasts(rmse, attrgetter("since_first_sale.squared_scale"), weighted=True)
 
 
 @metric(

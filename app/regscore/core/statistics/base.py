@@ -123,9 +123,9 @@ class Statistics(ABC):
         raise NeedsRowsError
 
     def mean_over_forecasts(
-        self, formula: Callable[["Statistics"], Floats], scale_of: Callable[[Forecasts], Floats]
+        self, formula: Callable[["Statistics"], Floats], scale_of: Callable[[Forecasts], Floats], weighted: bool = False
     ) -> Floats:
-        """The mean of each forecast's value of a formula over its scale."""
+        """The mean of each forecast's value of a formula over its scale; if `weighted`, by its rows' mean weight."""
         raise NeedsRowsError
 
     def find_forecast(self, test: Callable[[Forecasts], Mask]) -> Floats:

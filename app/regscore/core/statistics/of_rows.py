@@ -24,9 +24,9 @@ class ForecastCells:
         self._forecasts, self._in_groups = forecasts, cells.grouping
         self._of_cell = forecasts.of_row[self.order[self.rows.starts]]
 
-    def mean(self, values: Floats, scale_of: Callable[[Forecasts], Floats], n_drawn: Floats) -> Floats:
-        """Each cell counts once; in a resample, as often as its rows were drawn on average."""
-        counts = n_drawn / self.rows.sizes
+    def mean(self, values: Floats, scale_of: Callable[[Forecasts], Floats], totals: Floats) -> Floats:
+        """Each cell counts by the mean over its rows of `totals`: how often they were drawn, or their weight."""
+        counts = totals / self.rows.sizes
         ratios = np.where(counts > 0, ratio(values, scale_of(self._forecasts)[:, self._of_cell]), 0)
         return self._in_groups.sum(ratios * counts) / self._in_groups.sum(counts)
 
@@ -130,12 +130,12 @@ class RowStatistics(Statistics):
         return self.rows.forecasts
 
     def mean_over_forecasts(
-        self, formula: Callable[[Statistics], Floats], scale_of: Callable[[Forecasts], Floats]
+        self, formula: Callable[[Statistics], Floats], scale_of: Callable[[Forecasts], Floats], weighted: bool = False
     ) -> Floats:
         cells, rows, weights = self.by_forecast
         draws = None if self._draws is None else self._draws.take(cells.order, axis=-1)
         of_cells = RowStatistics(rows, cells.rows, weights, draws)
-        return cells.mean(formula(of_cells), scale_of, of_cells.row_count())
+        return cells.mean(formula(of_cells), scale_of, of_cells.total_weight if weighted else of_cells.row_count())
 
     def find_forecast(self, test: Callable[[Forecasts], Mask]) -> Floats:
         return self.by_forecast[0].find(test)

@@ -22,7 +22,7 @@ import matplotlib.style  # noqa: E402
 from matplotlib.figure import Figure  # noqa: E402
 
 BLUE, ORANGE, INK = "#2f6fc1", "#c2570c", "#1d2633"
-SQUARE, WIDE = (3.9, 3.6), (5.2, 3.0)  # in inches
+SQUARE, WIDE = (3.9, 3.6), (11.0, 3.0)  # in inches
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -55,6 +55,7 @@ _TRIMMINGS = [
         (r'(?:<use [^>]*? (style="[^"]*")/>\s*)+', lambda run: f"<g {run[1]}>{run[0].replace(' ' + run[1], '')}</g>"),
         (r'( [xy]="-?\d+\.\d)\d+', r"\1"),
         (r"([ML]) (-?\d+(?:\.\d)?)\d* (-?\d+(?:\.\d)?)\d* \n", r"\1\2 \3"),
+        (r' transform="rotate\(-0 [^"]*"|<g/>', ""),
         (r"xlink:href", "href"),
         (r">\s+<", "><"),
     )

@@ -14,6 +14,8 @@ from regscore.render.html.calibration import plot_calibration
 from regscore.render.html.coverage import Coverage, coverages, plot_quantiles
 from regscore.render.html.plots import ModelRows, Plot, errors_of, plot_bounds, plot_models
 from regscore.render.html.timelines import plot_over_time
+from regscore.render.html.worst_series import rank_series, worst_of_any
+from regscore.render.layout import Table
 from regscore.render.scoreboard import Scoreboard
 from regscore.render.tables import name_of, output_names, worst_outputs_first
 from regscore.service.result import Result
@@ -25,8 +27,8 @@ _MOST_DOTS_IN_A_PLOT = 1_500
 _MOST_DOTS_IN_ALL_PANELS = 2_000
 _WORST_ROWS_ALONE, _WORST_ROWS_AMONG_MANY = 10, 5
 _MOST_LABEL_COLUMNS = 3
-_MOST_SERIES = 3
-_MOST_POINTS_IN_A_LINE = 400
+_MOST_SERIES, _MOST_CLOSE_UPS = 3, 4
+_MOST_POINTS_IN_A_LINE = 800
 _MOST_POINTS_IN_ALL_PANELS = 900
 
 
@@ -47,6 +49,7 @@ class Panel(NamedTuple):
     title: str
     plots: Sequence[Plot] = ()
     worst_rows: Sequence[WorstRow] = ()
+    series: Table | None = None
     over_time: Sequence[Plot] = ()
     coverages: Sequence[Coverage] = ()
     of_intervals: Sequence[Plot] = ()
@@ -62,10 +65,13 @@ def make_panels(result: Result, board: Scoreboard) -> list[Panel]:
     outputs = outputs[: _MOST_PANELS // len(models)]
     n_panels = len(models) * len(outputs)
     n_worst = _WORST_ROWS_ALONE if n_panels == 1 else _WORST_ROWS_AMONG_MANY
-    panels = []
+    panels, has_series = [], "series" in checked.dataset.labels
     for output in outputs:
         served = {model: rows for model in models if len((rows := _rows_of(checked, model, output)).y_true)}
-        plots, over_time = _shared_plots(checked, served, n_panels, str(output))
+        with_points = served if checked.plan.has_points else {}
+        ranked = {model: rank_series(rows, n_worst) for model, rows in with_points.items() if has_series}
+        series = worst_of_any([keys for keys, _ in ranked.values()], _MOST_SERIES if n_panels <= 2 else 1)
+        plots, over_time = _shared_plots(checked, with_points, series or [None], n_panels, str(output))
         for model in models:
             title = _title(board, names[model], output)
             if model not in served:
@@ -79,7 +85,8 @@ def make_panels(result: Result, board: Scoreboard) -> list[Panel]:
             panel = Panel(
                 model,
                 title,
-                plots=plots[model],
+                plots=plots.get(model, ()),
+                series=ranked[model][1] if model in ranked else None,
                 worst_rows=[_worst_row(checked, rows, row, result.origin.row_number) for row in misses],
                 over_time=over_time.get(model, ()),
                 coverages=coverages(rows, checked.plan.measures),
@@ -108,7 +115,7 @@ def _rows_of(checked: CheckedRows, model: int, output: int) -> ModelRows:
 
 
 def _shared_plots(
-    checked: CheckedRows, served: Mapping[int, ModelRows], n_panels: int, name: str
+    checked: CheckedRows, served: Mapping[int, ModelRows], series: Sequence[str | None], n_panels: int, name: str
 ) -> tuple[dict[int, list[Plot]], dict[int, list[Plot]]]:
     """By model, the plots whose scales the models share: those of all rows, and those over time."""
     if not served:
@@ -118,7 +125,7 @@ def _shared_plots(
     over_time = []
     if (time := checked.columns.times.get("time")) is not None:
         most_points = min(_MOST_POINTS_IN_A_LINE, _MOST_POINTS_IN_ALL_PANELS // n_panels)
-        over_time = plot_over_time(models, time.dated, _MOST_SERIES if n_panels <= 2 else 1, most_points, name)
+        over_time = plot_over_time(models, time.dated, series, most_points, name, close_up=n_panels <= _MOST_CLOSE_UPS)
     return dict(zip(served, plots, strict=True)), dict(zip(served, over_time, strict=False))
 
 

@@ -1,6 +1,6 @@
 """The plots over time: truth and forecast for the worst few series, and the error of all rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -11,12 +11,14 @@ from regscore.core.rounding import written_in_full
 from regscore.render.html.axis import Axis, TimeAxis, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
 from regscore.render.html.plots import ModelRows, Plot, errors_of
+from regscore.render.html.worst_series import band_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_FORECASTS = 8
 _MOST_MARKED_POINTS = 30
+_TIMES_IN_A_CLOSE_UP = 60
 
 
 class _Curve(NamedTuple):
@@ -27,40 +29,50 @@ class _Curve(NamedTuple):
 
 
 def plot_over_time(
-    models: Sequence[ModelRows], dated: bool, most_series: int, most_points: int, name: str
+    models: Sequence[ModelRows],
+    dated: bool,
+    series: Sequence[str | None],
+    most_points: int,
+    name: str,
+    *,
+    close_up: bool,
 ) -> list[list[Plot]]:
-    """For each model. All show the same series, on the same scales."""
+    """For each model. All show the same series, on the same scales. None stands for all the rows."""
     errors, prescaled = errors_of([(each.y_true, each.prediction.point) for each in models])
     plots: list[list[Plot]] = [[] for _ in models]
-    for place, (series, rows) in enumerate(_worst_series(models, errors, most_series)):
-        drawn = {at: _forecast_curves(models[at], own, most_points) for at, own in enumerate(rows) if len(own)}
-        scales = _scales([curve for curves, _ in drawn.values() for curve in curves], dated)
-        for at, (curves, caption) in drawn.items():
-            plot = _plot("Truth and forecast", "Value", curves, caption, *scales, f"{name} {at} series {place}")
-            plots[at].append(plot._replace(series=series))
-
-    of_errors = [_error_curves(*each, most_points) for each in zip(models, errors, strict=True)]
+    for place, key in enumerate(series):
+        for title, rows in _views(models, errors, key, has_close_up=close_up and place == 0):
+            drawn = {at: _forecast_curves(models[at], own, most_points) for at, own in enumerate(rows) if len(own)}
+            scales = _scales([curve for curves, _ in drawn.values() for curve in curves], dated)
+            for at, (curves, caption) in drawn.items():
+                plot = _plot(title, "Value", curves, caption, *scales, f"{name} {at} {title} {place}")
+                plots[at].append(plot._replace(series=key))
+    of_errors = [_error_curves(*each, most_points // 2) for each in zip(models, errors, strict=True)]
     scales = _scales([curve for curves, _ in of_errors for curve in curves], dated, prescaled)
     for at, (curves, caption) in enumerate(of_errors):
         plots[at].append(_plot("Error over time", "Error", curves, caption, *scales, f"{name} {at} drift"))
     return plots
 
 
-def _worst_series(
-    models: Sequence[ModelRows], errors: Sequence[Floats], count: int
-) -> list[tuple[str | None, list[Integers]]]:
-    """Those with the largest MAE under any of the models, each with every model's rows in it."""
-    if "series" not in models[0].dataset.labels:
-        return [(None, [np.arange(len(each.y_true)) for each in models])]
-    labels = [each.dataset.labels["series"] for each in models]
-    keys = labels[0].keys
-    largest = np.full(len(keys), -1.0)
-    for series, misses in zip(labels, errors, strict=True):
-        sizes = np.bincount(series.codes, minlength=len(keys))
-        mae = np.bincount(series.codes, np.abs(misses) / sizes[series.codes], len(keys))
-        largest = np.maximum(largest, np.where(sizes, mae, -1))
-    worst = [code for code in np.argsort(-largest, kind="stable")[:count].tolist() if largest[code] >= 0]
-    return [(keys[code], [np.flatnonzero(series.codes == code) for series in labels]) for code in worst]
+def _views(
+    models: Sequence[ModelRows], errors: Sequence[Floats], series: str | None, *, has_close_up: bool
+) -> Iterator[tuple[str, list[Integers]]]:
+    """Each model's rows of a series; and if it is long, those of the stretch where the errors are largest."""
+    rows: list[Integers] = [np.arange(len(each.y_true)) for each in models]
+    if series is not None:
+        rows = [np.flatnonzero(each.dataset.labels["series"].places_among([series]) == 0) for each in models]
+    yield "Truth and forecast", rows
+    times = [model.dataset.times["time"][own] for model, own in zip(models, rows, strict=True)]
+    distinct, at_time = np.unique(np.concatenate(times), return_inverse=True)
+    if has_close_up and len(distinct) > 2 * _TIMES_IN_A_CLOSE_UP:
+        misses = np.abs(np.concatenate([each[own] for each, own in zip(errors, rows, strict=True)]))
+        # The window is highest in its middle, so that one bad time is shown with those on both its sides.
+        start = np.convolve(np.bincount(at_time, misses), np.hanning(_TIMES_IN_A_CLOSE_UP), "valid").argmax()
+        first, last = distinct[[start, start + _TIMES_IN_A_CLOSE_UP - 1]]
+        yield (
+            "Close-up of the largest errors",
+            [own[(first <= at) & (at <= last)] for own, at in zip(rows, times, strict=True)],
+        )
 
 
 def _forecast_curves(model: ModelRows, rows: Integers, most_points: int) -> tuple[list[_Curve], str]:
@@ -83,16 +95,14 @@ def _forecast_curves(model: ModelRows, rows: Integers, most_points: int) -> tupl
     # Forecasts that overlap repeat a truth, which is no averaging to speak of.
     if any(curve.is_averaged for curve in curves) or len(truth.times) < len(np.unique(times[rows])):
         caption += " Rows that are close in time are drawn as their mean."
-    return [truth, *curves], caption
+    return [*curves, truth], caption
 
 
 def _band(prediction: Prediction) -> tuple[Sequence[Floats], str]:
-    if prediction.bounds:
-        return prediction.bounds, " The band runs between the bounds."
-    if len(prediction.quantiles) < 2:
+    if (ends := band_of(prediction)) is None:
         return (), ""
-    ends = min(prediction.quantiles), max(prediction.quantiles)
-    return prediction.interval(*ends), " The band runs from the quantile {} to {}.".format(*map(written_in_full, ends))
+    between = "from the quantile {} to {}".format(*map(written_in_full, ends)) if ends else "between the bounds"
+    return prediction.interval(*ends), f" The band runs {between}."
 
 
 def _error_curves(model: ModelRows, errors: Floats, most_points: int) -> tuple[list[_Curve], str]:
@@ -133,7 +143,14 @@ def _plot(title: str, quantity: str, curves: Sequence[_Curve], caption: str, x: 
             elif band:
                 axes.vlines(times, *band, color=colour, alpha=0.2, linewidth=5)
             marker = "." if len(times) <= _MOST_MARKED_POINTS and line.any() else ""
-            axes.plot(times, line, color=colour, linewidth=1.1, marker=marker, markersize=4)
+            axes.plot(
+                times,
+                line,
+                color=colour,
+                linewidth=1.1 if len(times) <= 2 * _TIMES_IN_A_CLOSE_UP else 0.8,
+                marker=marker,
+                markersize=4,
+            )
             far = y.on_edge(line)
             axes.plot(times[far], line[far], "D", color=ORANGE, markersize=5, clip_on=False)
         x.label(axes)
