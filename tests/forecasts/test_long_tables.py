@@ -161,3 +161,10 @@ def test_cutoffs_share_a_truth_unless_the_latest_is_asked_for():
     reply = regscore.evaluate(**request)
     assert (reply["n"], reply["join"]["duplicates"], reply["metrics"]["mae"]) == (2, 1, 0.5)
     assert regscore.evaluate(**request, duplicates="latest:cutoff")["metrics"]["mae"] == 0
+
+
+def test_a_model_that_is_called_mean_is_no_row_of_totals(client):
+    long, _, _ = hub(models=["a", "mean"])
+    query = KEYS | {"quantile_level": "quantile", "variant": "model", "baseline": "a", "paired": True}
+    reply = client.post("/compare", params=query, files={"file": ("hub.csv", long.write_csv())}).json()
+    assert (reply["n"], note_codes(reply)) == (16, ["small_sample"])

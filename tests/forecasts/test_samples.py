@@ -52,6 +52,11 @@ def test_json_columns_groups_and_summaries_agree(client):
     frame = pl.DataFrame(DRAWS).with_columns(y_true=TRUTH, all=1)
     reply = regscore.evaluate(data=frame, samples=frame.columns[:40], groups="all", metrics=METRICS)
     assert_alike(reply["groups"][0]["metrics"], expected)
+    lists = pl.DataFrame({"y_true": TRUTH, "draws": DRAWS.tolist()})
+    assert_alike(regscore.evaluate(data=lists, samples="draws", metrics=METRICS)["metrics"], expected)
+    log = {"file": ("log.ndjson", lists.write_ndjson())}
+    reply = client.post("/evaluate", params={"samples": "draws", "metrics": METRICS}, files=log).json()
+    assert_alike(reply["metrics"], expected)
     parts = [regscore.summarize(TRUTH[at::2], samples=DRAWS[at::2], metrics=METRICS) for at in (0, 1)]
     assert_alike(regscore.merge(parts)["metrics"], expected)
     exact = regscore.summarize(TRUTH, samples=DRAWS, metrics=["crps", "pinball@0.5"])

@@ -133,7 +133,7 @@ def test_true_decimals_stay_numbers(cells):
     [
         ("05.01.2026 10:00:00.5", "%d.%m.%Y %H:%M:%S.%f"),
         ("05.01.2026 10:00:00,25", "%d.%m.%Y %H:%M:%S,%f"),
-        ("20260105100000123", "%Y%m%d%H%M%S%f"),
+        ("2026-01-05 10:00:00:125", "%Y-%m-%d %H:%M:%S:%f"),
         ("05/01/69", "%d/%m/%y"),
         ("05/01/68", "%d/%m/%y"),
         ("05/01/2069", "%d/%m/%Y"),
@@ -160,9 +160,10 @@ def test_a_pattern_means_what_it_does_to_strptime(text, pattern):
         ("26-01-05", "%Y-%m-%d"),
         ("05/01/2026", "%d/%m/%y"),
         ("05/01/2026", "%Q"),
+        ("20260105100000123", "%Y%m%d%H%M%S%f"),
     ],
 )
-def test_what_strptime_does_not_read_is_refused(text, pattern):
+def test_what_could_be_misread_is_refused(text, pattern):
     with pytest.raises(InputError, match=r"time_format|pattern"):
         seconds([text], pattern)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from contextlib import suppress
 
 import numpy as np
 import polars as pl
@@ -38,7 +38,6 @@ _WEEK_ALONE = {r"^(\d{4}) ?(w\d\d?)$": "$1 $2 1"}
 _QUARTERS = {f"^(\\d{{4}}) ?q{at + 1}$|^q{at + 1} (\\d{{4}})$": f"${{1}}${{2}} {3 * at + 1} 1" for at in range(4)}
 # A period is its start. For a pattern that has the first piece and lacks the second: what to add, and to each text.
 _STARTS = [("[mbB]", "[de]", "%d", "1"), ("[VWU]", "[uwaAde]", "%u", "1"), ("[HI]", "M", "%M", "00")]
-_MOST_MISFITS = 100
 
 
 def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
@@ -77,32 +76,24 @@ def seconds_of(moments: pl.Series) -> Floats:
 
 
 def _as_stated(texts: pl.Series, time_format: str) -> Floats:
-    """As Python's strptime reads them. polars is far quicker, and is taken at its word where the two agree."""
+    """polars reads them, once the pattern is made to mean what it does to Python's strptime."""
     pattern = time_format
     for piece, finer, directive, start in _STARTS:
         if re.search(f"%[-_0]?{piece}", pattern) and not re.search(f"%[-_0]?{finer}", pattern):
             texts, pattern = texts + f" {start}", f"{pattern} {directive}"
-    if "%Z" in pattern and not re.search("%:?z", pattern):  # Both would take any name that they accept for UTC.
+    if "%Z" in pattern and not re.search("%:?z", pattern):  # polars would take any name for UTC.
         texts, pattern = texts.str.replace("GMT", "UTC"), pattern.replace("%Z", "UTC")
-    seconds = np.full(len(texts), np.nan)
-    if "%f" not in (for_polars := pattern.replace(".%f", "%.f")):  # To polars, %f counts nanoseconds.
-        try:
-            moments = texts.str.to_datetime(for_polars, strict=False, time_unit="us")
-        except pl.exceptions.PolarsError:
-            detail = f"{quoted(time_format)} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M."
-            raise InputError("invalid_value", detail, "time_format") from None
-        # To polars, %Y may have two digits, and 69 is 2069.
-        years = moments.dt.year()
-        seconds = np.where(((years < 1000) | (years == 2069)).fill_null(True), np.nan, seconds_of(moments))
-    n_misfits = 0
-    for at in np.flatnonzero(np.isnan(seconds) & texts.is_not_null().to_numpy()).tolist():
-        try:
-            moment = datetime.strptime(re.sub(r"(?<=[.,:]\d{6})\d{3}\b", "", texts[at]), pattern)
-            seconds[at] = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-        except (ValueError, re.error):
-            if (n_misfits := n_misfits + 1) > _MOST_MISFITS:
-                break
-    return seconds
+    if re.search("%S[.,:]%f", pattern):  # To polars, %f counts nanoseconds, and a fraction is %.f.
+        texts, pattern = texts.str.replace(r"(\d:\d\d:\d\d)[,:]", "$1."), re.sub("[.,:]%f", "%.f", pattern)
+    if "%f" not in pattern:
+        with suppress(pl.exceptions.PolarsError):
+            moments = texts.str.to_datetime(pattern.replace("%z", "%#z"), strict=False, time_unit="us")
+            if "%y" in pattern:  # To polars, 69 is 2069.
+                moments = moments.zip_with(moments.dt.year() != 2069, moments.dt.offset_by("-100y"))
+            # And to polars, %Y may have two digits.
+            return np.where(moments.dt.year().fill_null(0) < 1000, np.nan, seconds_of(moments))
+    detail = f"{quoted(time_format)} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M:%S.%f."
+    raise InputError("invalid_value", detail, "time_format")
 
 
 def _clock_seconds(parts: pl.DataFrame) -> Floats:

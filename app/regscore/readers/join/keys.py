@@ -24,7 +24,9 @@ def first_rows(tables: Sequence[pl.DataFrame]) -> Integers:
     ids, rows = ids.rechunk(), np.arange(ids.height)
     row_bits = np.uint64(ids.height.bit_length())
     packed = np.sort((ids.hash_rows().to_numpy() << row_bits) | rows.view(np.uint64))
-    firsts = _first_in_runs(packed >> row_bits, (packed & ((1 << row_bits) - 1)).view(np.intp))
+    hashes, in_order = packed >> row_bits, (packed & ((1 << row_bits) - 1)).view(np.intp)
+    opens, firsts = np.append(True, hashes[1:] != hashes[:-1])[: len(rows)], np.empty_like(rows)
+    firsts[in_order] = in_order[opens][np.cumsum(opens) - 1]
     repeats = np.flatnonzero(firsts != rows)
     differs = (ids[repeats] != ids[firsts[repeats]]).select(pl.any_horizontal(pl.all().fill_null(True))).to_series()
     if len(collided := repeats[differs.to_numpy()]):
@@ -41,15 +43,8 @@ def lacking_ids(ids: pl.DataFrame) -> Integers:
 
 
 def first_of_equals(keys: Integers) -> Integers:
-    order = np.argsort(keys, kind="stable")
-    return _first_in_runs(keys[order], order)
-
-
-def _first_in_runs(ascending: Integers, rows: Integers) -> Integers:
-    opens = np.append(True, ascending[1:] != ascending[:-1])[: len(rows)]
-    firsts = np.empty(len(rows), np.intp)
-    firsts[rows] = rows[opens][np.cumsum(opens) - 1]
-    return firsts
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return firsts[places]
 
 
 def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[str, str]]:

@@ -67,4 +67,4 @@ class LogColumns:
 
     @property
     def are_flat(self) -> bool:
-        return all(len(column.steps) == 1 and not column.holds_replies for column in self.columns.values())
+        return all(len(each.steps) == each.outputs == 1 and not each.holds_replies for each in self.columns.values())

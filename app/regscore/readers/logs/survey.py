@@ -75,7 +75,7 @@ class _Survey:
                 if steps and not _has_path(kept, steps) and not _has_path(records, steps):
                     continue
                 self._paths[name] = steps
-            if DATA_FIELDS.get(field) is Kind.numbers and steps:
+            if DATA_FIELDS.get(field) in (Kind.numbers, Kind.samples) and steps:
                 self._settle(name, steps, field, kept, may_widen=True)
         header = {key: LogColumn((key,)) for key in self.keys} | {n: LogColumn(s) for n, s in self._paths.items()}
         selection = self._select(header)
@@ -95,7 +95,7 @@ class _Survey:
             header |= {each: replace(wide[name], output=at) for at, each in enumerate(names)}
         choice = dict(self._job.choice)
         for field, entries in choice.items():
-            if DATA_FIELDS.get(field) is Kind.numbers:
+            if DATA_FIELDS.get(field) in (Kind.numbers, Kind.samples):
                 choice[field] = [each for name in entries for each in outputs.get(name, [name])]
         try:
             return select_columns(list(header), replace(self._job, choice=choice))
@@ -128,7 +128,8 @@ class _Survey:
             reached, holds_replies = items_in(kept, LogColumn(steps), self._job.layout.tensor)
         for value, record in zip(reached.values, reached.owners, strict=True):
             if type(value) in (int, float, list) or (type(value) is str and looks_numeric(value)):
-                outputs = len(value) if may_widen and type(value) is list and reached.is_batch[record] else 1
+                is_row = type(value) is list and (reached.is_batch[record] or field == "samples")
+                outputs = len(value) if may_widen and is_row else 1
                 way_out = "A row of a reply has that many. Check the shape of its tensor."
                 self._job.limits.enforce("max_outputs", outputs, "outputs", way_out, field)
                 enforce_width(outputs)

@@ -17,6 +17,7 @@ from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
 from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
 from regscore.readers.tables.where import rows_satisfying
+from regscore.schemas.fields import LONG_OPTIONS
 
 # Every column of some rows, as text or already as floats, with the rows' numbers.
 Block = tuple[pl.DataFrame, RowNumbers]
@@ -63,7 +64,8 @@ def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, no
         if not kept.all():
             cells |= {at: _empty_faults_outside(kept, cells[at], selection.marks[at]) for at in selection.numbers}
         batch = read_cells(cells, rows, start, without_rules, job)
-        if job.layout.totals == "auto" and selection.scored:
+        # A long table has no totals, but it may have rows or models that are called mean.
+        if job.layout.totals == "auto" and selection.scored and job.choice.keys().isdisjoint(LONG_OPTIONS):
             label_columns = [frame.to_series(at) for at in label_positions if at < frame.width]
             batch = totals.without_totals(batch, label_columns, is_last=not following)
         # Only now, since a total is known by all the rows above it.

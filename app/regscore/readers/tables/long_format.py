@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from regscore.core.data.arrays import Floats
@@ -21,23 +22,15 @@ _MOST_LEVELS = 10_000
 
 
 def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The batches, the last of them with the note if it is due."""
+    """The batches; and if the note is due, one more that has no rows."""
     tallies: dict[tuple[int, str], _LevelTally] = defaultdict(_LevelTally)
-    last = None
     for batch in batches:
-        selection = batch.selection
-        if not selection.watched:
-            yield batch
-            continue
-        if last is not None:
-            yield last
-        last = batch
-        for at in batch.labels.keys() & set(selection.watched):
+        for at in batch.labels.keys() & set(batch.selection.watched):
             for field, values in _what_would_repeat(batch):
                 tallies[at, field].add(pl.DataFrame({"level": batch.labels[at], "truth": values}))
-    if last is not None:
-        found = [last.selection.names[at] for (at, by), each in tallies.items() if each.is_long(of_ids=by == "id")]
-        yield replace(last, notes=[*last.notes, *map(_note, found[:1])])
+        yield batch
+    if found := [at for (at, field), tally in tallies.items() if tally.is_long(of_ids=field == "id")]:
+        yield replace(batch.select(np.zeros(len(batch.rows), bool)), notes=[_note(batch.selection.names[found[0]])])
 
 
 def _what_would_repeat(batch: Batch) -> Iterator[tuple[str, Floats]]:
