@@ -12,10 +12,10 @@ from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.formats.json_table import is_request, is_table
 from regscore.readers.join.tables import Reader, with_history, with_truth
 from regscore.readers.json_body import cut_out_summaries, read_json
-from regscore.readers.long_tables import WideTable
 from regscore.readers.many_tables import passing_over_empty
 from regscore.readers.reading import outline_table, read_table
 from regscore.readers.requests import TableRequest
+from regscore.readers.tables.long_format import WideTable
 from regscore.readers.tables.read_job import OPENS_RECORDS, ReadJob
 from regscore.readers.tables.table import AnyTable
 from regscore.readers.tables.table_format import TableFormat

@@ -14,8 +14,7 @@ from regscore.core.messages import option, shortened
 from regscore.pipeline.documents import input_of_tables
 from regscore.pipeline.python_labels import in_order
 from regscore.pipeline.sources import Input, RouteChoice
-from regscore.readers.formats.nested_columns import as_records, columns_to_read, log_columns
-from regscore.readers.formats.typed_columns import as_series, typed_batches
+from regscore.readers.formats.typed_columns import as_records, as_series, columns_to_read, log_columns, typed_batches
 from regscore.readers.label_spellings import spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.requests import TableRequest

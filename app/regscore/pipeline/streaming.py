@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 
-from regscore.core.data.bounds import Crossings, check_crossings, pooled_crossings
+from regscore.core.data.checking import Crossings, check_crossings, pooled_crossings
 from regscore.core.errors import CellError
 from regscore.core.inference.gates import Tally
 from regscore.core.messages import Note, option

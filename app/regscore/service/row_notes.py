@@ -6,8 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.bounds import check_crossings, find_crossings
-from regscore.core.data.checking import by_output
+from regscore.core.data.checking import by_output, check_crossings, find_crossings
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import FEWEST_TIMES, FEWEST_UNITS
 from regscore.core.messages import Note, counted, option

@@ -10,7 +10,7 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.columns import Columns, count_outputs
-from regscore.core.data.horizons import count_horizons
+from regscore.core.data.forecasts import count_horizons
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.data.slicing import (
     HORIZON,

@@ -8,8 +8,14 @@ from pathlib import Path
 import pyarrow as pa  # type: ignore[import-untyped]
 import pyarrow.parquet as pq  # type: ignore[import-untyped]
 
-from regscore.readers.formats.nested_columns import RECORD_ROWS, as_records, columns_to_read, log_columns, may_be_log
-from regscore.readers.formats.typed_columns import typed_batches
+from regscore.readers.formats.typed_columns import (
+    RECORD_ROWS,
+    as_records,
+    columns_to_read,
+    log_columns,
+    may_be_log,
+    typed_batches,
+)
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.tables.columns import select_columns

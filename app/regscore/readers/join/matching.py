@@ -10,9 +10,8 @@ from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, counted, option, quoted
-from regscore.readers.join.keys import first_of_equals, first_rows, format_id, lacking_ids, near_misses
+from regscore.readers.join.keys import by_instant, first_of_equals, first_rows, format_id, lacking_ids, near_misses
 from regscore.readers.join.side import Side
-from regscore.readers.join.time_keys import by_instant
 from regscore.readers.times import with_times_of_batch
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 from regscore.schemas.kinds import MOST_NAMED_LISTS
@@ -69,7 +68,9 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
     sides = [predictions] if truth is None else [predictions, truth]
     _check_sides(request, sides, limits)
 
-    tables, notes = ([predictions.ids], []) if truth is None else by_instant(predictions, truth, request.time_format)
+    tables, notes = [side.ids for side in sides], list[Note]()
+    if truth is not None:
+        tables, notes = by_instant(tables, [side.id_fields for side in sides], request.time_format)
     ids = first_rows(tables)
     own_ids, truth_ids = ids[: len(predictions)], ids[len(predictions) :]
     variant: Labels | None = predictions.columns.get(_VARIANT)

@@ -11,9 +11,9 @@ import numpy as np
 
 from regscore.core.errors import InputError
 from regscore.core.messages import listed, option, quoted, suggestion
-from regscore.readers.logs.cells import items_in, placing_faults, records_kept
 from regscore.readers.logs.paths import ITEM, LogColumn, LogColumns, Move, Steps, format_path, parse_steps
 from regscore.readers.logs.records import Records, StepBudget, pausing_collector
+from regscore.readers.logs.rows import items_in, placing_faults, records_kept
 from regscore.readers.logs.values import ABSENT, BadValueError, open_json
 from regscore.readers.tables.columns import named_columns, select_columns
 from regscore.readers.tables.names import PADDING, MissingColumnError, enforce_width, folded, parameter_of

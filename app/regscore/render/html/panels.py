@@ -13,8 +13,7 @@ from regscore.render.html.axis import written_time
 from regscore.render.html.calibration import plot_calibration
 from regscore.render.html.coverage import Coverage, coverages, plot_quantiles
 from regscore.render.html.plots import ModelRows, Plot, errors_of, plot_bounds, plot_models
-from regscore.render.html.timelines import plot_over_time
-from regscore.render.html.worst_series import rank_series, worst_of_any
+from regscore.render.html.timelines import plot_over_time, rank_series, worst_of_any
 from regscore.render.layout import Table
 from regscore.render.scoreboard import Scoreboard
 from regscore.render.tables import name_of, output_names, worst_outputs_first

@@ -1,17 +1,27 @@
-"""The plots over time: truth and forecast for the worst few series, and the error of all rows."""
+"""The worst series, by an error with no unit; their truth and forecast over time; and the error of all rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.arrays import Floats, Integers, nullable
 from regscore.core.data.dataset import Prediction
-from regscore.core.rounding import written_in_full
+from regscore.core.metrics.absolute import mae
+from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.metric_set import MetricSet
+from regscore.core.metrics.probabilistic import coverage
+from regscore.core.metrics.relative import wape
+from regscore.core.metrics.scaled import mase
+from regscore.core.rounding import percent, written, written_in_full
+from regscore.core.statistics.of_dataset import statistics_of
 from regscore.render.html.axis import Axis, TimeAxis, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
 from regscore.render.html.plots import ModelRows, Plot, errors_of
-from regscore.render.html.worst_series import band_of
+from regscore.render.layout import Cell, Column, Table
+from regscore.render.tables import name_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,6 +29,38 @@ if TYPE_CHECKING:
 _MOST_FORECASTS = 8
 _MOST_MARKED_POINTS = 30
 _TIMES_IN_A_CLOSE_UP = 60
+
+
+def band_of(prediction: Prediction) -> tuple[float, ...] | None:
+    """The levels of its outermost quantiles; no levels for bounds; and None if it has no band."""
+    if prediction.bounds:
+        return ()
+    return (min(prediction.quantiles), max(prediction.quantiles)) if len(prediction.quantiles) > 1 else None
+
+
+def rank_series(model: ModelRows, most: int) -> tuple[list[str], Table]:
+    """The worst few, with their scores. Those with no scale come last."""
+    has_scales = model.dataset.forecasts is not None and model.dataset.n_outputs == 1
+    measures = [Measure(mase if has_scales else wape), Measure(mae)]
+    if (levels := band_of(model.prediction)) is not None:
+        measures.append(Measure(coverage, levels=levels))
+    own = replace(model.dataset, y_true=model.y_true[np.newaxis], predictions=[model.prediction.map(np.atleast_2d)])
+    keys, dataset = own.grouped(own.labels["series"])
+    scores = MetricSet(tuple(measures)).score(statistics_of(dataset, 0))[:, 0]
+    worst = np.argsort(-scores[0], kind="stable")[:most].tolist()
+    columns = [Column("Series", [Cell(name_of(keys[at])) for at in worst])]
+    for measure, values in zip(measures, scores, strict=True):
+        title, spell = ("In the band", percent) if measure.metric is coverage else (measure.short_title, written)
+        cells = [Cell("undefined" if each is None else spell(each)) for each in nullable(values[worst])]
+        columns.append(Column(title, cells, is_number=True))
+    left_out = f"Left out: {len(keys) - most:,} more series." if len(keys) > most else ""
+    return [keys[at] for at in worst], Table(columns, left_out=left_out)
+
+
+def worst_of_any(rankings: Sequence[Sequence[str]], most: int) -> list[str]:
+    """Each model's worst series, then each one's second worst, and so on."""
+    in_turn = (key for keys in zip_longest(*rankings) for key in keys if key is not None)
+    return list(dict.fromkeys(in_turn))[:most]
 
 
 class _Curve(NamedTuple):

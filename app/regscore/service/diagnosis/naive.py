@@ -3,8 +3,7 @@
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.forecasts import first_after, number_forecasts
-from regscore.core.data.horizons import count_horizons
+from regscore.core.data.forecasts import count_horizons, first_after, number_forecasts
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.service.forecasting import history_of
 from regscore.service.rows import CheckedRows

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import Integers
-from regscore.core.data.bounds import find_crossings
+from regscore.core.data.checking import find_crossings
 from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.bounds import Crossings
+from regscore.core.data.checking import Crossings
 from regscore.core.data.labels import in_reply_order
 from regscore.core.data.slicing import in_slicing_order, parse_slicing
 from regscore.core.errors import InputError
