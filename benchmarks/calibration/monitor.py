@@ -7,7 +7,7 @@ import numpy as np
 
 import regscore
 
-TRIALS = 500
+TRIALS = 300
 
 
 def rows(errors, rng, n, n_groups, worse=1.0, cluster_size=1):
