@@ -5,10 +5,22 @@ from typing import TYPE_CHECKING, Any
 from regscore.core.errors import InputError
 
 if TYPE_CHECKING:
-    from regscore._python_api import compare, evaluate, merge, report, scorer, summarize, to_rows
+    from regscore._python_api import catalog, compare, evaluate, merge, report, scorer, show, summarize, to_rows
     from regscore.api.app import create_app
 
-__all__ = ["InputError", "compare", "create_app", "evaluate", "merge", "report", "scorer", "summarize", "to_rows"]
+__all__ = [
+    "InputError",
+    "catalog",
+    "compare",
+    "create_app",
+    "evaluate",
+    "merge",
+    "report",
+    "scorer",
+    "show",
+    "summarize",
+    "to_rows",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -113,7 +113,6 @@ def test_models_that_share_their_bounds_do_not_tie_on_them():
 @pytest.mark.parametrize(
     ("entry", "code", "field"),
     [
-        ({"y_lower": Y, "y_upper": Y}, "missing_field", "models.new.y_pred"),
         ({}, "missing_field", "models.new.y_pred"),
         ({"y_pred": Y, "y_lower": Y}, "missing_field", "models.new.y_upper"),
         ({"y_pred": Y, "lower": Y}, "unknown_field", "models.new"),

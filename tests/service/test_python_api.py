@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import regscore
-from regscore import _python_api
+from regscore._python_api import functions
 from tests.datasets import as_lists, regression
 
 
@@ -85,8 +85,9 @@ def test_it_needs_no_server_and_no_table_library():
 
 
 def test_the_public_names_and_their_example():
-    assert dir(regscore) == ["InputError", "compare", "evaluate", "merge", "report", "scorer", "summarize", "to_rows"]
-    assert doctest.testmod(_python_api) == (0, 1)
+    names = "catalog compare create_app evaluate merge report scorer show summarize to_rows"
+    assert dir(regscore) == ["InputError", *names.split()]
+    assert doctest.testmod(functions) == (0, 1)
 
 
 def test_pandas_columns_with_different_indexes_pair_by_position_with_a_note():

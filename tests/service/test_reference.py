@@ -145,7 +145,7 @@ def test_over_http_it_stands_in_the_body_or_beside_a_table(server):
     assert httpx.post(url, files=files, timeout=60).json()["changes"] == of_json["changes"]
     for media_type, expected in (
         ("text/markdown", "Changes since the reference"),
-        ("text/plain; version=0.0.4", "regscore_decision{"),
+        ("text/plain; version=0.0.4", "regscore_relative_change{"),
     ):
         assert expected in httpx.post(url, files=files, headers={"Accept": media_type}, timeout=60).text
 

@@ -117,7 +117,7 @@ def test_an_empty_window_of_either_format_takes_no_interval_away():
         (lambda: of_models(slice(9), y_pred=Y[:9]), "no y_pred"),
         (lambda: regscore.summarize(**DATA, time=np.arange(N), confidence=0.9), "whole span"),
         (lambda: regscore.merge(summaries(DATA, confidence=None), gate_on="interval"), "made with confidence"),
-        (lambda: regscore.merge(summaries(DATA), margin=0.1), "of one model"),
+        (lambda: regscore.merge(summaries(DATA), margin=0.1), "one model"),
         (lambda: regscore.merge([of_models(slice(9)), of_models(slice(9), baseline="new")]), "other baseline"),
     ],
 )

@@ -49,9 +49,10 @@ def main() -> None:
 def _advice(error: InputError) -> str:
     """What the command line can add to a message that it shares with HTTP."""
     columns = [quoted(name) for name in (error.available_columns or ())[:_MOST_COLUMNS]]
+    advice = _ADVICE.get(error.code, "")
     if not all(column in error.message for column in columns):
-        return f" Columns: {', '.join(columns)}."
-    return _ADVICE.get(error.code, "")
+        advice = f" Columns: {', '.join(columns)}."
+    return advice + "".join(getattr(error, "__notes__", ()))
 
 
 def _refuse(message: str) -> int:

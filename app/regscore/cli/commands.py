@@ -9,6 +9,7 @@ import click
 from regscore.cli import flags
 from regscore.cli.flags import as_parameters, flags_of, with_flags
 from regscore.cli.writing import json_text, print_text
+from regscore.core.errors import InputError
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import COMPANIONS
 
@@ -33,11 +34,14 @@ def regscore() -> None:
       regscore compare predictions.csv --models champion --models challenger
       regscore serve --port 8080
 
+    For tab completion in bash: eval "$(_REGSCORE_COMPLETE=bash_source regscore)".
+    For zsh or fish, put its name in place of bash.
+
     Exit status: 0; 1 when the decision is fail or undecided; 2 for bad input; 3 for a fault in regscore.
     """
 
 
-@regscore.command()
+@regscore.command(cls=flags.CommandWithSections)
 @with_flags(
     flags.FILES, *flags_of(Route.evaluate), flags.FORMAT, flags.SCHEDULER, flags.JSON, flags.OUTPUT, flags.UNDECIDED
 )
@@ -53,7 +57,7 @@ def evaluate(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     return _show(_run("evaluate", **given), as_json, undecided_status)
 
 
-@regscore.command()
+@regscore.command(cls=flags.CommandWithSections)
 @with_flags(
     flags.FILES, *flags_of(Route.compare), flags.FORMAT, flags.SCHEDULER, flags.JSON, flags.OUTPUT, flags.UNDECIDED
 )
@@ -72,7 +76,7 @@ def compare(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     return _show(_run("compare", **given), as_json, undecided_status)
 
 
-@regscore.command()
+@regscore.command(cls=flags.CommandWithSections)
 @with_flags(flags.FILES, *flags_of(Route.evaluate, Route.compare), flags.FORMAT, flags.PAGE, flags.UNDECIDED)
 def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) -> int:
     """Write a self-contained HTML page with the scores and plots of one model, or of several.
@@ -85,7 +89,7 @@ def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) 
     return _status(_run("report", outputs=outputs or [Path("report.html")], **given), undecided_status)
 
 
-@regscore.command()
+@regscore.command(cls=flags.CommandWithSections)
 @with_flags(flags.FILES, *flags_of(Route.summarize), flags.FORMAT, flags.SCHEDULER)
 @click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: a summary is always JSON.")
 def summarize(**given: Any) -> int:
@@ -99,7 +103,7 @@ def summarize(**given: Any) -> int:
     return PASSED
 
 
-@regscore.command()
+@regscore.command(cls=flags.CommandWithSections)
 @with_flags(flags.FILES, *flags_of(Route.merge), flags.JSON, flags.MERGE_OUTPUT, flags.UNDECIDED)
 def merge(files: list[Path], outputs: Sequence[Path], as_json: bool, undecided_status: int | None, **given: Any) -> int:
     """Score the pooled rows of summaries. A file holds a summary, the JSON of an earlier merge, or a merge request.
@@ -167,6 +171,7 @@ def _run(
 ) -> "Answer":
     from regscore.cli.display import progress_bar
     from regscore.cli.outputs import check_outputs
+    from regscore.cli.suggestions import command_to_try
     from regscore.pipeline.files import Files
 
     companions = {name: paths for name in COMPANIONS if (paths := given.pop(name, ()))}
@@ -174,16 +179,23 @@ def _run(
     no_rows = "Leave it out, or leave out --scheduler." if scheduler else None
     check_outputs(outputs, inputs, any_name_is_a_page=operation == "report", no_rows=no_rows)
     source = Files(files, as_parameters(given), file_format, scheduler, progress_bar, companions, reference)
-    return _answer(operation, source, outputs)
+    try:
+        return _answer(operation, source, outputs)
+    except InputError as error:
+        error.add_note(command_to_try(error, operation, source))
+        raise
 
 
 def _answer(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answer":
+    from regscore.cli.display import spinner
     from regscore.cli.outputs import write_outputs
     from regscore.pipeline.operations import OPERATIONS
     from regscore.schemas.limits import NO_LIMITS
 
-    loaded = OPERATIONS[operation].load(source, NO_LIMITS)
-    answer = OPERATIONS[operation].answer(loaded, NO_LIMITS)
+    with spinner("Reading"):
+        loaded = OPERATIONS[operation].load(source, NO_LIMITS)
+    with spinner("Scoring"):
+        answer = OPERATIONS[operation].answer(loaded, NO_LIMITS)
     write_outputs(outputs, answer, source, loaded)
     return answer
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import Progress
+from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
 from regscore.cli.flags import as_flag
 from regscore.cli.writing import print_text
@@ -16,6 +16,8 @@ from regscore.render.view import view_of
 from regscore.schemas.replies import Catalog
 from regscore.service.evaluate import for_people
 from regscore.service.result import Result
+
+_ERRORS = Console(stderr=True)  # one for all, so that a bar can stand under a spinner
 
 
 def print_result(result: Result) -> None:
@@ -35,6 +37,14 @@ def print_catalog(catalog: Catalog) -> None:
 
 @contextmanager
 def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
+    with Progress(console=_ERRORS, transient=True, disable=not sys.stderr.isatty()) as progress:
         task = progress.add_task("Scoring", total=total)
         yield lambda share: progress.advance(task, share)
+
+
+def spinner(doing: str) -> Progress:
+    """For work whose size is not known."""
+    columns = SpinnerColumn(), "{task.description}", TimeElapsedColumn()
+    progress = Progress(*columns, console=_ERRORS, transient=True, disable=not sys.stderr.isatty())
+    progress.add_task(doing, total=None)
+    return progress

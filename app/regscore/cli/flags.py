@@ -8,12 +8,29 @@ import click
 
 from regscore.core.messages import Reference, as_in_api
 from regscore.schemas.declaration import REQUIRED, Field, Route
-from regscore.schemas.fields import COMPANIONS, Request, parameters_of
+from regscore.schemas.fields import COMPANIONS, JOBS, Request, parameters_of
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flag = Callable[[Any], Any]
 
 _FILE = click.Path(exists=True, allow_dash=True, path_type=Path)
+
+
+class CommandWithSections(click.Command):
+    """Its help lists the flags by job. Those that are no field, such as --json, are common ones."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        job_of = {name: job for job, names in JOBS.items() for name in names.split()}
+        order = {name: place for place, name in enumerate(job_of)}
+        sections: dict[str, list[tuple[str, str]]] = {job: [] for job in JOBS}
+        by_field = [((flag.name or "").removeprefix("no_"), flag) for flag in self.get_params(ctx)]
+        for name, flag in sorted(by_field, key=lambda pair: order.get(pair[0], len(order))):
+            if record := flag.get_help_record(ctx):
+                sections[job_of.get(name, "Common")].append(record)
+        for job, records in sections.items():
+            if records:
+                with formatter.section(job):
+                    formatter.write_dl(records)
 
 
 def with_flags(*flags: Flag) -> Callable[[Command], Command]:
@@ -40,7 +57,9 @@ def flags_of(*routes: Route) -> Iterator[Flag]:
         if field.default is False:
             yield click.option(f"--{name}", is_flag=True, help=_help(field))
             continue
-        yield click.option(f"--{name}", multiple=True, metavar=_metavar(field), help=_help(field))
+        yield click.option(
+            f"--{name}", multiple=True, metavar=_metavar(field), help=_help(field), shell_complete=_complete
+        )
         if field.default is True:
             yield click.option(f"--no-{name}", is_flag=True, help=f"The same as --{name} false.")
 
@@ -66,6 +85,16 @@ def as_flag(reference: Reference) -> str:
     if not value:
         return flag
     return f"{flag} {value}" if value.isalnum() else f"{flag} '{value}'"
+
+
+def _complete(_context: click.Context, flag: click.Parameter, typed: str) -> list[str]:
+    """Names of metrics, after the last comma too, and the values of a closed set."""
+    from regscore.core.metrics.catalog import METRICS
+
+    annotation = parameters_of(*Route)[flag.name or ""].annotation
+    before = typed[: typed.rfind(",") + 1]
+    values = METRICS if flag.name == "metrics" else get_args(annotation) if get_origin(annotation) is Literal else ()
+    return [before + value for value in values if (before + value).startswith(typed)]
 
 
 def _metavar(field: Field) -> str:

@@ -8,6 +8,8 @@ from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, route
 from regscore.pipeline import streaming
@@ -19,9 +21,10 @@ from regscore.readers.many_tables import DataFile, all_files_empty, in_file, nam
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.read_job import is_gzip_name, rough_size
+from regscore.readers.tables.table import as_feature
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
-from regscore.schemas.fields import Request
+from regscore.schemas.fields import Layout, Request
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.requests import parse_parameters, parse_request
 from regscore.service.rows import no_rows_left
@@ -66,6 +69,14 @@ class Files:
             companions = {name: _reader(find(paths)) for name, paths in self.companions.items()}
             given = input_of_tables(asked, _reader(files), companions, limits)
         return replace(given, notes=[*without_repeats(given.notes), *_repeated_files(files)])
+
+    def numeric_columns(self) -> list[str]:
+        """Of the first table, as its first rows show them."""
+        files = find_files(self.paths, self.file_format, overrides=True)[:1]
+        layout = {name: values for name, values in self.parameters.items() if name in Layout.declared}
+        asked = TableRequest.parse(Route.evaluate, layout).for_side({"features": ["*"]}, needs=())
+        cells = next(iter(streaming.split(files, asked)[0].batches())).fields.get("features", {})
+        return [name for name, each in cells.items() if isinstance(as_feature(each, asked.layout.decimal), np.ndarray)]
 
     def _stream(self, files: Sequence[DataFile], asked: TableRequest) -> Input:
         of_summaries = streaming.summary_request(asked)

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 # Picks the kind of request from the names of the fields or parameters that were given.
 RouteChoice = Callable[[Container[str]], Route]
 
-_NAMED_COLUMNS = (Kind.features, Kind.label_lists, Kind.models, Kind.quantiles, Kind.table)
-
 
 class Places(Protocol):
     """Where the rows of a request stood in the caller's files."""
@@ -67,11 +65,6 @@ class Objects:
     fields: Mapping[str, Any]
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
-        for name, value in self.fields.items():
-            if DATA_FIELDS.get(name) in _NAMED_COLUMNS and hasattr(type(value), "columns"):
-                way_out = "pass the main frame as data=, and name its columns in the other fields"
-                detail = f"{name} is a frame. Give a dict of its columns, or {way_out}."
-                raise InputError("invalid_type", detail, name)
         request = parse_request(route_of(self.fields), with_plain_labels(self.fields), limits)
         return Input(request, self._index_mismatch())
 

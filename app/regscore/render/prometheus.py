@@ -8,7 +8,7 @@ from typing import Final, NamedTuple, cast
 from regscore.render import rows
 from regscore.render.rows import Numbers, Scope, is_comparison
 from regscore.schemas.limits import NO_LIMITS, Limits
-from regscore.schemas.replies import Comparison, GateCheck, Scored
+from regscore.schemas.replies import Change, Comparison, GateCheck, JudgedDifference, Scored
 from regscore.service.decision import GRAVEST_FIRST, OUTCOME_OF_ACTION
 
 _HELP = {
@@ -28,6 +28,14 @@ _HELP = {
     "relative_difference_high": "The high end of the interval of a relative difference.",
     "verdict": "1 for better, -1 for worse, 0 for inconclusive and NaN for undefined.",
     "within_margin": "1 if the model is shown to be within the margin of the baseline, or else 0.",
+    "reference_score": "The score of the reference.",
+    "change": "A score less that of the reference; NaN where it is undefined.",
+    "change_low": "The low end of the interval of a change.",
+    "change_high": "The high end of the interval of a change.",
+    "relative_change": "A change as a share of the score of the reference.",
+    "relative_change_low": "The low end of the interval of a relative change.",
+    "relative_change_high": "The high end of the interval of a relative change.",
+    "beyond_margin": "1 if the score is shown to be worse than the reference by more than the margin, or else 0.",
     "gate_passed": "1 if a check of a gate passed, or else 0.",
     "gate_observed": "What a check of a gate judged; NaN if there was nothing to judge.",
     "join_records": "The records of a join by id, by what became of them.",
@@ -39,6 +47,7 @@ _ENDS: Final = ("low", "high")
 _VERDICTS = {"better": 1.0, "worse": -1.0, "inconclusive": 0.0}
 
 Labels = Mapping[str, str | None]
+PlaceOf = Mapping[tuple[str | None, str | None], str]  # by `by` and `key`
 
 
 class _Series(NamedTuple):
@@ -93,7 +102,10 @@ def _series_of(reply: Scored) -> Iterator[_Series]:
         yield _Series("scored_rows", {"model": model}, [float(scope.size_of(model)) for scope in scopes], places)
     if is_comparison(reply):
         yield from _of_comparisons(reply, scopes, places)
-    yield from _of_gates(reply, scopes, places)
+    place_of = {(scope.by, scope.key): place for scope, place in zip(scopes, places, strict=True)}
+    if not is_comparison(reply):
+        yield from _of_changes(reply.get("changes", ()), place_of)
+    yield from _of_gates(reply, place_of)
 
 
 def _of_the_whole(reply: Scored) -> Iterator[tuple[str, Labels, float]]:
@@ -119,21 +131,35 @@ def _of_the_whole(reply: Scored) -> Iterator[tuple[str, Labels, float]]:
 def _of_comparisons(reply: Comparison, scopes: Sequence[Scope], places: Sequence[str]) -> Iterator[_Series]:
     for column in zip(*(scope.comparisons for scope in scopes), strict=True):
         labels = {"model": column[0]["model"], "baseline": reply["baseline"], "metric": column[0]["metric"]}
-        shares = [each["relative"] for each in column if "relative" in each]
-        of_shares = list(compress(places, ("relative" in each for each in column)))
-        yield _Series("difference", labels, [each["difference"] for each in column], places)
-        yield _Series("relative_difference", labels, [each["difference"] for each in shares], of_shares)
-        for end in _ENDS:
-            yield _where_given(f"difference_{end}", labels, [each[end] for each in column], places)
-            yield _where_given(f"relative_difference_{end}", labels, [each[end] for each in shares], of_shares)
-        yield _Series("verdict", labels, [_VERDICTS.get(each["verdict"]) for each in column], places)
+        yield from _of_differences("difference", labels, column, places)
         if "within_margin" in column[0]:
             yield _Series("within_margin", labels, [float(each["within_margin"]) for each in column], places)
 
 
-def _of_gates(reply: Scored, scopes: Sequence[Scope], places: Sequence[str]) -> Iterator[_Series]:
+def _of_changes(changes: Sequence[Change], place_of: PlaceOf) -> Iterator[_Series]:
+    for metric in dict.fromkeys(each["metric"] for each in changes):
+        labels, column = {"metric": metric}, [each for each in changes if each["metric"] == metric]
+        places = [place_of[each.get("by"), each.get("key")] for each in column]
+        yield from _of_differences("change", labels, column, places)
+        yield _Series("reference_score", labels, [each["reference"] for each in column], places)
+        yield _Series("beyond_margin", labels, [float(each["beyond_margin"]) for each in column], places)
+
+
+def _of_differences(
+    name: str, labels: Labels, column: Sequence[JudgedDifference], places: Sequence[str]
+) -> Iterator[_Series]:
+    shares = [each["relative"] for each in column if "relative" in each]
+    of_shares = list(compress(places, ("relative" in each for each in column)))
+    yield _Series(name, labels, [each["difference"] for each in column], places)
+    yield _Series(f"relative_{name}", labels, [each["difference"] for each in shares], of_shares)
+    for end in _ENDS:
+        yield _where_given(f"{name}_{end}", labels, [each[end] for each in column], places)
+        yield _where_given(f"relative_{name}_{end}", labels, [each[end] for each in shares], of_shares)
+    yield _Series("verdict", labels, [_VERDICTS.get(each["verdict"]) for each in column], places)
+
+
+def _of_gates(reply: Scored, place_of: PlaceOf) -> Iterator[_Series]:
     """A gate may be given twice, and a repeated series spoils the whole scrape, so checks are kept by their place."""
-    place_of = {(scope.by, scope.key): place for scope, place in zip(scopes, places, strict=True)}
     by_gate: defaultdict[tuple[str | None, str], dict[str, GateCheck]] = defaultdict(dict)
     for model, check in rows.checks_of(reply):
         by_gate[model, check["rule"]][place_of[check.get("by"), check.get("key")]] = check

@@ -6,7 +6,6 @@ from typing import NamedTuple, TypedDict
 import orjson
 from typing_extensions import TypeIs
 
-from regscore.core.errors import InputError
 from regscore.core.rounding import Estimate
 from regscore.schemas.replies import (
     Comparison,
@@ -61,14 +60,7 @@ class ScoreColumn(NamedTuple):
     highs: Numbers
 
 
-def to_rows(reply: Scored) -> list[Row]:
-    """One dictionary for each score of an evaluation, a merge or a comparison: the rows of the CSV reply.
-
-    What does not apply, or has no value, is None. Labels are as they were given.
-    """
-    if not isinstance(reply, Mapping) or "n" not in reply or not {"metrics", "models"} & reply.keys():
-        detail = "This is not the reply of evaluate, compare or merge. A summary has scores once it is merged."
-        raise InputError("invalid_value", detail, "reply")
+def score_rows(reply: Scored) -> list[Row]:
     scopes = scopes_of(reply)
     columns = list(score_columns(scopes))
     return [

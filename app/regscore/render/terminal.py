@@ -43,7 +43,7 @@ class Terminal:
             yield self._line(section.left_out.strip())
 
     def table(self, table: Table) -> str:
-        console, unbounded = Console(), Console(width=100_000)
+        console, unbounded = Console(force_jupyter=False), Console(width=100_000, force_jupyter=False)
         grid = self._grid(table, " ")
         if console.is_terminal and unbounded.measure(grid).maximum > console.width:
             grid = self._grid(table, "\n")
@@ -69,7 +69,7 @@ class Terminal:
         return self._text(cell.text) + self._text(f"{before_detail}({cell.detail})", colour or "dim")
 
     def _line(self, message: str, style: str = "") -> str:
-        return _captured(Console(soft_wrap=True), self._text(message, style)) if message else ""
+        return _captured(Console(soft_wrap=True, force_jupyter=False), self._text(message, style)) if message else ""
 
     def _text(self, message: str, style: str = "") -> Text:
         return Text(spell(message, self._spell_reference), style)

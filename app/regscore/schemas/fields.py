@@ -244,6 +244,19 @@ LIST_OPTIONS = frozenset(
 )
 
 
+# For help and docs: the names that each job needs, the commonest first.
+JOBS = {
+    "Common": "y_true y_pred models baseline metrics groups gates confidence missing sample_weight diagnose",
+    "Where it fails": "by features segments",
+    "Deciding": "margin reference decide gate_on gate_groups min_group_size gate_baseline",
+    "Intervals": "clusters resamples seed",
+    "Late truth and canaries": "truth id truth_id truth_where duplicates variant strata paired sequential",
+    "Forecasts": "time series cutoff history season y_lower y_upper quantiles samples quantile_level sample_id",
+    "Several outputs": "output_names multioutput output_weights",
+    "Reading a table": "where sheet header separator decimal encoding time_format totals tensor",
+}
+
+
 def parameters_of(*routes: Route) -> dict[str, Field]:
     """What may stand in a query string or on the command line."""
     return {name: each for name, each in (Request.of(*routes) | Layout.of(*routes)).items() if each.is_parameter}

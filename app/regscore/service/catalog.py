@@ -8,6 +8,7 @@ from regscore.schemas.replies import Catalog, CatalogEntry
 
 
 def describe_metrics() -> Catalog:
+    """Each metric with its formula, direction and range, as `GET /catalog` gives them."""
     return {"metrics": [_describe(metric) for metric in METRICS.values()]}
 
 

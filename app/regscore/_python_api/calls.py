@@ -1,0 +1,93 @@
+"""Turns the arguments of a Python call into the fields of a request."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+
+from regscore.core.errors import InputError
+from regscore.pipeline.operations import REPORT, Answer, Operation
+from regscore.pipeline.sources import Objects
+from regscore.schemas.declaration import Kind, Route
+from regscore.schemas.fields import DATA_FIELDS, LIST_OPTIONS, MODEL_FIELDS, Layout, Request
+from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.requests import refuse_misplaced
+
+Arguments = ParamSpec("Arguments")
+Reply = TypeVar("Reply")
+
+_MEANINGS = {name: each.meaning for name, each in (Request.declared | Layout.declared).items()} | {
+    "y_true_or_data": "The true values, or a frame that stands for `data`.",
+    "data": "A pandas or polars frame, or an Arrow table. The data fields then name its columns.",
+}
+_NAMED_COLUMNS = (Kind.features, Kind.label_lists, Kind.models, Kind.quantiles, Kind.table)
+
+
+def route_function(function: Callable[Arguments, Reply]) -> Callable[Arguments, Reply]:
+    """Describes each keyword in the docstring, and refuses an unknown one as the route would."""
+    known = inspect.signature(function).parameters
+    keywords = "".join(f"\n    {name}: {_MEANINGS[name]}" for name in known)
+    function.__doc__ = f"{inspect.getdoc(function)}\n\nArgs:{keywords}"
+
+    @wraps(function)
+    def checked(*arguments: Arguments.args, **given: Arguments.kwargs) -> Reply:
+        refuse_misplaced(given, known)
+        return function(*arguments, **given)
+
+    return checked
+
+
+def answer(operation: Operation, arguments: Mapping[str, Any]) -> Answer:
+    fields = {
+        name: _plain(name, value)
+        for name, value in arguments.items()
+        if value is not None and value is not getattr(Request, name, None)
+    }
+    if operation is REPORT and _are_models(fields.get("y_pred"), fields.get("y_true", fields.get("y_true_or_data"))):
+        fields["models"] = fields.pop("y_pred")
+    if (first := fields.pop("y_true_or_data", None)) is not None:
+        name = "data" if _is_frame(first) and "data" not in fields and _name_columns(fields) else "y_true"
+        if name in fields:
+            raise InputError("conflicting_options", "y_true is given twice. Put a frame first, or the values.", name)
+        fields = {name: first, **fields}
+    if "data" in fields:
+        from regscore.pipeline.frames import Frames  # the call with arrays must not wait for a table library
+
+        return operation.run(Frames(fields.pop("data"), fields), NO_LIMITS)
+    for name, value in fields.items():
+        if DATA_FIELDS.get(name) in _NAMED_COLUMNS and _is_frame(value):
+            fields[name] = {str(each): value[each] for each in getattr(value, "column_names", value.columns)}
+    # Whatever is not a mapping is refused as such, and not for its baseline.
+    if (models := fields.get("models")) is not None and Route.compare in operation.routes:
+        fields.setdefault("baseline", str(next(iter(models), "none")) if isinstance(models, Mapping) else "none")
+    return operation.run(Objects(fields), NO_LIMITS)
+
+
+def _plain(name: str, value: Any) -> Any:
+    """Let a list option come as a tuple, an array or one item, and a number as a numpy scalar."""
+    if name == "reference":
+        return [value] if isinstance(value, Mapping) else list(value)
+    if name in LIST_OPTIONS:
+        return np.atleast_1d(np.array(value, dtype=object)).tolist()
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _is_frame(value: Any) -> bool:
+    return hasattr(type(value), "columns")
+
+
+def _name_columns(fields: Mapping[str, Any]) -> bool:
+    """Whether the predictions are named, or left to their usual name, and not given as values."""
+    given = (fields[name] for name in ("models", *MODEL_FIELDS) if name in fields)
+    firsts = (next(iter(each.values() if isinstance(each, Mapping) else np.ravel(each)), None) for each in given)
+    return all(isinstance(first, str) for first in firsts)
+
+
+def _are_models(predictions: Any, y_true: Any) -> bool:
+    """Several columns of predictions for one of truth can only be models."""
+    if _is_frame(predictions):
+        return len(predictions.columns) > 1 and np.ndim(y_true) == 1
+    names_several = isinstance(predictions, list | tuple) and len(predictions) > 1 and isinstance(predictions[0], str)
+    return isinstance(predictions, Mapping) or (names_several and isinstance(y_true, str))

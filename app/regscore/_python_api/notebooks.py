@@ -1,0 +1,41 @@
+"""What a notebook can show."""
+
+import html
+from dataclasses import dataclass
+
+from regscore.render.layout import View
+from regscore.render.parts import check_is_scored
+from regscore.render.terminal import MOST_ROWS, Terminal
+from regscore.render.view import view_of
+from regscore.schemas.replies import Scored
+
+
+class Report(str):
+    """A page of HTML, which a notebook shows."""
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and the notebook's apart.
+        size = "width: 100%; height: 800px; border: 0"
+        return f'<iframe title="regscore report" sandbox style="{size}" srcdoc="{html.escape(self)}"></iframe>'
+
+    def __repr__(self) -> str:
+        return f"<regscore report: {len(self):,} characters of HTML>"
+
+
+@dataclass(frozen=True, repr=False)
+class Tables:
+    view: View
+
+    def __repr__(self) -> str:
+        return Terminal().render(self.view).rstrip()
+
+    def _repr_html_(self) -> str:
+        from regscore.render.html.templating import render_template
+
+        return render_template("tables.html", view=self.view)
+
+
+def show(reply: Scored) -> Tables:
+    """A reply as the terminal shows it: text under `print`, and HTML as the last line of a notebook's cell."""
+    check_is_scored(reply)
+    return Tables(view_of(reply, MOST_ROWS))

@@ -1,0 +1,37 @@
+"""A metric as scikit-learn's `scoring` takes it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from regscore._python_api.functions import evaluate
+from regscore.core.errors import InputError
+from regscore.core.metrics.catalog import parse_measure
+
+
+@dataclass(frozen=True)
+class Scorer:
+    metric: str
+
+    def __call__(self, estimator: Any, features: Any, y_true: Any, sample_weight: Any = None) -> float:
+        reply = evaluate(y_true, estimator.predict(features), sample_weight=sample_weight, metrics=[self.metric])
+        ((name, value),) = reply["metrics"].items()
+        if value is None:
+            cause = reply["undefined"][name]
+            raise InputError(cause["code"], f"{name} is undefined on these rows. {cause['message']}", "metrics")
+        return -parse_measure(self.metric).metric.as_loss(value)
+
+    def _accept_sample_weight(self) -> bool:
+        """scikit-learn asks this of each scorer in a search with several."""
+        return True
+
+
+def scorer(name: str) -> Scorer:
+    """For scikit-learn's `scoring=`. Greater is better, so an error is negated, and so is the size of a bias."""
+    metric = parse_measure(name).metric
+    if metric.best == "none":
+        detail = f"{metric.name} has no better direction, so it cannot rank models. Name another metric."
+        raise InputError("invalid_value", detail, "metrics")
+    if metric.needs_history or metric.reads not in ("point", "quantile"):
+        detail = f"{metric.name} needs more than the point predictions that a scorer gets. Use evaluate for it."
+        raise InputError("invalid_value", detail, "metrics")
+    return Scorer(name)

@@ -1,0 +1,52 @@
+"""A command to try, where the columns to score were not found."""
+
+import re
+import shlex
+from contextlib import suppress
+from difflib import get_close_matches
+
+from regscore.core.errors import InputError
+from regscore.core.messages import escaped
+from regscore.pipeline.files import Files
+from regscore.readers.tables.columns import outline_of
+from regscore.schemas.declaration import Route
+from regscore.schemas.fields import parameters_of
+
+_KEY = re.compile(r"(.*[\W_])?(id|index|key|row|fold|year|month|week|day|date|time|weight)|unnamed.*", re.IGNORECASE)
+_PREDICTION = re.compile("pred|hat|forecast|estimate|model|output|plan", re.IGNORECASE)
+
+
+def command_to_try(error: InputError, operation: str, source: Files) -> str:
+    """A sentence to add to the refusal, or nothing. Which column is the truth is a guess, which the user checks."""
+    if error.code not in ("column_not_found", "too_few_models") or error.field not in ("y_true", "y_pred", "models"):
+        return ""
+    free: list[str] = []
+    with suppress(InputError, StopIteration):
+        free = [] if source.companions else source.numeric_columns()
+    usual, given = outline_of(free), dict(source.parameters)
+    second = "models" if "models" in given or (operation == "compare" and "variant" not in given) else "y_pred"
+    chosen = {
+        field: [name for typed in given.get(field, ()) for name in get_close_matches(typed, free, 1)]
+        for field in ("y_true", second)
+    }
+    named = {name for names in (*given.values(), *chosen.values()) for name in names}
+    free = [name for name in free if name not in named and not _KEY.fullmatch(name)]
+    free.sort(key=lambda name: (name != usual.get("y_true"), bool(_PREDICTION.search(name))))
+    if not chosen["y_true"] and free:
+        chosen["y_true"] = [free.pop(0)]
+    if len(chosen[second]) < (2 if second == "models" else 1):
+        chosen[second] += free[-3:] if second == "models" else free[-1:]
+    if not chosen["y_true"] or len(chosen[second]) < (2 if second == "models" else 1):
+        return ""
+    words = [
+        "regscore",
+        operation,
+        *map(str, source.paths),
+        *(["--format", source.file_format] if source.file_format else []),
+    ]
+    for name, values in (given | chosen).items():
+        flag = name.replace("_", "-")
+        for value in values:
+            is_switch = value in ("true", "false") and parameters_of(*Route)[name].annotation in (bool, bool | None)
+            words += [f"--{flag}" if value == "true" else f"--no-{flag}"] if is_switch else [f"--{flag}", value]
+    return f" Try: {escaped(shlex.join(words))}"
