@@ -1,11 +1,12 @@
 import io
 import json
+import re
 
 import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 
-from tests.browser.upload_page import SIMPLE, choose, expect_mae, fill, pick, shown, submit, unfold
+from tests.browser.upload_page import SIMPLE, attach, choose, expect_mae, fill, pick, shown, submit, unfold
 
 SALES = "地区,销量,old,new,w\n" + "".join(
     f"{'北京' if row % 2 else '<i>上海'},{row},{row + 4 + row % 3},{row + 1},{1 + row % 2}\n" for row in range(60)
@@ -40,8 +41,7 @@ def test_columns_come_from_the_file_and_every_choice_reaches_the_report(page):
     expect(page.get_by_label("Drop rows with missing values")).to_be_focused()
     page.keyboard.press("Space")
     submit(page)
-    expect(shown(page, "#summary")).to_contain_text("Gates failed for old")
-    expect(shown(page, "#summary")).to_contain_text("new against old: better")
+    expect(shown(page, "#summary")).to_contain_text("Switch to 'new'")
     expect(shown(page, "#groups")).to_contain_text("<i>上海")
     expect(shown(page, "header")).to_contain_text("weighted")
     expect(page.get_by_role("alert")).to_be_empty()
@@ -58,13 +58,11 @@ def test_a_newcomer_sees_two_menus_and_a_button_and_every_parameter_is_one_step_
 
 def test_the_truth_in_a_second_file_joins_on_a_key_of_two_columns(page):
     choose(page, "predictions.csv", "shop,day,forecast\na,1,2\na,2,7\nb,1,5\n")
-    unfold(page, "The truth is in a second file")
-    truth = {"name": "truth.csv", "mimeType": "", "buffer": b"store,day,actual\na,2,3\na,1,1\n"}
-    page.get_by_label("truth", exact=True).set_input_files(truth)
+    unfold(page, "Joining a second file")
+    attach(page, "Truth in a second file", "store,day,actual\na,2,3\na,1,1\n")
     expect(page.get_by_label("True values")).to_have_value("actual")
-    fill(page, {"id": "shop", "truth_id": "store"})
-    for label in ("Another id", "Another truth_id"):
-        page.get_by_label(label).fill("day")
+    pick(page, {"Row id": "shop", "Another id": "day"})
+    fill(page, {"truth_id": "store", "Another truth_id": "day"})
     submit(page)
     expect_mae(page, "2.5")
     expect(shown(page, "header")).to_contain_text("2 matched by id (66.7% of the predictions)")
@@ -176,3 +174,44 @@ def test_on_a_phone_nothing_is_wider_than_the_screen_and_the_frame_fits_the_repo
     page.wait_for_function("() => frames[0].document.documentElement.scrollHeight <= frames[0].innerHeight")
     for root in (page.locator("html"), shown(page, "html")):
         assert root.evaluate("root => root.scrollWidth <= root.clientWidth")
+
+
+def test_a_history_adds_mase_until_it_is_removed(page):
+    choose(page, "forecast.csv", "shop,day,actual,forecast\na,4,8,9\na,5,10,13\n")
+    unfold(page)
+    pick(page, {"Time": "day", "Series": "shop"})
+    attach(page, "History", "shop,day,actual\na,1,0\na,2,4\na,3,8\n")
+    submit(page)
+    expect(shown(page, ".cards > div").first).to_contain_text(re.compile(r"MASE.*0\.5"))
+    page.get_by_role("button", name="Remove the history").click()
+    submit(page)
+    expect_mae(page, "2")
+    expect(page.get_by_role("button", name="Remove the history")).to_be_hidden()
+
+
+def test_the_choices_outlast_a_new_name_and_a_visit_to_the_docs(page):
+    choose(page, "sales.csv", "order,sold,plan\n1,1,2\n2,3,oops\n")
+    unfold(page)
+    attach(page, "Truth in a second file", "order,region\n1,a\n2,b\n")
+    pick(page, {"True values": "sold", "Predictions": "plan", "Row id": "order", "Groups": "region"})
+    page.get_by_label("Drop rows with missing values").check()
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text("oops")
+    choose(page, "sales (2).csv", "order,sold,plan\n1,1,2\n2,3,7\n")
+    expect_mae(page, "2.5")
+    page.get_by_role("link", name="API documentation").click()
+    page.wait_for_url("**/docs")
+    page.go_back()
+    expect_mae(page, "2.5")
+    expect(shown(page, "#groups")).to_contain_text("region")
+    expect(page.get_by_label("Drop rows with missing values")).to_be_checked()
+    choose(page, "other.csv", SIMPLE)
+    expect(page.get_by_label("Drop rows with missing values")).not_to_be_checked()
+
+
+def test_an_error_goes_once_its_cause_is_changed(page):
+    choose(page, "scores.csv", SIMPLE + "5,\n")
+    submit(page)
+    expect(page.get_by_role("alert")).to_contain_text("missing")
+    page.get_by_label("Drop rows with missing values").check()
+    expect(page.get_by_role("alert")).to_be_empty()

@@ -10,6 +10,10 @@ def choose(page, name, content):
     page.get_by_label("Choose a file").set_input_files({"name": name, "mimeType": "", "buffer": buffer})
 
 
+def attach(page, label, text):
+    page.get_by_label(label, exact=True).set_input_files({"name": "more.csv", "mimeType": "", "buffer": text.encode()})
+
+
 def pick(page, columns):
     for label, column in columns.items():
         page.get_by_label(label, exact=True).select_option(column)

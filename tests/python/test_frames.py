@@ -134,12 +134,12 @@ def test_levels_of_quantiles_may_be_numbers_beside_pandas_columns():
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
-@pytest.mark.parametrize("field", ["features", "models"])
-def test_a_frame_in_place_of_named_columns_is_pointed_to_data(sales, library, field):
-    with pytest.raises(regscore.InputError, match="data="):
-        regscore.compare(
-            sales["Actual"], **{"models": dict(sales[["old", "new"]]), field: library(sales[["old", "new"]])}
-        )
+@pytest.mark.parametrize("field", ["features", "groups"])
+def test_a_frame_may_stand_for_named_columns(sales, library, field):
+    columns = pd.DataFrame({"size": np.arange(200) % 3, "shop": ["a", "b"] * 100})
+    arrays, options = (sales["Actual"], sales["old"]), {"by": "shop"} if field == "features" else {}
+    expected = regscore.evaluate(*arrays, **{field: dict(columns)}, **options)
+    assert regscore.evaluate(*arrays, **{field: library(columns)}, **options) == expected
 
 
 @pytest.mark.parametrize("by", ["day:year", "price:0:inf"])

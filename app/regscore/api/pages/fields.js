@@ -9,20 +9,16 @@ function textInput(properties, namesColumns) {
   return input;
 }
 
-/** Filling the last box of a list brings another. A comma could not part them, since a name may hold one. */
-function growOnInput(input) {
-  input.addEventListener("input", () => {
-    if (!input.value || input.nextElementSibling?.name === input.name) return;
-    const next = Object.assign(input.cloneNode(), { value: "", className: "further" });
-    next.removeAttribute("id");
-    next.ariaLabel = `Another ${input.name}`;
-    input.after(growOnInput(next));
-  });
-  return input;
+/** Filling the last control of a list brings another. A comma could not part them, since a name may hold one. */
+export function growList(control) {
+  if (!("list" in control.dataset) || !control.value || control.nextElementSibling?.name === control.name) return;
+  const next = Object.assign(control.cloneNode(true), { value: "", className: "further" });
+  next.removeAttribute("id");
+  next.ariaLabel = `Another ${control.name}`;
+  control.after(next);
 }
 
 function controlOf({ name, schema, "x-names-columns": namesColumns }) {
-  if (schema.format === "binary") return make("input", { name, type: "file" });
   const choices = schema.type === "boolean" ? ["true", "false"] : schema.enum;
   if (choices) {
     const menu = make("select", { name });
@@ -30,7 +26,8 @@ function controlOf({ name, schema, "x-names-columns": namesColumns }) {
     return menu;
   }
   const input = textInput({ name }, namesColumns);
-  return schema.type === "array" ? growOnInput(input) : input;
+  if (schema.type === "array") input.dataset.list = "";
+  return input;
 }
 
 /** It is labelled with its name in the API, which is the one that refusals and the docs use. */
@@ -47,9 +44,7 @@ function fieldOf(parameter) {
 
 /** Each goes to the section whose `data-fields` names it, or else among the other options. */
 export function addDeclaredFields(form, operation) {
-  const parts = Object.entries(operation.requestBody.content["multipart/form-data"].schema.properties);
-  const files = parts.filter(([name]) => name !== "file").map(([name, schema]) => ({ name, schema }));
-  const absent = [...files, ...operation.parameters].filter(({ name }) => !form.elements[name]);
+  const absent = operation.parameters.filter(({ name }) => !form.elements[name]);
   const fields = new Map(absent.map((parameter) => [parameter.name, fieldOf(parameter)]));
   for (const section of form.querySelectorAll("[data-fields]")) {
     for (const name of section.dataset.fields.split(" ")) {
@@ -99,10 +94,9 @@ export function listMetrics(list, catalog) {
 /** Turns the menus of columns into boxes to type in, or back into menus, which are then yet to be filled. */
 export function typeColumns(form, isTyped) {
   for (const old of columnInputs(form)) {
-    const shared = { id: old.id, name: old.name, required: old.required };
-    const control = isTyped ? textInput({ ...shared, value: old.value }, true) : make("select", shared);
+    const control = isTyped ? textInput({ value: old.value }, true) : make("select");
+    for (const { name, value } of old.attributes) if (name !== "list") control.setAttribute(name, value);
     if (!isTyped) control.add(new Option(old.value, old.value));
-    control.dataset.column = "";
     old.replaceWith(control);
   }
 }
@@ -113,6 +107,45 @@ export function resetFields(form) {
   typeColumns(form, false);
   offerColumns(form, { columns: [] });
   offerSheets(form, {});
+  showWhatCanBeRemoved(form);
+}
+
+export function showWhatCanBeRemoved(form) {
+  for (const button of form.querySelectorAll("[data-removes]")) {
+    button.hidden = !form.elements[button.dataset.removes].files.length;
+  }
+}
+
+/** MASE needs a history, and a history serves little else. */
+export function followHistory(form) {
+  const { metrics, history } = form.elements;
+  const others = metrics.value.split(",").filter((name) => !["", "mase"].includes(name.trim().toLowerCase()));
+  metrics.value = [...(history.files.length ? ["mase"] : []), ...others].join(",");
+}
+
+/** Puts back the entries of a FormData. */
+export function restoreFields(form, entries, isTyped) {
+  form.querySelector("#typed").checked = isTyped;
+  typeColumns(form, isTyped);
+  const filled = new Set();
+  for (const [name, value] of entries) {
+    const control = [...form.elements].find((each) => each.name === name && !filled.has(each));
+    if (!control) continue;
+    filled.add(control);
+    if (control.type === "checkbox") {
+      control.checked = true;
+    } else if (control.type === "file") {
+      const transfer = new DataTransfer();
+      transfer.items.add(value);
+      control.files = transfer.files;
+    } else {
+      // A menu of columns or sheets is empty until the file has been read.
+      if (control.options && ![...control.options].some((each) => each.value === value)) control.add(new Option(value));
+      control.value = value;
+      growList(control);
+    }
+  }
+  showWhatCanBeRemoved(form);
 }
 
 /** Opens the folded sections around an element. */

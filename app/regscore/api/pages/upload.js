@@ -1,4 +1,16 @@
-import { addDeclaredFields, listMetrics, offerColumns, offerSheets, resetFields, reveal, typeColumns } from "./fields.js";
+import {
+  addDeclaredFields,
+  followHistory,
+  growList,
+  listMetrics,
+  offerColumns,
+  offerSheets,
+  resetFields,
+  restoreFields,
+  reveal,
+  showWhatCanBeRemoved,
+  typeColumns,
+} from "./fields.js";
 import { reworded } from "./wording.js";
 
 const element = (id) => document.getElementById(id);
@@ -9,9 +21,11 @@ const ONE_COLUMN = "Only one column was found. Under “More options”, set “
 
 let file = null;
 let isJsonRequest = false;
+let fileChosen = Promise.resolve();
 let columnsListed = Promise.resolve(false);
 let wantsReport = false;
 let lostColumns = [];
+let ownColumns = null; // of the main file, as JSON
 // Each kind of request has at most one in flight. A newer choice aborts it, so its reply is never shown.
 const inFlight = { example: null, columns: null, report: null };
 
@@ -28,7 +42,7 @@ function say(status, error = "") {
   element("error").textContent = error;
 }
 
-/** A report that no longer matches the choices must not stay on show. A refusal stays, to be read while it is mended. */
+/** A report that no longer matches the choices must not stay on show. A refusal stays while its mending is typed. */
 function discardReport() {
   element("result").hidden = true;
   say("", element("error").textContent);
@@ -79,6 +93,7 @@ function upload(route, files, parameters, signal, onRefusal) {
 }
 
 const filledFields = () => [...new FormData(form)].filter(([, value]) => typeof value === "string" && value !== "");
+const layoutFields = () => filledFields().filter(([name]) => LAYOUT_OPTIONS.includes(name));
 const chosenFiles = () => [["file", file], ...[...new FormData(form)].filter(([, value]) => value.name)];
 
 function reportParameters() {
@@ -108,12 +123,14 @@ function noticeJsonRequest(reply, text) {
 }
 
 async function readOutlines(signal) {
-  const layout = filledFields().filter(([name]) => LAYOUT_OPTIONS.includes(name));
+  const layout = layoutFields();
+  ownColumns = null;
   const text = await upload("columns", [["file", file]], layout, signal, noticeJsonRequest);
   if (text === null) return false;
   const outline = JSON.parse(text);
   if (offerSheets(form, outline)) return readOutlines(signal);
-  const truth = form.elements.truth?.files[0];
+  ownColumns = JSON.stringify(outline.columns);
+  const truth = form.elements.truth.files[0];
   if (truth) {
     // The table options may not suit this file. If it cannot be read at all, the report's refusal says why.
     const outlineOfTruth = (options) => upload("columns", [["file", truth]], options, signal, () => {});
@@ -155,14 +172,28 @@ function showReport(page) {
   say("The report is ready.");
 }
 
-/** A file of the same name is taken for the last one, mended: it keeps the choices, and gets the report asked for. */
+/** Columns that are only numbered show nothing of what a file is. */
+async function hasTheSameColumns(chosen, signal) {
+  if (!ownColumns || form.elements.header.checked) return false;
+  const text = await upload("columns", [["file", chosen]], layoutFields(), signal, () => {});
+  return text !== null && JSON.stringify(JSON.parse(text).columns) === ownColumns;
+}
+
+/** A file of the same name or columns is taken for the last one, mended: it keeps the choices, and gets its report. */
 async function choose(chosen, { isExample = false } = {}) {
   for (const kind in inFlight) restart(kind);
   discardReport();
-  const isMended = chosen.name === file?.name && !isExample;
+  say("Reading the columns…");
+  const signal = inFlight.columns.signal;
+  const isMended = !isExample && (chosen.name === file?.name || (await hasTheSameColumns(chosen, signal)));
+  if (signal.aborted) return;
   // What was said about another file, its decimal mark above all, would misread this one.
   if (!isMended) resetFields(form);
   wantsReport = isExample || (isMended && wantsReport);
+  await use(chosen);
+}
+
+async function use(chosen) {
   file = chosen;
   element("file-name").textContent = file.name;
   isJsonRequest = form.hidden = false;
@@ -178,7 +209,7 @@ async function carryOn() {
 }
 
 element("file").addEventListener("change", ({ target }) => {
-  if (target.files.length) choose(target.files[0]);
+  if (target.files.length) fileChosen = choose(target.files[0]);
   target.value = ""; // so that choosing the same file again, once mended, counts as a change
 });
 
@@ -194,27 +225,59 @@ document.addEventListener("dragover", (event) => {
 document.addEventListener("drop", (event) => {
   if (!event.dataTransfer.files.length || event.target.matches?.("#choices [type=file]")) return;
   event.preventDefault();
-  choose(event.dataTransfer.files[0]);
+  fileChosen = choose(event.dataTransfer.files[0]);
 });
 
-form.addEventListener("input", discardReport);
+form.addEventListener("input", ({ target }) => {
+  growList(target);
+  discardReport();
+});
+
 form.addEventListener("change", ({ target }) => {
+  say("");
+  showWhatCanBeRemoved(form);
+  if (target.name === "history") followHistory(form);
   if (target.id === "typed") typeColumns(form, target.checked);
   if (target.id === "typed" || ["truth", ...LAYOUT_OPTIONS].includes(target.name)) listColumns();
 });
 
+form.addEventListener("click", ({ target }) => {
+  if (!target.dataset.removes) return;
+  const input = form.elements[target.dataset.removes];
+  input.value = "";
+  input.focus();
+  for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
+});
+
+// The browser's history can hold files, so the choices are there again on the way back from the API docs.
+element("docs").addEventListener("click", () => {
+  const entries = [...filledFields(), ...chosenFiles().slice(1)];
+  if (file) history.replaceState({ file, entries, isTyped: element("typed").checked, wantsReport }, "");
+});
+
+function restoreChoices() {
+  const saved = history.state;
+  if (!saved || file) return;
+  history.replaceState(null, "");
+  restoreFields(form, saved.entries, saved.isTyped);
+  wantsReport = saved.wantsReport;
+  use(saved.file);
+}
+
 fetch("openapi.json")
   .then((reply) => reply.json())
   .then(({ paths }) => addDeclaredFields(form, paths["/report"].post))
-  .catch(() => (element("other-options").textContent = "The list of options did not load. Reload the page."));
+  .catch(() => (element("other-options").textContent = "The list of options did not load. Reload the page."))
+  .then(restoreChoices);
 
 fetch("catalog")
   .then((reply) => reply.json())
   .then((catalog) => listMetrics(element("metric-list"), catalog))
   .catch(() => (element("metric-list").textContent = "The list of metrics did not load. Reload the page."));
 
-form.addEventListener("submit", (event) => {
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  await fileChosen; // until then, the form may be that of the last file
   makeReport();
 });
 
