@@ -199,9 +199,10 @@ def test_the_choices_outlast_a_new_name_and_a_visit_to_the_docs(page):
     expect(page.get_by_role("alert")).to_contain_text("oops")
     choose(page, "sales (2).csv", "order,sold,plan\n1,1,2\n2,3,7\n")
     expect_mae(page, "2.5")
-    page.get_by_role("link", name="API documentation").click()
-    page.wait_for_url("**/docs")
-    page.go_back()
+    with page.expect_popup() as docs:
+        page.get_by_role("link", name="API documentation").click()
+    docs.value.wait_for_url("**/docs")
+    docs.value.close()
     expect_mae(page, "2.5")
     expect(shown(page, "#groups")).to_contain_text("region")
     expect(page.get_by_label("Drop rows with missing values")).to_be_checked()

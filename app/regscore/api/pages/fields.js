@@ -123,31 +123,6 @@ export function followHistory(form) {
   metrics.value = [...(history.files.length ? ["mase"] : []), ...others].join(",");
 }
 
-/** Puts back the entries of a FormData. */
-export function restoreFields(form, entries, isTyped) {
-  form.querySelector("#typed").checked = isTyped;
-  typeColumns(form, isTyped);
-  const filled = new Set();
-  for (const [name, value] of entries) {
-    const control = [...form.elements].find((each) => each.name === name && !filled.has(each));
-    if (!control) continue;
-    filled.add(control);
-    if (control.type === "checkbox") {
-      control.checked = true;
-    } else if (control.type === "file") {
-      const transfer = new DataTransfer();
-      transfer.items.add(value);
-      control.files = transfer.files;
-    } else {
-      // A menu of columns or sheets is empty until the file has been read.
-      if (control.options && ![...control.options].some((each) => each.value === value)) control.add(new Option(value));
-      control.value = value;
-      growList(control);
-    }
-  }
-  showWhatCanBeRemoved(form);
-}
-
 /** Opens the folded sections around an element. */
 export function reveal(element) {
   for (let at = element?.closest("details"); at; at = at.parentElement.closest("details")) at.open = true;

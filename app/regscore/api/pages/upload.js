@@ -6,7 +6,6 @@ import {
   offerColumns,
   offerSheets,
   resetFields,
-  restoreFields,
   reveal,
   showWhatCanBeRemoved,
   typeColumns,
@@ -190,10 +189,6 @@ async function choose(chosen, { isExample = false } = {}) {
   // What was said about another file, its decimal mark above all, would misread this one.
   if (!isMended) resetFields(form);
   wantsReport = isExample || (isMended && wantsReport);
-  await use(chosen);
-}
-
-async function use(chosen) {
   file = chosen;
   element("file-name").textContent = file.name;
   isJsonRequest = form.hidden = false;
@@ -249,26 +244,10 @@ form.addEventListener("click", ({ target }) => {
   for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
 });
 
-// The browser's history can hold files, so the choices are there again on the way back from the API docs.
-element("docs").addEventListener("click", () => {
-  const entries = [...filledFields(), ...chosenFiles().slice(1)];
-  if (file) history.replaceState({ file, entries, isTyped: element("typed").checked, wantsReport }, "");
-});
-
-function restoreChoices() {
-  const saved = history.state;
-  if (!saved || file) return;
-  history.replaceState(null, "");
-  restoreFields(form, saved.entries, saved.isTyped);
-  wantsReport = saved.wantsReport;
-  use(saved.file);
-}
-
 fetch("openapi.json")
   .then((reply) => reply.json())
   .then(({ paths }) => addDeclaredFields(form, paths["/report"].post))
-  .catch(() => (element("other-options").textContent = "The list of options did not load. Reload the page."))
-  .then(restoreChoices);
+  .catch(() => (element("other-options").textContent = "The list of options did not load. Reload the page."));
 
 fetch("catalog")
   .then((reply) => reply.json())
