@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 COMPILE := $(BIN)/uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 \
 	--no-header --no-annotate pyproject.toml
+NOT_SLIM := fastexcel jinja2 markupsafe matplotlib polars pyarrow pysimdjson rich
 
 .PHONY: run test check format openapi lock bench
 
@@ -34,6 +35,7 @@ lock: $(BIN)/python ## Pin the dependencies of pyproject.toml
 	$(INSTALL) uv
 	$(COMPILE) --all-extras --group dev --output-file requirements/dev.txt
 	$(COMPILE) --constraint requirements/dev.txt --output-file requirements/runtime.txt
+	printf '%s\n' $(NOT_SLIM) | $(COMPILE) --constraint requirements/dev.txt --excludes - --output-file requirements/slim.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

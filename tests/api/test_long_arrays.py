@@ -21,6 +21,12 @@ from regscore.schemas.limits import NO_LIMITS
 NUMBERS = st.floats(-1e6, 1e6).map(repr) | st.sampled_from(
     ["0", "-0", "7", "1E2", "2.5e-3", "1e-999", "9007199254740993", "123456789012345678901234567890", "0.1" + "0" * 30]
 )
+DIGITS = st.from_regex(
+    r"-?(0|[1-9][0-9]{0,24})(\.[0-9]{1,25})?([eE][-+]?[0-9]{1,3})?", fullmatch=True
+) | st.sampled_from(
+    [str(2**63 + 1025), str(2**64 - 1), str(2**64), str(-(2**63) - 1), "4.9e-324", "2.2250738585072011e-308", "-0.0"]
+)
+READERS = st.sampled_from([False, json_body._HAS_SIMDJSON])
 ODD_VALUES = ["null", "NaN", "true", "false", '"1"', '"]"', '"\\""', "Infinity", "-Infinity", "1e999", "9" * 400]
 ODD_SHAPES = ["[]", "[1]", "[1,2]", "[1,2,3]", "[[1],[2]]", "[null,true]", "{}", '{"a":[1,2,3,4,5,6]}']
 BROKEN = ["", " ", "+1", "01", "1.", ".5", "nan", "1 2", "[", "]", "][", "1]", "}", '"', "1:2", "0x1", "\x0c1"]
@@ -56,12 +62,32 @@ def outcome(operation, body):
         return error.code if error.code == "invalid_json" else (error.code, error.field, error.index, error.detail)
 
 
-@settings(max_examples=1500)
-@given(bodies(), st.sampled_from([4, 9, 30]))
-def test_pieces_and_the_whole_agree(body, piece_bytes):
+@settings(max_examples=1000)
+@given(bodies(), st.sampled_from([4, 9, 30]), READERS)
+def test_pieces_and_the_whole_agree(body, piece_bytes, has_simdjson):
     whole = outcome(*body)
-    with patch.object(json_body, "PIECE_BYTES", piece_bytes):
+    with patch.multiple(json_body, PIECE_BYTES=piece_bytes, _HAS_SIMDJSON=has_simdjson):
         assert outcome(*body) == whole
+
+
+@settings(max_examples=300)
+@given(st.lists(DIGITS | NUMBERS, min_size=1, max_size=9), st.sampled_from([",", " ,\n"]), READERS)
+def test_a_long_array_gives_the_very_bits_of_a_short_one(numbers, comma, has_simdjson):
+    def bits(repeats):
+        body = f'{{"y_pred": [1], "y_true": [{comma.join(numbers * repeats)}]}}'
+        return operations.EVALUATE.load(Document(body.encode()), NO_LIMITS).request.y_true.tobytes()
+
+    repeats = 2 * json_body.PIECE_BYTES // len(comma.join(numbers) + comma)
+    with patch.object(json_body, "_HAS_SIMDJSON", has_simdjson):
+        assert bits(repeats) == bits(1) * repeats
+
+
+@pytest.mark.parametrize("odd", [*ODD_VALUES, *ODD_SHAPES, *BROKEN, "1,,2"], ids=lambda odd: odd[:9])
+def test_a_long_array_meets_each_oddity_as_a_short_one_does(odd):
+    def refusal(padding):
+        return outcome(operations.EVALUATE, f'{{"y_pred": [1, 2, 3], "y_true": [1,{odd},{" " * padding}3]}}')
+
+    assert refusal(2 * json_body.PIECE_BYTES) == refusal(0)
 
 
 def test_long_arrays_are_cut_out_wherever_data_stands():

@@ -15,13 +15,16 @@ from regscore.api.negotiation import format_asked_for
 from regscore.api.problems import ServiceError, refuse, unavailable
 from regscore.api.telemetry import CALLER_LEFT, record_of
 from regscore.api.upload import CLOSE, Upload
-from regscore.core.errors import InputError
+from regscore.core.errors import InputError, why_not_installed
 from regscore.pipeline import operations
+from regscore.pipeline.documents import Document
 from regscore.pipeline.operations import Answer, Operation
 from regscore.pipeline.sources import Input
-from regscore.readers.isolation import DecoderKilledError
 from regscore.render.formats import TextFormat
+from regscore.schemas.declaration import Route
+from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.limits import Limits
+from regscore.schemas.requests import parse_request
 from regscore.settings import Settings
 
 # A small evaluation with these fields alone takes less time than handing it to a thread. All else goes to one.
@@ -55,7 +58,9 @@ class DataRequests:
             return refuse(request, error)
         except MemoryError:
             return refuse(request, unavailable("out_of_memory", "The service ran out of memory."))
-        except DecoderKilledError as error:
+        except ModuleNotFoundError as error:
+            return refuse(request, ServiceError(501, "not_installed", why_not_installed(error)))
+        except ChildProcessError as error:
             return refuse(request, unavailable("decoder_killed", str(error)))
         except asyncio.CancelledError:  # the time for a graceful shutdown ran out
             return refuse(request, unavailable("shutting_down", "The service stopped. Try again.", CLOSE))
@@ -68,9 +73,6 @@ class DataRequests:
             return await self._jobs.run(lambda: _json(envelope.unwrap(body, limits).outline(limits)), request.receive)
         text_format = format_asked_for(b",".join(value for name, value in request.headers.raw if name == b"accept"))
 
-        def load() -> Input:
-            return operation.load(envelope.unwrap(body, limits), limits)
-
         def respond(given: Input) -> Response:
             answer = operation.answer(given, limits)
             response = _encode(answer, text_format, limits)
@@ -78,18 +80,21 @@ class DataRequests:
             return response
 
         is_small = len(body) <= _MOST_QUICK_BYTES and envelope.is_plain_json
-        if not (is_small and operation is operations.EVALUATE and text_format is None):
-            return await self._jobs.run(lambda: respond(load()), request.receive)
-        given = load()
-        if _is_quick(given):
+        may_be_quick = is_small and operation is operations.EVALUATE and text_format is None
+        if may_be_quick and (given := _load_if_quick(body, limits)):
             return respond(given)
-        return await self._jobs.run(lambda: respond(given), request.receive)
+        return await self._jobs.run(
+            lambda: respond(operation.load(envelope.unwrap(body, limits), limits)), request.receive
+        )
 
 
-def _is_quick(given: Input) -> bool:
-    request = given.request
-    n_measures = len(request.metrics) + len(request.gates or ())
-    return vars(request).keys() <= _QUICK_FIELDS and n_measures <= _MOST_QUICK_MEASURES
+def _load_if_quick(body: bytes, limits: Limits) -> Input | None:
+    """A table is left to a thread too, since the first one loads the table libraries."""
+    fields = Document(body).as_request(limits)
+    if fields is None or (fields := without_empty_fields(fields, Route.evaluate)).keys() - _QUICK_FIELDS:
+        return None
+    request = parse_request(Route.evaluate, fields, limits)
+    return Input(request) if len(request.metrics) + len(request.gates or ()) <= _MOST_QUICK_MEASURES else None
 
 
 def _encode(answer: Answer, text_format: TextFormat | None, limits: Limits) -> Response:

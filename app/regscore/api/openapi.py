@@ -120,7 +120,7 @@ def _describe_replies(path: str, described: Schema) -> None:
     if OPERATIONS.get(path.removeprefix("/")) in (EVALUATE, COMPARE, MERGE):
         # JSON stays first, which is the one that generated clients take.
         content |= {each.media_type: {"schema": {"type": "string"}} for each in TEXT_FORMATS}
-    described["responses"] |= problem_responses(400, 401, 408, 413, 415, 422, 503)
+    described["responses"] |= problem_responses(400, 401, 408, 413, 415, 422, 501, 503)
 
 
 def _parameter(name: str, field: Field) -> Schema:

@@ -23,6 +23,7 @@ TITLES = {
     415: "Unknown media type",
     422: "Invalid data",
     500: "Internal error",
+    501: "Not installed",
     503: "Unavailable",
 }
 

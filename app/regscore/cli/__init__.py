@@ -9,7 +9,7 @@ import click
 
 from regscore.cli.commands import regscore
 from regscore.cli.flags import as_flag
-from regscore.core.errors import InputError
+from regscore.core.errors import InputError, why_not_installed
 from regscore.core.messages import escaped, quoted, spell
 
 BAD_INPUT = 2
@@ -37,6 +37,8 @@ def main() -> None:
         status = _refuse(spell(error.message + _advice(error), as_flag))
     except OSError as error:
         status = _refuse(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        status = _refuse(why_not_installed(error))
     except click.Abort:
         status = INTERRUPTED
     except Exception:  # Python's own status of 1 would pass for a failed gate

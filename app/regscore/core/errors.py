@@ -56,3 +56,10 @@ class CellError(InputError):
         self.args = (code, spell(problem), field, index, output)
         self.problem = problem
         self.output = output
+
+
+def why_not_installed(error: ModuleNotFoundError) -> str:
+    return (
+        f"This needs {error.name}, which the slim installation leaves out. Use the default image, or install "
+        "requirements/runtime.txt. Slim serves JSON requests with no ids or times, and draws no report."
+    )

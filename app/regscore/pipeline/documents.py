@@ -2,29 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from regscore.core.errors import InputError, UnknownFormatError
 from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
-from regscore.readers.formats.json_table import is_request, is_table
-from regscore.readers.join.tables import Reader, with_history, with_truth
 from regscore.readers.json_body import cut_out_summaries, read_json
-from regscore.readers.many_tables import passing_over_empty
-from regscore.readers.reading import outline_table, read_table
-from regscore.readers.requests import TableRequest
-from regscore.readers.tables.long_format import WideTable
-from regscore.readers.tables.read_job import OPENS_RECORDS, ReadJob
-from regscore.readers.tables.table import AnyTable
+from regscore.readers.json_shape import OPENS_RECORDS, is_request, is_table
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
 from regscore.schemas.empty_fields import without_empty_fields
-from regscore.schemas.fields import DATA_FIELDS, LONG_OPTIONS, Layout, Request
+from regscore.schemas.fields import DATA_FIELDS, Layout, Request
 from regscore.schemas.limits import Limits
 from regscore.schemas.replies import TableOutline
-from regscore.schemas.requests import parse_layout, parse_parameters, parse_request
+from regscore.schemas.requests import parse_parameters, parse_request
 
 
 @dataclass(frozen=True)
@@ -44,14 +36,9 @@ class Document:
                 route = route_of(fields)
                 return Input(parse_request(route, fields | self._options_over_json(route), limits))
 
-        asked = TableRequest.parse(route_of(self.parameters), self.parameters).with_options(self.attached)
-        if asked.route is Route.merge:
-            raise UnknownFormatError("unsupported_media_type", "Summaries are JSON, not a table.")
-        companions = {name: partial(each.read, limits=limits) for name, each in self.companions.items()}
-        return input_of_tables(asked, partial(self.read, limits=limits), companions, limits)
+        from regscore.pipeline import tables  # a JSON request must not wait for the table libraries, nor need them
 
-    def read(self, asked: TableRequest, limits: Limits) -> AnyTable:
-        return read_table(asked.job(self.content, self.table_format, limits))
+        return tables.load(self, route_of(self.parameters), limits)
 
     def as_request(self, limits: Limits) -> dict[str, Any] | None:
         """The fields of this JSON, or None if it is a table."""
@@ -76,8 +63,9 @@ class Document:
         if fields is not None and (not fields or is_request(fields)):
             detail = "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
             raise UnknownFormatError("unsupported_media_type", detail)
-        layout = parse_layout(self.parameters)
-        return outline_table(ReadJob(self.content, self.table_format or TableFormat.json, layout, {}, limits))
+        from regscore.pipeline import tables
+
+        return tables.outline(self, limits)
 
     def _options_over_json(self, route: Route) -> dict[str, Any]:
         for name in (*self.companions, *self.parameters):
@@ -93,26 +81,3 @@ def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:
         text = b'{"summaries": %b}' % text
     document = read_json(text, limits, in_pieces=False)
     return document if "summaries" in document else {"summaries": [document.get("summary", document)]}
-
-
-def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, Reader], limits: Limits) -> Input:
-    if "history" in companions and "history" not in Request.of(asked.route):
-        detail = f"{option('history')} does not apply here: the metrics that need it do not merge."
-        raise InputError("unknown_field", detail, "history")
-    read = partial(_read_or_no_rows, read)
-    others = {name: partial(_read_or_no_rows, reader) for name, reader in companions.items()}
-    table = with_truth(asked, read, others["truth"]) if "truth" in others else read(asked)
-    if not asked.choice.keys().isdisjoint(LONG_OPTIONS):
-        table = WideTable(table, asked.options.get("duplicates"), limits)
-    if "history" in others:
-        table = with_history(asked, table, others["history"])
-    return Input(asked.fill(table.fields, limits), table.notes, table.columns, table)
-
-
-def _read_or_no_rows(read: Reader, asked: TableRequest) -> AnyTable:
-    """A window of time may have no rows, and a rollout has none at first."""
-    if asked.route is not Route.summarize and not Request(**asked.options).may_be_empty:
-        return read(asked)
-    with passing_over_empty():
-        return read(asked)
-    return asked.no_rows()

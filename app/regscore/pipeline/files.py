@@ -13,9 +13,10 @@ import numpy as np
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, route
 from regscore.pipeline import streaming
-from regscore.pipeline.documents import Document, input_of_tables, read_summaries
+from regscore.pipeline.documents import Document, read_summaries
 from regscore.pipeline.folders import STANDARD_INPUT, find_files, read_unpacked
 from regscore.pipeline.sources import Input, RouteChoice
+from regscore.pipeline.tables import input_of_tables, reader_of
 from regscore.readers.join.tables import Reader
 from regscore.readers.many_tables import DataFile, all_files_empty, in_file, naming_file, read_tables, without_repeats
 from regscore.readers.reading import Part
@@ -112,7 +113,7 @@ def _reader(files: Sequence[DataFile]) -> Reader:
     path, table_format = files[0]
     with naming_file(path):
         document = Document(_content(path, table_format), table_format)
-    return naming_file(path)(partial(document.read, limits=NO_LIMITS))
+    return naming_file(path)(reader_of(document, NO_LIMITS))
 
 
 def _repeated_files(files: Sequence[DataFile]) -> list[Note]:

@@ -11,9 +11,9 @@ import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError
 from regscore.core.messages import option, shortened
-from regscore.pipeline.documents import input_of_tables
 from regscore.pipeline.python_labels import in_order
 from regscore.pipeline.sources import Input, RouteChoice
+from regscore.pipeline.tables import input_of_tables
 from regscore.readers.formats.typed_columns import as_records, as_series, columns_to_read, log_columns, typed_batches
 from regscore.readers.label_spellings import spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches

@@ -11,8 +11,9 @@ import secrets
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from itertools import chain
-from typing import Any
+from typing import Any, cast
 
 import jiter
 import numpy as np
@@ -26,6 +27,8 @@ from regscore.schemas.fields import LIST_OPTIONS
 from regscore.schemas.limits import Limits
 
 PIECE_BYTES = 2**16
+# It makes no Python floats, but it is not in the slim installation, and has no wheels from Python 3.14 on.
+_HAS_SIMDJSON = find_spec("simdjson") is not None
 _ALWAYS_AFFORDABLE_BYTES = 2**22
 _MOST_ROWS_IN_AN_ITEM = 10_000  # a sound item is one row; rows of rows are cut only to be refused sooner
 _DEEPEST_ARRAY = 5  # truth, models, a model, its quantiles, a level
@@ -138,7 +141,7 @@ def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, dict[str, 
             break  # the end of the text, or a string that never closes
         opening = _OPENS_VALUE.match(text, gap_start, at)
         close = text.rfind(b"]", gap_start, at)
-        closes_an_outer_array = text.find(b"}", max(gap_start, close - 1024), close) >= 0
+        closes_an_outer_array = text.find(b"}", gap_start, close) >= 0
         if opening and close > 0 and not closes_an_outer_array and _CLOSES_VALUE.match(text, close + 1):
             name = f"{marker}{len(arrays)}"
             arrays[name] = _ArrayText(text, opening.end(), close, limits)
@@ -159,15 +162,8 @@ class _ArrayText(LongArray):
 
     def number_pieces(self) -> Iterator[list[Any] | Floats]:
         for piece in self._texts():
-            try:
-                items = orjson.loads(piece)
-                # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f" in it.
-                packed = None if b"t" in piece or b"f" in piece else struct.Struct(f"{len(items)}d").pack(*items)
-            except orjson.JSONDecodeError:
-                items, packed = _decode(piece, self._limits), None  # orjson is quicker, but does not read NaN
-            except struct.error:
-                packed = None
-            yield items if packed is None else np.frombuffer(packed)
+            numbers = _plain_numbers(piece)
+            yield _decode(piece, self._limits) if numbers is None else numbers
 
     def _texts(self) -> Iterator[bytes]:
         """Each piece as an array of its own. Pieces end at a comma between two items."""
@@ -195,6 +191,22 @@ class _ArrayText(LongArray):
             if depth:
                 return stop
         return stop if comma < 0 else comma
+
+
+def _plain_numbers(piece: bytes) -> Floats | None:
+    """None unless the text is valid JSON, and a flat array of nothing but numbers."""
+    if piece.find(b"[", 1) >= 0:
+        return None
+    try:
+        if _HAS_SIMDJSON:
+            from simdjson import Array, Parser
+
+            return np.frombuffer(cast(Array, Parser().parse(piece)).as_buffer(of_type="d"))
+        # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f" in it.
+        items = orjson.loads(piece)
+        return None if b"t" in piece or b"f" in piece else np.frombuffer(struct.pack(f"{len(items)}d", *items))
+    except (ValueError, TypeError, RuntimeError, struct.error):
+        return None
 
 
 def _depth(text: bytes) -> int:

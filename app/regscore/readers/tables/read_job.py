@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import option
+from regscore.readers.json_shape import OPENS_RECORDS
 from regscore.readers.logs.paths import LogColumns
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.fields import Layout
@@ -26,7 +27,6 @@ _FORMATS_OF_OPTION = {
     "decimal": (*_DELIMITED, TableFormat.xlsx),
     "header": (*_DELIMITED, TableFormat.xlsx),
 }
-OPENS_RECORDS = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
 _SIGNATURES = {
     TableFormat.parquet: re.compile(rb"PAR1[\x00-\x08\x15]"),
     TableFormat.arrow: re.compile(rb"ARROW1\0\0|\xff\xff\xff\xff"),
