@@ -17,7 +17,7 @@ def codes_in(source):
     for call in (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)):
         if _MAKERS.fullmatch(ast.unparse(call.func)):
             for argument in call.args[:3]:
-                if ast.unparse(argument).endswith("code"):  # one that is passed on
+                if re.search(r"code('\])?$", ast.unparse(argument)):  # one that is passed on
                     break
                 if isinstance(argument, ast.Constant) and re.fullmatch("[a-z][a-z0-9_]+", str(argument.value)):
                     yield argument.value

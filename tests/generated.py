@@ -5,12 +5,15 @@ import re
 
 from regscore.api.app import build_app
 from regscore.api.client_document import client_document
+from regscore.schemas.declaration import Route
+from regscore.schemas.fields import JOBS, Layout, Request
 from regscore.service.catalog import describe_metrics
 from regscore.settings import Settings
 from tests.serving import ROOT
 
 OPENAPI, CLIENT_OPENAPI = ROOT / "openapi/openapi.json", ROOT / "openapi/client.json"
 METRICS_PAGE = ROOT / "docs/metrics.md"
+OPTIONS_PAGE = ROOT / "docs/options.md"
 
 
 def metrics_table():
@@ -28,12 +31,26 @@ def metrics_table():
     return "\n".join(lines) + "\n"
 
 
+def option_tables():
+    fields, lines = Request.declared | Layout.declared, []
+    for job, names in JOBS.items():
+        lines += [f"## {job}", "", "| Name | Meaning | Default | Not in |", "|---|---|---|---|"]
+        for field in (fields[name] for name in names.split()):
+            is_shown = isinstance(field.default, str | int) and "Default" not in field.meaning
+            default = f"`{str(field.default).lower()}`" if is_shown else ""
+            lacking = ", ".join(route for route in Route if route not in field.scope.routes)
+            lines.append(f"| `{field.name}` | {field.meaning} | {default} | {lacking} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
 def generated_files():
     document = build_app(Settings.model_construct()).openapi()
     page = METRICS_PAGE.read_text(encoding="utf-8")
     return {
         OPENAPI: json.dumps(document, indent=2, ensure_ascii=False) + "\n",
         CLIENT_OPENAPI: json.dumps(client_document(document), indent=2, ensure_ascii=False) + "\n",
+        OPTIONS_PAGE: OPTIONS_PAGE.read_text(encoding="utf-8").partition("## ")[0] + option_tables(),
         METRICS_PAGE: re.sub(r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page),
     }
 

@@ -69,6 +69,40 @@ def test_the_python_example_runs(capsys):
     assert capsys.readouterr().out.startswith("missing_value y_pred 2 ")
 
 
+def test_the_notebook_goes_from_a_frame_to_a_ranking_and_a_report():
+    notebook = NotebookClient(nbformat.read(ROOT / "examples/notebook.ipynb", as_version=4)).execute()
+    tables, ranking, report = (cell.outputs[-1]["data"]["text/html"] for cell in notebook.cells if cell.get("outputs"))
+    assert "Switch to &#39;linear" in tables
+    assert ranking.index("linear") < ranking.index("neighbours") < ranking.index("tree")
+    assert "Regression report" in report
+
+
+def test_each_of_the_six_jobs_runs(tmp_path):
+    rng = np.random.default_rng(0)
+    sold = rng.normal(50, 10, 200)
+    old, new = sold + rng.normal(0, [[3], [2]], (2, 200))
+    rows = pd.DataFrame({"actual": sold, "predicted": new, "shop": "a", "day": range(200), "model": ["champion", "canary"] * 100})
+    pd.DataFrame({"sold": sold, "old": old, "new": new}).to_csv(tmp_path / "week.csv", index=False)
+    for name, part in {"served": rows, "validation": rows, "history": rows[:150], "forecast": rows[150:]}.items():
+        part.to_csv(tmp_path / f"{name}.csv", index=False)
+    printed = shell(blocks("docs/jobs.md", "sh")[0], tmp_path)
+    for answer in ("best baseline", "Switch to 'new'", "the MAE of 'canary'", "than its reference", "Its MASE is"):
+        assert answer in printed
+
+
+def test_the_readmes_finding_is_that_of_boston_scaled_down(boston):
+    reply = regscore.evaluate(boston["y_true"], np.multiply(boston["y_pred"], 0.8), diagnose=True)
+    assert f"> {reply['diagnosis']['findings'][0]['message']}" in text_of("README.md")
+
+
+def test_the_docs_list_each_code_that_the_source_gives():
+    pages = "".join(text_of(f"docs/{name}.md") for name in ("codes", "api", "diagnosis", "metrics"))
+    assert all_codes() - set(re.findall(r"`(\w+)`", pages)) == set()
+    assert set(codes_in('raise InputError("new_code", "Why.", "y_true")')) == {"new_code"}
+    tables = re.findall(r"(?m)^(?:\| [^`|]+ )?\| (`.*?) \|", text_of("docs/codes.md"))
+    assert set(re.findall(r"`(\w+)`", "".join(tables))) - all_codes() == set()
+
+
 def test_the_docs_list_each_setting_with_its_default():
     listed = dict(re.findall(r"^\| `REGSCORE_(\w+)` \| (\S+) \|", text_of("docs/deployment.md"), re.MULTILINE))
     assert listed == {

@@ -111,11 +111,11 @@ class Request(Fields):
     multioutput: Multioutput = option(
         ROWS,
         "uniform_average",
-        "How outputs are averaged. `variance_weighted` applies to r2 and explained_variance.",
+        "How outputs are averaged. `variance_weighted` applies to r2 and explained_variance. `raw_values` changes nothing.",
         "METHOD",
     )
     output_weights: list[Annotated[float, Ge(0)]] | None = option(
-        ROWS, None, "A weight for each output in their average.", "NUMBER"
+        ROWS, None, "A weight for each output in their average. Not with `variance_weighted`.", "NUMBER"
     )
     output_names: list[Name] | None = option(ROWS, None, "A name for each output. Default: 0, 1, ….", "NAME")
     by: list[Name] | None = option(
@@ -160,7 +160,7 @@ class Request(Fields):
     confidence: float | None = option(
         ANY,
         None,
-        "The level of confidence intervals, such as 0.95, which a comparison assumes.",
+        "The level of confidence intervals, such as 0.95, which is assumed wherever they are needed.",
         "LEVEL",
         gt=0,
         lt=1,
@@ -168,7 +168,7 @@ class Request(Fields):
     sequential: bool = option(
         INTERVALS, False, "Give intervals that hold however often the growing data is sent again."
     )
-    resamples: int = option(INTERVALS, 1000, "The number of bootstrap resamples.", "N", ge=1, le=100_000)
+    resamples: int = option(INTERVALS, 1000, "The number of bootstrap resamples, up to 100,000.", "N", ge=1, le=100_000)
     seed: int = option(INTERVALS, 0, "The same seed gives the same intervals.", "N", ge=0, lt=2**64)
 
     gates: list[Name] | None = option(
