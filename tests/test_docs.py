@@ -4,10 +4,16 @@ import json
 import re
 import shutil
 
+import nbformat
+import numpy as np
+import pandas as pd
 import pytest
+from nbclient import NotebookClient
 from prometheus_client.parser import text_string_to_metric_families
 
+import regscore
 from regscore.settings import Settings
+from tests.codes import all_codes, codes_in
 from tests.examples.running import blocks, console_steps, run, shell, text_of
 from tests.serving import ROOT
 
@@ -81,7 +87,9 @@ def test_each_of_the_six_jobs_runs(tmp_path):
     rng = np.random.default_rng(0)
     sold = rng.normal(50, 10, 200)
     old, new = sold + rng.normal(0, [[3], [2]], (2, 200))
-    rows = pd.DataFrame({"actual": sold, "predicted": new, "shop": "a", "day": range(200), "model": ["champion", "canary"] * 100})
+    rows = pd.DataFrame(
+        {"actual": sold, "predicted": new, "shop": "a", "day": range(200), "model": ["champion", "canary"] * 100}
+    )
     pd.DataFrame({"sold": sold, "old": old, "new": new}).to_csv(tmp_path / "week.csv", index=False)
     for name, part in {"served": rows, "validation": rows, "history": rows[:150], "forecast": rows[150:]}.items():
         part.to_csv(tmp_path / f"{name}.csv", index=False)
@@ -96,7 +104,7 @@ def test_the_readmes_finding_is_that_of_boston_scaled_down(boston):
 
 
 def test_the_docs_list_each_code_that_the_source_gives():
-    pages = "".join(text_of(f"docs/{name}.md") for name in ("codes", "api", "diagnosis", "metrics"))
+    pages = "".join(text_of(f"docs/{name}.md") for name in ("codes", "api", "diagnosis"))
     assert all_codes() - set(re.findall(r"`(\w+)`", pages)) == set()
     assert set(codes_in('raise InputError("new_code", "Why.", "y_true")')) == {"new_code"}
     tables = re.findall(r"(?m)^(?:\| [^`|]+ )?\| (`.*?) \|", text_of("docs/codes.md"))

@@ -111,7 +111,7 @@ class Request(Fields):
     multioutput: Multioutput = option(
         ROWS,
         "uniform_average",
-        "How outputs are averaged. `variance_weighted` applies to r2 and explained_variance. `raw_values` changes nothing.",
+        "How outputs are averaged. `variance_weighted` is for r2 and explained_variance. `raw_values` changes nothing.",
         "METHOD",
     )
     output_weights: list[Annotated[float, Ge(0)]] | None = option(
