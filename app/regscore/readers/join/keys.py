@@ -145,11 +145,19 @@ def _hold_times(ids: list[pl.Series], time_format: str | None) -> bool:
     firsts = [each.drop_nulls().head(_FIRST_IDS).cast(pl.String) for each in ids]
     if not all(map(len, firsts)) or not any(each.str.contains(_MAY_BE_DATE).sum() > len(each) / 2 for each in firsts):
         return False
-    if ids[0].cast(pl.String).is_in(ids[1].cast(pl.String).implode()).all():
+    own, others = (each.cast(pl.String) for each in ids)
+    if _share_a_spelling(pl.concat([own, others])) or own.is_in(others.implode()).all():
         return False
     return all(
         column.n_unread <= len(column.texts) / 2 for column in (_TimeColumn(each, time_format) for each in firsts)
     )
+
+
+def _share_a_spelling(texts: pl.Series) -> bool:
+    """Then equal times have equal text, and the slow reading is spared. A typed midnight is spelled as its date."""
+    plain = " {}" if texts.str.ends_with(" 00:00:00").any() else "( {})?"
+    clocks = (spelling.format(r"\d\d:\d\d:\d\d") for spelling in (plain, " {}Z", "T{}", "T{}Z"))
+    return any(texts.str.contains(rf"^\d{{4}}-\d\d-\d\d{clock}$").all() for clock in clocks)
 
 
 def _check_zones(columns: list[_TimeColumn]) -> list[Note]:
