@@ -89,7 +89,7 @@ def test_all_is_what_needs_no_parameter_and_can_be_served(client):
 def test_the_catalog_describes_every_metric(client):
     entries = {entry["name"]: entry for entry in client.get("/catalog").json()["metrics"]}
     assert list(entries) == list(METRICS)
-    assert len(entries) == 47
+    assert len(entries) == 48
     assert all(entry["formula"] and entry["reading"] and entry["title"] for entry in entries.values())
     assert (entries["r2"]["best"], entries["r2"]["range"]) == ("highest", {"min": None, "max": 1})
     assert (entries["pinball"]["parameter"], entries["pinball"]["parameter_details"]["default"]) == ("q", 0.5)

@@ -8,8 +8,9 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from regscore.core.errors import InputError
-from regscore.pipeline.operations import REPORT, Answer, Operation
+from regscore.pipeline.operations import EVALUATE, REPORT, Answer, Operation
 from regscore.pipeline.sources import Objects
+from regscore.pipeline.two_arrays import reply_to_two_arrays
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, LIST_OPTIONS, MODEL_FIELDS, Layout, Request
 from regscore.schemas.limits import NO_LIMITS
@@ -39,7 +40,16 @@ def route_function(function: Callable[Arguments, Reply]) -> Callable[Arguments, 
     return checked
 
 
+def evaluation(arguments: Mapping[str, Any]) -> Any:
+    fields = _fields(EVALUATE, arguments)
+    return reply_to_two_arrays(fields, NO_LIMITS) or _run(EVALUATE, fields).reply()
+
+
 def answer(operation: Operation, arguments: Mapping[str, Any]) -> Answer:
+    return _run(operation, _fields(operation, arguments))
+
+
+def _fields(operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
     fields = {
         name: _plain(name, value)
         for name, value in arguments.items()
@@ -52,6 +62,10 @@ def answer(operation: Operation, arguments: Mapping[str, Any]) -> Answer:
         if name in fields:
             raise InputError("conflicting_options", "y_true is given twice. Put a frame first, or the values.", name)
         fields = {name: first, **fields}
+    return fields
+
+
+def _run(operation: Operation, fields: dict[str, Any]) -> Answer:
     if "data" in fields:
         from regscore.pipeline.frames import Frames  # the call with arrays must not wait for a table library
 

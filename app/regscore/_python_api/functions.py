@@ -5,10 +5,10 @@ from typing import Any, Literal, Protocol, cast
 
 from numpy.typing import ArrayLike
 
-from regscore._python_api.calls import answer, route_function
+from regscore._python_api.calls import answer, evaluation, route_function
 from regscore._python_api.notebooks import Report
 from regscore.pipeline import operations
-from regscore.schemas.fields import BASIC_METRICS, Multioutput
+from regscore.schemas.fields import BASIC_METRICS, DEFAULT_RESAMPLES, Multioutput
 from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation
 
 
@@ -62,7 +62,7 @@ def evaluate(
     reference: Summaries | None = None,
     confidence: float | None = None,
     sequential: bool = False,
-    resamples: int = 1000,
+    resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
     gates: Names = None,
     gate_on: Literal["value", "interval"] = "value",
@@ -80,7 +80,7 @@ def evaluate(
     >>> evaluate([3, -0.5, 2, 7], [2.5, 0, 2, 8], metrics=["mae"])
     {'n': 4, 'n_dropped': 0, 'metrics': {'mae': 0.5}}
     """
-    return cast(Evaluation, answer(operations.EVALUATE, locals()).reply())
+    return cast(Evaluation, evaluation(locals()))
 
 
 @route_function
@@ -124,7 +124,7 @@ def compare(
     paired: bool = False,
     confidence: float | None = None,
     sequential: bool = False,
-    resamples: int = 1000,
+    resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
     gates: Names = None,
     gate_on: Literal["value", "interval"] = "value",
@@ -185,7 +185,7 @@ def report(
     paired: bool = False,
     confidence: float | None = None,
     sequential: bool = False,
-    resamples: int = 1000,
+    resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
     gates: Names = None,
     gate_on: Literal["value", "interval"] = "value",
@@ -254,7 +254,7 @@ def merge(
     reference: Summaries | None = None,
     confidence: float | None = None,
     sequential: bool = False,
-    resamples: int = 1000,
+    resamples: int = DEFAULT_RESAMPLES,
     seed: int = 0,
     gates: Names = None,
     gate_on: Literal["value", "interval"] = "value",

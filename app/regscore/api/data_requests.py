@@ -20,6 +20,7 @@ from regscore.pipeline import operations
 from regscore.pipeline.documents import Document
 from regscore.pipeline.operations import Answer, Operation
 from regscore.pipeline.sources import Input
+from regscore.pipeline.two_arrays import reply_to_two_arrays
 from regscore.render.formats import TextFormat
 from regscore.schemas.declaration import Route
 from regscore.schemas.empty_fields import without_empty_fields
@@ -73,28 +74,32 @@ class DataRequests:
             return await self._jobs.run(lambda: _json(envelope.unwrap(body, limits).outline(limits)), request.receive)
         text_format = format_asked_for(b",".join(value for name, value in request.headers.raw if name == b"accept"))
 
-        def respond(given: Input) -> Response:
-            answer = operation.answer(given, limits)
+        is_small = len(body) <= _MOST_QUICK_BYTES and envelope.is_plain_json
+        may_be_quick = is_small and operation is operations.EVALUATE and text_format is None
+        if may_be_quick and (reply := _evaluate_if_quick(body, limits)):
+            record_of(request.scope).rows = reply["n"] + reply["n_dropped"]
+            return _json(reply, _NEGOTIATED_HEADERS)
+
+        def respond() -> Response:
+            answer = operation.run(envelope.unwrap(body, limits), limits)
             response = _encode(answer, text_format, limits)
             record_of(request.scope).rows = len(answer.given.request.data.get("y_true", ()))
             return response
 
-        is_small = len(body) <= _MOST_QUICK_BYTES and envelope.is_plain_json
-        may_be_quick = is_small and operation is operations.EVALUATE and text_format is None
-        if may_be_quick and (given := _load_if_quick(body, limits)):
-            return respond(given)
-        return await self._jobs.run(
-            lambda: respond(operation.load(envelope.unwrap(body, limits), limits)), request.receive
-        )
+        return await self._jobs.run(respond, request.receive)
 
 
-def _load_if_quick(body: bytes, limits: Limits) -> Input | None:
-    """A table is left to a thread too, since the first one loads the table libraries."""
+def _evaluate_if_quick(body: bytes, limits: Limits) -> Any:
+    """None for what goes to a thread. A table always does, since the first one loads the table libraries."""
     fields = Document(body).as_request(limits)
     if fields is None or (fields := without_empty_fields(fields, Route.evaluate)).keys() - _QUICK_FIELDS:
         return None
+    if reply := reply_to_two_arrays(fields, limits):
+        return reply
     request = parse_request(Route.evaluate, fields, limits)
-    return Input(request) if len(request.metrics) + len(request.gates or ()) <= _MOST_QUICK_MEASURES else None
+    if len(request.metrics) + len(request.gates or ()) > _MOST_QUICK_MEASURES:
+        return None
+    return operations.EVALUATE.answer(Input(request), limits).reply()
 
 
 def _encode(answer: Answer, text_format: TextFormat | None, limits: Limits) -> Response:

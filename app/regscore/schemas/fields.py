@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 BASIC_METRICS = ("mae", "mse", "rmse", "r2")
 DEFAULT_CONFIDENCE = 0.95
+DEFAULT_RESAMPLES = 1000
 
 Name = Annotated[str, Len(1, 200)]
 Multioutput = Literal["uniform_average", "variance_weighted", "raw_values"]
@@ -168,7 +169,9 @@ class Request(Fields):
     sequential: bool = option(
         INTERVALS, False, "Give intervals that hold however often the growing data is sent again."
     )
-    resamples: int = option(INTERVALS, 1000, "The number of bootstrap resamples, up to 100,000.", "N", ge=1, le=100_000)
+    resamples: int = option(
+        INTERVALS, DEFAULT_RESAMPLES, "The number of bootstrap resamples, up to 100,000.", "N", ge=1, le=100_000
+    )
     seed: int = option(INTERVALS, 0, "The same seed gives the same intervals.", "N", ge=0, lt=2**64)
 
     gates: list[Name] | None = option(

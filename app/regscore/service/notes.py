@@ -133,7 +133,7 @@ def answer_rates_in_words(result: Result, model: int) -> str:
 def _dominant_rows(result: Result) -> list[Note]:
     """Where one row holds most of the squared error, RMSE and R² say little about the others."""
     whole, rows, n_rows = result.whole, result.rows, int(result.whole.sizes[0])
-    usual_share = 0.5 if n_rows >= 200 else 0.9 if n_rows >= 20 else np.inf  # more than heavy tails often give
+    usual_share = usual_share_of_a_row(n_rows)
     if not whole.plan.reads_squares or (whole.own_sizes is None and whole.largest_share <= usual_share):
         return []
     if rows is None:
@@ -162,6 +162,11 @@ def _dominant_rows(result: Result) -> list[Note]:
         )
         notes.append(Note("dominant_row", f"{cause} {without}."))
     return notes
+
+
+def usual_share_of_a_row(n_rows: int) -> float:
+    """Of the squared error. It is more than heavy tails often give."""
+    return 0.5 if n_rows >= 200 else 0.9 if n_rows >= 20 else np.inf
 
 
 def _most(share: float) -> str:
