@@ -90,6 +90,12 @@ def test_a_period_meets_all_rows_and_a_new_group_meets_none():
     assert "not_in_reference" in note_codes(reply)
 
 
+def test_days_with_one_time_each_are_judged_by_their_rows():
+    reply = checked(WORSE, time=np.where(np.arange(2000) % 2, "2026-03-01", "2026-03-02"), by="time:day")
+    assert [each["verdict"] for each in reply["changes"] if each.get("by") != "region"] == ["worse"] * 3
+    assert "these_times_only" in note_codes(reply)
+
+
 def test_rows_and_merged_days_give_the_same_changes():
     frame = pd.DataFrame({"y_true": WORSE["y_true"], "y_pred": WORSE["y_pred"], **WORSE["groups"]})
     days = [regscore.summarize(data=frame[at::5], groups="region", metrics="mae", confidence=0.95) for at in range(5)]

@@ -104,4 +104,4 @@ def _are_models(predictions: Any, y_true: Any) -> bool:
     if _is_frame(predictions):
         return len(predictions.columns) > 1 and np.ndim(y_true) == 1
     names_several = isinstance(predictions, list | tuple) and len(predictions) > 1 and isinstance(predictions[0], str)
-    return isinstance(predictions, Mapping) or (names_several and isinstance(y_true, str))
+    return isinstance(predictions, Mapping) or (names_several and (isinstance(y_true, str) or _is_frame(y_true)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal, get_args
 
 from regscore.core.errors import InputError
-from regscore.render.rows import checks_of, scopes_of, score_rows
+from regscore.render.rows import SCORE_KEYS, Scope, ScoreColumn, checks_of, scopes_of, score_columns
 from regscore.schemas.replies import Scored
 
 Part = Literal["scores", "comparisons", "ranking", "changes", "gates", "segments"]
@@ -33,12 +33,20 @@ def check_is_scored(reply: object) -> None:
 def _entries(reply: Any, part: Part) -> list[Any]:
     all_rows = {"by": None, "key": None}
     if part == "scores":
-        return score_rows(reply)
+        scopes = scopes_of(reply)
+        columns = list(score_columns(scopes))
+        return [_score(column, scope, at) for at, scope in enumerate(scopes) for column in columns]
     if part == "comparisons":
         return [{"by": scope.by, "key": scope.key, **each} for scope in scopes_of(reply) for each in scope.comparisons]
     if part == "gates":
         return [{"model": model, **all_rows, **check} for model, check in checks_of(reply)]
     return [all_rows | each if part == "changes" else each for each in reply.get(part, ())]
+
+
+def _score(column: ScoreColumn, scope: Scope, at: int) -> dict[str, Any]:
+    low, high = (column.lows[at], column.highs[at]) if column.lows else (None, None)
+    place = (column.model, scope.by, scope.key, column.output, column.metric)
+    return dict(zip(SCORE_KEYS, (*place, column.values[at], low, high, scope.size_of(column.model)), strict=True))
 
 
 def _flattened(entry: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:

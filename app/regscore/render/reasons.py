@@ -79,7 +79,7 @@ def _against_the_reference(finding: Finding, result: Result) -> str:
     assert finding.groups is not None
     if not finding.changes:
         rows = counted(int(result.whole.sizes[0]), "row")
-        return f"The model cannot be set against its reference: on {rows}, no error has an interval."
+        return f"The model cannot be set against its reference: on {rows}, no metric that could decide has an interval."
     (scored, groups), change, margin = finding.groups, finding.changes[0], result.request.margin
     verdict = "worse" if finding.code == "degraded" else "not shown to be worse"
     by_margin = f" by more than {exact_percent(margin)}" if margin else ""

@@ -1,7 +1,7 @@
 """A reply's nested parts, as flat lists."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import orjson
 from typing_extensions import TypeIs
@@ -20,19 +20,8 @@ from regscore.schemas.replies import (
 )
 
 Numbers = Sequence[float | None]
+SCORE_KEYS = ("model", "by", "key", "output", "metric", "value", "low", "high", "n")
 NUMBER_BYTES = 20  # what a number usually takes, written in full
-
-
-class Row(TypedDict):
-    model: str | None  # None for an evaluation's one model
-    by: str | None  # this and the key are None for all rows together
-    key: str | None
-    output: str | None  # None for the only output, or the average of several
-    metric: str
-    value: float | None
-    low: float | None
-    high: float | None
-    n: int
 
 
 class Scope(NamedTuple):
@@ -58,26 +47,6 @@ class ScoreColumn(NamedTuple):
     values: Numbers
     lows: Numbers  # these two are empty where no scope has an interval
     highs: Numbers
-
-
-def score_rows(reply: Scored) -> list[Row]:
-    scopes = scopes_of(reply)
-    columns = list(score_columns(scopes))
-    return [
-        Row(
-            model=column.model,
-            by=scope.by,
-            key=scope.key,
-            output=column.output,
-            metric=column.metric,
-            value=column.values[at],
-            low=column.lows[at] if column.lows else None,
-            high=column.highs[at] if column.highs else None,
-            n=scope.size_of(column.model),
-        )
-        for at, scope in enumerate(scopes)
-        for column in columns
-    ]
 
 
 def score_columns(scopes: Sequence[Scope]) -> Iterator[ScoreColumn]:

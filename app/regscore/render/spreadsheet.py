@@ -4,7 +4,7 @@ import re
 from itertools import zip_longest
 
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.render.rows import NUMBER_BYTES, Row, scopes_of, score_columns, written
+from regscore.render.rows import NUMBER_BYTES, SCORE_KEYS, scopes_of, score_columns, written
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.replies import Scored
 
@@ -31,7 +31,7 @@ def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
             f"{model},{place},{score},{value},{low},{high},{n}"
             for place, n, value, low, high in zip_longest(places, sizes[column.model], *numbers, fillvalue="")
         ]
-    return "\r\n".join([",".join(Row.__annotations__), *lines, ""])
+    return "\r\n".join([",".join(SCORE_KEYS), *lines, ""])
 
 
 def _cell(label: str | None) -> str:

@@ -90,8 +90,8 @@ def _intervals(result: Result) -> Iterator[Note]:
         if scored.resampling and (groups := scored.resampling.at_given_times):
             where = scored.where(np.isin(range(len(scored.keys)), groups))
             message = (
-                f"For lack of times, the intervals{where} come from the series alone. They hold for these times: "
-                "at others, a shock to all series could turn a verdict."
+                f"For lack of times, the intervals{where} come from the series or rows alone. They hold for these "
+                "times: at others, a shock to them all could turn a verdict."
             )
             yield Note("these_times_only", message)
         small = (scored.uncertainty.sizes.units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))

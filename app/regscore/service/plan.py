@@ -106,8 +106,9 @@ class Plan:
 
 
 def method_of(request: Request) -> Method | None:
-    level = request.level
-    return None if level is None else Method(level, request.resamples, request.seed, request.sequential)
+    if (level := request.level) is None:
+        return None
+    return Method(level, request.resamples, request.seed, request.sequential, bool(request.reference))
 
 
 def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_report: bool = False) -> Plan:

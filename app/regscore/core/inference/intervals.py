@@ -77,6 +77,7 @@ class Method:
     resamples: int
     seed: int
     sequential: bool = False
+    is_about_these_times: bool = False  # as an alarm is, which asks what happened and not what will
 
     def tail(self, n_tests: int = 1) -> float:
         """The chance left on each side, split among the tests by Bonferroni's rule."""

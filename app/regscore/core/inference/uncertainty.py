@@ -55,18 +55,18 @@ def estimate_uncertainty(
     blocks, n_times = Units.time_blocks(dataset)
     found, drawn = resampling(blocks), Resampling("time_block", int(blocks.grouping.sizes[0]))
     is_short = (n_times < FEWEST_TIMES) | (found.sizes.units < FEWEST_UNITS)
+    enough = across.effective_count(dataset.scaled_weights) >= FEWEST_UNITS
     # Too few series to resample are taken as given: the interval is then for these series, at other times.
-    if across.of_row is not None and (enough := across.effective_count(dataset.scaled_weights) >= FEWEST_UNITS).any():
-        of_series = resampling(across)
-        if not is_short.all():
-            ways = found, of_series, resampling(across.crossed(blocks, rows))
-            found = _over_both(ways, enough, metric_set, scores, baseline)
-        drawn = Resampling(f"{unit}_and_time_block", min(drawn.n, n_across)) if enough[0] else drawn
-        # And so are too few times: it is then for these times, and other series.
-        if "series" in dataset.labels and (given := is_short & enough).any():
-            found.take_over(given, of_series)
-            drawn = Resampling(unit, n_across) if given[0] else drawn
-            drawn, is_short = drawn._replace(at_given_times=np.flatnonzero(given).tolist()), is_short & ~given
+    if across.of_row is not None and enough.any() and not is_short.all():
+        ways = found, resampling(across), resampling(across.crossed(blocks, rows))
+        found = _over_both(ways, enough, metric_set, scores, baseline)
+    if across.of_row is not None and enough[0]:
+        drawn = Resampling(f"{unit}_and_time_block", min(drawn.n, n_across))
+    # And so are too few times: it is then for these times, and other series.
+    if ("series" in dataset.labels or method.is_about_these_times) and (given := is_short & enough).any():
+        found.take_over(given, resampling(across))
+        drawn = Resampling(unit, n_across) if given[0] else drawn
+        drawn, is_short = drawn._replace(at_given_times=np.flatnonzero(given).tolist()), is_short & ~given
     for intervals in filter(None, (found.of_scores, found.of_differences)):
         intervals.withhold(
             is_short & ~np.isin(intervals.withheld, (Withheld.NO_VALUE, Withheld.EXTREME)), Withheld.FEW_TIMES

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regscore.render.changes import changes_of, period_of
-from regscore.render.html.axis import Axis, evenly_spaced
+from regscore.render.html.axis import Axis
 from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
 from regscore.render.html.plots import Plot
 from regscore.render.rows import estimate_of
@@ -16,7 +16,7 @@ from regscore.schemas.replies import Change
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_PERIODS, _MOST_TICKS = 400, 6
+_MOST_PERIODS, _MOST_TICKS = 400, 8
 _SIZE = (10, 3)  # in inches
 
 
@@ -43,7 +43,7 @@ def _plot(board: Scoreboard, periods: Sequence[Change]) -> Plot:
         axes.fill_between(places, low, high, color=BLUE, alpha=0.2, linewidth=0)
         axes.plot(places, value, ".-", color=BLUE, linewidth=1.1)
         axes.plot(places[is_worse], value[is_worse], "o", color=ORANGE)
-        ticks = evenly_spaced(len(periods), _MOST_TICKS)
+        ticks = places[:: len(periods) // _MOST_TICKS + 1]
         axes.set_xticks(ticks, [periods[at]["key"] for at in ticks])
         axes.set(ylim=axis.limits, ylabel=axis.title(title))
 

@@ -16,7 +16,7 @@ _FOLDS = 5
 _RISK = 0.002
 # A correction is worth making for a clear gain, or for a slight one where it also moves the total by much.
 _CLEAR_GAIN, _SLIGHT_GAIN, _LARGE_FACTOR = 0.04, 0.005, 1.1
-_ENOUGH_OF_THE_GAIN = 0.75  # for a factor or an offset to be advised in place of a line
+_LEAD_OF_A_LINE = 0.02  # by which it must beat a factor and an offset, which are plainer
 
 # The metrics that reward predicting the mean. Most others reward the median.
 _OF_THE_MEAN = {"mse", "rmse", "rmsse", "wrmsse", "r2", "adjusted_r2", "nrmse_mean", "nrmse_range", "nrmse_std"}
@@ -59,7 +59,7 @@ def miscalibrated(evidence: Evidence) -> Correction | None:
     gains = {fit: gain for fit, gain in gains.items() if gain > _SLIGHT_GAIN}
     if not gains:
         return None
-    fit = max(gains, key=lambda each: gains[each] * (_ENOUGH_OF_THE_GAIN if each is _fit_line else 1))
+    fit = max(gains, key=lambda each: (gains[each] - 1) * (1 + _LEAD_OF_A_LINE * (each is _fit_line)))
     moves_the_total = abs(np.log(_fit_factor(sample, of_mean).slope)) > np.log(_LARGE_FACTOR)
     # It is sure if the truth lies on the side that the correction moves to.
     misses = sample.y - sample.p if of_mean else np.sign(sample.y - sample.p)
@@ -103,14 +103,14 @@ def _held_out(evidence: Evidence, folds: Integers, of_mean: bool) -> dict[Fit, F
 
 
 def _fit_factor(evidence: Evidence, of_mean: bool) -> Line:
-    """Only amounts can be too low by a percentage."""
+    """Only amounts can be too low by a percentage. A factor within 1% of 1 is better told as an offset."""
     if evidence.y.min() < 0:
         return Line(np.nan, 0)
     if of_mean:
         factor = np.divide(evidence.mean(evidence.y), evidence.mean(evidence.p))
     else:
         factor = evidence.median(np.where(evidence.p > 0, evidence.y / evidence.p, 1))
-    return Line(float(factor) if factor > 0 else np.nan, 0)
+    return Line(float(factor) if abs(np.log(factor)) > 0.01 else np.nan, 0)
 
 
 def _fit_offset(evidence: Evidence, of_mean: bool, slope: float = 1) -> Line:
@@ -133,15 +133,15 @@ def _rounded(line: Line, evidence: Evidence) -> Line:
 
 def _remedy(line: Line) -> str:
     slope, size = written_in_full(line.slope), written_in_full(abs(line.intercept))
-    if not line.intercept and line.slope:
+    if not line.intercept and line.slope > 0:
         fault = f"{percent(abs(1 / line.slope - 1))} too {'low' if line.slope > 1 else 'high'}"
         return f"The predictions are {fault}. Multiplying them by {slope}"
     if line.slope == 1:
         fault, verb = ("low", "Adding") if line.intercept > 0 else ("high", "Subtracting")
         return f"The predictions are too {fault}. {verb} {size}"
     fault = "spread too little" if line.slope > 1 else "spread too much" if line.slope >= 0 else "run against the truth"
-    step = "adding" if line.intercept > 0 else "subtracting"
-    return f"The predictions {fault}. Multiplying them by {slope} and {step} {size}"
+    step = f" and {'adding' if line.intercept > 0 else 'subtracting'} {size}" if line.intercept else ""
+    return f"The predictions {fault}. Multiplying them by {slope}{step}"
 
 
 def _gain(evidence: Evidence, judge: Measure, line: Line) -> str:

@@ -20,7 +20,7 @@ from regscore.core.statistics.terms import TRUTH
 MAE, RMSE = Measure(mae), Measure(rmse)
 
 _MOST_SAMPLED_ROWS = 30_000  # enough to be sure of any fault that is worth mending
-_BOOTSTRAP = Method(confidence=0.9, resamples=200, seed=0)  # only its standard error is used
+_BOOTSTRAP = Method(confidence=0.9, resamples=200, seed=0, is_about_these_times=True)  # for its standard error alone
 
 
 @dataclass(frozen=True)
