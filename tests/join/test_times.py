@@ -13,7 +13,7 @@ from regscore.core.data.slicing import PERIODS
 from regscore.core.data.times import period_key, time_key
 from regscore.core.errors import InputError
 from regscore.readers.times import read_times
-from regscore.schemas.cells import time_cells
+from regscore.schemas.arrays import time_cells
 
 MOMENTS = [datetime(2026, 1, 31, 15, 4, 5, tzinfo=UTC), datetime(2025, 9, 2, 0, 30, tzinfo=UTC)]
 DAYS = [moment.replace(hour=0, minute=0, second=0) for moment in MOMENTS]

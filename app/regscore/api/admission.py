@@ -45,23 +45,17 @@ class BodyBudget:
         self._patience = settings.queue_timeout
         self._released = asyncio.Event()
 
-    def _try_charge(self, size: int, rest: int) -> bool:
-        """Take `size` bytes, if all the `rest` that they belong to would fit."""
-        if rest > self._free:
-            return False
-        self._free -= size
-        return True
-
     async def charge(self, size: int, rest: int) -> None:
-        if self._try_charge(size, rest):
-            return
-        try:
-            async with asyncio.timeout(self._patience):
-                while not self._try_charge(size, rest):
-                    self._released.clear()
-                    await self._released.wait()
-        except TimeoutError:
-            raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
+        """Take `size` bytes, once all the `rest` that they belong to would fit."""
+        if rest > self._free:
+            try:
+                async with asyncio.timeout(self._patience):
+                    while rest > self._free:
+                        self._released.clear()
+                        await self._released.wait()
+            except TimeoutError:
+                raise _busy("REGSCORE_MAX_INFLIGHT_BYTES") from None
+        self._free -= size
 
     def release(self, size: int) -> None:
         self._free += size
@@ -75,20 +69,17 @@ class ReplyBudget:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self._most, self._held = settings.max_inflight_bytes // 2, 0
+        self._most, self.held = settings.max_inflight_bytes // 2, 0
 
     def hold(self, response: Response) -> Response:
         """The response, charged until it has been sent."""
         size = len(response.body)
         if size <= FREE_BYTES:
             return response
-        if self._held and self._held + size > self._most:
+        if self.held and self.held + size > self._most:
             raise _busy("REGSCORE_MAX_INFLIGHT_BYTES")
-        self._held += size
+        self.held += size
         return _HeldResponse(response, self)
-
-    def release(self, size: int) -> None:
-        self._held -= size
 
 
 class _HeldResponse(Response):
@@ -106,7 +97,7 @@ class _HeldResponse(Response):
                 await asyncio.sleep(0)  # to learn of a lost connection before the next write
             await send({"type": "http.response.body", "body": b""})
         finally:
-            self._budget.release(len(self.body))
+            self._budget.held -= len(self.body)
 
 
 class Job(Generic[Result]):

@@ -1,6 +1,8 @@
 """What every POST route does: check the key, admit and read the body, do the work, and encode the reply."""
 
 import asyncio
+import hashlib
+import hmac
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +12,6 @@ from starlette.responses import HTMLResponse, Response
 
 from regscore.api.admission import BodyBudget, JobRunner, ReplyBudget
 from regscore.api.envelope import Envelope
-from regscore.api.keys import Keys
 from regscore.api.negotiation import format_asked_for
 from regscore.api.problems import ServiceError, refuse, unavailable
 from regscore.api.telemetry import CALLER_LEFT, record_of
@@ -21,9 +22,9 @@ from regscore.pipeline.documents import Document
 from regscore.pipeline.operations import Answer, Operation
 from regscore.pipeline.sources import Input
 from regscore.pipeline.two_arrays import reply_to_two_arrays
+from regscore.readers.json_shape import without_empty_fields
 from regscore.render.formats import TextFormat
 from regscore.schemas.declaration import Route
-from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.limits import Limits
 from regscore.schemas.requests import parse_request
 from regscore.settings import Settings
@@ -41,7 +42,7 @@ class DataRequests:
     """One for each app, so that all its routes share the budgets."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings, self._keys = settings, Keys(settings)
+        self._settings = settings
         self._bodies, self._replies, self._jobs = BodyBudget(settings), ReplyBudget(settings), JobRunner(settings)
 
     async def answer(self, request: Request, operation: Operation | None) -> Response:
@@ -49,7 +50,7 @@ class DataRequests:
         headers = dict(request.scope["headers"])
         upload = Upload(request.receive, int(headers.get(b"content-length", 0)), self._bodies, self._settings)
         try:
-            self._keys.check(headers)
+            _check_key(headers, self._settings)
             envelope = Envelope.parse(headers, request.scope["query_string"])
             response = await self._work(request, operation, envelope, await upload.read())
             return self._replies.hold(response)
@@ -87,6 +88,23 @@ class DataRequests:
             return response
 
         return await self._jobs.run(respond, request.receive)
+
+
+def _check_key(headers: Mapping[bytes, bytes], settings: Settings) -> None:
+    """Either header will do, since a gateway may fill the other with a token of its own."""
+    if settings.api_key is None:
+        return
+    scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
+    offers = [headers.get(b"x-api-key", b""), token if scheme.lower() == b"bearer" else b""]
+    keys = [key.get_secret_value().encode() for key in (settings.api_key, settings.previous_api_key) if key]
+    if not any(hmac.compare_digest(_digest(offer), _digest(key)) for offer in offers for key in keys):
+        detail = "This service needs its API key. Send it as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."
+        raise ServiceError(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+
+
+def _digest(key: bytes) -> bytes:
+    """Digests have one length, so the time that a comparison takes tells nothing of the key's length either."""
+    return hashlib.sha256(key.strip()).digest()
 
 
 def _evaluate_if_quick(body: bytes, limits: Limits) -> Any:

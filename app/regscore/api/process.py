@@ -14,7 +14,7 @@ from fastapi import FastAPI
 
 from regscore.api.app import build_app
 from regscore.api.logs import write_promptly
-from regscore.api.pace import STEP_SECONDS
+from regscore.api.protocol import STEP_SECONDS
 from regscore.settings import load_settings
 
 # The event loop waits up to this long for a job's thread each time that it needs the interpreter. The default is 5 ms.

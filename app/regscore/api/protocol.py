@@ -1,11 +1,22 @@
-"""uvicorn's httptools protocol, with what it lacks: a declined upgrade, a cap on headers, and telling of a lost caller.
+"""uvicorn's httptools protocol, with what it lacks: a declined upgrade, a cap on headers, and a least pace.
 
-This file and pace.py use uvicorn's internals, which is why pyproject.toml gives uvicorn and httptools upper bounds.
+A caller has REGSCORE_BODY_TIMEOUT for each step: a request's headers, or STEP_BYTES of its body or its reply. `Upload`
+times the body, since that can still be refused in words. ASGI shows neither unfinished headers nor a way to hang up.
+
+This file alone uses uvicorn's internals, which is why pyproject.toml gives uvicorn and httptools upper bounds.
 """
+
+import asyncio
+import math
+import time
 
 import httptools
 from uvicorn._types import ASGI3Application
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
+
+from regscore.api.telemetry import record_of
+
+STEP_SECONDS = "regscore.step_seconds"  # a key of the app's lifespan state
 
 _MOST_HEADER_BYTES = 2**16
 _LONG_HEADERS = "The URL and the headers are longer than 64 KiB. Shorten them."
@@ -14,7 +25,20 @@ _INVALID_URL = "The URL is not valid. Percent-encode its spaces and all that is 
 
 class HttpProtocol(HttpToolsProtocol):
     _header_bytes = 0  # received since the last headers ended, or the last piece of a body
-    running: RequestResponseCycle | None = None  # the request that was started last
+    _headers_have_begun = False
+    _running: RequestResponseCycle | None = None  # with pipelining, uvicorn's `cycle` may be a later request
+    _timer: asyncio.TimerHandle | None = None
+    _deadline = _rings_at = math.inf
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._restart_clock()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.cycle = self._running or self.cycle  # the one that uvicorn tells
+        super().connection_lost(exc)
+        if self._timer is not None:
+            self._timer.cancel()
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
@@ -48,8 +72,13 @@ class HttpProtocol(HttpToolsProtocol):
             return b"\r\n".join([*lines, b"", data[offer.args[0] :]])
         return b""
 
+    def on_message_begin(self) -> None:
+        super().on_message_begin()
+        self._headers_have_begun = True
+        self._restart_clock()
+
     def on_headers_complete(self) -> None:
-        self._header_bytes = 0
+        self._header_bytes, self._headers_have_begun = 0, False
         if not self.parser.should_upgrade():
             super().on_headers_complete()
 
@@ -62,10 +91,44 @@ class HttpProtocol(HttpToolsProtocol):
             super().on_message_complete()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: ASGI3Application) -> None:
-        self.running = cycle
+        self._running = cycle
         super()._start_asgi_task(cycle, app)
+        self._restart_clock()
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        # uvicorn tells the request that was parsed last. With pipelining, an earlier one is at work.
-        self.cycle = self.running or self.cycle
-        super().connection_lost(exc)
+    def on_response_complete(self) -> None:
+        self._running = None
+        super().on_response_complete()
+        self._restart_clock()
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._restart_clock()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._restart_clock()
+
+    def _restart_clock(self) -> None:
+        """Called as the connection starts to wait for something else."""
+        if self.flow.write_paused or (self._headers_have_begun and not self._running):
+            self._deadline = time.monotonic() + self.app_state[STEP_SECONDS]
+        else:
+            self._deadline = math.inf if self._running else time.monotonic() + self.timeout_keep_alive
+        self._set_timer()
+
+    def _set_timer(self) -> None:
+        """A timer for each change would slow small requests down, so one that rings too early is left to ring."""
+        if self._deadline < self._rings_at:
+            if self._timer is not None:
+                self._timer.cancel()
+            self._rings_at = self._deadline
+            self._timer = self.loop.call_later(self._deadline - time.monotonic(), self._ring)
+
+    def _ring(self) -> None:
+        self._rings_at = math.inf
+        if self._deadline > time.monotonic():
+            self._set_timer()
+            return
+        if self._running:
+            record_of(self._running.scope).code = "stalled_reply"
+        self.transport.abort()  # `close` would wait for the caller to read what is buffered

@@ -24,33 +24,33 @@ PAGES = Path(__file__).parent / "pages"
 router = APIRouter(generate_unique_id_function=lambda route: route.name)
 
 
-def _data_requests(request: Request) -> DataRequests:
+async def _answer(request: Request, operation: operations.Operation | None) -> Response:
     data_requests: DataRequests = request.app.state.data_requests
-    return data_requests
+    return await data_requests.answer(request, operation)
 
 
 @router.post("/evaluate", tags=["scoring"], summary="Score a model", response_model=Evaluation)
 async def evaluate(request: Request) -> Response:
     """MAE, MSE, RMSE and R², or any metrics of `/catalog`; by group, with intervals and gates if asked."""
-    return await _data_requests(request).answer(request, operations.EVALUATE)
+    return await _answer(request, operations.EVALUATE)
 
 
 @router.post("/compare", tags=["scoring"], summary="Compare models", response_model=Comparison)
 async def compare(request: Request) -> Response:
     """Scores models on the same rows, or variants each on their own, and judges each against the baseline."""
-    return await _data_requests(request).answer(request, operations.COMPARE)
+    return await _answer(request, operations.COMPARE)
 
 
 @router.post("/report", tags=["scoring"], summary="Draw a report", response_class=HTMLResponse)
 async def report(request: Request) -> Response:
     """Takes what `/evaluate` or `/compare` takes, and gives one self-contained HTML page with plots."""
-    return await _data_requests(request).answer(request, operations.REPORT)
+    return await _answer(request, operations.REPORT)
 
 
 @router.post("/summarize", tags=["scoring"], summary="Summarize a shard", response_model=dict[str, Any])
 async def summarize(request: Request) -> Response:
     """Reduces rows to a small summary that `/merge` can pool with others."""
-    return await _data_requests(request).answer(request, operations.SUMMARIZE)
+    return await _answer(request, operations.SUMMARIZE)
 
 
 @router.post("/merge", tags=["scoring"], summary="Pool summaries", response_model=MergedEvaluation)
@@ -59,13 +59,13 @@ async def merge(request: Request) -> Response:
 
     Summaries of `models` give the reply of `/compare`, with `metrics` left empty.
     """
-    return await _data_requests(request).answer(request, operations.MERGE)
+    return await _answer(request, operations.MERGE)
 
 
 @router.post("/columns", tags=["scoring"], summary="List a table's columns", response_model=TableOutline)
 async def columns(request: Request) -> Response:
     """For a caller who has yet to choose among them."""
-    return await _data_requests(request).answer(request, operation=None)
+    return await _answer(request, operation=None)
 
 
 @router.get("/catalog", tags=["scoring"], summary="List the metrics")

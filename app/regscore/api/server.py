@@ -39,7 +39,7 @@ def serve(**flags: Any) -> None:
             host="" if settings.host == "::" and settings.workers == 1 else settings.host,
             port=settings.port,
             workers=settings.workers,
-            http="regscore.api.pace:PacedProtocol",
+            http="regscore.api.protocol:HttpProtocol",
             ws="none",
             access_log=False,
             log_config=_log_config(),

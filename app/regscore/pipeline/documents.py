@@ -9,10 +9,9 @@ from regscore.core.errors import InputError, UnknownFormatError
 from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.json_body import cut_out_summaries, read_json
-from regscore.readers.json_shape import OPENS_RECORDS, is_request, is_table
+from regscore.readers.json_shape import OPENS_RECORDS, is_request, is_table, without_empty_fields
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
-from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.fields import DATA_FIELDS, Layout, Request
 from regscore.schemas.limits import Limits
 from regscore.schemas.replies import TableOutline

@@ -18,7 +18,7 @@ from regscore.core.messages import option, quoted
 from regscore.readers.date_spellings import ORDERS, pattern_of, readings_of, seconds_of
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_spellings import MISSING_WORDS
-from regscore.schemas.cells import Cells
+from regscore.schemas.arrays import Cells
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, Request
 

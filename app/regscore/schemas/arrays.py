@@ -1,8 +1,9 @@
-"""A request's numbers and labels, validated straight into numpy up to the first fault."""
+"""A request's numbers, labels, ids and times, validated straight into arrays up to the first fault."""
 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from datetime import date
 from decimal import Decimal
 from itertools import chain
 from numbers import Real
@@ -21,6 +22,9 @@ PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
 _ROW_TYPES = (list, tuple, np.ndarray)
 # Spellings that differ only in spaces or accents share a group, so a few of them may count as one.
 _SPELLINGS_OF_A_GROUP = 4
+
+# Ids and times stay as they were sent until a table library reads them: a list, a numpy array or a polars column.
+Cells = Any
 
 
 class LongArray(ABC):
@@ -217,3 +221,34 @@ def described(value: Any) -> str:
     if isinstance(value, (*_ROW_TYPES, LongArray)):
         return "an array"
     return "null" if value is None else "an object"
+
+
+def id_cells(value: Any, field: str) -> Cells:
+    cells = _cells(value, field, "labels (strings or integers)", kinds="iu")
+    if isinstance(cells, list) and not PLAIN_LABEL_TYPES.issuperset(map(type, cells)):
+        return [as_label(item, field, index) for index, item in enumerate(cells)]
+    return cells
+
+
+def time_cells(value: Any, field: str) -> Cells:
+    cells = _cells(value, field, "times", kinds="iufM")
+    if not isinstance(cells, list) or {str, int, float, type(None)}.issuperset(map(type, cells)):
+        return cells
+    return [_time(item, field, index) for index, item in enumerate(cells)]
+
+
+def _cells(value: Any, field: str, noun: str, kinds: str) -> Cells:
+    if is_polars_column(value):
+        return value
+    if isinstance(value, LongArray):
+        return list(chain.from_iterable(value.pieces()))
+    items = items_of(value, field, noun, allow_dates="M" in kinds)
+    return items if isinstance(items, list) or (items.dtype.kind in kinds and items.ndim == 1) else items.tolist()
+
+
+def _time(item: Any, field: str, index: int) -> str | float | None:
+    if isinstance(item, date | np.datetime64):
+        return None if item != item else str(item)  # NaT is the one time that differs from itself
+    if item is None or (isinstance(item, str | int | float | np.number) and not isinstance(item, bool)):
+        return item.item() if isinstance(item, np.generic) else item
+    raise CellError("invalid_time", f"is {described(item)}. Send a number, or a date such as 2026-01-31.", field, index)

@@ -13,8 +13,7 @@ from regscore.core.data.labels import BARE_GROUP_NAME
 from regscore.core.errors import InputError
 from regscore.core.messages import counted, quoted, shortened, suggestion
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.schemas.arrays import read_labels, read_numbers
-from regscore.schemas.cells import id_cells, time_cells
+from regscore.schemas.arrays import id_cells, read_labels, read_numbers, time_cells
 from regscore.schemas.declaration import Field, Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request
 from regscore.schemas.limits import Limits

@@ -12,7 +12,7 @@ from regscore.core.errors import InputError
 from regscore.core.inference.gates import from_percent
 from regscore.core.messages import option, quoted
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.schemas.cells import time_cells
+from regscore.schemas.arrays import time_cells
 from regscore.schemas.declaration import Field, Route
 from regscore.schemas.fields import (
     DATA_FIELDS,

@@ -11,7 +11,7 @@ from regscore.core.messages import Note, quoted
 from regscore.readers.date_spellings import ORDERS, readings_of
 from regscore.readers.label_spellings import spell_cells
 from regscore.readers.times import read_times
-from regscore.schemas.cells import Cells
+from regscore.schemas.arrays import Cells
 
 _FIRST_IDS = 100
 _MAY_BE_DATE = r"(?:^|\D)(?:19|20)\d\d\D|\D(?:19|20)\d\d$|^\d\d?\W+\w+\W+\d\d\b"
