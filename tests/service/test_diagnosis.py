@@ -65,7 +65,7 @@ def test_weights_count_as_repeated_rows():
         (P * 0.8, lambda p, _percent, factor: p * factor),
         (P + 60, lambda p, offset: p - offset),
         (P * 1.7 - 120, lambda p, slope, intercept: p * slope + intercept),
-        (-P, lambda p, factor: p * factor),
+        (-P, lambda p, slope, intercept: p * slope - intercept),
         (np.log(P), np.exp),
         (np.log10(P), lambda p, base: base**p),
     ],

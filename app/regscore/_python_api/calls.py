@@ -2,22 +2,19 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar, get_args
 
 import numpy as np
 
 from regscore.core.errors import InputError
-from regscore.pipeline.operations import EVALUATE, REPORT, Answer, Operation
+from regscore.pipeline.operations import EVALUATE, MERGE, REPORT, Answer, Operation
 from regscore.pipeline.sources import Objects
 from regscore.pipeline.two_arrays import reply_to_two_arrays
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, LIST_OPTIONS, MODEL_FIELDS, Layout, Request
 from regscore.schemas.limits import NO_LIMITS
-from regscore.schemas.requests import refuse_misplaced
 
-Arguments = ParamSpec("Arguments")
-Reply = TypeVar("Reply")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 _MEANINGS = {name: each.meaning for name, each in (Request.declared | Layout.declared).items()} | {
     "y_true_or_data": "The true values, or a frame that stands for `data`.",
@@ -26,38 +23,34 @@ _MEANINGS = {name: each.meaning for name, each in (Request.declared | Layout.dec
 _NAMED_COLUMNS = (Kind.features, Kind.label_lists, Kind.models, Kind.quantiles, Kind.table)
 
 
-def route_function(function: Callable[Arguments, Reply]) -> Callable[Arguments, Reply]:
-    """Describes each keyword in the docstring, and refuses an unknown one as the route would."""
-    known = inspect.signature(function).parameters
-    keywords = "".join(f"\n    {name}: {_MEANINGS[name]}" for name in known)
-    function.__doc__ = f"{inspect.getdoc(function)}\n\nArgs:{keywords}"
+def with_keywords_spelled_out(function: Function) -> Function:
+    """Type checkers and editors read the type of `**options`. This shows its keywords to `help` and to notebooks."""
+    signature = inspect.signature(function)
+    *parameters, options = signature.parameters.values()
+    for name, annotation in get_args(options.annotation)[0].__annotations__.items():
+        default = getattr(Request, name, None)
+        parameters.append(inspect.Parameter(name, options.KEYWORD_ONLY, default=default, annotation=annotation))
+    meanings = "".join(f"\n    {each.name}: {_MEANINGS[each.name]}" for each in parameters)
+    function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    function.__doc__ = f"{inspect.getdoc(function)}\n\nArgs:{meanings}"
+    return function
 
-    @wraps(function)
-    def checked(*arguments: Arguments.args, **given: Arguments.kwargs) -> Reply:
-        refuse_misplaced(given, known)
-        return function(*arguments, **given)
 
-    return checked
-
-
-def evaluation(arguments: Mapping[str, Any]) -> Any:
-    fields = _fields(EVALUATE, arguments)
+def evaluation(first: Any, keywords: Mapping[str, Any]) -> Any:
+    fields = _fields(EVALUATE, first, keywords)
     return reply_to_two_arrays(fields, NO_LIMITS) or _run(EVALUATE, fields).reply()
 
 
-def answer(operation: Operation, arguments: Mapping[str, Any]) -> Answer:
-    return _run(operation, _fields(operation, arguments))
+def answer(operation: Operation, first: Any, keywords: Mapping[str, Any]) -> Answer:
+    return _run(operation, _fields(operation, first, keywords))
 
 
-def _fields(operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    fields = {
-        name: _plain(name, value)
-        for name, value in arguments.items()
-        if value is not None and value is not getattr(Request, name, None)
-    }
-    if operation is REPORT and _are_models(fields.get("y_pred"), fields.get("y_true", fields.get("y_true_or_data"))):
+def _fields(operation: Operation, first: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """`first` is the argument that is either the true values or a frame."""
+    fields = {name: _plain(name, value) for name, value in keywords.items() if value is not None}
+    if operation is REPORT and _are_models(fields.get("y_pred"), fields.get("y_true", first)):
         fields["models"] = fields.pop("y_pred")
-    if (first := fields.pop("y_true_or_data", None)) is not None:
+    if first is not None:
         name = "data" if _is_frame(first) and "data" not in fields and _name_columns(fields) else "y_true"
         if name in fields:
             raise InputError("conflicting_options", "y_true is given twice. Put a frame first, or the values.", name)
@@ -66,7 +59,7 @@ def _fields(operation: Operation, arguments: Mapping[str, Any]) -> dict[str, Any
 
 
 def _run(operation: Operation, fields: dict[str, Any]) -> Answer:
-    if "data" in fields:
+    if "data" in fields and operation is not MERGE:
         from regscore.pipeline.frames import Frames  # the call with arrays must not wait for a table library
 
         return operation.run(Frames(fields.pop("data"), fields), NO_LIMITS)

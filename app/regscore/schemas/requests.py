@@ -57,7 +57,7 @@ class Parameters(NamedTuple):
 def parse_request(route: Route, fields: Mapping[str, Any], limits: Limits | None = None) -> Request:
     model = request_model(route)
     fields, revisions = _without_revisions(fields) if "duplicates" in fields else (fields, {})
-    refuse_misplaced(fields, model.__pydantic_fields__)
+    _refuse_misplaced(fields, model.__pydantic_fields__)
     valid = validate(model, fields, limits)
     given = {name: value for name in fields if (value := getattr(valid, name)) is not None}
     for side, cells in revisions.items():
@@ -132,7 +132,7 @@ def y_pred_without_variant() -> InputError:
 
 def parse_parameters(route: Route, given: Mapping[str, Sequence[str]]) -> Parameters:
     """`given` has each name's values as text, in the order that they came."""
-    refuse_misplaced(given, parameters_of(route))
+    _refuse_misplaced(given, parameters_of(route))
     options = {name: values for name, values in given.items() if name in Request.declared and name not in DATA_FIELDS}
     layout = {name: values for name, values in given.items() if name in Layout.declared}
     choice = {name: values for name, values in given.items() if name in DATA_FIELDS}
@@ -216,7 +216,7 @@ def _one_or_all(name: str, values: Sequence[str]) -> str | list[str]:
     return values[0]
 
 
-def refuse_misplaced(given: Iterable[str], known: Mapping[str, Any]) -> None:
+def _refuse_misplaced(given: Iterable[str], known: Mapping[str, Any]) -> None:
     for name in given:
         # A summary sent in place of a request is known by its key `format`.
         field = Request.declared.get("summaries" if name == "format" else name)
