@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from regscore.render.html.axis import Bins
-from regscore.render.html.calibration import means_by_tenth
+from regscore.render.html.coverage import means_by_tenth
 from tests.report.pages import noisy, report
 
 

@@ -11,19 +11,18 @@ import pyarrow as pa  # type: ignore[import-untyped]
 
 from regscore.core.errors import InputError
 from regscore.core.messages import option, shortened
-from regscore.pipeline.python_labels import in_order
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.pipeline.tables import input_of_tables
 from regscore.readers.formats.typed_columns import as_records, as_series, columns_to_read, log_columns, typed_batches
-from regscore.readers.label_spellings import spell_cells, spell_object
+from regscore.readers.label_spellings import in_order, spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.columns import select_columns
 from regscore.readers.tables.long_format import watch_for_long_format
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.selection import RULE_OPTIONS, empty_table
 from regscore.readers.tables.table import Batch, Table
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import RULE_OPTIONS, empty_table
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, LONG_OPTIONS
 from regscore.schemas.limits import Limits
 

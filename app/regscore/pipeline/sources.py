@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from regscore.core.data.columns import field_name, flattened
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, shortened
-from regscore.pipeline.python_labels import with_plain_labels
+from regscore.readers.label_spellings import with_plain_labels
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, Request
 from regscore.schemas.limits import Limits
@@ -16,17 +16,10 @@ from regscore.service.summaries.summary import Summary
 
 if TYPE_CHECKING:
     from regscore.readers.join.matching import Join
+    from regscore.readers.tables.table import AnyTable
 
 # Picks the kind of request from the names of the fields or parameters that were given.
 RouteChoice = Callable[[Container[str]], Route]
-
-
-class Places(Protocol):
-    """Where the rows of a request stood in the caller's files."""
-
-    def row_number(self, index: int) -> int: ...
-
-    def place(self, field: str, index: int, output: int | None = None) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -34,7 +27,7 @@ class Input:
     request: Request
     notes: Sequence[Note] = ()  # on how it was read
     columns: Mapping[str, list[str]] = field(default_factory=dict)  # of a table, by the field that they fill
-    places: Places | None = None
+    places: "AnyTable | None" = None  # knows where the rows stood in the caller's files
     summary: Summary | None = None  # in place of the request's rows, where they were streamed or merged
     join: "Join | None" = None  # how the rows were lined up, where they have ids
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from regscore.core.data.arrays import Grouping
 from regscore.core.data.checking import by_output
 from regscore.core.data.dataset import Dataset, Prediction
-from regscore.core.data.grouping import Grouping
 from regscore.core.errors import InputError
 from regscore.core.metrics.inputs import Offer
 from regscore.schemas.arrays import read_numbers

@@ -1,4 +1,4 @@
-"""How a typed value is spelled as a label, as a person would type it: 7, 0.5, true, 2026-01-31 03:00:00.
+"""How a typed value or a Python column is spelled as labels, as a person would type them: 7, 0.5, true, 2026-01-31.
 
 Stored summaries hold these spellings, so none may change. A call with two arrays passes here, so no table library is
 imported: the functions for whole columns use only the methods of the polars column that they are given.
@@ -6,6 +6,8 @@ imported: the functions for whole columns use only the methods of the polars col
 
 import json
 import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -13,8 +15,12 @@ from uuid import UUID
 
 import numpy as np
 
+from regscore.core.data.labels import Labels, normalised
+from regscore.core.errors import InputError
 from regscore.core.spellings import DECIMAL_PADDING
-from regscore.schemas.arrays import PLAIN_LABEL_TYPES, is_pandas_gap
+from regscore.schemas.arrays import PLAIN_LABEL_TYPES, is_pandas_gap, is_polars_column, read_labels
+from regscore.schemas.declaration import Kind
+from regscore.schemas.fields import DATA_FIELDS
 
 if TYPE_CHECKING:
     from polars import Series
@@ -80,3 +86,68 @@ def trim_times(texts: "Series") -> "Series":
 
 def _trim_time(text: str) -> str:
     return re.sub(_TIME_PADDING, r"\1\2", text.replace("T", " ")).removesuffix(_MIDNIGHT)
+
+
+def with_plain_labels(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """What cannot be spelled stays as it is, and is refused where JSON is."""
+    return {name: _spell_field(value, DATA_FIELDS.get(name)) for name, value in fields.items()}
+
+
+def _spell_field(value: Any, kind: Kind | None) -> Any:
+    if kind is Kind.table and isinstance(value, Mapping):
+        return with_plain_labels(value)
+    if kind is None or not kind.holds_labels:
+        return value
+    if isinstance(value, Mapping):
+        return {name: _spell_field(column, kind) for name, column in value.items()}
+    # The readers of ids and times take these types as they are.
+    is_dated = getattr(getattr(value, "dtype", None), "kind", None) == "M"
+    if (kind in (Kind.ids, Kind.times) and is_polars_column(value)) or (kind is Kind.times and is_dated):
+        return value
+    plain = _spell_column(value, keeps_numbers=kind in (Kind.features, Kind.ids, Kind.times))
+    if kind is Kind.label_lists and (order := _own_order(value)) is not None:
+        with suppress(InputError):
+            return in_order(read_labels(plain, "groups", ordered=True), order)
+    return plain
+
+
+def _spell_column(column: Any, keeps_numbers: bool) -> Any:
+    if is_polars_column(column):
+        if column.dtype.is_integer() or column.dtype.to_python() is str:
+            return column
+        column = column.to_numpy() if column.dtype.is_float() else column.to_list()
+    if getattr(getattr(column, "dtype", None), "name", None) == "category":
+        held = getattr(column, "array", column)
+        categories = _spell_column(held.categories, keeps_numbers)
+        return np.fromiter([*categories, None], object)[held.codes].tolist()  # a gap has the code -1
+    if hasattr(column, "__array__"):
+        array = column if isinstance(column, np.ndarray) else np.asarray(column)
+        stored_type = str(getattr(column, "dtype", getattr(column, "type", "")))
+        if array.dtype.kind == "f" and stored_type.lower().startswith(("int", "uint")):
+            # Beside a gap, numpy has made floats of the integers, and rounded the long ones.
+            items = column.to_pylist() if hasattr(column, "to_pylist") else column.tolist()
+            return list(map(spell_object, items))
+        if array.ndim != 1 or array.dtype.kind not in ("bMO" if keeps_numbers else "bfMO"):
+            return column
+        if array.dtype.kind != "O" and not np.ma.isMaskedArray(array):
+            distinct, codes = np.unique(array, return_inverse=True)
+            return np.array([spell_object(each) for each in distinct], dtype=object)[codes].tolist()
+        column = array.tolist()
+    if not isinstance(column, list | tuple) or PLAIN_LABEL_TYPES.issuperset(map(type, column)):
+        return column
+    kept_types = (float, np.floating, Decimal) if keeps_numbers else ()
+    return [each if isinstance(each, kept_types) else spell_object(each) for each in column]
+
+
+def _own_order(column: Any) -> list[Any] | None:
+    """The categories of an ordered pandas column or of a polars Enum."""
+    dtype: Any = getattr(column, "dtype", None)
+    is_ordered = getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"
+    return [spell_object(each) for each in dtype.categories] if is_ordered else None
+
+
+def in_order(labels: Labels, order: Sequence[Any]) -> Labels:
+    """The missing label comes last."""
+    places = {normalised(int(each) if isinstance(each, float) else each): at for at, each in enumerate(order)}
+    keys = sorted(labels.keys, key=lambda key: places.get(key, len(order)))
+    return Labels(labels.places_among(keys).astype(labels.codes.dtype), keys)

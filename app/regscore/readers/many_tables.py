@@ -20,9 +20,9 @@ from regscore.readers.reading import read_table, shared_log_columns
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import ColumnUnits, pool_units
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.selection import empty_table, parse_rules
 from regscore.readers.tables.table import AnyTable, Table
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import empty_table, parse_rules
 from regscore.schemas.limits import NO_LIMITS
 
 _MOST_NOTES_OF_A_KIND = 20

@@ -15,16 +15,15 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from regscore.core.errors import InputError
 from regscore.readers.formats import arrow, delimited, json_table, ndjson, parquet, text, workbook
 from regscore.readers.isolation import run_isolated, too_large_to_decode
-from regscore.readers.logs.paths import LogColumns
-from regscore.readers.logs.records import Records
+from regscore.readers.logs.records import LogColumns, Records
 from regscore.readers.logs.survey import survey
 from regscore.readers.tables.columns import outline_of
 from regscore.readers.tables.long_format import watch_for_long_format
 from regscore.readers.tables.names import MissingColumnError
 from regscore.readers.tables.read_job import ReadJob, rough_size
+from regscore.readers.tables.selection import empty_table
 from regscore.readers.tables.table import Table
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import empty_table
 from regscore.schemas.replies import TableOutline
 
 _READERS = {

@@ -14,9 +14,9 @@ from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import asks_for_all, parse_measure
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns, select_columns
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.selection import RULE_OPTIONS, empty_table
 from regscore.readers.tables.table import Batch, Table, as_feature
 from regscore.readers.tables.table_format import TableFormat
-from regscore.readers.tables.where import RULE_OPTIONS, empty_table
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import BASIC_METRICS, LONG_OPTIONS, UNLISTED, Layout, Request
 from regscore.schemas.limits import NO_LIMITS, Limits

@@ -6,12 +6,11 @@ from itertools import compress
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Floats, Grouping, Integers, Mask
 from regscore.core.data.slicing import crossed_parts, parse_slicing, parts_of
 from regscore.core.errors import InputError
 from regscore.core.inference.intervals import Intervals, Sizes
-from regscore.core.inference.two_samples import Samples, difference_of
+from regscore.core.inference.uncertainty import Samples, difference_of
 from regscore.core.inference.verdicts import Verdicts, judge_differences
 from regscore.core.messages import Note, listed, option, quoted
 from regscore.core.rounding import percent, written

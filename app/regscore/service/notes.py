@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Grouping
 from regscore.core.data.labels import lookalikes
 from regscore.core.inference.intervals import WHY_WITHHELD, Withheld, fewest_resamples
 from regscore.core.messages import Note, counted, listed, option, quoted

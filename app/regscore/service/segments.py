@@ -6,15 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, all_finite
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Floats, Grouping, all_finite
 from regscore.core.data.labels import Labels
 from regscore.core.messages import Note, listed
 from regscore.core.metrics.absolute import mae
 from regscore.core.metrics.catalog import Measure
-from regscore.core.segments.confirming import FEWEST_UNITS, Halves, halves_of, weak_segments
 from regscore.core.segments.features import Condition, Feature, cut_features
-from regscore.core.segments.search import FEWEST_ROWS
+from regscore.core.segments.search import FEWEST_ROWS, FEWEST_UNITS, Halves, halves_of, weak_segments
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.service.row_notes import notes_on_alike_neighbours

@@ -5,12 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Integers, gather_by_code
 from regscore.core.data.dataset import Dataset
-from regscore.core.data.grouping import gather_by_code
 from regscore.core.inference.intervals import Intervals, Method, Sizes, Uncertainty
-from regscore.core.inference.two_samples import Samples, balancing_weights, difference_of, strata_of
-from regscore.core.inference.uncertainty import estimate_uncertainty
+from regscore.core.inference.uncertainty import (
+    Samples,
+    balancing_weights,
+    difference_of,
+    estimate_uncertainty,
+    strata_of,
+)
 from regscore.core.inference.verdicts import judge_differences
 from regscore.core.messages import Note, counted, quoted
 from regscore.service.models import Models

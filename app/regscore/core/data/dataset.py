@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.arrays import Floats, Grouping, Integers, gather_by_code
 from regscore.core.data.forecasts import Forecasts
-from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.data.labels import Labels
 
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Floats, Grouping, Integers, Mask
 from regscore.core.data.labels import Labels
 from regscore.core.data.times import Times
 from regscore.core.errors import CellError

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.arrays import Floats, Grouping, Integers, Mask, gather_by_code
 from regscore.core.data.dataset import Dataset
-from regscore.core.data.grouping import Grouping, gather_by_code
 
 # Few enough that each outlasts the errors' memory, and enough to tell their spread.
 TIME_BLOCKS = 12

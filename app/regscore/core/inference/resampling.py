@@ -1,14 +1,13 @@
-"""Scores seeded resamples. A resample is a count for each unit, which multiplies the weights of its rows."""
+"""Scores seeded resamples, the same for all models. Each is a count for each unit, which multiplies its weights."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.arrays import Floats, Grouping, Integers, Mask
 from regscore.core.data.dataset import Dataset
-from regscore.core.data.grouping import Grouping
 from regscore.core.data.units import Units
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.base import Reduction, Statistics
@@ -24,21 +23,6 @@ JACKKNIFE_BLOCKS = 100
 Counts = Callable[[range], Floats]
 # From counts shaped (resamples, units) to each model's statistics.
 Resampled = Callable[[Floats], Sequence[Statistics]]
-
-
-class Population(Protocol):
-    """What resamples are drawn from. Every model is scored on the same draws."""
-
-    @property
-    def units(self) -> Grouping: ...
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        """Its models, its outputs, and the values that a resample weighs for each of them."""
-
-    def of_groups(self, chosen: Mask) -> Self: ...
-
-    def resampled(self) -> Resampled: ...
 
 
 @dataclass(frozen=True)
@@ -90,6 +74,10 @@ class MomentPopulation:
 
     def resampled(self) -> Resampled:
         return lambda counts: [PooledStatistics(each, self.units, counts[:, np.newaxis]) for each in self.models]
+
+
+# What resamples are drawn from. Its shape is its models, its outputs, and the values that a resample weighs for each.
+Population = RowPopulation | MomentPopulation
 
 
 @dataclass(frozen=True)

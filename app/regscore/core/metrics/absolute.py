@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from regscore.core.data.arrays import Floats
-from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, Parameter, fraction, metric
+from regscore.core.metrics.definition import Parameter, fraction, metric, share_within, signed_error
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, ERROR, SQUARED_ERROR, TRUTH, Rows, Term, term
 
@@ -105,25 +105,19 @@ def log_cosh(s: Statistics) -> Floats:
     return s.mean_loss(_log_cosh_loss)
 
 
-@metric(
+@share_within(
     title="Share within a tolerance",
     formula="share with |e| ≤ t",
     reading="The share of predictions that miss by at most t, in the target's units.",
-    best="highest",
-    range=SHARE,
-    parameter=TOLERANCE,
-    rests_on="share",
 )
 def within(s: Statistics, t: float) -> Floats:
     return s.mean(_IS_WITHIN.at(t))
 
 
-@metric(
+@signed_error(
     title="Bias",
     formula="mean e",
     reading="Positive when the model predicts too high on average, negative when too low.",
-    best="zero",
-    range=ANY_NUMBER,
 )
 def bias(s: Statistics) -> Floats:
     return s.mean(ERROR)

@@ -11,14 +11,14 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
 from regscore.core.messages import listed, quoted, suggestion
-from regscore.core.metrics import absolute, correlation, deviance, probabilistic, relative, scaled, skill
+from regscore.core.metrics import absolute, deviance, probabilistic, relative, scaled, skill
 from regscore.core.metrics.definition import Metric, UndefinedCase
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
 
 METRICS: dict[str, Metric] = {
     member.name: member
-    for family in (absolute, relative, skill, correlation, deviance, probabilistic, scaled)
+    for family in (absolute, relative, skill, deviance, probabilistic, scaled)
     for member in vars(family).values()
     if isinstance(member, Metric)
 }

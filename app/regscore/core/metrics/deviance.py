@@ -4,8 +4,14 @@ import numpy as np
 
 from regscore.core.data.arrays import SMALLEST_TRUSTED, Floats, Mask, log_ratio, ratio
 from regscore.core.metrics.absolute import bias, mse
-from regscore.core.metrics.conditions import CONSTANT_TARGET, negligible_mean
-from regscore.core.metrics.definition import UP_TO_ONE, Parameter, UndefinedCase, metric
+from regscore.core.metrics.definition import (
+    CONSTANT_TARGET,
+    Parameter,
+    UndefinedCase,
+    metric,
+    negligible_mean,
+    skill_score,
+)
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ERROR, TRUTH, Rows, term
 
@@ -104,12 +110,10 @@ def gamma_deviance(s: Statistics) -> Floats:
     return tweedie_deviance(s, _GAMMA)
 
 
-@metric(
+@skill_score(
     title="D² of the Tweedie deviance",
     formula="1 − deviance / the deviance of predicting the mean",
     reading="Read it like R², with the Tweedie deviance as the loss.",
-    best="highest",
-    range=UP_TO_ONE,
     aliases=("d2_tweedie_score",),
     parameter=_POWER,
     undefined_when=(_OUTSIDE_DOMAIN, CONSTANT_TARGET, _MEAN_OUTSIDE_DOMAIN),

@@ -5,8 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask, ratio
-from regscore.core.metrics.conditions import ALL_ZERO_TARGET, CONSTANT_TARGET
-from regscore.core.metrics.definition import SHARE, UP_TO_ONE, UndefinedCase, fraction, metric
+from regscore.core.metrics.definition import (
+    ALL_ZERO_TARGET,
+    SHARE,
+    UndefinedCase,
+    fraction,
+    metric,
+    skill_score,
+)
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_TRUTH, TRUTH, Rows, Term, term
 
@@ -67,16 +73,13 @@ def pinball(s: Statistics, q: float, levels: Levels = ()) -> Floats:
     return s.mean(_LOSS_OF_QUANTILE.at(*levels)) if levels else s.mean_loss(_LOSS_OF_POINT.at(q))
 
 
-@metric(
+@skill_score(
     title="D² of the pinball loss",
     formula="1 − pinball / that of predicting y's q-quantile",
     reading="Read it like R², for a model that predicts the q-quantile.",
-    best="highest",
-    range=UP_TO_ONE,
     aliases=("d2_pinball_score",),
     parameter=_PREDICTED_QUANTILE,
     reads="quantile",
-    undefined_when=(CONSTANT_TARGET,),
 )
 def d2_pinball(s: Statistics, q: float, levels: Levels = ()) -> Floats:
     return 1 - ratio(pinball(s, q, levels=levels), pinball(s.predicting(s.quantile(TRUTH, q)), q))

@@ -4,8 +4,16 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, log_ratio, ratio
 from regscore.core.metrics.absolute import bias, mae, rmse
-from regscore.core.metrics.conditions import ALL_ZERO_TARGET, CONSTANT_TARGET, TRUTH_IS_ZERO, ZERO_MEAN_TARGET
-from regscore.core.metrics.definition import ANY_NUMBER, SHARE, TOLERANCE, UndefinedCase, metric
+from regscore.core.metrics.definition import (
+    ALL_ZERO_TARGET,
+    CONSTANT_TARGET,
+    TRUTH_IS_ZERO,
+    ZERO_MEAN_TARGET,
+    UndefinedCase,
+    metric,
+    share_within,
+    signed_error,
+)
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, ABSOLUTE_TRUTH, ERROR, TRUTH, Rows, Term, term
 
@@ -44,12 +52,10 @@ def _squared_log_error(rows: Rows) -> Floats:
     return np.square(log_ratio(1 + rows.y_pred, 1 + rows.y_true, rows[ERROR]))
 
 
-@metric(
+@signed_error(
     title="Relative bias",
     formula="(mean e) / |mean y|",
     reading="0.05 means that the predictions add up to 5% too much.",
-    best="zero",
-    range=ANY_NUMBER,
     undefined_when=(ZERO_MEAN_TARGET,),
     is_fraction=True,
 )
@@ -81,12 +87,10 @@ def median_ape(s: Statistics) -> Floats:
     return s.quantile(_ABSOLUTE_RELATIVE_ERROR, 0.5)
 
 
-@metric(
+@signed_error(
     title="Mean percentage error",
     formula="mean (e / |y|)",
     reading="0.05 means that a prediction is 5% too high on average.",
-    best="zero",
-    range=ANY_NUMBER,
     undefined_when=(_ZERO_TARGET,),
     is_fraction=True,
 )
@@ -115,14 +119,10 @@ def wape(s: Statistics) -> Floats:
     return ratio(mae(s), s.mean(ABSOLUTE_TRUTH))
 
 
-@metric(
+@share_within(
     title="Share within a relative tolerance",
     formula="share with |e| ≤ t|y|",
     reading="With t = 0.1, the share of predictions that miss by at most 10%.",
-    best="highest",
-    range=SHARE,
-    parameter=TOLERANCE,
-    rests_on="share",
 )
 def within_relative(s: Statistics, t: float) -> Floats:
     return s.mean(_is_within.at(t))

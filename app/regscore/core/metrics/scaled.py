@@ -1,5 +1,6 @@
 """Errors over those of the naive forecast in the past. Each forecast has one ratio, and the ratios are averaged."""
 
+from functools import partial
 from operator import attrgetter
 
 import numpy as np
@@ -37,49 +38,43 @@ _NO_SCALE_SINCE_A_SALE = UndefinedCase(
     "From its first value that is not zero, the history of the series{series} is too short or too even for a scale.",
     lambda s: s.find_forecast(lambda forecasts: ~(forecasts.since_first_sale.squared_scale > 0)),
 )
+_scaled_error = partial(metric, undefined_when=_NO_SCALE, needs_history=True)
 
 
-@metric(
+@_scaled_error(
     title="Mean absolute scaled error",
     formula="mean over forecasts of mae / mean |yₜ − yₜ₋season| in the history",
     reading="Below 1, the forecasts miss by less than the naive forecast did in the past, one season ahead.",
-    undefined_when=_NO_SCALE,
-    needs_history=True,
 )
 def mase(s: Statistics) -> Floats:
     return s.mean_over_forecasts(mae, _ABSOLUTE_SCALE)
 
 
-@metric(
+@_scaled_error(
     title="Root mean squared scaled error",
     formula="mean over forecasts of rmse / √mean (yₜ − yₜ₋season)² in the history",
     reading="Read it like MASE, with large misses counting more.",
-    undefined_when=_NO_SCALE,
-    needs_history=True,
 )
 def rmsse(s: Statistics) -> Floats:
     return s.mean_over_forecasts(rmse, attrgetter("squared_scale"))
 
 
-@metric(
+@_scaled_error(
     title="Weighted root mean squared scaled error",
     formula="rmsse with each history from its first y ≠ 0, and each forecast weighted by its mean sample_weight",
     reading="The score of the M5 competition, for sales: a product counts by its weight, and from its first sale.",
     undefined_when=(*_NO_SCALE, _NO_SCALE_SINCE_A_SALE),
-    needs_history=True,
 )
 def wrmsse(s: Statistics) -> Floats:
     return s.mean_over_forecasts(rmse, attrgetter("since_first_sale.squared_scale"), weighted=True)
 
 
-@metric(
+@_scaled_error(
     title="Mean scaled interval score",
     formula="mean over forecasts of interval_score / the scale of mase",
     reading="It ranks prediction intervals over series of any size.",
     parameter=fraction("level", example=0.9),
-    undefined_when=_NO_SCALE,
     reads="interval",
-    needs_history=True,
 )
 def msis(s: Statistics, level: float, levels: tuple[float, ...] = ()) -> Floats:
     return s.mean_over_forecasts(lambda each: interval_score(each, level, levels=levels), _ABSOLUTE_SCALE)

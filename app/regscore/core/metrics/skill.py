@@ -1,11 +1,23 @@
-"""Scores against the best constant prediction: 1 is perfect, 0 is no better than the constant."""
+"""Scores with no unit for which 1 is perfect: against the best constant prediction, and by correlation."""
+
+from functools import partial
+
+import numpy as np
 
 from regscore.core.data.arrays import Floats, ratio
-from regscore.core.metrics.absolute import error_variance, mae, mse
-from regscore.core.metrics.conditions import CONSTANT_TARGET
-from regscore.core.metrics.definition import UP_TO_ONE, Parameter, UndefinedCase, metric
+from regscore.core.metrics.absolute import bias, error_variance, mae, mse
+from regscore.core.metrics.definition import (
+    CONSTANT_PREDICTION,
+    CONSTANT_TARGET,
+    SHARE,
+    ZERO_MEAN_TARGET,
+    Parameter,
+    UndefinedCase,
+    metric,
+    skill_score,
+)
 from regscore.core.statistics.base import Statistics
-from regscore.core.statistics.terms import TRUTH
+from regscore.core.statistics.terms import PREDICTION, TRUTH
 
 _TOO_FEW_ROWS = UndefinedCase(
     "too_few_rows",
@@ -13,28 +25,31 @@ _TOO_FEW_ROWS = UndefinedCase(
     "There must be at least two more rows than predictors; R² has no such need.",
     lambda s, k: s.row_count() <= k + 1,
 )
+_EITHER_CONSTANT = (CONSTANT_TARGET, CONSTANT_PREDICTION)
+_SAME_CONSTANT = UndefinedCase(
+    "constant_target",
+    "y and p are the same constant",
+    "y_true and the prediction have one and the same value in every row, so there is no variation to agree on.",
+    lambda s: s.is_constant(TRUTH) & (mae(s) == 0),
+)
+_correlation = partial(metric, best="highest", range=(-1.0, 1.0), undefined_when=_EITHER_CONSTANT)
 
 
-@metric(
+@skill_score(
     title="Coefficient of determination (R²)",
     formula="1 − mse / var y",
     reading="Near 1 is good, near 0 is no better than predicting the mean, and below 0 is worse than that.",
-    best="highest",
-    range=UP_TO_ONE,
     aliases=("r2_score", "nse"),
-    undefined_when=(CONSTANT_TARGET,),
     follows_variance_weighting=True,
 )
 def r2(s: Statistics) -> Floats:
     return 1 - ratio(mse(s), s.variance(TRUTH))
 
 
-@metric(
+@skill_score(
     title="Adjusted R²",
     formula="1 − (1 − r2)(n − 1)/(n − k − 1)",
     reading="R² with a penalty for k predictors. It is meant for the rows that the model was fitted on.",
-    best="highest",
-    range=UP_TO_ONE,
     parameter=Parameter("k", "a whole number, 0 or more", lambda k: k >= 0 and k == int(k), example=3),
     undefined_when=(CONSTANT_TARGET, _TOO_FEW_ROWS),
 )
@@ -43,28 +58,76 @@ def adjusted_r2(s: Statistics, k: float) -> Floats:
     return 1 - (1 - r2(s)) * (n - 1) / (n - k - 1)
 
 
-@metric(
+@skill_score(
     title="Explained variance",
     formula="1 − var e / var y",
     reading="The R² that the model would have once its bias is corrected.",
-    best="highest",
-    range=UP_TO_ONE,
     aliases=("explained_variance_score",),
-    undefined_when=(CONSTANT_TARGET,),
     follows_variance_weighting=True,
 )
 def explained_variance(s: Statistics) -> Floats:
     return 1 - ratio(error_variance(s), s.variance(TRUTH))
 
 
-@metric(
+@skill_score(
     title="D² of the absolute error",
     formula="1 − mae / the mae of predicting the median",
     reading="Read it like R², but against predicting the median. Outliers weigh less.",
-    best="highest",
-    range=UP_TO_ONE,
     aliases=("d2_absolute_error_score",),
-    undefined_when=(CONSTANT_TARGET,),
 )
 def d2_absolute_error(s: Statistics) -> Floats:
     return 1 - ratio(mae(s), mae(s.predicting(s.quantile(TRUTH, 0.5))))
+
+
+def _spread_ratio(s: Statistics) -> Floats:
+    return ratio(s.deviation(PREDICTION), s.deviation(TRUTH))
+
+
+@_correlation(
+    title="Pearson correlation",
+    formula="correlation of y and p",
+    reading="1 means that the points lie on a rising line, which need not be the ideal one: it ignores bias and scale.",
+)
+def pearson(s: Statistics) -> Floats:
+    # The slope over the ratio of spreads: the product of two variances could overflow.
+    return ratio(ratio(s.covariance(TRUTH, PREDICTION), s.variance(TRUTH)), _spread_ratio(s))
+
+
+@_correlation(
+    title="Squared correlation",
+    formula="pearson²",
+    reading="What Excel's RSQ and yardstick's rsq give. Unlike R², it ignores bias and scale.",
+    range=SHARE,
+)
+def squared_correlation(s: Statistics) -> Floats:
+    return np.square(pearson(s))
+
+
+@_correlation(
+    title="Spearman rank correlation",
+    formula="pearson of the mid-ranks",
+    reading="1 means that the model puts the rows in the right order.",
+)
+def spearman(s: Statistics) -> Floats:
+    return pearson(s.ranked())
+
+
+@_correlation(
+    title="Concordance correlation",
+    formula="2 cov / (var y + var p + bias²)",
+    reading="1 means that the points lie on the ideal line. Unlike pearson, it punishes bias and scale.",
+    undefined_when=(_SAME_CONSTANT,),
+)
+def ccc(s: Statistics) -> Floats:
+    return 2 * ratio(s.covariance(TRUTH, PREDICTION), s.variance(TRUTH) + s.variance(PREDICTION) + bias(s) ** 2)
+
+
+@skill_score(
+    title="Kling–Gupta efficiency (2009)",
+    formula="1 − distance of (pearson, sd p / sd y, mean p / mean y) from (1, 1, 1)",
+    reading="1 means that correlation, spread and mean all match.",
+    undefined_when=(*_EITHER_CONSTANT, ZERO_MEAN_TARGET),
+)
+def kge(s: Statistics) -> Floats:
+    distance: Floats = np.hypot(np.hypot(pearson(s) - 1, _spread_ratio(s) - 1), ratio(bias(s), s.mean(TRUTH)))
+    return 1 - distance

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.grouping import Grouping, gather_by_code
+from regscore.core.data.arrays import Floats, Grouping, Integers, gather_by_code
 from regscore.core.statistics.base import NeedsRowsError, Reduction, Statistics, where_drawn
 from regscore.core.statistics.terms import Term
 

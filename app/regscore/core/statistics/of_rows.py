@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, Mask, all_true, ratio
+from regscore.core.data.arrays import Floats, Grouping, Integers, Mask, all_true, gather_by_code, ratio
 from regscore.core.data.forecasts import Forecasts
-from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.data.units import Units
 from regscore.core.statistics import order
 from regscore.core.statistics.base import Reduction, Statistics, where_drawn

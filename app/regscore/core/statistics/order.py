@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.grouping import Element, Grouping
+from regscore.core.data.arrays import Element, Floats, Grouping, Integers, Mask
 
 # A cumulative weight this near the quantile's target is a tie, so that rescaling the weights changes nothing.
 _TIE = 1e-12

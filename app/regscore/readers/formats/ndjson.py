@@ -13,15 +13,14 @@ import polars as pl
 from regscore.core.errors import UnreadableError
 from regscore.core.messages import quoted
 from regscore.readers.formats.text import count_lines, text_blocks
-from regscore.readers.logs.paths import LogColumns
-from regscore.readers.logs.records import Records
+from regscore.readers.logs.records import LogColumns, Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey
 from regscore.readers.logs.values import from_json
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.selection import parse_rules
 from regscore.readers.tables.table import Batch, RowNumbers, rows_where
-from regscore.readers.tables.where import parse_rules
 
 # Everything up to the next NaN or Infinity outside a string. It always matches, so it never scans twice.
 # Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.

@@ -11,16 +11,14 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from regscore.core.errors import InputError
 from regscore.core.messages import quoted, shortened
 from regscore.readers.label_spellings import trim_decimals, trim_times
-from regscore.readers.logs.paths import ITEM, LogColumns
-from regscore.readers.logs.records import Records
+from regscore.readers.logs.records import ITEM, LogColumns, Records
 from regscore.readers.logs.survey import survey
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns
 from regscore.readers.tables.names import folded, has_usual_name
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Selection
+from regscore.readers.tables.selection import RULE_OPTIONS, Selection
 from regscore.readers.tables.table import Batch
-from regscore.readers.tables.where import RULE_OPTIONS
 from regscore.schemas.fields import DATA_FIELDS
 
 BATCH_ROWS = 2**20

@@ -13,8 +13,13 @@ import polars as pl
 
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, listed, option, quoted
-from regscore.readers.formats.sheet_cells import SheetCells, spell_durations
-from regscore.readers.formats.sheet_markup import SheetMarkup, hidden_sheets, with_errors_as_text
+from regscore.readers.formats.sheet_markup import (
+    SheetCells,
+    SheetMarkup,
+    hidden_sheets,
+    spell_durations,
+    with_errors_as_text,
+)
 from regscore.readers.spreadsheet.grid import grid_batches
 from regscore.readers.spreadsheet.header import HEAD_ROWS, Head, find_header, select_under
 from regscore.readers.tables.columns import holds_columns, outline_of

@@ -10,8 +10,15 @@ from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, counted, option, quoted
-from regscore.readers.join.keys import by_instant, first_of_equals, first_rows, format_id, lacking_ids, near_misses
-from regscore.readers.join.side import Side
+from regscore.readers.join.keys import (
+    Side,
+    by_instant,
+    first_of_equals,
+    first_rows,
+    format_id,
+    lacking_ids,
+    near_misses,
+)
 from regscore.readers.times import with_times_of_batch
 from regscore.schemas.fields import COMPANIONS, DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 from regscore.schemas.kinds import MOST_NAMED_LISTS

@@ -13,8 +13,8 @@ from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.columns import EVERY_COLUMN, column_in
 from regscore.readers.tables.names import MissingColumnError, folded
+from regscore.readers.tables.selection import parse_rule
 from regscore.readers.tables.table import AnyTable
-from regscore.readers.tables.where import parse_rule
 from regscore.readers.times import read_times
 from regscore.schemas.fields import Request
 

@@ -13,14 +13,23 @@ from numpy.typing import NDArray
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, counted, escaped, listed, quoted
 from regscore.readers.label_spellings import spell_json_value
-from regscore.readers.logs.paths import LogColumn, LogColumns, Move, Steps, format_path
-from regscore.readers.logs.records import PathValues, Records, StepBudget, pausing_collector
+from regscore.readers.logs.records import (
+    LogColumn,
+    LogColumns,
+    Move,
+    PathValues,
+    Records,
+    StepBudget,
+    Steps,
+    format_path,
+    pausing_collector,
+)
 from regscore.readers.logs.values import ABSENT, BadValueError, Marker, is_tensor, refuse_several_numbers
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.selection import Rule, rows_satisfying
 from regscore.readers.tables.table import Batch, cell_place
-from regscore.readers.tables.where import Rule, rows_satisfying
 
 _PLAIN_NUMBERS = {float, int, type(None), Marker}
 

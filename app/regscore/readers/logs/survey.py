@@ -11,16 +11,25 @@ import numpy as np
 
 from regscore.core.errors import InputError
 from regscore.core.messages import listed, option, quoted, suggestion
-from regscore.readers.logs.paths import ITEM, LogColumn, LogColumns, Move, Steps, format_path, parse_steps
-from regscore.readers.logs.records import Records, StepBudget, pausing_collector
+from regscore.readers.logs.records import (
+    ITEM,
+    LogColumn,
+    LogColumns,
+    Move,
+    Records,
+    StepBudget,
+    Steps,
+    format_path,
+    parse_steps,
+    pausing_collector,
+)
 from regscore.readers.logs.rows import items_in, placing_faults, records_kept
 from regscore.readers.logs.values import ABSENT, BadValueError, open_json
 from regscore.readers.tables.columns import named_columns, select_columns
 from regscore.readers.tables.names import PADDING, MissingColumnError, enforce_width, folded, parameter_of
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.where import parse_rules
+from regscore.readers.tables.selection import Selection, parse_rules
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS
 

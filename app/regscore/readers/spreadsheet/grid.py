@@ -14,9 +14,8 @@ from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.number_spellings import looks_numeric, numbers_in
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Selection
+from regscore.readers.tables.selection import Selection, rows_satisfying
 from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
-from regscore.readers.tables.where import rows_satisfying
 from regscore.schemas.fields import LONG_OPTIONS
 
 # Every column of some rows, as text or already as floats, with the rows' numbers.

@@ -10,8 +10,7 @@ from regscore.core.messages import counted, option, quoted
 from regscore.readers.tables.long_format import TELLING_NAME
 from regscore.readers.tables.names import ColumnNames, as_word, folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import SCORED_FIELDS, Selection
-from regscore.readers.tables.where import parse_rules
+from regscore.readers.tables.selection import SCORED_FIELDS, Selection, parse_rules
 from regscore.schemas.fields import DATA_FIELDS, LONG_OPTIONS, MODEL_FIELDS
 from regscore.schemas.kinds import level_and_column
 from regscore.schemas.replies import TableOutline

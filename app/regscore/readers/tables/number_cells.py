@@ -12,9 +12,8 @@ from regscore.readers.tables.column_units import describe_unit
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_spellings import NumberCells, digits_of, looks_numeric, numbers_in
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Selection
+from regscore.readers.tables.selection import Selection, rows_satisfying
 from regscore.readers.tables.table import Batch, Items, RowNumbers, cell_place, rows_where
-from regscore.readers.tables.where import rows_satisfying
 
 _MOST_OTHERS_NAMED = 3
 _THOUSANDS = "It has thousands separators that could be read in two ways. Save the numbers without them."

@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import option
 from regscore.readers.json_shape import OPENS_RECORDS
-from regscore.readers.logs.paths import LogColumns
+from regscore.readers.logs.records import LogColumns
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.fields import Layout
 from regscore.schemas.limits import NO_LIMITS, Limits

@@ -17,31 +17,20 @@ class TableFormat(StrEnum):
     xlsx = "xlsx"
 
 
-MEDIA_TYPES: dict[str, TableFormat] = {
-    "text/csv": TableFormat.csv,
-    "text/tab-separated-values": TableFormat.tsv,
-    "application/x-ndjson": TableFormat.ndjson,
-    "application/vnd.apache.parquet": TableFormat.parquet,
-    "application/vnd.apache.arrow.stream": TableFormat.arrow,
-    "application/vnd.apache.arrow.file": TableFormat.arrow,
-    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": TableFormat.xlsx,
+# The media types of each, and its extensions.
+_NAMES = {
+    TableFormat.csv: (["text/csv"], [".csv", ".txt"]),
+    TableFormat.tsv: (["text/tab-separated-values"], [".tsv", ".tab"]),
+    TableFormat.ndjson: (["application/x-ndjson"], [".ndjson", ".jsonl"]),
+    TableFormat.parquet: (["application/vnd.apache.parquet"], [".parquet", ".pq"]),
+    TableFormat.arrow: (
+        ["application/vnd.apache.arrow.stream", "application/vnd.apache.arrow.file"],
+        [".arrow", ".arrows", ".feather", ".ipc"],
+    ),
+    TableFormat.xlsx: (["application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"], [".xlsx"]),
 }
-
-EXTENSIONS: dict[str, TableFormat] = {
-    ".csv": TableFormat.csv,
-    ".txt": TableFormat.csv,
-    ".tsv": TableFormat.tsv,
-    ".tab": TableFormat.tsv,
-    ".ndjson": TableFormat.ndjson,
-    ".jsonl": TableFormat.ndjson,
-    ".parquet": TableFormat.parquet,
-    ".pq": TableFormat.parquet,
-    ".arrow": TableFormat.arrow,
-    ".arrows": TableFormat.arrow,
-    ".feather": TableFormat.arrow,
-    ".ipc": TableFormat.arrow,
-    ".xlsx": TableFormat.xlsx,
-}
+MEDIA_TYPES = {name: each for each, (media_types, _) in _NAMES.items() for name in media_types}
+EXTENSIONS = {name: each for each, (_, extensions) in _NAMES.items() for name in extensions}
 
 
 def format_of_file(path: PurePath) -> TableFormat | None:

@@ -3,17 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from decimal import ROUND_DOWN, Decimal
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import XAxis, YAxis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.times import as_datetime
 from regscore.core.rounding import written, written_in_full
-
-if TYPE_CHECKING:
-    from matplotlib.axis import XAxis, YAxis
 
 _PLAIN_POWERS = range(-2, 4)
 _LEAST_POWER = -306  # far below it, a power of ten is not a normal float
@@ -24,6 +25,10 @@ _FAR_WIDTHS = 5
 _FEWEST_FOR_A_BULK = 8
 _CORNER = 0.08  # of an axis
 _MOST_TICKS = 5
+_SAMPLE = 10_000
+_DAY = 86_400
+# Matplotlib's calendar has the years 1 to 9999, and margins and ticks reach past the data.
+_EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1000, 5000))
 
 
 @dataclass(frozen=True)
@@ -69,7 +74,7 @@ class Axis:
         with np.errstate(over="ignore"):
             return self._scaled(np.log10(values) if self.is_logarithmic else values).clip(*self.limits)
 
-    def label(self, axis: "XAxis | YAxis", quantity: str) -> None:
+    def label(self, axis: XAxis | YAxis, quantity: str) -> None:
         axis.set_label_text(f"{quantity}, on a log scale" if self.is_logarithmic else self.title(quantity))
         if self.is_logarithmic:
             first, last = math.ceil(self.limits[0]), math.floor(self.limits[1])
@@ -100,9 +105,6 @@ def _range_without_far_values(values: Floats) -> tuple[float, float]:
     return float(values.min()), float(values.max())
 
 
-_SAMPLE = 10_000
-
-
 def evenly_spaced(count: int, most: int) -> Integers:
     """Some places among `count`, from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
@@ -130,19 +132,10 @@ class Bins(NamedTuple):
         return ((positions - self.start) / (self.end - self.start) * self.size).astype(np.intp).clip(0, self.size - 1)
 
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_DAY = 86_400
-# Matplotlib's calendar has the years 1 to 9999, and margins and ticks reach past the data.
-_EARLIEST, _LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1000, 5000))
-
-
 def written_time(time: float, dated: bool) -> str:
     if not (dated and _EARLIEST < time < _LATEST):
         return written_in_full(time)
-    return (_EPOCH + timedelta(seconds=time)).strftime("%Y-%m-%d %H:%M:%S").removesuffix(" 00:00:00")
+    return as_datetime(time).strftime("%Y-%m-%d %H:%M:%S").removesuffix(" 00:00:00")
 
 
 class TimeAxis:
@@ -155,9 +148,7 @@ class TimeAxis:
     def positions(self, times: Floats) -> Floats:
         return times / _DAY if self._dated else self._numbers.positions(times)
 
-    def label(self, axes: "Axes") -> None:
-        from matplotlib.dates import AutoDateLocator, ConciseDateFormatter  # after `canvas` has set up matplotlib
-
+    def label(self, axes: Axes) -> None:
         if not self._dated:
             axes.set(xlim=self._numbers.limits, xlabel=self._numbers.title("Time"))
             return

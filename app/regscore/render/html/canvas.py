@@ -4,22 +4,14 @@ Text stays text, for the browser to set. No text of a user's is drawn: names sta
 """
 
 import io
-import logging
 import re
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+import matplotlib.style
 from markupsafe import Markup
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-# With no writable home, matplotlib falls back to a temporary folder, and says so at length while it is imported.
-logging.getLogger("matplotlib").setLevel(logging.ERROR)
-
-import matplotlib.style  # noqa: E402
-from matplotlib.figure import Figure  # noqa: E402
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 BLUE, ORANGE, INK = "#2f6fc1", "#c2570c", "#1d2633"
 SQUARE, WIDE = (3.9, 3.6), (11.0, 3.0)  # in inches
@@ -62,7 +54,7 @@ _TRIMMINGS = [
 ]
 
 
-def draw(paint: Callable[["Axes"], None], name: str, size: tuple[float, float] = SQUARE) -> Markup:
+def draw(paint: Callable[[Axes], None], name: str, size: tuple[float, float] = SQUARE) -> Markup:
     """`name` tells the plots of one page apart, and seeds their ids, so that the same page has the same bytes."""
     svg = io.StringIO()
     with _LOCK, matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]):

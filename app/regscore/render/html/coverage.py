@@ -1,24 +1,53 @@
-"""How often a model's bounds and quantiles hold, against how often they claim to."""
+"""Whether a model can be taken at its word: its predictions at face value, and its bounds at their claimed level."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from regscore.core.data.arrays import Mask
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.metrics.catalog import Measure
-from regscore.core.rounding import exact_percent, percent
-from regscore.render.html.axis import evenly_spaced
+from regscore.core.rounding import exact_percent, percent, written_miss
+from regscore.render.html.axis import Axis, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, draw
-from regscore.render.html.plots import ModelRows, Plot
+from regscore.render.html.plots import ModelRows, Plot, errors_of
 from regscore.render.layout import Whisker
 from regscore.service.diagnosis.coverage import Claim, interval_claims
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _MOST_LEVELS = 21
 _MOST_INTERVALS = 5
+
+
+def means_by_tenth(y_true: Floats, y_pred: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    """Of the truth and of the prediction. Equal predictions stay together, so there may be fewer than ten."""
+    edges = np.quantile(y_pred, np.arange(1, 10) / 10, method="lower")
+    tenths = np.searchsorted(edges, y_pred)
+    masses = np.ones(len(y_pred)) if weights is None else (weights / weights.max()).clip(np.finfo(float).tiny)
+    totals = np.bincount(tenths, masses)
+    shares = masses / totals[tenths]  # divided first, so that no sum overflows
+    truth, prediction = (
+        np.bincount(tenths, shares * each)[totals > 0].clip(each.min(), each.max()) for each in (y_true, y_pred)
+    )
+    return truth, prediction
+
+
+def plot_calibration(model: ModelRows, name: str) -> Plot:
+    truth, prediction = means_by_tenth(model.y_true, model.prediction.point, model.dataset.weights)
+    axis = Axis.for_sizes([np.percentile(each, [0, 50, 100], method="lower") for each in (truth, prediction)])
+
+    def paint(axes: Axes) -> None:
+        axes.plot(axis.limits, axis.limits, "--", color=INK, linewidth=1.1)
+        axes.plot(axis.positions(prediction), axis.positions(truth), "o-", color=BLUE, markersize=5, linewidth=1.1)
+        axis.label(axes.xaxis, "Mean prediction")
+        axis.label(axes.yaxis, "Mean truth")
+        axes.set(xlim=axis.limits, ylim=axis.limits)
+
+    (gaps,), _ = errors_of([(truth, prediction)])
+    widest = np.abs(gaps).argmax()
+    true, predicted, *_ = written_miss(float(truth[widest]), float(prediction[widest]))
+    caption = f"The widest gap is a mean prediction of {predicted}, where the mean truth is {true}."
+    return Plot("Mean truth against mean prediction", draw(paint, f"{name} calibration"), caption)
 
 
 class Coverage(NamedTuple):
@@ -41,7 +70,7 @@ def plot_quantiles(model: ModelRows, name: str) -> Plot:
     below = [100 * _share_of_rows(model, model.y_true < quantiles[level]) for level in levels]
     up_to = [100 * _share_of_rows(model, model.y_true <= quantiles[level]) for level in levels]
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.plot((0, 100), (0, 100), "--", color=INK, linewidth=1.1)
         axes.vlines(100 * levels, below, up_to, color=BLUE, alpha=0.4, linewidth=3)
         axes.plot(100 * levels, up_to, "o-", color=BLUE, markersize=5, linewidth=1.1, clip_on=False)

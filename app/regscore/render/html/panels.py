@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Floats, Grouping
 from regscore.core.rounding import written, written_apart, written_miss
 from regscore.render.html.axis import written_time
-from regscore.render.html.calibration import plot_calibration
-from regscore.render.html.coverage import Coverage, coverages, plot_quantiles
+from regscore.render.html.coverage import Coverage, coverages, plot_calibration, plot_quantiles
 from regscore.render.html.plots import ModelRows, Plot, errors_of, plot_bounds, plot_models
 from regscore.render.html.timelines import plot_over_time, rank_series, worst_of_any
 from regscore.render.layout import Table

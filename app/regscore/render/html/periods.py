@@ -1,23 +1,19 @@
 """The error in each calendar period, against the reference."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from regscore.render.changes import changes_of, period_of
 from regscore.render.html.axis import Axis
-from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
+from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
 from regscore.render.html.plots import Plot
 from regscore.render.rows import estimate_of
 from regscore.render.scoreboard import Scoreboard
 from regscore.schemas.replies import Change
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
 _MOST_PERIODS, _MOST_TICKS = 400, 8
-_SIZE = (10, 3)  # in inches
 
 
 def plot_periods(board: Scoreboard) -> Plot | None:
@@ -38,7 +34,7 @@ def _plot(board: Scoreboard, periods: Sequence[Change]) -> Plot:
     (value, low, high), places = axis.positions(estimates), np.arange(len(periods))
     is_worse = np.array([each["beyond_margin"] for each in periods])
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.axhline(axis.positions(reference)[0], color=INK, linestyle="--", linewidth=1.1)
         axes.fill_between(places, low, high, color=BLUE, alpha=0.2, linewidth=0)
         axes.plot(places, value, ".-", color=BLUE, linewidth=1.1)
@@ -50,4 +46,4 @@ def _plot(board: Scoreboard, periods: Sequence[Change]) -> Plot:
     caption = (
         "The dashed line is the reference, and the band each period's interval. Orange ones are beyond the margin."
     )
-    return Plot(f"{title} by {period_of(by)}", draw(paint, "periods", _SIZE), caption)
+    return Plot(f"{title} by {period_of(by)}", draw(paint, "periods", WIDE), caption)

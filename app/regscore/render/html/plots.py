@@ -1,19 +1,17 @@
 """The plots of one output: three for each model, on shared axes, and one of the prediction bounds."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
+from matplotlib.axes import Axes
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.messages import counted
 from regscore.render.html.axis import Axis, Bins, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _CELLS = 72
 _MARKS_ON_AN_EDGE = 24
@@ -86,7 +84,7 @@ def plot_bounds(y_true: Floats, y_lower: Floats, y_upper: Floats, name: str) -> 
     axis, places = Axis.showing([truth, lower, upper]), np.arange(n_shown)
     missed = (truth < lower) | (truth > upper)
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.vlines(places, axis.positions(lower), axis.positions(upper), color="#a9c4e8", linewidth=3)
         for which, colour, marker in ((~missed, INK, "."), (missed, ORANGE, "x")):
             axes.plot(places[which], axis.positions(truth[which]), marker, color=colour, markersize=5, clip_on=False)
@@ -110,7 +108,7 @@ def _cloud(x: _Coordinate, y: _Coordinate, ideal: tuple[float, float], most_dots
     marked = np.flatnonzero(far)[np.unique(spots[1] * _MARKS_ON_AN_EDGE + spots[0], return_index=True)[1]]
     is_dense = len(far) > most_dots
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         if is_dense:
             shade = np.ma.log(counts)
             darkest = np.log(max(counts.max(), 2))
@@ -140,7 +138,7 @@ def _histogram(error: _Coordinate, weights: Floats | None, name: str) -> Plot:
     shares = np.bincount(bars.of(error.positions[~far]), masses[~far], bars.size) / masses.sum()
     marked = np.unique(error.positions[far])
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         axes.stairs(100 * shares, np.linspace(bars.start, bars.end, bars.size + 1), fill=True, color="#7aa5dd")
         axes.plot(marked, np.zeros_like(marked), "D", color=ORANGE, markersize=5, clip_on=False)
         axes.axvline(0, linestyle="--", color=INK, linewidth=1.1)

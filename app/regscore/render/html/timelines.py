@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from regscore.core.data.arrays import Floats, Integers, nullable
 from regscore.core.data.dataset import Prediction
@@ -22,9 +23,6 @@ from regscore.render.html.canvas import BLUE, INK, ORANGE, WIDE, draw
 from regscore.render.html.plots import ModelRows, Plot, errors_of
 from regscore.render.layout import Cell, Column, Table
 from regscore.render.tables import name_of
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 _MOST_FORECASTS = 8
 _MOST_MARKED_POINTS = 30
@@ -178,7 +176,7 @@ def _scales(curves: Sequence[_Curve], dated: bool, prescaled: int = 0) -> tuple[
 def _plot(title: str, quantity: str, curves: Sequence[_Curve], caption: str, x: TimeAxis, y: Axis, name: str) -> Plot:
     placed = [(x.positions(curve.times), y.positions(curve.values), curve.colour) for curve in curves]
 
-    def paint(axes: "Axes") -> None:
+    def paint(axes: Axes) -> None:
         for times, (line, *band), colour in placed:
             if band and len(times) > 1:
                 axes.fill_between(times, *band, color=colour, alpha=0.2, linewidth=0)

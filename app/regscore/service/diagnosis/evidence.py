@@ -5,9 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.arrays import Floats, Grouping, Integers
 from regscore.core.data.dataset import Dataset, Prediction
-from regscore.core.data.grouping import Grouping
 from regscore.core.inference.interval_methods import reach
 from regscore.core.inference.intervals import WHY_WITHHELD, Intervals, Method, Sizes, Withheld
 from regscore.core.inference.uncertainty import estimate_uncertainty

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Grouping
 from regscore.core.data.units import Units
 from regscore.core.errors import InputError
 from regscore.core.inference.intervals import Method, Sizes, Uncertainty, Withheld, build_intervals

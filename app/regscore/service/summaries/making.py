@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Integers, gather_by_code
 from regscore.core.data.checking import find_crossings
 from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
-from regscore.core.data.grouping import gather_by_code
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
