@@ -38,10 +38,10 @@ def _connection(port, _thread):
     return http.client.HTTPConnection("127.0.0.1", port)
 
 
-def call(server, body=None, media_type=JSON, path="/evaluate"):
+def call(server, body=None, media_type=JSON, path="/evaluate", accept="*/*"):
     """The reply's bytes. Each thread keeps its connection open, as a service's client does."""
     connection = _connection(server.port, threading.current_thread())
-    connection.request("GET" if body is None else "POST", path, body, {"Content-Type": media_type})
+    connection.request("GET" if body is None else "POST", path, body, {"Content-Type": media_type, "Accept": accept})
     response = connection.getresponse()
     reply = response.read()
     assert response.status == 200, reply

@@ -40,17 +40,28 @@ def large_summaries(server):
     )
 
 
-def probing_during_a_merge(server, what, body):
+def probing_during(server, work):
+    """The seconds that the work takes, and those of the slowest probe."""
     probes = []
     with ThreadPoolExecutor(1) as caller:
-        merging = caller.submit(seconds, lambda: call(server, body, path="/merge"))
-        while not merging.done():
+        working = caller.submit(seconds, work)
+        while not working.done():
             probes.append(seconds(lambda: call(server, path="/health")))
             time.sleep(0.01)
+    return working.result(), max(probes)
+
+
+def probing_during_a_merge(server, what, body):
+    taken, slowest = probing_during(server, lambda: call(server, body, path="/merge"))
     return (
-        f"One merge of {what} ({len(body) / 1e6:.0f} MB) | It takes {merging.result():.1f} s and "
-        f"{memory(server.process.pid, 'VmHWM') / 1e6:.0f} MB. The slowest `/health` takes {max(probes):.2f} s."
+        f"One merge of {what} ({len(body) / 1e6:.0f} MB) | It takes {taken:.1f} s and "
+        f"{memory(server.process.pid, 'VmHWM') / 1e6:.0f} MB. The slowest `/health` takes {slowest:.2f} s."
     )
+
+
+def first_use_of_the_libraries(server):
+    taken, slowest = probing_during(server, lambda: call(server, arrow_body(*pairs(100)), ARROW, "/report"))
+    return f"The first report on a table | It takes {taken:.1f} s. The slowest `/health` takes {slowest:.2f} s."
 
 
 def wait_after_merges_are_left(server):
@@ -87,7 +98,8 @@ def memory_for_unread_replies(server):
 
 def main():
     print("| Case | Result |\n|---|---|")
-    for case in (many_summaries, large_summaries, wait_after_merges_are_left, memory_for_unread_replies):
+    merges = (many_summaries, large_summaries, wait_after_merges_are_left)
+    for case in (first_use_of_the_libraries, *merges, memory_for_unread_replies):
         with serving() as server:
             print(f"| {case(server)} |", flush=True)
 

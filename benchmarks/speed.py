@@ -79,6 +79,30 @@ def large_requests(server, baseline):
         row(f"1M pairs as {kind}, over HTTP", ms(mine), "the baseline with JSON", ms(theirs), faster(mine, theirs))
 
 
+def small_call():
+    y, p = pairs(100)
+
+    def bare():
+        error = p - y
+        mse = np.mean(error * error)
+        return {"mae": np.mean(np.abs(error)), "mse": mse, "rmse": np.sqrt(mse), "r2": 1 - mse / np.var(y)}
+
+    assert_agree(regscore.evaluate(y, p)["metrics"], bare())
+    mine, other = median_seconds(lambda: regscore.evaluate(y, p), bare, turns=15, calls=300)
+    row("100 pairs, in process", f"{mine * 1e6:.0f} µs", "bare numpy", f"{other * 1e6:.0f} µs", faster(mine, other))
+
+
+def text_replies(server):
+    body = arrow_body(*pairs(100_000), label=np.arange(100_000) % 25_000)
+
+    def asking_for(accept):
+        return lambda: call(server, body, ARROW, "/evaluate?groups=label&metrics=all", accept)
+
+    for name, accept in (("CSV", "text/csv"), ("Prometheus text", "text/plain;version=0.0.4")):
+        mine, other = median_seconds(asking_for(accept), asking_for("*/*"), turns=3, calls=1)
+        row(f"All metrics of 25,000 groups as {name}", ms(mine), "as JSON", ms(other), faster(mine, other))
+
+
 def in_process(n):
     data = pairs(n)
     assert_agree(regscore.evaluate(*data)["metrics"], four_metrics(*data))
@@ -222,12 +246,14 @@ def main():
     with serving(access_log=False) as server, serving([sys.executable, "-m", "benchmarks.baseline"]) as baseline:
         small_requests(server, baseline)
         large_requests(server, baseline)
+        small_call()
         in_process(MILLION)
         in_process(10 * MILLION)
         bootstrap(server)
         large_intervals(server)
         medians()
         groups(server)
+        text_replies(server)
         csv()
         growth(server)
         burst(server)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from regscore.render.layout import View
 from regscore.render.parts import check_is_scored
-from regscore.render.terminal import MOST_ROWS, Terminal
 from regscore.render.view import view_of
 from regscore.schemas.replies import Scored
 
@@ -27,6 +26,8 @@ class Tables:
     view: View
 
     def __repr__(self) -> str:
+        from regscore.render.terminal import Terminal
+
         return Terminal().render(self.view).rstrip()
 
     def _repr_html_(self) -> str:
@@ -37,5 +38,7 @@ class Tables:
 
 def show(reply: Scored) -> Tables:
     """A reply as the terminal shows it: text under `print`, and HTML as the last line of a notebook's cell."""
+    from regscore.render.terminal import MOST_ROWS  # the call with two arrays must not need rich
+
     check_is_scored(reply)
     return Tables(view_of(reply, MOST_ROWS))
