@@ -79,4 +79,4 @@ def markdown_of(request):
 
 
 def terminal_of(request):
-    return terminal.Terminal().render(_view(request, terminal.MOST_ROWS))
+    return terminal.Terminal().render(_view(request, 30))

@@ -26,7 +26,7 @@ class Tables:
     view: View
 
     def __repr__(self) -> str:
-        from regscore.render.terminal import Terminal
+        from regscore.render.terminal import Terminal  # the slim install lacks rich and jinja2
 
         return Terminal().render(self.view).rstrip()
 
@@ -38,7 +38,5 @@ class Tables:
 
 def show(reply: Scored) -> Tables:
     """A reply as the terminal shows it: text under `print`, and HTML as the last line of a notebook's cell."""
-    from regscore.render.terminal import MOST_ROWS  # the call with two arrays must not need rich
-
     check_is_scored(reply)
-    return Tables(view_of(reply, MOST_ROWS))
+    return Tables(view_of(reply))

@@ -11,7 +11,7 @@ from regscore.cli.flags import as_flag
 from regscore.cli.writing import print_text
 from regscore.render.layout import Cell, Column, Table
 from regscore.render.reply import reply_to_view
-from regscore.render.terminal import MOST_ROWS, Terminal
+from regscore.render.terminal import Terminal
 from regscore.render.view import view_of
 from regscore.schemas.replies import Catalog
 from regscore.service.evaluate import for_people
@@ -21,7 +21,7 @@ _ERRORS = Console(stderr=True)  # one for all, so that a bar can stand under a s
 
 
 def print_result(result: Result) -> None:
-    print_text(Terminal(as_flag).render(view_of(reply_to_view(for_people(result)), MOST_ROWS)))
+    print_text(Terminal(as_flag).render(view_of(reply_to_view(for_people(result)))))
 
 
 def print_catalog(catalog: Catalog) -> None:

@@ -18,7 +18,7 @@ from regscore.service.result import Origin, Result
 from regscore.service.rows import check_rows
 from regscore.service.summaries.checked import CheckedSummary
 from regscore.service.summaries.making import summarize_rows
-from regscore.service.summaries.merging import merge
+from regscore.service.summaries.pooling import merge
 from regscore.service.summaries.stored import write_summary
 from regscore.service.summaries.summary import Summary
 

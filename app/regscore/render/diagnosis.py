@@ -70,7 +70,10 @@ def against_baseline(board: Scoreboard) -> str:
     change = "the same as" if own == theirs else f"{'lower' if own < theirs else 'higher'} than"
     if own != theirs and theirs > 0 and own / theirs < 2:
         change = f"{percent(abs(own / theirs - 1))} {change}"
-    return f"Its {main.title} is {change} that of the best baseline, {BASELINE_TITLES[baseline['name']]}: {figures}."
+    rows = f", on the {baseline['n']:,} rows that have one" if "n" in baseline else ""
+    return (
+        f"Its {main.title} is {change} that of the best baseline, {BASELINE_TITLES[baseline['name']]}: {figures}{rows}."
+    )
 
 
 def coverage(board: Scoreboard) -> Iterator[str]:

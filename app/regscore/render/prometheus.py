@@ -15,26 +15,16 @@ _HELP = {
     "decision": "1 for the outcome of the decision, and 0 for the others.",
     "recommendation": "1 for the action that a comparison recommends, and 0 for the others.",
     "score": "The value of a metric; NaN where it is undefined.",
-    "score_low": "The low end of the interval of a score.",
-    "score_high": "The high end of the interval of a score.",
     "scored_rows": "The rows that a model was scored on.",
     "dropped_rows": "The rows left out, for a missing value or a weight of zero.",
     "answer_rate": "Of the rows that have a truth, the share with a prediction.",
     "difference": "The score of a model less that of the baseline; NaN where it is undefined.",
-    "difference_low": "The low end of the interval of a difference.",
-    "difference_high": "The high end of the interval of a difference.",
     "relative_difference": "A difference as a share of the score of the baseline.",
-    "relative_difference_low": "The low end of the interval of a relative difference.",
-    "relative_difference_high": "The high end of the interval of a relative difference.",
     "verdict": "1 for better, -1 for worse, 0 for inconclusive and NaN for undefined.",
     "within_margin": "1 if the model is shown to be within the margin of the baseline, or else 0.",
     "reference_score": "The score of the reference.",
     "change": "A score less that of the reference; NaN where it is undefined.",
-    "change_low": "The low end of the interval of a change.",
-    "change_high": "The high end of the interval of a change.",
     "relative_change": "A change as a share of the score of the reference.",
-    "relative_change_low": "The low end of the interval of a relative change.",
-    "relative_change_high": "The high end of the interval of a relative change.",
     "beyond_margin": "1 if the score is shown to be worse than the reference by more than the margin, or else 0.",
     "gate_passed": "1 if a check of a gate passed, or else 0.",
     "gate_observed": "What a check of a gate judged; NaN if there was nothing to judge.",
@@ -44,6 +34,11 @@ _HELP = {
     "sequential": "1 if the intervals hold however often the growing data is checked.",
 }
 _ENDS: Final = ("low", "high")
+_HELP |= {
+    f"{name}_{end}": f"The {end} end of the interval of a {name.replace('_', ' ')}."
+    for name in ("score", "difference", "relative_difference", "change", "relative_change")
+    for end in _ENDS
+}
 _VERDICTS = {"better": 1.0, "worse": -1.0, "inconclusive": 0.0}
 
 Labels = Mapping[str, str | None]

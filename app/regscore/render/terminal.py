@@ -10,8 +10,6 @@ from rich.text import Text
 from regscore.core.messages import Reference, as_in_api, spell
 from regscore.render.layout import Cell, Table, Tone, View
 
-MOST_ROWS = 30
-
 _COLOURS: dict[Tone | None, str] = {"good": "green", "caution": "yellow", "bad": "red", "neutral": "blue", None: ""}
 
 

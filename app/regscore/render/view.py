@@ -30,7 +30,7 @@ _MOST_WARNINGS = _MOST_WORST_GROUPS = 3
 _NEAR_ZERO = 0.05  # of R²
 
 
-def view_of(reply: Scored, most: int) -> View:
+def view_of(reply: Scored, most: int = 30) -> View:
     """`most` is the usual length at which a list is cut short."""
     board = Scoreboard(reply, most)
     notes = [note for note in reply.get("notes", []) if note["code"] != diagnosis.NOT_DIAGNOSED]

@@ -1,29 +1,41 @@
-"""A request's rows, checked as a whole and ready to be scored."""
+"""A request's rows: sorted into typed columns, checked as a whole, and ready to be scored."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.checking import check_columns
-from regscore.core.data.columns import Columns, NumberColumn, flattened
+from regscore.core.data.columns import (
+    Columns,
+    ModelColumns,
+    NumberColumn,
+    SampleColumn,
+    field_name,
+    field_of,
+    flattened,
+    nested,
+)
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
 from regscore.core.data.units import MOST_UNBUCKETED
 from regscore.core.errors import InputError
 from regscore.core.inference.uncertainty import estimate_uncertainty
-from regscore.core.messages import Note, counted, quoted, shortened
+from regscore.core.messages import Note, counted, option, quoted, shortened
 from regscore.core.metrics.inputs import Offer
-from regscore.schemas.fields import Request
+from regscore.schemas.declaration import Kind
+from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request
 from regscore.schemas.limits import Limits
-from regscore.service.columns import columns_of
 from regscore.service.forecasting import with_forecasts
 from regscore.service.models import Models, models_of
 from regscore.service.plan import Plan, make_plan, method_of
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
 from regscore.service.slicings import make_slicings
 from regscore.service.variants import score_variants
+
+_SCORED_KINDS = (Kind.numbers, Kind.weights, Kind.models, Kind.quantiles, Kind.samples)
 
 
 @dataclass(kw_only=True)
@@ -152,3 +164,47 @@ def check_rows(
 def no_rows_left(n_dropped: int) -> InputError:
     cause = f"All of the {counted(n_dropped, 'row')} had a missing value or a weight of zero"
     return InputError("no_rows", f"{cause if n_dropped else 'There are no rows'}, so there is nothing to score.")
+
+
+def columns_of(request: Request) -> Columns:
+    """The history is left out, since its rows are its own."""
+    data = {name: value for name, value in request.data.items() if name != "history"}
+    sent = dict(flattened(data))
+    numbers = {
+        path: (SampleColumn if field_of(path) == "samples" else NumberColumn)(field_name(path), values)
+        for path, values in sent.items()
+        if DATA_FIELDS[path[0]] in _SCORED_KINDS
+    }
+    fields = nested(numbers)
+    return Columns(
+        y_true=fields["y_true"],
+        models=[_columns_of_model(fields, name) for name in request.models or [""]],
+        weights=fields.get("sample_weight"),
+        numbers=list(numbers.values()),
+        labels={name: value for name, value in data.items() if DATA_FIELDS[name] is Kind.labels},
+        times={name: value for name, value in data.items() if DATA_FIELDS[name] is Kind.times},
+        groups=request.groups or {},
+        lengths={field_name(path): len(column) for path, column in sent.items()},
+    )
+
+
+def _columns_of_model(common: Mapping[str, Any], name: str) -> ModelColumns:
+    """A model's own bounds and quantiles come before the common ones. With no y_pred, the median stands for it."""
+    own = common.get("models", {}).get(name, {})
+    fields = {**common, "y_pred": own} if isinstance(own, NumberColumn) else {**common, **own}
+    quantiles = dict(sorted((float(level), column) for level, column in fields.get("quantiles", {}).items()))
+    samples = fields.get("samples")
+    point = fields.get("y_pred", quantiles.get(0.5) if samples is None else samples.median)
+    point_field = f"models.{name}.y_pred" if name else "y_pred"
+    if fields.keys().isdisjoint(MODEL_FIELDS):
+        raise InputError("missing_field", f"{shortened(point_field)} is required.", point_field)
+    if samples is not None and quantiles:
+        detail = f"{option('samples')} have quantiles of their own. Leave out those or {option('quantiles')}."
+        raise InputError("conflicting_options", detail, samples.field)
+    for given, absent in (("y_lower", "y_upper"), ("y_upper", "y_lower")):
+        if given in fields and absent not in fields:
+            field = fields[given].field.removesuffix(given) + absent
+            way_out = f"Give both {option('y_lower')} and {option('y_upper')}, or neither."
+            raise InputError("missing_field", f"{shortened(field)} is absent. {way_out}", field)
+    bounds = (fields["y_lower"], fields["y_upper"]) if "y_lower" in fields else None
+    return ModelColumns(point, bounds, quantiles, samples, point_field if point is None else None)

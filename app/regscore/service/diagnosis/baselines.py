@@ -54,11 +54,8 @@ def beaten_by_baseline(evidence: Evidence, baselines: Sequence[Baseline], looks_
 def _leads(evidence: Evidence, baselines: Sequence[Baseline]) -> Iterator[tuple[Measure, Baseline, float]]:
     """Where a baseline is ahead by enough to matter, with the model's score on the same rows. The best comes first."""
     # The mean has no bias whatever the data, and a lead in an extreme can never be sure.
-    measures = tuple(
-        each
-        for each in evidence.asked
-        if each.metric.best in ("lowest", "highest") and each.metric.rests_on != "extreme"
-    )
+    directed = (each for each in evidence.asked if each.metric.best in ("lowest", "highest"))
+    measures = tuple(each for each in directed if each.metric.rests_on != "extreme")
     if not measures:
         return
     on_all_rows = evidence.scores(measures, evidence.dataset.predictions[0])

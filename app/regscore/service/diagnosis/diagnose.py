@@ -36,42 +36,42 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
     """By model, for those that can be diagnosed; and a note on whatever could not be checked."""
     if rows is None:
         way_out = f"To read a file whole, give {option('diagnose')}."
-        return {}, [_not_diagnosed(f"There is no diagnosis, since the rows were streamed or summarized. {way_out}")]
+        return {}, [
+            Note("not_diagnosed", f"There is no diagnosis, since the rows were streamed or summarized. {way_out}")
+        ]
+    if not rows.dataset.n_rows:
+        return {}, [Note("not_diagnosed", "There are no rows to diagnose.")]
     if rows.dataset.n_outputs > 1:
-        return {}, [_not_diagnosed("There is no diagnosis of several outputs. Send one output at a time.")]
+        return {}, [Note("not_diagnosed", "There is no diagnosis of several outputs. Send one output at a time.")]
     diagnoses: dict[int, Diagnosis] = {}
     notes: list[Note] = []
     baselines: Sequence[Baseline] = []
     try:
-        naive_of_all = naive_forecasts(rows) if rows.dataset.n_rows else {}
+        naive_of_all = naive_forecasts(rows)
     except InputError as fault:  # in a history that no metric reads, which must not stop the scores
-        naive_of_all, notes = {}, [_not_diagnosed(f"The diagnosis lacks the naive forecasts. {fault.message}")]
+        naive_of_all, notes = {}, [Note("not_diagnosed", f"The diagnosis lacks the naive forecasts. {fault.message}")]
     for model, evidence, naive in _evidence_of_models(rows, naive_of_all):
         if rows.plan.has_points and (not baselines or "variant" in rows.dataset.labels):
             baselines = score_baselines(evidence, naive, rows.plan.measures)
-        claims, line = (
-            list(interval_claims(evidence.dataset.predictions[0], rows.plan.measures)),
-            least_squares(evidence),
-        )
+        claims = list(interval_claims(evidence.dataset.predictions[0], rows.plan.measures))
+        line = least_squares(evidence) if rows.plan.has_points else Line(np.nan, np.nan)
         findings = _findings(evidence, baselines, claims, rows)
         if evidence.doubts and not findings:
             whose = f" of {quoted(rows.models.names[model])}" if rows.models else ""
-            notes.append(_not_diagnosed(f"The diagnosis{whose} is not complete: {evidence.doubts[0]}."))
+            notes.append(Note("not_diagnosed", f"The diagnosis{whose} is not complete: {evidence.doubts[0]}."))
         diagnoses[model] = Diagnosis(
             baselines=baselines,
-            line=line if rows.plan.has_points else Line(np.nan, np.nan),
+            line=line,
             rmse_if_corrected=evidence.score(RMSE, line.apply(evidence.p)),
             coverage=[(claim, share_held(evidence, claim)) for claim in claims],
             findings=findings,
         )
-    return diagnoses, notes if diagnoses else [_not_diagnosed("There are no rows to diagnose.")]
+    return diagnoses, notes
 
 
 def _evidence_of_models(rows: CheckedRows, naive: NaiveForecasts) -> Iterator[tuple[int, Evidence, NaiveForecasts]]:
     """Each with the naive forecasts of its rows."""
     dataset, asked = rows.dataset, tuple(rows.plan.measures[at] for at in dict.fromkeys(rows.plan.labels.values()))
-    if not dataset.n_rows:
-        return
     if rows.models is None or "variant" not in dataset.labels:
         for model, prediction in enumerate(dataset.predictions):
             yield model, Evidence(replace(dataset, predictions=[prediction]), asked, []), naive
@@ -106,7 +106,3 @@ def _findings(
             beaten = None
     found = [possible_leak(evidence), beaten, correction and correction.note, coverage_off(evidence, claims)]
     return [each for each in found if each]
-
-
-def _not_diagnosed(message: str) -> Note:
-    return Note("not_diagnosed", message)

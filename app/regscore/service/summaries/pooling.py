@@ -1,24 +1,34 @@
-"""Pools summaries into the summary of all their rows."""
+"""Pools summaries into the summary of all their rows, and notes what is odd about those that a caller has stored."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from regscore.core.data.labels import in_reply_order
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
+from regscore.core.messages import Note, counted, option, quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
+from regscore.schemas.fields import INTERVALS, Request
+from regscore.schemas.limits import Limits
 from regscore.schemas.replies import JoinCounts
 from regscore.service.slices import WHOLE
+from regscore.service.summaries.stored import find_note, read_summary
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 
 _BATCH = 500
 
 Numbered = tuple[int, Summary]  # with its place in the caller's list
+_MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
+_AUTOCORRELATED = Note(
+    "autocorrelated_errors",
+    "In the rows behind these summaries, each error resembled the one before. If the rows follow each other in time, "
+    f"the intervals are too narrow and verdicts too bold. Summarize with long periods as {option('clusters')}.",
+)
 
 
 def pool(summaries: Iterable[Summary], field: str = "summaries") -> Summary:
@@ -118,3 +128,51 @@ def _pool_slices(
     ]
     dropped_keys = in_reply_order({key for part in parts for key in part.dropped_keys} - set(keys))
     return SummarySlice(keys, n_buckets, np.flatnonzero(np.bincount(codes)), models, dropped_keys)
+
+
+class _MergedPart(NamedTuple):
+    """What is kept of a summary once it is pooled."""
+
+    checksum: str
+    n_rows: int
+    weighted: bool
+    confidence: float
+    is_autocorrelated: bool
+
+
+def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note]]:
+    """The pooled summary, and the request with the confidence that any of the summaries was made for."""
+    parts: list[_MergedPart] = []
+
+    def read() -> Iterator[Summary]:
+        for index, document in enumerate(request.summaries):
+            summary = read_summary(document, index, limits)
+            level, is_autocorrelated = summary.options.confidence or 0, bool(find_note(document, _AUTOCORRELATED.code))
+            parts.append(_MergedPart(document["checksum"], summary.n_rows, summary.weighted, level, is_autocorrelated))
+            yield summary
+
+    pooled = pool(read())
+    confidence = max(part.confidence for part in parts)
+    if not confidence and (name := "confidence" if request.confidence else request.first_given(INTERVALS)):
+        cause = f"An interval needs the rows, or summaries made with {option('confidence')}."
+        raise InputError("unknown_field", f"{option(name)} does not apply here. {cause}", name)
+    if confidence and not request.confidence:
+        request = request.changed(confidence=confidence)
+    if sum(part.n_rows for part in parts if part.is_autocorrelated) > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
+        pooled = replace(pooled, notes=[_AUTOCORRELATED])
+    return pooled, request, list(_notes_on_parts(parts))
+
+
+def _notes_on_parts(parts: Sequence[_MergedPart]) -> Iterator[Note]:
+    if len({part.weighted for part in parts if part.n_rows}) > 1:
+        message = "Some summaries were made with sample_weight and some without. Rows without one weigh 1."
+        yield Note("mixed_weights", message)
+    copies = Counter(part.checksum for part in parts if part.n_rows)
+    if n_repeats := copies.total() - len(copies):
+        ((checksum, count),) = copies.most_common(1)
+        first = [part.checksum for part in parts].index(checksum)
+        message = (
+            f"summaries[{first}] is given {count:,} times, and its rows count each time "
+            f"({counted(n_repeats, 'repeat')} in all). Send each window once."
+        )
+        yield Note("repeated_summary", message)
