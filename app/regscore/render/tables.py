@@ -62,7 +62,9 @@ def leading_scores(board: Scoreboard) -> Table:
 
 def _of_baseline(metric: ShownMetric, baseline: Baseline) -> Cell:
     value = baseline["metrics"].get(metric.label)
-    return Cell("–" if value is None else written_apart([value], metric.landmarks)[0])
+    if value is None or metric.measure.metric.best == "zero":  # a mean's bias is only rounding
+        return Cell("–")
+    return Cell(written_apart([value], metric.landmarks)[0])
 
 
 def _ranking(entries: Sequence[RankedModel]) -> list[Column]:
