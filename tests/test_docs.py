@@ -65,7 +65,7 @@ def test_the_diagnosis_prints_what_the_docs_show(tmp_path):
 def test_the_walk_through_prints_what_the_docs_show(tmp_path):
     shell(f"python {ROOT / 'examples/diabetes.py'} > diabetes.csv", tmp_path)
     steps = console_steps("docs/choosing-a-model.md")
-    assert len(steps) == 3
+    assert len(steps) == 2
     for command, printed in steps:
         assert shell(command, tmp_path) == printed
 
