@@ -25,7 +25,7 @@ class CommandWithSections(click.Command):
         sections: dict[str, list[tuple[str, str]]] = {job: [] for job in JOBS}
         by_field = [((flag.name or "").removeprefix("no_"), flag) for flag in self.get_params(ctx)]
         for name, flag in sorted(by_field, key=lambda pair: order.get(pair[0], len(order))):
-            if record := flag.get_help_record(ctx):
+            if isinstance(flag, click.Option) and (record := flag.get_help_record(ctx)):
                 sections[job_of.get(name, "Common")].append(record)
         for job, records in sections.items():
             if records:
