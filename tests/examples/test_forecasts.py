@@ -18,7 +18,7 @@ FOLDER = ROOT / "examples/forecasts"
 def test_the_page_shows_the_frame_and_what_the_command_prints(tmp_path):
     command, printed = console_steps(PAGE)[0]
     assert (FOLDER / "backtest.csv").read_text().startswith(blocks(PAGE, "text")[0])
-    assert shell(f"{command} --output {tmp_path}/reply.json 2>/dev/null", FOLDER) == printed
+    assert shell(command.replace("| head", f"--output {tmp_path}/reply.json 2>/dev/null | head"), FOLDER) == printed
 
     backtest = pd.read_csv(FOLDER / "backtest.csv", parse_dates=["ds", "cutoff"])
     history = pd.read_csv(FOLDER / "history.csv", parse_dates=["ds"]).sort_values(["unique_id", "ds"])
@@ -30,7 +30,7 @@ def test_the_page_shows_the_frame_and_what_the_command_prints(tmp_path):
 def test_the_hub_is_scored_by_the_published_formula(tmp_path):
     command, printed = console_steps(PAGE)[1]
     assert (FOLDER / "hub.csv").read_text().startswith(blocks(PAGE, "text")[1])
-    assert shell(f"{command} --output {tmp_path}/reply.json 2>/dev/null", FOLDER) == printed
+    assert shell(command.replace("| head", f"--output {tmp_path}/reply.json 2>/dev/null | head"), FOLDER) == printed
 
     long = pd.read_csv(FOLDER / "hub.csv").merge(pd.read_csv(FOLDER / "hub-truth.csv"))
     keys = ["model_id", "reference_date", "location", "target_end_date", "observation"]
