@@ -22,7 +22,7 @@ from regscore.pipeline.documents import Document
 from regscore.pipeline.operations import Answer, Operation
 from regscore.pipeline.sources import Input
 from regscore.pipeline.two_arrays import reply_to_two_arrays
-from regscore.readers.json_shape import without_empty_fields
+from regscore.readers.tables.table_format import without_empty_fields
 from regscore.render.formats import TextFormat
 from regscore.schemas.declaration import Route
 from regscore.schemas.limits import Limits

@@ -9,8 +9,7 @@ from regscore.core.errors import InputError, UnknownFormatError
 from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.json_body import cut_out_summaries, read_json
-from regscore.readers.json_shape import OPENS_RECORDS, is_request, is_table, without_empty_fields
-from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.table_format import OPENS_RECORDS, TableFormat, is_request, is_table, without_empty_fields
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DATA_FIELDS, Layout, Request
 from regscore.schemas.limits import Limits

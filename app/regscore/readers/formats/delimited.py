@@ -12,8 +12,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Note, option, quoted
 from regscore.readers.formats.delimited_rows import RowSplitter
 from regscore.readers.formats.text import text_blocks
-from regscore.readers.spreadsheet.grid import grid_batches
-from regscore.readers.spreadsheet.header import HEAD_ROWS, Head, Header, find_header, is_blank, select_under
+from regscore.readers.spreadsheet.grid import HEAD_ROWS, Head, Header, find_header, grid_batches, is_blank, select_under
 from regscore.readers.tables.columns import holds_columns
 from regscore.readers.tables.number_spellings import digits_of, looks_numeric
 from regscore.readers.tables.read_job import ReadJob

@@ -15,8 +15,7 @@ import polars as pl
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import Note, counted, option, quoted
 from regscore.readers.formats.text import count_lines
-from regscore.readers.spreadsheet.grid import Block, SkippedRows
-from regscore.readers.spreadsheet.header import Header, is_blank
+from regscore.readers.spreadsheet.grid import Block, Header, SkippedRows, is_blank
 from regscore.readers.tables.names import enforce_width
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob

@@ -9,7 +9,6 @@ from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import counted, quoted, route
 from regscore.readers.formats.text import text_blocks
 from regscore.readers.json_body import enforce_decoding_cost, invalid_json
-from regscore.readers.json_shape import is_by_index, is_request
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey
@@ -17,6 +16,7 @@ from regscore.readers.logs.values import TWICE, from_json
 from regscore.readers.tables.names import enforce_width
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table import Batch
+from regscore.readers.tables.table_format import is_by_index, is_request
 
 _CHUNK_RECORDS = 2**15
 

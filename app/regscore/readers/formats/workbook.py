@@ -20,8 +20,7 @@ from regscore.readers.formats.sheet_markup import (
     spell_durations,
     with_errors_as_text,
 )
-from regscore.readers.spreadsheet.grid import grid_batches
-from regscore.readers.spreadsheet.header import HEAD_ROWS, Head, find_header, select_under
+from regscore.readers.spreadsheet.grid import HEAD_ROWS, Head, find_header, grid_batches, select_under
 from regscore.readers.tables.columns import holds_columns, outline_of
 from regscore.readers.tables.names import PADDING, folded
 from regscore.readers.tables.number_spellings import looks_numeric

@@ -12,9 +12,8 @@ from regscore.core.data.columns import FieldPath, field_name, flattened
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, option, quoted, shortened
-from regscore.readers.date_spellings import ORDERS, readings_of
 from regscore.readers.label_spellings import spell_cells
-from regscore.readers.times import read_times
+from regscore.readers.times import ORDERS, read_times, readings_of
 from regscore.schemas.arrays import Cells
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request, latest_column
 

@@ -1,27 +1,171 @@
-"""The rows under a header in CSV or a sheet, where not every row is data."""
+"""CSV or a sheet as a person may have laid it out: its header, and the rows under it, of which not all are data."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
 import numpy as np
 import polars as pl
 
 from regscore.core.data.arrays import Mask
-from regscore.core.messages import Note, counted
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, counted, option
 from regscore.readers.spreadsheet.totals import TotalsWatch
-from regscore.readers.tables.names import PADDING
+from regscore.readers.tables.columns import holds_columns, select_columns
+from regscore.readers.tables.names import PADDING, enforce_width
 from regscore.readers.tables.number_cells import read_cells
-from regscore.readers.tables.number_spellings import looks_numeric, numbers_in
+from regscore.readers.tables.number_spellings import MISSING_WORDS, looks_numeric, mark_shown, numbers_in
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection, rows_satisfying
 from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
+from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.fields import LONG_OPTIONS
 
+HEAD_ROWS = 100
+_NO_HEADER = option("header", "false")
+_DIGITS = re.compile(r"\d+")
+_YEAR = re.compile(r"(19|20)\d\d")
+
+# The first rows that are not empty, by row number.
+Head = dict[int, Sequence[str]]
 # Every column of some rows, as text or already as floats, with the rows' numbers.
 Block = tuple[pl.DataFrame, RowNumbers]
 
 _LEADING_LABEL_COLUMNS = 3
+
+
+@dataclass(frozen=True)
+class Header:
+    names: Sequence[str]
+    row: int  # Data starts below this row.
+
+
+def is_blank(row: Sequence[str]) -> bool:
+    return not "".join(row).strip(PADDING)
+
+
+def find_header(head: Head, job: ReadJob) -> Header:
+    """The row that names the wanted columns; failing that, the likeliest row, so that its names can be listed."""
+    if not head:
+        return Header([], 0)
+    enforce_width(max(map(len, head.values())))
+    if not job.layout.header:
+        first = min(head)
+        return Header([str(position + 1) for position in range(len(head[first]))], first - 1)
+    found = None
+    for number, row in head.items():
+        if found and (row == head[found] or sum(map(looks_numeric, row)) > 1):
+            break
+        # Of a title and a header that both fit, the lower is the header.
+        if holds_columns(row, job):
+            found = number
+    found = found or _likeliest_header(head)
+    return Header(head[found], found)
+
+
+def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> tuple[Selection, list[Note]]:
+    if not head:
+        raise InputError("empty_table", f"The table is empty.{advice}")
+    if job.layout.header and any(map(looks_numeric, header.names)):
+        advice += f" If the table has no header, use {_NO_HEADER} and name the columns 1, 2, …."
+    if not job.layout.header and len(header.names) < max(map(len, head.values())):
+        advice = f" With {_NO_HEADER} the first row sets the columns, so remove any title above the data.{advice}"
+    selection = select_columns(header.names, job, advice)
+    selection = _with_marks(selection, [row for number, row in head.items() if number > header.row], job)
+    for number, row in head.items():
+        if number < header.row and _has_scored_numbers(row, selection):
+            cause = f"Row {number} holds numbers, but the header is row {header.row}."
+            raise InputError("data_above_header", f"{cause} Move the header to the top, or remove the rows above it.")
+    if job.layout.header and _has_scored_numbers(header.names, selection):
+        cause = f"Row {header.row} was taken for the header, though it holds numbers."
+        return selection, [Note("numeric_header", f"{cause} If it is data, use {_NO_HEADER}.")]
+    return selection, _second_header(header, head, selection) if job.layout.header else []
+
+
+def _with_marks(selection: Selection, rows: Sequence[Sequence[str]], job: ReadJob) -> Selection:
+    """A column's own cells settle its decimal mark. The option goes before them, unless it may be another file's."""
+    cells = {at: [row[at] for row in rows if at < len(row)] for at in selection.positions}
+    if job.table_format == TableFormat.xlsx:  # A typed number comes with a point, whatever the sheet shows.
+        cells = {at: [cell for cell in column if "," in cell] for at, column in cells.items()}
+    shown = {at: mark_shown(column) for at, column in cells.items()}
+    marks: dict[int, str | None] = {}
+    for at, column in cells.items():
+        marks[at] = (shown[at] or job.layout.decimal) if job.is_side else (job.layout.decimal or shown[at])
+        if marks[at] is None and "," in map(shown.get, selection.numbers) and "." not in "".join(column):
+            marks[at] = ","
+    rules = [(at, rule._replace(decimal=marks[at])) for at, rule in selection.rules]
+    return replace(selection, marks=marks, rules=rules)
+
+
+def _has_scored_numbers(row: Sequence[str], selection: Selection) -> bool:
+    return bool(selection.scored) and all(at < len(row) and looks_numeric(row[at]) for at in selection.scored)
+
+
+def _second_header(header: Header, head: Head, selection: Selection) -> list[Note]:
+    """pandas writes a row for each level of column names, and a level of years or horizons reads as data."""
+    below = [row for number, row in head.items() if number > header.row]
+    if len(below) < 3 or header.row + 1 not in head or 0 in selection.positions or not is_blank(header.names[:1]):
+        return []
+    # The index column has no cell in a header row, and the index's own name gets a row to itself.
+    if (is_blank(below[0][:1]) or is_blank(below[1][1:])) and not any(is_blank(row[:1]) for row in below[1:]):
+        cause = "looks like a second row of column names. It was scored as data: remove it if it is not."
+        return [Note("possible_second_header", f"Row {header.row + 1} {cause}")]
+    return []
+
+
+def _likeliest_header(head: Head) -> int:
+    """Of the two rows above the longest run of rows with numbers, the one with more distinct names."""
+    numbers = _without_gaps(head)
+    start = best_start = best_length = 0
+    for index, number in enumerate(numbers):
+        if not any(map(looks_numeric, head[number])):
+            start = index + 1
+        elif index + 1 - start >= best_length:
+            best_start, best_length = start, index + 1 - start
+    above = numbers[max(best_start - 2, 0) : best_start]
+    # A row that is set apart by an empty one is a title.
+    above = [number for number in above if number >= above[-1] - 1]
+    # A header with a column named 2025 starts the run itself, as may a title with a number above it.
+    run = numbers[best_start : best_start + best_length]
+    within = [number for number, following in pairwise(run[:3]) if _names_the_cells(head[number], head[following])]
+    return max([*reversed(above), *within], key=lambda number: _distinct_names(head[number]), default=min(head))
+
+
+def _without_gaps(head: Head) -> list[int]:
+    """The rows' numbers, but for rows of data that have lost their numbers, which would pass for headers."""
+    numeric = {number: [at for at, cell in enumerate(row) if looks_numeric(cell)] for number, row in head.items()}
+    data = [number for number in head if numeric[number]]
+    shapes = {
+        (at, _DIGITS.sub("0", cell)) for row in data for at, cell in enumerate(head[row]) if not _is_missing(cell)
+    }
+
+    def is_gap(number: int, row: Sequence[str]) -> bool:
+        names_no_numbers = all(_is_missing(row[at]) for at in numeric[data[-1]] if at < len(row))
+        looks_like_data = any((at, _DIGITS.sub("0", cell)) in shapes for at, cell in enumerate(row))
+        return names_no_numbers or looks_like_data or numeric.get(number - 1) == numeric[data[-1]]
+
+    return [number for number, row in head.items() if numeric[number] or not (data and is_gap(number, row))]
+
+
+def _is_missing(cell: str) -> bool:
+    return cell.strip(PADDING).lower() in (*MISSING_WORDS, "-", "–", ".")
+
+
+def _names_the_cells(row: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row has only words and years, and other cells than the row below where that has numbers."""
+    if any(looks_numeric(cell) and not _YEAR.fullmatch(cell.strip(PADDING)) for cell in row):
+        return False
+    return any(
+        looks_numeric(cell)
+        and not _is_missing(name)
+        and not (_YEAR.fullmatch(name.strip(PADDING)) and _YEAR.fullmatch(cell.strip(PADDING)))
+        for name, cell in zip(row, below, strict=False)
+    )
+
+
+def _distinct_names(row: Sequence[str]) -> int:
+    return len({name for cell in row if (name := cell.strip(PADDING)) and name[0] not in "(["})
 
 
 class SkippedRows:

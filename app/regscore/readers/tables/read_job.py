@@ -11,9 +11,8 @@ from typing import BinaryIO, cast
 
 from regscore.core.errors import InputError, UnreadableError
 from regscore.core.messages import option
-from regscore.readers.json_shape import OPENS_RECORDS
 from regscore.readers.logs.records import LogColumns
-from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.table_format import OPENS_RECORDS, TableFormat
 from regscore.schemas.fields import Layout
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.requests import ColumnChoice
