@@ -3,7 +3,7 @@
 from regscore._python_api.functions import compare, evaluate, merge, report, summarize
 from regscore._python_api.notebooks import show
 from regscore._python_api.scoring import Scorer, scorer
-from regscore.render.parts import to_rows
+from regscore.render.rows import to_rows
 from regscore.service.catalog import describe_metrics as catalog
 
 # A pickled search names its scorer's class here.

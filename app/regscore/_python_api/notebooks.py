@@ -4,7 +4,7 @@ import html
 from dataclasses import dataclass
 
 from regscore.render.layout import View
-from regscore.render.parts import check_is_scored
+from regscore.render.rows import check_is_scored
 from regscore.render.view import view_of
 from regscore.schemas.replies import Scored
 

@@ -45,9 +45,8 @@ def _operation(full: Schema, models: "_Models") -> Schema:
         operation["requestBody"] = {"required": True, "content": {JSON: {"schema": body}}}
     media_type, content = next(iter(full["responses"]["200"]["content"].items()))
     # A page is a file, since Java's client would parse a string as JSON.
-    reply = (
-        models.convert(content["schema"], f"{name.title()}Reply", in_request=False) if media_type == JSON else BINARY
-    )
+    schema = content["schema"]
+    reply = models.convert(schema, f"{name.title()}Reply", in_request=False) if media_type == JSON else BINARY
     problem = models.convert(reference("Problem"), "Problem", in_request=False)
     operation["responses"] = {
         "200": {"description": "Done", "content": {media_type: {"schema": reply}}},

@@ -1,11 +1,13 @@
 """The full OpenAPI document: what FastAPI makes of the routes, with the bodies and parameters of the POST routes."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+import orjson
 from pydantic import TypeAdapter
 
-from regscore.api import examples, problems
+from regscore.api import problems
 from regscore.api.envelope import MAIN_PART, MULTIPART, PARTS
 from regscore.pipeline.operations import COMPARE, EVALUATE, MERGE, OPERATIONS
 from regscore.readers.tables.table_format import MEDIA_TYPES
@@ -29,6 +31,7 @@ Scores also come as CSV, Markdown or Prometheus text, for an `Accept` header tha
 JSON = "application/json"
 Schema = dict[str, Any]
 
+_EXAMPLES = Path(__file__).with_name("examples.json")  # by route and title; Swagger UI prefills the first
 _COMPONENT = "#/components/schemas/{model}"
 BINARY = {"type": "string", "format": "binary"}
 _SUMMARY = {
@@ -97,13 +100,19 @@ def _describe_request(path: str, described: Schema) -> None:
     files = {MAIN_PART: BINARY}
     if operation := OPERATIONS.get(path.removeprefix("/")):
         models = [reference(request_model(route).__name__) for route in operation.routes]
-        offered = {title: {"value": value} for title, value in examples.json_examples()[path].items()}
+        examples = orjson.loads(_EXAMPLES.read_bytes())
+        offered = {
+            title: {"value": each} for route in operation.routes for title, each in examples[f"/{route}"].items()
+        }
         content[JSON] = {"schema": models[0] if len(models) == 1 else {"oneOf": models}, "examples": offered}
         parameters = {} if operation is MERGE else parameters_of(*operation.routes)
         fields = Request.of(*operation.routes)
         files |= {name: BINARY | {"description": fields[name].meaning} for name in PARTS if name in fields}
     else:  # The example is text, since Swagger UI cannot prefill a file picker.
-        content["text/csv"] = {"schema": {"type": "string"}, "example": examples.CSV_TABLE}
+        content["text/csv"] = {
+            "schema": {"type": "string"},
+            "example": "region,actual,predicted\nnorth,3,2.5\nsouth,7,8\n",
+        }
         parameters = Layout.declared
     if parameters:
         content[MULTIPART] = {"schema": {"type": "object", "properties": files, "required": [MAIN_PART]}}

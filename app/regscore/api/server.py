@@ -55,9 +55,8 @@ def serve(**flags: Any) -> None:
 def _check_address(host: str, port: int) -> None:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        socket.create_server(
-            (host, port), family=family, dualstack_ipv6=host == "::" and socket.has_dualstack_ipv6()
-        ).close()
+        is_dual = host == "::" and socket.has_dualstack_ipv6()
+        socket.create_server((host, port), family=family, dualstack_ipv6=is_dual).close()
     except OSError as error:
         detail = f"Cannot listen there: {error.strerror}. Set --host and --port, or {PREFIX}HOST and {PREFIX}PORT."
         raise InputError("invalid_setting", detail) from None

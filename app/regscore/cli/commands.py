@@ -187,14 +187,14 @@ def _run(
 
 
 def _answer(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answer":
-    from regscore.cli.display import spinner
+    from regscore.cli.display import progress_bar
     from regscore.cli.outputs import write_outputs
     from regscore.pipeline.operations import OPERATIONS
     from regscore.schemas.limits import NO_LIMITS
 
-    with spinner("Reading"):
+    with progress_bar(doing="Reading"):
         loaded = OPERATIONS[operation].load(source, NO_LIMITS)
-    with spinner("Scoring"):
+    with progress_bar():
         answer = OPERATIONS[operation].answer(loaded, NO_LIMITS)
     write_outputs(outputs, answer, source, loaded)
     return answer

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
 from regscore.cli.flags import as_flag
 from regscore.cli.writing import print_text
@@ -17,7 +17,8 @@ from regscore.schemas.replies import Catalog
 from regscore.service.evaluate import for_people
 from regscore.service.result import Result
 
-_ERRORS = Console(stderr=True)  # one for all, so that a bar can stand under a spinner
+_COLUMNS = "{task.description}", BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+_PROGRESS = Progress(*_COLUMNS, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty())
 
 
 def print_result(result: Result) -> None:
@@ -36,15 +37,9 @@ def print_catalog(catalog: Catalog) -> None:
 
 
 @contextmanager
-def progress_bar(total: float) -> Iterator[Callable[[float], None]]:
-    with Progress(console=_ERRORS, transient=True, disable=not sys.stderr.isatty()) as progress:
-        task = progress.add_task("Scoring", total=total)
-        yield lambda share: progress.advance(task, share)
-
-
-def spinner(doing: str) -> Progress:
-    """For work whose size is not known."""
-    columns = SpinnerColumn(), "{task.description}", TimeElapsedColumn()
-    progress = Progress(*columns, console=_ERRORS, transient=True, disable=not sys.stderr.isatty())
-    progress.add_task(doing, total=None)
-    return progress
+def progress_bar(total: float | None = None, doing: str = "Scoring") -> Iterator[Callable[[float], None]]:
+    """With no total it shows only that work is going on, and for how long."""
+    task = _PROGRESS.add_task(doing, total=total)
+    with _PROGRESS:
+        yield lambda share: _PROGRESS.advance(task, share)
+    _PROGRESS.remove_task(task)

@@ -45,9 +45,8 @@ def with_flags(*flags: Flag) -> Callable[[Command], Command]:
 def flags_of(*routes: Route) -> Iterator[Flag]:
     """Their values stay text, to be checked just as a query string is."""
     for field in (each for each in Request.of(*routes).values() if each.name in (*COMPANIONS, "reference")):
-        yield click.option(
-            f"--{field.name}", multiple=True, metavar="FILE", type=_FILE, help=field.meaning.replace("`", "'")
-        )
+        meaning = field.meaning.replace("`", "'")
+        yield click.option(f"--{field.name}", multiple=True, metavar="FILE", type=_FILE, help=meaning)
     for field in parameters_of(*routes).values():
         name = field.name.replace("_", "-")
         if field.annotation == bool | None:  # whether it is on depends on what is shown
@@ -57,9 +56,8 @@ def flags_of(*routes: Route) -> Iterator[Flag]:
         if field.default is False:
             yield click.option(f"--{name}", is_flag=True, help=_help(field))
             continue
-        yield click.option(
-            f"--{name}", multiple=True, metavar=_metavar(field), help=_help(field), shell_complete=_complete
-        )
+        metavar = _metavar(field)
+        yield click.option(f"--{name}", multiple=True, metavar=metavar, help=_help(field), shell_complete=_complete)
         if field.default is True:
             yield click.option(f"--no-{name}", is_flag=True, help=f"The same as --{name} false.")
 
@@ -123,16 +121,14 @@ def one(name: str, metavar: str, help: str, type: Any = str, aliases: Sequence[s
 FILES = click.argument("files", nargs=-1, required=True, type=_FILE)
 JSON = click.option("--json", "as_json", is_flag=True, help="Print the HTTP reply in place of a table.")
 SCHEDULER = one("--scheduler", "ADDRESS", "Spread the files over Dask: local, or a scheduler's tcp:// address.")
-UNDECIDED = one(
-    "--undecided-status", "N", "The exit status when evidence is lacking. Default: 1.", click.IntRange(0, 255)
-)
+_STATUS = click.IntRange(0, 255)
+UNDECIDED = one("--undecided-status", "N", "The exit status when evidence is lacking. Default: 1.", _STATUS)
 _OUTPUT = click.Path(dir_okay=False, readable=False, allow_dash=True, path_type=Path)
 
 
 def output(help: str) -> Flag:
-    return click.option(
-        "--output", "-o", "outputs", metavar="FILE", multiple=True, type=_OUTPUT, help=f"{help} Repeat for more."
-    )
+    help += " Repeat for more."
+    return click.option("--output", "-o", "outputs", metavar="FILE", multiple=True, type=_OUTPUT, help=help)
 
 
 OUTPUT = output("Also write the result: .json, .csv, .md, .prom, or .html for a report.")

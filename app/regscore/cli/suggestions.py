@@ -38,12 +38,8 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
         chosen[second] += free[-3:] if second == "models" else free[-1:]
     if not chosen["y_true"] or len(chosen[second]) < (2 if second == "models" else 1):
         return ""
-    words = [
-        "regscore",
-        operation,
-        *map(str, source.paths),
-        *(["--format", source.file_format] if source.file_format else []),
-    ]
+    words = ["regscore", operation, *map(str, source.paths)]
+    words += ["--format", source.file_format] if source.file_format else []
     for name, values in (given | chosen).items():
         flag = name.replace("_", "-")
         for value in values:

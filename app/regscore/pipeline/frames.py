@@ -36,11 +36,8 @@ class Frames:
 
     def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
         options = {name: each for name, each in self.fields.items() if name not in (*DATA_FIELDS, *_OPTIONS_ON_COLUMNS)}
-        parameters = {
-            name: _names(each, name)
-            for name, each in self.fields.items()
-            if name not in (*options, *COMPANIONS) and each is not None
-        }
+        named = self.fields.keys() - {*options, *COMPANIONS}
+        parameters = {name: _names(each, name) for name, each in self.fields.items() if name in named}
         asked = TableRequest.parse(route_of(parameters), parameters)
         frames = {"data": self.data} | {name: self.fields[name] for name in COMPANIONS if name in self.fields}
         readers = {name: partial(_Frame(frame, name).read, limits=limits) for name, frame in frames.items()}

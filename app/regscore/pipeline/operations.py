@@ -67,9 +67,8 @@ class Operation:
             if given.request.id is not None or given.request.truth is not None:
                 given = _joined(given, limits, may_be_empty=self is SUMMARIZE or bool(given.request.reference))
             given = _with_times(given)
-            return Answer(
-                self, given, _summarize(given, limits) if self is SUMMARIZE else self._evaluate(given, limits)
-            )
+            content = _summarize(given, limits) if self is SUMMARIZE else self._evaluate(given, limits)
+            return Answer(self, given, content)
         except CellError as error:
             raise given.locate(error) from None
 

@@ -95,9 +95,8 @@ def summary_request(asked: TableRequest) -> TableRequest:
 def _plan(asked: TableRequest) -> Plan:
     n_outputs = len(asked.choice.get("y_true", ())) or 1
     levels = {float(level_and_column(each)[0]) for each in asked.choice.get("quantiles", ())}
-    offer = Offer(
-        "y_lower" in asked.choice or "y_upper" in asked.choice, tuple(sorted(levels)), "samples" in asked.choice
-    )
+    has_bounds = "y_lower" in asked.choice or "y_upper" in asked.choice
+    offer = Offer(has_bounds, tuple(sorted(levels)), "samples" in asked.choice)
     return make_plan(Request(**asked.options), n_outputs, [offer])
 
 

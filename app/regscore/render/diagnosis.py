@@ -71,9 +71,8 @@ def against_baseline(board: Scoreboard) -> str:
     if own != theirs and theirs > 0 and own / theirs < 2:
         change = f"{percent(abs(own / theirs - 1))} {change}"
     rows = f", on the {baseline['n']:,} rows that have one" if "n" in baseline else ""
-    return (
-        f"Its {main.title} is {change} that of the best baseline, {BASELINE_TITLES[baseline['name']]}: {figures}{rows}."
-    )
+    title = BASELINE_TITLES[baseline["name"]]
+    return f"Its {main.title} is {change} that of the best baseline, {title}: {figures}{rows}."
 
 
 def coverage(board: Scoreboard) -> Iterator[str]:

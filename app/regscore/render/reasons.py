@@ -107,9 +107,8 @@ def _clause(finding: Finding, result: Result, who: str) -> str:
         return f"{subject} cannot be set against the baseline's, on {counted(n_rows, 'row')}"
     figure = change.in_words()
     if not change.absolute.value:
-        figure += (
-            f", at {written(result.whole.scores[finding.model, result.whole.plan.position(change.measure), 0, 0])}"
-        )
+        score = result.whole.scores[finding.model, result.whole.plan.position(change.measure), 0, 0]
+        figure += f", at {written(score)}"
     significance = _SIGNIFICANCE.get(finding.code if finding.can_be_settled else "not_deciding", "")
     return f"{subject} is {figure}{significance.format(margin=exact_percent(result.request.margin or 0))}"
 

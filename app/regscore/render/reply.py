@@ -93,9 +93,8 @@ class _Layout:
         assert self._result.ranking is not None
         metric, order, tied, over_series = self._result.ranking
         entries = [{"model": name, "tied_for_best": model in tied} for model, name in enumerate(models.names)]
-        ranking = {
-            "ranking": [entries[at] | {key: float(each[at]) for key, each in over_series.items()} for at in order]
-        }
+        ranked = [entries[at] | {key: float(each[at]) for key, each in over_series.items()} for at in order]
+        ranking = {"ranking": ranked}
         if metric is None:
             return ranking
         is_certain = len(tied) == 1 < len(order)
@@ -105,10 +104,8 @@ class _Layout:
         result, notes = self._result, []
         findings = sorted(result.findings, key=lambda finding: GRAVEST_FIRST.index(finding.outcome))
         if result.recommendation is not None and result.request.decide == "recommendation":
-            findings, notes = (
-                list(result.recommendation.grounds),
-                [Note("recommendation", recommendation_in_words(result))],
-            )
+            findings = list(result.recommendation.grounds)
+            notes = [Note("recommendation", recommendation_in_words(result))]
         notes += [reason_for(finding, result) for finding in findings[:_MOST_REASONS]]
         if len(findings) > _MOST_REASONS:
             notes.append(Note("more_reasons", f"{len(findings) - _MOST_REASONS:,} more, none of them graver."))
@@ -230,10 +227,8 @@ class _Layout:
             intervals = scored.uncertainty.of_scores
             lows, highs = (ends[model, positions, output].T.tolist() for ends in (intervals.low, intervals.high))
             for group, at in np.argwhere(intervals.withheld[model, positions, output].T == 0).tolist():
-                groups[group].setdefault("intervals", {})[names[at]] = {
-                    "low": lows[group][at],
-                    "high": highs[group][at],
-                }
+                interval = {"low": lows[group][at], "high": highs[group][at]}
+                groups[group].setdefault("intervals", {})[names[at]] = interval
         return groups
 
     def _changes(self, found: Changes) -> Iterator[dict[str, Any]]:
@@ -241,10 +236,8 @@ class _Layout:
         for label, position in scored.plan.labels.items():
             if position in found.positions:
                 at = (found.positions.index(position), 0)
-                by_label[label] = (
-                    nullable(found.reference[at]),
-                    list(_differences(found.verdicts, at, ["beyond_margin"])),
-                )
+                of_groups = list(_differences(found.verdicts, at, ["beyond_margin"]))
+                by_label[label] = nullable(found.reference[at]), of_groups
         for group in np.flatnonzero(found.is_met).tolist():
             place = {} if scored.by == WHOLE else {"by": scored.by, "key": scored.keys[group]}
             for label, (before, differences) in by_label.items():

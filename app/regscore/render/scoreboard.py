@@ -62,18 +62,16 @@ class Scoreboard:
         self.whole, *self.groups = scopes_of(reply)
         self.models, self.baseline = models_of(reply), self.comparison["baseline"] if self.comparison else None
         self.best_first = [each["model"] for each in self.comparison["ranking"]] if self.comparison else [None]
-        self.checks = sorted(
-            checks_of(reply), key=lambda pair: (GRAVEST_FIRST.index(pair[1]["outcome"]), "by" in pair[1])
-        )
+        self.checks = checks_of(reply)
+        self.checks.sort(key=lambda pair: (GRAVEST_FIRST.index(pair[1]["outcome"]), "by" in pair[1]))
         rules = {check["rule"] for _, check in self.checks}
         self.gates = {rule: parse_gate(rule, 0) for rule in rules}
 
         labels: dict[Measure, str] = {}
         for label in self.models[self.baseline]["metrics"]:
             labels.setdefault(parse_measure(label), label)
-        self.metrics = {
-            label: ShownMetric(label, measure, self.landmarks(measure)) for measure, label in labels.items()
-        }
+        shown = (ShownMetric(label, measure, self.landmarks(measure)) for measure, label in labels.items())
+        self.metrics = {each.label: each for each in shown}
         self.main = self._main_metric()
         others = [metric for metric in self.metrics.values() if metric is not self.main]
         gated = {gate.subject for gate in self.gates.values()}
@@ -100,9 +98,8 @@ class Scoreboard:
         entries = []
         for scope in self.groups:
             differences = {each["model"]: each for each in scope.comparisons if each["metric"] == self.main.label}
-            worse = [
-                each for each in scope.comparisons if each["verdict"] == "worse" and each["metric"] in self.metrics
-            ]
+            of_shown_metrics = (each for each in scope.comparisons if each["metric"] in self.metrics)
+            worse = [each for each in of_shown_metrics if each["verdict"] == "worse"]
             for model in differences if self.comparison else [None]:
                 worse_on = [each["metric"] for each in worse if each["model"] == model]
                 check = gravest.get((model, scope.by, scope.key))

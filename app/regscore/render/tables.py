@@ -93,9 +93,8 @@ def _by_metric(board: Scoreboard, metrics: Sequence[ShownMetric], baseline: Base
         columns.append(Column(BASELINE_TITLES[baseline["name"]].capitalize(), cells, is_number=True))
     readings = [Cell(each.measure.metric.title, each.measure.metric.reading) for each in shown]
     columns.append(Column("How to read it", readings, is_extra=True))
-    return Table(
-        columns, left_out=left_out(metrics, len(shown), "metric") + left_out(board.best_first, len(names), "model")
-    )
+    cut = left_out(metrics, len(shown), "metric") + left_out(board.best_first, len(names), "model")
+    return Table(columns, left_out=cut)
 
 
 def differences(board: Scoreboard) -> Section:
@@ -112,17 +111,15 @@ def differences(board: Scoreboard) -> Section:
         Column("Metric", [Cell(metric.title) for metric in metrics]),
         *_against_baseline(board, [(board.whole, each) for each in shown], marks),
     ]
-    title = (
-        f"Differences from {name_of(board.baseline)}, with {exact_percent(board.comparison['confidence'])} intervals"
-    )
+    level = exact_percent(board.comparison["confidence"])
+    title = f"Differences from {name_of(board.baseline)}, with {level} intervals"
     hint = (
         "Each model's value less the baseline's; for a metric that is best at zero, of their sizes. A verdict of "
         "better or worse needs the whole interval on one side of zero, the upright line. The intervals hold for all "
         "challengers together."
     )
-    return Section(
-        "comparison", title, hint, tables=[Table(columns, left_out=left_out(found, len(shown), "difference"))]
-    )
+    table = Table(columns, left_out=left_out(found, len(shown), "difference"))
+    return Section("comparison", title, hint, tables=[table])
 
 
 def _against_baseline(
@@ -176,19 +173,15 @@ def outputs(board: Scoreboard) -> Section:
     scores = [board.models[model]["outputs"][output] for output, model in shown]
     # Notes know an output by its position, unless the caller named it.
     positions = [
-        "" if names[at] == each["name"] else f"output {at}" for (at, _), each in zip(shown, scores, strict=True)
+        "" if names[at] == board.models[model]["outputs"][at]["name"] else f"output {at}" for at, model in shown
     ]
-    columns = [
-        Column("Output", [Cell(name_of(names[at]), place) for (at, _), place in zip(shown, positions, strict=True)])
-    ]
+    titles = [Cell(name_of(names[at]), place) for (at, _), place in zip(shown, positions, strict=True)]
+    columns = [Column("Output", titles)]
     if board.comparison:
         columns.append(_names("Model", (model for _, model in shown)))
     columns += [_scores(metric, scores) for metric in board.leading]
-    cut = (
-        left_out(order, board.most, "output")
-        + left_out(board.models, len(models), "model")
-        + left_out(board.others, 0, "metric")
-    )
+    cut = left_out(order, board.most, "output") + left_out(board.models, len(models), "model")
+    cut += left_out(board.others, 0, "metric")
     hint = "The worst first, by R², which has no unit. Every other score on this page is their average."
     return Section("outputs", "Outputs", hint, tables=[Table(columns, left_out=cut)] if order else [])
 

@@ -1,6 +1,7 @@
 """A view as text for a terminal. Users' text is never markup."""
 
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import rich.table
 from rich import box
@@ -53,9 +54,8 @@ class Terminal:
     def _grid(self, table: Table, before_detail: str) -> rich.table.Table:
         grid = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for column in table.main_columns:
-            grid.add_column(
-                self._text(column.heading), justify="right" if column.is_number else "left", overflow="fold"
-            )
+            side: Literal["left", "right"] = "right" if column.is_number else "left"
+            grid.add_column(self._text(column.heading), justify=side, overflow="fold")
         for row in zip(*(column.cells for column in table.main_columns), strict=True):
             grid.add_row(*(self._cell(cell, before_detail) for cell in row))
         return grid

@@ -14,18 +14,9 @@ from regscore.service.decision import OUTCOME_OF_ACTION
 
 _TONES: dict[Action, Tone] = {"switch": "good", "wait": "caution", "keep": "neutral", "none": "bad"}
 # The notes that put the headline in doubt.
-_WARNINGS = (
-    "harder_traffic",
-    "not_in_reference",
-    "doubtful_limit",
-    "large_margin",
-    "dominant_row",
-    "autocorrelated_errors",
-    "persistent_errors",
-    "repeated_rows",
-    "these_times_only",
-    "possible_long_format",
-)
+_WARNINGS = {"doubtful_limit", "large_margin", "dominant_row", "possible_long_format"}
+_WARNINGS |= {"autocorrelated_errors", "persistent_errors", "repeated_rows", "these_times_only"}  # on the intervals
+_WARNINGS |= {"harder_traffic", "not_in_reference"}  # on the reference
 _MOST_WARNINGS = _MOST_WORST_GROUPS = 3
 _NEAR_ZERO = 0.05  # of R²
 
@@ -153,9 +144,8 @@ def _weak_spots(board: Scoreboard, lists: dict[str, list[GroupEntry]]) -> Iterat
 def _segment_in_words(board: Scoreboard, segment: Segment) -> str:
     values = (each[board.main.label] for each in (segment["metrics"], segment.get("baseline", segment["rest"])))
     own, other = ("undefined" if value is None else written(value) for value in values)
-    whose, against = (
-        (f" of {quoted(segment['model'])}", "for the baseline") if "model" in segment else ("", "elsewhere")
-    )
+    whose = f" of {quoted(segment['model'])}" if "model" in segment else ""
+    against = "for the baseline" if whose else "elsewhere"
     where = in_full(segment["description"], longest=300)
     size = f"{counted(segment['n'], 'row')}, with {percent(segment['share_of_error'])} of the error"
     return f"Where {where}, {board.main.title}{whose} is {own}, against {other} {against}: {size}."

@@ -92,10 +92,8 @@ def _convert(items: Sequence[Any] | Floats, width: int | None, field: str, offse
             if not isinstance(row, _ROW_TYPES) or len(row) != width:
                 _convert(items[: index - offset], width, field, offset)  # an earlier fault comes first
                 found = f"has {counted(len(row), 'value')}" if isinstance(row, _ROW_TYPES) else "is not a row"
-                problem = (
-                    f"{found}, but the first row has {counted(width, 'value')}. Give each row one for each output."
-                )
-                raise CellError("ragged_array", problem, field, index)
+                problem = f"{found}, but the first row has {counted(width, 'value')}."
+                raise CellError("ragged_array", f"{problem} Give each row one for each output.", field, index)
     cells = items if width is None else list(chain.from_iterable(items))
     shape = (len(items),) if width is None else (len(items), width)
     if _PLAIN_NUMBER_TYPES.issuperset(map(type, cells)):
@@ -110,12 +108,10 @@ def _convert(items: Sequence[Any] | Floats, width: int | None, field: str, offse
         if number is None:
             place = (offset + position,) if width is None else (offset + position // width, position % width)
             if width is None and isinstance(cell, _ROW_TYPES):
-                raise CellError(
-                    "ragged_array", "is a row, but the first entry is not. Send one or the other.", field, *place
-                )
-            raise CellError(
-                "not_a_number", f"is {described(cell)}. Send a number, or null if it is missing.", field, *place
-            )
+                problem = "is a row, but the first entry is not. Send one or the other."
+                raise CellError("ragged_array", problem, field, *place)
+            problem = f"is {described(cell)}. Send a number, or null if it is missing."
+            raise CellError("not_a_number", problem, field, *place)
         numbers.append(number)
     return np.array(numbers).reshape(shape)
 
@@ -206,9 +202,8 @@ def as_label(item: Any, field: str, index: int) -> str | int | None:
     # A dataframe turns a column of integers with a gap into floats and NaN.
     if isinstance(item, float) and (math.isnan(item) or (item.is_integer() and abs(item) < 2**53)):
         return None if math.isnan(item) else int(item)
-    raise CellError(
-        "invalid_label", f"is {described(item)}. A label is a string or an integer, so send it as text.", field, index
-    )
+    problem = f"is {described(item)}. A label is a string or an integer, so send it as text."
+    raise CellError("invalid_label", problem, field, index)
 
 
 def described(value: Any) -> str:

@@ -83,11 +83,7 @@ class Request(Fields):
         ROWS, Kind.features, "What is known of each row, for `by` and `segments`. Values may be missing."
     )
     id: Any = data(ROWS, Kind.ids, "The key by which predictions find their truth. A repeated record counts once.")
-    truth: dict[str, Any] | None = data(
-        ROWS,
-        Kind.table,
-        "True values that came later, with their ids. Any other data field may stand here too.",
-    )
+    truth: dict[str, Any] | None = data(ROWS, Kind.table, "Later true values, with their ids and any other data field.")
     # The columns that options name. A caller does not give these fields.
     revision: Any = data(UNLISTED, Kind.times, "The column after `latest:` in `duplicates`.")
     by_numbers: "dict[str, Floats] | None" = data(UNLISTED, Kind.named_numbers, "A table's columns that `by` bins.")
@@ -110,21 +106,14 @@ class Request(Fields):
     )
     missing: Literal["error", "drop"] = option(ROWS, "error", "`drop` leaves out each row with a missing number.")
     multioutput: Multioutput = option(
-        ROWS,
-        "uniform_average",
-        "How outputs are averaged. `variance_weighted` is for r2 and explained_variance. `raw_values` changes nothing.",
-        "METHOD",
+        ROWS, "uniform_average", "How outputs are averaged. `variance_weighted` applies to r2 and its like.", "METHOD"
     )
     output_weights: list[Annotated[float, Ge(0)]] | None = option(
         ROWS, None, "A weight for each output in their average. Not with `variance_weighted`.", "NUMBER"
     )
     output_names: list[Name] | None = option(ROWS, None, "A name for each output. Default: 0, 1, ….", "NAME")
     by: list[Name] | None = option(
-        ROWS,
-        None,
-        "Slice the rows into groups: `region`, `price:q4`, `price:0:100`, `time:day`, `horizon` or `region*price:q4`.",
-        "SLICING",
-        max_length=100,
+        ROWS, None, "Make groups, as `price:q4`, `time:day` or `shop*horizon` do.", "SLICING", max_length=100
     )
     segments: int | None = option(
         WHOLE_DATA, None, "Find up to this many weak segments among `features`.", "N", ge=1, le=20
@@ -139,16 +128,11 @@ class Request(Fields):
         ROWS, None, "A strftime pattern, such as `%d/%m/%Y`, for times that could be read in two ways.", "PATTERN"
     )
     duplicates: Name = option(
-        ROWS,
-        "error",
-        "Which of an id's records counts where they disagree: `first`, `last` or `latest:COLUMN`.",
-        "RULE",
+        ROWS, "error", "Which of an id's differing records counts: `first`, `last` or `latest:COLUMN`.", "RULE"
     )
 
     baseline: Name | None = option(
-        SEVERAL_MODELS,
-        REQUIRED,
-        "The model that the others are measured against. With a table of `models`, the default is the first.",
+        SEVERAL_MODELS, REQUIRED, "The model to measure the others against. In a table or Python, the first by default."
     )
     margin: float | None = option(
         TOLERATING, None, "0.02 tolerates being 2% worse than the baseline or the reference.", "FRACTION", ge=0
@@ -159,12 +143,7 @@ class Request(Fields):
     paired: bool = option(COMPARING, False, "For shadow traffic: pair the variants by `id`.")
 
     confidence: float | None = option(
-        ANY,
-        None,
-        "The level of confidence intervals, such as 0.95, which is assumed wherever they are needed.",
-        "LEVEL",
-        gt=0,
-        lt=1,
+        ANY, None, "The level of confidence intervals. Where they are needed, 0.95 by default.", "LEVEL", gt=0, lt=1
     )
     sequential: bool = option(
         INTERVALS, False, "Give intervals that hold however often the growing data is sent again."
@@ -175,11 +154,7 @@ class Request(Fields):
     seed: int = option(INTERVALS, 0, "The same seed gives the same intervals.", "N", ge=0, lt=2**64)
 
     gates: list[Name] | None = option(
-        GATING,
-        None,
-        "Rules that a model must satisfy, such as `rmse<=5`, `mape<5%` or `n>=100`.",
-        "RULE",
-        max_length=100,
+        GATING, None, "Rules that a model must satisfy, such as `rmse<=5` or `mape<5%`.", "RULE", max_length=100
     )
     gate_on: Literal["value", "interval"] = option(
         INTERVALS, "value", "With `interval`, the whole confidence interval must satisfy each gate."

@@ -25,11 +25,8 @@ class Limits(BaseModel, frozen=True):
         """Refuse `amount` of `noun` if it is past the named limit."""
         allowed: int = getattr(self, limit)
         if amount > allowed:
-            raise TooLargeError(
-                f"too_many_{limit.removeprefix('max_')}",
-                f"The request has more than {allowed:,} {noun}, the limit set by REGSCORE_{limit.upper()}. {way_out}",
-                field,
-            )
+            cause = f"The request has more than {allowed:,} {noun}, the limit set by REGSCORE_{limit.upper()}."
+            raise TooLargeError(f"too_many_{limit.removeprefix('max_')}", f"{cause} {way_out}", field)
 
     def enforce_body_bytes(self, amount: int) -> None:
         self.enforce("max_body_bytes", amount, "bytes, counted after decompression too", _SEND_PARTS)

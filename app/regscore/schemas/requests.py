@@ -116,9 +116,8 @@ def _is_default(request: Request, name: str) -> bool:
 def _check_summary(request: Request, given: Collection[str]) -> None:
     for name in ("clusters", "models", "baseline"):
         if name in given and request.confidence is None:
-            detail = (
-                f"{option(name)} does not apply here without {option('confidence')}, which gives a summary intervals."
-            )
+            needed = f"{option('confidence')}, which gives a summary intervals"
+            detail = f"{option(name)} does not apply here without {needed}."
             raise InputError("unknown_field", detail, name)
     if "models" in given and ("y_pred" in given or "baseline" not in given):
         field, code = ("y_pred", "conflicting_options") if "y_pred" in given else ("baseline", "missing_field")
@@ -158,13 +157,11 @@ def parse_layout(given: Mapping[str, Sequence[str]]) -> Layout:
 @cache
 def request_model(route: Route) -> type[Schema]:
     # Which data fields are required depends on the others that are given, and is checked after these.
-    fields: dict[str, Any] = {
-        name: (
-            _in_json(each, route),
-            each.default if each.kind is None and (name, route) != ("baseline", Route.summarize) else None,
-        )
-        for name, each in Request.of(route).items()
-    }
+    declared = Request.of(route)
+    defaults = {name: each.default for name, each in declared.items() if each.kind is None}
+    if route is Route.summarize:
+        del defaults["baseline"]  # it is required only with models
+    fields: dict[str, Any] = {name: (_in_json(each, route), defaults.get(name)) for name, each in declared.items()}
     return pydantic.create_model(f"{route.title()}Request", __base__=Schema, __doc__=_DESCRIPTIONS[route], **fields)
 
 

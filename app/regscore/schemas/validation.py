@@ -45,16 +45,12 @@ def _refusal(error: ErrorDetails) -> InputError:
     if isinstance(cause, InputError):
         return cause
     field, *steps = error["loc"] or ("the request",)
-    place = option(str(field)) + "".join(
-        f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps
-    )
+    within = "".join(f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps)
+    place = option(str(field)) + within
     if error["type"] == "missing":
         return InputError("missing_field", f"{place} is required.", str(field))
     index = steps[0] if steps and isinstance(steps[0], int) else None
     complaint = error["msg"].replace(" after validation", "")
-    return InputError(
-        "invalid_value",
-        f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{'' if steps else _EXAMPLES.get(str(field), '')}",
-        str(field),
-        index,
-    )
+    example = "" if steps else _EXAMPLES.get(str(field), "")
+    detail = f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{example}"
+    return InputError("invalid_value", detail, str(field), index)

@@ -88,9 +88,8 @@ class Reference:
         if by not in self._scored:
             self._scored[by] = self._checked.score(by, self._plan, None)
         measures, request, is_met = self._plan.measures, self._request, places >= 0
-        pair = _as_samples(
-            (self._scored[by], range(len(measures)), places), (scored, self._positions, np.arange(len(places)))
-        )
+        then = self._scored[by], range(len(measures)), places
+        pair = _as_samples(then, (scored, self._positions, np.arange(len(places))))
         # R² and its like move with the spread of the truth, so they raise no alarm while an error can.
         is_error = np.array([each.metric.has_true_zero or each.metric.best == "zero" for each in measures])
         counts = is_error if is_error.any() else np.array([each.metric.best != "none" for each in measures])
@@ -168,6 +167,5 @@ def _as_samples(*sides: tuple[ScoredSlice, Sequence[int], Integers]) -> Samples:
         scores.append(scored.scores[0][list(measures)][..., groups])
         intervals.append([each[0][list(measures)][..., groups] for each in scored.uncertainty.of_scores])
         sizes.append([each[groups] for each in scored.uncertainty.sizes])
-    return Samples(
-        np.array(scores), Intervals(*map(np.stack, zip(*intervals, strict=True))), Sizes(*np.stack(sizes, 1))
-    )
+    of_both = Intervals(*map(np.stack, zip(*intervals, strict=True)))
+    return Samples(np.array(scores), of_both, Sizes(*np.stack(sizes, 1)))

@@ -137,9 +137,8 @@ def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
     if whole.answer_rates is None:
         return []
     rates = whole.answer_rates[:, 0].tolist()
-    return [
-        model for model in models.challengers if round(rates[models.baseline] - rates[model], 12) > _MOST_ANSWER_GAP
-    ]
+    gaps = {model: round(rates[models.baseline] - rates[model], 12) for model in models.challengers}
+    return [model for model, gap in gaps.items() if gap > _MOST_ANSWER_GAP]
 
 
 def _is_rollout(request: Request) -> bool:

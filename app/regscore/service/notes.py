@@ -34,9 +34,8 @@ def _worse_than_mean(result: Result) -> Iterator[Note]:
             if outputs or overall < 0:
                 whose = f" of {quoted(result.models.names[model])}" if result.models else ""
                 where = f" for output {listed(outputs)}" if outputs else ""
-                yield Note(
-                    "worse_than_mean", f"R²{whose} is negative{where}: predicting the mean of y_true does better."
-                )
+                message = f"R²{whose} is negative{where}: predicting the mean of y_true does better."
+                yield Note("worse_than_mean", message)
 
 
 def _doubtful_limits(result: Result) -> Iterator[Note]:
@@ -109,9 +108,8 @@ def _comparison(result: Result) -> Iterator[Note]:
     if models is None:
         return
     for model in seldom_answering(result.whole, models):
-        advice = (
-            "The rows that it lacks are not scored, and may be its worst. To accept that, add a gate on answer_rate."
-        )
+        advice = "The rows that it lacks are not scored, and may be its worst."
+        advice += " To accept that, add a gate on answer_rate."
         yield Note("uneven_missing", f"{answer_rates_in_words(result, model)}. {advice}")
     if sharing := sorted({model for model, _ in models.shared}):
         message = (
@@ -157,9 +155,8 @@ def _dominant_rows(result: Result) -> list[Note]:
         place = f"The row at index {number}" if origin.counts_from_zero else f"Row {number}"
         where = f" for output {quoted(whole.plan.output_names[output])}" if dataset.n_outputs > 1 else ""
         cause = f"{place} holds {_most(share)} of the squared error{rows.whose(model)}{where}."
-        without = f"Without it, RMSE is {written(own_rmse)}" + (
-            "" if np.isnan(own_r2) else f" and R² is {written(own_r2)}"
-        )
+        of_r2 = "" if np.isnan(own_r2) else f" and R² is {written(own_r2)}"
+        without = f"Without it, RMSE is {written(own_rmse)}{of_r2}"
         notes.append(Note("dominant_row", f"{cause} {without}."))
     return notes
 

@@ -68,14 +68,12 @@ class Plan:
         n_groups, n_models = sum(map(len, key_lists.values())), len(models) or 1
         limits.enforce_groups(n_groups)
         # A reply repeats a group's key in each of its gate checks.
-        long_keys = (
-            sum(sum(map(len, keys)) for keys in key_lists.values()) // _KEY_CHARACTERS_OF_A_CELL * len(self.gates)
-        )
+        key_characters = sum(sum(map(len, keys)) for keys in key_lists.values())
+        long_keys = key_characters // _KEY_CHARACTERS_OF_A_CELL * len(self.gates)
         cells = ((1 + n_groups) * self.n_output_scores * (len(self.labels) + len(self.gates)) + long_keys) * n_models
         noun = "result cells (groups × outputs × metrics × models)"
-        limits.enforce(
-            "max_result_cells", cells, noun, "Ask for fewer metrics, gates or groups, or shorten the labels."
-        )
+        way_out = "Ask for fewer metrics, gates or groups, or shorten the labels."
+        limits.enforce("max_result_cells", cells, noun, way_out)
         of_groups = sum(len(keys) * len_in_json(by) + len_in_json(keys) for by, keys in key_lists.items())
         names = (self.labels, self.output_names, models, [gate.rule for gate in self.gates])
         of_a_cell = sum(max(map(len_in_json, each), default=0) for each in names)
@@ -94,13 +92,11 @@ class Plan:
         fitting = limits.max_resampling_work // (work * len(self.output_names) * n_models) - JACKKNIFE_BLOCKS
         if method.resamples > fitting:
             is_useful = fitting >= fewest_resamples(method.tail())
-            way_out = (
-                f"Use {option('resamples', fitting)} or fewer; or send" if is_useful else "No useful number fits; send"
-            )
+            way_out = f"Use {option('resamples', fitting)} or fewer; or" if is_useful else "No useful number fits;"
             raise TooLargeError(
                 "too_much_resampling_work",
                 f"The bootstrap (rows × resamples × metrics) is past the limit set by REGSCORE_MAX_RESAMPLING_WORK. "
-                f"{way_out} fewer rows, metrics or models, or use the command line.",
+                f"{way_out} send fewer rows, metrics or models, or use the command line.",
                 "resamples",
             )
 

@@ -121,9 +121,8 @@ def check_rows(
         if not len(column.values) and (columns.n_rows or not may_be_empty):
             detail = f"{shortened(column.field)} holds no numbers. Send at least one row."
             raise InputError("empty_array", detail, column.field)
-    limits.enforce(
-        "max_outputs", columns.n_outputs, "outputs", "Send a row for each case, not for each output.", "y_true"
-    )
+    way_out = "Send a row for each case, not for each output."
+    limits.enforce("max_outputs", columns.n_outputs, "outputs", way_out, "y_true")
     limits.enforce_values(sum(getattr(column, "size", None) or len(column) for _, column in flattened(request.data)))
 
     offers = [

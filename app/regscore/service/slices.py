@@ -112,6 +112,5 @@ def score_statistics(
 
 def without_rows(plan: Plan, by: str, keys: Sequence[str], n_models: int) -> ScoredSlice:
     scores = np.full((n_models, len(plan.measures), plan.n_output_scores, len(keys)), np.nan)
-    return ScoredSlice(
-        plan, by, keys, np.zeros(len(keys), np.intp), scores, {}, uncertainty=Uncertainty.absent(scores.shape)
-    )
+    sizes, uncertainty = np.zeros(len(keys), np.intp), Uncertainty.absent(scores.shape)
+    return ScoredSlice(plan, by, keys, sizes, scores, {}, uncertainty=uncertainty)

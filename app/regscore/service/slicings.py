@@ -58,13 +58,11 @@ def _column(cut: Cut, request: Request, columns: Columns, baseline: int, notes: 
     if (column := named.get(cut.name, found)) is None:
         known = [*named, HORIZON]
         hint = advice_on_cut(cut.name) or suggestion(cut.name, known) or f" It may name {listed(known)}."
-        raise InputError(
-            "column_not_found", f"{option('by')} names {quoted(cut.name)}, which is not in the request.{hint}", "by"
-        )
+        detail = f"{option('by')} names {quoted(cut.name)}, which is not in the request.{hint}"
+        raise InputError("column_not_found", detail, "by")
     if isinstance(column, np.ndarray) and count_outputs(column) > 1:
-        raise InputError(
-            "shape_mismatch", f"{quoted(cut.name)} has several outputs, so it cannot slice the rows.", "by"
-        )
+        detail = f"{quoted(cut.name)} has several outputs, so it cannot slice the rows."
+        raise InputError("shape_mismatch", detail, "by")
     return column.reshape(-1) if isinstance(column, np.ndarray) else column
 
 
@@ -96,9 +94,8 @@ def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Lab
         return column
     values = _as_numbers(column, cut.name)
     if cut.has_bins:
-        return cut_into_bins(
-            values, cut.edges or quantile_edges(values if kept is None else values[kept], cut.n_bins).tolist()
-        )
+        edges = cut.edges or quantile_edges(values if kept is None else values[kept], cut.n_bins).tolist()
+        return cut_into_bins(values, edges)
     key_of: Callable[[float], str] = time_key if is_dated else written_number
     if cut.period:
         values, key_of = period_start(values, cut.period), partial(period_key, period=cut.period)
@@ -126,9 +123,8 @@ def _crossed(parts: list[Labels], cuts: list[Cut], limits: Limits) -> Labels:
     for part in parts[1:]:
         pairs, codes = np.unique(codes.astype(np.int64) * len(part.keys) + part.codes, return_inverse=True)
         limits.enforce_groups(len(pairs))
-        combinations = [
-            [*combinations[pair // len(part.keys)], part.keys[pair % len(part.keys)]] for pair in pairs.tolist()
-        ]
+        places = (divmod(pair, len(part.keys)) for pair in pairs.tolist())
+        combinations = [[*combinations[earlier], part.keys[own]] for earlier, own in places]
     if parts[1:]:  # a reply has each part in a group's key, and again in its `where`
         limits.enforce_reply_bytes(2 * sum(map(cache(len_in_json), chain.from_iterable(combinations))))
     labels = Labels(codes, [crossed_key(each) if parts[1:] else each[0] for each in combinations])

@@ -42,18 +42,16 @@ def score_variants(
             kept = np.flatnonzero(weights)
             # What a period does to both variants cancels within it, so time blocks are not needed here.
             balanced = replace(both, weights=weights, times={}).select(kept, both.grouping)
-            _, pair = _score_apart(
-                plan, by, keys, balanced, is_second[kept].astype(np.intp), groups[rows][kept], 2, method
-            )
+            sides = is_second[kept].astype(np.intp)
+            _, pair = _score_apart(plan, by, keys, balanced, sides, groups[rows][kept], 2, method)
             scored.notes += [_stratified(models.names[model], len(rows) - len(kept))] if by == WHOLE else []
         difference[model], found = difference_of(pair, plan.measures, method, method.tail(len(models.challengers)))
         reference[model] = pair.scores[0, :, :1]
         intervals.put(model, found)
 
     with_rows = np.where(samples.sizes.units > 0, samples.sizes.units, np.inf)
-    scored.uncertainty = Uncertainty(
-        samples.intervals, intervals, Sizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
-    )
+    sizes = Sizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
+    scored.uncertainty = Uncertainty(samples.intervals, intervals, sizes)
     scored.verdicts = judge_differences(difference, intervals.low, intervals.high, plan.measures, reference, margin)
     return scored
 

@@ -106,11 +106,9 @@ def _present_rows(
         values = column.values
         if all_finite(values):
             continue
-        rule = (
-            "Only y_lower may be -inf, and y_upper inf."
-            if column in open_ends
-            else "Only finite numbers can be scored."
-        )
+        rule = "Only finite numbers can be scored."
+        if column in open_ends:
+            rule = "Only y_lower may be -inf, and y_upper inf."
         infinite = np.isinf(values) & (values != open_ends.get(column, 0))
         refuse_first(infinite, "infinite_value", f"is infinite. {rule}", column.field)
         missing = np.isnan(values)

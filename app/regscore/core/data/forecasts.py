@@ -106,9 +106,8 @@ def _sorted(history: History) -> History:
     if history.time is not None and (repeats := ~opens & (history.series[order] >= 0)).any():
         problem = "comes twice in its series. The history takes one row for each series and time."
         raise CellError("duplicate_time", problem, "history.time", int(np.arange(len(opens))[order][repeats].min()))
-    return History(
-        history.y_true[:, order], history.series[order], None if history.time is None else history.time[order]
-    )
+    time = None if history.time is None else history.time[order]
+    return History(history.y_true[:, order], history.series[order], time)
 
 
 def first_after(times: Floats, low: Integers, high: Integers, limits: Floats) -> Integers:
@@ -162,9 +161,8 @@ def count_horizons(series: Integers, time: Times | None, cutoff: Times | None) -
     With no times, the rows' order counts.
     """
     forecasts, _ = number_forecasts(series, None if cutoff is None else np.nan_to_num(cutoff.values))
-    steps, a_row = number_forecasts(
-        forecasts, np.arange(len(series), dtype=np.float64) if time is None else time.values
-    )
+    clock = np.arange(len(series), dtype=np.float64) if time is None else time.values
+    steps, a_row = number_forecasts(forecasts, clock)
     horizons = (steps - np.searchsorted(forecasts[a_row], forecasts) + 1).astype(np.float64)
     if time is None or not len(series):
         return horizons, None

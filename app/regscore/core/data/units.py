@@ -45,9 +45,8 @@ class Units:
         opens_time[rows.starts] = True
         at_times = Grouping(np.diff(np.flatnonzero(opens_time), append=len(order)))
         n_times = rows.sum(opens_time).astype(np.intp)
-        weights = at_times.sum(
-            np.ones(len(order)) if dataset.scaled_weights is None else dataset.scaled_weights[0, order]
-        )
+        of_rows = np.ones(len(order)) if dataset.scaled_weights is None else dataset.scaled_weights[0, order]
+        weights = at_times.sum(of_rows)
         # A time goes to the block that holds the middle of its weight. Each group's shares add up to one.
         shares = weights / np.repeat(Grouping(n_times).sum(weights), n_times)
         middles = np.cumsum(shares) - shares / 2 - np.repeat(np.arange(rows.count), n_times)

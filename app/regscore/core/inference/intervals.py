@@ -94,9 +94,8 @@ class Intervals(NamedTuple):
 
     @classmethod
     def absent(cls, shape: tuple[int, ...], reason: Withheld = Withheld.NO_VALUE) -> "Intervals":
-        return cls(
-            np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, reason, np.int8)
-        )
+        low, high, error = np.full((3, *shape), np.nan)
+        return cls(low, high, error, np.full(shape, reason, np.int8))
 
     def put(self, at: Any, other: Iterable[np.ndarray]) -> None:
         for own, values in zip(self, other, strict=True):
@@ -229,9 +228,8 @@ class _IntervalBuilder:
         if method.resamples < fewest_resamples(tail):
             withheld[:] = Withheld.FEW_RESAMPLES
         withheld[..., sizes.units < FEWEST_UNITS] = Withheld.FEW_UNITS
-        withheld[:, [method.sequential and measure.reductions is None for measure in measures]] = (
-            Withheld.NOT_SEQUENTIAL
-        )
+        lacks_a_sequence = [method.sequential and measure.reductions is None for measure in measures]
+        withheld[:, lacks_a_sequence] = Withheld.NOT_SEQUENTIAL
         withheld[:, [measure.metric.rests_on == "extreme" for measure in measures]] = Withheld.EXTREME
         withheld[np.isnan(estimates)] = Withheld.NO_VALUE
 

@@ -59,9 +59,8 @@ class MomentPopulation:
     @classmethod
     def of(cls, dataset: Dataset, units: Units, reductions: Sequence[Reduction]) -> Self:
         by_unit = units.gathered(dataset)
-        return cls(
-            [moments_of(by_unit, model, reductions) for model in range(len(dataset.predictions))], units.grouping
-        )
+        models = [moments_of(by_unit, model, reductions) for model in range(len(dataset.predictions))]
+        return cls(models, units.grouping)
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -100,11 +99,8 @@ def replicate(
 
     for first in range(0, units.count, batch_size):
         batch = slice(first, first + batch_size)
-        part = (
-            population
-            if batch_size >= units.count
-            else population.of_groups(np.arange(units.count) // batch_size == first // batch_size)
-        )
+        in_batch = np.arange(units.count) // batch_size == first // batch_size
+        part = population if batch_size >= units.count else population.of_groups(in_batch)
         score, span = _scores_of_counts(part, metric_set), units.span(batch)
         bootstrap = score(resamples, _Draws(part.units, span, int(units.sizes.sum()), seed).next_counts)
         jackknife = score(n_blocks, _leaving_out(blocks[span]))

@@ -76,9 +76,8 @@ def estimate_uncertainty(
         drawn = Resampling(unit, n_across) if given[0] else drawn
         drawn, is_short = drawn._replace(at_given_times=np.flatnonzero(given).tolist()), is_short & ~given
     for intervals in filter(None, (found.of_scores, found.of_differences)):
-        intervals.withhold(
-            is_short & ~np.isin(intervals.withheld, (Withheld.NO_VALUE, Withheld.EXTREME)), Withheld.FEW_TIMES
-        )
+        could_have_one = ~np.isin(intervals.withheld, (Withheld.NO_VALUE, Withheld.EXTREME))
+        intervals.withhold(is_short & could_have_one, Withheld.FEW_TIMES)
     return found, drawn
 
 
@@ -126,11 +125,9 @@ def _resample(
         part = metric_set.only(positions.tolist())
 
         def draw(chosen: Mask, part: MetricSet = part, merges: bool = on_moments[positions[0]]) -> Iterator[Replicates]:
-            population: Population = (
-                MomentPopulation.of(dataset, buckets, part.all_reductions)
-                if merges
-                else RowPopulation(dataset, buckets)
-            )
+            population: Population = RowPopulation(dataset, buckets)
+            if merges:
+                population = MomentPopulation.of(dataset, buckets, part.all_reductions)
             return replicate(population, part, chosen, method.resamples, method.seed)
 
         found = build_intervals(draw, sizes, scores[:, positions], part.measures, method, baseline)
@@ -162,9 +159,8 @@ def difference_of(pair: Samples, measures: Sequence[Measure], method: Method, ta
     difference = differences(pair.scores[:, :, :1], measures, baseline=0)[1]
     units, fewest = pair.sizes.units[:, np.newaxis, np.newaxis], pair.sizes.units.min(axis=0).clip(2)
     with np.errstate(all="ignore"):
-        error = (pair.intervals.standard_error[:, :, :1] * np.sqrt(units)).max(axis=0) * np.sqrt(
-            (1 / units).sum(axis=0)
-        )
+        spread_of_a_unit = (pair.intervals.standard_error[:, :, :1] * np.sqrt(units)).max(axis=0)
+        error = spread_of_a_unit * np.sqrt((1 / units).sum(axis=0))
         n_rows = 1 / (1 / pair.sizes.rows).sum(axis=0) if method.sequential else None
         multiple = reach(tail, fewest, n_rows)
         low, high = difference - multiple * error, difference + multiple * error

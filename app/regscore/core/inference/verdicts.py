@@ -29,9 +29,8 @@ class Change(NamedTuple):
         change = self.relative if is_relative else self.absolute
         if change.value is None:
             return "undefined"
-        down, up = (
-            ("closer to zero", "further from zero") if self.measure.metric.best == "zero" else ("lower", "higher")
-        )
+        is_best_at_zero = self.measure.metric.best == "zero"
+        down, up = ("closer to zero", "further from zero") if is_best_at_zero else ("lower", "higher")
 
         def size(step: float) -> str:
             return percent(abs(step)) if is_relative else written(abs(step), digits=2)
@@ -77,9 +76,8 @@ def differences(scores: Floats, measures: Sequence[Measure], baseline: int) -> F
     with np.errstate(over="ignore"):
         difference = values - reference
     # Two models that differ by rounding alone must not earn a verdict.
-    return np.select(
-        [np.isinf(difference), np.abs(difference) <= _ROUNDING * np.abs(reference)], [np.nan, 0], difference
-    )
+    is_rounding = np.abs(difference) <= _ROUNDING * np.abs(reference)
+    return np.select([np.isinf(difference), is_rounding], [np.nan, 0], difference)
 
 
 def judge_differences(
@@ -87,9 +85,8 @@ def judge_differences(
 ) -> Verdicts:
     worse = _by_measure([_WORSE[measure.metric.best] for measure in measures])
     least_loss, most_loss = np.minimum(worse * low, worse * high), np.maximum(worse * low, worse * high)
-    verdict = np.select(
-        [np.isnan(most_loss), most_loss < 0, least_loss > 0], ["undefined", "better", "worse"], "inconclusive"
-    )
+    cases = [np.isnan(most_loss), most_loss < 0, least_loss > 0]
+    verdict = np.select(cases, ["undefined", "better", "worse"], "inconclusive")
     absolute, has_true_zero = np.array([difference, low, high]), [measure.metric.has_true_zero for measure in measures]
     with np.errstate(all="ignore"):
         allowed = margin * np.abs(baseline)

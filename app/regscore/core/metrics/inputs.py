@@ -35,12 +35,10 @@ def bind_levels(measure: Measure, offers: Sequence[Offer]) -> Measure:
     if levels and any(offer.levels and not offer.has_levels(levels) for offer in offers):
         raise _lacking(f"{measure.name} scores the quantile at {levels[0]}, which is not among the quantiles.")
     if absent := [offer.absent_point for offer in offers if offer.absent_point and not offer.has_levels(levels)]:
-        way_out = (
-            f"Give it, or the quantile at 0.5. For bounds alone, use {option('metrics', 'coverage,interval_width')}."
-        )
-        raise InputError(
-            "missing_field", f"{shortened(absent[0])} is required for {measure.name}. {way_out}", absent[0]
-        )
+        of_bounds = option("metrics", "coverage,interval_width")
+        way_out = f"Give it, or the quantile at 0.5. For bounds alone, use {of_bounds}."
+        detail = f"{shortened(absent[0])} is required for {measure.name}. {way_out}"
+        raise InputError("missing_field", detail, absent[0])
     return replace(measure, levels=levels) if any(offer.has_levels(levels) for offer in offers) else measure
 
 
@@ -51,13 +49,11 @@ def _all_levels(measure: Measure, offers: Sequence[Offer]) -> tuple[float, ...]:
         return _LEVELS_OF_SAMPLES if measure.metric.needs_symmetry else ()
     levels = given.pop()
     if given or not levels:
-        raise _lacking(
-            f"{measure.name} needs {option('samples')}, or {option('quantiles')} at the same levels for every model."
-        )
+        need = f"{option('samples')}, or {option('quantiles')} at the same levels for every model"
+        raise _lacking(f"{measure.name} needs {need}.")
     if measure.metric.needs_symmetry and not {0.5, *(as_level(1 - each) for each in levels)} <= set(levels):
-        raise _lacking(
-            f"{measure.name} needs the median and symmetric levels, such as 0.1, 0.5 and 0.9; crps takes any."
-        )
+        need = "the median and symmetric levels, such as 0.1, 0.5 and 0.9"
+        raise _lacking(f"{measure.name} needs {need}; crps takes any.")
     return levels
 
 

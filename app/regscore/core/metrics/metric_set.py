@@ -97,9 +97,5 @@ def explain(measure: Measure, statistics: Statistics, shape: tuple[int, int]) ->
     with np.errstate(all="ignore"):
         held = np.array([np.broadcast_to(measure.meets(each, statistics), shape) for each in conditions])
     first = np.argmax(held > 0, axis=0)
-    return Causes(
-        conditions,
-        first,
-        np.take_along_axis(held, first[np.newaxis], axis=0)[0].astype(np.int64),
-        None if statistics.forecasts is None else statistics.forecasts.series,
-    )
+    rows = np.take_along_axis(held, first[np.newaxis], axis=0)[0].astype(np.int64)
+    return Causes(conditions, first, rows, None if statistics.forecasts is None else statistics.forecasts.series)

@@ -51,9 +51,8 @@ class Condition(NamedTuple):
     @property
     def range(self) -> Range:
         first, last = np.flatnonzero(self.chosen)[[0, -1]].tolist()
-        low, high = (
-            None if math.isinf(end) else end for end in (self.feature.edges[first], self.feature.edges[last + 1])
-        )
+        ends = self.feature.edges[first], self.feature.edges[last + 1]
+        low, high = (None if math.isinf(end) else end for end in ends)
         return low, high
 
     def in_words(self) -> str:
@@ -78,12 +77,8 @@ def cut_features(columns: Mapping[str, Floats | Labels]) -> tuple[list[Feature],
             # Such numbers are names, and a range of them means nothing.
             distinct, codes = np.unique(column, return_inverse=True)
             is_many = len(distinct) > len(column) / 2
-            column = Labels(
-                codes,
-                [""] * len(distinct)
-                if is_many
-                else [MISSING_LABEL if math.isnan(each) else written_number(each) for each in distinct.tolist()],
-            )
+            keys = (MISSING_LABEL if math.isnan(each) else written_number(each) for each in distinct.tolist())
+            column = Labels(codes, [""] * len(distinct) if is_many else list(keys))
         if _identifies_rows(column):
             identifiers.append(name)
         else:

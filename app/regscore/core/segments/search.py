@@ -92,9 +92,8 @@ def _z_score(loss: Floats, weights: Floats, inside: Mask, units: Integers, floor
     for lever, excess in trials:
         by_unit = np.bincount(units, lever * excess)
         # A small segment may lack the rare rows that make the spread, so that of all rows is the least it is given.
-        variance = max(
-            np.square(by_unit).sum(), np.square(lever).sum() * np.average(np.square(excess), weights=weights)
-        )
+        if_independent = np.square(lever).sum() * np.average(np.square(excess), weights=weights)
+        variance = max(np.square(by_unit).sum(), if_independent)
         found.append(by_unit.sum() / np.sqrt(variance) if variance else 0.0)
     return float(min(found))
 
@@ -168,9 +167,8 @@ def _ranges(n_levels: int) -> Floats:
     """A row for each run of bins, and one for the missing values."""
     first, last = np.triu_indices(n_levels - 1)
     levels = np.arange(n_levels)
-    return np.vstack([(levels >= first[:, None]) & (levels <= last[:, None]), levels == n_levels - 1]).astype(
-        np.float64
-    )
+    in_range = (levels >= first[:, None]) & (levels <= last[:, None])
+    return np.vstack([in_range, levels == n_levels - 1]).astype(np.float64)
 
 
 def _categories(tallies: Floats) -> Floats:

@@ -87,9 +87,8 @@ class RowStatistics(Statistics):
     def _covariance(self, term: Term, other: Term) -> Floats:
         if other is term and self._mean_is_sharp(term):
             return self._spread_around_mean(term)
-        left, right = (
-            self.centred(each) - self.grouping.spread(self.reduce("residual", each)) for each in (term, other)
-        )
+        left = self.centred(term) - self.grouping.spread(self.reduce("residual", term))
+        right = self.centred(other) - self.grouping.spread(self.reduce("residual", other))
         return self._mean_product(left, right)
 
     def _residual(self, term: Term) -> Floats:

@@ -51,9 +51,8 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         cells = SheetCells(SheetMarkup(archive, name), first_column, header.row, selection)
         if times := cells.times_in(grid):
             spans = _load(book, name, "duration").to_polars()
-            grid = grid.with_columns(
-                spell_durations(grid.to_series(at), spans.to_series(at), times[at]) for at in times
-            )
+            durations = [spell_durations(grid.to_series(at), spans.to_series(at), times[at]) for at in times]
+            grid = grid.with_columns(durations)
         grid = _with_exact_numbers(grid, book, name, selection)
         cells.check_formulas(grid)
         rows = cells.with_merged_labels(grid).slice(header.row)

@@ -229,9 +229,8 @@ def _hold_times(ids: list[pl.Series], time_format: str | None) -> bool:
     own, others = (each.cast(pl.String) for each in ids)
     if _share_a_spelling(pl.concat([own, others])) or own.is_in(others.implode()).all():
         return False
-    return all(
-        column.n_unread <= len(column.texts) / 2 for column in (_TimeColumn(each, time_format) for each in firsts)
-    )
+    as_times = (_TimeColumn(each, time_format) for each in firsts)
+    return all(column.n_unread <= len(column.texts) / 2 for column in as_times)
 
 
 def _share_a_spelling(texts: pl.Series) -> bool:

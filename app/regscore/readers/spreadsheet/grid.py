@@ -136,9 +136,8 @@ def _without_gaps(head: Head) -> list[int]:
     """The rows' numbers, but for rows of data that have lost their numbers, which would pass for headers."""
     numeric = {number: [at for at, cell in enumerate(row) if looks_numeric(cell)] for number, row in head.items()}
     data = [number for number in head if numeric[number]]
-    shapes = {
-        (at, _DIGITS.sub("0", cell)) for row in data for at, cell in enumerate(head[row]) if not _is_missing(cell)
-    }
+    filled = ((at, cell) for row in data for at, cell in enumerate(head[row]) if not _is_missing(cell))
+    shapes = {(at, _DIGITS.sub("0", cell)) for at, cell in filled}
 
     def is_gap(number: int, row: Sequence[str]) -> bool:
         names_no_numbers = all(_is_missing(row[at]) for at in numeric[data[-1]] if at < len(row))

@@ -113,9 +113,8 @@ class WideTable(AnyTable):
         if len(unlike := np.nonzero((own != other) & ((own == own) | (other == other)))[0]):
             row, keys = int(self._rows[unlike[0]]), f"{option('id')}, {option('cutoff')} or {option('variant')}"
             cause = f"{self._long.place(field_name(path), row)} is at odds with another row of the same forecast."
-            way_out = (
-                f"Name each column that tells forecasts apart as {keys}, or keep some rows with {option('where')}."
-            )
+            or_choose = f"or keep some rows with {option('where')}"
+            way_out = f"Name each column that tells forecasts apart as {keys}, {or_choose}."
             raise InputError("duplicate_id", f"{cause} {way_out}", "id", row)
 
     def row_number(self, index: int) -> int:

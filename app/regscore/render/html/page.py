@@ -20,9 +20,8 @@ def render_report(result: Result) -> str:
     board = Scoreboard(reply, _LIST_LENGTHS[0])
     panels, periods = make_panels(result, board), plot_periods(board)
     for most in _LIST_LENGTHS:
-        page = render_template(
-            "report.html", view=view_of(reply, most), result=result, board=board, panels=panels, periods=periods
-        )
+        view = view_of(reply, most)
+        page = render_template("report.html", view=view, result=result, board=board, panels=panels, periods=periods)
         if len(page.encode()) < MOST_BYTES:
             break
     return page

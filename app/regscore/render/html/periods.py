@@ -17,9 +17,8 @@ _MOST_PERIODS, _MOST_TICKS = 400, 8
 
 
 def plot_periods(board: Scoreboard) -> Plot | None:
-    of_main = [
-        each for each in changes_of(board) if each["metric"] == board.main.label and each["difference"] is not None
-    ]
+    scored = (each for each in changes_of(board) if each["difference"] is not None)
+    of_main = [each for each in scored if each["metric"] == board.main.label]
     by = next((each["by"] for each in of_main if period_of(each.get("by", ""))), None)
     periods = [each for each in of_main if by and each.get("by") == by and each["key"]]
     return _plot(board, periods[-_MOST_PERIODS:]) if periods else None
@@ -43,7 +42,5 @@ def _plot(board: Scoreboard, periods: Sequence[Change]) -> Plot:
         axes.set_xticks(ticks, [periods[at]["key"] for at in ticks])
         axes.set(ylim=axis.limits, ylabel=axis.title(title))
 
-    caption = (
-        "The dashed line is the reference, and the band each period's interval. Orange ones are beyond the margin."
-    )
+    caption = "The dashed line is the reference, and the band the interval. Orange periods are beyond the margin."
     return Plot(f"{title} by {period_of(by)}", draw(paint, "periods", WIDE), caption)

@@ -37,8 +37,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(
-        spell=_as_html, counted=counted, percent=percent, exact_percent=exact_percent, written=written
-    )
+    templates.filters.update(spell=_as_html, counted=counted)
+    templates.filters.update(percent=percent, exact_percent=exact_percent, written=written)
     templates.globals.update(name_of=name_of, left_out=left_out, version=version("regscore"))
     return templates

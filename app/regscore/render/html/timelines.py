@@ -109,10 +109,8 @@ def _views(
         # The window is highest in its middle, so that one bad time is shown with those on both its sides.
         start = np.convolve(np.bincount(at_time, misses), np.hanning(_TIMES_IN_A_CLOSE_UP), "valid").argmax()
         first, last = distinct[[start, start + _TIMES_IN_A_CLOSE_UP - 1]]
-        yield (
-            "Close-up of the largest errors",
-            [own[(first <= at) & (at <= last)] for own, at in zip(rows, times, strict=True)],
-        )
+        near = [own[(first <= at) & (at <= last)] for own, at in zip(rows, times, strict=True)]
+        yield "Close-up of the largest errors", near
 
 
 def _forecast_curves(model: ModelRows, rows: Integers, most_points: int) -> tuple[list[_Curve], str]:
@@ -127,10 +125,8 @@ def _forecast_curves(model: ModelRows, rows: Integers, most_points: int) -> tupl
             caption += " Each cutoff has a line of its own."
             if len(forecasts) < len(cutoffs):
                 caption += f" These are {len(forecasts)} of the {len(cutoffs):,} cutoffs, evenly spaced."
-    curves = [
-        _curve(times[own], [each[own] for each in (model.prediction.point, *band)], BLUE, most_points // len(forecasts))
-        for own in forecasts
-    ]
+    lines, most = (model.prediction.point, *band), most_points // len(forecasts)
+    curves = [_curve(times[own], [each[own] for each in lines], BLUE, most) for own in forecasts]
     truth = _curve(times[rows], [model.y_true[rows]], INK, most_points)
     # Forecasts that overlap repeat a truth, which is no averaging to speak of.
     if any(curve.is_averaged for curve in curves) or len(truth.times) < len(np.unique(times[rows])):
@@ -183,14 +179,8 @@ def _plot(title: str, quantity: str, curves: Sequence[_Curve], caption: str, x: 
             elif band:
                 axes.vlines(times, *band, color=colour, alpha=0.2, linewidth=5)
             marker = "." if len(times) <= _MOST_MARKED_POINTS and line.any() else ""
-            axes.plot(
-                times,
-                line,
-                color=colour,
-                linewidth=1.1 if len(times) <= 2 * _TIMES_IN_A_CLOSE_UP else 0.8,
-                marker=marker,
-                markersize=4,
-            )
+            width = 1.1 if len(times) <= 2 * _TIMES_IN_A_CLOSE_UP else 0.8
+            axes.plot(times, line, color=colour, linewidth=width, marker=marker, markersize=4)
             far = y.on_edge(line)
             axes.plot(times[far], line[far], "D", color=ORANGE, markersize=5, clip_on=False)
         x.label(axes)

@@ -16,7 +16,7 @@ _FOLDS = 5
 _RISK = 0.002
 # A correction is worth making for a clear gain, or for a slight one where it also moves the total by much.
 _CLEAR_GAIN, _SLIGHT_GAIN, _LARGE_FACTOR = 0.04, 0.005, 1.1
-_LEAD_OF_A_LINE = 0.02  # by which it must beat a factor and an offset, which are plainer
+_LEAD_OF_A_LINE = 0.05  # by which it must beat a factor and an offset, which are plainer
 
 # The metrics that reward predicting the mean. Most others reward the median.
 _OF_THE_MEAN = {"mse", "rmse", "rmsse", "wrmsse", "r2", "adjusted_r2", "nrmse_mean", "nrmse_range", "nrmse_std"}
@@ -146,9 +146,8 @@ def _remedy(line: Line) -> str:
 
 def _gain(evidence: Evidence, judge: Measure, line: Line) -> str:
     measures = (judge, MAE) if judge is RMSE and MAE in evidence.asked else (judge,)
-    before, after = (
-        evidence.scores(measures, evidence.predicting(each)) for each in (evidence.p, line.apply(evidence.p))
-    )
+    before = evidence.scores(measures, evidence.predicting(evidence.p))
+    after = evidence.scores(measures, evidence.predicting(line.apply(evidence.p)))
     figures = [" to ".join(written_apart(pair, digits=3)) for pair in zip(before.tolist(), after.tolist(), strict=True)]
     gain = f"{'raise' if judge.metric.best == 'highest' else 'cut'} {judge.short_title} from {figures[0]}"
     return f"{gain}, though MAE would rise from {figures[1]}" if figures[1:] and after[1] > before[1] else gain

@@ -53,9 +53,8 @@ def coverage_off(evidence: Evidence, intervals: Sequence[Claim]) -> Note | None:
     claims = [each for each in (*intervals, *quantiles) if each.level is not None]
     gaps = [(*_gap(evidence, claim), claim) for claim in claims]
     # Intervals come first, since their remedy is the plainer one.
-    worth_testing = sorted(
-        (each for each in gaps if each[0] > 1), key=lambda each: (each[2].lower is no_floor, -each[0])
-    )
+    worth_testing = [(size, excess, claim) for size, excess, claim in gaps if size > 1]
+    worth_testing.sort(key=lambda gap: (gap[2].lower is no_floor, -gap[0]))
     for _, excess, claim in worth_testing[:_MOST_TESTS]:
         assert claim.level is not None
         chance = 3 * np.sqrt(claim.level * (1 - claim.level) / len(excess))  # if every row is held, no resample varies

@@ -36,9 +36,8 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
     """By model, for those that can be diagnosed; and a note on whatever could not be checked."""
     if rows is None:
         way_out = f"To read a file whole, give {option('diagnose')}."
-        return {}, [
-            Note("not_diagnosed", f"There is no diagnosis, since the rows were streamed or summarized. {way_out}")
-        ]
+        cause = "There is no diagnosis, since the rows were streamed or summarized."
+        return {}, [Note("not_diagnosed", f"{cause} {way_out}")]
     if not rows.dataset.n_rows:
         return {}, [Note("not_diagnosed", "There are no rows to diagnose.")]
     if rows.dataset.n_outputs > 1:

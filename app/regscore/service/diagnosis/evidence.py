@@ -88,9 +88,8 @@ class Evidence:
 
     def is_surely_positive(self, values: Floats, risk: float) -> bool:
         """Whether the mean of a value of each row is above zero, allowing for weights, clusters and time."""
-        as_errors = replace(
-            self.dataset, y_true=np.zeros((1, len(values))), predictions=[Prediction(values[np.newaxis])]
-        )
+        row = values[np.newaxis]
+        as_errors = replace(self.dataset, y_true=np.zeros_like(row), predictions=[Prediction(row)])
         mean = np.full((1, 1, 1, 1), self.mean(values))
         found, _ = estimate_uncertainty(as_errors, MetricSet((Measure(bias),)), mean, _BOOTSTRAP, baseline=None)
         return bool(mean > self._leeway(found.of_scores, found.sizes, risk))

@@ -45,9 +45,8 @@ def _on_one_clock(
     rows: CheckedRows, past_times: Floats | None, n_past: int, series: Integers
 ) -> tuple[Floats, Floats, Floats]:
     """The times of the history and of the rows, and for each row the last time that its forecast may use."""
-    time, cutoff = (
-        rows.columns.times[name].values if name in rows.columns.times else None for name in ("time", "cutoff")
-    )
+    given = {name: each.values for name, each in rows.columns.times.items()}
+    time, cutoff = given.get("time"), given.get("cutoff")
     if time is None:  # the rows then follow the whole history
         never, after_all = np.full(len(series), np.inf), np.full(len(series), np.finfo(float).max)
         if past_times is None:

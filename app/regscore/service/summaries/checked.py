@@ -30,9 +30,8 @@ class CheckedSummary:
             shared = {name: set(inputs) for name, inputs in summary.models.items()}
             self.models = Models.sharing(shared, summary.options.baseline, self.plan)
         elif name := request.first_given(VERDICTS):
-            raise InputError(
-                "unknown_field", f"{option(name)} does not apply here: the summaries are of one model.", name
-            )
+            detail = f"{option(name)} does not apply here: the summaries are of one model."
+            raise InputError("unknown_field", detail, name)
         grouped = {by: part for by, part in summary.slices.items() if by != WHOLE}
         self.dropped_keys: dict[str, Sequence[str]] = {by: part.dropped_keys for by, part in grouped.items()}
         self.plan.enforce_result_size({by: part.keys for by, part in grouped.items()}, summary.models, limits)

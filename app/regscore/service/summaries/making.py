@@ -99,9 +99,8 @@ def _buckets(dataset: Dataset) -> Integers:
     The seed comes from the data: with one seed for all, shards that are sorted alike would fill each bucket alike.
     """
     if (together := dataset.clusters) is not None:
-        digests = b"".join(
-            hashlib.blake2b(key.encode(errors="replace"), digest_size=2).digest() for key in together.keys
-        )
+        keys = (key.encode(errors="replace") for key in together.keys)
+        digests = b"".join(hashlib.blake2b(key, digest_size=2).digest() for key in keys)
         return np.take(np.frombuffer(digests, "<u2") % BUCKETS, together.codes).astype(np.uint16)
     step = dataset.n_rows // 4_096 + 1
     some = np.concatenate([dataset.y_true[:, ::step], *(each.point[:, ::step] for each in dataset.predictions)])

@@ -49,9 +49,8 @@ def _pool_batch(batch: Sequence[Numbered], field: str) -> Numbered:
     parts = [_with_models_of(first, summary) for _, summary in numbered]
     reductions = reductions_of(first.plan().measures)
     levels = [part.options.confidence or 0 for part in parts]
-    slices = {
-        by: _pool_slices([part.slices[by] for part in parts], reductions, first.order_of(by)) for by in first.slices
-    }
+    of_parts = {by: [part.slices[by] for part in parts] for by in first.slices}
+    slices = {by: _pool_slices(each, reductions, first.order_of(by)) for by, each in of_parts.items()}
     return place, Summary(
         options=first.options.changed(confidence=max(levels) if all(levels) else None),
         n_outputs=first.n_outputs,

@@ -78,9 +78,8 @@ def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
 def read_summary(document: dict[str, Any], index: int, limits: Limits, field: str = "summaries") -> Summary:
     version = document.get("format")
     if version is None:
-        hint = (
-            "Send its `summary` alone." if "summary" in document else f"Send what {route('summarize')} gave, unchanged."
-        )
+        of_summarize = f"Send what {route('summarize')} gave, unchanged."
+        hint = "Send its `summary` alone." if "summary" in document else of_summarize
         detail = f"{field}[{index}] is not a summary: it has no format. {hint}"
         raise InputError("damaged_summary", detail, field, index)
     if version not in (1, 2):
