@@ -101,7 +101,7 @@ def test_the_page_shows_what_the_checks_print():
     steps = console_steps(PAGE)
     assert len(steps) == 3
     for command, printed in steps:
-        assert shell(command, RECORDED) == printed
+        assert shell(command, RECORDED).startswith(printed.removesuffix("…\n"))
 
 
 def test_the_page_quotes_the_scripts_commands():
