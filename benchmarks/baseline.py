@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 from pydantic import BaseModel
 from sklearn import metrics
 
@@ -34,6 +34,12 @@ def create_app():
     def evaluate(pairs: Pairs):
         # Converted once: given lists, each of the four functions would convert them again.
         return {"metrics": four_metrics(np.array(pairs.y_true), np.array(pairs.y_pred))}
+
+    @app.post("/discard")
+    async def discard(request: Request):
+        """The least that any FastAPI service does with a body."""
+        async for _ in request.stream():
+            pass
 
     return app
 

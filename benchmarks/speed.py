@@ -77,6 +77,9 @@ def large_requests(server, baseline):
     for (kind, send), mine in zip(sends.items(), ours, strict=True):
         assert_agree(json.loads(send())["metrics"], expected)
         row(f"1M pairs as {kind}, over HTTP", ms(mine), "the baseline with JSON", ms(theirs), faster(mine, theirs))
+    for kind, body in (("JSON", text), ("Arrow", table)):
+        (least,) = median_seconds(lambda body=body: call(baseline, body, path="/discard"))
+        row(f"That {kind}, received and thrown away", ms(least), "the baseline", ms(theirs), faster(least, theirs))
 
 
 def small_call():

@@ -12,7 +12,7 @@ from regscore.schemas.limits import Limits
 from tests.serving import serving
 
 
-def stages(server, body, media_type, query="", calls=3):
+def stages(server, body, media_type, query=""):
     envelope, limits = Envelope.parse({b"content-type": media_type.encode()}, query.encode()), Limits()
 
     def read():
@@ -26,7 +26,7 @@ def stages(server, body, media_type, query="", calls=3):
 
     result = score()
     reading, scoring, replying, whole = median_seconds(
-        read, score, lambda: orjson.dumps(result.reply()), over_http, turns=9, calls=calls
+        read, score, lambda: orjson.dumps(result.reply()), over_http, turns=9
     )
     return reading, scoring - reading, replying, whole - scoring - replying, whole
 
@@ -35,8 +35,8 @@ def main():
     y, p = pairs(10**6)
     labels = np.random.default_rng(1).integers(0, 10_000, len(y))
     works = {
-        "100 pairs": (json_body(*pairs(100)), JSON, "", 300),
         "1M pairs as JSON": (json_body(y, p), JSON),
+        "1M pairs as Arrow": (arrow_body(y, p), ARROW),
         "1M rows in 10,000 groups, as Arrow": (arrow_body(y, p, label=labels), ARROW, "groups=label"),
         "A CSV of 1M rows": (pl.DataFrame({"y_true": y, "y_pred": p}).write_csv().encode(), "text/csv"),
     }
@@ -45,8 +45,7 @@ def main():
     with serving(access_log=False) as server:
         for name, work in works.items():
             times = stages(server, *work)
-            digits = 2 if times[-1] < 0.01 else 0
-            print(f"| {name} | {' | '.join(f'{each * 1000:z.{digits}f}' for each in times)} |", flush=True)
+            print(f"| {name} | {' | '.join(f'{each * 1000:z.0f}' for each in times)} |", flush=True)
 
 
 if __name__ == "__main__":
