@@ -103,5 +103,6 @@ def test_the_catalog_describes_every_metric(client):
         "spearman",
         "mase",
         "rmsse",
+        "wrmsse",
         "msis",
     }

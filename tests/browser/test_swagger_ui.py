@@ -2,8 +2,9 @@ from playwright.sync_api import expect
 
 
 def open_docs(page):
-    page.get_by_role("link", name="API documentation").click()
-    return page
+    with page.expect_popup() as tab:
+        page.get_by_role("link", name="API documentation").click()
+    return tab.value
 
 
 def try_out(page, path):
@@ -19,7 +20,7 @@ def execute(operation):
 
 
 def test_the_examples_run_and_a_report_is_saved_as_a_page(page):
-    open_docs(page)
+    page = open_docs(page)
     expect(execute(try_out(page, "/columns"))).to_contain_text('"y_pred": "predicted"')
     with page.expect_download() as download:
         execute(try_out(page, "/report")).get_by_role("link", name="Download file").click()
