@@ -90,6 +90,7 @@ def test_each_of_the_six_jobs_runs(tmp_path):
     rows = pd.DataFrame(
         {"actual": sold, "predicted": new, "shop": "a", "day": range(200), "model": ["champion", "canary"] * 100}
     )
+    rows["step"] = rows["day"] // 100
     pd.DataFrame({"sold": sold, "old": old, "new": new}).to_csv(tmp_path / "week.csv", index=False)
     for name, part in {"served": rows, "validation": rows, "history": rows[:150], "forecast": rows[150:]}.items():
         part.to_csv(tmp_path / f"{name}.csv", index=False)

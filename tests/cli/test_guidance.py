@@ -42,13 +42,14 @@ def test_the_shell_completes_flags_and_values(words, offered):
         (["evaluate"], "y_true: units sold; y_pred: plan_b"),
         (["evaluate", "--y-pred", "plan-a", "--groups", "region", "--gate-groups"], "y_pred: plan_a; groups: region"),
         (["compare"], "y_true: units sold; models: plan_a and plan_b"),
+        (["compare", "--models", "plan_b,plan_a"], "y_true: units sold; models: plan_b and plan_a"),
     ],
 )
 def test_the_command_that_a_refusal_offers_works(tmp_path, arguments, columns):
     (tmp_path / "my sales.csv").write_text(SALES)
     refused = subprocess.run([REGSCORE, *arguments, "my sales.csv"], cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode == 2
-    assert columns in shell(refused.stderr.partition(" Try: ")[2], tmp_path)
+    assert columns in shell(refused.stderr.partition(" If 'units sold' is the truth, try: ")[2], tmp_path)
 
 
 def test_a_terminal_is_shown_that_work_is_going_on(tmp_path):

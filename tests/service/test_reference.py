@@ -11,6 +11,7 @@ from scipy.stats import ttest_ind
 import regscore
 from benchmarks.calibration import monitor as studies
 from benchmarks.calibration.errors import HEAVY, NORMAL
+from regscore.render.view import view_of
 
 RNG = np.random.default_rng(25)
 
@@ -76,6 +77,15 @@ def test_harder_traffic_is_told_from_a_worse_model():
     assert (harder["decision"]["outcome"], note_codes(harder)) == ("fail", ["harder_traffic"])
     assert "'north' grew from" in harder["notes"][0]["message"]
     assert note_codes(checked(WORSE)) == note_codes(checked(rows(2000, south=1.5, share_of_north=0.6))) == []
+
+
+def test_a_note_that_repeats_for_each_slicing_does_not_crowd_another_out_of_the_warnings():
+    harder = rows(2000, share_of_north=0.6)
+    reply = checked(harder | {"time": np.where(np.arange(2000) % 2, "2026-03-01", "2026-03-02")}, by=["time:day"])
+    assert note_codes(reply).count("these_times_only") == 3
+    warnings = view_of(reply).warnings
+    assert len(warnings) == 2
+    assert any("'north' grew from" in each for each in warnings)
 
 
 def test_a_period_meets_all_rows_and_a_new_group_meets_none():

@@ -87,16 +87,13 @@ class Envelope:
                 raise
             is_table = False  # Most often CSV that curl -d sent, which the refusal speaks of.
         if not is_table:
-            self._refuse_parameters()
-        return replace(document, table_format=TableFormat.json)
-
-    def _refuse_parameters(self) -> None:
-        for name in self.parameters:
+            name = next(iter(self.parameters))
             detail = (
                 f"The query parameter {quoted(name)} cannot go with a JSON request: put options in the body. "
                 "If the body is a table, check that it is whole, and give its Content-Type, such as text/csv."
             )
             raise InputError("unexpected_parameter", detail, name)
+        return replace(document, table_format=TableFormat.json)
 
 
 @lru_cache(maxsize=16)

@@ -2,18 +2,19 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 
 from regscore.core.errors import InputError
-from regscore.core.messages import escaped
+from regscore.core.messages import escaped, quoted
 from regscore.pipeline.files import Files
 from regscore.readers.tables.columns import outline_of
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import parameters_of
 
 _KEY = re.compile(r"(.*[\W_])?(id|index|key|row|fold|year|month|week|day|date|time|weight)|unnamed.*", re.IGNORECASE)
-_PREDICTION = re.compile("pred|hat|forecast|estimate|model|output|plan", re.IGNORECASE)
+_PREDICTION = re.compile(r"pred|hat|forecast|estimate|model|output|plan|(^|[\W_])est($|[\W_])", re.IGNORECASE)
 
 
 def command_to_try(error: InputError, operation: str, source: Files) -> str:
@@ -25,10 +26,7 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
         free = [] if source.companions else source.numeric_columns()
     usual, given = outline_of(free), dict(source.parameters)
     second = "models" if "models" in given or (operation == "compare" and "variant" not in given) else "y_pred"
-    chosen = {
-        field: [name for typed in given.get(field, ()) for name in get_close_matches(typed, free, 1)]
-        for field in ("y_true", second)
-    }
+    chosen = {field: _closest(given.get(field, ()), free) for field in ("y_true", second)}
     named = {name for names in (*given.values(), *chosen.values()) for name in names}
     free = [name for name in free if name not in named and not _KEY.fullmatch(name)]
     free.sort(key=lambda name: (name != usual.get("y_true"), bool(_PREDICTION.search(name))))
@@ -45,4 +43,9 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
         for value in values:
             is_switch = value in ("true", "false") and parameters_of(*Route)[name].annotation in (bool, bool | None)
             words += [f"--{flag}" if value == "true" else f"--no-{flag}"] if is_switch else [f"--{flag}", value]
-    return f" Try: {escaped(shlex.join(words))}"
+    return f" If {quoted(chosen['y_true'][0])} is the truth, try: {escaped(shlex.join(words))}"
+
+
+def _closest(typed: Sequence[str], columns: list[str]) -> list[str]:
+    names = [name for each in typed for name in ([each] if each in columns else each.split(","))]
+    return [found for name in names for found in get_close_matches(name, columns, 1)]

@@ -73,5 +73,5 @@ def section(board: Scoreboard) -> Section:
 
 def _verdict(change: Change) -> Cell:
     if change["verdict"] == "worse" and not change["beyond_margin"]:
-        return Cell("worse, not shown to pass the margin", tone="caution")
+        return Cell("worse, but maybe within the margin", tone="caution")
     return verdict_cell(change["verdict"])

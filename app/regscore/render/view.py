@@ -14,7 +14,7 @@ from regscore.service.decision import OUTCOME_OF_ACTION
 
 _TONES: dict[Action, Tone] = {"switch": "good", "wait": "caution", "keep": "neutral", "none": "bad"}
 # The notes that put the headline in doubt.
-_WARNINGS = {"doubtful_limit", "large_margin", "dominant_row", "possible_long_format"}
+_WARNINGS = {"doubtful_limit", "large_margin", "dominant_row", "possible_long_format", "stratified"}
 _WARNINGS |= {"autocorrelated_errors", "persistent_errors", "repeated_rows", "these_times_only"}  # on the intervals
 _WARNINGS |= {"harder_traffic", "not_in_reference"}  # on the reference
 _MOST_WARNINGS = _MOST_WORST_GROUPS = 3
@@ -25,7 +25,8 @@ def view_of(reply: Scored, most: int = 30) -> View:
     """`most` is the usual length at which a list is cut short."""
     board = Scoreboard(reply, most)
     notes = [note for note in reply.get("notes", []) if note["code"] != diagnosis.NOT_DIAGNOSED]
-    warnings = [note["message"] for note in notes if note["code"] in _WARNINGS][:_MOST_WARNINGS]
+    first_of_each_kind = {note["code"]: note["message"] for note in reversed(notes) if note["code"] in _WARNINGS}
+    warnings = [note["message"] for note in notes if note["message"] in first_of_each_kind.values()][:_MOST_WARNINGS]
     lists, decision, headline = board.label_lists(), reply.get("decision"), _headline(board)
     sections = [
         changes.section(board),

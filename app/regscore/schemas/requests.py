@@ -156,7 +156,7 @@ def parse_layout(given: Mapping[str, Sequence[str]]) -> Layout:
 
 @cache
 def request_model(route: Route) -> type[Schema]:
-    # Which data fields are required depends on the others that are given, and is checked after these.
+    """`EvaluateRequest` and its like. Which data fields are required depends on the others, and is checked later."""
     declared = Request.of(route)
     defaults = {name: each.default for name, each in declared.items() if each.kind is None}
     if route is Route.summarize:

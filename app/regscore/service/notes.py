@@ -89,7 +89,7 @@ def _intervals(result: Result) -> Iterator[Note]:
         if scored.resampling and (groups := scored.resampling.at_given_times):
             where = scored.where(np.isin(range(len(scored.keys)), groups))
             message = (
-                f"For lack of times, the intervals{where} come from the series or rows alone. They hold for these "
+                f"With so few times, the intervals{where} come from the series or rows alone. They hold for these "
                 "times: at others, a shock to them all could turn a verdict."
             )
             yield Note("these_times_only", message)

@@ -95,9 +95,9 @@ def _score_apart(
 
 def _stratified(name: str, n_left_out: int) -> Note:
     message = (
-        f"{quoted(name)} is set against the baseline within each stratum or period, so its differences and their "
-        "baseline values need not be those of the pooled scores."
+        f"{quoted(name)} is compared with the baseline within each stratum or period. The overall scores also reflect "
+        "the traffic that each was given, so they may differ by more or less."
     )
     if n_left_out:
-        message += f" They leave out {counted(n_left_out, 'row')} where only one of the two was served."
+        message += f" The comparison leaves out {counted(n_left_out, 'row')} where only one of the two was served."
     return Note("stratified", message)
