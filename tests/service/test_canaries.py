@@ -88,7 +88,7 @@ def test_a_ramp_is_compared_within_its_stages(field):
     mantel_haenszel = np.average([b.mean() - a.mean() for a, b in pairs], weights=[len(a) * len(b) for a, b in pairs])
     assert reply["comparisons"][0]["difference"] == pytest.approx(mantel_haenszel)
     assert reply["comparisons"][0]["verdict"] == "inconclusive"
-    assert "leave out 3,000 rows" in next(note["message"] for note in reply["notes"] if note["code"] == "stratified")
+    assert "leaves out 3,000 rows" in next(note["message"] for note in reply["notes"] if note["code"] == "stratified")
 
 
 def test_a_group_or_a_stratum_that_a_variant_lacks_has_no_verdict():
