@@ -48,8 +48,8 @@ def visit(browser):
     page = browser.new_page()
     bases, requested, faults = [], [], []
     page.context.on("request", lambda request: requested.append(request.url))
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    page.context.on("weberror", lambda fault: faults.append(fault.error))
+    page.context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
 
     def open_page(base, path=""):
         bases.append(f"{base}/")
