@@ -159,7 +159,7 @@ def _score(column: ScoreColumn, scope: Scope, at: int) -> dict[str, Any]:
     return dict(zip(SCORE_KEYS, (*place, column.values[at], low, high, scope.size_of(column.model)), strict=True))
 
 
-def _flattened(entry: Mapping[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:
+def _flattened(entry: Mapping[str, object], above: str = "") -> Iterator[tuple[str, object]]:
     for key, value in entry.items():
         if isinstance(value, dict):
             yield from _flattened(value, "" if key == "metrics" else f"{above}{key}_")
