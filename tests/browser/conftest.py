@@ -34,7 +34,7 @@ _FIREFOX = os.environ.get("TEST_FIREFOX")
 @pytest.fixture(scope="module")
 def browser():
     expect.set_options(timeout=60_000)
-    chromium = None if _FIREFOX else require("chromium", "chromium-browser")
+    chromium = None if _FIREFOX else require("chromium-headless-shell", "chromium", "chromium-browser")
     with sync_playwright() as playwright:
         if _FIREFOX:
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=_FIREFOX)
