@@ -11,10 +11,9 @@ run: .venv/.runtime ## Serve the API
 	$(BIN)/regscore serve
 
 # Where Python may not cache bytecode, each process that a test starts would compile the package again.
-# Each process gets one thread for BLAS and OpenMP, whose idle threads would spin on the other's core.
 test: .venv/.dev tests/clients/node_modules ## Run the tests
 	$(BIN)/python -m compileall -q app
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile
 
 check: .venv/.dev ## Lint all code, type-check the source, and hold the import layers
 	$(BIN)/ruff check .

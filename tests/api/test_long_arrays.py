@@ -62,7 +62,7 @@ def outcome(operation, body):
         return error.code if error.code == "invalid_json" else (error.code, error.field, error.index, error.detail)
 
 
-@settings(max_examples=500)
+@settings(max_examples=1000)
 @given(bodies(), st.sampled_from([4, 9, 30]), READERS)
 def test_pieces_and_the_whole_agree(body, piece_bytes, has_simdjson):
     whole = outcome(*body)

@@ -82,7 +82,7 @@ def test_replies_hold_no_enum_that_may_grow_and_no_union_but_number_or_null():
 
 def test_schemathesis_finds_no_fault(server, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    options = ["--checks", checks, "--phases", "examples,fuzzing", "--max-examples", "25", "--seed", "1"]
+    options = ["--checks", checks, "--phases", "examples,fuzzing", "--max-examples", "40", "--seed", "1"]
     output = run_tool("schemathesis", "run", f"{server.url}/openapi.json", *options, cwd=tmp_path)
     assert "passed" in output
 

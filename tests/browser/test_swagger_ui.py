@@ -28,8 +28,15 @@ def test_the_examples_run_and_a_report_is_saved_as_a_page(page):
     assert download.value.path().read_text().lower().startswith("<!doctype html>")
 
 
-def test_the_example_runs_under_each_prefix(visit, base):
-    expect(execute(try_out(visit(base, "docs"), "/evaluate"))).to_contain_text('"mse": 0.375')
+def test_the_example_runs_before_and_after_a_table_goes_through_the_file_picker(visit, base):
+    operation = try_out(open_docs(visit(base)), "/evaluate")
+    expect(execute(operation)).to_contain_text('"mse": 0.375')
+    operation.get_by_label("Request content type").select_option("multipart/form-data")
+    table = {"name": "scores.csv", "mimeType": "text/csv", "buffer": b"actual,forecast\n1,2\n3,7\n"}
+    operation.locator("input[type=file]").first.set_input_files(table)
+    expect(execute(operation)).to_contain_text('"mae": 2.5')
+    operation.get_by_label("Request content type").select_option("application/json")
+    expect(execute(operation)).to_contain_text('"mse": 0.375')
 
 
 def test_evaluate_opens_on_its_json_body_and_shows_the_parameters_for_a_table_alone(page):
@@ -42,9 +49,6 @@ def test_evaluate_opens_on_its_json_body_and_shows_the_parameters_for_a_table_al
     column.fill("weight")
     assert operation.locator("input[type=file]").first.bounding_box()["y"] < column.bounding_box()["y"]
     expect(execute(operation)).to_contain_text("The form has no file")
-    table = {"name": "scores.csv", "mimeType": "text/csv", "buffer": b"actual,forecast,weight\n1,2,3\n3,7,1\n"}
-    operation.locator("input[type=file]").first.set_input_files(table)
-    expect(execute(operation)).to_contain_text('"mae": 1.75')
 
     operation.get_by_label("Request content type").select_option("application/json")
     expect(execute(operation)).to_contain_text('"mse": 0.375')
