@@ -16,7 +16,17 @@ import scipy.stats
 
 import regscore
 from benchmarks.baseline import four_metrics
-from benchmarks.measuring import ARROW, arrow_body, call, json_body, median_seconds, memory, pairs, peak_memory, seconds
+from benchmarks.measuring import (
+    ARROW,
+    arrow_body,
+    call,
+    json_body,
+    median_seconds,
+    memory,
+    pairs,
+    peak_memory,
+    seconds,
+)
 from regscore.pipeline.documents import Document
 from regscore.pipeline.operations import EVALUATE
 from regscore.readers.tables.table_format import TableFormat

@@ -5,6 +5,7 @@ import re
 
 from regscore.api.app import build_app
 from regscore.api.client_document import client_document
+from regscore.core.codes import ErrorCode, FindingCode, NoteCode, ReasonCode, UndefinedCode
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import JOBS, Layout, Request
 from regscore.service.catalog import describe_metrics
@@ -14,6 +15,7 @@ from tests.serving import ROOT
 OPENAPI, CLIENT_OPENAPI = ROOT / "openapi/openapi.json", ROOT / "openapi/client.json"
 METRICS_PAGE = ROOT / "docs/metrics.md"
 OPTIONS_PAGE = ROOT / "docs/options.md"
+CODES_PAGE = ROOT / "docs/codes.md"
 
 
 def metrics_table():
@@ -44,13 +46,35 @@ def option_tables():
     return "\n".join(lines)
 
 
+def code_tables():
+    lines = ["## Errors", "", "| Code | Status | Cause |", "|---|---|---|"]
+    for code in ErrorCode:
+        lines.append(f"| `{code}` | {code.status or 'command line'} | {code.meaning} |")
+    sections = {
+        "Undefined values": UndefinedCode,
+        "Notes": NoteCode,
+        "Findings": FindingCode,
+        "Reasons for a decision": ReasonCode,
+    }
+    for title, codes in sections.items():
+        lines += ["", f"## {title}", "", "| Code | Meaning |", "|---|---|"]
+        lines += [f"| `{code}` | {code.meaning} |" for code in codes]
+    return "\n".join(lines) + "\n"
+
+
+def introduction_of(page):
+    """What is written by hand, above the first heading."""
+    return page.read_text(encoding="utf-8").partition("## ")[0]
+
+
 def generated_files():
     document = build_app(Settings.model_construct()).openapi()
     page = METRICS_PAGE.read_text(encoding="utf-8")
     return {
         OPENAPI: json.dumps(document, indent=2, ensure_ascii=False) + "\n",
         CLIENT_OPENAPI: json.dumps(client_document(document), indent=2, ensure_ascii=False) + "\n",
-        OPTIONS_PAGE: OPTIONS_PAGE.read_text(encoding="utf-8").partition("## ")[0] + option_tables(),
+        OPTIONS_PAGE: introduction_of(OPTIONS_PAGE) + option_tables(),
+        CODES_PAGE: introduction_of(CODES_PAGE) + code_tables(),
         METRICS_PAGE: re.sub(r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page),
     }
 

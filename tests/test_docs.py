@@ -13,7 +13,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
 from regscore.settings import Settings
-from tests.codes import all_codes, codes_in
 from tests.examples.running import blocks, console_steps, run, shell, text_of
 from tests.serving import ROOT
 
@@ -102,14 +101,6 @@ def test_each_of_the_six_jobs_runs(tmp_path):
 def test_the_readmes_finding_is_that_of_boston_scaled_down(boston):
     reply = regscore.evaluate(boston["y_true"], np.multiply(boston["y_pred"], 0.8), diagnose=True)
     assert f"> {reply['diagnosis']['findings'][0]['message']}" in text_of("README.md")
-
-
-def test_the_docs_list_each_code_that_the_source_gives():
-    pages = "".join(text_of(f"docs/{name}.md") for name in ("codes", "api", "diagnosis"))
-    assert all_codes() - set(re.findall(r"`(\w+)`", pages)) == set()
-    assert set(codes_in('raise InputError("new_code", "Why.", "y_true")')) == {"new_code"}
-    tables = re.findall(r"(?m)^(?:\| [^`|]+ )?\| (`.*?) \|", text_of("docs/codes.md"))
-    assert set(re.findall(r"`(\w+)`", "".join(tables))) - all_codes() == set()
 
 
 def test_the_docs_list_each_setting_with_its_default():

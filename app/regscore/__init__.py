@@ -5,7 +5,17 @@ from typing import TYPE_CHECKING, Any
 from regscore.core.errors import InputError
 
 if TYPE_CHECKING:
-    from regscore._python_api import catalog, compare, evaluate, merge, report, scorer, show, summarize, to_rows
+    from regscore._python_api import (
+        catalog,
+        compare,
+        evaluate,
+        merge,
+        report,
+        scorer,
+        show,
+        summarize,
+        to_rows,
+    )
     from regscore.api.app import create_app
 
 __all__ = [

@@ -15,6 +15,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.schemas.limits import MIB, Limits
@@ -84,4 +85,4 @@ def load_settings(**given: Any) -> Settings:
         name = str(fault["loc"][0])
         spelling = option(name) if name in given else f"{PREFIX}{name.upper()}"
         cause = fault["msg"].removeprefix("Value error, ")
-        raise InputError("invalid_setting", f"{spelling} is not valid: {cause}.", name) from None
+        raise InputError(ErrorCode.INVALID_SETTING, f"{spelling} is not valid: {cause}.", name) from None

@@ -6,7 +6,17 @@ import pytest
 import xlsxwriter
 from playwright.sync_api import expect
 
-from tests.browser.upload_page import SIMPLE, attach, choose, expect_mae, fill, pick, shown, submit, unfold
+from tests.browser.upload_page import (
+    SIMPLE,
+    attach,
+    choose,
+    expect_mae,
+    fill,
+    pick,
+    shown,
+    submit,
+    unfold,
+)
 
 SALES = "地区,销量,old,new,w\n" + "".join(
     f"{'北京' if row % 2 else '<i>上海'},{row},{row + 4 + row % 3},{row + 1},{1 + row % 2}\n" for row in range(60)

@@ -4,7 +4,8 @@ import pytest
 
 import regscore
 from regscore.cli.flags import as_flag
-from regscore.core.messages import option, quoted, route, spell
+from regscore.core.messages import option, route, spell
+from regscore.core.phrases import quoted
 from tests.commands import run_cli
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from regscore.core.errors import TooLargeError
+from regscore.core.codes import ErrorCode
 from regscore.readers.formats import text
 from regscore.schemas.limits import Limits
 from tests.logs.writing import FORMATS, SAMPLES, log_refusal, logged, predictions, read_log, tensor
@@ -121,7 +121,7 @@ def test_flat_ids_past_64_bits_keep_their_text():
 
 def test_long_paths_count_against_the_limits():
     error = log_refusal([{"a": {}}] * 1000, y_pred="a" + ".b" * 60, limits=Limits(max_values=5000))
-    assert isinstance(error, TooLargeError)
+    assert ErrorCode(error.code).status == 413
 
 
 def test_a_nested_date_is_spelled_as_a_flat_one():
@@ -148,4 +148,4 @@ def test_repeats_count_against_the_limits(table_format):
         {"groups": "long", "limits": Limits(max_body_bytes=10**6)},
         {"groups": ["a", "b"], "limits": Limits(max_values=14_000)},
     ):
-        assert isinstance(log_refusal(records, table_format, y_pred="p[*]", **options), TooLargeError)
+        assert ErrorCode(log_refusal(records, table_format, y_pred="p[*]", **options).code).status == 413

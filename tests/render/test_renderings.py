@@ -15,14 +15,23 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
 from regscore.core.inference.verdicts import Change
-from regscore.core.messages import escaped, in_full, quoted, spell
+from regscore.core.messages import spell
 from regscore.core.metrics.catalog import parse_measure
+from regscore.core.phrases import escaped, in_full, quoted
 from regscore.core.rounding import Estimate
 from regscore.render.layout import Cell, Column, Table, View
 from regscore.render.markdown import to_markdown
 from regscore.render.prometheus import to_prometheus
 from regscore.render.spreadsheet import to_csv
-from tests.render.replies import HOSTILE, canary, comparison, comparison_request, labelled, markdown_of, terminal_of
+from tests.render.replies import (
+    HOSTILE,
+    canary,
+    comparison,
+    comparison_request,
+    labelled,
+    markdown_of,
+    terminal_of,
+)
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 # What GitHub makes a link, a mention, an emoji or a formula of, outside code.

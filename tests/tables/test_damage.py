@@ -10,12 +10,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from regscore.core.errors import InputError, TooLargeError, UnreadableError
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
 from regscore.readers import isolation
 from regscore.readers.formats.arrow import plain_stream
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import MIB, NO_LIMITS, Limits
-from tests.tables.files import COLUMNS, REGIONS, ROWS, arrow, is_clean, parquet, read, refusal, written, xlsx
+from tests.tables.files import (
+    COLUMNS,
+    REGIONS,
+    ROWS,
+    arrow,
+    is_clean,
+    parquet,
+    read,
+    refusal,
+    written,
+    xlsx,
+)
 
 SMALL = Limits(max_body_bytes=MIB)
 WITH_DICTIONARY = COLUMNS | {"region": pa.array(REGIONS).dictionary_encode()}
@@ -46,7 +58,7 @@ def test_flipped_bytes_give_a_table_or_a_refusal(table_format, sound, capfd):
 @pytest.mark.parametrize("lost", [1, 8, 200])
 def test_a_cut_off_file_is_refused(name, lost):
     table_format, sound = SOUND[name]
-    assert isinstance(refusal(sound[:-lost], table_format), UnreadableError)
+    assert ErrorCode(refusal(sound[:-lost], table_format).code).status == 400
 
 
 def test_two_arrow_streams_end_to_end_are_not_read_as_one():
@@ -104,12 +116,12 @@ SWOLLEN = {
 def test_a_small_file_that_decodes_to_a_large_one_is_refused(table_format, make, capfd):
     source = make()
     assert len(source) < MIB
-    assert isinstance(refusal(source, table_format, limits=SMALL, groups="region"), TooLargeError)
+    assert ErrorCode(refusal(source, table_format, limits=SMALL, groups="region").code).status == 413
     assert capfd.readouterr() == ("", "")
 
 
 def test_a_stray_cell_in_a_trusted_workbook_is_refused_too():
-    assert isinstance(refusal(SWOLLEN["cell at XFD1048576"][1](), "xlsx", limits=NO_LIMITS), TooLargeError)
+    assert ErrorCode(refusal(SWOLLEN["cell at XFD1048576"][1](), "xlsx", limits=NO_LIMITS).code).status == 413
 
 
 @pytest.mark.parametrize(

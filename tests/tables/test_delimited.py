@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from regscore.core.errors import UnreadableError
+from regscore.core.codes import ErrorCode
 from regscore.readers.formats import text
 from tests.tables.files import CLEAN, REGIONS, is_clean, keys_of, note_codes, read, refusal
 
@@ -126,7 +126,7 @@ def test_rows_are_numbered_as_in_a_spreadsheet():
 def test_another_encoding_takes_the_option(encoding):
     source = CLEAN.replace("north", "Zürich").encode(encoding)
     error = refusal(source)
-    assert (type(error), error.field) == (UnreadableError, "encoding")
+    assert (ErrorCode(error.code).status, error.field) == (400, "encoding")
     assert "Zürich" in read(source, encoding=encoding, groups="region").fields["groups"]["region"].keys
 
 

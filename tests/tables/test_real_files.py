@@ -8,7 +8,18 @@ import pyarrow.compute as pc
 import pytest
 
 from regscore.readers.reading import outline_table
-from tests.tables.files import COLUMNS, REGIONS, arrow, is_clean, job, keys_of, note_codes, parquet, read, refusal
+from tests.tables.files import (
+    COLUMNS,
+    REGIONS,
+    arrow,
+    is_clean,
+    job,
+    keys_of,
+    note_codes,
+    parquet,
+    read,
+    refusal,
+)
 
 
 @pytest.mark.parametrize(

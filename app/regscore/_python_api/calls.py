@@ -6,6 +6,7 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.pipeline.operations import EVALUATE, MERGE, REPORT, Answer, Operation
 from regscore.pipeline.sources import Objects
@@ -53,14 +54,18 @@ def _fields(operation: Operation, first: Any, keywords: Mapping[str, Any]) -> di
     if first is not None:
         name = "data" if _is_frame(first) and "data" not in fields and _name_columns(fields) else "y_true"
         if name in fields:
-            raise InputError("conflicting_options", "y_true is given twice. Put a frame first, or the values.", name)
+            raise InputError(
+                ErrorCode.CONFLICTING_OPTIONS, "y_true is given twice. Put a frame first, or the values.", name
+            )
         fields = {name: first, **fields}
     return fields
 
 
 def _run(operation: Operation, fields: dict[str, Any]) -> Answer:
     if "data" in fields and operation is not MERGE:
-        from regscore.pipeline.frames import Frames  # the call with arrays must not wait for a table library
+        from regscore.pipeline.frames import (
+            Frames,  # the call with arrays must not wait for a table library
+        )
 
         return operation.run(Frames(fields.pop("data"), fields), NO_LIMITS)
     for name, value in fields.items():

@@ -4,7 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Unpack, cast
 
 from regscore._python_api.calls import answer, evaluation, with_keywords_spelled_out
-from regscore._python_api.keywords import Column, Columns, Comparing, Evaluating, Frame, Merging, Reporting, Summarizing
+from regscore._python_api.keywords import (
+    Column,
+    Columns,
+    Comparing,
+    Evaluating,
+    Frame,
+    Merging,
+    Reporting,
+    Summarizing,
+)
 from regscore._python_api.notebooks import Report
 from regscore.pipeline.operations import COMPARE, MERGE, REPORT, SUMMARIZE
 from regscore.schemas.replies import Comparison, Evaluation, MergedEvaluation

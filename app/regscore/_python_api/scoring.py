@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from regscore._python_api.functions import evaluate
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.metrics.catalog import parse_measure
 
@@ -30,8 +31,8 @@ def scorer(name: str) -> Scorer:
     metric = parse_measure(name).metric
     if metric.best == "none":
         detail = f"{metric.name} has no better direction, so it cannot rank models. Name another metric."
-        raise InputError("invalid_value", detail, "metrics")
+        raise InputError(ErrorCode.INVALID_VALUE, detail, "metrics")
     if metric.needs_history or metric.reads not in ("point", "quantile"):
         detail = f"{metric.name} needs more than the point predictions that a scorer gets. Use evaluate for it."
-        raise InputError("invalid_value", detail, "metrics")
+        raise InputError(ErrorCode.INVALID_VALUE, detail, "metrics")
     return Scorer(name)

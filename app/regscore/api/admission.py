@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from regscore.api.problems import ServiceError, unavailable
+from regscore.core.codes import ErrorCode
 from regscore.settings import Settings
 
 # The server buffers this much of any request or reply by itself, so admitting it costs nothing more.
@@ -30,7 +31,7 @@ Result = TypeVar("Result")
 
 
 def _busy(setting: str) -> ServiceError:
-    return unavailable("busy", f"The service is at the limit set by {setting}. Try again shortly.")
+    return unavailable(ErrorCode.BUSY, f"The service is at the limit set by {setting}. Try again shortly.")
 
 
 class BodyBudget:

@@ -16,6 +16,7 @@ from regscore.api.negotiation import format_asked_for
 from regscore.api.problems import ServiceError, refuse, unavailable
 from regscore.api.telemetry import CALLER_LEFT, record_of
 from regscore.api.upload import CLOSE, Upload
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError, why_not_installed
 from regscore.pipeline import operations
 from regscore.pipeline.documents import Document
@@ -59,13 +60,13 @@ class DataRequests:
         except (InputError, ServiceError) as error:
             return refuse(request, error)
         except MemoryError:
-            return refuse(request, unavailable("out_of_memory", "The service ran out of memory."))
+            return refuse(request, unavailable(ErrorCode.OUT_OF_MEMORY, "The service ran out of memory."))
         except ModuleNotFoundError as error:
-            return refuse(request, ServiceError(501, "not_installed", why_not_installed(error)))
+            return refuse(request, ServiceError(501, ErrorCode.NOT_INSTALLED, why_not_installed(error)))
         except ChildProcessError as error:
-            return refuse(request, unavailable("decoder_killed", str(error)))
+            return refuse(request, unavailable(ErrorCode.DECODER_KILLED, str(error)))
         except asyncio.CancelledError:  # the time for a graceful shutdown ran out
-            return refuse(request, unavailable("shutting_down", "The service stopped. Try again.", CLOSE))
+            return refuse(request, unavailable(ErrorCode.SHUTTING_DOWN, "The service stopped. Try again.", CLOSE))
         finally:
             upload.release()
 
@@ -99,7 +100,7 @@ def _check_key(headers: Mapping[bytes, bytes], settings: Settings) -> None:
     keys = [key.get_secret_value().encode() for key in (settings.api_key, settings.previous_api_key) if key]
     if not any(hmac.compare_digest(_digest(offer), _digest(key)) for offer in offers for key in keys):
         detail = "This service needs its API key. Send it as 'Authorization: Bearer <key>' or 'X-API-Key: <key>'."
-        raise ServiceError(401, "unauthorized", detail, {"WWW-Authenticate": "Bearer"})
+        raise ServiceError(401, ErrorCode.UNAUTHORIZED, detail, {"WWW-Authenticate": "Bearer"})
 
 
 def _digest(key: bytes) -> bytes:

@@ -18,10 +18,16 @@ from urllib.parse import parse_qs
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import MultipartParser, parse_options_header
 
-from regscore.core.errors import InputError, UnknownFormatError, UnreadableError
-from regscore.core.messages import quoted
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.phrases import quoted
 from regscore.pipeline.documents import Document, read_summaries
-from regscore.readers.tables.table_format import EXTENSIONS, MEDIA_TYPES, TableFormat, format_of_file
+from regscore.readers.tables.table_format import (
+    EXTENSIONS,
+    MEDIA_TYPES,
+    TableFormat,
+    format_of_file,
+)
 from regscore.schemas.fields import COMPANIONS
 from regscore.schemas.limits import Limits
 
@@ -54,7 +60,7 @@ class Envelope:
         encoding = headers.get(b"content-encoding", b"identity").decode("latin-1").strip().lower()
         if encoding not in ("", "identity", "gzip", "x-gzip"):
             detail = f"The Content-Encoding {quoted(encoding)} is not served. Use gzip, or none."
-            raise UnknownFormatError("unsupported_encoding", detail)
+            raise InputError(ErrorCode.UNSUPPORTED_ENCODING, detail)
         parameters = parse_qs(query.decode(errors="replace"), keep_blank_values=True) if query else {}
         return cls(media_type, media_options, encoding.endswith("gzip"), parameters)
 
@@ -82,7 +88,9 @@ class Envelope:
             return document
         try:
             is_table = document.as_request(limits) is None
-        except UnreadableError:
+        except InputError as error:
+            if error.code != ErrorCode.INVALID_JSON:
+                raise
             if self.media_type == MULTIPART or (isinstance(document.content, bytes) and document.content[:1] == b"{"):
                 raise
             is_table = False  # Most often CSV that curl -d sent, which the refusal speaks of.
@@ -92,7 +100,7 @@ class Envelope:
                 f"The query parameter {quoted(name)} cannot go with a JSON request: put options in the body. "
                 "If the body is a table, check that it is whole, and give its Content-Type, such as text/csv."
             )
-            raise InputError("unexpected_parameter", detail, name)
+            raise InputError(ErrorCode.UNEXPECTED_PARAMETER, detail, name)
         return replace(document, table_format=TableFormat.json)
 
 
@@ -103,7 +111,7 @@ def _content_type(header: bytes) -> tuple[str, Mapping[bytes, bytes]]:
     if media_type not in _JSON_TYPES and media_type not in MEDIA_TYPES and media_type != MULTIPART:
         served = ", ".join(["application/json", *MEDIA_TYPES, MULTIPART])
         detail = f"The Content-Type {quoted(media_type)} is not served. Use one of {served}."
-        raise UnknownFormatError("unsupported_media_type", detail)
+        raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, detail)
     return media_type, options
 
 
@@ -116,7 +124,7 @@ def _gunzip(body: bytes, limits: Limits) -> bytes:
                 limits.enforce_body_bytes(plain.tell())
     except (OSError, EOFError, zlib.error):
         detail = "The body is not whole gzip data, though Content-Encoding says gzip. Send it again, or without that."
-        raise UnreadableError("invalid_gzip", detail) from None
+        raise InputError(ErrorCode.INVALID_GZIP, detail) from None
     return plain.getvalue()
 
 
@@ -133,12 +141,14 @@ def _uploaded_files(body: bytes, boundary: bytes | None) -> dict[str, Document]:
                 f"The form has a part {quoted(name)}, but takes one file named {' and one named '.join(PARTS)}. "
                 "Options go in the query string."
             )
-            raise InputError("unknown_field", detail, name)
+            raise InputError(ErrorCode.UNKNOWN_FIELD, detail, name)
         files[name] = Document(content, _format_of_part(PurePosixPath(file_name), media_type))
 
     _read_form(body, boundary, take)
     if MAIN_PART not in files:
-        raise InputError("missing_field", "The form has no file. Send the table in the field named file.", "file")
+        raise InputError(
+            ErrorCode.MISSING_FIELD, "The form has no file. Send the table in the field named file.", "file"
+        )
     return files
 
 
@@ -171,7 +181,7 @@ def _read_form(body: bytes, boundary: bytes | None, take: Callable[[Message, byt
         )
         parser.write(body)
     if not ended:
-        raise UnreadableError("invalid_multipart", "The multipart body is malformed or cut short. Send it again.")
+        raise InputError(ErrorCode.INVALID_MULTIPART, "The multipart body is malformed or cut short. Send it again.")
 
 
 def _drained(pieces: list[bytes]) -> bytes:

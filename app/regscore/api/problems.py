@@ -8,8 +8,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from regscore.api.telemetry import record_of
-from regscore.core.errors import InputError, TooLargeError, UnknownFormatError, UnreadableError
-from regscore.core.messages import Reference, as_in_api, parts_of_message, shortened, spell
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Placeholder, as_in_api, parts_of_message, spell
+from regscore.core.phrases import shortened
 from regscore.schemas.replies import Mention, Problem
 
 MEDIA_TYPE = "application/problem+json"
@@ -27,7 +29,6 @@ TITLES = {
     503: "Unavailable",
 }
 
-_STATUSES = {UnreadableError: 400, TooLargeError: 413, UnknownFormatError: 415}
 _MOST_BYTES = 3_900
 _MOST_DETAIL_BYTES = 1_500
 
@@ -46,7 +47,7 @@ def unavailable(code: str, detail: str, headers: Mapping[str, str] | None = None
 
 def refuse(request: Request, error: InputError | ServiceError) -> Response:
     record_of(request.scope).code = error.code
-    status = error.status if isinstance(error, ServiceError) else _STATUSES.get(type(error), 422)
+    status = error.status if isinstance(error, ServiceError) else ErrorCode(error.code).status or 422
     detail = error.detail.encode(errors="replace")[:_MOST_DETAIL_BYTES].decode(errors="ignore")
     problem: Problem = {"title": TITLES.get(status, "Error"), "status": status, "code": error.code, "detail": detail}
     if isinstance(error, ServiceError):
@@ -72,8 +73,8 @@ def refuse(request: Request, error: InputError | ServiceError) -> Response:
 def _mentions(message: str) -> Iterator[Mention]:
     end = 0
     for part in parts_of_message(message):
-        start, end = end, end + len(as_in_api(part) if isinstance(part, Reference) else part)
-        if isinstance(part, Reference) and part.kind == "option":
+        start, end = end, end + len(as_in_api(part) if isinstance(part, Placeholder) else part)
+        if isinstance(part, Placeholder) and part.kind == "option":
             yield {"option": part.name, "value": part.value, "start": start, "end": end}
 
 
@@ -83,5 +84,7 @@ async def handle_error(request: Request, error: Exception) -> Response:
         code = TITLES.get(error.status_code, "error").lower().replace(" ", "_")
         error = ServiceError(error.status_code, code, f"{error.detail}. /docs lists the routes.", error.headers)
     elif not isinstance(error, ServiceError):
-        error = ServiceError(500, "internal_error", "The service failed. Its log has the cause, under X-Request-ID.")
+        error = ServiceError(
+            500, ErrorCode.INTERNAL_ERROR, "The service failed. Its log has the cause, under X-Request-ID."
+        )
     return refuse(request, error)

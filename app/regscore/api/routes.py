@@ -15,8 +15,16 @@ from regscore.api.client_document import client_document
 from regscore.api.data_requests import DataRequests
 from regscore.api.openapi import problem_responses
 from regscore.api.problems import unavailable
+from regscore.core.codes import ErrorCode
 from regscore.pipeline import operations
-from regscore.schemas.replies import Catalog, Comparison, Evaluation, Health, MergedEvaluation, TableOutline
+from regscore.schemas.replies import (
+    Catalog,
+    Comparison,
+    Evaluation,
+    Health,
+    MergedEvaluation,
+    TableOutline,
+)
 from regscore.service.catalog import describe_metrics
 
 PAGES = Path(__file__).parent / "pages"
@@ -83,7 +91,9 @@ async def health(request: Request) -> Health:
 async def ready(request: Request) -> Health:
     """503 while the service is shutting down."""
     if request.app.state.stopping.is_set():
-        raise unavailable("shutting_down", "The service is shutting down. Send new requests to another replica.")
+        raise unavailable(
+            ErrorCode.SHUTTING_DOWN, "The service is shutting down. Send new requests to another replica."
+        )
     return {"status": "ready", "version": request.app.version}
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import uvicorn
 from uvicorn.config import LOGGING_CONFIG
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.settings import PREFIX, load_settings
 
@@ -59,7 +60,7 @@ def _check_address(host: str, port: int) -> None:
         socket.create_server((host, port), family=family, dualstack_ipv6=is_dual).close()
     except OSError as error:
         detail = f"Cannot listen there: {error.strerror}. Set --host and --port, or {PREFIX}HOST and {PREFIX}PORT."
-        raise InputError("invalid_setting", detail) from None
+        raise InputError(ErrorCode.INVALID_SETTING, detail) from None
 
 
 def _log_config() -> dict[str, Any]:

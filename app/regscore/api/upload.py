@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from regscore.api.admission import FREE_BYTES, STEP_BYTES, BodyBudget
 from regscore.api.problems import ServiceError
+from regscore.core.codes import ErrorCode
 from regscore.settings import Settings
 
 CLOSE = {"Connection": "close"}  # for a refusal after which the rest of the body is not waited for
@@ -62,7 +63,7 @@ class Upload:
         except TimeoutError:
             cause = f"Under {STEP_BYTES // 1024} KiB of the body came in {self._settings.body_timeout:g} seconds"
             detail = f"{cause}, the limit set by REGSCORE_BODY_TIMEOUT. Send the request again."
-            raise ServiceError(408, "stalled_upload", detail, CLOSE) from None
+            raise ServiceError(408, ErrorCode.STALLED_UPLOAD, detail, CLOSE) from None
         finally:
             self._seconds_left -= time.monotonic() - started
 

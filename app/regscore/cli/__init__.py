@@ -10,7 +10,8 @@ import click
 from regscore.cli.commands import regscore
 from regscore.cli.flags import as_flag
 from regscore.core.errors import InputError, why_not_installed
-from regscore.core.messages import escaped, quoted, spell
+from regscore.core.messages import spell
+from regscore.core.phrases import escaped, quoted
 
 BAD_INPUT = 2
 OWN_FAULT = 3

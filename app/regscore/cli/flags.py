@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import click
 
-from regscore.core.messages import Reference, as_in_api
+from regscore.core.messages import Placeholder, as_in_api
 from regscore.schemas.declaration import REQUIRED, Field, Route
 from regscore.schemas.fields import COMPANIONS, JOBS, Request, parameters_of
 
@@ -73,7 +73,7 @@ def as_parameters(flags: dict[str, Any]) -> dict[str, list[str]]:
     return parameters
 
 
-def as_flag(reference: Reference) -> str:
+def as_flag(reference: Placeholder) -> str:
     """How the command line spells what a message refers to."""
     if reference.kind == "route":
         return f"regscore {reference.name}"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 
 from regscore.core.errors import InputError
-from regscore.core.messages import escaped, quoted
+from regscore.core.phrases import escaped, quoted
 from regscore.pipeline.files import Files
 from regscore.readers.tables.columns import outline_of
 from regscore.schemas.declaration import Route

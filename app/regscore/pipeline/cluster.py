@@ -8,8 +8,10 @@ from logging import CRITICAL, getLogger
 
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import quoted
 from regscore.pipeline.streaming import Streamed, combine, summarize_part
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
@@ -40,10 +42,12 @@ def summarize_on_cluster(
             streamed: Streamed = level[0].result()
         except KilledWorker:
             detail = "Workers kept dying on one part. Check their memory, and that they have this version of regscore."
-            raise InputError("cluster_failed", detail) from None
+            raise InputError(ErrorCode.CLUSTER_FAILED, detail) from None
         except (ImportError, CancelledError, OSError) as error:
             way_out = "Its scheduler and workers need regscore installed."
-            raise InputError("cluster_failed", f"The Dask cluster failed: {quoted(str(error))}. {way_out}") from None
+            raise InputError(
+                ErrorCode.CLUSTER_FAILED, f"The Dask cluster failed: {quoted(str(error))}. {way_out}"
+            ) from None
     return streamed
 
 
@@ -58,7 +62,7 @@ def _client(scheduler: str) -> Iterator[Client]:
         except (OSError, ValueError, MemoryError):  # another protocol reads as a frame of absurd length
             cause = f"No Dask scheduler with a worker answers at {quoted(scheduler)}."
             way_out = f"Give its tcp:// address, or use {option('scheduler', LOCAL)}."
-            raise InputError("unreachable_scheduler", f"{cause} {way_out}") from None
+            raise InputError(ErrorCode.UNREACHABLE_SCHEDULER, f"{cause} {way_out}") from None
         yield client
 
 

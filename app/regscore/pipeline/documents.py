@@ -5,11 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from regscore.core.errors import InputError, UnknownFormatError
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.readers.json_body import cut_out_summaries, read_json
-from regscore.readers.tables.table_format import OPENS_RECORDS, TableFormat, is_request, is_table, without_empty_fields
+from regscore.readers.tables.table_format import (
+    OPENS_RECORDS,
+    TableFormat,
+    is_request,
+    is_table,
+    without_empty_fields,
+)
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import DATA_FIELDS, Layout, Request
 from regscore.schemas.limits import Limits
@@ -34,7 +41,9 @@ class Document:
                 route = route_of(fields)
                 return Input(parse_request(route, fields | self._options_over_json(route), limits))
 
-        from regscore.pipeline import tables  # a JSON request must not wait for the table libraries, nor need them
+        from regscore.pipeline import (
+            tables,  # a JSON request must not wait for the table libraries, nor need them
+        )
 
         return tables.load(self, route_of(self.parameters), limits)
 
@@ -60,7 +69,7 @@ class Document:
         fields = self.as_request(limits) if self.table_format is None else None
         if fields is not None and (not fields or is_request(fields)):
             detail = "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
-            raise UnknownFormatError("unsupported_media_type", detail)
+            raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, detail)
         from regscore.pipeline import tables
 
         return tables.outline(self, limits)
@@ -69,7 +78,7 @@ class Document:
         for name in (*self.companions, *self.parameters):
             if name in DATA_FIELDS or name in Layout.declared:
                 detail = f"{option(name)} applies to a table, and this is a JSON request."
-                raise InputError("unknown_field", detail, name)
+                raise InputError(ErrorCode.UNKNOWN_FIELD, detail, name)
         return {**(parse_parameters(route, self.parameters).options if self.parameters else {}), **self.attached}
 
 

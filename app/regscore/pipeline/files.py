@@ -12,17 +12,31 @@ from typing import Any
 
 import numpy as np
 
-from regscore.core.errors import InputError, UnknownFormatError, UnreadableError
-from regscore.core.messages import Note, listed, option, route
+from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, option, route
+from regscore.core.phrases import listed
 from regscore.pipeline import streaming
 from regscore.pipeline.documents import Document, read_summaries
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.pipeline.tables import input_of_tables, reader_of
 from regscore.readers.join.tables import Reader
-from regscore.readers.many_tables import DataFile, all_files_empty, in_file, naming_file, read_tables, without_repeats
+from regscore.readers.many_tables import (
+    DataFile,
+    all_files_empty,
+    in_file,
+    naming_file,
+    read_tables,
+    without_repeats,
+)
 from regscore.readers.reading import Part
 from regscore.readers.requests import TableRequest
-from regscore.readers.tables.read_job import OBJECTS_ON_LINES, is_gzip_name, open_unpacked, rough_size
+from regscore.readers.tables.read_job import (
+    OBJECTS_ON_LINES,
+    is_gzip_name,
+    open_unpacked,
+    rough_size,
+)
 from regscore.readers.tables.table import as_feature
 from regscore.readers.tables.table_format import TableFormat, format_of_file
 from regscore.schemas.declaration import Route
@@ -69,7 +83,7 @@ class Files:
             given = self._stream(files, asked)
         elif self.scheduler is not None:
             detail = f"{obstacle} needs all the rows in one process. Leave it out, or leave out {option('scheduler')}."
-            raise InputError("not_mergeable", detail)
+            raise InputError(ErrorCode.NOT_MERGEABLE, detail)
         else:
             find = partial(find_files, stated_format=self.file_format, overrides=False)
             companions = {name: _reader(find(paths)) for name, paths in self.companions.items()}
@@ -108,7 +122,7 @@ class Files:
                 from regscore.pipeline.cluster import summarize_on_cluster
             except ModuleNotFoundError:
                 way_out = "Install regscore with its dask extra, as in: pip install '.[dask]'"
-                raise InputError("missing_extra", f"{option('scheduler')} needs Dask. {way_out}") from None
+                raise InputError(ErrorCode.MISSING_EXTRA, f"{option('scheduler')} needs Dask. {way_out}") from None
             return summarize_on_cluster(parts, asked, self.scheduler, advance)
 
 
@@ -124,7 +138,7 @@ def _reader(files: Sequence[DataFile]) -> Reader:
 def _repeated_files(files: Sequence[DataFile]) -> list[Note]:
     repeated = [path.name for path, count in Counter(file.path.resolve() for file in files).items() if count > 1]
     message = f"The rows of a file count each time that it is named, and these are named again: {listed(repeated)}."
-    return [Note("repeated_file", message)] if repeated else []
+    return [Note(NoteCode.REPEATED_FILE, message)] if repeated else []
 
 
 class SummaryFiles:
@@ -162,7 +176,7 @@ class SummaryFiles:
 def _read_summaries(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in (".csv", ".tsv", ".parquet", ".arrow", ".xlsx"):
         way_out = f"Give it to {route('summarize')} first, or all tables to {route('evaluate')}."
-        raise InputError("not_a_summary", f"This is a table. {way_out}")
+        raise InputError(ErrorCode.NOT_A_SUMMARY, f"This is a table. {way_out}")
     return read_summaries(read_unpacked(path), NO_LIMITS)
 
 
@@ -188,7 +202,7 @@ def find_files(paths: Sequence[Path], stated_format: str | None, *, overrides: b
         is_folder = path != STANDARD_INPUT and path.is_dir()
         files = list(_files_in(path, frozenset())) if is_folder else [path]
         if not files:
-            raise in_file(path, InputError("empty_table", "The folder has no file of data."))
+            raise in_file(path, InputError(ErrorCode.EMPTY_TABLE, "The folder has no file of data."))
         for file in files:
             with naming_file(file):
                 found.append(DataFile(file, _format(file, stated_format, overrides and not is_folder)))
@@ -203,7 +217,7 @@ def read_unpacked(path: Path, size: int = -1) -> bytes:
             return file.read(size)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or "it is not whole gzip data"
-        raise UnreadableError("unreadable_file", f"The file cannot be read: {cause}.") from None
+        raise InputError(ErrorCode.UNREADABLE_FILE, f"The file cannot be read: {cause}.") from None
 
 
 def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
@@ -214,7 +228,7 @@ def _files_in(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             continue
         if path.name in _SIGNS_OF_STALE_FILES:
             cause = f"It has {path.name}, so it is {_SIGNS_OF_STALE_FILES[path.name]}, or name the files to read."
-            raise in_file(folder, InputError("not_a_table", cause))
+            raise in_file(folder, InputError(ErrorCode.NOT_A_TABLE, cause))
         if path.is_dir():
             yield from _files_in(path, above | {folder.resolve()})
         elif path.suffix or not path.name.startswith("_"):
@@ -225,7 +239,9 @@ def _format(path: Path, stated: str | None, overrides: bool) -> TableFormat | No
     if not (stated and overrides) and path != STANDARD_INPUT:
         try:
             return format_of_file(path.with_suffix("") if is_gzip_name(path) else path) or _format_of_json(path)
-        except UnknownFormatError as error:
+        except InputError as error:
+            if error.code != ErrorCode.UNSUPPORTED_FILE_TYPE:
+                raise
             if stated is None:
                 error.message += f" Or give {option('format')}."
                 raise

@@ -9,11 +9,19 @@ from typing import Any
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option, shortened
+from regscore.core.messages import option
+from regscore.core.phrases import shortened
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.pipeline.tables import input_of_tables
-from regscore.readers.formats.typed_columns import as_records, as_series, columns_to_read, log_columns, typed_batches
+from regscore.readers.formats.typed_columns import (
+    as_records,
+    as_series,
+    columns_to_read,
+    log_columns,
+    typed_batches,
+)
 from regscore.readers.label_spellings import in_order, spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.requests import TableRequest
@@ -50,7 +58,7 @@ def _names(given: Any, field: str) -> list[str]:
     names = list(given) if isinstance(given, list | tuple) or type(given).__name__ == "Index" else [given]
     if not names or not all(isinstance(name, str | int) for name in names):
         detail = f"With data, {option(field)} takes text, such as a column's name, or a list. Put values in the frame."
-        raise InputError("invalid_type", detail, field)
+        raise InputError(ErrorCode.INVALID_TYPE, detail, field)
     return [str(name) for name in names]
 
 
@@ -100,7 +108,7 @@ def _columns_of(frame: Any, field: str) -> list[tuple[Any, Any]]:
         return [*frame.items(), *((name, frame.index.get_level_values(at)) for at, name in levels)]
     given = shortened(type(frame).__name__)
     detail = f"{option(field)} must be a pandas or polars DataFrame or an Arrow table here, not a {given}."
-    raise InputError("invalid_type", detail, field)
+    raise InputError(ErrorCode.INVALID_TYPE, detail, field)
 
 
 def _as_arrow(column: Any) -> pa.ChunkedArray:

@@ -39,7 +39,9 @@ class Answer:
         return write_summary(self.content) if isinstance(self.content, Summary) else reply_of(self.content)
 
     def page(self) -> str:
-        from regscore.render.html.page import render_report  # matplotlib takes half a second to import
+        from regscore.render.html.page import (
+            render_report,  # matplotlib takes half a second to import
+        )
 
         return render_report(self.result)
 
@@ -101,7 +103,9 @@ def _summarize(given: Input, limits: Limits) -> Summary:
 
 
 def _joined(given: Input, limits: Limits, may_be_empty: bool) -> Input:
-    from regscore.readers.join.matching import join  # the call with two arrays must not wait for polars
+    from regscore.readers.join.matching import (
+        join,  # the call with two arrays must not wait for polars
+    )
 
     found = join(given.request, limits, may_be_empty=may_be_empty)
     return replace(given, request=found.request, notes=[*given.notes, *found.notes], join=found)

@@ -4,9 +4,11 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.columns import field_name, flattened
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import Note, shortened
+from regscore.core.messages import Note
+from regscore.core.phrases import shortened
 from regscore.readers.label_spellings import with_plain_labels
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, Request
@@ -74,5 +76,5 @@ class Objects:
                     f"{name} and {first} have different pandas indexes. Their rows were paired by position. "
                     "If the indexes say which rows belong together, align them first, as with .reindex()."
                 )
-                return [Note("index_mismatch", message)]
+                return [Note(NoteCode.INDEX_MISMATCH, message)]
         return []

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from functools import partial
 
-from regscore.core.errors import InputError, UnknownFormatError
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.pipeline.documents import Document
 from regscore.pipeline.sources import Input
@@ -25,7 +26,7 @@ from regscore.schemas.requests import parse_layout
 def load(document: Document, route: Route, limits: Limits) -> Input:
     asked = TableRequest.parse(route, document.parameters).with_options(document.attached)
     if route is Route.merge:
-        raise UnknownFormatError("unsupported_media_type", "Summaries are JSON, not a table.")
+        raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Summaries are JSON, not a table.")
     companions = {name: reader_of(each, limits) for name, each in document.companions.items()}
     return input_of_tables(asked, reader_of(document, limits), companions, limits)
 
@@ -42,7 +43,7 @@ def outline(document: Document, limits: Limits) -> TableOutline:
 def input_of_tables(asked: TableRequest, read: Reader, companions: Mapping[str, Reader], limits: Limits) -> Input:
     if "history" in companions and "history" not in Request.of(asked.route):
         detail = f"{option('history')} does not apply here: the metrics that need it do not merge."
-        raise InputError("unknown_field", detail, "history")
+        raise InputError(ErrorCode.UNKNOWN_FIELD, detail, "history")
     read = partial(_read_or_no_rows, read)
     others = {name: partial(_read_or_no_rows, reader) for name, reader in companions.items()}
     table = with_truth(asked, read, others["truth"]) if "truth" in others else read(asked)

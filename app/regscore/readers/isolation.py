@@ -22,8 +22,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar, cast
 
-from regscore.core.errors import InputError, TooLargeError
-from regscore.core.messages import escaped
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.phrases import escaped
 from regscore.readers.tables.read_job import ReadJob
 from regscore.schemas.limits import MIB
 
@@ -132,12 +133,12 @@ def _cause_of_death(child: _Child, job: ReadJob) -> Exception:
     return DecoderKilledError(f"The table decoder was ended by {name}. The machine may be short of memory. Try again.")
 
 
-def too_large_to_decode() -> TooLargeError:
+def too_large_to_decode() -> InputError:
     detail = (
         "Decoding the file takes more memory or time than REGSCORE_MAX_BODY_BYTES allows for. It is damaged, far "
         "larger than its bytes suggest, or a sheet with a stray cell far from its table. Write only what is needed."
     )
-    return TooLargeError("too_large_to_decode", detail)
+    return InputError(ErrorCode.TOO_LARGE_TO_DECODE, detail)
 
 
 def serve() -> None:

@@ -19,9 +19,11 @@ import jiter
 import numpy as np
 import orjson
 
+from regscore.core.cancellation import check_cancelled
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats
-from regscore.core.errors import InputError, UnreadableError
-from regscore.core.messages import shortened
+from regscore.core.errors import InputError
+from regscore.core.phrases import shortened
 from regscore.schemas.arrays import LongArray
 from regscore.schemas.fields import LIST_OPTIONS
 from regscore.schemas.limits import Limits
@@ -86,7 +88,7 @@ def _put_back(holder: dict[str, Any], arrays: dict[str, LongArray], depth: int) 
 
 
 def _not_an_object() -> InputError:
-    return InputError("invalid_type", f"The body must be one JSON object of arrays, as in {_EXAMPLE}.")
+    return InputError(ErrorCode.INVALID_TYPE, f"The body must be one JSON object of arrays, as in {_EXAMPLE}.")
 
 
 def _count_commas(text: bytes) -> int:
@@ -111,18 +113,18 @@ def _decode(text: bytes, limits: Limits, *, is_whole: bool = False) -> Any:
         raise invalid_json(text, str(error), is_whole) from None
 
 
-def invalid_json(text: bytes, complaint: str, is_whole: bool) -> UnreadableError:
+def invalid_json(text: bytes, complaint: str, is_whole: bool) -> InputError:
     position = _POSITION.search(complaint)
     cause = shortened(_POSITION.sub("", complaint)) + (position[0] if position and is_whole else "")
     if not text.strip():
-        return UnreadableError("invalid_json", f"The body is empty. Send JSON, such as {_EXAMPLE}.")
+        return InputError(ErrorCode.INVALID_JSON, f"The body is empty. Send JSON, such as {_EXAMPLE}.")
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "unicode" in complaint:
         way_out = "JSON must be in the encoding UTF-8."
     elif text.lstrip()[:1] not in b"{[" or "trailing characters" in complaint:
         way_out = "If it is a table, name its format: a Content-Type such as text/csv, or --format on the command line."
     else:
         way_out = "Write it with a JSON library, and check that it was not cut short."
-    return UnreadableError("invalid_json", f"The body is not valid JSON: {cause}. {way_out}")
+    return InputError(ErrorCode.INVALID_JSON, f"The body is not valid JSON: {cause}. {way_out}")
 
 
 def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, dict[str, LongArray]]:
@@ -169,6 +171,7 @@ class _ArrayText(LongArray):
         """Each piece as an array of its own. Pieces end at a comma between two items."""
         text, view, at = self._text, memoryview(self._text), self._start
         while at <= self._stop:
+            check_cancelled()
             end = self._next_comma(at)
             piece = b"".join((b"[", view[at:end], b"]"))
             if (at, end) != (self._start, self._stop) and _BLANK.fullmatch(text, at, end):

@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.labels import Labels
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, escaped, option, quoted, route, shortened
+from regscore.core.messages import Note, option, route
+from regscore.core.phrases import escaped, quoted, shortened
 from regscore.readers.label_spellings import spell_cells
 from regscore.readers.reading import read_table, shared_log_columns
 from regscore.readers.requests import TableRequest
@@ -61,7 +63,7 @@ def jobs_of(files: Sequence[DataFile], asked: TableRequest) -> list[tuple[Path, 
     if pipes := [path for path, _ in files if not path.is_file()]:
         way_out = f"Give it alone to {route('summarize')}, and the summaries to {route('merge')}."
         detail = f"Only table files on disk can be pooled, not pipes. {way_out}"
-        raise in_file(pipes[0], InputError("not_a_table", detail))
+        raise in_file(pipes[0], InputError(ErrorCode.NOT_A_TABLE, detail))
     jobs = [asked.job(path, table_format, NO_LIMITS) for path, table_format in files]
     shared = shared_log_columns(jobs)
     jobs = [replace(job, log_columns=shared) if job.may_nest else job for job in jobs]
@@ -74,8 +76,8 @@ def all_files_empty(asked: TableRequest) -> InputError:
 
 def empty_file_note(path: Path, asked: TableRequest) -> Note:
     if rules := parse_rules(asked.layout):  # Rules on a day empty most files of a log, so these notes become one.
-        return Note("empty_file", f"Some files have no rows that {option(rules[-1].field)} keeps.")
-    return Note("empty_file", f"{shortened(path.name)} has no rows.")
+        return Note(NoteCode.EMPTY_FILE, f"Some files have no rows that {option(rules[-1].field)} keeps.")
+    return Note(NoteCode.EMPTY_FILE, f"{shortened(path.name)} has no rows.")
 
 
 def without_repeats(notes: Sequence[Note]) -> list[Note]:
@@ -100,7 +102,7 @@ def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[
         for expected, found in zip(first.get(field, ()), other.get(field, ()), strict=True):
             if expected.casefold() != found.casefold():
                 cause = f"{field} would be {quoted(found)} here, but {quoted(expected)} in an earlier file."
-                raise InputError("ambiguous_column", f"{cause} Name the column with {option(field)}.", field)
+                raise InputError(ErrorCode.AMBIGUOUS_COLUMN, f"{cause} Name the column with {option(field)}.", field)
 
 
 class StackedTables(AnyTable):

@@ -12,6 +12,7 @@ import fastexcel
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.readers.formats import arrow, delimited, json_table, ndjson, parquet, text, workbook
 from regscore.readers.isolation import run_isolated, too_large_to_decode
@@ -180,7 +181,7 @@ def _refusing_faults(job: ReadJob) -> Iterator[None]:
     except MemoryError:
         raise too_large_to_decode() from None
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError("unreadable_file", f"The file cannot be opened: {error.strerror}.") from None
+        raise InputError(ErrorCode.UNREADABLE_FILE, f"The file cannot be opened: {error.strerror}.") from None
     except pa.ArrowNotImplementedError as error:
         raise job.damaged("it is damaged, or has a column of a rare type such as Int128") from error
     except _DECODER_FAULTS as error:

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import asks_for_all, parse_measure
@@ -20,7 +21,12 @@ from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.declaration import Route
 from regscore.schemas.fields import BASIC_METRICS, LONG_OPTIONS, UNLISTED, Layout, Request
 from regscore.schemas.limits import NO_LIMITS, Limits
-from regscore.schemas.requests import ColumnChoice, parse_parameters, parse_request, y_pred_without_variant
+from regscore.schemas.requests import (
+    ColumnChoice,
+    parse_parameters,
+    parse_request,
+    y_pred_without_variant,
+)
 
 
 @dataclass(frozen=True)
@@ -42,10 +48,10 @@ class TableRequest:
         for name in parameters.keys() & LONG_OPTIONS.values():
             if "id" not in parameters:
                 detail = f"{option(name)} needs {option('id')}: the columns that tell one forecast from another."
-                raise InputError("missing_field", detail, "id")
+                raise InputError(ErrorCode.MISSING_FIELD, detail, "id")
             if rivals := parameters.keys() & {*LONG_OPTIONS.values(), "quantiles", "samples"} - {name}:
                 detail = f"{option(name)} takes the place of {option(min(rivals))}. Leave one out."
-                raise InputError("conflicting_options", detail, name)
+                raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, name)
         return cls(route, *parse_parameters(route, parameters), ("y_true", "models" if has_models else "y_pred"))
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
@@ -60,7 +66,7 @@ class TableRequest:
         for name in ("truth_id", "truth_where"):
             if getattr(self.layout, name) and not self.is_side:
                 detail = f"{option(name)} needs {option('truth')}. Give it, or leave {option(name)} out."
-                raise InputError("missing_field", detail, "truth")
+                raise InputError(ErrorCode.MISSING_FIELD, detail, "truth")
         table_format, reads_point = table_format or TableFormat.json, self._reads_point()
         job = ReadJob(content, table_format, self.layout, self.choice, limits, self.needs, reads_point)
         return job.with_own_options() if self.is_side else job
@@ -105,6 +111,6 @@ class TableRequest:
         header = dict.fromkeys([*self.needs, *(name for _, name in named_columns(job) if name != EVERY_COLUMN)])
         selection = select_columns(list(header), job)
         labels = dict.fromkeys(selection.labels, pl.Series(dtype=pl.String))
-        note = Note("empty_file", empty_table(self.layout, "The table has no rows.").message)
+        note = Note(NoteCode.EMPTY_FILE, empty_table(self.layout, "The table has no rows.").message)
         numbers = dict.fromkeys(selection.numbers, np.empty(0))
         return Table([Batch(selection, numbers, labels, range(0), [note])], NO_LIMITS)

@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.columns import FieldPath, field_name, flattened, nested
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import parse_slicing
 from regscore.core.data.times import Times
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import quoted
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_spellings import MISSING_WORDS
 from regscore.schemas.arrays import Cells
@@ -141,7 +143,7 @@ def _read(columns: Mapping[str, Cells], time_format: str | None, order: str | No
     kinds = {each.dated: field for field, each in times.items() if not np.isnan(each.values).all()}
     if len(kinds) > 1:
         detail = f"{kinds[True]} holds dates, and {kinds[False]} plain numbers. Write both in the same way."
-        raise InputError("invalid_time", detail, kinds[False])
+        raise InputError(ErrorCode.INVALID_TIME, detail, kinds[False])
     return times, clues
 
 
@@ -187,7 +189,7 @@ def _refuse_months_as_numbers(series: Mapping[str, pl.Series]) -> None:
         if distinct.str.contains(shape).all() and differs.any():
             way_out = f"Use {option('time_format', pattern)} to read months, or count in whole numbers."
             problem = f"which could be a number or a month. {way_out}"
-            raise _cell_error(texts, written.filter(differs)[0], "ambiguous_time", problem)
+            raise _cell_error(texts, written.filter(differs)[0], ErrorCode.AMBIGUOUS_TIME, problem)
 
 
 def _from_text(texts: Mapping[str, pl.Series], time_format: str | None, order: str | None) -> _TimesAndClues:
@@ -206,13 +208,13 @@ def _from_text(texts: Mapping[str, pl.Series], time_format: str | None, order: s
             way_out = f"It does not fit {_FORMAT}, which is {quoted(time_format)}."
             if "%Z" in time_format:
                 way_out += " Of the names of zones, %Z reads only UTC and GMT. Write offsets such as -0800, for %z."
-        clues.misfits[each] = _cell_error(texts, written[at], "invalid_time", f"which {cause}. {way_out}")
+        clues.misfits[each] = _cell_error(texts, written[at], ErrorCode.INVALID_TIME, f"which {cause}. {way_out}")
     for first, other in combinations([each for each in ORDERS if each not in clues.misfits], 2):
         if (differs := np.abs(readings[first] - readings[other]) > 0).any():
             text = written[int(differs.argmax())]
             patterns = f"{pattern_of(text, first)} or {pattern_of(text, other)}"
             problem = f"which could be {first} first or {other} first. Set {_FORMAT}, such as {patterns}."
-            clues.doubts[first, other] = _cell_error(texts, text, "ambiguous_time", problem)
+            clues.doubts[first, other] = _cell_error(texts, text, ErrorCode.AMBIGUOUS_TIME, problem)
     seconds = pl.Series(readings[order or clues.choose_order()])
     read = {field: cells.replace_strict(written, seconds, default=None) for field, cells in texts.items()}
     return {field: Times(each.cast(pl.Float64).to_numpy(), dated=True) for field, each in read.items()}, clues
@@ -276,7 +278,7 @@ def _as_stated(texts: pl.Series, time_format: str) -> Floats:
             # And to polars, %Y may have two digits.
             return np.where(moments.dt.year().fill_null(0) < 1000, np.nan, seconds_of(moments))
     detail = f"{quoted(time_format)} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M:%S.%f."
-    raise InputError("invalid_value", detail, "time_format")
+    raise InputError(ErrorCode.INVALID_VALUE, detail, "time_format")
 
 
 def _clock_seconds(parts: pl.DataFrame) -> Floats:

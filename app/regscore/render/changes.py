@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from regscore.core.data.slicing import PERIODS
-from regscore.core.messages import listed
+from regscore.core.phrases import listed
 from regscore.core.rounding import written
 from regscore.render.layout import Cell, Column, Section, Table, left_out, whiskers
 from regscore.render.rows import estimates_of, is_comparison

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from regscore.core.messages import quoted
+from regscore.core.phrases import quoted
 from regscore.core.rounding import exact_percent, percent, written_apart
 from regscore.render.scoreboard import Scoreboard
 from regscore.schemas.replies import Baseline, Diagnosis

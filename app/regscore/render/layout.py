@@ -4,7 +4,7 @@ from collections.abc import Sequence, Sized
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
-from regscore.core.messages import counted
+from regscore.core.phrases import counted
 from regscore.core.rounding import Estimate
 
 Tone = Literal["good", "caution", "bad", "neutral"]

@@ -7,7 +7,7 @@ the text that is left once the Markdown is parsed, and passes over code alone.
 import re
 from collections.abc import Iterator
 
-from regscore.core.messages import Reference, as_in_api, spell
+from regscore.core.messages import Placeholder, as_in_api, spell
 from regscore.render.layout import Cell, Table, Tone, View
 
 MOST_ROWS = 6  # so that the whole fits a comment
@@ -57,7 +57,7 @@ def _text(message: str) -> str:
     return spell(message, _reference, _words)
 
 
-def _reference(reference: Reference) -> str:
+def _reference(reference: Placeholder) -> str:
     return _code(reference.name if reference.kind == "quote" else as_in_api(reference))
 
 

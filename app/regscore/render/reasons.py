@@ -4,8 +4,9 @@ import numpy as np
 
 from regscore.core.data.arrays import nullable
 from regscore.core.inference.gates import Tally
-from regscore.core.messages import Note, counted, option, quoted
+from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import listed_metrics
+from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import Estimate, exact_percent, written, written_estimate
 from regscore.schemas.replies import Action
 from regscore.service.decision import Finding

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from regscore.core.codes import ReasonCode
 from regscore.core.data.arrays import nullable
 from regscore.core.data.labels import MISSING_LABEL
 from regscore.core.data.slicing import Cut, parse_slicing, parts_of, range_of
@@ -80,7 +81,7 @@ class _Layout:
         return reply
 
     def _reason(self, note: Note) -> replies.Reason:
-        return {"code": note.code, "message": self._spell(note.message)}
+        return {"code": str(note.code), "message": self._spell(note.message)}
 
     def _recommendation(self, models: Models) -> dict[str, Any]:
         assert self._result.recommendation is not None
@@ -105,10 +106,10 @@ class _Layout:
         findings = sorted(result.findings, key=lambda finding: GRAVEST_FIRST.index(finding.outcome))
         if result.recommendation is not None and result.request.decide == "recommendation":
             findings = list(result.recommendation.grounds)
-            notes = [Note("recommendation", recommendation_in_words(result))]
+            notes = [Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result))]
         notes += [reason_for(finding, result) for finding in findings[:_MOST_REASONS]]
         if len(findings) > _MOST_REASONS:
-            notes.append(Note("more_reasons", f"{len(findings) - _MOST_REASONS:,} more, none of them graver."))
+            notes.append(Note(ReasonCode.MORE_REASONS, f"{len(findings) - _MOST_REASONS:,} more, none of them graver."))
         return {"outcome": result.outcome, "reasons": [self._reason(note) for note in notes]}
 
     def _of_model(self, model: int) -> dict[str, Any]:

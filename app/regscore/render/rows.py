@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import orjson
 from typing_extensions import TypeIs
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.rounding import Estimate
 from regscore.schemas.replies import (
@@ -128,7 +129,7 @@ def to_rows(reply: Scored, part: Part = "scores") -> list[dict[str, Any]]:
     """
     check_is_scored(reply)
     if part not in get_args(Part):
-        raise InputError("invalid_value", f"part must be one of {', '.join(get_args(Part))}.", "part")
+        raise InputError(ErrorCode.INVALID_VALUE, f"part must be one of {', '.join(get_args(Part))}.", "part")
     rows = [dict(_flattened(entry)) for entry in _entries(reply, part)]
     absent = dict.fromkeys(key for row in rows for key in row)
     return [absent | row for row in rows]
@@ -137,7 +138,7 @@ def to_rows(reply: Scored, part: Part = "scores") -> list[dict[str, Any]]:
 def check_is_scored(reply: object) -> None:
     if not isinstance(reply, Mapping) or "n" not in reply or not {"metrics", "models"} & reply.keys():
         detail = "This is not the reply of evaluate, compare or merge. A summary has scores once it is merged."
-        raise InputError("invalid_value", detail, "reply")
+        raise InputError(ErrorCode.INVALID_VALUE, detail, "reply")
 
 
 def _entries(reply: Any, part: Part) -> list[Any]:

@@ -9,7 +9,15 @@ from regscore.core.inference.verdicts import Change
 from regscore.core.metrics.catalog import Measure, parse_measure
 from regscore.core.rounding import written_estimate
 from regscore.render.layout import Cell
-from regscore.render.rows import Scope, checks_of, estimate_of, estimates_of, is_comparison, models_of, scopes_of
+from regscore.render.rows import (
+    Scope,
+    checks_of,
+    estimate_of,
+    estimates_of,
+    is_comparison,
+    models_of,
+    scopes_of,
+)
 from regscore.schemas.fields import BASIC_METRICS
 from regscore.schemas.replies import Difference, GateCheck, JudgedDifference, Scored, Scores
 from regscore.service.decision import GRAVEST_FIRST

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterable, Sequence
 
-from regscore.core.messages import counted, in_full, listed
+from regscore.core.phrases import counted, in_full, listed
 from regscore.core.rounding import exact_percent, percent, written_apart, written_estimate
 from regscore.render.diagnosis import BASELINE_TITLES, best_baseline
 from regscore.render.layout import Cell, Column, Section, Table, Tone, Whisker, left_out, whiskers
 from regscore.render.rows import Scope, estimate_of, estimates_of
 from regscore.render.scoreboard import GroupEntry, Scoreboard, ShownMetric
-from regscore.schemas.replies import Baseline, Difference, GateCheck, Outcome, RankedModel, Scores, Verdict
+from regscore.schemas.replies import (
+    Baseline,
+    Difference,
+    GateCheck,
+    Outcome,
+    RankedModel,
+    Scores,
+    Verdict,
+)
 
 TONES: dict[Outcome, Tone] = {"pass": "good", "undecided": "caution", "fail": "bad"}
 

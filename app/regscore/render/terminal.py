@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.text import Text
 
-from regscore.core.messages import Reference, as_in_api, spell
+from regscore.core.messages import Placeholder, as_in_api, spell
 from regscore.render.layout import Cell, Table, Tone, View
 
 _COLOURS: dict[Tone | None, str] = {"good": "green", "caution": "yellow", "bad": "red", "neutral": "blue", None: ""}
@@ -17,7 +17,7 @@ _COLOURS: dict[Tone | None, str] = {"good": "green", "caution": "yellow", "bad":
 class Terminal:
     """Fits the window, and has colours if standard output is a terminal."""
 
-    def __init__(self, spell_reference: Callable[[Reference], str] = as_in_api) -> None:
+    def __init__(self, spell_reference: Callable[[Placeholder], str] = as_in_api) -> None:
         self._spell_reference = spell_reference
 
     def render(self, view: View) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from regscore.core.messages import counted, in_full, listed, option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import counted, in_full, listed, quoted
 from regscore.core.rounding import percent, written
 from regscore.render import changes, diagnosis, tables
 from regscore.render.layout import Cell, Section, Tone, View, left_out

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import counted, quoted, shortened
+from regscore.core.phrases import counted, quoted, shortened
 from regscore.schemas.limits import Limits
 
 _PLAIN_NUMBER_TYPES = frozenset({float, int, type(None)})
@@ -40,7 +41,7 @@ class LongArray(ABC):
 
 def read_numbers(value: Any, field: str) -> Floats:
     if isinstance(value, Labels):
-        raise InputError("not_a_number", f"{shortened(field)} holds labels.", field)
+        raise InputError(ErrorCode.NOT_A_NUMBER, f"{shortened(field)} holds labels.", field)
     if isinstance(value, LongArray):
         pieces = value.number_pieces()
     else:
@@ -71,17 +72,21 @@ def items_of(value: Any, field: str, noun: str, *, allow_dates: bool = False) ->
     if hasattr(value, "__array__") and (array := np.asarray(value)).ndim:
         # As Python objects, times in nanoseconds would pass for integers.
         if array.dtype.kind in ("m" if allow_dates else "mM"):
-            raise InputError("invalid_type", f"{shortened(field)} holds times. Convert them to {noun} first.", field)
+            raise InputError(
+                ErrorCode.INVALID_TYPE, f"{shortened(field)} holds times. Convert them to {noun} first.", field
+            )
         return array
-    raise InputError("invalid_type", f"{shortened(field)} must be an array of {noun}, not {described(value)}.", field)
+    raise InputError(
+        ErrorCode.INVALID_TYPE, f"{shortened(field)} must be an array of {noun}, not {described(value)}.", field
+    )
 
 
 def _numeric_array(values: np.ndarray, field: str) -> Floats:
     if len(values) and not values.size:
-        raise InputError("empty_array", f"{shortened(field)} has rows, but no numbers in them.", field)
+        raise InputError(ErrorCode.EMPTY_ARRAY, f"{shortened(field)} has rows, but no numbers in them.", field)
     if values.ndim > 2:
         detail = f"{shortened(field)} has {values.ndim} dimensions. Send numbers, or rows of numbers."
-        raise InputError("shape_mismatch", detail, field)
+        raise InputError(ErrorCode.SHAPE_MISMATCH, detail, field)
     return values.astype(np.float64, copy=False)
 
 
@@ -93,7 +98,7 @@ def _convert(items: Sequence[Any] | Floats, width: int | None, field: str, offse
                 _convert(items[: index - offset], width, field, offset)  # an earlier fault comes first
                 found = f"has {counted(len(row), 'value')}" if isinstance(row, _ROW_TYPES) else "is not a row"
                 problem = f"{found}, but the first row has {counted(width, 'value')}."
-                raise CellError("ragged_array", f"{problem} Give each row one for each output.", field, index)
+                raise CellError(ErrorCode.RAGGED_ARRAY, f"{problem} Give each row one for each output.", field, index)
     cells = items if width is None else list(chain.from_iterable(items))
     shape = (len(items),) if width is None else (len(items), width)
     if _PLAIN_NUMBER_TYPES.issuperset(map(type, cells)):
@@ -109,9 +114,9 @@ def _convert(items: Sequence[Any] | Floats, width: int | None, field: str, offse
             place = (offset + position,) if width is None else (offset + position // width, position % width)
             if width is None and isinstance(cell, _ROW_TYPES):
                 problem = "is a row, but the first entry is not. Send one or the other."
-                raise CellError("ragged_array", problem, field, *place)
+                raise CellError(ErrorCode.RAGGED_ARRAY, problem, field, *place)
             problem = f"is {described(cell)}. Send a number, or null if it is missing."
-            raise CellError("not_a_number", problem, field, *place)
+            raise CellError(ErrorCode.NOT_A_NUMBER, problem, field, *place)
         numbers.append(number)
     return np.array(numbers).reshape(shape)
 
@@ -203,7 +208,7 @@ def as_label(item: Any, field: str, index: int) -> str | int | None:
     if isinstance(item, float) and (math.isnan(item) or (item.is_integer() and abs(item) < 2**53)):
         return None if math.isnan(item) else int(item)
     problem = f"is {described(item)}. A label is a string or an integer, so send it as text."
-    raise CellError("invalid_label", problem, field, index)
+    raise CellError(ErrorCode.INVALID_LABEL, problem, field, index)
 
 
 def described(value: Any) -> str:
@@ -246,4 +251,6 @@ def _time(item: Any, field: str, index: int) -> str | float | None:
         return None if item != item else str(item)  # NaT is the one time that differs from itself
     if item is None or (isinstance(item, str | int | float | np.number) and not isinstance(item, bool)):
         return item.item() if isinstance(item, np.generic) else item
-    raise CellError("invalid_time", f"is {described(item)}. Send a number, or a date such as 2026-01-31.", field, index)
+    raise CellError(
+        ErrorCode.INVALID_TIME, f"is {described(item)}. Send a number, or a date such as 2026-01-31.", field, index
+    )

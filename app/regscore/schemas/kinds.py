@@ -8,10 +8,11 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import PlainValidator, WithJsonSchema
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.dataset import as_level
 from regscore.core.data.labels import BARE_GROUP_NAME
 from regscore.core.errors import InputError
-from regscore.core.messages import counted, quoted, shortened, suggestion
+from regscore.core.phrases import counted, quoted, shortened, suggestion
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.arrays import id_cells, read_labels, read_numbers, time_cells
 from regscore.schemas.declaration import Field, Kind, Route
@@ -38,9 +39,11 @@ def in_json(kind: Kind, name: str, route: Route) -> tuple[Any, str]:
 def _named(value: Mapping[Any, Any], field: str, fewest: int, most: int = MOST_NAMED_LISTS) -> Mapping[str, Any]:
     if not fewest <= len(value) <= most:
         detail = f"{field} has {counted(len(value), 'name')}. Give from {fewest} to {most:,}."
-        raise InputError("invalid_value", detail, field)
+        raise InputError(ErrorCode.INVALID_VALUE, detail, field)
     if not all(isinstance(name, str) and 0 < len(name) <= 200 for name in value):
-        raise InputError("invalid_value", f"Each name in {field} must be a string of 1 to 200 characters.", field)
+        raise InputError(
+            ErrorCode.INVALID_VALUE, f"Each name in {field} must be a string of 1 to 200 characters.", field
+        )
     return value
 
 
@@ -54,10 +57,10 @@ def _label_lists(value: Any, field: str, limits: Limits | None) -> dict[str, Any
 def _quantiles(value: Any, field: str, _: Limits | None) -> dict[str, Any]:
     if not isinstance(value, Mapping) or not 0 < len(value) <= MOST_COLUMNS:
         detail = f'must map from 1 to {MOST_COLUMNS:,} levels to their predictions, as in {{"0.1": [1], "0.9": [3]}}.'
-        raise InputError("invalid_type", f"{shortened(field)} {detail}", field)
+        raise InputError(ErrorCode.INVALID_TYPE, f"{shortened(field)} {detail}", field)
     by_level = {parse_level(str(level), field): values for level, values in value.items()}
     if len(by_level) < len(value):
-        raise InputError("invalid_value", f"{shortened(field)} has a level twice. Give each once.", field)
+        raise InputError(ErrorCode.INVALID_VALUE, f"{shortened(field)} has a level twice. Give each once.", field)
     return {level: read_numbers(values, f"{field}.{level}") for level, values in by_level.items()}
 
 
@@ -65,7 +68,7 @@ def level_and_column(choice: str) -> tuple[str, str]:
     level, colon, column = choice.partition(":")
     if not colon:
         detail = f"{quoted(choice)} needs a level before the column's name, as in 0.1:p10."
-        raise InputError("invalid_value", detail, "quantiles")
+        raise InputError(ErrorCode.INVALID_VALUE, detail, "quantiles")
     return parse_level(level, "quantiles"), column
 
 
@@ -74,13 +77,15 @@ def parse_level(written: str, field: str) -> str:
     level = as_level(float(written)) if re.fullmatch(NUMBER_PATTERN, written.strip()) else -1
     if not 0 <= level <= 1:
         detail = f"{quoted(written)} is not a level. Give a fraction between 0 and 1, such as 0.9."
-        raise InputError("invalid_value", detail, field)
+        raise InputError(ErrorCode.INVALID_VALUE, detail, field)
     return str(level + 0.0)
 
 
 def _features(value: Any, field: str, _: Limits | None) -> dict[str, Any]:
     if not isinstance(value, Mapping):
-        raise InputError("invalid_type", f'{field} must map names to columns, as in {{"age": [61, 35]}}.', field)
+        raise InputError(
+            ErrorCode.INVALID_TYPE, f'{field} must map names to columns, as in {{"age": [61, 35]}}.', field
+        )
     return {name: _feature(column, f"{field}.{name}") for name, column in _named(value, field, 1, MOST_COLUMNS).items()}
 
 
@@ -104,7 +109,7 @@ def _ids(value: Any, field: str, _: Limits | None) -> Any:
 def _models(value: Any, field: str, _: Limits | None) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         detail = 'models must map each name to its predictions, as in {"champion": [1.5, 2], "challenger": [1, 2]}.'
-        raise InputError("invalid_type", detail, field)
+        raise InputError(ErrorCode.INVALID_TYPE, detail, field)
     return {name: _prediction(entry, f"{field}.{name}") for name, entry in _named(value, field, fewest=2).items()}
 
 
@@ -122,7 +127,9 @@ def _table_form(table: Field, route: Route) -> _Form:
 
     def read(value: Any, field: str, limits: Limits | None) -> dict[str, Any]:
         if not isinstance(value, Mapping):
-            raise InputError("invalid_type", f'{field} must be an object of arrays, as in {{"y_true": [1.5]}}.', field)
+            raise InputError(
+                ErrorCode.INVALID_TYPE, f'{field} must be an object of arrays, as in {{"y_true": [1.5]}}.', field
+            )
         return _members(value, field, limits, members)
 
     return _Form(read, _object_of(members))
@@ -132,7 +139,7 @@ def _members(value: Mapping[Any, Any], field: str, limits: Limits | None, known:
     for name in value:
         if name not in known:
             hint = suggestion(str(name), known) or f" It takes {', '.join(known)}."
-            raise InputError("unknown_field", f"{shortened(field)} has {quoted(str(name))}.{hint}", field)
+            raise InputError(ErrorCode.UNKNOWN_FIELD, f"{shortened(field)} has {quoted(str(name))}.{hint}", field)
     given = {name: each for name, each in value.items() if each is not None}
     return {name: _FORMS[DATA_FIELDS[name]].read(each, f"{field}.{name}", limits) for name, each in given.items()}
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, PositiveInt
 
-from regscore.core.errors import TooLargeError
+from regscore.core.errors import InputError
 from regscore.core.messages import route
 
 MIB = 2**20
@@ -26,7 +26,7 @@ class Limits(BaseModel, frozen=True):
         allowed: int = getattr(self, limit)
         if amount > allowed:
             cause = f"The request has more than {allowed:,} {noun}, the limit set by REGSCORE_{limit.upper()}."
-            raise TooLargeError(f"too_many_{limit.removeprefix('max_')}", f"{cause} {way_out}", field)
+            raise InputError(f"too_many_{limit.removeprefix('max_')}", f"{cause} {way_out}", field)
 
     def enforce_body_bytes(self, amount: int) -> None:
         self.enforce("max_body_bytes", amount, "bytes, counted after decompression too", _SEND_PARTS)

@@ -7,10 +7,12 @@ from typing import Annotated, Any, NamedTuple, get_args
 
 import pydantic
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.slicing import crossed_parts, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import from_percent
-from regscore.core.messages import option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.arrays import time_cells
 from regscore.schemas.declaration import Field, Route
@@ -90,22 +92,24 @@ def _check_together(route: Route, request: Request) -> None:
         _check_summary(request, given)
     if "variant" in given and "models" in given:
         detail = f"{option('variant')} takes the place of {option('models')}. Leave one out."
-        raise InputError("conflicting_options", detail, "variant")
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, "variant")
     for name in ("y_true", "models" if "baseline" in given and "variant" not in given else "y_pred"):
         if name not in given and (name != "y_pred" or given.isdisjoint(MODEL_FIELDS)):
-            raise InputError("missing_field", f"{option(name)} is required.", name)
+            raise InputError(ErrorCode.MISSING_FIELD, f"{option(name)} is required.", name)
     for name, needed in _NEEDS:
         if name in given and needed not in given and not _is_default(request, name):
             detail = f"Give {option(needed)}, which {option(name)} needs, or leave that out."
-            raise InputError("missing_field", detail, needed)
+            raise InputError(ErrorCode.MISSING_FIELD, detail, needed)
     if request.segments and "variant" in given and not request.paired:
         cause = f"{option('segments')} sets models against each other row by row."
-        raise InputError("conflicting_options", f"{cause} Leave it out, or use {option('paired')}.", "segments")
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, f"{cause} Leave it out, or use {option('paired')}.", "segments")
     if request.paired and "strata" in given:
-        raise InputError("conflicting_options", f"Paired rows need no {option('strata')}. Leave one out.", "strata")
+        raise InputError(
+            ErrorCode.CONFLICTING_OPTIONS, f"Paired rows need no {option('strata')}. Leave one out.", "strata"
+        )
     if request.duplicates not in ("error", "first", "last") and not latest_column(request.duplicates):
         detail = f"{option('duplicates')} must be error, first, last or latest:COLUMN."
-        raise InputError("invalid_value", detail, "duplicates")
+        raise InputError(ErrorCode.INVALID_VALUE, detail, "duplicates")
 
 
 def _is_default(request: Request, name: str) -> bool:
@@ -118,7 +122,7 @@ def _check_summary(request: Request, given: Collection[str]) -> None:
         if name in given and request.confidence is None:
             needed = f"{option('confidence')}, which gives a summary intervals"
             detail = f"{option(name)} does not apply here without {needed}."
-            raise InputError("unknown_field", detail, name)
+            raise InputError(ErrorCode.UNKNOWN_FIELD, detail, name)
     if "models" in given and ("y_pred" in given or "baseline" not in given):
         field, code = ("y_pred", "conflicting_options") if "y_pred" in given else ("baseline", "missing_field")
         raise InputError(code, "A summary of models takes baseline, and no y_pred.", field)
@@ -126,7 +130,7 @@ def _check_summary(request: Request, given: Collection[str]) -> None:
 
 def y_pred_without_variant() -> InputError:
     detail = f"A comparison takes {option('models')}, and takes {option('y_pred')} only with {option('variant')}."
-    return InputError("unknown_field", detail, "y_pred")
+    return InputError(ErrorCode.UNKNOWN_FIELD, detail, "y_pred")
 
 
 def parse_parameters(route: Route, given: Mapping[str, Sequence[str]]) -> Parameters:
@@ -206,7 +210,7 @@ def _one_or_all(name: str, values: Sequence[str]) -> str | list[str]:
     if _DECLARED[name].is_list:
         return list(values)
     if len(values) > 1:
-        raise InputError("invalid_value", f"{quoted(name)} is given {len(values)} times. Give it once.", name)
+        raise InputError(ErrorCode.INVALID_VALUE, f"{quoted(name)} is given {len(values)} times. Give it once.", name)
     is_fraction = _DECLARED[name].annotation == float | None
     if is_fraction and len(values[0]) < 100 and re.fullmatch(rf"{NUMBER_PATTERN}%", values[0]):
         return str(from_percent(values[0].removesuffix("%")))
@@ -218,5 +222,7 @@ def _refuse_misplaced(given: Iterable[str], known: Mapping[str, Any]) -> None:
         # A summary sent in place of a request is known by its key `format`.
         field = Request.declared.get("summaries" if name == "format" else name)
         if name not in known and field is not None:
-            raise InputError("unknown_field", f"{option(name)} does not apply here. {field.scope.elsewhere}", name)
+            raise InputError(
+                ErrorCode.UNKNOWN_FIELD, f"{option(name)} does not apply here. {field.scope.elsewhere}", name
+            )
     refuse_unknown(given, known)

@@ -6,8 +6,10 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option, quoted, shortened, suggestion
+from regscore.core.messages import option
+from regscore.core.phrases import quoted, shortened, suggestion
 from regscore.schemas.limits import Limits
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -37,7 +39,7 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
             hint = suggestion(name, known) or f" The names are {', '.join(known)}."
-            raise InputError("unknown_field", f"{quoted(name)} is not a known field or option.{hint}", name)
+            raise InputError(ErrorCode.UNKNOWN_FIELD, f"{quoted(name)} is not a known field or option.{hint}", name)
 
 
 def _refusal(error: ErrorDetails) -> InputError:
@@ -48,9 +50,9 @@ def _refusal(error: ErrorDetails) -> InputError:
     within = "".join(f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps)
     place = option(str(field)) + within
     if error["type"] == "missing":
-        return InputError("missing_field", f"{place} is required.", str(field))
+        return InputError(ErrorCode.MISSING_FIELD, f"{place} is required.", str(field))
     index = steps[0] if steps and isinstance(steps[0], int) else None
     complaint = error["msg"].replace(" after validation", "")
     example = "" if steps else _EXAMPLES.get(str(field), "")
     detail = f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{example}"
-    return InputError("invalid_value", detail, str(field), index)
+    return InputError(ErrorCode.INVALID_VALUE, detail, str(field), index)

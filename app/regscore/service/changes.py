@@ -6,13 +6,15 @@ from itertools import compress
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Grouping, Integers, Mask
 from regscore.core.data.slicing import crossed_parts, parse_slicing, parts_of
 from regscore.core.errors import InputError
 from regscore.core.inference.intervals import Intervals, Sizes
 from regscore.core.inference.uncertainty import Samples, difference_of
 from regscore.core.inference.verdicts import Verdicts, judge_differences
-from regscore.core.messages import Note, listed, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import listed, quoted
 from regscore.core.rounding import percent, written
 from regscore.core.statistics.moments import PooledStatistics
 from regscore.schemas.fields import Request
@@ -50,7 +52,7 @@ def find_changes(slices: Sequence[ScoredSlice], request: Request, limits: Limits
         changes.append(reference.compare(scored, by, places, n_tests))
         if (places < 0).any():
             cause = f"The reference has no match for {scored.name_groups(places < 0)}, so no change is given there."
-            notes.append(Note("not_in_reference", f"{cause} {reference.groups_in_words()}"))
+            notes.append(Note(NoteCode.NOT_IN_REFERENCE, f"{cause} {reference.groups_in_words()}"))
         elif by != WHOLE and len(set(places.tolist())) == len(places):
             notes += reference.notes_on_mix(changes[0], changes[-1], by, places)
     return changes, notes
@@ -121,7 +123,7 @@ class Reference:
         if abs(rise - (expected - before)) <= min((high - low) / 2, abs(rise) / 2):
             title, grown = self._plan.measures[at].short_title, int(np.argmax(now - then))
             yield Note(
-                "harder_traffic",
+                NoteCode.HARDER_TRAFFIC,
                 f"The traffic got harder, and not the model worse: {quoted(part.keys[grown])} grew from "
                 f"{percent(then[grown])} to {percent(now[grown])} of the rows. With this mix of {quoted(by)}, the "
                 f"reference's {title} would be {written(expected)}, and not {written(before)}.",
@@ -156,7 +158,7 @@ def _served_positions(summary: Summary, plan: Plan) -> list[int]:
 
 
 def _unfit(problem: str) -> InputError:
-    return InputError("unfit_reference", f"The reference {problem}.", "reference")
+    return InputError(ErrorCode.UNFIT_REFERENCE, f"The reference {problem}.", "reference")
 
 
 def _as_samples(*sides: tuple[ScoredSlice, Sequence[int], Integers]) -> Samples:

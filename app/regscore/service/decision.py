@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import ReasonCode
 from regscore.core.data.arrays import Mask
 from regscore.core.inference.gates import Tally
 from regscore.core.inference.verdicts import Change
@@ -105,7 +106,7 @@ def findings_on_changes(changes: Sequence[Changes]) -> list[Finding]:
         return Finding(code=code, model=0, changes=figures, groups=(found.scored, groups))
 
     alarms = [(each, each.verdicts.beyond_margin & each.decides) for each in changes]
-    if degraded := [finding("degraded", each, which) for each, which in alarms if which.any()]:
+    if degraded := [finding(ReasonCode.DEGRADED, each, which) for each, which in alarms if which.any()]:
         return degraded
     whole = changes[0]
     judged = whole.decides & (whole.verdicts.verdict != "undefined")

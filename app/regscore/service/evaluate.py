@@ -4,7 +4,12 @@ from dataclasses import replace
 
 from regscore.schemas.limits import Limits
 from regscore.service.changes import Changes, find_changes
-from regscore.service.decision import findings_on_changes, findings_on_gates, findings_on_verdicts, recommend
+from regscore.service.decision import (
+    findings_on_changes,
+    findings_on_gates,
+    findings_on_verdicts,
+    recommend,
+)
 from regscore.service.diagnosis.diagnose import diagnose
 from regscore.service.gates import check_gate_options, check_gates
 from regscore.service.models import check_what_is_compared

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers, all_finite
 from regscore.core.data.checking import by_output, check_lengths, check_outputs, refuse_first
 from regscore.core.data.columns import NumberColumn
@@ -18,18 +19,18 @@ from regscore.core.metrics.scaled import wrmsse
 from regscore.schemas.fields import Request
 
 _GAPS = Note(
-    "gaps_in_history",
+    NoteCode.GAPS_IN_HISTORY,
     "The times of the history are not evenly spaced. season counts rows, so across a gap it pairs the wrong ones. "
     "Give each absent time a row with a missing value.",
 )
 _HISTORY_WITHOUT_TIMES = Note(
-    "history_not_cut",
+    NoteCode.HISTORY_NOT_CUT,
     "No times were found in the history, so all of it gives the scales, in the order of its rows. That is right only "
     "if it is in order and ends before the forecasts. Give it times; in a table, name their column as the scored "
     "rows' time column is named.",
 )
 _ROWS_WITHOUT_TIMES = Note(
-    "history_not_cut",
+    NoteCode.HISTORY_NOT_CUT,
     "The scored rows have no times, so the whole history gives the scales. That is wrong if it holds the scored rows "
     f"too. Unless it ends before the forecasts, give {option('time')} or {option('cutoff')}.",
 )
@@ -50,7 +51,7 @@ def with_forecasts(dataset: Dataset, request: Request, measures: Sequence[Measur
         means = np.bincount(forecasts.of_row, weights[0]) / np.bincount(forecasts.of_row)
         if not np.allclose(means, means[0], atol=0):
             cause = f"In {listed_metrics(unweighted)} each forecast counts once, though their weights differ."
-            notes.append(Note("forecasts_not_weighted", f"{cause} wrmsse counts each by its mean weight."))
+            notes.append(Note(NoteCode.FORECASTS_NOT_WEIGHTED, f"{cause} wrmsse counts each by its mean weight."))
     if time is not None or cutoff is not None:
         notes += [_HISTORY_WITHOUT_TIMES] if len(history.series) and history.time is None else []
     elif len(history.series) and (history.time is not None or _may_hold(history, dataset.y_true[0], series.codes)):
@@ -77,22 +78,24 @@ def history_of(request: Request, series: Labels, n_outputs: int) -> History:
     if given is None:
         return History(np.empty((n_outputs, 0)), np.empty(0, np.intp), None)
     if "y_true" not in given:
-        raise InputError("missing_field", "history.y_true is required.", "history.y_true")
+        raise InputError(ErrorCode.MISSING_FIELD, "history.y_true is required.", "history.y_true")
     y_true, own_series = given["y_true"], given.get("series")
     check_lengths({f"history.{name}": len(column) for name, column in given.items()}, like="history.y_true")
     if len(y_true):
         check_outputs(NumberColumn("history.y_true", y_true), n_outputs)
     if not all_finite(y_true):
-        refuse_first(np.isinf(y_true), "infinite_value", "is infinite.", "history.y_true")
+        refuse_first(np.isinf(y_true), ErrorCode.INFINITE_VALUE, "is infinite.", "history.y_true")
     time = given["time"].values if "time" in given else None
     if time is not None:
-        refuse_first(np.isnan(time), "missing_value", "is missing. Give each row its time.", "history.time")
+        refuse_first(np.isnan(time), ErrorCode.MISSING_VALUE, "is missing. Give each row its time.", "history.time")
 
     if own_series is not None and request.series is not None:
         codes = own_series.places_among(series.keys)
     elif len((own_series or series).keys) > 1:
         absent = "series" if own_series else "history.series"
-        raise InputError("missing_field", f"{absent} is required, since the other side has several series.", absent)
+        raise InputError(
+            ErrorCode.MISSING_FIELD, f"{absent} is required, since the other side has several series.", absent
+        )
     else:
         codes = np.zeros(len(y_true), np.intp)
     return History(by_output(y_true) if len(y_true) else np.empty((n_outputs, 0)), codes, time)

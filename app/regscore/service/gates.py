@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, Tally
@@ -13,7 +14,7 @@ from regscore.core.messages import Note, option
 from regscore.schemas.fields import Request
 from regscore.service.slices import WHOLE, ScoredSlice
 
-_NO_RATE = Note("no_answer_rate", "No row has a truth, or a stored summary does not say why rows were dropped.")
+_NO_RATE = Note(NoteCode.NO_ANSWER_RATE, "No row has a truth, or a stored summary does not say why rows were dropped.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +58,7 @@ class GateChecks:
 def check_gate_options(request: Request, has_groups: bool) -> None:
     if request.gate_groups and not has_groups:
         detail = f"The data has no groups to gate. Give {option('groups')}, or leave out {option('gate_groups')}."
-        raise InputError("conflicting_options", detail, "gate_groups")
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, "gate_groups")
 
 
 def check_gates(slices: Sequence[ScoredSlice], request: Request, match_rate: float | None) -> list[GateChecks]:
@@ -89,5 +90,5 @@ def _tally(tally: Tally, scored: ScoredSlice, model: int, match_rate: float | No
         return np.ones(len(scored.keys)) if scored.answer_rates is None else scored.answer_rates[model]
     if match_rate is None:
         detail = f"A gate on match_rate needs rows that are joined by {option('id')}, in each summary too."
-        raise InputError("missing_field", detail, "id")
+        raise InputError(ErrorCode.MISSING_FIELD, detail, "id")
     return np.array([match_rate])

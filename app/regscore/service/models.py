@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.columns import ModelColumns
 from regscore.core.data.labels import MISSING_LABEL, in_reply_order, normalised
 from regscore.core.errors import InputError
-from regscore.core.messages import counted, listed, option, suggestion
+from regscore.core.messages import option
 from regscore.core.metrics.inputs import inputs_of
+from regscore.core.phrases import counted, listed, suggestion
 from regscore.schemas.fields import COMPARING, Request
 from regscore.schemas.kinds import MOST_NAMED_LISTS
 from regscore.service.plan import Plan
@@ -61,14 +63,16 @@ def models_of(request: Request, columns: Sequence[ModelColumns], plan: Plan) -> 
 def check_what_is_compared(request: Request, models: Models | None) -> None:
     if models and request.reference:
         detail = f"{option('reference')} is for one model, and these summaries are of several. Summarize one."
-        raise InputError("conflicting_options", detail, "reference")
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, "reference")
     if request.margin is not None and not (models or request.reference):
         detail = f"{option('margin')} does not apply to one model without {option('reference')}. {COMPARING.elsewhere}"
-        raise InputError("unknown_field", detail, "margin")
+        raise InputError(ErrorCode.UNKNOWN_FIELD, detail, "margin")
 
 
 def _place(baseline: str, names: Sequence[str], noun: str) -> int:
     if baseline not in names:
         hint = suggestion(baseline, names) or f" They are {listed(names)}."
-        raise InputError("unknown_baseline", f"{option('baseline')} is not one of the {noun}.{hint}", "baseline")
+        raise InputError(
+            ErrorCode.UNKNOWN_BASELINE, f"{option('baseline')} is not one of the {noun}.{hint}", "baseline"
+        )
     return names.index(baseline)

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Grouping
 from regscore.core.data.labels import lookalikes
 from regscore.core.inference.intervals import WHY_WITHHELD, Withheld, fewest_resamples
-from regscore.core.messages import Note, counted, listed, option, quoted
+from regscore.core.messages import Note, option
 from regscore.core.metrics.absolute import rmse
 from regscore.core.metrics.catalog import Measure, listed_metrics
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.metrics.skill import r2
+from regscore.core.phrases import counted, listed, quoted
 from regscore.core.rounding import exact_percent, percent, written
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.service.decision import seldom_answering
@@ -35,7 +37,7 @@ def _worse_than_mean(result: Result) -> Iterator[Note]:
                 whose = f" of {quoted(result.models.names[model])}" if result.models else ""
                 where = f" for output {listed(outputs)}" if outputs else ""
                 message = f"R²{whose} is negative{where}: predicting the mean of y_true does better."
-                yield Note("worse_than_mean", message)
+                yield Note(NoteCode.WORSE_THAN_MEAN, message)
 
 
 def _doubtful_limits(result: Result) -> Iterator[Note]:
@@ -43,10 +45,12 @@ def _doubtful_limits(result: Result) -> Iterator[Note]:
         rule, limit = quoted(gate.rule), gate.threshold
         if gate.is_on_a_fraction and "%" not in gate.rule and abs(limit) > 1:
             meaning = f"{rule} limits a fraction, so {written(limit)} means {exact_percent(limit)}."
-            yield Note("doubtful_limit", f"{meaning} For {written(limit)}%, write the percent sign.")
+            yield Note(NoteCode.DOUBTFUL_LIMIT, f"{meaning} For {written(limit)}%, write the percent sign.")
         elif "%" in gate.rule and not gate.is_on_a_fraction:
             meaning = f"In {rule} the limit is {written(limit)}, and not a share of anything."
-            yield Note("doubtful_limit", f"{meaning} For an error relative to the target, gate WAPE or nrmse_mean.")
+            yield Note(
+                NoteCode.DOUBTFUL_LIMIT, f"{meaning} For an error relative to the target, gate WAPE or nrmse_mean."
+            )
 
 
 def _groups(result: Result) -> Iterator[Note]:
@@ -54,17 +58,19 @@ def _groups(result: Result) -> Iterator[Note]:
     for scored in result.slices[1:]:
         if twins := lookalikes(scored.keys):
             cause = "differ only in letter case, spacing, width or a full stop"
-            yield Note("similar_labels", f"Labels of {quoted(scored.by)} {cause}, and stay apart: {listed(twins)}.")
+            yield Note(
+                NoteCode.SIMILAR_LABELS, f"Labels of {quoted(scored.by)} {cause}, and stay apart: {listed(twins)}."
+            )
         if (
             (scored.plan.gates or result.changes)
             and request.gate_groups
             and (small := scored.sizes < request.min_group_size).any()
         ):
             cause = f"fewer than {counted(request.min_group_size, 'row')}"
-            yield Note("groups_not_gated", f"The gates skip {scored.name_groups(small)}, with {cause}.")
+            yield Note(NoteCode.GROUPS_NOT_GATED, f"The gates skip {scored.name_groups(small)}, with {cause}.")
         if dropped := result.dropped_keys[scored.by]:
             groups = groups_in_words(scored.by, dropped)
-            yield Note("groups_dropped", f"Every row of {groups} was dropped, so no score or gate covers it.")
+            yield Note(NoteCode.GROUPS_DROPPED, f"Every row of {groups} was dropped, so no score or gate covers it.")
 
 
 def _intervals(result: Result) -> Iterator[Note]:
@@ -92,32 +98,32 @@ def _intervals(result: Result) -> Iterator[Note]:
                 f"With so few times, the intervals{where} come from the series or rows alone. They hold for these "
                 "times: at others, a shock to them all could turn a verdict."
             )
-            yield Note("these_times_only", message)
+            yield Note(NoteCode.THESE_TIMES_ONLY, message)
         small = (scored.uncertainty.sizes.units < _AMPLE_UNITS) & (withheld == Withheld.NO).any(axis=(0, 1, 2))
         # Blocks of time are always few, and the intervals allow for that.
         if small.any() and not (scored.resampling and "time" in scored.resampling.unit):
             cause = f"fewer than {_AMPLE_UNITS} rows or clusters"
-            yield Note("small_sample", f"The intervals{scored.where(small)} rest on {cause}, and run narrow.")
+            yield Note(NoteCode.SMALL_SAMPLE, f"The intervals{scored.where(small)} rest on {cause}, and run narrow.")
 
 
 def _comparison(result: Result) -> Iterator[Note]:
     models, margin = result.models, result.request.margin
     if margin is not None and margin >= 1:
         meaning = f"{option('margin')} is a fraction: {written(margin)} lets a model be {exact_percent(margin)} worse."
-        yield Note("large_margin", f"{meaning} For 2%, give 0.02.")
+        yield Note(NoteCode.LARGE_MARGIN, f"{meaning} For 2%, give 0.02.")
     if models is None:
         return
     for model in seldom_answering(result.whole, models):
         advice = "The rows that it lacks are not scored, and may be its worst."
         advice += " To accept that, add a gate on answer_rate."
-        yield Note("uneven_missing", f"{answer_rates_in_words(result, model)}. {advice}")
+        yield Note(NoteCode.UNEVEN_MISSING, f"{answer_rates_in_words(result, model)}. {advice}")
     if sharing := sorted({model for model, _ in models.shared}):
         message = (
             f"The baseline shares its bounds or quantiles with {listed([models.names[model] for model in sharing])}, "
             "so those cannot tell them apart. Give each model its own: in its entry of models, or with {model} in the "
             "names of the columns."
         )
-        yield Note("shared_bounds", message)
+        yield Note(NoteCode.SHARED_BOUNDS, message)
 
 
 def answer_rates_in_words(result: Result, model: int) -> str:
@@ -136,7 +142,7 @@ def _dominant_rows(result: Result) -> list[Note]:
         return []
     if rows is None:
         cause = f"One row holds {_most(whole.largest_share)} of the squared error."
-        return [Note("dominant_row", f"{cause} max_error gives its size, and a report shows the row.")]
+        return [Note(NoteCode.DOMINANT_ROW, f"{cause} max_error gives its size, and a report shows the row.")]
 
     dataset, origin, notes = rows.dataset, result.origin, list[Note]()
     weights = 1 if dataset.scaled_weights is None else dataset.scaled_weights[0]
@@ -157,7 +163,7 @@ def _dominant_rows(result: Result) -> list[Note]:
         cause = f"{place} holds {_most(share)} of the squared error{rows.whose(model)}{where}."
         of_r2 = "" if np.isnan(own_r2) else f" and R² is {written(own_r2)}"
         without = f"Without it, RMSE is {written(own_rmse)}{of_r2}"
-        notes.append(Note("dominant_row", f"{cause} {without}."))
+        notes.append(Note(NoteCode.DOMINANT_ROW, f"{cause} {without}."))
     return notes
 
 

@@ -5,14 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from regscore.core.errors import InputError, TooLargeError
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, parse_gate
 from regscore.core.inference.intervals import Method, fewest_resamples
 from regscore.core.inference.resampling import JACKKNIFE_BLOCKS
-from regscore.core.messages import counted, option
+from regscore.core.messages import option
 from regscore.core.metrics.catalog import Measure, asks_for_all, names_of_all, parse_measure
 from regscore.core.metrics.inputs import Offer, bind_levels
 from regscore.core.metrics.metric_set import MetricSet
+from regscore.core.phrases import counted
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.schemas.fields import BASIC_METRICS, Request
 from regscore.schemas.limits import Limits, len_in_json
@@ -93,8 +95,8 @@ class Plan:
         if method.resamples > fitting:
             is_useful = fitting >= fewest_resamples(method.tail())
             way_out = f"Use {option('resamples', fitting)} or fewer; or" if is_useful else "No useful number fits;"
-            raise TooLargeError(
-                "too_much_resampling_work",
+            raise InputError(
+                ErrorCode.TOO_MUCH_RESAMPLING_WORK,
                 f"The bootstrap (rows × resamples × metrics) is past the limit set by REGSCORE_MAX_RESAMPLING_WORK. "
                 f"{way_out} send fewer rows, metrics or models, or use the command line.",
                 "resamples",
@@ -167,11 +169,17 @@ def _check_outputs(
     for field, values in (("output_weights", weights), ("output_names", names)):
         if values is not None and len(values) != n_outputs:
             cause = f"{option(field)} has {counted(len(values), 'value')} for {counted(n_outputs, 'output')}."
-            raise InputError("length_mismatch", f"{cause} Give one for each.", field)
+            raise InputError(ErrorCode.LENGTH_MISMATCH, f"{cause} Give one for each.", field)
     if names is not None and len(set(names)) < n_outputs:
-        raise InputError("invalid_value", "output_names has a name twice. Give each output its own.", "output_names")
+        raise InputError(
+            ErrorCode.INVALID_VALUE, "output_names has a name twice. Give each output its own.", "output_names"
+        )
     if weights is not None and not any(weights):
-        raise InputError("zero_weights", "output_weights are all zero. Make at least one positive.", "output_weights")
+        raise InputError(
+            ErrorCode.ZERO_WEIGHTS, "output_weights are all zero. Make at least one positive.", "output_weights"
+        )
     if weights is not None and variance_weighted:
         both = f"{option('output_weights')} and {option('multioutput', 'variance_weighted')}"
-        raise InputError("conflicting_options", f"{both} each weigh the outputs. Leave one out.", "output_weights")
+        raise InputError(
+            ErrorCode.CONFLICTING_OPTIONS, f"{both} each weigh the outputs. Leave one out.", "output_weights"
+        )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats
 from regscore.core.messages import Note
 from regscore.service.models import Models
@@ -56,7 +57,7 @@ def with_series(ranking: Ranking, rows: CheckedRows, notes: list[Note]) -> Ranki
     errors = np.abs(scored.scores[:, 0, 0])
     if (is_undefined := np.isnan(errors.max(axis=0))).any():
         cause = f"{plan.measures[0].short_title} is undefined{scored.where(is_undefined)}"
-        notes.append(Note("no_skill", f"The ranking has no skill or win rate, since {cause}."))
+        notes.append(Note(NoteCode.NO_SKILL, f"The ranking has no skill or win rate, since {cause}."))
         return ranking
     return ranking._replace(over_series={"skill": _skill(errors, rows.models.baseline), "win_rate": _win_rate(errors)})
 

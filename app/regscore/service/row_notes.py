@@ -5,11 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.checking import by_output, check_crossings, find_crossings
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import FEWEST_TIMES, FEWEST_UNITS
-from regscore.core.messages import Note, counted, option
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted
 from regscore.service.rows import CheckedRows
 
 _LEAST_CORRELATION = 0.2
@@ -29,7 +31,7 @@ def _crossed_quantiles(rows: CheckedRows) -> Iterator[Note]:
         crossings = [(low > high).any(axis=0) for low, high in pairwise(prediction.quantiles.values())]
         if crossings and (n_crossed := int(np.count_nonzero(np.logical_or.reduce(crossings)))):
             message = f"In {counted(n_crossed, 'row')}, a quantile{rows.whose(model)} is above that of a higher level."
-            yield Note("crossed_quantiles", f"{message} They are scored as given.")
+            yield Note(NoteCode.CROSSED_QUANTILES, f"{message} They are scored as given.")
 
 
 def _seen_times(rows: CheckedRows) -> Iterator[Note]:
@@ -39,7 +41,7 @@ def _seen_times(rows: CheckedRows) -> Iterator[Note]:
             f"In {counted(n_seen, 'row')}, time is not after cutoff, the last time that the model saw. Such a row is "
             "no forecast, and its truth may enter its own scale. Leave it out, or move its cutoff back."
         )
-        yield Note("time_not_after_cutoff", message)
+        yield Note(NoteCode.TIME_NOT_AFTER_CUTOFF, message)
 
 
 def _dependent_errors(rows: CheckedRows) -> Iterator[Note]:
@@ -59,7 +61,7 @@ def _repeated_rows(rows: CheckedRows) -> Iterator[Note]:
             f"The true values come {n_repeats} times over, as in repeated cross-validation. If rows are repeated, the "
             f"intervals are too narrow and verdicts too bold. Give each row's own number or id as {option('clusters')}."
         )
-        yield Note("repeated_rows", message)
+        yield Note(NoteCode.REPEATED_ROWS, message)
 
 
 _CHECKS = (_crossed_quantiles, _seen_times, _dependent_errors, _repeated_rows)
@@ -91,7 +93,7 @@ def _autocorrelated_errors(dataset: Dataset) -> Iterator[Note]:
             "other in time, the intervals are too narrow and verdicts too bold. "
             f"Give {option('time')}, and {option('series')} if any."
         )
-        yield Note("autocorrelated_errors", message)
+        yield Note(NoteCode.AUTOCORRELATED_ERRORS, message)
 
 
 def _persistent_errors(dataset: Dataset) -> Iterator[Note]:
@@ -105,7 +107,7 @@ def _persistent_errors(dataset: Dataset) -> Iterator[Note]:
             f"Errors persist so long (correlation {correlation:.2f} from one time to the next) that the span holds "
             f"fewer than {FEWEST_UNITS} independent stretches. The intervals may be too narrow."
         )
-        yield Note("persistent_errors", message)
+        yield Note(NoteCode.PERSISTENT_ERRORS, message)
 
 
 def notes_on_alike_neighbours(dataset: Dataset) -> Iterator[Note]:
@@ -118,7 +120,7 @@ def notes_on_alike_neighbours(dataset: Dataset) -> Iterator[Note]:
             "belong together, a few such sets can pass for a segment: "
             f"give {option('clusters')}, {option('series')} or {option('time')}."
         )
-        yield Note("autocorrelated_errors", message)
+        yield Note(NoteCode.AUTOCORRELATED_ERRORS, message)
 
 
 def _errors(dataset: Dataset, rows: slice) -> Floats:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.checking import check_columns
 from regscore.core.data.columns import (
@@ -23,8 +24,9 @@ from regscore.core.data.labels import Labels
 from regscore.core.data.units import MOST_UNBUCKETED
 from regscore.core.errors import InputError
 from regscore.core.inference.uncertainty import estimate_uncertainty
-from regscore.core.messages import Note, counted, option, quoted, shortened
+from regscore.core.messages import Note, option
 from regscore.core.metrics.inputs import Offer
+from regscore.core.phrases import counted, quoted, shortened
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request
 from regscore.schemas.limits import Limits
@@ -120,7 +122,7 @@ def check_rows(
     for column in columns.numbers:
         if not len(column.values) and (columns.n_rows or not may_be_empty):
             detail = f"{shortened(column.field)} holds no numbers. Send at least one row."
-            raise InputError("empty_array", detail, column.field)
+            raise InputError(ErrorCode.EMPTY_ARRAY, detail, column.field)
     way_out = "Send a row for each case, not for each output."
     limits.enforce("max_outputs", columns.n_outputs, "outputs", way_out, "y_true")
     limits.enforce_values(sum(getattr(column, "size", None) or len(column) for _, column in flattened(request.data)))
@@ -136,7 +138,9 @@ def check_rows(
     dataset, kept, present = check_columns(columns, plan.levels, drop_missing=request.missing == "drop")
     if dataset.n_rows == 0 and (for_report or not may_be_empty):
         if columns.weights is not None and np.all(columns.weights.values == 0):
-            raise InputError("zero_weights", "sample_weight is all zero. Make some weight positive.", "sample_weight")
+            raise InputError(
+                ErrorCode.ZERO_WEIGHTS, "sample_weight is all zero. Make some weight positive.", "sample_weight"
+            )
         raise no_rows_left(columns.n_rows)
 
     notes: list[Note] = []
@@ -162,7 +166,9 @@ def check_rows(
 
 def no_rows_left(n_dropped: int) -> InputError:
     cause = f"All of the {counted(n_dropped, 'row')} had a missing value or a weight of zero"
-    return InputError("no_rows", f"{cause if n_dropped else 'There are no rows'}, so there is nothing to score.")
+    return InputError(
+        ErrorCode.NO_ROWS, f"{cause if n_dropped else 'There are no rows'}, so there is nothing to score."
+    )
 
 
 def columns_of(request: Request) -> Columns:
@@ -196,14 +202,14 @@ def _columns_of_model(common: Mapping[str, Any], name: str) -> ModelColumns:
     point = fields.get("y_pred", quantiles.get(0.5) if samples is None else samples.median)
     point_field = f"models.{name}.y_pred" if name else "y_pred"
     if fields.keys().isdisjoint(MODEL_FIELDS):
-        raise InputError("missing_field", f"{shortened(point_field)} is required.", point_field)
+        raise InputError(ErrorCode.MISSING_FIELD, f"{shortened(point_field)} is required.", point_field)
     if samples is not None and quantiles:
         detail = f"{option('samples')} have quantiles of their own. Leave out those or {option('quantiles')}."
-        raise InputError("conflicting_options", detail, samples.field)
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, samples.field)
     for given, absent in (("y_lower", "y_upper"), ("y_upper", "y_lower")):
         if given in fields and absent not in fields:
             field = fields[given].field.removesuffix(given) + absent
             way_out = f"Give both {option('y_lower')} and {option('y_upper')}, or neither."
-            raise InputError("missing_field", f"{shortened(field)} is absent. {way_out}", field)
+            raise InputError(ErrorCode.MISSING_FIELD, f"{shortened(field)} is absent. {way_out}", field)
     bounds = (fields["y_lower"], fields["y_upper"]) if "y_lower" in fields else None
     return ModelColumns(point, bounds, quantiles, samples, point_field if point is None else None)

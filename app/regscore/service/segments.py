@@ -6,13 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats, Grouping, all_finite
 from regscore.core.data.labels import Labels
-from regscore.core.messages import Note, listed
+from regscore.core.messages import Note
 from regscore.core.metrics.absolute import mae
 from regscore.core.metrics.catalog import Measure
+from regscore.core.phrases import listed
 from regscore.core.segments.features import Condition, Feature, cut_features
-from regscore.core.segments.search import FEWEST_ROWS, FEWEST_UNITS, Halves, halves_of, weak_segments
+from regscore.core.segments.search import (
+    FEWEST_ROWS,
+    FEWEST_UNITS,
+    Halves,
+    halves_of,
+    weak_segments,
+)
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.service.row_notes import notes_on_alike_neighbours
@@ -36,7 +44,7 @@ def find_segments(rows: CheckedRows, notes: list[Note]) -> list[WeakSegment]:
     halves = halves_of(dataset, request.seed) if dataset.n_rows >= _FEWEST_ROWS_TO_SEARCH else None
     if halves is None or halves.n_units < FEWEST_UNITS:
         need = f"{_FEWEST_ROWS_TO_SEARCH} rows, and {FEWEST_UNITS} clusters, series or times if those are given"
-        notes.append(Note("too_few_rows_for_segments", f"No segments were sought. That takes {need}."))
+        notes.append(Note(NoteCode.TOO_FEW_ROWS_FOR_SEGMENTS, f"No segments were sought. That takes {need}."))
         return []
     columns = request.features or {}
     if kept is not None:
@@ -46,7 +54,7 @@ def find_segments(rows: CheckedRows, notes: list[Note]) -> list[WeakSegment]:
     features, identifiers = cut_features(columns)
     if identifiers:
         message = f"These only tell rows apart, and were not searched: {listed(identifiers)}."
-        notes.append(Note("identifiers_passed_over", message))
+        notes.append(Note(NoteCode.IDENTIFIERS_PASSED_OVER, message))
     found = sorted(_search(rows, features, halves, notes), key=lambda segment: -segment.excess_error)
     if found and not (dataset.labels or dataset.times):
         notes += notes_on_alike_neighbours(dataset)
@@ -87,7 +95,7 @@ def _losses(rows: CheckedRows, measure: Measure, notes: list[Note]) -> Iterator[
     if is_squared or needs_many_rows or not all_finite(losses := _of_each_row(rows, measure)):
         if measure.metric.reads != "point":
             cause = f"Not every row has a {measure.short_title} of its own, so segments were sought by the point error."
-            notes.append(Note("segments_by_point_error", cause))
+            notes.append(Note(NoteCode.SEGMENTS_BY_POINT_ERROR, cause))
         measure = Measure(mae)
         losses = np.nan_to_num(_of_each_row(rows, measure))
     losses = 1 - losses if measure.metric.best == "highest" else losses

@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import Uncertainty
 from regscore.core.inference.uncertainty import Resampling
 from regscore.core.inference.verdicts import Change, Verdicts, differences, judge_differences
-from regscore.core.messages import Note, counted, listed, quoted
+from regscore.core.messages import Note
 from regscore.core.metrics.metric_set import Causes, explain
+from regscore.core.phrases import counted, listed, quoted
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, SQUARED_ERROR
@@ -21,7 +23,9 @@ from regscore.service.plan import Plan
 WHOLE = ""  # the name of the slice that holds all rows; a label list cannot have it
 
 _LARGEST_MISS, _SQUARES = Reduction("max", ABSOLUTE_ERROR), Reduction("sum", SQUARED_ERROR)
-_NO_ROWS = Note("no_rows", "There are no rows to score: none came, or each had a missing value or a weight of zero.")
+_NO_ROWS = Note(
+    UndefinedCode.NO_ROWS, "There are no rows to score: none came, or each had a missing value or a weight of zero."
+)
 
 
 @dataclass

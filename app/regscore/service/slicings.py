@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.columns import Columns, count_outputs
 from regscore.core.data.forecasts import count_horizons
@@ -25,7 +26,8 @@ from regscore.core.data.slicing import (
 )
 from regscore.core.data.times import Times, period_key, period_start, time_key
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed, option, quoted, suggestion
+from regscore.core.messages import Note, option
+from regscore.core.phrases import listed, quoted, suggestion
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits, len_in_json
 
@@ -59,10 +61,10 @@ def _column(cut: Cut, request: Request, columns: Columns, baseline: int, notes: 
         known = [*named, HORIZON]
         hint = advice_on_cut(cut.name) or suggestion(cut.name, known) or f" It may name {listed(known)}."
         detail = f"{option('by')} names {quoted(cut.name)}, which is not in the request.{hint}"
-        raise InputError("column_not_found", detail, "by")
+        raise InputError(ErrorCode.COLUMN_NOT_FOUND, detail, "by")
     if isinstance(column, np.ndarray) and count_outputs(column) > 1:
         detail = f"{quoted(cut.name)} has several outputs, so it cannot slice the rows."
-        raise InputError("shape_mismatch", detail, "by")
+        raise InputError(ErrorCode.SHAPE_MISMATCH, detail, "by")
     return column.reshape(-1) if isinstance(column, np.ndarray) else column
 
 
@@ -70,7 +72,7 @@ def _horizons(request: Request, n_rows: int, notes: list[Note]) -> Floats:
     series = np.zeros(n_rows, np.intp) if request.series is None else request.series.codes
     if request.time is None and request.series is None and request.cutoff is None:
         way_out = f"Give {option('time')}, {option('series')} or {option('cutoff')}."
-        raise InputError("missing_field", f"horizon counts the steps of a forecast. {way_out}", "time")
+        raise InputError(ErrorCode.MISSING_FIELD, f"horizon counts the steps of a forecast. {way_out}", "time")
     horizons, gap = count_horizons(series, request.time, request.cutoff)
     if gap is not None and not notes:
         with suppress(OverflowError):  # a date that has no spelling
@@ -80,7 +82,7 @@ def _horizons(request: Request, n_rows: int, notes: list[Note]) -> Floats:
                 "the later ones get too low a horizon. "
                 f"Keep such rows with a missing value, and use {option('missing', 'drop')}."
             )
-            notes.append(Note("gaps_in_forecast", message))
+            notes.append(Note(NoteCode.GAPS_IN_FORECAST, message))
     return horizons
 
 
@@ -89,7 +91,7 @@ def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Lab
     if cut.period and not is_dated and len(column):
         way_out = f"If its numbers are dates, set {option('time_format')}, such as %Y%m%d."
         detail = f"{quoted(cut.name)} holds no dates, so it has no {cut.period}s. {way_out}"
-        raise InputError("invalid_value", detail, "by")
+        raise InputError(ErrorCode.INVALID_VALUE, detail, "by")
     if isinstance(column, Labels) and not cut.has_bins:
         return column
     values = _as_numbers(column, cut.name)
@@ -105,7 +107,9 @@ def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Lab
     try:
         return Labels.from_codes(codes, [None if math.isnan(each) else key_of(each) for each in distinct.tolist()])
     except OverflowError:
-        raise InputError("invalid_time", f"{quoted(cut.name)} has a date outside the years 1 to 9999.", "by") from None
+        raise InputError(
+            ErrorCode.INVALID_TIME, f"{quoted(cut.name)} has a date outside the years 1 to 9999.", "by"
+        ) from None
 
 
 def _as_numbers(column: Column, name: str) -> Floats:
@@ -115,7 +119,7 @@ def _as_numbers(column: Column, name: str) -> Floats:
         return np.array([math.nan if key == MISSING_LABEL else float(key) for key in column.keys]).take(column.codes)
     except ValueError:
         detail = f"{quoted(name)} holds labels that are not numbers, so it has no bins."
-        raise InputError("not_a_number", detail, "by") from None
+        raise InputError(ErrorCode.NOT_A_NUMBER, detail, "by") from None
 
 
 def _crossed(parts: list[Labels], cuts: list[Cut], limits: Limits) -> Labels:

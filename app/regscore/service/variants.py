@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Integers, gather_by_code
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import Intervals, Method, Sizes, Uncertainty
@@ -16,7 +17,8 @@ from regscore.core.inference.uncertainty import (
     strata_of,
 )
 from regscore.core.inference.verdicts import judge_differences
-from regscore.core.messages import Note, counted, quoted
+from regscore.core.messages import Note
+from regscore.core.phrases import counted, quoted
 from regscore.service.models import Models
 from regscore.service.plan import Plan
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
@@ -100,4 +102,4 @@ def _stratified(name: str, n_left_out: int) -> Note:
     )
     if n_left_out:
         message += f" The comparison leaves out {counted(n_left_out, 'row')} where only one of the two was served."
-    return Note("stratified", message)
+    return Note(NoteCode.STRATIFIED, message)

@@ -5,12 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Grouping, Integers, Mask, all_finite, all_true
-from regscore.core.data.columns import Columns, ModelColumns, NumberColumn, SampleColumn, count_outputs
+from regscore.core.data.columns import (
+    Columns,
+    ModelColumns,
+    NumberColumn,
+    SampleColumn,
+    count_outputs,
+)
 from regscore.core.data.dataset import Dataset, Prediction
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import Note, counted, option, quoted, shortened
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted, quoted, shortened
 
 
 class Checked(NamedTuple):
@@ -32,7 +40,9 @@ def check_columns(columns: Columns, levels: Sequence[float], *, drop_missing: bo
     conditions = list(present.values())
     weights = None if columns.weights is None else columns.weights.values.reshape(columns.n_rows)
     if weights is not None:
-        refuse_first(weights < 0, "negative_weight", "is negative. Weights must be zero or more.", "sample_weight")
+        refuse_first(
+            weights < 0, ErrorCode.NEGATIVE_WEIGHT, "is negative. Weights must be zero or more.", "sample_weight"
+        )
         conditions.append(weights > 0)
     keep = np.logical_and.reduce(conditions) if conditions else None
     for field, labels in columns.labels.items():
@@ -72,13 +82,13 @@ def check_lengths(lengths: Mapping[str, int], like: str) -> None:
     for field, length in lengths.items():
         if length != lengths[like]:
             detail = f"{shortened(field)} has {counted(length, 'row')} and {like} has {lengths[like]:,}."
-            raise InputError("length_mismatch", f"{detail} Each needs one entry for each row.", field)
+            raise InputError(ErrorCode.LENGTH_MISMATCH, f"{detail} Each needs one entry for each row.", field)
 
 
 def check_outputs(column: NumberColumn, n_outputs: int) -> None:
     if (own := count_outputs(column.values)) != n_outputs:
         detail = f"{shortened(column.field)} has {counted(own, 'output')} and y_true has {n_outputs:,}."
-        raise InputError("shape_mismatch", f"{detail} Each needs one column for each output.", column.field)
+        raise InputError(ErrorCode.SHAPE_MISMATCH, f"{detail} Each needs one column for each output.", column.field)
 
 
 def _check_shapes(columns: Columns) -> None:
@@ -86,12 +96,14 @@ def _check_shapes(columns: Columns) -> None:
     for column in columns.numbers:
         if isinstance(column, SampleColumn):
             if columns.n_outputs > 1:
-                raise InputError("shape_mismatch", "samples serve one output. Score each on its own.", column.field)
+                raise InputError(
+                    ErrorCode.SHAPE_MISMATCH, "samples serve one output. Score each on its own.", column.field
+                )
         elif column is not columns.weights:
             check_outputs(column, columns.n_outputs)
         elif count_outputs(column.values) != 1:
             detail = f"sample_weight takes one number for each row. To weigh outputs, use {option('output_weights')}."
-            raise InputError("shape_mismatch", detail, "sample_weight")
+            raise InputError(ErrorCode.SHAPE_MISMATCH, detail, "sample_weight")
 
 
 def _present_rows(
@@ -110,11 +122,11 @@ def _present_rows(
         if column in open_ends:
             rule = "Only y_lower may be -inf, and y_upper inf."
         infinite = np.isinf(values) & (values != open_ends.get(column, 0))
-        refuse_first(infinite, "infinite_value", f"is infinite. {rule}", column.field)
+        refuse_first(infinite, ErrorCode.INFINITE_VALUE, f"is infinite. {rule}", column.field)
         missing = np.isnan(values)
         if not drop_missing:
             problem = f"is missing. Use {option('missing', 'drop')} to leave such rows out."
-            refuse_first(missing, "missing_value", problem, column.field)
+            refuse_first(missing, ErrorCode.MISSING_VALUE, problem, column.field)
         present[column] = np.count_nonzero(missing.reshape(len(values), -1), axis=1) == 0
     return present
 
@@ -124,7 +136,7 @@ def _refuse_unlabelled(labels: Labels, keep: Mask | None, field: str) -> None:
     if MISSING_LABEL in labels.keys:
         unlabelled = labels.codes == labels.keys.index(MISSING_LABEL)
         problem = "is missing. Give each row a label; a cluster of one row gets a label of its own."
-        refuse_first(unlabelled if keep is None else unlabelled & keep, "missing_label", problem, field)
+        refuse_first(unlabelled if keep is None else unlabelled & keep, ErrorCode.MISSING_LABEL, problem, field)
 
 
 def refuse_first(faulty: Mask, code: str, problem: str, field: str) -> None:
@@ -178,10 +190,10 @@ def check_crossings(of_all_rows: Iterable[Crossings]) -> list[Note]:
     for found in of_all_rows:
         if 2 * found.n_crossed > found.n_rows:
             if found.first_row is None:
-                raise InputError("crossed_bounds", f"{found.in_words} Are the two swapped?", found.field)
+                raise InputError(ErrorCode.CROSSED_BOUNDS, f"{found.in_words} Are the two swapped?", found.field)
             problem = "is above its y_upper, as in most rows. Are the two swapped?"
-            raise CellError("crossed_bounds", problem, found.field, found.first_row, found.output)
+            raise CellError(ErrorCode.CROSSED_BOUNDS, problem, found.field, found.first_row, found.output)
         if found.n_crossed:
             message = f"{found.in_words} Such a row is a miss, and its width is negative."
-            notes.setdefault(found.field, Note("crossed_bounds", message))
+            notes.setdefault(found.field, Note(NoteCode.CROSSED_BOUNDS, message))
     return list(notes.values())

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Grouping, Integers, Mask
 from regscore.core.data.labels import Labels
 from regscore.core.data.times import Times
@@ -105,7 +106,9 @@ def _sorted(history: History) -> History:
     order, opens = _in_order(history.series, history.time)
     if history.time is not None and (repeats := ~opens & (history.series[order] >= 0)).any():
         problem = "comes twice in its series. The history takes one row for each series and time."
-        raise CellError("duplicate_time", problem, "history.time", int(np.arange(len(opens))[order][repeats].min()))
+        raise CellError(
+            ErrorCode.DUPLICATE_TIME, problem, "history.time", int(np.arange(len(opens))[order][repeats].min())
+        )
     time = None if history.time is None else history.time[order]
     return History(history.y_true[:, order], history.series[order], time)
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
+from regscore.core.phrases import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 
 HORIZON = "horizon"
@@ -68,7 +69,7 @@ def advice_on_cut(name: str) -> str:
 
 
 def _refusal(written: str, way_out: str) -> InputError:
-    return InputError("invalid_value", f"{quoted(written)} is not a slicing. {way_out}", "by")
+    return InputError(ErrorCode.INVALID_VALUE, f"{quoted(written)} is not a slicing. {way_out}", "by")
 
 
 def written_number(value: float) -> str:

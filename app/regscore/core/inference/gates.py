@@ -7,10 +7,11 @@ from enum import StrEnum
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
 from regscore.core.metrics.catalog import Measure, parse_measure
+from regscore.core.phrases import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 
 _COMPARISONS = {"<=": np.less_equal, "<": np.less, ">=": np.greater_equal, ">": np.greater}
@@ -59,7 +60,7 @@ def parse_gate(rule: str, index: int) -> Gate:
         if comma := _DECIMAL_COMMA.fullmatch(rule):
             either = f"{comma[1]}{comma[2]} or " * (len(comma[2]) == 3)
             form = f"A number takes no comma. Write {either}{comma[1]}.{comma[2]}."
-        raise InputError("invalid_gate", f"{quoted(rule)} is not a rule. {form}", "gates", index)
+        raise InputError(ErrorCode.INVALID_GATE, f"{quoted(rule)} is not a rule. {form}", "gates", index)
     tally = Tally.__members__.get(parts[1].strip().lower())
     threshold = from_percent(parts[3]) if parts[4] else float(parts[3])
     return Gate(rule, tally or parse_measure(parts[1], "gates", index), parts[2], threshold)

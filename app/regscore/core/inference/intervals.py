@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.inference.interval_methods import (
     bca_interval,
@@ -44,29 +45,31 @@ class Withheld(IntEnum):
 # Each message is a clause.
 WHY_WITHHELD = {
     Withheld.EXTREME: Note(
-        "no_interval_for_extreme", "a value that rests on the most extreme rows cannot be bootstrapped"
+        NoteCode.NO_INTERVAL_FOR_EXTREME, "a value that rests on the most extreme rows cannot be bootstrapped"
     ),
     Withheld.FEW_UNITS: Note(
-        "too_few_rows_for_interval",
+        NoteCode.TOO_FEW_ROWS_FOR_INTERVAL,
         f"there are fewer than {FEWEST_UNITS} rows, clusters or series, counting unevenly weighted ones as fewer",
     ),
-    Withheld.FEW_RESAMPLES: Note("too_few_resamples", "there are too few resamples for this confidence"),
+    Withheld.FEW_RESAMPLES: Note(NoteCode.TOO_FEW_RESAMPLES, "there are too few resamples for this confidence"),
     Withheld.BIASED_RESAMPLES: Note(
-        "biased_resamples", "nearly all resamples lie to one side of the value, as with few rows for many outputs"
+        NoteCode.BIASED_RESAMPLES,
+        "nearly all resamples lie to one side of the value, as with few rows for many outputs",
     ),
     Withheld.NOT_SEQUENTIAL: Note(
-        "no_sequential_interval", "only a metric that merges has one that holds at every look"
+        NoteCode.NO_SEQUENTIAL_INTERVAL, "only a metric that merges has one that holds at every look"
     ),
     Withheld.FEW_TIMES: Note(
-        "too_few_times_for_interval",
+        NoteCode.TOO_FEW_TIMES_FOR_INTERVAL,
         f"the span has fewer than {FEWEST_TIMES} distinct times, or most of its weight lies at a few. That is too "
         "short to tell a lasting difference from a passing one. For a verdict on these times alone, "
         f"give {FEWEST_UNITS} or more {option('series')}",
     ),
-    Withheld.NO_BUCKETS: Note("no_interval_in_summary", "some of the summaries were made without confidence"),
-    Withheld.THIN_TAIL: Note("too_few_rows_for_quantile", "too few rows lie beyond the quantile"),
+    Withheld.NO_BUCKETS: Note(NoteCode.NO_INTERVAL_IN_SUMMARY, "some of the summaries were made without confidence"),
+    Withheld.THIN_TAIL: Note(NoteCode.TOO_FEW_ROWS_FOR_QUANTILE, "too few rows lie beyond the quantile"),
     Withheld.UNDEFINED_RESAMPLES: Note(
-        "undefined_resamples", f"the metric is undefined in more than {MOST_UNDEFINED_SHARE:.0%} of the resamples"
+        NoteCode.UNDEFINED_RESAMPLES,
+        f"the metric is undefined in more than {MOST_UNDEFINED_SHARE:.0%} of the resamples",
     ),
 }
 

@@ -25,7 +25,13 @@ from regscore.core.inference.intervals import (
     risk_of_a_side,
     with_unseen_misses,
 )
-from regscore.core.inference.resampling import MomentPopulation, Population, Replicates, RowPopulation, replicate
+from regscore.core.inference.resampling import (
+    MomentPopulation,
+    Population,
+    Replicates,
+    RowPopulation,
+    replicate,
+)
 from regscore.core.inference.verdicts import differences
 from regscore.core.metrics.catalog import Measure
 from regscore.core.metrics.metric_set import MetricSet

@@ -7,7 +7,15 @@ import numpy as np
 from regscore.core.data.arrays import Floats
 from regscore.core.metrics.definition import Parameter, fraction, metric, share_within, signed_error
 from regscore.core.statistics.base import Statistics
-from regscore.core.statistics.terms import ABSOLUTE_ERROR, ERROR, SQUARED_ERROR, TRUTH, Rows, Term, term
+from regscore.core.statistics.terms import (
+    ABSOLUTE_ERROR,
+    ERROR,
+    SQUARED_ERROR,
+    TRUTH,
+    Rows,
+    Term,
+    term,
+)
 
 _IS_WITHIN = Term("within", lambda rows, t: rows[ABSOLUTE_ERROR] <= t)
 

@@ -8,11 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import listed, quoted, suggestion
 from regscore.core.metrics import absolute, deviance, probabilistic, relative, scaled, skill
 from regscore.core.metrics.definition import Metric, UndefinedCase
+from regscore.core.phrases import listed, quoted, suggestion
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
 
@@ -104,12 +105,14 @@ def parse_measure(spelling: str, field: str = "metrics", index: int | None = Non
     metric = _BY_SPELLING.get(name)
     if metric is None:
         detail = f"{quoted(name)} is not a metric.{suggestion(name, _BY_SPELLING)} The catalog lists them all."
-        raise InputError("unknown_metric", detail, field, index)
+        raise InputError(ErrorCode.UNKNOWN_METRIC, detail, field, index)
 
     parameter = metric.parameter
     if parameter is None:
         if has_parameter:
-            raise InputError("invalid_parameter", f"{metric.name} takes no parameter. Leave out the @.", field, index)
+            raise InputError(
+                ErrorCode.INVALID_PARAMETER, f"{metric.name} takes no parameter. Leave out the @.", field, index
+            )
         return Measure(metric)
     if not has_parameter and parameter.is_optional:
         return Measure(metric)
@@ -118,5 +121,7 @@ def parse_measure(spelling: str, field: str = "metrics", index: int | None = Non
     value = float(given) if re.fullmatch(NUMBER_PATTERN, given) else math.nan
     if not (math.isfinite(value) and parameter.allows(value)):
         need = f"{metric.name} needs its parameter {parameter.name} to be {parameter.allowed}"
-        raise InputError("invalid_parameter", f"{need}, as in {metric.name}@{parameter.example:g}.", field, index)
+        raise InputError(
+            ErrorCode.INVALID_PARAMETER, f"{need}, as in {metric.name}@{parameter.example:g}.", field, index
+        )
     return Measure(metric, (value + 0.0,))  # adding zero turns -0 into 0, so that both have one name

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import SMALLEST_TRUSTED, Floats, Mask, log_ratio, ratio
 from regscore.core.metrics.absolute import bias, mse
 from regscore.core.metrics.definition import (
@@ -48,26 +49,26 @@ def _is_outside(rows: Rows, power: float) -> Mask:
 
 
 _OUTSIDE_DOMAIN = UndefinedCase(
-    "outside_domain",
+    UndefinedCode.OUTSIDE_DOMAIN,
     "y or p is outside the power's domain",
     "The power's domain excludes {rows}: any power but 0 needs predictions above 0, "
     "a power from 1 needs y_true of 0 or more, and a power from 2 needs y_true above 0.",
     lambda s, power: s.count(_is_outside.at(power)),
 )
 _OUTSIDE_POISSON_DOMAIN = UndefinedCase(
-    "outside_domain",
+    UndefinedCode.OUTSIDE_DOMAIN,
     "some y < 0 or p ≤ 0",
     "y_true is negative, or the prediction is not positive, in {rows}; MSE allows any value.",
     lambda s: s.count(_is_outside.at(_POISSON)),
 )
 _OUTSIDE_GAMMA_DOMAIN = UndefinedCase(
-    "outside_domain",
+    UndefinedCode.OUTSIDE_DOMAIN,
     "some y or p ≤ 0",
     "y_true or the prediction is not positive in {rows}; poisson_deviance allows zeros in y_true.",
     lambda s: s.count(_is_outside.at(_GAMMA)),
 )
 _MEAN_OUTSIDE_DOMAIN = UndefinedCase(
-    "outside_domain",
+    UndefinedCode.OUTSIDE_DOMAIN,
     "mean y ≤ 0 with power ≠ 0",
     "The mean of y_true is not positive, so predicting it has no deviance to compare with; R² allows any mean.",
     lambda s, power: (s.mean(TRUTH) <= negligible_mean(s)) & (power != 0),

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.dataset import as_level
 from regscore.core.errors import InputError
-from regscore.core.messages import option, shortened
+from regscore.core.messages import option
 from regscore.core.metrics.catalog import Measure
+from regscore.core.phrases import shortened
 
 # Those of the forecast hubs. Samples are read at these where a metric takes all the levels that there are.
 _LEVELS_OF_SAMPLES = (0.01, 0.025, *(as_level(step / 20) for step in range(1, 20)), 0.975, 0.99)
@@ -38,7 +40,7 @@ def bind_levels(measure: Measure, offers: Sequence[Offer]) -> Measure:
         of_bounds = option("metrics", "coverage,interval_width")
         way_out = f"Give it, or the quantile at 0.5. For bounds alone, use {of_bounds}."
         detail = f"{shortened(absent[0])} is required for {measure.name}. {way_out}"
-        raise InputError("missing_field", detail, absent[0])
+        raise InputError(ErrorCode.MISSING_FIELD, detail, absent[0])
     return replace(measure, levels=levels) if any(offer.has_levels(levels) for offer in offers) else measure
 
 
@@ -67,7 +69,7 @@ def _ends_of_interval(measure: Measure, offers: Sequence[Offer]) -> tuple[float,
         way_out += f", or quantiles at {ends[0]} and {ends[1]}"
     elif measure.metric.reads == "interval" and any(offer.levels or offer.has_samples for offer in offers):
         way_out += f". For quantiles, name a level: {measure.name}@0.8"
-    raise InputError("missing_field", f"{measure.name} scores a prediction interval. {way_out}.", "y_lower")
+    raise InputError(ErrorCode.MISSING_FIELD, f"{measure.name} scores a prediction interval. {way_out}.", "y_lower")
 
 
 def inputs_of(measure: Measure, offer: Offer) -> set[str]:
@@ -80,4 +82,4 @@ def inputs_of(measure: Measure, offer: Offer) -> set[str]:
 
 
 def _lacking(detail: str) -> InputError:
-    return InputError("missing_field", detail, "quantiles")
+    return InputError(ErrorCode.MISSING_FIELD, detail, "quantiles")

@@ -8,9 +8,9 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, all_true
 from regscore.core.data.labels import Labels
-from regscore.core.messages import counted, quoted
 from regscore.core.metrics.catalog import Measure
 from regscore.core.metrics.definition import OUT_OF_RANGE, UndefinedCase
+from regscore.core.phrases import counted, quoted
 from regscore.core.statistics.base import Reduction, Statistics, distinct
 from regscore.core.statistics.terms import TRUTH
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, Mask, ratio
 from regscore.core.metrics.definition import (
     ALL_ZERO_TARGET,
@@ -53,7 +54,7 @@ def _distance_outside(rows: Rows, *levels: float) -> Floats:
 
 
 _INFINITE_BOUND = UndefinedCase(
-    "infinite_bound",
+    UndefinedCode.INFINITE_BOUND,
     "a bound is infinite",
     "y_lower or y_upper is infinite in some row, or too large for float64, so there is no width; coverage allows that.",
     lambda s, *levels: ~np.isfinite(s.mean(_width.at(*levels))),

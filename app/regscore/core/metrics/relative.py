@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, log_ratio, ratio
 from regscore.core.metrics.absolute import bias, mae, rmse
 from regscore.core.metrics.definition import (
@@ -15,20 +16,28 @@ from regscore.core.metrics.definition import (
     signed_error,
 )
 from regscore.core.statistics.base import Statistics
-from regscore.core.statistics.terms import ABSOLUTE_ERROR, ABSOLUTE_TRUTH, ERROR, TRUTH, Rows, Term, term
+from regscore.core.statistics.terms import (
+    ABSOLUTE_ERROR,
+    ABSOLUTE_TRUTH,
+    ERROR,
+    TRUTH,
+    Rows,
+    Term,
+    term,
+)
 
 _RELATIVE_ERROR = Term("relative_error", lambda rows: rows[ERROR] / rows[ABSOLUTE_TRUTH])
 _ABSOLUTE_RELATIVE_ERROR = Term("absolute_relative_error", lambda rows: np.abs(rows[_RELATIVE_ERROR]))
 _HAS_NO_LOG = Term("outside_log1p_domain", lambda rows: np.minimum(rows.y_true, rows.y_pred) <= -1)
 
 _ZERO_TARGET = UndefinedCase(
-    "zero_target",
+    UndefinedCode.ZERO_TARGET,
     "some y = 0",
     "y_true is zero in {rows}; WAPE allows zeros.",
     lambda s: s.count(TRUTH_IS_ZERO),
 )
 _OUTSIDE_LOG_DOMAIN = UndefinedCase(
-    "outside_domain",
+    UndefinedCode.OUTSIDE_DOMAIN,
     "some y or p ≤ −1",
     "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; RMSE allows any value.",
     lambda s: s.count(_HAS_NO_LOG),

@@ -5,6 +5,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats
 from regscore.core.metrics.absolute import mae, rmse
 from regscore.core.metrics.definition import UndefinedCase, fraction, metric
@@ -14,26 +15,26 @@ from regscore.core.statistics.base import Statistics
 _ABSOLUTE_SCALE = attrgetter("absolute_scale")
 _NO_SCALE = (
     UndefinedCase(
-        "no_history",
+        UndefinedCode.NO_HISTORY,
         "a series has no history",
         "The series{series} has no history before its forecast, so its errors have no scale. Give it in history.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.n_past, 0)),
     ),
     UndefinedCase(
-        "short_history",
+        UndefinedCode.SHORT_HISTORY,
         "its history is no longer than a season",
         "The history of the series{series} has no two values that lie a season apart, so its errors have no scale.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.n_steps, 0)),
     ),
     UndefinedCase(
-        "constant_history",
+        UndefinedCode.CONSTANT_HISTORY,
         "its history is constant",
         "The history of the series{series} is the same from season to season, so its scale is zero.",
         lambda s, *_: s.find_forecast(lambda forecasts: np.equal(forecasts.absolute_scale, 0)),
     ),
 )
 _NO_SCALE_SINCE_A_SALE = UndefinedCase(
-    "no_scale_since_first_sale",
+    UndefinedCode.NO_SCALE_SINCE_FIRST_SALE,
     "it is so from its first value that is not zero",
     "From its first value that is not zero, the history of the series{series} is too short or too even for a scale.",
     lambda s: s.find_forecast(lambda forecasts: ~(forecasts.since_first_sale.squared_scale > 0)),

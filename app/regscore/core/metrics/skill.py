@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, ratio
 from regscore.core.metrics.absolute import bias, error_variance, mae, mse
 from regscore.core.metrics.definition import (
@@ -20,14 +21,14 @@ from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import PREDICTION, TRUTH
 
 _TOO_FEW_ROWS = UndefinedCase(
-    "too_few_rows",
+    UndefinedCode.TOO_FEW_ROWS,
     "n ≤ k + 1",
     "There must be at least two more rows than predictors; R² has no such need.",
     lambda s, k: s.row_count() <= k + 1,
 )
 _EITHER_CONSTANT = (CONSTANT_TARGET, CONSTANT_PREDICTION)
 _SAME_CONSTANT = UndefinedCase(
-    "constant_target",
+    UndefinedCode.CONSTANT_TARGET,
     "y and p are the same constant",
     "y_true and the prediction have one and the same value in every row, so there is no variation to agree on.",
     lambda s: s.is_constant(TRUTH) & (mae(s) == 0),

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.units import Units
@@ -123,6 +124,7 @@ class Search:
 
     def _tally(self, cells: Integers, n_cells: int, where: Mask | slice = slice(None)) -> Floats:
         """The gain, the squared weight and the rows in each cell."""
+        check_cancelled()
         cells = cells[where]
         counts = np.bincount(cells, minlength=n_cells)
         squares = np.bincount(cells, self._squares[where], n_cells) if self._is_weighted else counts * self._squares[0]

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.data.arrays import SMALLEST_TRUSTED, Floats, Mask, all_true
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, Term
@@ -61,6 +62,7 @@ class Statistics(ABC):
         key = (kind, term, other)  # equal to the Reduction, and quicker to make
         value = self.known.get(key)
         if value is None:
+            check_cancelled()
             value = self.known[key] = self._compute(Reduction(*key))
         return value
 

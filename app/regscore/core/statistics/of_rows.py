@@ -5,7 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Grouping, Integers, Mask, all_true, gather_by_code, ratio
+from regscore.core.data.arrays import (
+    Floats,
+    Grouping,
+    Integers,
+    Mask,
+    all_true,
+    gather_by_code,
+    ratio,
+)
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.data.units import Units
 from regscore.core.statistics import order

@@ -7,7 +7,13 @@ from typing import TypeAlias
 
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from regscore.readers.formats.typed_columns import as_records, columns_to_read, log_columns, may_be_log, typed_batches
+from regscore.readers.formats.typed_columns import (
+    as_records,
+    columns_to_read,
+    log_columns,
+    may_be_log,
+    typed_batches,
+)
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.tables.columns import select_columns

@@ -8,11 +8,21 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import quoted
 from regscore.readers.formats.delimited_rows import RowSplitter
 from regscore.readers.formats.text import text_blocks
-from regscore.readers.spreadsheet.grid import HEAD_ROWS, Head, Header, find_header, grid_batches, is_blank, select_under
+from regscore.readers.spreadsheet.grid import (
+    HEAD_ROWS,
+    Head,
+    Header,
+    find_header,
+    grid_batches,
+    is_blank,
+    select_under,
+)
 from regscore.readers.tables.columns import holds_columns
 from regscore.readers.tables.number_spellings import digits_of, looks_numeric
 from regscore.readers.tables.read_job import ReadJob
@@ -63,7 +73,9 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         selection, notes = select_under(start.header, start.head, job, advice)
         notes += _thousands_points(start, selection)
         if start.has_row_names:
-            notes.append(Note("row_names_skipped", "The header is one cell short, so each first cell is a row name."))
+            notes.append(
+                Note(NoteCode.ROW_NAMES_SKIPPED, "The header is one cell short, so each first cell is a row name.")
+            )
         splitter = RowSplitter(start.separator, start.width, start.header, selection, job)
         last_row_above = max(row for row in start.ends if row <= start.header.row)
         below_header = first[start.ends[last_row_above] :]
@@ -94,7 +106,7 @@ def _thousands_points(start: _Start, selection: Selection) -> list[Note]:
                 f"a fraction. Use {option('decimal', ',')} if the point parts thousands, or {option('decimal', '.')} "
                 "to end this note."
             )
-            return [Note("possible_thousands", message)]
+            return [Note(NoteCode.POSSIBLE_THOUSANDS, message)]
     return []
 
 
@@ -143,7 +155,7 @@ def _parse_separator(separator: str) -> str:
     if len(separator) == 1 and separator.isascii() and not separator.isalnum() and separator not in '"\r\n\0.+-':
         return separator
     way_out = f"Set {option('separator')} to one character such as ; or |, or to tab."
-    raise InputError("invalid_separator", f"{quoted(separator)} cannot part cells. {way_out}", "separator")
+    raise InputError(ErrorCode.INVALID_SEPARATOR, f"{quoted(separator)} cannot part cells. {way_out}", "separator")
 
 
 def _have_row_names(

@@ -12,8 +12,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
-from regscore.core.errors import InputError, UnreadableError
-from regscore.core.messages import Note, counted, option, quoted
+from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted, quoted
 from regscore.readers.formats.text import count_lines
 from regscore.readers.spreadsheet.grid import Block, Header, SkippedRows, is_blank
 from regscore.readers.tables.names import enforce_width
@@ -32,8 +34,8 @@ class RowSplitter:
         self._as_text = pl.Schema({str(position): pl.String for position in range(width)})
         floats = {at for at in selection.numbers if at not in selection.texts and selection.marks[at] != ","}
         self._as_typed = pl.Schema({str(at): pl.Float64 if at in floats else pl.String for at in range(width)})
-        self._comments = SkippedRows("comment_skipped", "comment line")
-        self._footer = SkippedRows("footer_skipped", "footer line")
+        self._comments = SkippedRows(NoteCode.COMMENT_SKIPPED, "comment line")
+        self._footer = SkippedRows(NoteCode.FOOTER_SKIPPED, "footer line")
         self._footer_as_fault: InputError | None = None  # for when more data follows what seemed a footer
         self._next_row = self._rows_read = 0
 
@@ -120,7 +122,9 @@ class RowSplitter:
         has_number = cell.str.contains(rf"[\n{separator}] *-?[\d.,]+ *{separator}")
         found = frame.with_columns(whole_rows & has_number).select(pl.any_horizontal(False, pl.col(pl.Boolean)))
         cause = "has a quoted cell whose lines look like rows of data. If they are, remove the stray quotes."
-        return [Note("possible_stray_quote", f"Row {rows[at]} {cause}") for at in found.to_series().arg_true()[:1]]
+        return [
+            Note(NoteCode.POSSIBLE_STRAY_QUOTE, f"Row {rows[at]} {cause}") for at in found.to_series().arg_true()[:1]
+        ]
 
     def _split_any(self, block: bytes) -> tuple[Block, bytes]:
         """The block's rows, and its last lines if they end inside a quoted cell."""
@@ -177,11 +181,11 @@ class RowSplitter:
         if len(row) == expected + 1 and not self._rows_read and self._job.layout.header:
             cause += " If each row starts with a row name, as R writes them, add a name for it to the header."
         detail = f"Row {self._next_row} has {counted(len(row), 'cell')} where the table has {expected:,}. {cause}"
-        return InputError("ragged_row", detail, None, self._rows_read)
+        return InputError(ErrorCode.RAGGED_ROW, detail, None, self._rows_read)
 
     def _broken_quote(self) -> InputError:
         cause = f"Row {self._next_row} has a quote that is not closed where its cell ends."
-        return UnreadableError("broken_quote", f"{cause} Close it, and double any quote inside a quoted cell.")
+        return InputError(ErrorCode.BROKEN_QUOTE, f"{cause} Close it, and double any quote inside a quoted cell.")
 
 
 def _could_be_footer(row: list[str]) -> bool:

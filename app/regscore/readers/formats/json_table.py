@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from regscore.core.errors import InputError, UnreadableError
-from regscore.core.messages import counted, quoted, route
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.messages import route
+from regscore.core.phrases import counted, quoted
 from regscore.readers.formats.text import text_blocks
 from regscore.readers.json_body import enforce_decoding_cost, invalid_json
 from regscore.readers.logs.records import Records
@@ -42,11 +44,11 @@ def _decode_table(job: ReadJob) -> list[Any] | dict[str, list[Any]]:
         return table if type(table) is list else [table]
     enforce_width(len(table))
     if repeated := [name for name, cells in table.items() if cells is TWICE]:
-        raise UnreadableError("invalid_json", f"The table has the key {quoted(repeated[0])} twice. Give it once.")
+        raise InputError(ErrorCode.INVALID_JSON, f"The table has the key {quoted(repeated[0])} twice. Give it once.")
     if is_request(table):
         way_out = f"Give it alone to {route('summarize')}, and the summaries to {route('merge')}."
         detail = f"Only table files go with others, and this is a JSON request. {way_out}"
-        raise InputError("not_a_table", detail)
+        raise InputError(ErrorCode.NOT_A_TABLE, detail)
     if is_by_index(table):
         index: dict[str, Any] = next(iter(table.values()), {})
         return {name: [cells[row] for row in index] for name, cells in table.items()}
@@ -56,7 +58,7 @@ def _decode_table(job: ReadJob) -> list[Any] | dict[str, list[Any]]:
     for name, cells in table.items():
         if len(cells) != rows:
             counts = f"Column {quoted(name)} has {counted(len(cells), 'value')}, but {quoted(first)} has {rows:,}"
-            raise InputError("length_mismatch", f"{counts}. The columns of a table must be equally long.")
+            raise InputError(ErrorCode.LENGTH_MISMATCH, f"{counts}. The columns of a table must be equally long.")
     return table
 
 
@@ -72,5 +74,5 @@ def _chunks(table: list[Any] | dict[str, list[Any]]) -> Iterator[Records]:
         for number, record in enumerate(records, start + 1):
             if type(record) is not dict:
                 way_out = "A JSON table is an array of objects, or an object of columns."
-                raise InputError("invalid_type", f"Record {number} is not a JSON object. {way_out}")
+                raise InputError(ErrorCode.INVALID_TYPE, f"Record {number} is not a JSON object. {way_out}")
         yield Records(records, np.arange(start + 1, start + len(records) + 1))

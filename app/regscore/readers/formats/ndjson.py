@@ -10,8 +10,9 @@ import numpy as np
 import orjson
 import polars as pl
 
-from regscore.core.errors import UnreadableError
-from regscore.core.messages import quoted
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.phrases import quoted
 from regscore.readers.formats.text import count_lines, text_blocks
 from regscore.readers.logs.records import LogColumns, Records
 from regscore.readers.logs.rows import log_batches
@@ -103,7 +104,7 @@ def _refuse_repeated_keys(block: bytes, lines: range, chosen: Sequence[str]) -> 
     for at in doubtful.arg_true():
         found = [key for key, _ in json.loads(texts[at], object_pairs_hook=list)]
         if twice := [quoted(key) for key in chosen if found.count(key) > 1]:
-            raise UnreadableError("invalid_json", f"Line {lines[at]} has the key {twice[0]} twice. Give it once.")
+            raise InputError(ErrorCode.INVALID_JSON, f"Line {lines[at]} has the key {twice[0]} twice. Give it once.")
 
 
 def _records(block: bytes, lines: range, parse: Callable[[bytes], Any]) -> Records:
@@ -121,7 +122,7 @@ def _records(block: bytes, lines: range, parse: Callable[[bytes], Any]) -> Recor
                 record = None
             if type(record) is not dict:
                 detail = f"Line {number} is not a JSON object. NDJSON has one whole object on each line."
-                raise UnreadableError("invalid_json", detail)
+                raise InputError(ErrorCode.INVALID_JSON, detail)
             records.append(record)
             numbers.append(number)
     return Records(records, np.array(numbers, np.int64))

@@ -17,6 +17,7 @@ from xml.parsers import expat
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.readers.tables.selection import Selection
 from regscore.readers.tables.table import cell_place
@@ -185,7 +186,7 @@ class SheetCells:
                     "holds 0 or nothing, as when it was never calculated. Recalculate the workbook (Ctrl+Shift+F9 in "
                     "LibreOffice) and save it, or write values in place of formulas."
                 )
-                raise InputError("uncalculated_formula", detail, fields[at])
+                raise InputError(ErrorCode.UNCALCULATED_FORMULA, detail, fields[at])
 
     def times_in(self, grid: pl.DataFrame) -> dict[int, list[int]]:
         """For the columns of labels, the rows that hold a time or a duration."""

@@ -7,8 +7,10 @@ from functools import partial
 
 import numpy as np
 
-from regscore.core.errors import InputError, TooLargeError, UnreadableError
-from regscore.core.messages import option, quoted
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.messages import option
+from regscore.core.phrases import quoted
 from regscore.readers.tables.read_job import ReadJob
 
 BLOCK_BYTES = 2**22
@@ -38,7 +40,7 @@ def text_blocks(job: ReadJob, *, in_lines: bool = True) -> Generator[bytes]:
         except UnicodeError:
             way_out = f"Set {option('encoding')} to the one it was saved in, such as cp1252, utf-16 or gbk"
             detail = f"The file is not {encoding} text. {way_out}, or save it as UTF-8."
-            raise UnreadableError("wrong_encoding", detail, "encoding") from None
+            raise InputError(ErrorCode.WRONG_ENCODING, detail, "encoding") from None
 
 
 def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -53,7 +55,7 @@ def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
         rest, chunk = rest + chunk[end:], following
         if len(rest) > _LONGEST_LINE:
             detail = f"The file has a line of more than {_LONGEST_LINE:,} bytes. A table has one row a line."
-            raise TooLargeError("line_too_long", detail)
+            raise InputError(ErrorCode.LINE_TOO_LONG, detail)
     last = _with_line_feeds(rest + chunk)
     yield last if last.endswith(b"\n") else last + b"\n"
 
@@ -76,4 +78,4 @@ def _parse_encoding(name: str | None) -> str:
             "a".encode(encoding)  # Fails for codecs such as zlib, which do not make text.
             return encoding
     way_out = f"Set {option('encoding')} to a name such as utf-8, cp1252, utf-16 or gbk."
-    raise InputError("unknown_encoding", f"{quoted(name)} is not a known encoding. {way_out}", "encoding")
+    raise InputError(ErrorCode.UNKNOWN_ENCODING, f"{quoted(name)} is not a known encoding. {way_out}", "encoding")

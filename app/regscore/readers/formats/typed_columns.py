@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted, shortened
+from regscore.core.phrases import quoted, shortened
 from regscore.readers.label_spellings import trim_decimals, trim_times
 from regscore.readers.logs.records import ITEM, LogColumns, Records
 from regscore.readers.logs.survey import survey
@@ -70,12 +71,12 @@ def _readable_columns(schema: pa.Schema, selection: Selection) -> Iterator[int]:
         holds = f"Column {quoted(selection.names[position])} has the type {shortened(str(kind))}"
         if position in selection.numbers and not any(is_type(kind) for is_type in _NUMBER_TYPES):
             detail = f"{holds}, which is not a number. Name another column, or store one plain number a cell."
-            raise InputError("not_a_number", detail, selection.numbers[position])
+            raise InputError(ErrorCode.NOT_A_NUMBER, detail, selection.numbers[position])
         if is_label_type(kind):
             yield position
         elif position in selection.texts and position not in selection.optional:
             detail = f"{holds}, which is not a label. Name another column, or store it as text."
-            raise InputError("not_a_label", detail, selection.texts[position])
+            raise InputError(ErrorCode.NOT_A_LABEL, detail, selection.texts[position])
 
 
 def _rebatch(pieces: Iterable[pa.RecordBatch], schema: pa.Schema) -> Iterator[pa.Table]:

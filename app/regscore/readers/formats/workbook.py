@@ -11,8 +11,10 @@ from xml.parsers import expat
 import fastexcel
 import polars as pl
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import listed, quoted
 from regscore.readers.formats.sheet_markup import (
     SheetCells,
     SheetMarkup,
@@ -20,7 +22,13 @@ from regscore.readers.formats.sheet_markup import (
     spell_durations,
     with_errors_as_text,
 )
-from regscore.readers.spreadsheet.grid import HEAD_ROWS, Head, find_header, grid_batches, select_under
+from regscore.readers.spreadsheet.grid import (
+    HEAD_ROWS,
+    Head,
+    find_header,
+    grid_batches,
+    select_under,
+)
 from regscore.readers.tables.columns import holds_columns, outline_of
 from regscore.readers.tables.names import PADDING, folded
 from regscore.readers.tables.number_spellings import looks_numeric
@@ -44,7 +52,7 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     job.limits.enforce_values((grid.height - header.row) * selection.values_per_row)
     if job.layout.sheet is not None and folded(job.layout.sheet) != folded(name):
         cause = f"There is no sheet {quoted(job.layout.sheet)}, so the one with such columns was read: {quoted(name)}."
-        notes.append(Note("other_sheet", cause))
+        notes.append(Note(NoteCode.OTHER_SHEET, cause))
     if job.layout.sheet is None and job.layout.header:
         notes += _rival_sheet(book, name, others, job)
     with _archive(job) as archive:
@@ -116,7 +124,7 @@ def _choose_sheet(book: fastexcel.ExcelReader, sheets: list[str], job: ReadJob) 
     if asked is None or len(fitting) == 1:
         return (fitting or sheets)[0]
     detail = f"The workbook has no sheet {quoted(asked)}. Set {option('sheet')} to one of {listed(sheets)}."
-    raise InputError("sheet_not_found", detail, "sheet")
+    raise InputError(ErrorCode.SHEET_NOT_FOUND, detail, "sheet")
 
 
 def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fastexcel.ExcelSheet:
@@ -186,7 +194,7 @@ def _rival_sheet(book: fastexcel.ExcelReader, name: str, others: list[str], job:
     """Training and test results often stand on sheets that look alike."""
     if rivals := _sheets_with_columns(book, others, job):
         cause = f"Sheet {quoted(name)} was read, but {quoted(rivals[0])} has such columns too."
-        return [Note("other_sheet", f"{cause} Set {option('sheet')} to choose.")]
+        return [Note(NoteCode.OTHER_SHEET, f"{cause} Set {option('sheet')} to choose.")]
     return []
 
 

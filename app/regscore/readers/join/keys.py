@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.checking import check_lengths
 from regscore.core.data.columns import FieldPath, field_name, flattened
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import Note, option, quoted, shortened
+from regscore.core.messages import Note, option
+from regscore.core.phrases import quoted, shortened
 from regscore.readers.label_spellings import spell_cells
 from regscore.readers.times import ORDERS, read_times, readings_of
 from regscore.schemas.arrays import Cells
@@ -31,7 +33,7 @@ class Side:
         self.prefix, self._request = prefix, request
         if fields.get("id") is None:
             detail = f"{f'{prefix}id' if prefix else option('id')} is required: it says which rows belong together."
-            raise InputError("missing_field", detail, f"{prefix}id")
+            raise InputError(ErrorCode.MISSING_FIELD, detail, f"{prefix}id")
         self.columns = dict(flattened(fields))
         first_id = next(self.name(path) for path in self.columns if path[0] == "id")
         check_lengths({self.name(path): len(column) for path, column in self.columns.items()}, like=first_id)
@@ -94,7 +96,7 @@ class Side:
                     f"repeats the id {quoted(format_id(self.ids, row))} with another {shortened(field_name(path))}. "
                     f"Set {option('duplicates')} to first, last or latest:COLUMN to say which record counts."
                 )
-                raise CellError("duplicate_id", problem, self.id_field, row)
+                raise CellError(ErrorCode.DUPLICATE_ID, problem, self.id_field, row)
 
 
 def _for_every_output(holds: Mask) -> Mask:
@@ -162,7 +164,7 @@ def _id_column(cells: Cells, field: str) -> pl.Series:
         is_inexact = column.fill_nan(None).abs() >= 2.0 ** (53 if column.dtype == pl.Float64 else 24)
         if is_inexact.any():
             problem = "is too large for a float to hold exactly, so it may be another id by now. Store ids as text."
-            raise CellError("invalid_label", problem, field, is_inexact.arg_true()[0])
+            raise CellError(ErrorCode.INVALID_LABEL, problem, field, is_inexact.arg_true()[0])
     texts = spell_cells(column).str.strip_chars()
     if texts.str.len_bytes().sum() != texts.str.len_chars().sum():
         texts = texts.str.normalize("NFC")
@@ -247,5 +249,7 @@ def _check_zones(columns: list[_TimeColumn]) -> list[Note]:
         return []
     if len(offsets := zoned[0].filter(zoned[0].str.contains("[1-9]"))):
         cause = f"The ids of one side are times with a zone such as {quoted(offsets[0])}, and the other's have no zone."
-        raise InputError("ambiguous_time", f"{cause} Write the zone on both sides, or on neither.", "id")
-    return [Note("zone_assumed", "One side's ids are times in UTC. The other's have no zone, and were taken as UTC.")]
+        raise InputError(ErrorCode.AMBIGUOUS_TIME, f"{cause} Write the zone on both sides, or on neither.", "id")
+    return [
+        Note(NoteCode.ZONE_ASSUMED, "One side's ids are times in UTC. The other's have no zone, and were taken as UTC.")
+    ]

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Integers
 from regscore.core.data.columns import FieldPath, field_name, nested
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
 from regscore.core.errors import CellError, InputError
-from regscore.core.messages import Note, counted, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted, quoted
 from regscore.readers.join.keys import (
     Side,
     by_instant,
@@ -106,7 +108,7 @@ def join(request: Request, limits: Limits, *, may_be_empty: bool) -> Join:
         notes.append(_unmatched_note(counts, predictions, lookalikes))
     if variant is not None and not request.paired and (shared := np.count_nonzero(np.bincount(cases[rows]) > 1)):
         way_out = f"For shadow traffic, {option('paired')} gives sharper verdicts."
-        notes.append(Note("shared_ids", f"Several variants answered {counted(int(shared), 'id')}. {way_out}"))
+        notes.append(Note(NoteCode.SHARED_IDS, f"Several variants answered {counted(int(shared), 'id')}. {way_out}"))
     picks: dict[FieldPath, Pick] = {}
     if request.paired:
         rows, picks = _pair_variants(request, predictions, cases, rows, limits)
@@ -132,13 +134,17 @@ def _with_cutoffs(ids: Integers, predictions: Side, request: Request) -> Integer
 def _check_sides(request: Request, sides: list[Side], limits: Limits) -> None:
     limits.enforce_values(sum(len(side) * (side.ids.width + len(side.columns)) for side in sides))
     if len({side.ids.width for side in sides}) > 1:
-        raise InputError("shape_mismatch", "The ids of the two sides differ in their number of parts.", "truth.id")
+        raise InputError(
+            ErrorCode.SHAPE_MISMATCH, "The ids of the two sides differ in their number of parts.", "truth.id"
+        )
     if len(sides) > 1 and (shared := sides[0].columns.keys() & sides[1].columns.keys()):
         field = field_name(min(shared))
-        raise InputError("conflicting_options", f"{quoted(field)} is given in truth too. Give it on one side.", field)
+        raise InputError(
+            ErrorCode.CONFLICTING_OPTIONS, f"{quoted(field)} is given in truth too. Give it on one side.", field
+        )
     if (latest := latest_column(request.duplicates)) and all(side.revisions is None for side in sides):
         detail = f"Neither side has {quoted(latest)} for {option('duplicates')}."
-        raise InputError("column_not_found", detail, "duplicates")
+        raise InputError(ErrorCode.COLUMN_NOT_FOUND, detail, "duplicates")
 
 
 def _no_match(predictions: Side, truth: Side, lookalikes: list[tuple[str, str]]) -> InputError:
@@ -148,7 +154,7 @@ def _no_match(predictions: Side, truth: Side, lookalikes: list[tuple[str, str]])
 
     cause = f"The predictions have {example(predictions)}, and the truth has {example(truth)}"
     way_out = _describe_lookalikes(lookalikes) or " Check that they are the same key."
-    return InputError("no_matching_ids", f"No prediction has a truth. {cause}.{way_out}", "id")
+    return InputError(ErrorCode.NO_MATCHING_IDS, f"No prediction has a truth. {cause}.{way_out}", "id")
 
 
 def _unmatched_note(counts: JoinCounts, predictions: Side, lookalikes: list[tuple[str, str]]) -> Note:
@@ -160,7 +166,7 @@ def _unmatched_note(counts: JoinCounts, predictions: Side, lookalikes: list[tupl
     )
     if len(lookalikes) < unmatched:
         message += " If hard cases get their truth last, the scores flatter the model."
-    return Note("unmatched_rows", message)
+    return Note(NoteCode.UNMATCHED_ROWS, message)
 
 
 def _describe_lookalikes(pairs: list[tuple[str, str]]) -> str:
@@ -180,7 +186,7 @@ def _pair_variants(
     of_model = [path for path in side.columns if path[0] in MODEL_FIELDS]
     if variant is None or not of_model:
         detail = f"{option('paired')} needs {option('variant')} and {option('y_pred')} beside {option('id')}."
-        raise InputError("missing_field", detail, "variant")
+        raise InputError(ErrorCode.MISSING_FIELD, detail, "variant")
     names = in_reply_order(set(variant.keys) - {MISSING_LABEL})
     if not 2 <= len(names) <= MOST_NAMED_LISTS or request.baseline not in names:
         return rows, {}
@@ -188,7 +194,7 @@ def _pair_variants(
         unlabelled = rows[variant.codes[rows] == variant.keys.index(MISSING_LABEL)]
         if len(answered := unlabelled[np.nonzero(~np.isnan(side.columns[of_model[0]][unlabelled]))[0]]):
             problem = "is missing. Give each prediction its variant."
-            raise CellError("missing_label", problem, "variant", int(answered[0]))
+            raise CellError(ErrorCode.MISSING_LABEL, problem, "variant", int(answered[0]))
 
     firsts = first_of_equals(ids[rows])
     side.refuse_disagreement(rows, rows[firsts], skipped=(*MODEL_FIELDS, "variant"))

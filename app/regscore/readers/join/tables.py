@@ -8,7 +8,8 @@ import numpy as np
 
 from regscore.core.data.forecasts import number_forecasts
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed
+from regscore.core.messages import Note
+from regscore.core.phrases import listed
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.columns import EVERY_COLUMN, column_in

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import quoted
+from regscore.core.phrases import quoted
 from regscore.readers.logs.values import (
     ABSENT,
     REPLY_KEYS,
@@ -52,7 +53,9 @@ def parse_steps(text: str) -> Steps | None:
     at = 0
     while found := _STEP.match(text, at):
         if len(steps) == _MOST_STEPS:
-            raise InputError("invalid_value", f"A path may take {_MOST_STEPS} steps, and {quoted(text)} takes more.")
+            raise InputError(
+                ErrorCode.INVALID_VALUE, f"A path may take {_MOST_STEPS} steps, and {quoted(text)} takes more."
+            )
         move, index, quoted_key, key = found.groups()
         steps.append(Move(move) if move else int(index) if index else key or quoted_key)
         at = found.end()
@@ -185,7 +188,7 @@ class Records:
         reached = reached._replace(values=_take_step(reached.values, step))
         if TWICE in reached.values:
             record = int(reached.owners[reached.values.index(TWICE)])
-            raise BadValueError("invalid_json", f"has the key {quoted(str(step))} twice. Give it once.", record)
+            raise BadValueError(ErrorCode.INVALID_JSON, f"has the key {quoted(str(step))} twice. Give it once.", record)
         return reached
 
     def opened_at(self, steps: Steps) -> PathValues:

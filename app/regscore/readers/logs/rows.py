@@ -10,8 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted, escaped, listed, quoted
+from regscore.core.messages import Note
+from regscore.core.phrases import counted, escaped, listed, quoted
 from regscore.readers.label_spellings import spell_json_value
 from regscore.readers.logs.records import (
     LogColumn,
@@ -24,7 +26,13 @@ from regscore.readers.logs.records import (
     format_path,
     pausing_collector,
 )
-from regscore.readers.logs.values import ABSENT, BadValueError, Marker, is_tensor, refuse_several_numbers
+from regscore.readers.logs.values import (
+    ABSENT,
+    BadValueError,
+    Marker,
+    is_tensor,
+    refuse_several_numbers,
+)
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
@@ -106,7 +114,9 @@ class _RowReader:
                 place = cell_place(names[at], records.numbers[record], noun=self._job.record_noun)
                 cause = f"has {counted(counts[at][record], 'item')}, but {quoted(longest)} has {sizes[record]:,}"
                 detail = f"{place} {cause}. The lists of a record must be equally long."
-                raise InputError("length_mismatch", detail, (self._selection.labels | self._selection.numbers).get(at))
+                raise InputError(
+                    ErrorCode.LENGTH_MISMATCH, detail, (self._selection.labels | self._selection.numbers).get(at)
+                )
         return sizes
 
     def _cells(self, at: int, reached: PathValues, repeats: NDArray[np.intp]) -> pl.Series:
@@ -129,7 +139,7 @@ class _RowReader:
                         f"{place} takes one item of a list of {len(value):,}, and the others were not scored. "
                         "If the list is a batch, put [*] in place of the index."
                     )
-                    notes.append(Note("items_left_out", message))
+                    notes.append(Note(NoteCode.ITEMS_LEFT_OUT, message))
                     del self._indexed[steps]
                     break
         return notes
@@ -196,15 +206,17 @@ def one_output(reached: PathValues, column: LogColumn) -> PathValues:
             return None
         if type(item) is dict:
             problem = f"is not a number, but an object with {listed(list(item)) or 'no key'}. Go on to one of its keys."
-            raise BadValueError("not_a_number", problem)
+            raise BadValueError(ErrorCode.NOT_A_NUMBER, problem)
         width = len(item) if type(item) is list else 1
         if width == column.outputs:
             return unwrap(item[column.output]) if width > 1 else item
         if column.outputs == 1 and not reached.is_batch.any():
             way_out = f"For a row of each, name {escaped(format_path(column.steps)[:100])}[*]"
-            raise BadValueError("not_a_number", f"is not a number, but a list of {width:,}. {way_out}.")
+            raise BadValueError(ErrorCode.NOT_A_NUMBER, f"is not a number, but a list of {width:,}. {way_out}.")
         problem = f"has a row of {counted(width, 'output')}, where {column.outputs:,} should be."
-        raise BadValueError("shape_mismatch", f"{problem} To take the first of each row, end a path with [*][0].")
+        raise BadValueError(
+            ErrorCode.SHAPE_MISMATCH, f"{problem} To take the first of each row, end a path with [*][0]."
+        )
 
     return reached.map(number_of) if column.outputs > 1 or reached.kinds & {dict, list} else reached
 
@@ -232,5 +244,7 @@ def _unless_error(value: Any) -> Any:
 
 def _one_label(value: Any) -> Any:
     if type(value) in (dict, list):
-        raise BadValueError("not_a_label", "is not a label. Go on into it with a key, an index such as [0], or [*].")
+        raise BadValueError(
+            ErrorCode.NOT_A_LABEL, "is not a label. Go on into it with a key, an index such as [0], or [*]."
+        )
     return value

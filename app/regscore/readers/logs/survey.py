@@ -9,8 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import listed, option, quoted, suggestion
+from regscore.core.messages import option
+from regscore.core.phrases import listed, quoted, suggestion
 from regscore.readers.logs.records import (
     ITEM,
     LogColumn,
@@ -26,7 +28,13 @@ from regscore.readers.logs.records import (
 from regscore.readers.logs.rows import items_in, placing_faults, records_kept
 from regscore.readers.logs.values import ABSENT, BadValueError, open_json
 from regscore.readers.tables.columns import named_columns, select_columns
-from regscore.readers.tables.names import PADDING, MissingColumnError, enforce_width, folded, parameter_of
+from regscore.readers.tables.names import (
+    PADDING,
+    MissingColumnError,
+    enforce_width,
+    folded,
+    parameter_of,
+)
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection, parse_rules
@@ -43,7 +51,7 @@ _DEEPEST_LISTED = 8
 def survey(chunks: Iterable[Records], job: ReadJob) -> LogColumns:
     """A file of errors alone shows nothing, and is read as the files beside it are."""
     found = _Survey(job)
-    outcome: LogColumns | InputError = InputError("empty_table", "The table is empty.")
+    outcome: LogColumns | InputError = InputError(ErrorCode.EMPTY_TABLE, "The table is empty.")
     for records in filter(len, chunks):
         try:
             outcome = found.add(records)

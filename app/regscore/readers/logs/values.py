@@ -10,7 +10,9 @@ from typing import Any
 
 import jiter
 
-from regscore.core.messages import counted, listed, option, quoted
+from regscore.core.codes import ErrorCode
+from regscore.core.messages import option
+from regscore.core.phrases import counted, listed, quoted
 
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*[-\[\d][-+\d\s,.eE\[]*$')
 _STARTS_NESTED = re.compile(r"\s*[\[{]")
@@ -59,7 +61,7 @@ def open_json(value: Any) -> Any:
         if _STARTS_AS_JSON.match(value):
             problem = "meets text that starts as JSON but is not one whole value: it is cut off, or is JSON Lines."
             way_out = f"Mend it, or leave the record out with {option('where')}."
-            raise BadValueError("invalid_json", f"{problem} {way_out}") from None
+            raise BadValueError(ErrorCode.INVALID_JSON, f"{problem} {way_out}") from None
         return value
 
 
@@ -70,14 +72,14 @@ def from_base64(value: Any) -> Any:
         return b64decode("".join(value.split()), validate=True).decode()
     except ValueError:
         problem = f"meets {quoted(value)}, which is not text in base64. Leave such records out with {option('where')}."
-        raise BadValueError("invalid_base64", problem) from None
+        raise BadValueError(ErrorCode.INVALID_BASE64, problem) from None
 
 
 def refuse_several_numbers(value: Any) -> None:
     """A server's 1,234.5 is two predictions, where a spreadsheet's is one number."""
     if type(value) is str and _SEVERAL_NUMBERS.match(value):
         problem = f"holds several numbers in one string: {quoted(value)}. Log a batch as a JSON list."
-        raise BadValueError("not_a_number", problem)
+        raise BadValueError(ErrorCode.NOT_A_NUMBER, problem)
 
 
 def is_tensor(value: Any) -> bool:
@@ -100,7 +102,7 @@ def content_items(content: Any, tensor: str | None) -> list[Any]:
     elif type(content) is dict:
         content = _of_key(content, tensor)
     if content is TWICE:
-        raise BadValueError("invalid_json", "has a reply with one of its keys twice. Give it once.")
+        raise BadValueError(ErrorCode.INVALID_JSON, "has a reply with one of its keys twice. Give it once.")
     if type(content) is not list:
         return [content]
     if content and is_tensor(content[0]):
@@ -115,7 +117,9 @@ def tensor_items(tensor: dict[str, Any]) -> list[Any]:
     """The data is in row-major order, flat or nested. The first dimension counts the rows."""
     data, shape = tensor.get("data"), tensor.get("shape")
     if type(data) is not list:
-        raise BadValueError("not_a_number", "has a tensor with no list of data. Binary tensors are not read: log JSON.")
+        raise BadValueError(
+            ErrorCode.NOT_A_NUMBER, "has a tensor with no list of data. Binary tensors are not read: log JSON."
+        )
     if shape is None:
         return data
     while data and type(data[0]) is list:
@@ -125,7 +129,7 @@ def tensor_items(tensor: dict[str, Any]) -> list[Any]:
     is_shape = type(shape) is list and len(shape) <= 32 and all(type(size) is int and size >= 0 for size in shape)
     if not is_shape or prod(shape) != len(data):
         problem = f"has a tensor of {counted(len(data), 'value')}, which do not fill its shape {quoted(str(shape))}."
-        raise BadValueError("shape_mismatch", f"{problem} Check what wrote the log.")
+        raise BadValueError(ErrorCode.SHAPE_MISMATCH, f"{problem} Check what wrote the log.")
     width = prod(shape[1:])
     return data if width == 1 or not data else [data[at : at + width] for at in range(0, len(data), width)]
 
@@ -140,8 +144,10 @@ def _choose_tensor(names: list[str], tensor: str | None) -> str:
     if tensor is None and len(names) == 1:
         return names[0]
     if tensor is None or names.count(tensor) > 1:
-        raise BadValueError("ambiguous_tensor", f"has a reply with {listed(names)}. Name one with {option('tensor')}.")
+        raise BadValueError(
+            ErrorCode.AMBIGUOUS_TENSOR, f"has a reply with {listed(names)}. Name one with {option('tensor')}."
+        )
     if tensor not in names:
         problem = f"has a reply with no {quoted(tensor)}. Set {option('tensor')} to {listed(names)}."
-        raise BadValueError("tensor_not_found", problem)
+        raise BadValueError(ErrorCode.TENSOR_NOT_FOUND, problem)
     return tensor

@@ -8,14 +8,21 @@ from itertools import chain, pairwise
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted, option
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted
 from regscore.readers.spreadsheet.totals import TotalsWatch
 from regscore.readers.tables.columns import holds_columns, select_columns
 from regscore.readers.tables.names import PADDING, enforce_width
 from regscore.readers.tables.number_cells import read_cells
-from regscore.readers.tables.number_spellings import MISSING_WORDS, looks_numeric, mark_shown, numbers_in
+from regscore.readers.tables.number_spellings import (
+    MISSING_WORDS,
+    looks_numeric,
+    mark_shown,
+    numbers_in,
+)
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection, rows_satisfying
 from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
@@ -66,7 +73,7 @@ def find_header(head: Head, job: ReadJob) -> Header:
 
 def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> tuple[Selection, list[Note]]:
     if not head:
-        raise InputError("empty_table", f"The table is empty.{advice}")
+        raise InputError(ErrorCode.EMPTY_TABLE, f"The table is empty.{advice}")
     if job.layout.header and any(map(looks_numeric, header.names)):
         advice += f" If the table has no header, use {_NO_HEADER} and name the columns 1, 2, …."
     if not job.layout.header and len(header.names) < max(map(len, head.values())):
@@ -76,10 +83,12 @@ def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> 
     for number, row in head.items():
         if number < header.row and _has_scored_numbers(row, selection):
             cause = f"Row {number} holds numbers, but the header is row {header.row}."
-            raise InputError("data_above_header", f"{cause} Move the header to the top, or remove the rows above it.")
+            raise InputError(
+                ErrorCode.DATA_ABOVE_HEADER, f"{cause} Move the header to the top, or remove the rows above it."
+            )
     if job.layout.header and _has_scored_numbers(header.names, selection):
         cause = f"Row {header.row} was taken for the header, though it holds numbers."
-        return selection, [Note("numeric_header", f"{cause} If it is data, use {_NO_HEADER}.")]
+        return selection, [Note(NoteCode.NUMERIC_HEADER, f"{cause} If it is data, use {_NO_HEADER}.")]
     return selection, _second_header(header, head, selection) if job.layout.header else []
 
 
@@ -110,7 +119,7 @@ def _second_header(header: Header, head: Head, selection: Selection) -> list[Not
     # The index column has no cell in a header row, and the index's own name gets a row to itself.
     if (is_blank(below[0][:1]) or is_blank(below[1][1:])) and not any(is_blank(row[:1]) for row in below[1:]):
         cause = "looks like a second row of column names. It was scored as data: remove it if it is not."
-        return [Note("possible_second_header", f"Row {header.row + 1} {cause}")]
+        return [Note(NoteCode.POSSIBLE_SECOND_HEADER, f"Row {header.row + 1} {cause}")]
     return []
 
 
@@ -186,7 +195,7 @@ class SkippedRows:
 def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, notes: list[Note]) -> Iterator[Batch]:
     """One batch a block. The last batch carries the notes."""
     totals = TotalsWatch(len(selection.scored))
-    headers = SkippedRows("repeated_header_skipped", "repeated header")
+    headers = SkippedRows(NoteCode.REPEATED_HEADER_SKIPPED, "repeated header")
     unscored = [position for position in range(len(selection.names)) if position not in selection.numbers]
     label_positions = {*unscored[:_LEADING_LABEL_COLUMNS], *selection.labels}
     without_rules = replace(selection, rules=())
@@ -255,7 +264,7 @@ def _overflow(frame: pl.DataFrame, rows: RowNumbers, selection: Selection) -> li
         return []
     found = frame.to_series(beyond).cast(pl.Float64, strict=False).is_not_null().arg_true()
     cause = "has a number to the right of the last named column. Check that a comma did not split one of its cells."
-    return [Note("possible_shifted_row", f"Row {rows[found[0]]} {cause}")] if len(found) else []
+    return [Note(NoteCode.POSSIBLE_SHIFTED_ROW, f"Row {rows[found[0]]} {cause}")] if len(found) else []
 
 
 def _repeated_headers(frame: pl.DataFrame, selection: Selection) -> pl.Series:

@@ -11,9 +11,11 @@ from operator import or_
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted, option
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted
 from regscore.readers.tables.table import Batch, RowNumbers
 
 _WORDS = (
@@ -66,12 +68,14 @@ class TotalsWatch:
         notes = []
         if self._dropped:
             rows = f"{counted(self._dropped, 'row')} of totals or means"
-            notes.append(Note("totals_row_skipped", f"Left out {rows}, starting at row {self._first_dropped}. {_KEEP}"))
+            notes.append(
+                Note(NoteCode.TOTALS_ROW_SKIPPED, f"Left out {rows}, starting at row {self._first_dropped}. {_KEEP}")
+            )
         with np.errstate(all="ignore"):
             doubt = self._find_doubtful_row()
         if doubt:
             message = f"{doubt} It was scored as data: remove it if it is a totals row. {_KEEP}"
-            notes.append(Note("possible_totals_row", message))
+            notes.append(Note(NoteCode.POSSIBLE_TOTALS_ROW, message))
         return notes
 
     def _labelled(self, label_columns: Sequence[pl.Series], values: Floats, is_last: bool) -> Mask:
@@ -115,7 +119,9 @@ class TotalsWatch:
         # Among many rows of a category such as "average", a few match by chance.
         if self._dropped or (matched.any() and self._doubted <= max(10, 2 * matched.sum())):
             cause = f"row {self._first_doubted} is labelled like one but is not the sum or mean of the rows above"
-            raise InputError("totals_row", f"The table has totals rows, and {cause}. Remove the summary rows. {_KEEP}")
+            raise InputError(
+                ErrorCode.TOTALS_ROW, f"The table has totals rows, and {cause}. Remove the summary rows. {_KEEP}"
+            )
         return False
 
     def _follow(self, values: Floats, rows: RowNumbers) -> None:
@@ -142,7 +148,7 @@ class TotalsWatch:
             stands_out = (np.abs(stated) > np.fmax(-self._low, self._high)).any()
             if stands_out and _is_telling(stated):
                 cause = f"Row {row} equals the sum of all other rows, so it looks like a totals row."
-                raise InputError("totals_row", f"{cause} Remove it. {_KEEP}")
+                raise InputError(ErrorCode.TOTALS_ROW, f"{cause} Remove it. {_KEEP}")
             if stands_out or (_is_telling(stated) and row == ends[0][0]):
                 doubt = doubt or f"Row {row} equals the sum of all other rows."
         if self._doubted:

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, listed, quoted
+from regscore.core.messages import Note
+from regscore.core.phrases import listed, quoted
 from regscore.schemas.fields import MODEL_FIELDS
 
 _ON_THE_SCALE_OF_THE_TRUTH = ("y_true", "models", *MODEL_FIELDS)
@@ -36,7 +38,7 @@ def pool_units(earlier: ColumnUnits, later: ColumnUnits) -> ColumnUnits:
         if key in earlier and each.unit != earlier[key].unit:
             cause = f"Column {quoted(each.column)} has {describe_unit(each.unit)} in some rows"
             detail = f"{cause}, but {describe_unit(earlier[key].unit)} in earlier ones. {_WAY_OUT}"
-            raise InputError("mixed_units", detail, each.field)
+            raise InputError(ErrorCode.MIXED_UNITS, detail, each.field)
     pooled = {**later, **earlier}
     refuse_unlike_units(pooled.values())
     return pooled
@@ -51,7 +53,7 @@ def refuse_unlike_units(columns: Iterable[ColumnUnit]) -> None:
     for one, other in (pair for found in by_output.values() for pair in combinations(found.values(), 2)):
         if (one.unit and other.unit) or _MULTIPLE.search(one.unit + other.unit):
             first, second = (f"{quoted(each.column)} has {describe_unit(each.unit)}" for each in (one, other))
-            raise InputError("mixed_units", f"Column {first}, but {second}. {_WAY_OUT}", other.field)
+            raise InputError(ErrorCode.MIXED_UNITS, f"Column {first}, but {second}. {_WAY_OUT}", other.field)
 
 
 def notes_on_units(units: ColumnUnits, noted: ColumnUnits) -> list[Note]:
@@ -60,6 +62,9 @@ def notes_on_units(units: ColumnUnits, noted: ColumnUnits) -> list[Note]:
         if each.unit and key not in noted:
             columns.setdefault(each.unit, {})[each.column] = None
     return [
-        Note("unit_ignored", f"The numbers of {listed([*names])} were read as written, without {describe_unit(unit)}.")
+        Note(
+            NoteCode.UNIT_IGNORED,
+            f"The numbers of {listed([*names])} were read as written, without {describe_unit(unit)}.",
+        )
         for unit, names in columns.items()
     ]

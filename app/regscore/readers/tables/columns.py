@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.columns import FieldPath, field_of
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
-from regscore.core.messages import counted, option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import counted, quoted
 from regscore.readers.tables.long_format import TELLING_NAME
 from regscore.readers.tables.names import ColumnNames, as_word, folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
@@ -37,7 +39,9 @@ def select_columns(header: Sequence[str], job: ReadJob, advice: str = "") -> Sel
             if path[-1] is _ITS_NAME:
                 path = (*path[:-1], names.trimmed[position])
             if path in paths and field == "groups":
-                raise InputError("same_column", f"{option(field)} names one column twice. Name each once.", field)
+                raise InputError(
+                    ErrorCode.SAME_COLUMN, f"{option(field)} names one column twice. Name each once.", field
+                )
             # Only predictions have a column for each output.
             paths[path] = [*paths.get(path, ()), position] if field in MODEL_FIELDS else [position]
 
@@ -65,7 +69,9 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
             model = names.trimmed[position]
             paths["models", model, "y_pred"] = [position]
         if model in models:
-            raise InputError("same_column", f"{option('models')} names one column twice. Name each once.", "models")
+            raise InputError(
+                ErrorCode.SAME_COLUMN, f"{option('models')} names one column twice. Name each once.", "models"
+            )
         models.append(model)
 
     taken = {position for positions in (*found.values(), *paths.values()) for position in positions}
@@ -79,7 +85,7 @@ def _scored_paths(names: ColumnNames, job: ReadJob) -> tuple[dict[FieldPath, lis
     if "models" in job.needs and len(models) < 2:
         way_out = f"Name each with {option('models')}. {names.listing()}"
         detail = f"A comparison needs two or more columns of predictions. {way_out}"
-        raise InputError("too_few_models", detail, "models", None, names.available)
+        raise InputError(ErrorCode.TOO_FEW_MODELS, detail, "models", None, names.available)
     own: dict[FieldPath, list[int]] = {(field,): positions for field, positions in found.items() if positions}
     # Each model has a path from the start, so that the models keep their order.
     own |= {("models", model, "y_pred"): paths.get(("models", model, "y_pred"), []) for model in models}
@@ -184,10 +190,10 @@ def _check_fit(selection: Selection) -> None:
     for field in ("y_pred", "models"):
         if shared := [selection.names[at] for at in set(truth).intersection(fields.get(field, ()))]:
             cause = f"Column {quoted(shared[0])} is named for both {option('y_true')} and {option(field)}"
-            raise InputError("same_column", f"{cause}, which would score as perfect. Name another.", field)
+            raise InputError(ErrorCode.SAME_COLUMN, f"{cause}, which would score as perfect. Name another.", field)
     if "models" in fields and len(truth) > 1:
         detail = f"Each of {option('models')} is one column, so {option('y_true')} must be one column too."
-        raise InputError("shape_mismatch", detail, "y_true")
+        raise InputError(ErrorCode.SHAPE_MISMATCH, detail, "y_true")
     for path, positions in selection.paths.items():
         field = field_of(path)
         if field in MODEL_FIELDS and field != "samples" and len(positions) != len(truth):
@@ -196,4 +202,4 @@ def _check_fit(selection: Selection) -> None:
                 "Name one of each for every output; to compare predictions of one output, name them with "
                 f"{option('models')}."
             )
-            raise InputError("shape_mismatch", detail, field)
+            raise InputError(ErrorCode.SHAPE_MISMATCH, detail, field)

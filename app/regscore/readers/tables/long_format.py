@@ -9,11 +9,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from regscore.core.cancellation import check_cancelled
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.columns import NO_DRAW, FieldPath, field_name, flattened, nested
 from regscore.core.data.labels import Labels
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted, quoted
 from regscore.readers.tables.number_spellings import MISSING_WORDS
 from regscore.readers.tables.table import AnyTable, Batch
 from regscore.schemas.fields import COMPANIONS, LONG_OPTIONS
@@ -43,12 +46,12 @@ class WideTable(AnyTable):
         field = next((name for name in LONG_OPTIONS if (name,) in columns), None)
         if field is None or not values or any(each.ndim > 1 or path[2:] for path, each in values.items()):
             detail = f"A long table needs one column of values for each model, beside its {option('id')} and levels."
-            raise InputError("shape_mismatch", detail, "y_pred")
+            raise InputError(ErrorCode.SHAPE_MISMATCH, detail, "y_pred")
         levels, parts = self._read_parts(columns.pop((field,)), field)
         self._rows = np.flatnonzero(parts != _ABSENT)  # of the long table, those that are read
         if n_left_out := len(parts) - len(self._rows):
             cause = f"no {LONG_OPTIONS[field]}, such as a mean or a point forecast"
-            self.notes.append(Note("rows_without_level", f"Left out {counted(n_left_out, 'row')} with {cause}."))
+            self.notes.append(Note(NoteCode.ROWS_WITHOUT_LEVEL, f"Left out {counted(n_left_out, 'row')} with {cause}."))
             columns = {path: _select(each, self._rows) for path, each in columns.items()}
         forecasts, wide = self._one_row_each(columns)
         parts = parts[self._rows] if levels else _places_of_draws(forecasts, parts[self._rows])
@@ -66,7 +69,9 @@ class WideTable(AnyTable):
             wide |= self._spread(path, column, grid, levels)
         if not levels and (grid == _ABSENT).any():
             cause = f"The forecasts have from {np.sum(grid != _ABSENT, axis=0).min():,} to {len(grid):,} draws."
-            self.notes.append(Note("uneven_samples", f"{cause} Each is scored on its own, and fewer score worse."))
+            self.notes.append(
+                Note(NoteCode.UNEVEN_SAMPLES, f"{cause} Each is scored on its own, and fewer score worse.")
+            )
         self.fields = nested(wide) | companions
 
     def _one_row_each(self, columns: dict[FieldPath, Any]) -> tuple[Integers, dict[FieldPath, Any]]:
@@ -105,7 +110,7 @@ class WideTable(AnyTable):
         levels = sorted(set(given.values()), key=float)
         if len(levels) > MOST_COLUMNS:
             detail = f"{option('quantile_level')} has more than {MOST_COLUMNS:,} levels. Is it the right column?"
-            raise InputError("invalid_value", detail, "quantile_level")
+            raise InputError(ErrorCode.INVALID_VALUE, detail, "quantile_level")
         places[list(given)] = [levels.index(level) for level in given.values()]
         return levels, places.take(parts.codes)
 
@@ -115,7 +120,7 @@ class WideTable(AnyTable):
             cause = f"{self._long.place(field_name(path), row)} is at odds with another row of the same forecast."
             or_choose = f"or keep some rows with {option('where')}"
             way_out = f"Name each column that tells forecasts apart as {keys}, {or_choose}."
-            raise InputError("duplicate_id", f"{cause} {way_out}", "id", row)
+            raise InputError(ErrorCode.DUPLICATE_ID, f"{cause} {way_out}", "id", row)
 
     def row_number(self, index: int) -> int:
         return self._long.row_number(int(self._firsts[index]))
@@ -156,6 +161,7 @@ def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
     """The batches; and if the note is due, one more that has no rows."""
     tallies: dict[tuple[int, str], _LevelTally] = defaultdict(_LevelTally)
     for batch in batches:
+        check_cancelled()
         for at in batch.labels.keys() & set(batch.selection.watched):
             for field, values in _what_would_repeat(batch):
                 tallies[at, field].add(pl.DataFrame({"level": batch.labels[at], "truth": values}))
@@ -180,7 +186,7 @@ def _note(column: str) -> Note:
         f"draw. Those are no point forecasts: name that column as {option('quantile_level')} or {option('sample_id')}, "
         f"and the columns that tell forecasts apart as {option('id')}."
     )
-    return Note("possible_long_format", message)
+    return Note(NoteCode.POSSIBLE_LONG_FORMAT, message)
 
 
 class _LevelTally:

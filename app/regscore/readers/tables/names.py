@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.slicing import advice_on_cut
-from regscore.core.errors import InputError, TooLargeError
-from regscore.core.messages import counted, listed, option, quoted, suggestion
+from regscore.core.errors import InputError
+from regscore.core.messages import option
+from regscore.core.phrases import counted, listed, quoted, suggestion
 from regscore.schemas.fields import LONG_OPTIONS, Request
 
 _MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
@@ -21,7 +23,7 @@ class MissingColumnError(InputError):
     field: str
 
     def __init__(self, detail: str, field: str, column: str | None, available: Sequence[str]) -> None:
-        super().__init__("column_not_found", detail, field, None, available)
+        super().__init__(ErrorCode.COLUMN_NOT_FOUND, detail, field, None, available)
         self.args = (detail, field, column, available)
         self.column = column
 
@@ -29,7 +31,7 @@ class MissingColumnError(InputError):
 def enforce_width(columns: int) -> None:
     if columns > _MOST_COLUMNS:
         detail = f"The table has more than {_MOST_COLUMNS:,} columns. Keep only those that are needed, one row a case."
-        raise TooLargeError("too_many_columns", detail)
+        raise InputError(ErrorCode.TOO_MANY_COLUMNS, detail)
 
 
 def folded(name: str) -> str:
@@ -111,4 +113,4 @@ class ColumnNames:
         if len(set(rivals)) == 1:
             way_out = "Rename all but one in the file"
         detail = f"{counted(len(found), 'column')} could be {field}: {listed(rivals)}. {way_out}."
-        raise InputError("ambiguous_column", detail, field, None, self.available)
+        raise InputError(ErrorCode.AMBIGUOUS_COLUMN, detail, field, None, self.available)

@@ -5,12 +5,19 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import quoted
 from regscore.readers.spreadsheet.totals import names_a_summary
 from regscore.readers.tables.column_units import describe_unit
 from regscore.readers.tables.names import PADDING
-from regscore.readers.tables.number_spellings import NumberCells, digits_of, looks_numeric, numbers_in
+from regscore.readers.tables.number_spellings import (
+    NumberCells,
+    digits_of,
+    looks_numeric,
+    numbers_in,
+)
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection, rows_satisfying
 from regscore.readers.tables.table import Batch, Items, RowNumbers, cell_place, rows_where
@@ -58,7 +65,7 @@ def read_cells(
             # The rest of a large file is not read for the sake of a count.
             count = f"Up to {noun} {rows[-1]}, {sum(map(len, faults.values())):,} cells cannot be read"
             detail += f" {count}. Next: {', '.join(named)}."
-        raise InputError("not_a_number", detail, selection.numbers[at], start + index)
+        raise InputError(ErrorCode.NOT_A_NUMBER, detail, selection.numbers[at], start + index)
     values = {**cells, **{at: each.values for at, each in read.items()}}
     numbers = {at: values[at].cast(pl.Float64).to_numpy() for at in selection.numbers}
     labels = {at: cells[at] for at in (*selection.labels, *selection.watched) if at in cells}

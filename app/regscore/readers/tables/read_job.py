@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from regscore.core.errors import InputError, UnreadableError
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.readers.logs.records import LogColumns
 from regscore.readers.tables.table_format import OPENS_RECORDS, TableFormat
@@ -120,16 +121,16 @@ class ReadJob:
         unusable = {name: Layout.declared[name].default for name in _FORMATS_OF_OPTION if not self.takes(name)}
         return replace(self, layout=self.layout.changed(**unusable), is_side=True)
 
-    def damaged(self, cause: str = "it is damaged or cut off") -> UnreadableError:
+    def damaged(self, cause: str = "it is damaged or cut off") -> InputError:
         detail = f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
-        return UnreadableError("damaged_file", detail)
+        return InputError(ErrorCode.DAMAGED_FILE, detail)
 
     def checked(self) -> "ReadJob":
         """Refuse an option that the format has no use for, and content that is plainly of another format."""
         for name, formats in _FORMATS_OF_OPTION.items():
             if not self.takes(name) and getattr(self.layout, name) != Layout.declared[name].default:
                 cause = f"{option(name)} applies to {', '.join(formats)} only, not to {self.table_format}."
-                raise InputError("inapplicable_option", f"{cause} Leave it out.", name)
+                raise InputError(ErrorCode.INAPPLICABLE_OPTION, f"{cause} Leave it out.", name)
         self.limits.enforce_body_bytes(self.size)
         with self.open() as file:
             self._check_signature(file.read(512))
@@ -137,17 +138,17 @@ class ReadJob:
 
     def _check_signature(self, start: bytes) -> None:
         if not start:
-            raise InputError("empty_table", "The file is empty. Check the export that made it.")
+            raise InputError(ErrorCode.EMPTY_TABLE, "The file is empty. Check the export that made it.")
         stated = f"The file is given as {self.table_format}, but"
         for kind, signature in _UNSERVED.items():
             if signature.match(start):
-                raise UnreadableError("wrong_format", f"{stated} it is {kind}.")
+                raise InputError(ErrorCode.WRONG_FORMAT, f"{stated} it is {kind}.")
         way_out = "Give it the media type or extension of its real format."
         for other, signature in _SIGNATURES.items():
             if signature.match(start):
                 is_one_object = other == TableFormat.ndjson and not OBJECTS_ON_LINES.search(start)
                 if other == self.table_format or (self.table_format == TableFormat.json and is_one_object):
                     return
-                raise UnreadableError("wrong_format", f"{stated} it looks like {other}. {way_out}")
+                raise InputError(ErrorCode.WRONG_FORMAT, f"{stated} it looks like {other}. {way_out}")
         if not self.is_text:
-            raise UnreadableError("wrong_format", f"{stated} it does not start as that format does. {way_out}")
+            raise InputError(ErrorCode.WRONG_FORMAT, f"{stated} it does not start as that format does. {way_out}")

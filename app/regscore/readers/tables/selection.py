@@ -12,10 +12,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Mask
 from regscore.core.data.columns import FieldPath, field_of
 from regscore.core.errors import InputError
-from regscore.core.messages import listed, option, quoted
+from regscore.core.messages import option
+from regscore.core.phrases import listed, quoted
 from regscore.readers.label_spellings import trim_times
 from regscore.readers.tables.names import PADDING, parameter_of
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, numbers_in
@@ -48,17 +50,17 @@ def parse_rule(text: str, field: str = "where") -> Rule:
     # SQL's <> and a mistyped => would be read as a sign and the start of a value.
     if parts is None or parts[2] + parts[3][:1] in ("<>", "=>", "=<"):
         detail = f"{quoted(text)} is not a rule. Write a column, one of = != < <= > >=, and a value: status=200."
-        raise InputError("invalid_value", detail, field)
+        raise InputError(ErrorCode.INVALID_VALUE, detail, field)
     return Rule(parts[1].strip(), parts[2].replace("==", "="), parts[3].strip(), field)
 
 
 def empty_table(layout: Layout, without_rules: str) -> InputError:
     """A table that the rules have emptied has the code of an empty one, since among many files both are ordinary."""
     if not (rules := [*(layout.where or ()), *(layout.truth_where or ())]):
-        return InputError("empty_table", without_rules)
+        return InputError(ErrorCode.EMPTY_TABLE, without_rules)
     field = "truth_where" if layout.truth_where else "where"
     cause = f"No row is kept by {option(field)}: none satisfies {'all of ' if rules[1:] else ''}{listed(rules)}."
-    return InputError("empty_table", f"{cause} A value takes no quotes, and its letter case counts.", field)
+    return InputError(ErrorCode.EMPTY_TABLE, f"{cause} A value takes no quotes, and its letter case counts.", field)
 
 
 def rows_satisfying(ruled: Iterable[tuple[pl.Series, Rule]], rows: int) -> Mask:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.columns import FieldPath, field_name, field_of, nested
 from regscore.core.data.labels import Labels
-from regscore.core.messages import Note, quoted
+from regscore.core.messages import Note
+from regscore.core.phrases import quoted
 from regscore.readers.label_spellings import spell_cells
 from regscore.readers.tables.column_units import ColumnUnit, ColumnUnits, notes_on_units, pool_units
 from regscore.readers.tables.names import parameter_of

@@ -9,8 +9,9 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import Any
 
-from regscore.core.errors import UnknownFormatError
-from regscore.core.messages import quoted
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.phrases import quoted
 from regscore.readers.tables.names import has_usual_name
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Layout, Request
@@ -56,7 +57,7 @@ def format_of_file(path: PurePath) -> TableFormat | None:
         detail = f"The name {quoted(path.name)} does not tell a format that is served. It must end in one of {known}."
         if extension in (".xls", ".xlsb", ".xlsm", ".ods", ".numbers"):
             detail = f"{quoted(path.name)} is a kind of workbook that is not served. Open it and save it as .xlsx."
-        raise UnknownFormatError("unsupported_file_type", detail, "file")
+        raise InputError(ErrorCode.UNSUPPORTED_FILE_TYPE, detail, "file")
     return EXTENSIONS.get(extension)
 
 

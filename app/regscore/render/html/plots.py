@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset, Prediction
-from regscore.core.messages import counted
+from regscore.core.phrases import counted
 from regscore.render.html.axis import Axis, Bins, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, ORANGE, draw
 

@@ -6,7 +6,8 @@ from importlib.metadata import version
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from regscore.core.messages import Reference, as_in_api, counted, spell
+from regscore.core.messages import Placeholder, as_in_api, spell
+from regscore.core.phrases import counted
 from regscore.core.rounding import exact_percent, percent, written
 from regscore.render.layout import left_out
 from regscore.render.tables import name_of
@@ -20,7 +21,7 @@ def _as_html(message: str) -> Markup:
     return Markup(spell(message, _reference, escape))
 
 
-def _reference(reference: Reference) -> str:
+def _reference(reference: Placeholder) -> str:
     if reference.kind in ("option", "route"):
         return Markup("<code>{}</code>").format(as_in_api(reference))
     # The element keeps a label's direction of writing from the words around it.

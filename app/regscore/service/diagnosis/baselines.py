@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
 from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import METRICS, Measure
@@ -47,7 +48,7 @@ def beaten_by_baseline(evidence: Evidence, baselines: Sequence[Baseline], looks_
             of_baseline, of_model = written_apart([baseline.scores[measure], own], digits=3)
             better = f"a {'higher' if measure.metric.best == 'highest' else 'lower'} {measure.short_title}"
             figures = f"has {better}: {of_baseline} against {of_model}"
-            return Note("beaten_by_baseline", _in_words(baseline, figures, evidence, looks_one_step_back))
+            return Note(FindingCode.BEATEN_BY_BASELINE, _in_words(baseline, figures, evidence, looks_one_step_back))
     return None
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.units import Units
 from regscore.core.messages import Note
@@ -67,7 +68,7 @@ def miscalibrated(evidence: Evidence) -> Correction | None:
     if not (gains[fit] > _CLEAR_GAIN or moves_the_total) or not sample.is_surely_positive(pulls, _RISK):
         return None
     line = _rounded(fit(evidence, of_mean), evidence)
-    return Correction(line, Note("miscalibrated", f"{_remedy(line)} would {_gain(evidence, judge, line)}."))
+    return Correction(line, Note(FindingCode.MISCALIBRATED, f"{_remedy(line)} would {_gain(evidence, judge, line)}."))
 
 
 def _judge(evidence: Evidence) -> Measure | None:

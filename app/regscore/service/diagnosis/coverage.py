@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Prediction, as_level
 from regscore.core.messages import Note
@@ -78,6 +79,6 @@ def _note(claim: Claim, held: float, is_interval: bool) -> Note:
     figures = f"{percent(held, landmarks=[claim.level])} of the rows, and not in {exact_percent(claim.level)}"
     if is_interval:
         remedy = "Widen them" if held < claim.level else "Narrow them"
-        return Note("coverage_off", f"The {claim.name} hold the truth in {figures}. {remedy}.")
+        return Note(FindingCode.COVERAGE_OFF, f"The {claim.name} hold the truth in {figures}. {remedy}.")
     remedy = "Raise it" if held < claim.level else "Lower it"
-    return Note("coverage_off", f"The truth is at or below the {claim.name} in {figures}. {remedy}.")
+    return Note(FindingCode.COVERAGE_OFF, f"The truth is at or below the {claim.name} in {figures}. {remedy}.")

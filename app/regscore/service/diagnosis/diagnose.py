@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import quoted
 from regscore.service.diagnosis.baselines import Baseline, beaten_by_baseline, score_baselines
 from regscore.service.diagnosis.calibration import Line, least_squares, miscalibrated
 from regscore.service.diagnosis.coverage import Claim, coverage_off, interval_claims, share_held
@@ -37,18 +39,23 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
     if rows is None:
         way_out = f"To read a file whole, give {option('diagnose')}."
         cause = "There is no diagnosis, since the rows were streamed or summarized."
-        return {}, [Note("not_diagnosed", f"{cause} {way_out}")]
+        return {}, [Note(NoteCode.NOT_DIAGNOSED, f"{cause} {way_out}")]
     if not rows.dataset.n_rows:
-        return {}, [Note("not_diagnosed", "There are no rows to diagnose.")]
+        return {}, [Note(NoteCode.NOT_DIAGNOSED, "There are no rows to diagnose.")]
     if rows.dataset.n_outputs > 1:
-        return {}, [Note("not_diagnosed", "There is no diagnosis of several outputs. Send one output at a time.")]
+        return {}, [
+            Note(NoteCode.NOT_DIAGNOSED, "There is no diagnosis of several outputs. Send one output at a time.")
+        ]
     diagnoses: dict[int, Diagnosis] = {}
     notes: list[Note] = []
     baselines: Sequence[Baseline] = []
     try:
         naive_of_all = naive_forecasts(rows)
     except InputError as fault:  # in a history that no metric reads, which must not stop the scores
-        naive_of_all, notes = {}, [Note("not_diagnosed", f"The diagnosis lacks the naive forecasts. {fault.message}")]
+        naive_of_all, notes = (
+            {},
+            [Note(NoteCode.NOT_DIAGNOSED, f"The diagnosis lacks the naive forecasts. {fault.message}")],
+        )
     for model, evidence, naive in _evidence_of_models(rows, naive_of_all):
         if rows.plan.has_points and (not baselines or "variant" in rows.dataset.labels):
             baselines = score_baselines(evidence, naive, rows.plan.measures)
@@ -57,7 +64,7 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
         findings = _findings(evidence, baselines, claims, rows)
         if evidence.doubts and not findings:
             whose = f" of {quoted(rows.models.names[model])}" if rows.models else ""
-            notes.append(Note("not_diagnosed", f"The diagnosis{whose} is not complete: {evidence.doubts[0]}."))
+            notes.append(Note(NoteCode.NOT_DIAGNOSED, f"The diagnosis{whose} is not complete: {evidence.doubts[0]}."))
         diagnoses[model] = Diagnosis(
             baselines=baselines,
             line=line,

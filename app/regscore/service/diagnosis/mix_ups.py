@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.units import Units
-from regscore.core.messages import Note, counted
+from regscore.core.messages import Note
+from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written
 from regscore.service.diagnosis.evidence import RMSE, Evidence
 
@@ -44,7 +46,9 @@ def log_scale(evidence: Evidence) -> Note | None:
         return None
     cause = "The truth is" if formula.startswith("log") else "The predictions are"
     gain = _gain(evidence, _LOGARITHMS[formula](evidence.p))
-    return Note("log_scale", f"{cause} on a log scale. Putting {formula} in place of each prediction p would {gain}.")
+    return Note(
+        FindingCode.LOG_SCALE, f"{cause} on a log scale. Putting {formula} in place of each prediction p would {gain}."
+    )
 
 
 def wrong_unit(evidence: Evidence) -> Note | None:
@@ -60,7 +64,7 @@ def wrong_unit(evidence: Evidence) -> Note | None:
     size = float(f"{size:.3g}")
     verb, mended = ("Multiplying", evidence.p * size) if factor > 1 else ("Dividing", evidence.p / size)
     remedy = f"{verb} them by {written(size)} would {_gain(evidence, mended)}"
-    return Note("wrong_unit", f"The predictions seem to be in another unit than the truth. {remedy}.")
+    return Note(FindingCode.WRONG_UNIT, f"The predictions seem to be in another unit than the truth. {remedy}.")
 
 
 def shifted_rows(evidence: Evidence) -> Note | None:
@@ -79,7 +83,9 @@ def shifted_rows(evidence: Evidence) -> Note | None:
             with_neighbour = np.arange(n_rows - 1) + (step < 0)
             after = evidence.of_rows(with_neighbour).score(RMSE, evidence.p[with_neighbour + step])
             remedy = f"Moving the predictions {way} one row would cut RMSE from {_figures(evidence.rmse, after)}"
-            return Note("shifted_rows", f"Each prediction fits the truth of the row {neighbour} it. {remedy}.")
+            return Note(
+                FindingCode.SHIFTED_ROWS, f"Each prediction fits the truth of the row {neighbour} it. {remedy}."
+            )
     return None
 
 
@@ -100,7 +106,9 @@ def possible_leak(evidence: Evidence) -> Note | None:
         return None
     share = f"{counted(n_equal, 'prediction')} ({percent(n_equal / len(evidence.y))})"
     advice = "Check that those rows were not in the training data, and that no feature holds the truth."
-    return Note("possible_leak", f"{share} equal the truth exactly, though its values seldom repeat. {advice}")
+    return Note(
+        FindingCode.POSSIBLE_LEAK, f"{share} equal the truth exactly, though its values seldom repeat. {advice}"
+    )
 
 
 def _factor(evidence: Evidence) -> float:

@@ -5,13 +5,15 @@ from functools import partial
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Grouping
 from regscore.core.data.units import Units
 from regscore.core.errors import InputError
 from regscore.core.inference.intervals import Method, Sizes, Uncertainty, Withheld, build_intervals
 from regscore.core.inference.resampling import MomentPopulation, replicate
-from regscore.core.messages import option, quoted
+from regscore.core.messages import option
 from regscore.core.metrics.catalog import Measure
+from regscore.core.phrases import quoted
 from regscore.schemas.fields import VERDICTS, Request
 from regscore.schemas.limits import Limits
 from regscore.service.models import Models
@@ -31,7 +33,7 @@ class CheckedSummary:
             self.models = Models.sharing(shared, summary.options.baseline, self.plan)
         elif name := request.first_given(VERDICTS):
             detail = f"{option(name)} does not apply here: the summaries are of one model."
-            raise InputError("unknown_field", detail, name)
+            raise InputError(ErrorCode.UNKNOWN_FIELD, detail, name)
         grouped = {by: part for by, part in summary.slices.items() if by != WHOLE}
         self.dropped_keys: dict[str, Sequence[str]] = {by: part.dropped_keys for by, part in grouped.items()}
         self.plan.enforce_result_size({by: part.keys for by, part in grouped.items()}, summary.models, limits)
@@ -44,7 +46,7 @@ class CheckedSummary:
                 reductions_of([subject], "gates")  # refuses a metric that no summary can hold
                 cause = f"The summaries cannot give {subject.name} for {quoted(gate.rule)}."
                 way_out = f"List it in {option('metrics')} when you summarize."
-                raise InputError("metric_not_summarized", f"{cause} {way_out}", "gates", index)
+                raise InputError(ErrorCode.METRIC_NOT_SUMMARIZED, f"{cause} {way_out}", "gates", index)
 
     def resampling_sizes(self) -> list[tuple[int, int]]:
         return [(len(part.cells), len(part.cells)) for part in self._summary.slices.values()]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Integers, gather_by_code
 from regscore.core.data.checking import find_crossings
 from regscore.core.data.columns import count_outputs
@@ -13,9 +14,10 @@ from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
-from regscore.core.messages import option, quoted
+from regscore.core.messages import option
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.metrics.inputs import Offer, inputs_of
+from regscore.core.phrases import quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.of_dataset import moments_of
 from regscore.schemas.fields import Request
@@ -80,13 +82,13 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
 def _refuse_what_cannot_merge(request: Request) -> None:
     if any(map(asks_for_all, request.metrics)):
         detail = "'all' grows with the catalog, so later summaries would not merge with this one. Name the metrics."
-        raise InputError("not_mergeable", detail, "metrics")
+        raise InputError(ErrorCode.NOT_MERGEABLE, detail, "metrics")
     if obstacle := slicing_that_needs_the_rows(request):
         detail = f"The groups of {quoted(obstacle)} depend on all the rows, so parts would not merge. Give edges."
-        raise InputError("not_mergeable", detail, "by")
+        raise InputError(ErrorCode.NOT_MERGEABLE, detail, "by")
     if request.confidence and request.time is not None:
         way_out = f"Evaluate the rows, or give long periods as {option('clusters')}."
-        raise InputError("not_mergeable", f"Intervals over time need the whole span at once. {way_out}", "time")
+        raise InputError(ErrorCode.NOT_MERGEABLE, f"Intervals over time need the whole span at once. {way_out}", "time")
 
 
 def _n_buckets(by: str) -> int:

@@ -8,9 +8,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.labels import in_reply_order
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, counted, option, quoted
+from regscore.core.messages import Note, option
+from regscore.core.phrases import counted, quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import INTERVALS, Request
@@ -25,7 +27,7 @@ _BATCH = 500
 Numbered = tuple[int, Summary]  # with its place in the caller's list
 _MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
 _AUTOCORRELATED = Note(
-    "autocorrelated_errors",
+    NoteCode.AUTOCORRELATED_ERRORS,
     "In the rows behind these summaries, each error resembled the one before. If the rows follow each other in time, "
     f"the intervals are too narrow and verdicts too bold. Summarize with long periods as {option('clusters')}.",
 )
@@ -86,7 +88,7 @@ def _check_alike(numbered: Sequence[Numbered], field: str) -> None:
                     f"{field}[{index}] was made with other {trait} than {field}[{first}]: {difference}. "
                     "Summarize every part with the same options."
                 )
-                raise InputError("incompatible_summaries", detail, field, index)
+                raise InputError(ErrorCode.INCOMPATIBLE_SUMMARIES, detail, field, index)
 
 
 def _traits(summary: Summary) -> dict[str, list[str]]:
@@ -154,7 +156,7 @@ def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note
     confidence = max(part.confidence for part in parts)
     if not confidence and (name := "confidence" if request.confidence else request.first_given(INTERVALS)):
         cause = f"An interval needs the rows, or summaries made with {option('confidence')}."
-        raise InputError("unknown_field", f"{option(name)} does not apply here. {cause}", name)
+        raise InputError(ErrorCode.UNKNOWN_FIELD, f"{option(name)} does not apply here. {cause}", name)
     if confidence and not request.confidence:
         request = request.changed(confidence=confidence)
     if sum(part.n_rows for part in parts if part.is_autocorrelated) > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
@@ -165,7 +167,7 @@ def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note
 def _notes_on_parts(parts: Sequence[_MergedPart]) -> Iterator[Note]:
     if len({part.weighted for part in parts if part.n_rows}) > 1:
         message = "Some summaries were made with sample_weight and some without. Rows without one weigh 1."
-        yield Note("mixed_weights", message)
+        yield Note(NoteCode.MIXED_WEIGHTS, message)
     copies = Counter(part.checksum for part in parts if part.n_rows)
     if n_repeats := copies.total() - len(copies):
         ((checksum, count),) = copies.most_common(1)
@@ -174,4 +176,4 @@ def _notes_on_parts(parts: Sequence[_MergedPart]) -> Iterator[Note]:
             f"summaries[{first}] is given {count:,} times, and its rows count each time "
             f"({counted(n_repeats, 'repeat')} in all). Send each window once."
         )
-        yield Note("repeated_summary", message)
+        yield Note(NoteCode.REPEATED_SUMMARY, message)

@@ -8,9 +8,12 @@ from typing import Any, cast
 
 import numpy as np
 
+from regscore.core.cancellation import check_cancelled
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import nullable
 from regscore.core.errors import InputError
-from regscore.core.messages import route, shortened, spell
+from regscore.core.messages import route, spell
+from regscore.core.phrases import shortened
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
@@ -53,7 +56,7 @@ def write_summary(summary: Summary) -> dict[str, Any]:
             "baseline": summary.options.baseline or "",
             "answers": summary.answers.astype(int).tolist(),
         }
-    notes: list[dict[str, Any]] = [{"code": code, "message": spell(message)} for code, message in summary.notes]
+    notes: list[dict[str, Any]] = [{"code": str(code), "message": spell(message)} for code, message in summary.notes]
     if summary.join:  # in a note, so that earlier releases read the summary too
         message = ", ".join(f"{name}: {count}" for name, count in summary.join.items())
         notes.append({"code": "join", "message": message, "counts": summary.join})
@@ -76,25 +79,26 @@ def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
 
 
 def read_summary(document: dict[str, Any], index: int, limits: Limits, field: str = "summaries") -> Summary:
+    check_cancelled()
     version = document.get("format")
     if version is None:
         of_summarize = f"Send what {route('summarize')} gave, unchanged."
         hint = "Send its `summary` alone." if "summary" in document else of_summarize
         detail = f"{field}[{index}] is not a summary: it has no format. {hint}"
-        raise InputError("damaged_summary", detail, field, index)
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, detail, field, index)
     if version not in (1, 2):
         detail = f"{field}[{index}] has format {shortened(repr(version))}, and this release reads formats 1 and 2."
-        raise InputError("unknown_summary_format", f"{detail} A newer regscore may read it.", field, index)
+        raise InputError(ErrorCode.UNKNOWN_SUMMARY_FORMAT, f"{detail} A newer regscore may read it.", field, index)
     try:
         stored = validate(STORED_FORMATS[version], {name: value for name, value in document.items() if name != "notes"})
         if stored.checksum != _checksum(stored.model_dump(exclude={"checksum"}, exclude_unset=True)):
-            raise InputError("checksum", "Its checksum does not match its content.")
+            raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its checksum does not match its content.")
         counts = find_note(document, "join").get("counts")
         join = None if counts is None else cast(JoinCounts, validate(StoredJoin, counts).model_dump())
         summary = replace(_restore(stored), join=join)
     except InputError as fault:
         detail = f"{field}[{index}] is damaged. {fault.message} Store summaries unchanged, with every digit."
-        raise InputError("damaged_summary", detail, field, index) from None
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, detail, field, index) from None
     limits.enforce("max_outputs", summary.n_outputs, "outputs", "Summarize fewer outputs at a time.", field)
     return summary
 
@@ -157,12 +161,12 @@ def _check_consistent(summary: Summary, stored: StoredSummary) -> None:
         and all(len(part.models) == n_models and part.models[0].sizes.sum() == summary.n_rows for part in parts)
         and all(needed <= moments.values.keys() for part in parts for moments in part.models)
     ):
-        raise InputError("inconsistent", "Its slices do not fit its metrics, its models or each other.")
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its slices do not fit its metrics, its models or each other.")
     try:
         for by, part in summary.slices.items():
             summary.order_of(by)(part.keys)
     except ValueError:
-        raise InputError("inconsistent", "Its keys do not fit its slicings.") from None
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its keys do not fit its slicings.") from None
 
 
 def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
@@ -171,11 +175,11 @@ def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
         n_buckets, cells = part.buckets, np.array(part.cells, np.int64)
         statistics += part.other_models
         if (np.diff(cells) <= 0).any() or np.unique(cells // n_buckets).tolist() != list(range(len(part.keys))):
-            raise InputError("inconsistent", "Its cells do not fit its keys.")
+            raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its cells do not fit its keys.")
     by_output = [rows for of_model in statistics for rows in of_model.values()]
     lists: list[Sized] = [part.n, part.weight, part.weight_exponent, *(row for rows in by_output for row in rows)]
     if any(len(each) != len(cells) for each in lists) or any(len(rows) != n_outputs for rows in by_output):
-        raise InputError("inconsistent", "Its lists differ in length.")
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its lists differ in length.")
     sizes, exponents = np.array(part.n, dtype=np.int64), np.array(part.weight_exponent, dtype=np.int32)
     weights = np.array(part.weight, dtype=np.float64)
     models = [

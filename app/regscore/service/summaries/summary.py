@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.checking import Crossings
 from regscore.core.data.labels import in_reply_order
@@ -81,5 +82,5 @@ def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[R
     for measure in measures:
         if measure.reductions is None:
             detail = f"{measure.name} needs the rows themselves, so a summary cannot give it. Evaluate the rows."
-            raise InputError("not_mergeable", detail, field)
+            raise InputError(ErrorCode.NOT_MERGEABLE, detail, field)
     return distinct(chain.from_iterable(measure.reductions or () for measure in measures))

@@ -1,0 +1,89 @@
+"""The codes of notes."""
+
+from regscore.core.codes.base import Code
+
+
+class NoteCode(Code):
+    """What a careful reader should know about a reply."""
+
+    # The scores.
+    WORSE_THAN_MEAN = "worse_than_mean", "R² is negative."
+    DOMINANT_ROW = "dominant_row", "One row holds most of the squared error."
+    DOUBTFUL_LIMIT = "doubtful_limit", "A gate seems to mix up fractions and percentages."
+    LARGE_MARGIN = "large_margin", "The margin is 100% or more."
+    CROSSED_BOUNDS = "crossed_bounds", "In some rows, the lower bound is above the upper."
+    CROSSED_QUANTILES = "crossed_quantiles", "A quantile is above that of a higher level."
+    INDEX_MISMATCH = "index_mismatch", "Two pandas columns differ in their index."
+    NOT_DIAGNOSED = "not_diagnosed", "A check of the diagnosis was not possible."
+
+    # Groups and segments.
+    SIMILAR_LABELS = "similar_labels", "Labels differ only in case, spacing or width."
+    GROUPS_DROPPED = "groups_dropped", "A group lost all its rows."
+    GROUPS_NOT_GATED = "groups_not_gated", "A group is below `min_group_size`."
+    TOO_FEW_ROWS_FOR_SEGMENTS = "too_few_rows_for_segments", "The search did not run."
+    SEGMENTS_BY_POINT_ERROR = "segments_by_point_error", "The search used another metric."
+    IDENTIFIERS_PASSED_OVER = "identifiers_passed_over", "The search left out columns of ids."
+
+    # Comparisons and references.
+    UNEVEN_MISSING = "uneven_missing", "A model answers far less often than the baseline."
+    NO_ANSWER_RATE = "no_answer_rate", "A gate's `answer_rate` is not known."
+    SHARED_BOUNDS = "shared_bounds", "A model has the baseline's bounds."
+    STRATIFIED = "stratified", "Variants were compared within strata."
+    NO_SKILL = "no_skill", "The ranking has no skill or win rate."
+    NOT_IN_REFERENCE = "not_in_reference", "The reference lacks a group."
+    HARDER_TRAFFIC = "harder_traffic", "Only the mix of groups changed."
+
+    # What the intervals rest on.
+    AUTOCORRELATED_ERRORS = "autocorrelated_errors", "Each error resembles the one before."
+    PERSISTENT_ERRORS = "persistent_errors", "Errors persist for most of the span."
+    REPEATED_ROWS = "repeated_rows", "The same rows come several times over."
+    SMALL_SAMPLE = "small_sample", "An interval rests on fewer than 30 rows or clusters."
+    THESE_TIMES_ONLY = "these_times_only", "The verdict may not hold at other times."
+
+    # Why an interval is absent.
+    TOO_FEW_ROWS_FOR_INTERVAL = "too_few_rows_for_interval", "Under 10 rows, clusters or series."
+    TOO_FEW_TIMES_FOR_INTERVAL = "too_few_times_for_interval", "The span has too few times."
+    TOO_FEW_ROWS_FOR_QUANTILE = "too_few_rows_for_quantile", "Too few rows lie beyond it."
+    TOO_FEW_RESAMPLES = "too_few_resamples", "The interval would end beyond the last resample."
+    BIASED_RESAMPLES = "biased_resamples", "Over 84% of the resamples lie to one side."
+    UNDEFINED_RESAMPLES = "undefined_resamples", "Over 1% of the resamples have no value."
+    NO_INTERVAL_FOR_EXTREME = "no_interval_for_extreme", "The metric rests on extremes."
+    NO_SEQUENTIAL_INTERVAL = "no_sequential_interval", "The metric does not merge."
+    NO_INTERVAL_IN_SUMMARY = "no_interval_in_summary", "A summary lacks `confidence`."
+
+    # Forecasts.
+    TIME_NOT_AFTER_CUTOFF = "time_not_after_cutoff", "A forecast is for a time its model saw."
+    GAPS_IN_FORECAST = "gaps_in_forecast", "A forecast skips a step."
+    HISTORY_NOT_CUT = "history_not_cut", "The history may hold the scored rows."
+    GAPS_IN_HISTORY = "gaps_in_history", "The history skips a step."
+    FORECASTS_NOT_WEIGHTED = "forecasts_not_weighted", "MASE counts each forecast alike."
+    POSSIBLE_LONG_FORMAT = "possible_long_format", "The file seems to have a row a quantile."
+    ROWS_WITHOUT_LEVEL = "rows_without_level", "Rows with no level were left out."
+    UNEVEN_SAMPLES = "uneven_samples", "Forecasts differ in their number of draws."
+
+    # Joins, files and summaries.
+    UNMATCHED_ROWS = "unmatched_rows", "Some predictions found no truth."
+    SHARED_IDS = "shared_ids", "Several variants answered one id."
+    ZONE_ASSUMED = "zone_assumed", "Times with no zone were taken as UTC."
+    MIXED_WEIGHTS = "mixed_weights", "Only some of the summaries are weighted."
+    REPEATED_SUMMARY = "repeated_summary", "A summary came twice."
+    REPEATED_FILE = "repeated_file", "A file is named twice."
+    EMPTY_FILE = "empty_file", "A table that is summarized or pooled has no rows."
+
+    # Parts of a file that were left out.
+    COMMENT_SKIPPED = "comment_skipped", "Comment lines were left out."
+    FOOTER_SKIPPED = "footer_skipped", "A footer was left out."
+    REPEATED_HEADER_SKIPPED = "repeated_header_skipped", "A repeated header was left out."
+    TOTALS_ROW_SKIPPED = "totals_row_skipped", "Rows of totals were left out."
+    ROW_NAMES_SKIPPED = "row_names_skipped", "R's row names were left out."
+    ITEMS_LEFT_OUT = "items_left_out", "A path takes one item of a longer list."
+    UNIT_IGNORED = "unit_ignored", "A unit was dropped from the numbers."
+
+    # Parts of a file to check.
+    POSSIBLE_TOTALS_ROW = "possible_totals_row", "A row may add up other rows."
+    POSSIBLE_SECOND_HEADER = "possible_second_header", "A row may be a second header."
+    POSSIBLE_SHIFTED_ROW = "possible_shifted_row", "A comma may have split a cell."
+    POSSIBLE_STRAY_QUOTE = "possible_stray_quote", "A quote may have swallowed rows."
+    POSSIBLE_THOUSANDS = "possible_thousands", "A point may be a thousands separator."
+    NUMERIC_HEADER = "numeric_header", "The header holds numbers."
+    OTHER_SHEET = "other_sheet", "Another sheet than the first was read."

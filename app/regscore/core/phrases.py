@@ -1,0 +1,77 @@
+"""Pieces of messages: users' own text at a safe length, lists, counts and suggestions."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from difflib import SequenceMatcher, get_close_matches
+
+from regscore.core.messages import Message, Placeholder, Wording, joined
+
+_LONGEST_QUOTE = 60
+_MOST_LISTED = 6
+_LONGEST_LIST = 160
+
+
+def escaped(text: str) -> str:
+    """With control characters spelled out."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quoted(text: str) -> Message:
+    """A user's own text, such as a label or a cell."""
+    return Message("{}", Placeholder("quote", _cut(text)))
+
+
+def shortened(text: str) -> Message:
+    """As `quoted`, but without the quotes."""
+    return Message("{}", Placeholder("label", _cut(text)))
+
+
+def in_full(text: str, longest: int = 100) -> Message:
+    """As `shortened`, for a table. A very long text loses its middle, but gains a checksum."""
+    visible = escaped(text[: longest + 1])
+    if len(visible) > longest:
+        checksum = zlib.crc32(text.encode(errors="surrogatepass"))
+        ending = escaped(text[-20:])[-20:]
+        visible = f"{visible[:36]}…{checksum:08x}…{ending}"
+    return Message("{}", Placeholder("label", visible))
+
+
+def _cut(text: str) -> str:
+    visible = escaped(text[: _LONGEST_QUOTE + 1])
+    if len(visible) <= _LONGEST_QUOTE:
+        return visible
+    return f"{visible[:_LONGEST_QUOTE]}…"
+
+
+def counted(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "s"
+    return f"{number:,} {noun}{ending}"
+
+
+def listed(names: Sequence[str], spell_name: Callable[[str], Wording] = quoted) -> Message:
+    """Some of a user's names, within a length that suits a message: 'a', 'b' and 3 more."""
+    n_shown = min(len(names), _MOST_LISTED)
+    while sum(len(_cut(name)) + 2 for name in names[:n_shown]) > _LONGEST_LIST:
+        n_shown -= 1
+    shown = [spell_name(name) for name in names[:n_shown]]
+    if n_shown < len(names):
+        shown.append(f"{len(names) - n_shown:,} more")
+    all_but_last = joined(", ", shown[:-1])
+    return joined(" and ", [all_but_last, *shown[-1:]])
+
+
+def suggestion(word: str, known: Iterable[str]) -> Message:
+    """A sentence that offers the nearest known name, with a leading space; or an empty one."""
+    by_folded = {name.casefold(): name for name in known}
+    word = word[:_LONGEST_QUOTE].casefold()
+    for name in get_close_matches(word, by_folded, n=10, cutoff=0.5):
+        if _is_slip_for(word, name):
+            return Message(" Did you mean {}?", quoted(by_folded[name]))
+    return Message()
+
+
+def _is_slip_for(word: str, name: str) -> bool:
+    """One other letter makes another word of a short one: nse is no slip for mse, as mea is."""
+    is_similar = SequenceMatcher(None, word, name).ratio() >= 0.7
+    has_same_letters = sorted(word) == sorted(name)
+    return is_similar or has_same_letters or word in name or name in word
