@@ -7,7 +7,8 @@ import scipy.stats
 import statsmodels.api as sm
 
 import regscore
-from regscore.core.inference.intervals import Intervals, Sizes, independent_trials
+from regscore.core.inference.intervals import EffectiveSizes, Intervals
+from regscore.core.inference.shares import independent_trials
 from tests.datasets import note_codes
 
 
@@ -125,7 +126,7 @@ def test_a_merge_passes_the_warning_on_unless_few_rows_had_it():
 def test_the_trials_behind_a_share_follow_korn_and_graubard():
     share, error, units, rows = 0.9, 0.03, 12, 5000
     found = Intervals(*np.full((4, 1, 1, 1, 1), error))
-    trials = independent_trials(np.full((1, 1, 1, 1), share), found, Sizes(np.array([units]), np.array([rows])), 0.025)
+    trials = independent_trials(np.full((1, 1, 1, 1), share), found, EffectiveSizes(np.array([units]), np.array([rows])), 0.025)
     # Their variance divides by the units less one, and a bootstrap's by the units.
     variance = error**2 * units / (units - 1)
     factor = (scipy.stats.t.ppf(0.975, rows - 1) / scipy.stats.t.ppf(0.975, units - 1)) ** 2

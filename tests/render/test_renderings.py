@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
-from regscore.core.inference.verdicts import Change
+from regscore.core.inference.verdicts import ScoreDifference
 from regscore.core.messages import spell
 from regscore.core.metrics.catalog import parse_measure
 from regscore.core.phrases import escaped, in_full, quoted
@@ -181,7 +181,7 @@ def test_promtool_finds_no_fault():
 )
 def test_a_change_is_relative_where_that_has_a_meaning(metric, numbers, words):
     measure, estimate = parse_measure(metric), Estimate(*numbers)
-    assert Change(measure, estimate, estimate if measure.metric.has_true_zero else Estimate(None)).in_words() == words
+    assert ScoreDifference(measure, estimate, estimate if measure.metric.has_true_zero else Estimate(None)).in_words() == words
 
 
 def test_a_joined_canary_shows_in_every_format():

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import regscore
 from benchmarks.calibration import errors
 from benchmarks.calibration import rows as studies
-from regscore.core.data.arrays import Grouping
 from regscore.core.data.dataset import Dataset, Prediction
+from regscore.core.data.grouping import Grouping
 from regscore.core.inference import interval_methods, resampling
 from regscore.core.metrics.catalog import parse_measure
 from regscore.core.metrics.metric_set import MetricSet

@@ -10,7 +10,7 @@ from regscore.core.errors import CellError
 from regscore.core.inference.gates import Tally
 from regscore.core.messages import Note, option
 from regscore.core.metrics.catalog import asks_for_all
-from regscore.core.metrics.inputs import Offer
+from regscore.core.metrics.inputs import PredictionForm
 from regscore.pipeline.sources import Input
 from regscore.readers import many_tables
 from regscore.readers.many_tables import DataFile, in_file, naming_file
@@ -96,8 +96,8 @@ def _plan(asked: TableRequest) -> Plan:
     n_outputs = len(asked.choice.get("y_true", ())) or 1
     levels = {float(level_and_column(each)[0]) for each in asked.choice.get("quantiles", ())}
     has_bounds = "y_lower" in asked.choice or "y_upper" in asked.choice
-    offer = Offer(has_bounds, tuple(sorted(levels)), "samples" in asked.choice)
-    return make_plan(Request(**asked.options), n_outputs, [offer])
+    form = PredictionForm(has_bounds, tuple(sorted(levels)), "samples" in asked.choice)
+    return make_plan(Request(**asked.options), n_outputs, [form])
 
 
 def split(files: Sequence[DataFile], asked: TableRequest) -> list[Part]:

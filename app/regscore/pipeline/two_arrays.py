@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from regscore.core.data.arrays import Grouping
 from regscore.core.data.checking import by_output
 from regscore.core.data.dataset import Dataset, Prediction
+from regscore.core.data.grouping import Grouping
 from regscore.core.errors import InputError
-from regscore.core.metrics.inputs import Offer
+from regscore.core.metrics.inputs import PredictionForm
 from regscore.schemas.arrays import read_numbers
 from regscore.schemas.fields import BASIC_METRICS, Request
 from regscore.schemas.limits import Limits
@@ -20,7 +20,7 @@ from regscore.service.notes import usual_share_of_a_row
 from regscore.service.plan import make_plan
 from regscore.service.slices import WHOLE, score_rows
 
-_PLAN = make_plan(Request(), n_outputs=1, offers=[Offer(has_bounds=False, levels=())])
+_PLAN = make_plan(Request(), n_outputs=1, forms=[PredictionForm(has_bounds=False, levels=())])
 
 
 def reply_to_two_arrays(fields: Mapping[str, Any], limits: Limits) -> dict[str, Any] | None:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from regscore.core.data.arrays import nullable
+from regscore.core.arithmetic import nullable
 from regscore.core.inference.gates import Tally
 from regscore.core.messages import Note, option
-from regscore.core.metrics.catalog import listed_metrics
+from regscore.core.metrics.measure import listed_metrics
 from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import Estimate, exact_percent, written, written_estimate
 from regscore.schemas.replies import Action

@@ -5,8 +5,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from regscore.core.arithmetic import nullable
 from regscore.core.codes import ReasonCode
-from regscore.core.data.arrays import nullable
 from regscore.core.data.labels import MISSING_LABEL
 from regscore.core.data.slicing import Cut, parse_slicing, parts_of, range_of
 from regscore.core.inference.verdicts import Verdicts

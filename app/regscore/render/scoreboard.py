@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from regscore.core.inference.gates import Tally, parse_gate
-from regscore.core.inference.verdicts import Change
-from regscore.core.metrics.catalog import Measure, parse_measure
+from regscore.core.inference.verdicts import ScoreDifference
+from regscore.core.metrics.catalog import parse_measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import written_estimate
 from regscore.render.layout import Cell
 from regscore.render.rows import (
@@ -48,8 +49,8 @@ class ShownMetric(NamedTuple):
         value = scores["metrics"][self.label]
         return math.inf if value is None else -self.measure.metric.as_loss(value)
 
-    def change(self, difference: JudgedDifference) -> Change:
-        return Change(self.measure, *estimates_of(difference))
+    def change(self, difference: JudgedDifference) -> ScoreDifference:
+        return ScoreDifference(self.measure, *estimates_of(difference))
 
 
 class GroupEntry(NamedTuple):

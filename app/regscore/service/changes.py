@@ -7,11 +7,12 @@ from itertools import compress
 import numpy as np
 
 from regscore.core.codes import ErrorCode, NoteCode
-from regscore.core.data.arrays import Floats, Grouping, Integers, Mask
+from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.slicing import crossed_parts, parse_slicing, parts_of
 from regscore.core.errors import InputError
-from regscore.core.inference.intervals import Intervals, Sizes
-from regscore.core.inference.uncertainty import Samples, difference_of
+from regscore.core.inference.intervals import EffectiveSizes, Intervals
+from regscore.core.inference.unpaired import UnpairedScores, unpaired_difference
 from regscore.core.inference.verdicts import Verdicts, judge_differences
 from regscore.core.messages import Note, option
 from regscore.core.phrases import listed, quoted
@@ -97,7 +98,7 @@ class Reference:
         counts = is_error if is_error.any() else np.array([each.metric.best != "none" for each in measures])
         is_gated = (scored.sizes >= request.min_group_size) & request.gate_groups | (scored.by == WHOLE)
         tail = self._method.tail(n_tests * max(int(counts.sum()), 1))
-        difference, found = difference_of(pair, measures, self._method, tail)
+        difference, found = unpaired_difference(pair, measures, self._method, tail)
         before = pair.scores[0, :, :1]
         return Changes(
             scored=scored,
@@ -161,7 +162,7 @@ def _unfit(problem: str) -> InputError:
     return InputError(ErrorCode.UNFIT_REFERENCE, f"The reference {problem}.", "reference")
 
 
-def _as_samples(*sides: tuple[ScoredSlice, Sequence[int], Integers]) -> Samples:
+def _as_samples(*sides: tuple[ScoredSlice, Sequence[int], Integers]) -> UnpairedScores:
     """Of each slice, the measures and the groups that are named beside it."""
     scores, intervals, sizes = [], [], []
     for scored, measures, groups in sides:
@@ -170,4 +171,4 @@ def _as_samples(*sides: tuple[ScoredSlice, Sequence[int], Integers]) -> Samples:
         intervals.append([each[0][list(measures)][..., groups] for each in scored.uncertainty.of_scores])
         sizes.append([each[groups] for each in scored.uncertainty.sizes])
     of_both = Intervals(*map(np.stack, zip(*intervals, strict=True)))
-    return Samples(np.array(scores), of_both, Sizes(*np.stack(sizes, 1)))
+    return UnpairedScores(np.array(scores), of_both, EffectiveSizes(*np.stack(sizes, 1)))

@@ -11,7 +11,7 @@ import numpy as np
 from regscore.core.codes import ReasonCode
 from regscore.core.data.arrays import Mask
 from regscore.core.inference.gates import Tally
-from regscore.core.inference.verdicts import Change
+from regscore.core.inference.verdicts import ScoreDifference
 from regscore.schemas.fields import Request
 from regscore.schemas.replies import Action, Outcome
 from regscore.service.changes import Changes
@@ -48,7 +48,7 @@ _MOST_ANSWER_GAP = 0.05
 class Finding:
     code: str
     model: int | None  # None for the finding that no challenger has been seen yet
-    changes: Sequence[Change] = ()  # against the baseline or the reference, on the metrics that it concerns
+    changes: Sequence[ScoreDifference] = ()  # against the baseline or the reference, on the metrics that it concerns
     gates: Sequence[GateChecks] = ()
     groups: tuple[ScoredSlice, Mask] | None = None  # that are set against the reference; the changes are the first's
     can_be_settled: bool = True  # by more rows, and not only by other metrics
@@ -102,7 +102,7 @@ def findings_on_changes(changes: Sequence[Changes]) -> list[Finding]:
         groups, measures = np.asarray(which.any(axis=(0, 1))), found.scored.plan.measures
         first = int(groups.argmax())
         places = np.flatnonzero(which[:, 0, first]).tolist()
-        figures = [found.verdicts.change(measures[found.positions[at]], (at, 0, first)) for at in places]
+        figures = [found.verdicts.difference_at(measures[found.positions[at]], (at, 0, first)) for at in places]
         return Finding(code=code, model=0, changes=figures, groups=(found.scored, groups))
 
     alarms = [(each, each.verdicts.beyond_margin & each.decides) for each in changes]
@@ -121,7 +121,7 @@ def findings_on_verdicts(whole: ScoredSlice, models: Models, request: Request) -
     if not models.challengers:
         yield Finding(code="no_verdict", model=None)
     for model in models.challengers:
-        by_code: dict[str, list[Change]] = {}
+        by_code: dict[str, list[ScoreDifference]] = {}
         for measure in dict.fromkeys(whole.plan.labels.values()):
             code = _standing(whole, models, model, measure, request)
             by_code.setdefault(code, []).append(whole.change(model, measure))

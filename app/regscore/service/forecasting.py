@@ -5,16 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.arithmetic import all_finite
 from regscore.core.codes import ErrorCode, NoteCode
-from regscore.core.data.arrays import Floats, Integers, all_finite
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.checking import by_output, check_lengths, check_outputs, refuse_first
 from regscore.core.data.columns import NumberColumn
 from regscore.core.data.dataset import Dataset
-from regscore.core.data.forecasts import History, find_forecasts, without_leading_zeros
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import InputError
+from regscore.core.forecasting.history import History, find_forecasts, without_leading_zeros
 from regscore.core.messages import Note, option
-from regscore.core.metrics.catalog import Measure, listed_metrics
+from regscore.core.metrics.measure import Measure, listed_metrics
 from regscore.core.metrics.scaled import wrmsse
 from regscore.schemas.fields import Request
 

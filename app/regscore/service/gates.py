@@ -9,7 +9,7 @@ from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, Tally
-from regscore.core.inference.intervals import WHY_WITHHELD, Withheld
+from regscore.core.inference.withholding import WHY_WITHHELD, Withheld
 from regscore.core.messages import Note, option
 from regscore.schemas.fields import Request
 from regscore.service.slices import WHOLE, ScoredSlice

@@ -34,7 +34,7 @@ class Models(NamedTuple):
             (model, position)
             for model, name in enumerate(inputs)
             for position, measure in enumerate(plan.measures)
-            if name != baseline and inputs_of(measure, plan.offers[model]) <= inputs[name]
+            if name != baseline and inputs_of(measure, plan.forms[model]) <= inputs[name]
         }
         return cls(list(inputs), list(inputs).index(baseline), shared)
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from regscore.core.codes import NoteCode
-from regscore.core.data.arrays import Grouping
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import lookalikes
-from regscore.core.inference.intervals import WHY_WITHHELD, Withheld, fewest_resamples
+from regscore.core.inference.withholding import WHY_WITHHELD, Withheld, fewest_resamples
 from regscore.core.messages import Note, option
 from regscore.core.metrics.absolute import rmse
-from regscore.core.metrics.catalog import Measure, listed_metrics
+from regscore.core.metrics.measure import Measure, listed_metrics
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.metrics.skill import r2
 from regscore.core.phrases import counted, listed, quoted

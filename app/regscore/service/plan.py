@@ -8,11 +8,13 @@ from functools import cached_property, lru_cache
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, parse_gate
-from regscore.core.inference.intervals import Method, fewest_resamples
+from regscore.core.inference.intervals import IntervalOptions
 from regscore.core.inference.resampling import JACKKNIFE_BLOCKS
+from regscore.core.inference.withholding import fewest_resamples
 from regscore.core.messages import option
-from regscore.core.metrics.catalog import Measure, asks_for_all, names_of_all, parse_measure
-from regscore.core.metrics.inputs import Offer, bind_levels
+from regscore.core.metrics.catalog import asks_for_all, names_of_all, parse_measure
+from regscore.core.metrics.inputs import PredictionForm, bind_levels
+from regscore.core.metrics.measure import Measure
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.phrases import counted
 from regscore.core.statistics.terms import SQUARED_ERROR
@@ -32,7 +34,7 @@ class Plan:
     named: frozenset[int]  # the places of those that were asked for by name, and not through `all`
     gates: Sequence[Gate]
     output_names: Sequence[str]
-    offers: Sequence[Offer]  # of each model
+    forms: Sequence[PredictionForm]  # of each model
 
     @property
     def measures(self) -> tuple[Measure, ...]:
@@ -50,7 +52,7 @@ class Plan:
     @property
     def has_points(self) -> bool:
         """False where a model gives only bounds. Nothing may then be said of its point predictions."""
-        return not any(offer.absent_point for offer in self.offers)
+        return not any(form.absent_point for form in self.forms)
 
     @cached_property
     def levels(self) -> list[float]:
@@ -82,7 +84,7 @@ class Plan:
         limits.enforce_reply_bytes(of_groups * (1 + len(self.gates) * n_models) + cells * of_a_cell)
 
     def enforce_resampling_work(
-        self, method: Method, sizes: Sequence[tuple[int, int]], n_models: int, limits: Limits
+        self, method: IntervalOptions, sizes: Sequence[tuple[int, int]], n_models: int, limits: Limits
     ) -> None:
         """`sizes` has, for each bootstrap, the buckets that a metric which merges draws from, and the rows."""
         n_merging = sum(each.reductions is not None for each in self.measures)
@@ -103,13 +105,13 @@ class Plan:
             )
 
 
-def method_of(request: Request) -> Method | None:
+def method_of(request: Request) -> IntervalOptions | None:
     if (level := request.level) is None:
         return None
-    return Method(level, request.resamples, request.seed, request.sequential, bool(request.reference))
+    return IntervalOptions(level, request.resamples, request.seed, request.sequential, bool(request.reference))
 
 
-def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_report: bool = False) -> Plan:
+def make_plan(request: Request, n_outputs: int, forms: Sequence[PredictionForm], *, for_report: bool = False) -> Plan:
     """A report opens with the basic metrics, so they are scored for it whether or not they were asked for."""
     return _plan(
         tuple(request.metrics),
@@ -118,9 +120,9 @@ def make_plan(request: Request, n_outputs: int, offers: Sequence[Offer], *, for_
         None if request.output_weights is None else tuple(request.output_weights),
         None if request.output_names is None else tuple(request.output_names),
         n_outputs,
-        tuple(offers),
+        tuple(forms),
         request.history is not None,
-        BASIC_METRICS if for_report and not any(offer.absent_point for offer in offers) else (),
+        BASIC_METRICS if for_report and not any(form.absent_point for form in forms) else (),
     )
 
 
@@ -132,7 +134,7 @@ def _plan(
     output_weights: tuple[float, ...] | None,
     output_names: tuple[str, ...] | None,
     n_outputs: int,
-    offers: tuple[Offer, ...],
+    forms: tuple[PredictionForm, ...],
     has_history: bool,
     unasked: tuple[str, ...],
 ) -> Plan:
@@ -140,13 +142,13 @@ def _plan(
     by_label: dict[str, Measure] = {}
     for index, spelling in enumerate(spellings):
         if not asks_for_all(spelling):
-            by_label[spelling] = bind_levels(parse_measure(spelling, "metrics", index), offers)
+            by_label[spelling] = bind_levels(parse_measure(spelling, "metrics", index), forms)
             continue
         for name in names_of_all(has_history):
             with suppress(InputError):  # the models do not give what it reads
-                by_label[name] = bind_levels(parse_measure(name), offers)
+                by_label[name] = bind_levels(parse_measure(name), forms)
     gates = [
-        replace(gate, subject=bind_levels(gate.subject, offers)) if isinstance(gate.subject, Measure) else gate
+        replace(gate, subject=bind_levels(gate.subject, forms)) if isinstance(gate.subject, Measure) else gate
         for gate in (parse_gate(rule, index) for index, rule in enumerate(rules))
     ]
 
@@ -159,7 +161,7 @@ def _plan(
         frozenset(labels[spelling] for spelling in spellings if spelling in labels),
         gates,
         output_names or [str(output) for output in range(n_outputs)],
-        offers,
+        forms,
     )
 
 

@@ -9,7 +9,7 @@ from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.checking import by_output, check_crossings, find_crossings
 from regscore.core.data.dataset import Dataset
-from regscore.core.inference.intervals import FEWEST_TIMES, FEWEST_UNITS
+from regscore.core.inference.withholding import FEWEST_TIMES, FEWEST_UNITS
 from regscore.core.messages import Note, option
 from regscore.core.phrases import counted
 from regscore.service.rows import CheckedRows

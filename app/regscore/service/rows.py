@@ -21,11 +21,11 @@ from regscore.core.data.columns import (
 )
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
-from regscore.core.data.units import MOST_UNBUCKETED
 from regscore.core.errors import InputError
-from regscore.core.inference.uncertainty import estimate_uncertainty
+from regscore.core.inference.dependence import estimate_uncertainty
+from regscore.core.inference.sampling_units import MOST_UNBUCKETED
 from regscore.core.messages import Note, option
-from regscore.core.metrics.inputs import Offer
+from regscore.core.metrics.inputs import PredictionForm
 from regscore.core.phrases import counted, quoted, shortened
 from regscore.schemas.declaration import Kind
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request
@@ -127,11 +127,11 @@ def check_rows(
     limits.enforce("max_outputs", columns.n_outputs, "outputs", way_out, "y_true")
     limits.enforce_values(sum(getattr(column, "size", None) or len(column) for _, column in flattened(request.data)))
 
-    offers = [
-        Offer(each.bounds is not None, tuple(each.quantiles), each.samples is not None, each.absent_point)
+    forms = [
+        PredictionForm(each.bounds is not None, tuple(each.quantiles), each.samples is not None, each.absent_point)
         for each in columns.models
     ]
-    plan = make_plan(request, columns.n_outputs, offers, for_report=for_report)
+    plan = make_plan(request, columns.n_outputs, forms, for_report=for_report)
     models = models_of(request, columns.models, plan)
     names = models.names if models else ()
     plan.enforce_result_size({by: labels.keys for by, labels in columns.groups.items()}, names, limits)

@@ -6,28 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.arithmetic import all_finite
 from regscore.core.codes import NoteCode
-from regscore.core.data.arrays import Floats, Grouping, all_finite
+from regscore.core.data.arrays import Floats
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
 from regscore.core.messages import Note
 from regscore.core.metrics.absolute import mae
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import listed
 from regscore.core.segments.features import Condition, Feature, cut_features
-from regscore.core.segments.search import (
-    FEWEST_ROWS,
-    FEWEST_UNITS,
-    Halves,
-    halves_of,
-    weak_segments,
-)
+from regscore.core.segments.halves import FEWEST_UNITS_TO_SEARCH, Halves, halves_of
+from regscore.core.segments.search import FEWEST_ROWS_IN_SEGMENT, weak_segments
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.service.row_notes import notes_on_alike_neighbours
 from regscore.service.rows import CheckedRows
 from regscore.service.slices import ScoredSlice, score_rows
 
-_FEWEST_ROWS_TO_SEARCH = 4 * FEWEST_ROWS
+_FEWEST_ROWS_TO_SEARCH = 4 * FEWEST_ROWS_IN_SEGMENT
 
 
 class WeakSegment(NamedTuple):
@@ -42,8 +39,8 @@ def find_segments(rows: CheckedRows, notes: list[Note]) -> list[WeakSegment]:
     """What the reader should know about the search is added to `notes`."""
     request, dataset, kept = rows.request, rows.dataset, rows.kept
     halves = halves_of(dataset, request.seed) if dataset.n_rows >= _FEWEST_ROWS_TO_SEARCH else None
-    if halves is None or halves.n_units < FEWEST_UNITS:
-        need = f"{_FEWEST_ROWS_TO_SEARCH} rows, and {FEWEST_UNITS} clusters, series or times if those are given"
+    if halves is None or halves.n_units < FEWEST_UNITS_TO_SEARCH:
+        need = f"{_FEWEST_ROWS_TO_SEARCH} rows, and {FEWEST_UNITS_TO_SEARCH} clusters, series or times if those are given"
         notes.append(Note(NoteCode.TOO_FEW_ROWS_FOR_SEGMENTS, f"No segments were sought. That takes {need}."))
         return []
     columns = request.features or {}

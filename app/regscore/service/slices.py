@@ -8,11 +8,16 @@ import numpy as np
 from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
+from regscore.core.inference.dependence import ResamplingScheme
 from regscore.core.inference.intervals import Uncertainty
-from regscore.core.inference.uncertainty import Resampling
-from regscore.core.inference.verdicts import Change, Verdicts, differences, judge_differences
+from regscore.core.inference.verdicts import (
+    ScoreDifference,
+    Verdicts,
+    differences,
+    judge_differences,
+)
 from regscore.core.messages import Note
-from regscore.core.metrics.metric_set import Causes, explain
+from regscore.core.metrics.causes import UndefinedCauses, explain_undefined
 from regscore.core.phrases import counted, listed, quoted
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.of_dataset import statistics_of
@@ -35,12 +40,12 @@ class ScoredSlice:
     keys: Sequence[str]
     sizes: Integers
     scores: Floats  # (models, measures, outputs, groups)
-    causes: dict[tuple[int, int], Causes]  # by model and measure, for those that are undefined somewhere
+    causes: dict[tuple[int, int], UndefinedCauses]  # by model and measure, for those that are undefined somewhere
     answer_rates: Floats | None = None  # (models, groups); None if no row was dropped, and NaN where unknown
     largest_share: float = 0  # of any model's squared error that one row may hold; weights can only lessen it
     own_sizes: Integers | None = None  # (models, groups), where each model has rows of its own
     uncertainty: Uncertainty | None = None
-    resampling: Resampling | None = None
+    resampling: ResamplingScheme | None = None
     verdicts: Verdicts | None = None
     notes: list[Note] = field(default_factory=list)
 
@@ -55,10 +60,10 @@ class ScoredSlice:
         difference, low, high = found
         self.verdicts = judge_differences(difference, low, high, self.plan.measures, overall[models.baseline], margin)
 
-    def change(self, model: int, measure: int) -> Change:
+    def change(self, model: int, measure: int) -> ScoreDifference:
         """In the first group."""
         assert self.verdicts is not None
-        return self.verdicts.change(self.plan.measures[measure], (model, measure, 0, 0))
+        return self.verdicts.difference_at(self.plan.measures[measure], (model, measure, 0, 0))
 
     def sizes_of(self, model: int) -> Integers:
         return self.sizes if self.own_sizes is None else self.own_sizes[model]
@@ -74,7 +79,7 @@ class ScoredSlice:
                 output = int(undefined[0])
                 opening = f"Output {quoted(self.plan.output_names[output])} is undefined, so the average is too. "
         causes = self.causes[model, measure]
-        return Note(causes.conditions[causes.first[output, group]].code, opening + causes.message(output, group))
+        return Note(causes.cases[causes.first[output, group]].code, opening + causes.message(output, group))
 
     def name_groups(self, which: Mask) -> str:
         """Some of its groups, for a message."""
@@ -110,7 +115,7 @@ def score_statistics(
         if np.count_nonzero(undefined):
             shape = (len(plan.output_names), len(keys))
             for measure in np.flatnonzero(undefined.any(axis=(1, 2))).tolist():
-                causes[model, measure] = explain(plan.measures[measure], statistics, shape)
+                causes[model, measure] = explain_undefined(plan.measures[measure], statistics, shape)
     return ScoredSlice(plan, by, keys, sizes, np.array(scores), causes, largest_share=largest_share)
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.columns import Columns, count_outputs
-from regscore.core.data.forecasts import count_horizons
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.data.slicing import (
     HORIZON,
@@ -26,6 +25,7 @@ from regscore.core.data.slicing import (
 )
 from regscore.core.data.times import Times, period_key, period_start, time_key
 from regscore.core.errors import InputError
+from regscore.core.forecasting.horizons import count_horizons
 from regscore.core.messages import Note, option
 from regscore.core.phrases import listed, quoted, suggestion
 from regscore.schemas.fields import Request

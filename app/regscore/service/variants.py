@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.codes import NoteCode
-from regscore.core.data.arrays import Integers, gather_by_code
+from regscore.core.data.arrays import Integers
 from regscore.core.data.dataset import Dataset
-from regscore.core.inference.intervals import Intervals, Method, Sizes, Uncertainty
-from regscore.core.inference.uncertainty import (
-    Samples,
-    balancing_weights,
-    difference_of,
-    estimate_uncertainty,
-    strata_of,
+from regscore.core.data.grouping import gather_by_code
+from regscore.core.inference.dependence import estimate_uncertainty
+from regscore.core.inference.intervals import (
+    EffectiveSizes,
+    IntervalOptions,
+    Intervals,
+    Uncertainty,
 )
+from regscore.core.inference.strata import balancing_weights, strata_of
+from regscore.core.inference.unpaired import UnpairedScores, unpaired_difference
 from regscore.core.inference.verdicts import judge_differences
 from regscore.core.messages import Note
 from regscore.core.phrases import counted, quoted
@@ -25,7 +27,7 @@ from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
 
 
 def score_variants(
-    plan: Plan, by: str, keys: Sequence[str], dataset: Dataset, models: Models, method: Method, margin: float
+    plan: Plan, by: str, keys: Sequence[str], dataset: Dataset, models: Models, method: IntervalOptions, margin: float
 ) -> ScoredSlice:
     model_of_row = dataset.labels["variant"].places_among(models.names).astype(np.intp)
     groups = dataset.grouping.row_codes().astype(np.intp)
@@ -47,12 +49,12 @@ def score_variants(
             sides = is_second[kept].astype(np.intp)
             _, pair = _score_apart(plan, by, keys, balanced, sides, groups[rows][kept], 2, method)
             scored.notes += [_stratified(models.names[model], len(rows) - len(kept))] if by == WHOLE else []
-        difference[model], found = difference_of(pair, plan.measures, method, method.tail(len(models.challengers)))
+        difference[model], found = unpaired_difference(pair, plan.measures, method, method.tail(len(models.challengers)))
         reference[model] = pair.scores[0, :, :1]
         intervals.put(model, found)
 
     with_rows = np.where(samples.sizes.units > 0, samples.sizes.units, np.inf)
-    sizes = Sizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
+    sizes = EffectiveSizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
     scored.uncertainty = Uncertainty(samples.intervals, intervals, sizes)
     scored.verdicts = judge_differences(difference, intervals.low, intervals.high, plan.measures, reference, margin)
     return scored
@@ -66,12 +68,12 @@ def _score_apart(
     model_of_row: Integers,
     groups: Integers,
     n_models: int,
-    method: Method,
-) -> tuple[ScoredSlice, Samples]:
+    method: IntervalOptions,
+) -> tuple[ScoredSlice, UnpairedScores]:
     """Each model's rows in each group are scored and resampled as a group of their own, then put in their place."""
     scored = without_rows(plan, by, keys, n_models)
     scored.own_sizes = np.zeros((n_models, len(keys)), np.intp)
-    samples = Samples(scored.scores, Intervals.absent(scored.scores.shape), Sizes(*np.zeros((2, n_models, len(keys)))))
+    samples = UnpairedScores(scored.scores, Intervals.absent(scored.scores.shape), EffectiveSizes(*np.zeros((2, n_models, len(keys)))))
     if not len(model_of_row):
         return scored, samples
     order, cells, grouping = gather_by_code(model_of_row * len(keys) + groups)

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.arithmetic import all_finite
 from regscore.core.codes import ErrorCode, NoteCode
-from regscore.core.data.arrays import Floats, Grouping, Integers, Mask, all_finite, all_true
+from regscore.core.data.arrays import Floats, Integers, Mask, all_true
 from regscore.core.data.columns import (
     Columns,
     ModelColumns,
@@ -15,6 +16,7 @@ from regscore.core.data.columns import (
     count_outputs,
 )
 from regscore.core.data.dataset import Dataset, Prediction
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, option

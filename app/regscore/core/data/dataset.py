@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Grouping, Integers, gather_by_code
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.forecasts import Forecasts
+from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.data.labels import Labels
 
 
@@ -96,4 +97,4 @@ class Dataset:
         """The weights, brought near 1 in each group by a power of two, which changes none of their digits."""
         if self.weights is None:
             return None
-        return np.ldexp(self.weights, -self.grouping.spread(self.weight_exponent))[np.newaxis]
+        return np.ldexp(self.weights, -self.grouping.broadcast(self.weight_exponent))[np.newaxis]

@@ -10,7 +10,8 @@ import numpy as np
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.metrics.catalog import Measure, parse_measure
+from regscore.core.metrics.catalog import parse_measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 

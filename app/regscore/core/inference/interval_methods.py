@@ -24,7 +24,9 @@ def bca_interval(
     """Efron's bias-corrected and accelerated interval."""
     with np.errstate(all="ignore"):
         acceleration, z = _acceleration(jackknife), _widened_z(tail, n_units)
-        low, high = (bias + end / np.maximum(1 - acceleration * end, 1e-9) for end in (bias - z, bias + z))
+        low, high = (
+            bias + end / np.maximum(1 - acceleration * end, 1e-9) for end in (bias - z, bias + z)
+        )
     return _quantiles_at(bootstrap, low, high)
 
 
@@ -33,12 +35,14 @@ def standard_error(bootstrap: Floats, estimate: Floats) -> Floats:
     with np.errstate(all="ignore"):
         distance = np.abs(bootstrap - estimate)
         farthest = np.fmax.reduce(distance, axis=0)
-        squares = np.nansum(np.square(distance / farthest), axis=0) / np.count_nonzero(~np.isnan(distance), axis=0)
+        squares = np.nansum(np.square(distance / farthest), axis=0) / np.count_nonzero(
+            ~np.isnan(distance), axis=0
+        )
         error: Floats = farthest * np.sqrt(squares)
     return error
 
 
-def reach(tail: float, n_units: Floats, n_rows: Floats | None = None) -> Floats:
+def critical_value(tail: float, n_units: Floats, n_rows: Floats | None = None) -> Floats:
     """How many standard errors an interval extends to each side. With `n_rows`, it holds at every look at once.
 
     That is the asymptotic confidence sequence of Waudby-Smith, Arbour, Sinha, Kennedy and Ramdas (2024).
@@ -56,17 +60,28 @@ def median_bias(estimate: Floats, bootstrap: Floats) -> Floats:
     with np.errstate(all="ignore"):
         # A resample that equals the estimate but for rounding is a tie, and counts half.
         slack = 1e-12 * np.abs(estimate)
-        below = (np.sum(bootstrap < estimate - slack, axis=0) + np.sum(bootstrap <= estimate + slack, axis=0)) / 2
-        bias: Floats = np.interp(below / np.count_nonzero(~np.isnan(bootstrap), axis=0), normal_cdf, z_grid)
+        below = (
+            np.sum(bootstrap < estimate - slack, axis=0)
+            + np.sum(bootstrap <= estimate + slack, axis=0)
+        ) / 2
+        bias: Floats = np.interp(
+            below / np.count_nonzero(~np.isnan(bootstrap), axis=0), normal_cdf, z_grid
+        )
     return bias
 
 
 def _quantiles_at(bootstrap: Floats, z_low: Floats, z_high: Floats) -> tuple[Floats, Floats]:
     """The replicates' quantiles at two points of the normal scale. Each cell has its own, which numpy cannot take."""
-    ascending, n_defined = np.sort(bootstrap, axis=0), np.count_nonzero(~np.isnan(bootstrap), axis=0)
+    ascending, n_defined = (
+        np.sort(bootstrap, axis=0),
+        np.count_nonzero(~np.isnan(bootstrap), axis=0),
+    )
     levels = np.nan_to_num(np.interp(np.array([z_low, z_high]), *_normal_table()))
     position = np.clip(levels * (n_defined + 1) - 1, 0, np.maximum(n_defined - 1, 0))
-    lower, upper = (np.take_along_axis(ascending, at(position).astype(np.intp), axis=0) for at in (np.floor, np.ceil))
+    lower, upper = (
+        np.take_along_axis(ascending, at(position).astype(np.intp), axis=0)
+        for at in (np.floor, np.ceil)
+    )
     with np.errstate(all="ignore"):
         low, high = lower + (upper - lower) * (position % 1)
     return low, high
@@ -77,7 +92,9 @@ def _acceleration(jackknife: Floats) -> Floats:
     influence = np.where(defined, np.nansum(jackknife, axis=0) / defined.sum(axis=0) - jackknife, 0)
     influence /= np.abs(influence).max(axis=0)  # cubes of the raw values could overflow
     squares = influence * influence
-    acceleration: Floats = np.nan_to_num((squares * influence).sum(axis=0) / (6 * squares.sum(axis=0) ** 1.5))
+    acceleration: Floats = np.nan_to_num(
+        (squares * influence).sum(axis=0) / (6 * squares.sum(axis=0) ** 1.5)
+    )
     return acceleration
 
 

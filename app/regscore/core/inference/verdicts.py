@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.data.arrays import Floats, Mask, nullable
-from regscore.core.metrics.catalog import Measure
+from regscore.core.arithmetic import nullable
+from regscore.core.data.arrays import Floats, Mask
+from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import Estimate, percent, written
 
 _ROUNDING = 1e-14
@@ -16,7 +17,7 @@ _ROUNDING = 1e-14
 _WORSE = {"lowest": 1.0, "zero": 1.0, "highest": -1.0, "none": np.nan}
 
 
-class Change(NamedTuple):
+class ScoreDifference(NamedTuple):
     """A model's score less the baseline's. For a metric that is best at zero, that of their sizes."""
 
     measure: Measure
@@ -30,7 +31,9 @@ class Change(NamedTuple):
         if change.value is None:
             return "undefined"
         is_best_at_zero = self.measure.metric.best == "zero"
-        down, up = ("closer to zero", "further from zero") if is_best_at_zero else ("lower", "higher")
+        down, up = (
+            ("closer to zero", "further from zero") if is_best_at_zero else ("lower", "higher")
+        )
 
         def size(step: float) -> str:
             return percent(abs(step)) if is_relative else written(abs(step), digits=2)
@@ -59,8 +62,8 @@ class Verdicts:
     within_margin: Mask
     beyond_margin: Mask
 
-    def change(self, measure: Measure, at: tuple[int, ...]) -> Change:
-        return Change(measure, *(Estimate(*each) for each in self.numbers(at)))
+    def difference_at(self, measure: Measure, at: tuple[int, ...]) -> ScoreDifference:
+        return ScoreDifference(measure, *(Estimate(*each) for each in self.numbers(at)))
 
     def numbers(self, at: tuple[int, ...]) -> tuple[list[Any], list[Any]]:
         """The absolute difference with its ends, and the relative one, with None for what is absent."""
@@ -81,17 +84,34 @@ def differences(scores: Floats, measures: Sequence[Measure], baseline: int) -> F
 
 
 def judge_differences(
-    difference: Floats, low: Floats, high: Floats, measures: Sequence[Measure], baseline: Floats, margin: float
+    difference: Floats,
+    low: Floats,
+    high: Floats,
+    measures: Sequence[Measure],
+    baseline: Floats,
+    margin: float,
 ) -> Verdicts:
     worse = _by_measure([_WORSE[measure.metric.best] for measure in measures])
-    least_loss, most_loss = np.minimum(worse * low, worse * high), np.maximum(worse * low, worse * high)
+    least_loss, most_loss = (
+        np.minimum(worse * low, worse * high),
+        np.maximum(worse * low, worse * high),
+    )
     cases = [np.isnan(most_loss), most_loss < 0, least_loss > 0]
     verdict = np.select(cases, ["undefined", "better", "worse"], "inconclusive")
-    absolute, has_true_zero = np.array([difference, low, high]), [measure.metric.has_true_zero for measure in measures]
+    absolute, has_true_zero = (
+        np.array([difference, low, high]),
+        [measure.metric.has_true_zero for measure in measures],
+    )
     with np.errstate(all="ignore"):
         allowed = margin * np.abs(baseline)
         relative = absolute / np.where(_by_measure(has_true_zero), baseline, np.nan)
-    return Verdicts(absolute, relative, verdict, within_margin=most_loss <= allowed, beyond_margin=least_loss > allowed)
+    return Verdicts(
+        absolute,
+        relative,
+        verdict,
+        within_margin=most_loss <= allowed,
+        beyond_margin=least_loss > allowed,
+    )
 
 
 def _by_measure(values: Sequence[float]) -> Floats:

@@ -2,20 +2,14 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-
-import numpy as np
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
 from regscore.core.metrics import absolute, deviance, probabilistic, relative, scaled, skill
-from regscore.core.metrics.definition import Metric, UndefinedCase
-from regscore.core.phrases import listed, quoted, suggestion
+from regscore.core.metrics.definition import Metric
+from regscore.core.metrics.measure import Measure
+from regscore.core.phrases import quoted, suggestion
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
 
 METRICS: dict[str, Metric] = {
     member.name: member
@@ -24,65 +18,17 @@ METRICS: dict[str, Metric] = {
     if isinstance(member, Metric)
 }
 ALL = "all"
-
-_ACRONYMS = {"ccc", "crps", "kge", "mae", "mape", "mase", "mpe", "mse", "msis", "msle", "rmse", "rmsle", "rmsse"}
-_ACRONYMS |= {"smape", "wape", "wis", "wql", "wrmsse"}
-_BY_SPELLING = {spelling: metric for metric in METRICS.values() for spelling in (metric.name, *metric.aliases)}
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A metric with its parameter, if it takes one."""
-
-    metric: Metric
-    parameter: tuple[float, ...] = ()
-    levels: tuple[float, ...] = ()  # of the quantiles that it reads
-
-    @property
-    def name(self) -> str:
-        return "@".join([self.metric.name, *map(str, self.parameter)])
-
-    @property
-    def short_title(self) -> str:
-        """Its name in a sentence or a table."""
-        name = self.metric.name
-        name = "R²" if name == "r2" else name.upper() if name in _ACRONYMS else name
-        return "@".join([name, *(str(each).removesuffix(".0") for each in self.parameter)])
-
-    def value(self, statistics: Statistics) -> Floats:
-        return self.metric(statistics, *self.parameter, levels=self.levels)
-
-    def meets(self, condition: UndefinedCase, statistics: Statistics) -> Floats | Mask:
-        return condition.holds(statistics, *(self.levels if condition.reads_levels else self.parameter))
-
-    @cached_property
-    def reductions(self) -> Sequence[Reduction] | None:
-        """Everything that a summary must hold to give this measure; None if it needs the rows."""
-        return self._trace(math.nan)
-
-    @cached_property
-    def usual_reductions(self) -> Sequence[Reduction]:
-        return self._trace(1.0) or ()
-
-    def _trace(self, answer: float) -> Sequence[Reduction] | None:
-        recorder = Recorder(answer)
-        try:
-            with np.errstate(all="ignore"):
-                self.value(recorder)
-                for condition in self.metric.undefined_when:
-                    self.meets(condition, recorder)
-        except NeedsRowsError:
-            return None
-        return recorder.reductions
-
-
-def listed_metrics(measures: Sequence[Measure]) -> str:
-    return listed([measure.short_title for measure in measures], str)
+_BY_SPELLING = {
+    spelling: metric for metric in METRICS.values() for spelling in (metric.name, *metric.aliases)
+}
 
 
 def is_mergeable(metric: Metric) -> bool:
     example = () if metric.parameter is None else (float(metric.parameter.example),)
-    return Measure(metric, example, (0.5,) if metric.reads == "quantiles" else ()).reductions is not None
+    return (
+        Measure(metric, example, (0.5,) if metric.reads == "quantiles" else ()).reductions
+        is not None
+    )
 
 
 def asks_for_all(spelling: str) -> bool:
@@ -94,7 +40,11 @@ def names_of_all(has_history: bool) -> list[str]:
     return [
         name
         for name, metric in METRICS.items()
-        if (metric.parameter is None or metric.parameter.default is not None or metric.parameter.is_optional)
+        if (
+            metric.parameter is None
+            or metric.parameter.default is not None
+            or metric.parameter.is_optional
+        )
         and (has_history or not metric.needs_history)
     ]
 
@@ -111,7 +61,10 @@ def parse_measure(spelling: str, field: str = "metrics", index: int | None = Non
     if parameter is None:
         if has_parameter:
             raise InputError(
-                ErrorCode.INVALID_PARAMETER, f"{metric.name} takes no parameter. Leave out the @.", field, index
+                ErrorCode.INVALID_PARAMETER,
+                f"{metric.name} takes no parameter. Leave out the @.",
+                field,
+                index,
             )
         return Measure(metric)
     if not has_parameter and parameter.is_optional:
@@ -122,6 +75,11 @@ def parse_measure(spelling: str, field: str = "metrics", index: int | None = Non
     if not (math.isfinite(value) and parameter.allows(value)):
         need = f"{metric.name} needs its parameter {parameter.name} to be {parameter.allowed}"
         raise InputError(
-            ErrorCode.INVALID_PARAMETER, f"{need}, as in {metric.name}@{parameter.example:g}.", field, index
+            ErrorCode.INVALID_PARAMETER,
+            f"{need}, as in {metric.name}@{parameter.example:g}.",
+            field,
+            index,
         )
-    return Measure(metric, (value + 0.0,))  # adding zero turns -0 into 0, so that both have one name
+    return Measure(
+        metric, (value + 0.0,)
+    )  # adding zero turns -0 into 0, so that both have one name

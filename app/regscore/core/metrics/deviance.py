@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from regscore.core.arithmetic import SMALLEST_TRUSTED, log_ratio, ratio
 from regscore.core.codes import UndefinedCode
-from regscore.core.data.arrays import SMALLEST_TRUSTED, Floats, Mask, log_ratio, ratio
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.metrics.absolute import bias, mse
 from regscore.core.metrics.definition import (
     CONSTANT_TARGET,

@@ -6,12 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers, all_true
-from regscore.core.data.labels import Labels
-from regscore.core.metrics.catalog import Measure
-from regscore.core.metrics.definition import OUT_OF_RANGE, UndefinedCase
-from regscore.core.phrases import counted, quoted
-from regscore.core.statistics.base import Reduction, Statistics, distinct
+from regscore.core.data.arrays import Floats, all_true
+from regscore.core.metrics.measure import Measure
+from regscore.core.statistics.base import Reduction, Statistics, distinct_reductions
 from regscore.core.statistics.terms import TRUTH
 
 
@@ -28,12 +25,16 @@ class MetricSet:
 
     @cached_property
     def usual_reductions(self) -> Sequence[Reduction]:
-        return distinct(reduction for measure in self.measures for reduction in measure.usual_reductions)
+        return distinct_reductions(
+            reduction for measure in self.measures for reduction in measure.usual_reductions
+        )
 
     @cached_property
     def all_reductions(self) -> Sequence[Reduction]:
         """Of the measures that merge."""
-        return distinct(reduction for measure in self.measures for reduction in measure.reductions or ())
+        return distinct_reductions(
+            reduction for measure in self.measures for reduction in measure.reductions or ()
+        )
 
     def only(self, positions: Sequence[int]) -> "MetricSet":
         return replace(self, measures=tuple(self.measures[position] for position in positions))
@@ -46,7 +47,9 @@ class MetricSet:
 
     def score(self, statistics: Statistics) -> Floats:
         with np.errstate(all="ignore"):
-            scores = np.array([self._score_outputs(measure, statistics) for measure in self.measures])
+            scores = np.array(
+                [self._score_outputs(measure, statistics) for measure in self.measures]
+            )
         if scores.ndim > 3:
             scores = np.moveaxis(scores, 0, -3)
         finite = np.isfinite(scores)
@@ -70,32 +73,10 @@ class MetricSet:
             weights = statistics.variance(TRUTH)
         else:
             weights = np.array(self.output_weights or (1.0,))[:, np.newaxis]
-        weights = np.broadcast_to(weights / weights.max(axis=-2, keepdims=True), values.shape).copy()
-        average = (weights * values).sum(axis=-2, keepdims=True) / weights.sum(axis=-2, keepdims=True)
+        weights = np.broadcast_to(
+            weights / weights.max(axis=-2, keepdims=True), values.shape
+        ).copy()
+        average = (weights * values).sum(axis=-2, keepdims=True) / weights.sum(
+            axis=-2, keepdims=True
+        )
         return np.concatenate([average, values], axis=-2)
-
-
-@dataclass(frozen=True)
-class Causes:
-    """Why a measure is undefined, shaped (outputs, groups): the first condition that holds, and for how many rows."""
-
-    conditions: Sequence[UndefinedCase]
-    first: Integers
-    rows: Integers
-    series: Labels | None = None  # of each forecast
-
-    def message(self, output: int, group: int) -> str:
-        found, name = int(self.rows[output, group]), ""
-        template = self.conditions[int(self.first[output, group])].message
-        if self.series is not None and "{series}" in template:
-            name = self.series.keys[self.series.codes[found - 1]]
-        return template.format(rows=counted(found, "row"), series=f" {quoted(name)}" if name else "")
-
-
-def explain(measure: Measure, statistics: Statistics, shape: tuple[int, int]) -> Causes:
-    conditions = (*measure.metric.undefined_when, OUT_OF_RANGE)
-    with np.errstate(all="ignore"):
-        held = np.array([np.broadcast_to(measure.meets(each, statistics), shape) for each in conditions])
-    first = np.argmax(held > 0, axis=0)
-    rows = np.take_along_axis(held, first[np.newaxis], axis=0)[0].astype(np.int64)
-    return Causes(conditions, first, rows, None if statistics.forecasts is None else statistics.forecasts.series)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.arithmetic import ratio
 from regscore.core.codes import UndefinedCode
-from regscore.core.data.arrays import Floats, Mask, ratio
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.metrics.definition import (
     ALL_ZERO_TARGET,
     SHARE,

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from regscore.core.arithmetic import log_ratio, ratio
 from regscore.core.codes import UndefinedCode
-from regscore.core.data.arrays import Floats, log_ratio, ratio
+from regscore.core.data.arrays import Floats
 from regscore.core.metrics.absolute import bias, mae, rmse
 from regscore.core.metrics.definition import (
     ALL_ZERO_TARGET,

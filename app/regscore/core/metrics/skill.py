@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
+from regscore.core.arithmetic import ratio
 from regscore.core.codes import UndefinedCode
-from regscore.core.data.arrays import Floats, ratio
+from regscore.core.data.arrays import Floats
 from regscore.core.metrics.absolute import bias, error_variance, mae, mse
 from regscore.core.metrics.definition import (
     CONSTANT_PREDICTION,

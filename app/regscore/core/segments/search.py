@@ -10,17 +10,14 @@ import numpy as np
 
 from regscore.core.cancellation import check_cancelled
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.dataset import Dataset
-from regscore.core.data.units import Units
 from regscore.core.segments.features import Condition, Feature
+from regscore.core.segments.halves import Halves
 
-FEWEST_UNITS = 20
 # The chance of listing any segment where there is none, over all that are tried.
 _RISK = 0.025
-_TIME_BLOCKS = 40
 _SPARE_TRIES = 2
 _NEAR_COPY = 0.5
-FEWEST_ROWS = 15
+FEWEST_ROWS_IN_SEGMENT = 15
 _LARGEST_SHARE = 0.6
 _MOST_PAIRED_FEATURES = 16
 _COARSE_BINS, _COARSE_CATEGORIES = 16, 32
@@ -29,25 +26,14 @@ _MOST_CATEGORIES_TOGETHER = 4
 _PRICE_OF_CHOICE = 4.0
 
 
-class Halves(NamedTuple):
-    is_held_out: Mask
-    units: Integers  # of each row
-    n_units: int
-
-
-def halves_of(dataset: Dataset, seed: int) -> Halves:
-    """Rows that depend on each other stay on one side, or the second half would only repeat the first."""
-    together = dataset.clusters
-    of_row = None if together is None else Units.sharing(together.codes, dataset.grouping, by_first_row=True).of_row
-    if "time" in dataset.times and (of_row is None or of_row.max() + 1 < FEWEST_UNITS):
-        of_row = Units.time_blocks(dataset, _TIME_BLOCKS)[0].of_row
-    of_row = np.arange(dataset.n_rows) if of_row is None else of_row
-    n_units = int(of_row.max()) + 1
-    return Halves((np.random.default_rng([seed, 3]).permutation(n_units) % 2 == 1)[of_row], of_row, n_units)
-
-
 def weak_segments(
-    features: Sequence[Feature], loss: Floats, weights: Floats, halves: Halves, most: int, n_searches: int, floor: float
+    features: Sequence[Feature],
+    loss: Floats,
+    weights: Floats,
+    halves: Halves,
+    most: int,
+    n_searches: int,
+    floor: float,
 ) -> Iterator[tuple[tuple[Condition, ...], Mask]]:
     """Where the loss is above that of the other rows, and above `floor`. `n_searches` share the risk."""
     # A few wild rows must not make a segment, nor hide one.
@@ -60,7 +46,7 @@ def weak_segments(
     found: list[Mask] = []
     for attempt in range(most + _SPARE_TRIES):
         rows = np.flatnonzero(is_searched)
-        if len(found) == most or n_misses > _SPARE_TRIES or len(rows) < 2 * FEWEST_ROWS:
+        if len(found) == most or n_misses > _SPARE_TRIES or len(rows) < 2 * FEWEST_ROWS_IN_SEGMENT:
             return
         usual = max(float(np.average(loss[rows], weights=weights[rows])), floor)
         conditions = Search(features, rows, loss[rows] - usual, weights[rows]).best()
@@ -71,19 +57,23 @@ def weak_segments(
         # The risks 1/2, 1/6, 1/12, … add up to 1. Rows of earlier segments are left out, so no overlap proves one.
         risk = _RISK / n_searches / (attempt + 1) / (attempt + 2)
         held_out = np.flatnonzero(is_unexplained)
-        z_score = _z_score(loss[held_out], weights[held_out], inside[held_out], halves.units[held_out], floor)
+        z_score = _z_score(
+            loss[held_out], weights[held_out], inside[held_out], halves.units[held_out], floor
+        )
         if z_score < -NormalDist().inv_cdf(risk):
             n_misses += 1
             continue
         is_unexplained &= ~inside
-        if all((inside & other).sum() < _NEAR_COPY * min(inside.sum(), other.sum()) for other in found):
+        if all(
+            (inside & other).sum() < _NEAR_COPY * min(inside.sum(), other.sum()) for other in found
+        ):
             found.append(inside)
             yield tuple(sorted(conditions, key=lambda each: names.index(each.feature.name))), inside
 
 
 def _z_score(loss: Floats, weights: Floats, inside: Mask, units: Integers, floor: float) -> float:
     """How far the segment's loss lies above the others', in standard errors. Each unit counts as one observation."""
-    if min(np.count_nonzero(inside), np.count_nonzero(~inside)) < FEWEST_ROWS // 2:
+    if min(np.count_nonzero(inside), np.count_nonzero(~inside)) < FEWEST_ROWS_IN_SEGMENT // 2:
         return 0.0
     share, mean = np.average(inside, weights=weights), float(np.average(loss, weights=weights))
     trials = [(weights * (inside - share), loss - mean)]
@@ -105,7 +95,9 @@ class _Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, features: Sequence[Feature], rows: Integers, excess: Floats, weights: Floats) -> None:
+    def __init__(
+        self, features: Sequence[Feature], rows: Integers, excess: Floats, weights: Floats
+    ) -> None:
         """`excess` is each of the rows' loss above what is usual."""
         self._features, self._rows = features, rows
         self._levels = {feature.name: feature.levels[rows] for feature in features}
@@ -118,8 +110,15 @@ class Search:
         singles = [self._best_beside(feature, None) for feature in self._features]
         singles.sort(key=lambda found: -found.merit)
         paired = [found.conditions[0].feature for found in singles[:_MOST_PAIRED_FEATURES]]
-        pairs = sorted((self._best_pair(*pair) for pair in combinations(paired, 2)), key=lambda found: -found.merit)
-        best = max([*singles[:1], *map(self._sharpened, pairs[:3])], key=lambda found: found.merit, default=None)
+        pairs = sorted(
+            (self._best_pair(*pair) for pair in combinations(paired, 2)),
+            key=lambda found: -found.merit,
+        )
+        best = max(
+            [*singles[:1], *map(self._sharpened, pairs[:3])],
+            key=lambda found: found.merit,
+            default=None,
+        )
         return () if best is None or best.merit == -np.inf else best.conditions
 
     def _tally(self, cells: Integers, n_cells: int, where: Mask | slice = slice(None)) -> Floats:
@@ -127,22 +126,38 @@ class Search:
         check_cancelled()
         cells = cells[where]
         counts = np.bincount(cells, minlength=n_cells)
-        squares = np.bincount(cells, self._squares[where], n_cells) if self._is_weighted else counts * self._squares[0]
-        return np.array([np.bincount(cells, self._gains[where], n_cells), squares, counts], dtype=np.float64)
+        squares = (
+            np.bincount(cells, self._squares[where], n_cells)
+            if self._is_weighted
+            else counts * self._squares[0]
+        )
+        return np.array(
+            [np.bincount(cells, self._gains[where], n_cells), squares, counts], dtype=np.float64
+        )
 
     def _merits(self, tallies: Floats) -> Floats:
         """z² of each candidate against the other rows."""
         gain, squares, count = tallies
-        is_fit = (gain > 0) & (count >= FEWEST_ROWS) & (count <= _LARGEST_SHARE * len(self._rows))
+        is_fit = (
+            (gain > 0)
+            & (count >= FEWEST_ROWS_IN_SEGMENT)
+            & (count <= _LARGEST_SHARE * len(self._rows))
+        )
         with np.errstate(all="ignore"):
             merits = gain * gain / (self._variance * squares * (1 - squares / self._total))
         return np.where(is_fit & np.isfinite(merits), merits, -np.inf)
 
     def _best_beside(self, feature: Feature, other: Condition | None) -> _Found:
-        where = slice(None) if other is None else other.chosen.take(self._levels[other.feature.name])
+        where = (
+            slice(None) if other is None else other.chosen.take(self._levels[other.feature.name])
+        )
         tallies = self._tally(self._levels[feature.name], feature.n_levels, where)
         choices = _ranges(feature.n_levels) if feature.edges else _categories(tallies)
-        merits = self._merits(tallies @ choices.T) - _prices(choices, feature) - (0 if other is None else _price(other))
+        merits = (
+            self._merits(tallies @ choices.T)
+            - _prices(choices, feature)
+            - (0 if other is None else _price(other))
+        )
         merits -= _PRICE_OF_CHOICE * np.log(len(self._features)) * (other is not None)
         found = Condition(feature, choices[merits.argmax()] > 0)
         return _Found(merits.max(), (found,) if other is None else (found, other))
@@ -151,10 +166,17 @@ class Search:
         """On coarse levels, so that every pair of conditions can be tried."""
         (levels, choices), (other_levels, other_choices) = _coarse(first), _coarse(second)
         n, m = choices.shape[1], other_choices.shape[1]
-        cells = (levels * m).take(self._levels[first.name]) + other_levels.take(self._levels[second.name])
-        merits = self._merits(choices @ self._tally(cells, n * m).reshape(3, n, m) @ other_choices.T)
+        cells = (levels * m).take(self._levels[first.name]) + other_levels.take(
+            self._levels[second.name]
+        )
+        merits = self._merits(
+            choices @ self._tally(cells, n * m).reshape(3, n, m) @ other_choices.T
+        )
         at, other_at = np.unravel_index(merits.argmax(), merits.shape)
-        found = Condition(first, choices[at, levels] > 0), Condition(second, other_choices[other_at, other_levels] > 0)
+        found = (
+            Condition(first, choices[at, levels] > 0),
+            Condition(second, other_choices[other_at, other_levels] > 0),
+        )
         return _Found(merits.max(), found)
 
     def _sharpened(self, found: _Found) -> _Found:
@@ -177,7 +199,9 @@ def _categories(tallies: Floats) -> Floats:
     """A row for each category alone, and for the few worst together."""
     gain, squares, _ = tallies[:, :-1]
     alone = np.eye(len(gain), len(gain) + 1)
-    worst = np.argsort(-gain / np.sqrt(np.where(squares > 0, squares, 1)))[:_MOST_CATEGORIES_TOGETHER]
+    worst = np.argsort(-gain / np.sqrt(np.where(squares > 0, squares, 1)))[
+        :_MOST_CATEGORIES_TOGETHER
+    ]
     return np.vstack([alone, np.cumsum(alone[worst], axis=0)])
 
 
@@ -193,7 +217,11 @@ def _coarse(feature: Feature) -> tuple[Integers, Floats]:
 
 def _prices(choices: Floats, feature: Feature) -> Floats:
     """Each closed end of a range, and each category, is a choice among the feature's levels."""
-    n_choices = 2 - choices[:, 0] - choices[:, -2] - choices[:, -1] if feature.edges else choices.sum(axis=1)
+    n_choices = (
+        2 - choices[:, 0] - choices[:, -2] - choices[:, -1]
+        if feature.edges
+        else choices.sum(axis=1)
+    )
     prices: Floats = _PRICE_OF_CHOICE * np.log(min(feature.n_levels, _COARSE_BINS)) * n_choices
     return prices
 

@@ -10,28 +10,31 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from regscore.core.arithmetic import SMALLEST_TRUSTED
 from regscore.core.cancellation import check_cancelled
-from regscore.core.data.arrays import SMALLEST_TRUSTED, Floats, Mask, all_true
+from regscore.core.data.arrays import Floats, Mask, all_true
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, Term
 
-Kind = Literal["sum", "count", "min", "max", "residual", "covariance"]
+ReductionKind = Literal["sum", "count", "min", "max", "residual", "covariance"]
 
 
 class Reduction(NamedTuple):
     """A reduction that merges. `residual` is the mean distance from the rounded mean: the digits that it lost."""
 
-    kind: Kind
+    kind: ReductionKind
     term: Term
     other: Term | None = None
 
     @property
     def key(self) -> str:
         """Its name in a summary."""
-        return f"{self.kind}({self.term.name}" + (")" if self.other is None else f",{self.other.name})")
+        return f"{self.kind}({self.term.name}" + (
+            ")" if self.other is None else f",{self.other.name})"
+        )
 
 
-def distinct(reductions: Iterable[Reduction]) -> list[Reduction]:
+def distinct_reductions(reductions: Iterable[Reduction]) -> list[Reduction]:
     found = list(dict.fromkeys(reductions))
     if len({reduction.key for reduction in found}) < len(found):
         raise LookupError("two different terms have one name")
@@ -58,7 +61,7 @@ class Statistics(ABC):
     @abstractmethod
     def row_count(self) -> Floats: ...
 
-    def reduce(self, kind: Kind, term: Term, other: Term | None = None) -> Floats:
+    def reduce(self, kind: ReductionKind, term: Term, other: Term | None = None) -> Floats:
         key = (kind, term, other)  # equal to the Reduction, and quicker to make
         value = self.known.get(key)
         if value is None:
@@ -125,7 +128,10 @@ class Statistics(ABC):
         raise NeedsRowsError
 
     def mean_over_forecasts(
-        self, formula: Callable[["Statistics"], Floats], scale_of: Callable[[Forecasts], Floats], weighted: bool = False
+        self,
+        formula: Callable[["Statistics"], Floats],
+        scale_of: Callable[[Forecasts], Floats],
+        weighted: bool = False,
     ) -> Floats:
         """The mean of each forecast's value of a formula over its scale; if `weighted`, by its rows' mean weight."""
         raise NeedsRowsError

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Grouping, Integers, gather_by_code
+from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.statistics.base import NeedsRowsError, Reduction, Statistics, where_drawn
 from regscore.core.statistics.terms import Term
 
@@ -65,7 +66,7 @@ class PooledStatistics(Statistics):
         super().__init__()
         self._parts, self._pools, self._draws = parts, pools, draws
         self.weight_exponent = pools.maximum(parts.weight_exponent)
-        self._rescale: Floats = np.ldexp(1.0, parts.weight_exponent - pools.spread(self.weight_exponent))
+        self._rescale: Floats = np.ldexp(1.0, parts.weight_exponent - pools.broadcast(self.weight_exponent))
         self._weights = parts.total_weight * self._rescale
         self.total_weight = self._total(self._weights)
 
@@ -94,7 +95,7 @@ class PooledStatistics(Statistics):
         return self._total(of_parts * self._weights) / self.total_weight
 
     def _offset_from_rounded_mean(self, term: Term) -> Floats:
-        return self._parts.mean(term) - self._pools.spread(self.mean(term)) + self._parts.reduce("residual", term)
+        return self._parts.mean(term) - self._pools.broadcast(self.mean(term)) + self._parts.reduce("residual", term)
 
     def _offset(self, term: Term) -> Floats:
-        return self._offset_from_rounded_mean(term) - self._pools.spread(self.reduce("residual", term))
+        return self._offset_from_rounded_mean(term) - self._pools.broadcast(self.reduce("residual", term))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regscore.core.data.arrays import Grouping
 from regscore.core.data.dataset import Dataset
+from regscore.core.data.grouping import Grouping
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
 from regscore.core.statistics.of_rows import RowStatistics

@@ -5,17 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.data.arrays import (
-    Floats,
-    Grouping,
-    Integers,
-    Mask,
-    all_true,
-    gather_by_code,
-    ratio,
-)
+from regscore.core.arithmetic import ratio
+from regscore.core.data.arrays import Floats, Integers, Mask, all_true
 from regscore.core.data.forecasts import Forecasts
-from regscore.core.data.units import Units
+from regscore.core.data.grouping import Grouping, gather_by_code
+from regscore.core.inference.sampling_units import SamplingUnits
 from regscore.core.statistics import order
 from regscore.core.statistics.base import Reduction, Statistics, where_drawn
 from regscore.core.statistics.terms import PREDICTION, TRUTH, Rows, Term, product
@@ -25,7 +19,7 @@ class ForecastCells:
     """The forecasts in each group of rows. A forecast that lies in several groups counts in each."""
 
     def __init__(self, forecasts: Forecasts, rows: Grouping) -> None:
-        cells = Units.sharing(forecasts.of_row, rows)
+        cells = SamplingUnits.sharing(forecasts.of_row, rows)
         assert cells.of_row is not None
         self.order, _, self.rows = gather_by_code(cells.of_row)  # the rows, cell after cell
         self._forecasts, self._in_groups = forecasts, cells.grouping
@@ -88,15 +82,15 @@ class RowStatistics(Statistics):
         """The term less its rounded mean. Squares of raw values would cancel at a large offset."""
 
         def compute() -> Floats:
-            return np.subtract(self.rows[term], self.grouping.spread(self.mean(term)), out=self.rows.spare())
+            return np.subtract(self.rows[term], self.grouping.broadcast(self.mean(term)), out=self.rows.spare())
 
         return self.rows.remember(("centred", term), compute) if self._draws is None else compute()
 
     def _covariance(self, term: Term, other: Term) -> Floats:
         if other is term and self._mean_is_sharp(term):
             return self._spread_around_mean(term)
-        left = self.centred(term) - self.grouping.spread(self.reduce("residual", term))
-        right = self.centred(other) - self.grouping.spread(self.reduce("residual", other))
+        left = self.centred(term) - self.grouping.broadcast(self.reduce("residual", term))
+        right = self.centred(other) - self.grouping.broadcast(self.reduce("residual", other))
         return self._mean_product(left, right)
 
     def _residual(self, term: Term) -> Floats:
@@ -129,7 +123,7 @@ class RowStatistics(Statistics):
         return self._with_values(y_true, y_pred)
 
     def predicting(self, constant: Floats) -> Statistics:
-        return self._with_values(self.rows.y_true, self.grouping.spread(constant))
+        return self._with_values(self.rows.y_true, self.grouping.broadcast(constant))
 
     @property
     def forecasts(self) -> Forecasts | None:

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.data.arrays import Element, Floats, Grouping, Integers, Mask
+from regscore.core.data.arrays import Element, Floats, Integers, Mask
+from regscore.core.data.grouping import Grouping
 
 # A cumulative weight this near the quantile's target is a tie, so that rescaling the weights changes nothing.
 _TIE = 1e-12
@@ -79,12 +80,12 @@ def _cumulative_ticks(
     Whole numbers add exactly, and wrapping round at 2**64 cancels out of the difference.
     """
     shares = np.ones(shape) if weights is None else weights
-    shares *= grouping.spread(_TICKS_IN_A_SEGMENT / grouping.sum(shares))
+    shares *= grouping.broadcast(_TICKS_IN_A_SEGMENT / grouping.sum(shares))
     ticks = np.ceil(shares, out=shares).astype(np.int64)
     del shares
     running = np.cumsum(ticks, axis=-1)
     if grouping.count > 1:
-        running -= grouping.spread(running[..., grouping.starts] - ticks[..., grouping.starts])
+        running -= grouping.broadcast(running[..., grouping.starts] - ticks[..., grouping.starts])
     return ticks, running
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from regscore.core.data.forecasts import number_forecasts
 from regscore.core.errors import InputError
+from regscore.core.forecasting.ordering import number_by_series_and_time
 from regscore.core.messages import Note
 from regscore.core.phrases import listed
 from regscore.readers.requests import TableRequest
@@ -198,4 +198,4 @@ def _can_cut(fields: Mapping[str, Any], time_format: str | None) -> bool:
     except InputError:
         return False
     series = history["series"].codes if "series" in history else np.zeros(len(past), np.intp)
-    return not np.isnan(past).any() and len(number_forecasts(series, past)[1]) == len(past)
+    return not np.isnan(past).any() and len(number_by_series_and_time(series, past)[1]) == len(past)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import exact_percent, percent, written_miss
 from regscore.render.html.axis import Axis, evenly_spaced
 from regscore.render.html.canvas import BLUE, INK, draw

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Grouping
+from regscore.core.data.arrays import Floats
+from regscore.core.data.grouping import Grouping
 from regscore.core.rounding import written, written_apart, written_miss
 from regscore.render.html.axis import written_time
 from regscore.render.html.coverage import Coverage, coverages, plot_calibration, plot_quantiles

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from regscore.core.data.arrays import Floats, Integers, nullable
+from regscore.core.arithmetic import nullable
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dataset import Prediction
 from regscore.core.metrics.absolute import mae
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.metrics.probabilistic import coverage
 from regscore.core.metrics.relative import wape

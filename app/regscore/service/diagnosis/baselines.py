@@ -9,7 +9,8 @@ import numpy as np
 from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
 from regscore.core.messages import Note, option
-from regscore.core.metrics.catalog import METRICS, Measure
+from regscore.core.metrics.catalog import METRICS
+from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import written, written_apart
 from regscore.service.diagnosis.evidence import Evidence, shortfall
 

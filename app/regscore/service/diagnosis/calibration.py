@@ -7,9 +7,9 @@ import numpy as np
 
 from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.units import Units
+from regscore.core.inference.sampling_units import SamplingUnits
 from regscore.core.messages import Note
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import percent, written_apart, written_in_full
 from regscore.service.diagnosis.evidence import MAE, RMSE, Evidence, shortfall
 
@@ -85,7 +85,7 @@ def _judge(evidence: Evidence) -> Measure | None:
 def _folds(evidence: Evidence) -> Integers:
     """Rows that belong together stay in one fold."""
     dataset = evidence.dataset
-    if "time" in dataset.times and (blocks := Units.time_blocks(dataset))[1] >= _FOLDS:
+    if "time" in dataset.times and (blocks := SamplingUnits.time_blocks(dataset))[1] >= _FOLDS:
         assert blocks[0].of_row is not None
         return blocks[0].of_row % _FOLDS
     if dataset.clusters is not None and len((clusters := dataset.clusters.compacted()).keys) >= _FOLDS:

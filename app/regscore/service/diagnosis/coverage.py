@@ -9,7 +9,7 @@ from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Prediction, as_level
 from regscore.core.messages import Note
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import exact_percent, percent, written_in_full
 from regscore.service.diagnosis.evidence import Evidence
 

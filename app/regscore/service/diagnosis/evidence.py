@@ -5,13 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Grouping, Integers
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dataset import Dataset, Prediction
-from regscore.core.inference.interval_methods import reach
-from regscore.core.inference.intervals import WHY_WITHHELD, Intervals, Method, Sizes, Withheld
-from regscore.core.inference.uncertainty import estimate_uncertainty
+from regscore.core.data.grouping import Grouping
+from regscore.core.inference.dependence import estimate_uncertainty
+from regscore.core.inference.interval_methods import critical_value
+from regscore.core.inference.intervals import EffectiveSizes, IntervalOptions, Intervals
+from regscore.core.inference.withholding import WHY_WITHHELD, Withheld
 from regscore.core.metrics.absolute import bias, mae, rmse
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import TRUTH
@@ -19,7 +21,7 @@ from regscore.core.statistics.terms import TRUTH
 MAE, RMSE = Measure(mae), Measure(rmse)
 
 _MOST_SAMPLED_ROWS = 30_000  # enough to be sure of any fault that is worth mending
-_BOOTSTRAP = Method(confidence=0.9, resamples=200, seed=0, is_about_these_times=True)  # for its standard error alone
+_BOOTSTRAP = IntervalOptions(confidence=0.9, resamples=200, seed=0, is_about_these_times=True)  # for its standard error alone
 
 
 @dataclass(frozen=True)
@@ -103,12 +105,12 @@ class Evidence:
         of_rival, own = map(measure.metric.as_loss, scores.ravel().tolist())
         return own - of_rival > self._leeway(found.of_differences, found.sizes, risk)
 
-    def _leeway(self, found: Intervals, sizes: Sizes, risk: float) -> float:
+    def _leeway(self, found: Intervals, sizes: EffectiveSizes, risk: float) -> float:
         """How far chance may carry the last of the estimates."""
         if reason := WHY_WITHHELD.get(Withheld(found.withheld[-1].item())):
             self.doubts.append(reason.message)
             return np.inf
-        return float(np.nan_to_num(found.standard_error[-1] * reach(risk, sizes.units)).item())
+        return float(np.nan_to_num(found.standard_error[-1] * critical_value(risk, sizes.units)).item())
 
 
 def shortfall(measure: Measure, score: float) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
-from regscore.core.data.units import Units
+from regscore.core.inference.sampling_units import SamplingUnits
 from regscore.core.messages import Note
 from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written
@@ -118,7 +118,7 @@ def _factor(evidence: Evidence) -> float:
 
 def _fits(evidence: Evidence, mended: Floats) -> bool:
     """Whether it does better than the mean, and follows the truth more closely than chance would (Fisher's z)."""
-    n_rows = Units(evidence.dataset.grouping).effective_count(evidence.dataset.scaled_weights).item()
+    n_rows = SamplingUnits(evidence.dataset.grouping).effective_count(evidence.dataset.scaled_weights).item()
     z = np.arctanh(min(evidence.correlation(mended, evidence.y), 1)) * np.sqrt(n_rows - 3)
     return bool(evidence.score(RMSE, mended) < evidence.spread and z > _STANDARD_ERRORS)
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.forecasts import count_horizons, first_after, number_forecasts
 from regscore.core.data.labels import MISSING_LABEL, Labels
+from regscore.core.forecasting.horizons import count_horizons
+from regscore.core.forecasting.ordering import first_after, number_by_series_and_time
 from regscore.service.forecasting import history_of
 from regscore.service.rows import CheckedRows
 
@@ -20,7 +21,7 @@ def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
 
     # Each series has one timeline, with a step for each time of its history and of its rows.
     all_series, all_times = np.concatenate([past.series, codes]), np.concatenate([past_times, times])
-    steps, a_row = number_forecasts(all_series, np.where(np.isnan(all_times), np.inf, all_times))
+    steps, a_row = number_by_series_and_time(all_series, np.where(np.isnan(all_times), np.inf, all_times))
     truths = np.concatenate([past.y_true[0], np.where(np.isfinite(times), columns.y_true.values.ravel(), np.nan)])
     is_known = ~np.isnan(truths)
     values = np.bincount(steps, np.where(is_known, truths, 0)) / np.bincount(steps, is_known)

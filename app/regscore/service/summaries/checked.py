@@ -6,13 +6,16 @@ from functools import partial
 import numpy as np
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.arrays import Grouping
-from regscore.core.data.units import Units
+from regscore.core.data.grouping import Grouping
 from regscore.core.errors import InputError
-from regscore.core.inference.intervals import Method, Sizes, Uncertainty, Withheld, build_intervals
-from regscore.core.inference.resampling import MomentPopulation, replicate
+from regscore.core.inference.bootstrap import build_intervals
+from regscore.core.inference.intervals import EffectiveSizes, IntervalOptions, Uncertainty
+from regscore.core.inference.populations import MomentPopulation
+from regscore.core.inference.resampling import replicate
+from regscore.core.inference.sampling_units import SamplingUnits
+from regscore.core.inference.withholding import Withheld
 from regscore.core.messages import option
-from regscore.core.metrics.catalog import Measure
+from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import quoted
 from regscore.schemas.fields import VERDICTS, Request
 from regscore.schemas.limits import Limits
@@ -71,7 +74,7 @@ class CheckedSummary:
         return scored
 
     def _uncertainty(
-        self, part: SummarySlice, scored: ScoredSlice, method: Method, models: Models | None
+        self, part: SummarySlice, scored: ScoredSlice, method: IntervalOptions, models: Models | None
     ) -> Uncertainty:
         if part.n_buckets == 1:
             return Uncertainty.absent(scored.scores.shape, Withheld.NO_BUCKETS)
@@ -79,9 +82,9 @@ class CheckedSummary:
         # Only rows that are alike and independent are known to be as many units as there are rows.
         units = rows = scored.sizes.astype(np.float64)
         if self._summary.weighted or self._summary.clustered:
-            exponents = cells.weight_exponent - groups.spread(groups.maximum(cells.weight_exponent))
-            units = Units(groups).effective_count(np.ldexp(cells.total_weight, exponents))
+            exponents = cells.weight_exponent - groups.broadcast(groups.maximum(cells.weight_exponent))
+            units = SamplingUnits(groups).effective_count(np.ldexp(cells.total_weight, exponents))
         population = MomentPopulation(part.models, groups)
         draw = partial(replicate, population, scored.plan.metric_set, resamples=method.resamples, seed=method.seed)
         baseline = None if models is None else models.baseline
-        return build_intervals(draw, Sizes(units, rows), scored.scores, scored.plan.measures, method, baseline)
+        return build_intervals(draw, EffectiveSizes(units, rows), scored.scores, scored.plan.measures, method, baseline)

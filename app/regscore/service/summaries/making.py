@@ -7,16 +7,17 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.arrays import Integers, gather_by_code
+from regscore.core.data.arrays import Integers
 from regscore.core.data.checking import find_crossings
 from regscore.core.data.columns import count_outputs
 from regscore.core.data.dataset import Dataset
+from regscore.core.data.grouping import gather_by_code
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.core.metrics.catalog import asks_for_all
-from regscore.core.metrics.inputs import Offer, inputs_of
+from regscore.core.metrics.inputs import PredictionForm, inputs_of
 from regscore.core.phrases import quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.of_dataset import moments_of
@@ -62,7 +63,7 @@ def summarize_rows(request: Request, limits: Limits, *, is_batch: bool = False) 
     }
     no_gaps = np.full((2, len(dataset.predictions)), dataset.n_rows)
     answered, with_truth = rows.count_answers(WHOLE) if rows.n_dropped else no_gaps
-    is_sampled = all(offer.has_samples for offer in rows.plan.offers)
+    is_sampled = all(form.has_samples for form in rows.plan.forms)
     return Summary(
         options=Request(**{name: getattr(request, name) for name in _KEPT_OPTIONS}),
         n_outputs=dataset.n_outputs,
@@ -128,5 +129,5 @@ def _shared_inputs(models: Models, plan: Plan, is_sampled: bool) -> dict[str, li
     shared: dict[str, set[str]] = {name: set() for name in models.names}
     for model, position in models.shared:
         measure = plan.measures[position]
-        shared[models.names[model]] |= inputs_of(measure, Offer(True, measure.levels, is_sampled))
+        shared[models.names[model]] |= inputs_of(measure, PredictionForm(True, measure.levels, is_sampled))
     return {name: sorted(inputs) for name, inputs in shared.items()}

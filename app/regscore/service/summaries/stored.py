@@ -8,9 +8,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from regscore.core.arithmetic import nullable
 from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
-from regscore.core.data.arrays import nullable
 from regscore.core.errors import InputError
 from regscore.core.messages import route, spell
 from regscore.core.phrases import shortened

@@ -15,9 +15,9 @@ from regscore.core.data.labels import in_reply_order
 from regscore.core.data.slicing import in_slicing_order, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import Note
-from regscore.core.metrics.catalog import Measure
-from regscore.core.metrics.inputs import Offer
-from regscore.core.statistics.base import Reduction, distinct
+from regscore.core.metrics.inputs import PredictionForm
+from regscore.core.metrics.measure import Measure
+from regscore.core.statistics.base import Reduction, distinct_reductions
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.fields import Request
 from regscore.schemas.replies import JoinCounts
@@ -74,8 +74,8 @@ class Summary:
         return partial(in_slicing_order, cuts=parse_slicing(by)) if by in (self.options.by or ()) else in_reply_order
 
     def plan(self, request: Request | None = None) -> Plan:
-        offer = Offer(has_bounds=True, levels=() if self.sampled else tuple(self.levels), has_samples=self.sampled)
-        return make_plan(request or self.options, self.n_outputs, [offer] * (len(self.models) or 1))
+        form = PredictionForm(has_bounds=True, levels=() if self.sampled else tuple(self.levels), has_samples=self.sampled)
+        return make_plan(request or self.options, self.n_outputs, [form] * (len(self.models) or 1))
 
 
 def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[Reduction]:
@@ -83,4 +83,4 @@ def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[R
         if measure.reductions is None:
             detail = f"{measure.name} needs the rows themselves, so a summary cannot give it. Evaluate the rows."
             raise InputError(ErrorCode.NOT_MERGEABLE, detail, field)
-    return distinct(chain.from_iterable(measure.reductions or () for measure in measures))
+    return distinct_reductions(chain.from_iterable(measure.reductions or () for measure in measures))
