@@ -1,4 +1,4 @@
-"""Real regscore processes on loopback."""
+"""The service for a test: in the test's own process, or as a real server on loopback."""
 
 import os
 import socket
@@ -12,6 +12,9 @@ from pathlib import Path
 
 import httpx2
 from prometheus_client.parser import text_string_to_metric_families
+from starlette.testclient import TestClient
+
+import regscore
 
 ROOT = Path(__file__).parent.parent
 REGSCORE = str(Path(sys.executable).with_name("regscore"))
@@ -35,6 +38,13 @@ def wait_until(condition, seconds=60):
 def environment(**settings):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("REGSCORE_")}
     return inherited | {f"REGSCORE_{name.upper()}": str(value) for name, value in settings.items()}
+
+
+@contextmanager
+def in_process(**settings):
+    """A client of the app with the given settings. A server takes over a second to start."""
+    with TestClient(regscore.create_app(**settings)) as client:
+        yield client
 
 
 @dataclass

@@ -1,0 +1,76 @@
+"""Requests that are refused. One that comes to be answered is a break like any other."""
+
+from tests.released.data import (
+    CANARY,
+    EVERY_METRIC,
+    GAPPY,
+    MAE,
+    OF_MODELS,
+    OLD,
+    ONE,
+    PAIR,
+    PLAIN,
+    REGION,
+    RESENT,
+    TINY,
+)
+from tests.released.sending import post, send, upload, with_headers
+
+REFUSALS = {
+    # The body
+    "empty body": send("/evaluate", b""),
+    "not JSON": send("/evaluate", b'{"y_true": [1,'),
+    "key twice": send("/evaluate", b'{"y_true": [1], "y_true": [2], "y_pred": [1]}'),
+    "media type": send("/evaluate", b"<a/>", "application/xml"),
+    "content encoding": with_headers(send("/evaluate", b"{}"), content_encoding="br"),
+    "query beside JSON": post("/evaluate?metrics=mae", TINY),
+    # Fields and options
+    "no y_pred": post("/evaluate", y_true=[1, 2]),
+    "no rows": post("/evaluate", y_true=[], y_pred=[]),
+    "unknown field": post("/evaluate", TINY, metrcs=["mae"]),
+    "unknown metric": post("/evaluate", TINY, metrics=["maee"]),
+    "bad parameter": post("/evaluate", TINY, metrics=["pinball@2"]),
+    "lengths": post("/evaluate", TINY, y_pred=[1, 2]),
+    "missing value": post("/evaluate", ONE, y_pred=GAPPY),
+    "text for a number": post("/evaluate", TINY, y_true=[1, 2, "3", 4]),
+    "negative weight": post("/evaluate", TINY, sample_weight=[1, -1, 1, 1]),
+    "zero weights": post("/evaluate", TINY, sample_weight=[0, 0, 0, 0]),
+    "no bounds": post("/evaluate", TINY, metrics=["coverage"]),
+    "short groups": post("/evaluate", TINY, groups={"shop": ["a"]}),
+    "missing cluster": post("/evaluate", TINY, clusters=["a", None, "b", "b"], confidence=0.9),
+    "bad gate": post("/evaluate", TINY, gates=["mae"]),
+    "bad confidence": post("/evaluate", TINY, confidence=95),
+    "unknown baseline": post("/compare", PAIR, baseline="older"),
+    "a model's missing value": post("/compare", PAIR, models={"old": OLD, "new": GAPPY}),
+    "ids that disagree": post("/evaluate", RESENT, MAE),
+    "no id in common": post("/evaluate", RESENT, MAE, id=["x", "y", "z"]),
+    "ambiguous time": post("/evaluate", TINY, time=["01/02/2026", "02/03/2026"] * 2),
+    "invalid time": post("/evaluate", TINY, time=["soon"] * 4),
+    "bad level": post("/evaluate", TINY, quantiles={"90": [1, 2, 3, 4]}),
+    "unknown slicing": post("/evaluate", TINY, by=["price:q4"]),
+    "segments with no features": post("/evaluate", TINY, segments=1),
+    "variant beside models": post("/compare", PAIR, CANARY),
+    "strata with no variant": post("/compare", PAIR, strata=REGION),
+    "margin with no reference": post("/evaluate", TINY, margin=0.1),
+    "unknown way to decide": post("/compare", PAIR, decide="best"),
+    # Summaries
+    "not mergeable": post("/summarize", TINY, metrics=["median_absolute_error"]),
+    "edited summary": post("/merge", summaries=[PLAIN | {"n_dropped": 99}]),
+    "unlike summaries": post("/merge", summaries=[PLAIN, EVERY_METRIC]),
+    "unknown summary format": post("/merge", summaries=[OF_MODELS | {"format": 99}]),
+    "unfit reference": post("/evaluate", ONE, MAE, reference=[PLAIN]),
+    # Tables
+    "unknown column": upload("/evaluate?y_true=sold"),
+    "no usual names": upload("/evaluate", "unnamed.csv"),
+    "dirty cell": upload("/evaluate", "dirty.csv"),
+    "parameter twice": upload("/evaluate?clusters=shop&clusters=region"),
+    "unknown sheet": upload("/evaluate?sheet=month", "t.xlsx"),
+    "damaged file": upload("/evaluate", "cut.parquet"),
+    "file type": upload("/evaluate", "t.pdf"),
+    "ambiguous tensor": upload(
+        "/evaluate?y_pred=response&id=ids[*]&truth_id=order", "log.ndjson", truth="labels.csv"
+    ),
+    "cut-off JSON in a log": upload("/evaluate?y_pred=response.predictions[*]", "cut.ndjson"),
+    "no row kept": upload("/evaluate?where=shop>999"),
+    "option of another format": upload("/evaluate?sheet=week"),
+}
