@@ -7,7 +7,7 @@ import pytest
 from sklearn.metrics import mean_absolute_error, r2_score
 
 import regscore
-from regscore.readers.json_body import cut_out_summaries
+from regscore.readers.json_summaries import cut_out_summaries
 from regscore.schemas.limits import NO_LIMITS
 from tests.api.problems import problem_of
 

@@ -9,7 +9,8 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.pipeline.sources import Input, RouteChoice
-from regscore.readers.json_body import cut_out_summaries, read_json
+from regscore.readers.json_body import read_json
+from regscore.readers.json_summaries import cut_out_summaries
 from regscore.readers.tables.table_format import (
     OPENS_RECORDS,
     TableFormat,

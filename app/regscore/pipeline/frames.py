@@ -22,7 +22,8 @@ from regscore.readers.formats.typed_columns import (
     log_columns,
     typed_batches,
 )
-from regscore.readers.label_spellings import in_order, spell_cells, spell_object
+from regscore.readers.labels.python_columns import in_order
+from regscore.readers.labels.spellings import spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.columns import select_columns

@@ -9,7 +9,7 @@ from regscore.core.data.columns import field_name, flattened
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note
 from regscore.core.phrases import shortened
-from regscore.readers.label_spellings import with_plain_labels
+from regscore.readers.labels.python_columns import with_plain_labels
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, Request
 from regscore.schemas.limits import Limits

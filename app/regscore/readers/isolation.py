@@ -1,51 +1,49 @@
 """Runs a decoder in a child process with capped memory and time.
 
-A few kilobytes of Parquet, xlsx or compressed Arrow can ask for gigabytes, and native code that is refused memory
-aborts its process. Starting Python takes far longer than reading a small file, so a child that stayed small is
-kept for the next call. It exits when its parent does.
+A few kilobytes of Parquet, xlsx or compressed Arrow can ask for gigabytes, and native code that is
+refused memory aborts its process. Starting Python takes far longer than reading a small file, so a
+child that stayed small is kept for the next call. It exits when its parent does.
 """
 
 import atexit
 import logging
-import mmap
 import os
 import pickle
 import signal
 import subprocess
 import sys
 import threading
-import traceback
 from collections import deque
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from pathlib import Path
-from typing import TypeVar, cast
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from typing import NamedTuple, TypeVar, cast
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.phrases import escaped
+from regscore.readers import isolation_child
 from regscore.readers.tables.read_job import ReadJob
-from regscore.schemas.limits import MIB
-
-if sys.platform != "win32":
-    import resource
 
 _MOST_CHILDREN = 2
-_SECONDS = 60
-# Room for the interpreter and its libraries, and for the copies that decoding makes of a file at the size limit.
-_BASE_BYTES = 512 * MIB
-_BYTES_PER_BODY_BYTE = 3
-_LARGEST_KEPT_BYTES = 256 * MIB
+_SECONDS_BETWEEN_CHECKS = 0.05  # for a job that was cancelled while it waits
 # Threads and pooling allocators reserve memory that would count against the cap.
-_ENVIRONMENT = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}
+_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 # An abort is how native code answers a refused allocation, and the alarm is the cap on time.
-_AT_A_CAP = ("SIGABRT", "SIGALRM")
-_CRASHED = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
-_PIECE_BYTES, _LAST_PIECES = 2**10, 256
-_LAST_LINES = 40
+_SIGNALS_OF_A_CAP = ("SIGABRT", "SIGALRM")
+_SIGNALS_OF_A_CRASH = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE", "SIGTRAP")
+# How much of a child's standard error is kept, and how much of that is logged.
+_STDERR_PIECE_BYTES = 2**10
+_STDERR_PIECES_KEPT = 256
+_STDERR_LINES_LOGGED = 40
 
 Returned = TypeVar("Returned")
+_Work = Callable[[ReadJob], object]
 
 _log = logging.getLogger(__name__)
 
@@ -54,34 +52,65 @@ class DecoderKilledError(ChildProcessError):
     """Something else ended the child, so nothing is known of the file."""
 
 
+class _Reply(NamedTuple):
+    outcome: object  # what the work returned, or an exception to raise
+    stayed_small: bool
+
+
 class _Child(subprocess.Popen[bytes]):
     def __init__(self) -> None:
+        import_path = os.pathsep.join(folder for folder in sys.path if folder)
         super().__init__(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", f"from {isolation_child.__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | _ENVIRONMENT | {"PYTHONPATH": import_path},
             # A Ctrl-C meant for the server must not end a request that it is about to finish.
             start_new_session=True,
         )
-        assert self.stderr
-        self._said: deque[bytes] = deque(maxlen=_LAST_PIECES)
-        # Unbuffered, since a buffer's lock would stay held in a fork, which then hangs as it closes the pipe.
-        pieces = iter(partial(os.read, self.stderr.fileno(), _PIECE_BYTES), b"")
-        self._listener = threading.Thread(target=self._said.extend, args=[pieces], daemon=True)
+        self._stderr_pieces: deque[bytes] = deque(maxlen=_STDERR_PIECES_KEPT)
+        self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
+
+    def ask(self, work: _Work, job: ReadJob) -> _Reply:
+        """Sends the job and waits for the reply, unless the job is cancelled first."""
+        reply: Future[_Reply] = Future()
+        # Both pipes block, and Windows cannot poll them, so another thread does the waiting.
+        messenger = threading.Thread(target=self._exchange, args=(work, job, reply), daemon=True)
+        messenger.start()
+        while messenger.is_alive():
+            check_cancelled()
+            messenger.join(_SECONDS_BETWEEN_CHECKS)
+        return reply.result()
 
     def last_words(self) -> str:
         """The end of its standard error, once it has exited."""
         self._listener.join()
-        lines = b"".join(self._said).decode(errors="replace").splitlines()
-        return "".join(f"\n  {escaped(line)}" for line in lines[-_LAST_LINES:])
+        lines = b"".join(self._stderr_pieces).decode(errors="replace").splitlines()
+        return "".join(f"\n  {escaped(line)}" for line in lines[-_STDERR_LINES_LOGGED:])
 
     def stop(self) -> None:
+        """Kills it. Leaving the block closes its pipes and waits for it."""
         with suppress(BrokenPipeError), self:
             self.kill()
             self._listener.join()
+
+    def _exchange(self, work: _Work, job: ReadJob, reply: Future[_Reply]) -> None:
+        assert self.stdin
+        assert self.stdout
+        try:
+            pickle.dump((work, job), self.stdin, pickle.HIGHEST_PROTOCOL)
+            self.stdin.flush()
+            reply.set_result(_Reply(*pickle.load(self.stdout)))
+        except BaseException as error:
+            reply.set_exception(error)
+
+    def _listen(self) -> None:
+        assert self.stderr
+        # Unbuffered: a buffer's lock would stay held in a fork, which hangs as it closes the pipe.
+        while piece := os.read(self.stderr.fileno(), _STDERR_PIECE_BYTES):
+            self._stderr_pieces.append(piece)
 
 
 _places = threading.BoundedSemaphore(_MOST_CHILDREN)
@@ -92,110 +121,91 @@ if sys.platform != "win32":
 
 
 def run_isolated(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
-    with _places:
+    """Gives or raises what `work(job)` does in a child. A cancelled job stops its child."""
+    with _place_for_a_child():
+        child = _take_idle_child()
+        if child is None:
+            child = _Child()
         try:
-            outcome = _ask(_idle_child() or _Child(), work, job)
+            outcome = _outcome_from(child, work, job)
         except DecoderKilledError:
-            outcome = _ask(_Child(), work, job)  # once more, since the file was not at fault
+            outcome = _outcome_from(_Child(), work, job)  # The file was not at fault.
     if isinstance(outcome, Exception):
         raise outcome
     return cast(Returned, outcome)
 
 
-def _ask(child: _Child, work: Callable[[ReadJob], object], job: ReadJob) -> object:
-    assert child.stdin
-    assert child.stdout
-    keep = False
+def too_large_to_decode() -> InputError:
+    detail = (
+        "Decoding the file takes more memory or time than REGSCORE_MAX_BODY_BYTES allows for. "
+        "It is damaged, far larger than its bytes suggest, or a sheet with a stray cell far from "
+        "its table. Write only what is needed."
+    )
+    return InputError(ErrorCode.TOO_LARGE_TO_DECODE, detail)
+
+
+@contextmanager
+def _place_for_a_child() -> Iterator[None]:
+    while not _places.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
+        check_cancelled()
     try:
-        pickle.dump((work, job), child.stdin, pickle.HIGHEST_PROTOCOL)
-        child.stdin.flush()
-        outcome, keep = pickle.load(child.stdout)
+        yield
+    finally:
+        _places.release()
+
+
+def _outcome_from(child: _Child, work: _Work, job: ReadJob) -> object:
+    """Afterwards the child is either idle or stopped."""
+    is_kept = False
+    try:
+        reply = child.ask(work, job)
+        is_kept = reply.stayed_small
+        return reply.outcome
     except (EOFError, OSError, pickle.UnpicklingError):
         raise _cause_of_death(child, job) from None
     finally:
-        if keep:
+        if is_kept:
             _idle.append(child)
         else:
             child.stop()
-    return outcome
 
 
 def _cause_of_death(child: _Child, job: ReadJob) -> Exception:
     status = child.wait()
     if status >= 0:
-        return RuntimeError(f"The table decoder could not run (exit status {status}).{child.last_words()}")
-    name = next((each.name for each in signal.Signals if each == -status), f"signal {-status}")
+        cause = f"The table decoder could not run (exit status {status})."
+        return RuntimeError(cause + child.last_words())
+    name = _signal_name(-status)
     _log.info("The table decoder was ended by %s.%s", name, child.last_words())
-    if name in _AT_A_CAP:
+    if name in _SIGNALS_OF_A_CAP:
         return too_large_to_decode()
-    if name in _CRASHED:
+    if name in _SIGNALS_OF_A_CRASH:
         return job.damaged()
-    return DecoderKilledError(f"The table decoder was ended by {name}. The machine may be short of memory. Try again.")
-
-
-def too_large_to_decode() -> InputError:
-    detail = (
-        "Decoding the file takes more memory or time than REGSCORE_MAX_BODY_BYTES allows for. It is damaged, far "
-        "larger than its bytes suggest, or a sheet with a stray cell far from its table. Write only what is needed."
+    return DecoderKilledError(
+        f"The table decoder was ended by {name}. The machine may be short of memory. Try again."
     )
-    return InputError(ErrorCode.TOO_LARGE_TO_DECODE, detail)
 
 
-def serve() -> None:
-    """The child's loop."""
-    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    while requests.peek(1):
-        work, job = pickle.load(requests)
-        _cap(job)
-        try:
-            outcome = work(job)
-        except InputError as error:
-            outcome = error.with_traceback(None)
-        except Exception:
-            # A bug, whose traceback belongs in the parent's log.
-            outcome = RuntimeError(traceback.format_exc())
-        try:
-            pickle.dump((outcome, _stayed_small()), replies, pickle.HIGHEST_PROTOCOL)
-        except MemoryError:
-            os.abort()
-        replies.flush()
-        del job, outcome
-        _cap(None)
-
-
-def _cap(job: ReadJob | None) -> None:
-    """The memory and the time for a job from a stranger. None lifts the caps."""
-    if sys.platform != "win32":
-        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
-        soft = hard
-        if job and not job.trusted:
-            wanted = min(_BASE_BYTES + _BYTES_PER_BODY_BYTE * job.limits.max_body_bytes, sys.maxsize)
-            soft = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        with suppress(ValueError, OSError):  # macOS refuses a cap below the vast space that it maps for any process
-            resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        signal.alarm(_SECONDS if job and not job.trusted else 0)
-
-
-def _stayed_small() -> bool:
-    """Allocators hold on to what they once needed. Where Linux does not say how much that is, no child is kept."""
+def _signal_name(number: int) -> str:
     try:
-        resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
-    except OSError:
-        return False
-    return resident_pages * mmap.PAGESIZE < _LARGEST_KEPT_BYTES
+        return signal.Signals(number).name
+    except ValueError:
+        return f"signal {number}"
 
 
-def _idle_child() -> _Child | None:
-    with suppress(IndexError):
-        while (child := _idle.pop()).poll() is not None:
-            child.stop()
-        return child
-    return None
+def _take_idle_child() -> _Child | None:
+    """One that is still alive. Any that died while it was idle is cleared away."""
+    while True:
+        try:
+            child = _idle.pop()
+        except IndexError:  # Another thread may take the last one, so there is no look first.
+            return None
+        if child.poll() is None:
+            return child
+        child.stop()
 
 
 @atexit.register
 def _stop_idle_children() -> None:
-    while child := _idle_child():
+    while child := _take_idle_child():
         child.stop()

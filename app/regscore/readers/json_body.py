@@ -1,21 +1,18 @@
-"""Reads a JSON request.
+"""Reads a JSON request, and leaves its long arrays to be decoded piece by piece.
 
-A long array is cut out of the text and decoded piece by piece, when pydantic asks for it. Decoded in one call, it
-would take four times its size as Python objects, and hold the interpreter's lock for the whole time. A long list of
-summaries is cut out too, and decoded one summary at a time.
+Decoded in one call, a long array would take four times its size as Python objects, and hold the
+interpreter's lock for the whole time. So it is cut out of the text, and a unique name stands in
+its place while the rest is decoded.
 """
 
-import codecs
 import re
 import secrets
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import chain
 from typing import Any, cast
 
-import jiter
 import numpy as np
 import orjson
 
@@ -23,231 +20,238 @@ from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats
 from regscore.core.errors import InputError
-from regscore.core.phrases import shortened
+from regscore.readers.json_decoding import (
+    ALWAYS_AFFORDABLE_BYTES,
+    EXAMPLE_REQUEST,
+    SPACE,
+    STRING,
+    count_commas,
+    decode,
+    enforce_decoding_cost,
+    invalid_json,
+)
 from regscore.schemas.arrays import LongArray
 from regscore.schemas.fields import LIST_OPTIONS
 from regscore.schemas.limits import Limits
 
 PIECE_BYTES = 2**16
-# It makes no Python floats, but it is not in the slim installation, and has no wheels from Python 3.14 on.
+# simdjson makes no Python floats. But it is not in the slim installation, and has no wheels from
+# Python 3.14 on.
 _HAS_SIMDJSON = find_spec("simdjson") is not None
-_ALWAYS_AFFORDABLE_BYTES = 2**22
-_MOST_ROWS_IN_AN_ITEM = 10_000  # a sound item is one row; rows of rows are cut only to be refused sooner
+# A sound item is one row. Rows of rows are cut only to be refused sooner.
+_MOST_ROWS_IN_AN_ITEM = 10_000
 _DEEPEST_ARRAY = 5  # truth, models, a model, its quantiles, a level
-# Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.
-_STRING = rb'"(?:[^"\\]++|\\.|)*+"'
-_SPACE = rb"[ \t\r\n]*+"
-_OPENS_VALUE = re.compile(rb"%b:%b\[" % (_SPACE, _SPACE))
-_CLOSES_VALUE = re.compile(rb"%b(?:\}%b|)*+(?:\Z|,%b%b%b:)" % (_SPACE, _SPACE, _SPACE, _STRING, _SPACE), re.DOTALL)
-_OPENS_ARRAY = re.compile(rb"%b\[" % _SPACE)
-_BLANK = re.compile(_SPACE)
-_EXAMPLE = '{"y_true": [1], "y_pred": [2]}'
-_POSITION = re.compile(r" at line \d+ column \d+$")
-_DEEPEST_OBJECT = 4  # a summary, a slice, its statistics, and one to spare
-_KEY = rb'"summaries"%b:' % _SPACE
+_DEEPEST_IN_A_REFERENCE = 7
+
+_BLANK = re.compile(SPACE)
+_OPENS_ARRAY = re.compile(rb"%b\[" % SPACE)
+_OPENS_VALUE = re.compile(rb"%b:%b\[" % (SPACE, SPACE))
+_CLOSES_VALUE = re.compile(
+    rb"""
+    %(space)b
+    (?: \} %(space)b | )*+                         # the ends of any objects that hold the value
+    (?: \Z | , %(space)b %(string)b %(space)b : )  # the end of the text, or the next key
+    """
+    % {b"space": SPACE, b"string": STRING},
+    re.DOTALL | re.VERBOSE,
+)
+
+_ArraysByName = dict[str, LongArray]
 
 
 def read_json(text: bytes, limits: Limits, *, in_pieces: bool = True) -> dict[str, Any]:
-    """The request's fields. With `in_pieces`, a long array that may be data comes as a `LongArray`."""
-    if len(text) > 2 * limits.max_values:  # a value takes two bytes at least
-        limits.enforce_values(_count_commas(text))
-    if len(text) > _ALWAYS_AFFORDABLE_BYTES and _OPENS_ARRAY.match(text):
+    """A request's fields. With `in_pieces`, a long array that may be data is a `LongArray`."""
+    if len(text) > 2 * limits.max_values:  # A value takes two bytes at least.
+        limits.enforce_values(count_commas(text))
+    if len(text) > ALWAYS_AFFORDABLE_BYTES and _OPENS_ARRAY.match(text):
         raise _not_an_object()
-    outline, arrays = _cut_out_long_arrays(text, limits) if in_pieces and len(text) > PIECE_BYTES else (text, {})
-    fields = _decode(outline, limits, is_whole=not arrays)
+
+    arrays: _ArraysByName = {}
+    if in_pieces and len(text) > PIECE_BYTES:
+        text, arrays = _cut_out_long_arrays(text, limits)
+    fields = decode(text, limits, is_whole=not arrays)
     if not isinstance(fields, dict):
         raise _not_an_object()
-    if arrays:
-        _put_back(fields, arrays, _DEEPEST_ARRAY)
-        for name in LIST_OPTIONS:
-            if isinstance(fields.get(name), LongArray):
-                fields[name] = list(chain.from_iterable(fields[name].pieces()))
-        if "reference" in fields:
-            fields["reference"] = _with_plain_arrays(fields["reference"], arrays)
+    if not arrays:
+        return fields
+
+    _put_back(fields, arrays, _DEEPEST_ARRAY)
+    # Options and a reference's summaries are checked as plain lists.
+    for name in LIST_OPTIONS:
+        if isinstance(fields.get(name), LongArray):
+            fields[name] = _as_list(fields[name])
+    if "reference" in fields:
+        fields["reference"] = _with_lists(fields["reference"], arrays, _DEEPEST_IN_A_REFERENCE)
     return fields
 
 
-def _with_plain_arrays(value: Any, arrays: dict[str, LongArray], depth: int = 7) -> Any:
-    """For summaries, which are checked as plain lists. None is nested deeper."""
-    if type(value) is str and value in arrays:
-        return list(chain.from_iterable(arrays[value].pieces()))
-    if type(value) is dict and depth:
-        return {key: _with_plain_arrays(each, arrays, depth - 1) for key, each in value.items()}
-    if type(value) is list and depth and value and type(value[0]) is dict:
-        return [_with_plain_arrays(each, arrays, depth - 1) for each in value]
-    return value
+def _not_an_object() -> InputError:
+    detail = f"The body must be one JSON object of arrays, as in {EXAMPLE_REQUEST}."
+    return InputError(ErrorCode.INVALID_TYPE, detail)
 
 
-def _put_back(holder: dict[str, Any], arrays: dict[str, LongArray], depth: int) -> None:
-    """An array any deeper stays cut out, and is refused with what holds it."""
-    for name, value in holder.items():
+def _put_back(holder: dict[str, Any], arrays: _ArraysByName, depth: int) -> None:
+    """Puts each array in the place of its name. One any deeper is refused with what holds it."""
+    for key, value in holder.items():
         if type(value) is str and value in arrays:
-            holder[name] = arrays[value]
+            holder[key] = arrays[value]
         elif type(value) is dict and depth > 1:
             _put_back(value, arrays, depth - 1)
 
 
-def _not_an_object() -> InputError:
-    return InputError(ErrorCode.INVALID_TYPE, f"The body must be one JSON object of arrays, as in {_EXAMPLE}.")
+def _with_lists(value: object, arrays: _ArraysByName, depth: int) -> object:
+    """The value, with a decoded list in the place of each array's name."""
+    if type(value) is str and value in arrays:
+        return _as_list(arrays[value])
+    if depth == 0:
+        return value
+    if type(value) is dict:
+        return {key: _with_lists(each, arrays, depth - 1) for key, each in value.items()}
+    if type(value) is list and value and type(value[0]) is dict:
+        return [_with_lists(each, arrays, depth - 1) for each in value]
+    return value
 
 
-def _count_commas(text: bytes) -> int:
-    """A cheap stand-in for the number of values, known before any of them takes memory."""
-    codes = np.frombuffer(text, dtype=np.uint8)
-    return sum(int(np.count_nonzero(codes[at : at + 2**18] == ord(","))) for at in range(0, len(codes), 2**18))
+def _as_list(array: LongArray) -> list[object]:
+    return list(chain.from_iterable(array.pieces()))
 
 
-def enforce_decoding_cost(text: bytes, limits: Limits) -> None:
-    """Of text that is about to be decoded at once. A list, an object or a key takes the memory of several numbers."""
-    if len(text) > _ALWAYS_AFFORDABLE_BYTES:
-        limits.enforce_values(_count_commas(text) + 4 * sum(map(text.count, (b"[", b"{", b'":'))))
-
-
-def _decode(text: bytes, limits: Limits, *, is_whole: bool = False) -> Any:
-    """A refusal gives a line and a column only in a text that is whole."""
-    enforce_decoding_cost(text, limits)
-    text = text.removeprefix(codecs.BOM_UTF8)
-    try:
-        return jiter.from_json(text, allow_inf_nan=True, catch_duplicate_keys=True)
-    except ValueError as error:
-        raise invalid_json(text, str(error), is_whole) from None
-
-
-def invalid_json(text: bytes, complaint: str, is_whole: bool) -> InputError:
-    position = _POSITION.search(complaint)
-    cause = shortened(_POSITION.sub("", complaint)) + (position[0] if position and is_whole else "")
-    if not text.strip():
-        return InputError(ErrorCode.INVALID_JSON, f"The body is empty. Send JSON, such as {_EXAMPLE}.")
-    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or "unicode" in complaint:
-        way_out = "JSON must be in the encoding UTF-8."
-    elif text.lstrip()[:1] not in b"{[" or "trailing characters" in complaint:
-        way_out = "If it is a table, name its format: a Content-Type such as text/csv, or --format on the command line."
-    else:
-        way_out = "Write it with a JSON library, and check that it was not cut short."
-    return InputError(ErrorCode.INVALID_JSON, f"The body is not valid JSON: {cause}. {way_out}")
-
-
-def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, dict[str, LongArray]]:
-    """The text with a unique name in place of each long array that holds no strings, and the arrays by name."""
-    up_to_long_gap = re.compile(rb'(?:[^"]{0,%d}+%b|)*+' % (PIECE_BYTES, _STRING), re.DOTALL)
-    view, marker = memoryview(text), secrets.token_hex(16)
+def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, _ArraysByName]:
+    """The text with a unique name for each long array that holds no strings; and the arrays."""
+    view = memoryview(text)
+    prefix = secrets.token_hex(16)
+    arrays: _ArraysByName = {}
     kept: list[bytes | memoryview] = []
-    arrays: dict[str, LongArray] = {}
-    copied = at = 0
-    while at < len(text):
-        skipped = up_to_long_gap.match(text, at)
-        gap_start = skipped.end() if skipped else at
-        quote = text.find(b'"', gap_start)
-        at = len(text) if quote < 0 else quote
-        if at - gap_start <= PIECE_BYTES:
-            break  # the end of the text, or a string that never closes
-        opening = _OPENS_VALUE.match(text, gap_start, at)
-        close = text.rfind(b"]", gap_start, at)
-        closes_an_outer_array = text.find(b"}", gap_start, close) >= 0
-        if opening and close > 0 and not closes_an_outer_array and _CLOSES_VALUE.match(text, close + 1):
-            name = f"{marker}{len(arrays)}"
-            arrays[name] = _ArrayText(text, opening.end(), close, limits)
-            kept += [view[copied : opening.end() - 1], f'"{name}"'.encode()]
-            copied = close + 1
-    return (b"".join([*kept, view[copied:]]) if arrays else text), arrays
+    kept_up_to = 0
+    for gap_start, gap_end in _long_gaps_between_strings(text):
+        brackets = _brackets_of_array(text, gap_start, gap_end)
+        if brackets is None:
+            continue
+        opening, closing = brackets
+        name = f"{prefix}{len(arrays)}"
+        arrays[name] = _ArrayText(text, opening + 1, closing, limits)
+        kept.append(view[kept_up_to:opening])
+        kept.append(f'"{name}"'.encode())
+        kept_up_to = closing + 1
+    if not arrays:
+        return text, arrays
+    return b"".join([*kept, view[kept_up_to:]]), arrays
+
+
+def _long_gaps_between_strings(text: bytes) -> Iterator[tuple[int, int]]:
+    """The start and the end of each stretch that has no string and is longer than a piece."""
+    short_gap = rb'[^"]{0,%d}+' % PIECE_BYTES
+    up_to_long_gap = re.compile(rb"(?:%b%b|)*+" % (short_gap, STRING), re.DOTALL)
+    end = 0
+    while end < len(text):
+        skipped = up_to_long_gap.match(text, end)
+        assert skipped  # It may match nothing, but it cannot fail.
+        start = skipped.end()
+        end = text.find(b'"', start)
+        if end < 0:
+            end = len(text)
+        if end - start <= PIECE_BYTES:
+            return  # the end of the text, or a string that never closes
+        yield start, end
+
+
+def _brackets_of_array(text: bytes, gap_start: int, gap_end: int) -> tuple[int, int] | None:
+    """Where the outer brackets stand, if the gap holds one array that is the value of a key."""
+    opening = _OPENS_VALUE.match(text, gap_start, gap_end)
+    closing = text.rfind(b"]", gap_start, gap_end)
+    if opening is None or closing < 0:
+        return None
+    closes_an_outer_array = text.find(b"}", gap_start, closing) >= 0
+    if closes_an_outer_array or not _CLOSES_VALUE.match(text, closing + 1):
+        return None
+    return opening.end() - 1, closing
 
 
 class _ArrayText(LongArray):
     """The text between an array's brackets."""
 
     def __init__(self, text: bytes, start: int, stop: int, limits: Limits) -> None:
-        self._text, self._start, self._stop, self._limits = text, start, stop, limits
+        self._text = text
+        self._start = start
+        self._stop = stop
+        self._limits = limits
 
     def pieces(self) -> Iterator[list[Any]]:
         for piece in self._texts():
-            yield _decode(piece, self._limits)
+            yield decode(piece, self._limits)
 
     def number_pieces(self) -> Iterator[list[Any] | Floats]:
         for piece in self._texts():
             numbers = _plain_numbers(piece)
-            yield _decode(piece, self._limits) if numbers is None else numbers
+            if numbers is None:
+                yield decode(piece, self._limits)
+            else:
+                yield numbers
 
     def _texts(self) -> Iterator[bytes]:
-        """Each piece as an array of its own. Pieces end at a comma between two items."""
-        text, view, at = self._text, memoryview(self._text), self._start
-        while at <= self._stop:
+        """Each piece as an array of its own."""
+        view = memoryview(self._text)
+        start = self._start
+        while start <= self._stop:
             check_cancelled()
-            end = self._next_comma(at)
-            piece = b"".join((b"[", view[at:end], b"]"))
-            if (at, end) != (self._start, self._stop) and _BLANK.fullmatch(text, at, end):
+            end = self._end_of_piece(start)
+            piece = b"".join((b"[", view[start:end], b"]"))
+            is_only_piece = start == self._start and end == self._stop
+            if not is_only_piece and _BLANK.fullmatch(self._text, start, end):
                 raise invalid_json(piece, "a comma has no value beside it", is_whole=False)
             enforce_decoding_cost(piece, self._limits)
             yield piece
-            at = end + 1
+            start = end + 1
 
-    def _next_comma(self, start: int) -> int:
-        text, stop = self._text, self._stop
-        comma = text.find(b",", start + PIECE_BYTES, stop)
-        if comma >= 0 and text.find(b"[", start, comma) >= 0:
-            depth = _depth(text[start:comma])
-            for _ in range(_MOST_ROWS_IN_AN_ITEM):
-                row_end = text.find(b"]", comma, stop) if depth > 0 else -1
-                following = text.find(b",", row_end, stop) if row_end >= 0 else -1
-                if following < 0:
-                    break
-                depth, comma = depth + _depth(text[comma:following]), following
-            if depth:
-                return stop
-        return stop if comma < 0 else comma
+    def _end_of_piece(self, start: int) -> int:
+        """The first comma between two items that is far enough on, or else the array's end."""
+        text = self._text
+        comma = text.find(b",", start + PIECE_BYTES, self._stop)
+        if comma < 0:
+            return self._stop
+        if text.find(b"[", start, comma) < 0:
+            return comma
+
+        # The items are rows, and this comma may lie inside one.
+        depth = _open_brackets(text[start:comma])
+        for _ in range(_MOST_ROWS_IN_AN_ITEM):
+            if depth <= 0:
+                break
+            following = self._comma_after_row(comma)
+            if following is None:
+                break
+            depth += _open_brackets(text[comma:following])
+            comma = following
+        return comma if depth == 0 else self._stop
+
+    def _comma_after_row(self, start: int) -> int | None:
+        row_end = self._text.find(b"]", start, self._stop)
+        if row_end < 0:
+            return None
+        comma = self._text.find(b",", row_end, self._stop)
+        if comma < 0:
+            return None
+        return comma
+
+
+def _open_brackets(text: bytes) -> int:
+    return text.count(b"[") - text.count(b"]")
 
 
 def _plain_numbers(piece: bytes) -> Floats | None:
-    """None unless the text is valid JSON, and a flat array of nothing but numbers."""
+    """The numbers of a flat array. None if the text holds anything else, or is not valid JSON."""
     if piece.find(b"[", 1) >= 0:
         return None
     try:
         if _HAS_SIMDJSON:
             from simdjson import Array, Parser
 
-            return np.frombuffer(cast(Array, Parser().parse(piece)).as_buffer(of_type="d"))
-        # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f" in it.
+            array = cast(Array, Parser().parse(piece))
+            return np.frombuffer(array.as_buffer(of_type="d"))
+        # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f".
+        if b"t" in piece or b"f" in piece:
+            return None
         items = orjson.loads(piece)
-        return None if b"t" in piece or b"f" in piece else np.frombuffer(struct.pack(f"{len(items)}d", *items))
+        return np.frombuffer(struct.pack(f"{len(items)}d", *items))
     except (ValueError, TypeError, RuntimeError, struct.error):
         return None
-
-
-def _depth(text: bytes) -> int:
-    return text.count(b"[") - text.count(b"]")
-
-
-def _object(depth: int) -> bytes:
-    inner = b"|" + _object(depth - 1) if depth > 1 else b""
-    return rb'\{(?:[^{}"]++|%b%b)*+\}' % (_STRING, inner)
-
-
-_UP_TO_THE_LIST = re.compile(rb'%b\{(?:[^{}"]++|(?!%b)%b)*+%b%b\[' % (_SPACE, _KEY, _STRING, _KEY, _SPACE), re.DOTALL)
-_ITEM = re.compile(rb"%b(%b)%b([,\]])" % (_SPACE, _object(_DEEPEST_OBJECT), _SPACE), re.DOTALL)
-
-
-@dataclass(frozen=True)
-class SummaryTexts:
-    """Stands in for the list of summaries, and decodes each as it is reached."""
-
-    text: bytes
-    spans: list[tuple[int, int]]
-    limits: Limits
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        return (_decode(self.text[start:end], self.limits) for start, end in self.spans)
-
-
-def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], SummaryTexts] | None:
-    """The fields, with one empty summary in place of all. None for a text that is short, or not of that shape."""
-    opening = _UP_TO_THE_LIST.match(text) if len(text) > PIECE_BYTES else None
-    if opening is None:
-        return None
-    spans, at, n_values = [], opening.end(), 0
-    while item := _ITEM.match(text, at):
-        spans.append(item.span(1))
-        n_values += text.count(b",", at, item.end())
-        at = item.end()
-        if item[2] == b"]":
-            limits.enforce_values(n_values)
-            return _decode(b"%b{}]%b" % (opening[0], text[at:]), limits), SummaryTexts(text, spans, limits)
-    return None

@@ -17,7 +17,7 @@ from regscore.core.data.labels import Labels
 from regscore.core.errors import InputError
 from regscore.core.messages import Note, option, route
 from regscore.core.phrases import escaped, quoted, shortened
-from regscore.readers.label_spellings import spell_cells
+from regscore.readers.labels.spellings import spell_cells
 from regscore.readers.reading import read_table, shared_log_columns
 from regscore.readers.requests import TableRequest
 from regscore.readers.tables.column_units import ColumnUnits, pool_units

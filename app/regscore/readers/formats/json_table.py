@@ -10,7 +10,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import route
 from regscore.core.phrases import counted, quoted
 from regscore.readers.formats.text import text_blocks
-from regscore.readers.json_body import enforce_decoding_cost, invalid_json
+from regscore.readers.json_decoding import enforce_decoding_cost, invalid_json
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey

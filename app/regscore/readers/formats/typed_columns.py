@@ -11,7 +11,7 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.phrases import quoted, shortened
-from regscore.readers.label_spellings import trim_decimals, trim_times
+from regscore.readers.labels.spellings import trim_decimals, trim_times
 from regscore.readers.logs.records import ITEM, LogColumns, Records
 from regscore.readers.logs.survey import survey
 from regscore.readers.tables.columns import EVERY_COLUMN, named_columns

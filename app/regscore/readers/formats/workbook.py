@@ -67,6 +67,12 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     yield from grid_batches([(rows, range(header.row + 1, grid.height + 1))], selection, job, notes)
 
 
+def column_names(job: ReadJob) -> list[str]:
+    """The header of the sheet that `batches` would read."""
+    sheet = _open(job)[3]
+    return list(find_header(_head(_text_grid(sheet, job)[0]), job).names)
+
+
 def outline(job: ReadJob) -> TableOutline:
     book, sheets, name, sheet = _open(job)
     head = _head(_text_grid(sheet, job)[0])

@@ -14,7 +14,7 @@ from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Note, option
 from regscore.core.phrases import quoted, shortened
-from regscore.readers.label_spellings import spell_cells
+from regscore.readers.labels.spellings import spell_cells
 from regscore.readers.times import ORDERS, read_times, readings_of
 from regscore.schemas.arrays import Cells
 from regscore.schemas.fields import DATA_FIELDS, MODEL_FIELDS, Request, latest_column

@@ -14,7 +14,7 @@ from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Note
 from regscore.core.phrases import counted, escaped, listed, quoted
-from regscore.readers.label_spellings import spell_json_value
+from regscore.readers.labels.spellings import spell_json_value
 from regscore.readers.logs.records import (
     LogColumn,
     LogColumns,

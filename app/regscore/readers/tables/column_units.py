@@ -7,13 +7,22 @@ from typing import NamedTuple
 
 from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Note
+from regscore.core.messages import Message, Note, Wording
 from regscore.core.phrases import listed, quoted
 from regscore.schemas.fields import MODEL_FIELDS
 
 _ON_THE_SCALE_OF_THE_TRUTH = ("y_true", "models", *MODEL_FIELDS)
 # A bare number beside $5 is most likely dollars, but beside 5% it may be 5 or 0.05.
-_MULTIPLE = re.compile(r"(?i)[%‰¢千万萬億亿]|\b([kmb]|mn|mm|bn|mio|mrd|tsd|pct|percent|bps?|thousand|[mb]illion)s?\b")
+_MULTIPLE = re.compile(
+    r"""
+    [%‰¢千万萬億亿]
+    | \b (
+        [kmb] | mn | mm | bn | mio | mrd | tsd | thousand | [mb]illion  # more than one
+        | pct | percent | bps?                                          # less than one
+    ) s? \b
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _WAY_OUT = "Convert them to one unit, and write it in every cell or in none."
 
 
@@ -28,43 +37,64 @@ class ColumnUnit(NamedTuple):
 ColumnUnits = Mapping[tuple[str, int], ColumnUnit]
 
 
-def describe_unit(unit: str) -> str:
-    return f"the unit {quoted(unit)}" if unit else "no unit"
+def describe_unit(unit: str) -> Wording:
+    if not unit:
+        return "no unit"
+    return Message("the unit {}", quoted(unit))
 
 
 def pool_units(earlier: ColumnUnits, later: ColumnUnits) -> ColumnUnits:
-    """Of two runs of rows, from one file or from two."""
-    for key, each in later.items():
-        if key in earlier and each.unit != earlier[key].unit:
-            cause = f"Column {quoted(each.column)} has {describe_unit(each.unit)} in some rows"
-            detail = f"{cause}, but {describe_unit(earlier[key].unit)} in earlier ones. {_WAY_OUT}"
-            raise InputError(ErrorCode.MIXED_UNITS, detail, each.field)
+    """The units of two runs of rows together, from one file or two. Refuses any that disagree."""
+    for key, column in later.items():
+        if key in earlier and column.unit != earlier[key].unit:
+            message = Message(
+                "Column {} in some rows, but {} in earlier ones. {}",
+                _has_unit(column),
+                describe_unit(earlier[key].unit),
+                _WAY_OUT,
+            )
+            raise InputError(ErrorCode.MIXED_UNITS, message, column.field)
     pooled = {**later, **earlier}
     refuse_unlike_units(pooled.values())
     return pooled
 
 
 def refuse_unlike_units(columns: Iterable[ColumnUnit]) -> None:
-    """Among the truth and all that predicts it."""
-    by_output: dict[int, dict[str, ColumnUnit]] = {}
-    for each in columns:
-        if each.field in _ON_THE_SCALE_OF_THE_TRUTH:
-            by_output.setdefault(each.output, {}).setdefault(each.unit, each)
-    for one, other in (pair for found in by_output.values() for pair in combinations(found.values(), 2)):
-        if (one.unit and other.unit) or _MULTIPLE.search(one.unit + other.unit):
-            first, second = (f"{quoted(each.column)} has {describe_unit(each.unit)}" for each in (one, other))
-            raise InputError(ErrorCode.MIXED_UNITS, f"Column {first}, but {second}. {_WAY_OUT}", other.field)
+    """For each output, the truth and all that predicts it must be on one scale."""
+    first_with_unit: dict[int, dict[str, ColumnUnit]] = {}  # by output, and then by unit
+    for column in columns:
+        if column.field in _ON_THE_SCALE_OF_THE_TRUTH:
+            of_output = first_with_unit.setdefault(column.output, {})
+            of_output.setdefault(column.unit, column)
+
+    for of_output in first_with_unit.values():
+        for one, other in combinations(of_output.values(), 2):
+            both_have_units = bool(one.unit and other.unit)
+            if both_have_units or _MULTIPLE.search(one.unit + other.unit):
+                message = Message(
+                    "Column {}, but {}. {}", _has_unit(one), _has_unit(other), _WAY_OUT
+                )
+                raise InputError(ErrorCode.MIXED_UNITS, message, other.field)
 
 
 def notes_on_units(units: ColumnUnits, noted: ColumnUnits) -> list[Note]:
-    columns: dict[str, dict[str, None]] = {}
-    for key, each in units.items():
-        if each.unit and key not in noted:
-            columns.setdefault(each.unit, {})[each.column] = None
-    return [
-        Note(
-            NoteCode.UNIT_IGNORED,
-            f"The numbers of {listed([*names])} were read as written, without {describe_unit(unit)}.",
+    """A note for each unit that was ignored, leaving out the columns that were noted before."""
+    names_by_unit: dict[str, list[str]] = {}
+    for key, column in units.items():
+        if column.unit and key not in noted:
+            names_by_unit.setdefault(column.unit, []).append(column.column)
+
+    notes = []
+    for unit, names in names_by_unit.items():
+        distinct_names = list(dict.fromkeys(names))
+        message = Message(
+            "The numbers of {} were read as written, without {}.",
+            listed(distinct_names),
+            describe_unit(unit),
         )
-        for unit, names in columns.items()
-    ]
+        notes.append(Note(NoteCode.UNIT_IGNORED, message))
+    return notes
+
+
+def _has_unit(column: ColumnUnit) -> Message:
+    return Message("{} has {}", quoted(column.column), describe_unit(column.unit))

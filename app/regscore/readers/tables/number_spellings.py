@@ -1,4 +1,4 @@
-"""The spellings of a number that have one meaning, and the unit that may stand beside it."""
+"""Reads the spellings of a number that have one meaning, and the unit that may stand beside it."""
 
 import re
 from collections.abc import Iterable
@@ -7,110 +7,136 @@ from typing import NamedTuple
 import polars as pl
 
 from regscore.readers.tables.names import PADDING
+from regscore.readers.tables.number_patterns import (
+    AMOUNT,
+    FRACTION,
+    LOOSE_NUMBER,
+    ONE_GROUP,
+    PRINTED_NUMBER,
+    THOUSANDS_SPACE,
+)
 
 MISSING_WORDS = ("", "na", "n/a", "nan", "#n/a", "<na>", "null", "none", "?")
 
-_PLAIN_SIGNS = {"\u2212": "-", "\uff0d": "-", "\uff0e": ".", "\uff05": "%"} | {
-    chr(0xFF10 + digit): str(digit) for digit in range(10)
+_LONGEST_NUMBER = 64
+# The typographic minus, and the full-width forms of East Asian text.
+_AS_ASCII = {
+    "\u2212": "-",
+    "\uff0d": "-",
+    "\uff0e": ".",
+    "\uff05": "%",
+    **{chr(0xFF10 + digit): str(digit) for digit in range(10)},
 }
-_SPACES = "[ \u00a0\u2009\u202f'\u2019]"
-_PYTHON_TYPE = r"(?:\w+\.)*(?i:tensor|\w*array|decimal|u?int\d+|b?float\d+|(?:long)?double)"
-# Such as [1.5], np.float64(1.5), tensor([1.5], device='cuda:0') and <tf.Tensor: shape=(), numpy=1.5>.
-_PRINTED = (
-    r"^\[+\s*([^\[\]\s,()]+)\s*\]+$"
-    rf"|^\[*{_PYTHON_TYPE}\([\['\s]*([^\[\]\s,'()]+)[\]'\s]*(?:,\s*\w+=(?:[^()]|\([\d,]*\))*)?\)\]*$"
-    r"|^<tf\.Tensor: .*numpy=([^\s,()]+)>$"
-)
-_CURRENCY_SIGN = "[$¢-¥֏؋৳฿៛₠-\u20cf﷼\uff04￠￡￥￦]"
-# Letters before a number need a space after them, or Q1 and PM2.5 would be amounts.
-_BEFORE = rf"[A-Z]{{0,3}}{_CURRENCY_SIGN}|%|(?:R[pMs]?|kr|USD|EUR|GBP|CHF)\.?|[^\W\d_]{{2,3}}[./]?\s"
-_AFTER = rf"[%‰]|[A-Z]{{0,3}}{_CURRENCY_SIGN}(?:/\w+)?|(?:[°℃℉]|[^\W\d_])(?:[^\W\d_]|[²³/.]){{0,8}}[23]?"
-_AMOUNT = (
-    rf"^(?P<outer>[-+(]?)\s*(?P<before>{_BEFORE})?\s*(?P<inner>[-+(]?)\s*"
-    rf"(?P<digits>[.,]?[0-9]+(?:(?:[.,]|{_SPACES})[0-9]+)*(?:[eE][-+]?[0-9]+)?)"
-    rf"\s*(?P<closing>[-)]?)\s*(?P<after>{_AFTER})?\s*(?P<last>[-)]?)$"
-)
+# What all the signs and brackets of an amount come to. Any other mixture is not read.
 _SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
-_LOOSE_NUMBER = re.compile(
-    r"[\[(]*[-+\u2212]?[.,]?\d[\d.,\s']*([eE][-+]?\d+)?[\])%]*"
-    rf"|{_PYTHON_TYPE}\([\['\s]*-?\d.*"
-    rf"|[-(]?[A-Z]{{0,3}}{_CURRENCY_SIGN}[-(\s]*\d[\d.,\s']*\)?|[-(]?\d[\d.,\s']*{_CURRENCY_SIGN}\)?"
-    # With letters, only a fraction tells an amount from a name such as 2025 Q1.
-    rf"|[-(]?(?:{_BEFORE})\s*[\d.,]+[.,]\d\d+\)?|-?[\d.,]+[.,]\d+\s*(?:{_AFTER})"
-)
-_FRACTION = re.compile(rf"\d*(?:(?P<group>[.,]|{_SPACES})\d{{3}})*(?P<mark>[.,])\d+(?:[eE][-+]?\d+)?")
-_ONE_GROUP = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 class NumberCells(NamedTuple):
+    """A column of text, read as numbers."""
+
     values: pl.Series  # null where the cell is missing or unread
     unread: pl.Series  # the indices of the cells that are neither a number nor missing
     units: pl.Series | None = None  # of each finite number, "" for none; None if no cell has one
 
     def unit_among(self, rows: pl.Series | None = None) -> str:
-        """The one that most of these rows have."""
+        """The commonest unit among the rows of this mask, or among all."""
         if self.units is None:
             return ""
-        units = (self.units if rows is None else self.units.filter(rows)).drop_nulls()
-        return str(units.unique(maintain_order=True)[units.unique_counts().arg_max() or 0]) if len(units) else ""
+        units = self.units if rows is None else self.units.filter(rows)
+        units = units.drop_nulls()
+        commonest = units.unique_counts().arg_max()
+        if commonest is None:
+            return ""
+        return str(units.unique(maintain_order=True)[commonest])
 
     def faults(self) -> pl.Series:
         """The indices of the cells that keep the column from being numbers of one unit."""
         if self.units is None:
             return self.unread
-        return pl.concat([self.unread, (self.units != self.unit_among()).arg_true()]).sort()
+        of_other_units = (self.units != self.unit_among()).arg_true()
+        return pl.concat([self.unread, of_other_units]).sort()
 
 
 def looks_numeric(cell: str) -> bool:
     """A loose test, for telling rows of data from headers and titles."""
-    return _LOOSE_NUMBER.fullmatch(cell.strip(PADDING)[:64]) is not None
+    return LOOSE_NUMBER.fullmatch(cell.strip(PADDING)[:_LONGEST_NUMBER]) is not None
 
 
 def digits_of(cell: str) -> str:
-    """Without its unit, if it has one."""
-    amount = re.match(_AMOUNT, cell.strip(PADDING)[:64])
-    return amount["digits"] if amount and (amount["before"] or amount["after"]) else cell.strip(PADDING)
+    """The digits of an amount with a unit. Any other cell only loses its outer spaces."""
+    text = cell.strip(PADDING)
+    amount = re.match(AMOUNT, text[:_LONGEST_NUMBER])
+    if amount and (amount["before"] or amount["after"]):
+        return amount["digits"]
+    return text
 
 
 def mark_shown(cells: Iterable[str]) -> str | None:
-    """The decimal mark, if some cells show one and none the other. 745,79 shows it, but 1,234 and 1,234,567 do not."""
+    """The decimal mark, if some cells show one and none the other.
+
+    745,79 shows it, but 1,234 and 1,234,567 do not.
+    """
     marks = set()
     for cell in cells:
         digits = digits_of(cell).lstrip("+-\u2212")
-        found = _FRACTION.fullmatch(digits)
-        if found and found["mark"] != found["group"] and not _ONE_GROUP.fullmatch(digits):
-            marks.add(found["mark"])
-    return marks.pop() if len(marks) == 1 else None
+        fraction = FRACTION.fullmatch(digits)
+        if fraction and fraction["mark"] != fraction["group"] and not ONE_GROUP.fullmatch(digits):
+            marks.add(fraction["mark"])
+    if len(marks) != 1:
+        return None
+    return marks.pop()
 
 
 def numbers_in(cells: pl.Series, decimal: str | None) -> NumberCells:
+    """Reads a column of text. `decimal` is its decimal mark, if that is known."""
     values = _as_floats(cells, decimal)
     if values.null_count() == cells.null_count():
-        return NumberCells(values, pl.Series(dtype=pl.UInt32))
-    odd = (values.is_null() & cells.is_not_null()).arg_true()
-    texts = cells.gather(odd).str.strip_chars(PADDING)
-    mended, units = _as_floats(texts, decimal), None
-    expected = ~texts.str.to_lowercase().is_in(MISSING_WORDS)
-    if (mended.is_null() & expected).any():
-        texts = texts.str.replace(_PRINTED, "${1}${2}${3}").str.replace_many(_PLAIN_SIGNS)
-        mended = _as_floats(_without_thousands(texts, decimal), decimal)
-    if (mended.is_null() & expected).any():
-        texts, units = _without_units(texts)
-        mended = _as_floats(_without_thousands(texts, decimal), decimal)
-    values, unread = values.scatter(odd, mended), odd.filter(mended.is_null() & expected)
-    if units is None or not ((units != "") & mended.is_not_null()).any():
+        return NumberCells(values, unread=pl.Series(dtype=pl.UInt32))
+
+    odd_indices = (values.is_null() & cells.is_not_null()).arg_true()
+    odd = _read_odd_cells(cells.gather(odd_indices), decimal)
+    values = values.scatter(odd_indices, odd.values)
+    unread = odd_indices.gather(odd.unread)
+    if odd.units is None:
         return NumberCells(values, unread)
-    units = pl.repeat("", len(cells), eager=True).scatter(odd, units)
-    return NumberCells(values, unread, units.set(~values.is_finite().fill_null(False), None))
+    units = pl.repeat("", len(cells), eager=True).scatter(odd_indices, odd.units)
+    is_finite = values.is_finite().fill_null(False)
+    return NumberCells(values, unread, units.set(~is_finite, None))
+
+
+def _read_odd_cells(cells: pl.Series, decimal: str | None) -> NumberCells:
+    """Cells that are not plain numbers. Each step is taken only if some are still unread."""
+    texts = cells.str.strip_chars(PADDING)
+    is_filled = ~texts.str.to_lowercase().is_in(MISSING_WORDS)
+    values = _as_floats(texts, decimal)
+
+    if (values.is_null() & is_filled).any():
+        texts = texts.str.replace(PRINTED_NUMBER, "${1}${2}${3}").str.replace_many(_AS_ASCII)
+        values = _as_floats(_without_thousands(texts, decimal), decimal)
+
+    units = None
+    if (values.is_null() & is_filled).any():
+        texts, found_units = _without_units(texts)
+        values = _as_floats(_without_thousands(texts, decimal), decimal)
+        if ((found_units != "") & values.is_not_null()).any():
+            units = found_units
+
+    unread = (values.is_null() & is_filled).arg_true()
+    return NumberCells(values, unread, units)
 
 
 def _without_units(texts: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """Beside a unit, brackets and a minus at the end are an accountant's signs for a negative amount."""
-    parts = texts.str.extract_groups(_AMOUNT).struct.unnest().fill_null("")
-    unit = (parts["before"] + " " + parts["after"]).str.strip_chars().str.replace_all(r"\s+", " ")
+    """The texts without their units, and the units.
+
+    Beside a unit, brackets and a minus at the end are an accountant's signs for a negative amount.
+    """
+    parts = texts.str.extract_groups(AMOUNT).struct.unnest().fill_null("")
+    units = parts["before"] + " " + parts["after"]
+    units = units.str.strip_chars().str.replace_all(r"\s+", " ")
     signs = parts["outer"] + parts["inner"] + parts["closing"] + parts["last"]
     amounts = signs.replace_strict(_SIGNS, default=None) + parts["digits"]
-    return amounts.zip_with((unit != "") & amounts.is_not_null(), texts), unit
+    is_amount = (units != "") & amounts.is_not_null()
+    return amounts.zip_with(is_amount, texts), units
 
 
 def _as_floats(texts: pl.Series, decimal: str | None) -> pl.Series:
@@ -121,10 +147,21 @@ def _as_floats(texts: pl.Series, decimal: str | None) -> pl.Series:
 
 
 def _without_thousands(texts: pl.Series, decimal: str | None) -> pl.Series:
-    """Take out thousands separators where they can be nothing else."""
-    mark, group = (",", r"\.") if decimal == "," else (r"\.", ",")
-    # 1,234 alone could be a fraction. It takes a known mark or a cell such as 1,234.5 or 1,234,567 to tell.
-    proof = rf"^[-+]?[1-9]\d{{0,2}}({group}\d{{3}})+({group}\d{{3}}|{mark}\d+)$"
-    separator = f"(?:{_SPACES}|{group})" if decimal or texts.str.contains(proof).any() else _SPACES
-    grouped = texts.str.contains(rf"^[-+]?[1-9]\d{{0,2}}({separator}\d{{3}})+({mark}\d+)?$")
-    return texts.str.replace_all(separator, "").zip_with(grouped, texts)
+    """Takes out thousands separators where they can be nothing else."""
+    if decimal == ",":
+        mark = ","
+        group = r"\."
+    else:
+        mark = r"\."
+        group = ","
+    lead = r"^[-+]?[1-9]\d{0,2}"
+    fraction = rf"{mark}\d+"
+    thousand = rf"{group}\d{{3}}"
+
+    # 1,234 alone could be a fraction. It takes a known mark to tell, or a cell such as 1,234.5
+    # or 1,234,567.
+    separator = THOUSANDS_SPACE
+    if decimal or texts.str.contains(f"{lead}({thousand})+({thousand}|{fraction})$").any():
+        separator = f"(?:{THOUSANDS_SPACE}|{group})"
+    is_grouped = texts.str.contains(rf"{lead}({separator}\d{{3}})+({fraction})?$")
+    return texts.str.replace_all(separator, "").zip_with(is_grouped, texts)

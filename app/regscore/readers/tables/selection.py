@@ -18,7 +18,7 @@ from regscore.core.data.columns import FieldPath, field_of
 from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.core.phrases import listed, quoted
-from regscore.readers.label_spellings import trim_times
+from regscore.readers.labels.spellings import trim_times
 from regscore.readers.tables.names import PADDING, parameter_of
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, numbers_in
 from regscore.schemas.fields import DATA_FIELDS, Layout

@@ -15,7 +15,7 @@ from regscore.core.data.columns import FieldPath, field_name, field_of, nested
 from regscore.core.data.labels import Labels
 from regscore.core.messages import Note
 from regscore.core.phrases import quoted
-from regscore.readers.label_spellings import spell_cells
+from regscore.readers.labels.spellings import spell_cells
 from regscore.readers.tables.column_units import ColumnUnit, ColumnUnits, notes_on_units, pool_units
 from regscore.readers.tables.names import parameter_of
 from regscore.readers.tables.number_spellings import mark_shown, numbers_in
