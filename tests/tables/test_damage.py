@@ -13,7 +13,7 @@ import pytest
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.readers import isolation
-from regscore.readers.formats.arrow import plain_stream
+from regscore.readers.formats.arrow_messages import plain_stream
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import MIB, NO_LIMITS, Limits
 from tests.tables.files import (

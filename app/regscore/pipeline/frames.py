@@ -15,13 +15,9 @@ from regscore.core.messages import option
 from regscore.core.phrases import shortened
 from regscore.pipeline.sources import Input, RouteChoice
 from regscore.pipeline.tables import input_of_tables
-from regscore.readers.formats.typed_columns import (
-    as_records,
-    as_series,
-    columns_to_read,
-    log_columns,
-    typed_batches,
-)
+from regscore.readers.formats.arrow_types import as_series
+from regscore.readers.formats.typed_columns import typed_batches
+from regscore.readers.formats.typed_records import as_records, columns_to_read, log_columns
 from regscore.readers.labels.python_columns import in_order
 from regscore.readers.labels.spellings import spell_cells, spell_object
 from regscore.readers.logs.rows import log_batches

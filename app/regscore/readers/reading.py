@@ -15,8 +15,10 @@ import pyarrow as pa  # type: ignore[import-untyped]
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.readers.formats import arrow, delimited, json_table, ndjson, parquet, text, workbook
+from regscore.readers.formats.arrow_messages import plain_stream
 from regscore.readers.isolation import run_isolated, too_large_to_decode
-from regscore.readers.logs.records import LogColumns, Records
+from regscore.readers.logs.columns import LogColumns
+from regscore.readers.logs.records import Records
 from regscore.readers.logs.survey import survey
 from regscore.readers.tables.columns import outline_of
 from regscore.readers.tables.long_format import watch_for_long_format
@@ -152,7 +154,7 @@ def _run(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
     if job.table_format != TableFormat.xlsx and (job.trusted or job.is_text):
         return work(job)
     source = job.source
-    if job.table_format == TableFormat.arrow and not isinstance(source, Path) and (plain := arrow.plain_stream(source)):
+    if job.table_format == TableFormat.arrow and not isinstance(source, Path) and (plain := plain_stream(source)):
         return work(replace(job, source=cast(bytes, plain)))
     return run_isolated(work, replace(job, source=source.absolute()) if isinstance(source, Path) else job)
 

@@ -1,1 +1,1 @@
-"""One module for each file format. Each yields the same batches of cells."""
+"""A module for each file format, and its helpers. Every format yields the same batches."""

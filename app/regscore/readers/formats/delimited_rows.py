@@ -1,8 +1,4 @@
-"""Blocks of delimited text as rows of cells, each row checked to have as many cells as it should.
-
-polars splits a regular block. It can neither name a faulty row nor read loose quotes, so any other block goes to
-the standard library's reader, which is many times slower.
-"""
+"""Blocks of CSV as rows of cells. Comments and footers are left out, and a ragged row refused."""
 
 import csv
 import io
@@ -14,180 +10,191 @@ import polars as pl
 
 from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, option
+from regscore.core.messages import Message, Note, Wording, option, sentences
 from regscore.core.phrases import counted, quoted
+from regscore.readers.formats.delimited_regular import RegularSplitter, text_schema
+from regscore.readers.formats.delimited_start import FileStart
 from regscore.readers.formats.text import count_lines
-from regscore.readers.spreadsheet.grid import Block, Header, SkippedRows, is_blank
+from regscore.readers.spreadsheet.grid import Grid
+from regscore.readers.spreadsheet.head import Row, is_blank
+from regscore.readers.spreadsheet.skipped_rows import SkippedRows
 from regscore.readers.tables.names import enforce_width
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import RowNumbers
 
 _MOST_FOOTER_LINES = 20
+_NUMBER_AFTER_OTHER_SEPARATOR = re.compile(r"[;\t|]\s*-?\d")
 
 
 class RowSplitter:
-    def __init__(self, separator: str, width: int, header: Header, selection: Selection, job: ReadJob) -> None:
-        self._separator, self._width, self._named = separator, width, len(header.names)
-        self._selection, self._job = selection, job
-        self._as_text = pl.Schema({str(position): pl.String for position in range(width)})
-        floats = {at for at in selection.numbers if at not in selection.texts and selection.marks[at] != ","}
-        self._as_typed = pl.Schema({str(at): pl.Float64 if at in floats else pl.String for at in range(width)})
+    """Follows the blocks below the header, in order."""
+
+    def __init__(self, start: FileStart, selection: Selection, job: ReadJob) -> None:
+        self._separator = start.separator
+        self._width = start.width
+        self._n_names = len(start.header.names)
+        self._values_per_row = selection.values_per_row
+        self._job = job
+        self._regular = RegularSplitter(start, selection)
+
+        self._first_row = start.row_at_data_offset
+        self._next_row = self._first_row
+        self._n_data_rows = 0
+        self._unfinished_row = b""  # of a block that ended inside a quoted cell
+
         self._comments = SkippedRows(NoteCode.COMMENT_SKIPPED, "comment line")
         self._footer = SkippedRows(NoteCode.FOOTER_SKIPPED, "footer line")
-        self._footer_as_fault: InputError | None = None  # for when more data follows what seemed a footer
-        self._next_row = self._rows_read = 0
+        self._footer_as_fault: InputError | None = None  # for when more data follows it
+        self._notes_on_quotes: list[Note] = []
 
-    def split(self, blocks: Iterable[bytes], first_row: int, notes: list[Note]) -> Iterator[Block]:
-        """The blocks' rows. What was left out is added to `notes` at the end."""
-        self._next_row = first_row
-        unfinished = b""
-        swallowed: list[Note] = []
+    def split(self, blocks: Iterable[bytes]) -> Iterator[Grid]:
+        """A grid for each block."""
         for block in blocks:
-            block = unfinished + block
-            lines = count_lines(block)
-            self._job.limits.enforce_values((self._next_row - first_row + lines) * self._selection.values_per_row)
-            rows: RowNumbers
-            if block.isspace():
-                frame, rows = self._as_text.to_frame(), range(0)
-                self._next_row += lines
-            elif (regular := self._split_regular(block, lines)) is not None:
-                frame, rows, unfinished = regular, range(self._next_row, self._next_row + regular.height), b""
-                self._next_row += frame.height
-                self._rows_read += frame.height
-            else:
-                (frame, rows), unfinished = self._split_any(block)
-            if frame.height < lines and b'"' in block:
-                swallowed = swallowed or self._swallowed_rows(frame, rows)
-            yield frame, rows
-        if unfinished:
+            block = self._unfinished_row + block
+            self._unfinished_row = b""
+            n_lines = count_lines(block)
+            n_rows = self._next_row - self._first_row + n_lines
+            self._job.limits.enforce_values(n_rows * self._values_per_row)
+
+            grid = self._split_block(block, n_lines)
+            may_have_cell_of_lines = grid.cells.height < n_lines and b'"' in block
+            if may_have_cell_of_lines and not self._notes_on_quotes:
+                self._notes_on_quotes = self._notes_on_stray_quotes(grid)
+            yield grid
+        if self._unfinished_row:
             raise self._broken_quote()
-        notes += self._comments.notes() + self._footer.notes() + swallowed
 
-    def _split_regular(self, block: bytes, lines: int) -> pl.DataFrame | None:
-        # polars would fill each short line to the full width, out of all proportion to the bytes.
-        if lines * self._width > 2 * len(block) or self._footer.count or self._separator == " ":
-            return None
-        # polars reads on past a misplaced quote, and can lose the rows that follow it.
-        if b'"' in block and not self._is_well_quoted(block):
-            return None
-        # The made-up header fixes the width, and keeps polars from taking the first bytes for a compressed file's.
-        headed = self._separator.join(self._as_text).encode() + b"\n" + block
-        frame = self._read(headed, self._as_typed)
-        if frame is None:
-            # Words such as NA tend to recur, so later blocks are spared the failed attempt.
-            self._as_typed = self._as_text
-            frame = self._read(headed, self._as_text)
-        if frame is None or self._has_comment_or_spare_cell(frame, block):
-            return None
-        # polars refuses a long row, but pads a short one.
-        if frame.to_series(-1).has_nulls() and (frame.height != lines or self._has_short_row(frame, headed)):
-            return None
-        return frame
+    def notes(self) -> list[Note]:
+        """On the blocks that have been split."""
+        return self._comments.notes() + self._footer.notes() + self._notes_on_quotes
 
-    def _is_well_quoted(self, block: bytes) -> bool:
-        """Whether each quote is at the edge of a cell or is doubled."""
-        text = np.frombuffer(block, np.uint8)
-        quotes = np.flatnonzero(text == ord('"'))
-        # Before the first byte comes the last, a line feed.
-        outside = np.concatenate([text[quotes[::2] - 1], text[quotes[1::2] + 1]])
-        return len(quotes) % 2 == 0 and not outside.tobytes().translate(None, f'"\n{self._separator}'.encode())
+    def _split_block(self, block: bytes, n_lines: int) -> Grid:
+        if block.isspace():
+            self._next_row += n_lines
+            return Grid(text_schema(self._width).to_frame(), range(0))
+        if self._footer.count:
+            return self._split_row_by_row(block)
+        cells = self._regular.split(block, n_lines)
+        if cells is None:
+            return self._split_row_by_row(block)
+        rows = range(self._next_row, self._next_row + cells.height)
+        self._next_row += cells.height
+        self._n_data_rows += cells.height
+        return Grid(cells, rows)
 
-    def _read(self, headed: bytes, schema: pl.Schema) -> pl.DataFrame | None:
-        quote = '"' if b'"' in headed else None  # Faster without.
-        try:
-            return pl.read_csv(headed, separator=self._separator, schema=schema, quote_char=quote)
-        except pl.exceptions.PolarsError:
-            return None
-
-    def _has_comment_or_spare_cell(self, frame: pl.DataFrame, block: bytes) -> bool:
-        first = frame.to_series(0)
-        if first.dtype == pl.String and b"#" in block and first.str.starts_with("# ").any():
-            return True
-        return any(spare.null_count() < len(spare) for spare in frame.get_columns()[self._named :])
-
-    def _has_short_row(self, frame: pl.DataFrame, headed: bytes) -> bool:
-        separators = pl.read_lines(headed).to_series()[1:].str.count_matches(self._separator, literal=True)
-        if b'"' in headed:
-            quoted_separators = pl.col(pl.String).str.count_matches(self._separator, literal=True)
-            separators -= frame.select(pl.sum_horizontal(0, quoted_separators)).to_series()
-        short = frame.filter(separators < self._width - 1)
-        return any(column.null_count() < short.height for column in short)
-
-    def _swallowed_rows(self, frame: pl.DataFrame, rows: RowNumbers) -> list[Note]:
-        """Two stray quotes on different lines make one valid cell of all the rows between them."""
-        cell, separator = pl.col(pl.String), f"\\x{ord(self._separator):02x}"
-        whole_rows = cell.str.count_matches(separator) == cell.str.count_matches("\n") * (self._width - 1)
-        has_number = cell.str.contains(rf"[\n{separator}] *-?[\d.,]+ *{separator}")
-        found = frame.with_columns(whole_rows & has_number).select(pl.any_horizontal(False, pl.col(pl.Boolean)))
-        cause = "has a quoted cell whose lines look like rows of data. If they are, remove the stray quotes."
-        return [
-            Note(NoteCode.POSSIBLE_STRAY_QUOTE, f"Row {rows[at]} {cause}") for at in found.to_series().arg_true()[:1]
-        ]
-
-    def _split_any(self, block: bytes) -> tuple[Block, bytes]:
-        """The block's rows, and its last lines if they end inside a quoted cell."""
+    def _split_row_by_row(self, block: bytes) -> Grid:
         lines = io.StringIO(block.decode())
-        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
+        rows = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=True)
         cells: list[str] = []
-        numbers: list[int] = []
-        end_of_rows = 0
+        row_numbers = []
+        end_of_last_row = 0
         try:
-            for row in reader:
+            for row in rows:
                 if row and self._admit(row):
                     cells += row
-                    numbers.append(self._next_row)
-                    self._rows_read += 1
+                    row_numbers.append(self._next_row)
+                    self._n_data_rows += 1
                 self._next_row += 1
-                end_of_rows = lines.tell()
+                end_of_last_row = lines.tell()
         except csv.Error as error:
-            if "unexpected end" not in str(error):
+            ends_inside_quotes = "unexpected end" in str(error)
+            if not ends_inside_quotes:
                 raise self._broken_quote() from None
-        flat = pl.Series(cells, dtype=pl.String)
-        frame = pl.DataFrame({name: flat.gather_every(self._width, at) for at, name in enumerate(self._as_text)})
-        lines.seek(end_of_rows)
-        return (frame, np.array(numbers, dtype=np.int64)), lines.read().encode()
+        lines.seek(end_of_last_row)
+        self._unfinished_row = lines.read().encode()
 
-    def _admit(self, row: list[str]) -> bool:
+        all_cells = pl.Series(cells, dtype=pl.String)
+        columns = {str(at): all_cells.gather_every(self._width, at) for at in range(self._width)}
+        return Grid(pl.DataFrame(columns), np.array(row_numbers, np.int64))
+
+    def _admit(self, row: Row) -> bool:
         """Whether the row is data. A comment or a footer is counted, and a ragged row refused."""
         if is_blank(row):
             return False
         enforce_width(len(row))
-        fits = len(row) == self._width and (self._width <= self._named or is_blank(row[self._named :]))
-        # A label such as #1 or the cell #N/A starts a row of data, not a comment.
-        if row[0].startswith("# ") or (not fits and row[0].startswith("#") and not any(map(looks_numeric, row))):
+        fits = len(row) == self._width
+        if fits and self._width > self._n_names:
+            fits = is_blank(row[self._n_names :])
+
+        if row[0].startswith("#") and _is_comment(row, fits):
             self._comments.add(self._next_row)
             return False
         if fits and not self._footer.count:
             return True
-        if not fits and _could_be_footer(row) and self._rows_read and self._footer.count < _MOST_FOOTER_LINES:
+        if not fits and self._could_be_footer(row):
             self._footer.add(self._next_row)
-            self._footer_as_fault = self._footer_as_fault or self._ragged(row)
+            self._footer_as_fault = self._footer_as_fault or self._ragged_row(row)
             return False
-        raise self._footer_as_fault or self._ragged(row)
+        raise self._footer_as_fault or self._ragged_row(row)
 
-    def _ragged(self, row: list[str]) -> InputError:
-        expected = self._named if len(row) == self._width else self._width
-        if len(row) < expected:
-            cause = f"It starts with {quoted(row[0])}. Give it all its cells, or remove it if it is not data."
-        elif self._separator == ",":
-            cause = (
-                "A decimal comma, a thousands separator or a comma in a text splits a cell unless the cell is in "
-                "quotes. Quote such cells, or save the file with semicolons."
+    def _could_be_footer(self, row: Row) -> bool:
+        """Words, such as a source, rather than a row that was cut short or parted otherwise."""
+        if not self._n_data_rows or self._footer.count >= _MOST_FOOTER_LINES:
+            return False
+        if any(map(looks_numeric, row)):
+            return False
+        return not _NUMBER_AFTER_OTHER_SEPARATOR.search("".join(row))
+
+    def _notes_on_stray_quotes(self, grid: Grid) -> list[Note]:
+        """Two stray quotes on different lines make one valid cell of all the rows between them."""
+        separator = f"\\x{ord(self._separator):02x}"  # as a pattern
+        cell = pl.col(pl.String)
+        n_line_feeds = cell.str.count_matches("\n")
+        holds_whole_rows = cell.str.count_matches(separator) == n_line_feeds * (self._width - 1)
+        holds_number = cell.str.contains(rf"[\n{separator}] *-?[\d.,]+ *{separator}")
+        suspect_cells = grid.cells.with_columns(holds_whole_rows & holds_number)
+        is_suspect = suspect_cells.select(pl.any_horizontal(False, pl.col(pl.Boolean))).to_series()
+        if not is_suspect.any():
+            return []
+        row = grid.rows[is_suspect.arg_true()[0]]
+        message = (
+            f"Row {row} has a quoted cell whose lines look like rows of data. "
+            "If they are, remove the stray quotes."
+        )
+        return [Note(NoteCode.POSSIBLE_STRAY_QUOTE, message)]
+
+    def _ragged_row(self, row: Row) -> InputError:
+        # A row of the right width is ragged if it has a cell past the last name.
+        n_expected = self._n_names if len(row) == self._width else self._width
+        cells = counted(len(row), "cell")
+        message = sentences(
+            f"Row {self._next_row} has {cells} where the table has {n_expected:,}.",
+            self._advice_on_ragged_row(row, n_expected),
+        )
+        if len(row) == n_expected + 1 and not self._n_data_rows and self._job.layout.header:
+            message = sentences(
+                message,
+                "If each row starts with a row name, as R writes them, "
+                "add a name for it to the header.",
             )
-        else:
-            cause = f"Put quotes round any cell that holds the separator, or check {option('separator')}."
-        if len(row) == expected + 1 and not self._rows_read and self._job.layout.header:
-            cause += " If each row starts with a row name, as R writes them, add a name for it to the header."
-        detail = f"Row {self._next_row} has {counted(len(row), 'cell')} where the table has {expected:,}. {cause}"
-        return InputError(ErrorCode.RAGGED_ROW, detail, None, self._rows_read)
+        return InputError(ErrorCode.RAGGED_ROW, message, index=self._n_data_rows)
+
+    def _advice_on_ragged_row(self, row: Row, n_expected: int) -> Wording:
+        if len(row) < n_expected:
+            return Message(
+                "It starts with {}. Give it all its cells, or remove it if it is not data.",
+                quoted(row[0]),
+            )
+        if self._separator == ",":
+            return (
+                "A decimal comma, a thousands separator or a comma in a text splits a cell unless "
+                "the cell is in quotes. Quote such cells, or save the file with semicolons."
+            )
+        return Message(
+            "Put quotes round any cell that holds the separator, or check {}.", option("separator")
+        )
 
     def _broken_quote(self) -> InputError:
-        cause = f"Row {self._next_row} has a quote that is not closed where its cell ends."
-        return InputError(ErrorCode.BROKEN_QUOTE, f"{cause} Close it, and double any quote inside a quoted cell.")
+        detail = (
+            f"Row {self._next_row} has a quote that is not closed where its cell ends. "
+            "Close it, and double any quote inside a quoted cell."
+        )
+        return InputError(ErrorCode.BROKEN_QUOTE, detail)
 
 
-def _could_be_footer(row: list[str]) -> bool:
-    """Words, such as a source or a date of export, rather than a row that was cut short or parted otherwise."""
-    return not any(map(looks_numeric, row)) and not re.search(r"[;\t|]\s*-?\d", "".join(row))
+def _is_comment(row: Row, fits: bool) -> bool:
+    """Of a row that starts with #. A label such as #1 or the cell #N/A starts a row of data."""
+    if row[0].startswith("# "):
+        return True
+    return not fits and not any(map(looks_numeric, row))

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -12,117 +12,176 @@ import polars as pl
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
+from regscore.core.messages import Message
 from regscore.core.phrases import quoted
 from regscore.readers.formats.text import count_lines, text_blocks
-from regscore.readers.logs.records import LogColumns, Records
+from regscore.readers.logs.columns import LogColumns
+from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey
-from regscore.readers.logs.values import from_json
+from regscore.readers.logs.values import JsonObject, JsonValue, from_json
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import parse_rules
 from regscore.readers.tables.table import Batch, RowNumbers, rows_where
 
-# Everything up to the next NaN or Infinity outside a string. It always matches, so it never scans twice.
-# Before Python 3.11.5, a possessive group that fails keeps what it took. An empty last choice never fails.
-_UP_TO_PYTHON_TOKEN = re.compile(rb'((?:[^"NI-]++|"(?:[^"\\\n]++|\\.|)*+"?|(?!NaN|-?Infinity).|)*+)(NaN|-?Infinity|\Z)')
-_AS_JSON = {b"NaN": b"null", b"Infinity": b'"inf"', b"-Infinity": b'"-inf"', b"": b""}
+# It always matches, so it never scans twice. Before Python 3.11.5, a possessive group that fails
+# keeps what it took. So such groups end in an empty choice, which never fails.
+_UP_TO_PYTHON_TOKEN = re.compile(
+    rb"""
+    (?P<before>
+        (?: [^"NI-]++
+        |   " (?: [^"\\\n]++ | \\. | )*+ "?  # a string, in which a token is only text
+        |   (?! NaN | -?Infinity ) .
+        |
+        )*+
+    )
+    (?P<token> NaN | -?Infinity | \Z )
+    """,
+    re.VERBOSE,
+)
+_TOKENS_AS_JSON = {b"NaN": b"null", b"Infinity": b'"inf"', b"-Infinity": b'"-inf"', b"": b""}
+_ESCAPED_ASCII = r"\\u00[2-7]"
+_ANY_ESCAPE = r"\\"
+
+_Parse = Callable[[bytes], JsonValue]
+
+
+class _Block(NamedTuple):
+    text: bytes
+    lines: range  # their numbers in the file
 
 
 def batches(job: ReadJob) -> Iterator[Batch]:
     with closing(chunks(job)) as first_chunks:
-        found = survey(first_chunks, job)
-    if found.are_flat:
-        yield from _flat_batches(found, job)
-    else:
-        with closing(_numbered_blocks(job, 1)) as blocks:
-            yield from log_batches((_records(block, lines, from_json) for block, lines in blocks), found, job)
+        columns = survey(first_chunks, job)
+    if columns.are_flat:
+        yield from _flat_batches(columns, job)
+        return
+    with closing(_blocks(job, values_per_line=1)) as blocks:
+        records = (_records_in(block, from_json) for block in blocks)
+        yield from log_batches(records, columns, job)
 
 
 def chunks(job: ReadJob) -> Generator[Records]:
     """For a first look: quickly read, with no check of repeated keys."""
-    with closing(_numbered_blocks(job, 2)) as blocks:
-        for block, lines in blocks:
-            # orjson makes a float of an integer past 64 bits, which only a rule could notice here.
-            yield _records(block, lines, from_json if parse_rules(job.layout) else orjson.loads)
+    # orjson makes a float of an integer past 64 bits, which only a rule could notice here.
+    parse: _Parse = from_json if parse_rules(job.layout) else orjson.loads
+    with closing(_blocks(job, values_per_line=2)) as blocks:
+        for block in blocks:
+            yield _records_in(block, parse)
 
 
-def _flat_batches(found: LogColumns, job: ReadJob) -> Iterator[Batch]:
+def _blocks(job: ReadJob, values_per_line: int) -> Generator[_Block]:
+    """Those that are not blank, with Python's NaN and Infinity made into JSON."""
+    n_lines = 0
+    with closing(text_blocks(job)) as texts:
+        for text in texts:
+            first_line = n_lines + 1
+            n_lines += count_lines(text)
+            job.limits.enforce_values(n_lines * values_per_line)
+            if text.isspace():
+                continue
+            if b"NaN" in text or b"Infinity" in text:
+                text = _UP_TO_PYTHON_TOKEN.sub(_with_token_as_json, text)
+            yield _Block(text, range(first_line, n_lines + 1))
+
+
+def _with_token_as_json(match: re.Match[bytes]) -> bytes:
+    before, token = match.groups()
+    return before + _TOKENS_AS_JSON[token]
+
+
+def _records_in(block: _Block, parse: _Parse) -> Records:
+    lines = block.text.split(b"\n")[:-1]
+    # Nearly always each line is an object, and then it is quicker to check them all at once.
+    with suppress(ValueError):
+        records = list(map(parse, lines))
+        if set(map(type, records)) == {dict}:
+            return Records(records, np.arange(block.lines.start, block.lines.stop))
+
+    records = []
+    numbers = []
+    for number, line in zip(block.lines, lines, strict=True):
+        if line and not line.isspace():
+            records.append(_object_on_line(line, number, parse))
+            numbers.append(number)
+    return Records(records, np.array(numbers, np.int64))
+
+
+def _object_on_line(line: bytes, number: int, parse: _Parse) -> JsonObject:
+    try:
+        record = parse(line)
+    except ValueError:
+        record = None
+    if type(record) is not dict:
+        detail = f"Line {number} is not a JSON object. NDJSON has one whole object on each line."
+        raise InputError(ErrorCode.INVALID_JSON, detail)
+    return record
+
+
+def _flat_batches(columns: LogColumns, job: ReadJob) -> Iterator[Batch]:
     """Where each column is a key, polars reads the lines, several times faster."""
-    selection, keys = found.selection, {at: str(column.steps[0]) for at, column in found.columns.items()}
-    as_text = pl.Schema({keys[at]: pl.String for at in selection.positions})
-    floats = selection.numbers.keys() - selection.texts.keys()
-    chosen = [keys[at] for at in (*selection.numbers, *selection.texts)]
-    as_typed = pl.Schema({keys[at]: pl.Float64 if at in floats else pl.String for at in selection.positions})
-    start = 0
-    with closing(_numbered_blocks(job, selection.values_per_row)) as blocks:
-        for block, lines in blocks:
-            frame = _read(block, as_typed, as_text)
+    selection = columns.selection
+    keys = {at: str(columns.columns[at].steps[0]) for at in selection.positions}
+    chosen_keys = [keys[at] for at in (*selection.numbers, *selection.texts)]
+    text_schema = pl.Schema(dict.fromkeys(keys.values(), pl.String))
+    typed_schema = pl.Schema(text_schema)
+    for at in selection.numbers.keys() - selection.texts.keys():
+        typed_schema[keys[at]] = pl.Float64()
+
+    n_rows = 0
+    with closing(_blocks(job, selection.values_per_row)) as blocks:
+        for block in blocks:
+            frame = _read_with_polars(block.text, [typed_schema, text_schema])
             if frame is None:
                 # polars does not say which line is at fault, and fails on an integer past 128 bits.
-                batch = next(log_batches([_records(block, lines, from_json)], found, job))
+                (batch,) = log_batches([_records_in(block, from_json)], columns, job)
             else:
-                _refuse_repeated_keys(block, lines, chosen)
-                rows: RowNumbers = lines
-                if frame.height != len(lines):
-                    rows = rows_where(lines, (pl.read_lines(block).to_series().str.strip_chars() != "").to_numpy())
-                batch = read_cells({at: frame[keys[at]] for at in selection.positions}, rows, start, selection, job)
+                _refuse_repeated_keys(block, chosen_keys)
+                cells = {at: frame[key] for at, key in keys.items()}
+                batch = read_cells(cells, _lines_of_rows(block, frame), n_rows, selection, job)
             yield batch
-            start += len(batch.rows)
+            n_rows += len(batch.rows)
 
 
-def _numbered_blocks(job: ReadJob, values_per_row: int) -> Generator[tuple[bytes, range]]:
-    lines = range(1, 1)
-    with closing(text_blocks(job)) as blocks:
-        for block in blocks:
-            lines = range(lines.stop, lines.stop + count_lines(block))
-            job.limits.enforce_values((lines.stop - 1) * values_per_row)
-            if block.isspace():
-                continue
-            if b"NaN" in block or b"Infinity" in block:
-                block = _UP_TO_PYTHON_TOKEN.sub(lambda match: match[1] + _AS_JSON[match[2]], block)
-            yield block, lines
-
-
-def _read(block: bytes, as_typed: pl.Schema, as_text: pl.Schema) -> pl.DataFrame | None:
+def _read_with_polars(text: bytes, schemas: Sequence[pl.Schema]) -> pl.DataFrame | None:
+    """By the first of the schemas that fits."""
     # Any other start could be taken by polars for that of a compressed file.
-    if block.lstrip().startswith(b"{"):
-        for schema in (as_typed, as_text):
-            with suppress(pl.exceptions.PolarsError):
-                return pl.read_ndjson(block, schema=schema)
+    if not text.lstrip().startswith(b"{"):
+        return None
+    for schema in schemas:
+        with suppress(pl.exceptions.PolarsError):
+            return pl.read_ndjson(text, schema=schema)
     return None
 
 
-def _refuse_repeated_keys(block: bytes, lines: range, chosen: Sequence[str]) -> None:
-    """polars takes the first of two values without a word. Only a line that may hold a key twice is parsed here."""
-    texts = pl.read_lines(block).to_series()
-    plain = [key for key in chosen if json.dumps(key) == f'"{key}"' and "/" not in key]
-    # An escape can spell any key, but JSON libraries write letters, digits and most signs as they are.
-    doubtful = texts.str.contains(r"\\u00[2-7]" if len(plain) == len(chosen) else r"\\")
-    for key in chosen:
-        doubtful |= texts.str.count_matches(f'"{key}"', literal=True) > 1
-    for at in doubtful.arg_true():
-        found = [key for key, _ in json.loads(texts[at], object_pairs_hook=list)]
-        if twice := [quoted(key) for key in chosen if found.count(key) > 1]:
-            raise InputError(ErrorCode.INVALID_JSON, f"Line {lines[at]} has the key {twice[0]} twice. Give it once.")
+def _lines_of_rows(block: _Block, frame: pl.DataFrame) -> RowNumbers:
+    """A blank line gives no row."""
+    if frame.height == len(block.lines):
+        return block.lines
+    is_filled = pl.read_lines(block.text).to_series().str.strip_chars() != ""
+    return rows_where(block.lines, is_filled.to_numpy())
 
 
-def _records(block: bytes, lines: range, parse: Callable[[bytes], Any]) -> Records:
-    texts = block.split(b"\n")[:-1]
-    with suppress(ValueError):  # An empty or faulty line is found below.
-        records = list(map(parse, texts))
-        if set(map(type, records)) == {dict}:
-            return Records(records, np.arange(lines.start, lines.stop))
-    records, numbers = [], []
-    for number, line in zip(lines, texts, strict=True):
-        if line and not line.isspace():
-            try:
-                record = parse(line)
-            except ValueError:
-                record = None
-            if type(record) is not dict:
-                detail = f"Line {number} is not a JSON object. NDJSON has one whole object on each line."
-                raise InputError(ErrorCode.INVALID_JSON, detail)
-            records.append(record)
-            numbers.append(number)
-    return Records(records, np.array(numbers, np.int64))
+def _refuse_repeated_keys(block: _Block, keys: Sequence[str]) -> None:
+    """polars takes the first of a key's two values without a word."""
+    lines = pl.read_lines(block.text).to_series()
+    for index in _may_repeat_a_key(lines, keys).arg_true():
+        pairs = json.loads(lines[index], object_pairs_hook=list)
+        keys_of_line = [key for key, _ in pairs]
+        for key in keys:
+            if keys_of_line.count(key) > 1:
+                message = Message(
+                    "Line {} has the key {} twice. Give it once.", block.lines[index], quoted(key)
+                )
+                raise InputError(ErrorCode.INVALID_JSON, message)
+
+
+def _may_repeat_a_key(lines: pl.Series, keys: Sequence[str]) -> pl.Series:
+    """Which lines are worth parsing. An escape can spell a key in another way."""
+    needs_no_escape = all(json.dumps(key) == f'"{key}"' and "/" not in key for key in keys)
+    is_doubtful = lines.str.contains(_ESCAPED_ASCII if needs_no_escape else _ANY_ESCAPE)
+    for key in keys:
+        is_doubtful |= lines.str.count_matches(f'"{key}"', literal=True) > 1
+    return is_doubtful

@@ -1,220 +1,221 @@
-"""What fastexcel does not tell about a sheet: its formulas, its merged cells, and which dates are really times.
+"""What only a sheet's XML tells: its formulas, its merged cells, and which dates are really times.
 
-Parsing every cell here takes longer than reading the sheet does, so it is done only where the cells leave a doubt.
+Parsing every cell here takes longer than fastexcel takes to read the sheet, so it is done only
+where the cells leave a doubt. Columns count from 0 at column A, and rows from 0 at row 1.
 """
 
 import io
 import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import timedelta
 from functools import cache, cached_property
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-import numpy as np
-import polars as pl
-
-from regscore.core.codes import ErrorCode
-from regscore.core.errors import InputError
-from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import cell_place
-
 _CHUNK_BYTES = 2**16
-_FORMULA = re.compile(rb"f(?<=[<:]f)[\s/>]")
-_PLAIN_FORMULA = re.compile(
-    rb' r="([A-Z]{1,3})\d+"[^<>]{0,99}><(?:\w+:)?f(?: (?:\w*ca|si|ref|t(?=="shared"))="[^"]*")*/?>'
-)
-_BUILT_IN_TIME_FORMATS = {"18", "19", "20", "21", "32", "33", "45", "46", "47"}
-_LITERALS_OF_A_FORMAT = re.compile(r'"[^"]*"|\\.|\[(?![hms]+\])[^\[\]]*\]')
 
-Attributes = dict[str, str]
-# Times and durations come as dates near the day from which a workbook counts.
-_EARLY_DATE = r"^(18\d\d|19[0-2]\d)-\d\d-\d\d "
+# These two start with a literal, which `re` finds fast, and then look behind it.
+_FORMULA_TAG = re.compile(rb"f(?<=[<:]f)[\s/>]")
+_ERROR_TYPE = re.compile(rb"""t(?<=\st)=(["'])e\1(?=[^<>]{0,999}>)""")  # t="e", inside a tag
+# A formula that fills one cell, written as usual. The group is the letters of its column.
+_PLAIN_FORMULA = re.compile(
+    rb' r="([A-Z]{1,3})\d+"[^<>]{0,99}>'  # the cell's tag, from its address on
+    rb"<(?:\w+:)?f"
+    rb'(?: (?:\w*ca|si|ref|t(?=="shared"))="[^"]*")*'  # no attribute that makes it an array
+    rb"/?>"
+)
+_ADDRESS = re.compile(r"([A-Z]{1,3})\$?(\d{1,7})")
+
+_BUILT_IN_TIME_FORMATS = {"18", "19", "20", "21", "32", "33", "45", "46", "47"}
+_LITERALS_OF_A_FORMAT = re.compile(
+    r'"[^"]*"'
+    r"|\\."
+    r"|\[(?![hms]+\])[^\[\]]*\]"  # a colour or a locale, but not the [h] of a duration
+)
+
+_Attributes = dict[str, str]
 
 
 class Area(NamedTuple):
-    """Columns count from 0 at column A, and rows from 0 at row 1."""
-
     columns: range
     rows: range
 
 
+class Formula(NamedTuple):
+    area: Area  # the cells that it fills
+    gives_text: bool
+
+
 class SheetMarkup:
-    def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
-        self._archive, self._book = archive, _book(archive)
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        sheets = {sheet.get("name"): sheet.attrib for sheet in self._book.iterfind("{*}sheets/{*}sheet")}
-        # The namespace of this attribute differs between strict and ordinary workbooks.
-        link_id = {key.rpartition("}")[2]: value for key, value in sheets[name].items()}["id"]
-        target = {link.get("Id"): link.attrib["Target"] for link in links}[link_id]
-        self._path = "xl/" + target.removeprefix("/").removeprefix("xl/")
+    def __init__(self, archive: zipfile.ZipFile, sheet_name: str) -> None:
+        self._archive = archive
+        self._book = _read_book(archive)
+        self._path = _path_of_sheet(archive, self._book, sheet_name)
+
+    @property
+    def awaits_calculation(self) -> bool:
+        """Libraries that write formulas ask for this, and a spreadsheet clears it when it saves."""
+        settings = self._book.iterfind("{*}calcPr")
+        return any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
+
+    def formulas(self, columns: set[int]) -> Iterator[Formula]:
+        """Those in these columns, and perhaps others."""
+        if not self._may_have_formulas(columns):
+            return
+        for column, row, cell, formula in self._cells():
+            if formula is None:
+                continue
+            # Only the first cell of an array holds its formula.
+            if formula.get("t") in ("array", "dataTable") and "ref" in formula:
+                area = _parse_area(formula["ref"])
+            else:
+                area = Area(range(column, column + 1), range(row, row + 1))
+            yield Formula(area, gives_text=cell.get("t") == "str")
+
+    def merged_areas(self) -> Iterator[Area]:
+        first_mention = self._xml.find(b"mergeCell")
+        if first_mention < 0:
+            return
+        for tag, attributes in self._tags(first_mention):
+            if tag == "mergeCell":
+                yield _parse_area(attributes["ref"])
+
+    def time_cells(self) -> Iterator[tuple[int, int]]:
+        """The column and the row of each cell whose format shows a time and no date."""
+        time_styles = _read_time_styles(self._archive)
+        if not time_styles:
+            return
+        for column, row, cell, _ in self._cells():
+            if cell.get("s") in time_styles:
+                yield column, row
 
     @cached_property
     def _xml(self) -> bytes:
         return self._archive.read(self._path)
 
-    @property
-    def awaits_calculation(self) -> bool:
-        """Libraries that write formulas ask for this, and a spreadsheet clears it when it saves."""
-        return any(each.get("fullCalcOnLoad") in ("1", "true") for each in self._book.iterfind("{*}calcPr"))
-
-    def formulas(self, columns: set[int]) -> Iterator[tuple[Area, bool]]:
-        """The cells that each fills, and whether its result is text. Others may come beside those asked for."""
-        if self._may_have_formulas(columns):
-            for column, row, cell, formula in self._cells():
-                if formula is not None:
-                    # Only the first cell of an array holds its formula.
-                    is_array = formula.get("t") in ("array", "dataTable") and "ref" in formula
-                    area = _area(formula["ref"]) if is_array else Area(range(column, column + 1), range(row, row + 1))
-                    yield area, cell.get("t") == "str"
-
     def _may_have_formulas(self, columns: set[int]) -> bool:
-        """Spares the parser only where every formula is plainly in another column."""
-        n_formulas = len(_FORMULA.findall(self._xml))
-        plain = _PLAIN_FORMULA.findall(self._xml) if n_formulas else []
-        return len(plain) != n_formulas or any(_column(letters.decode()) in columns for letters in set(plain))
+        """False only where every formula is plainly in another column."""
+        n_formulas = len(_FORMULA_TAG.findall(self._xml))
+        if n_formulas == 0:
+            return False
+        letters_of_plain = _PLAIN_FORMULA.findall(self._xml)
+        if len(letters_of_plain) != n_formulas:
+            return True
+        return any(_parse_column(each.decode()) in columns for each in set(letters_of_plain))
 
-    def merged_areas(self) -> Iterator[Area]:
-        if (first := self._xml.find(b"mergeCell")) >= 0:
-            yield from (_area(attributes["ref"]) for tag, attributes in self._tags(first) if tag == "mergeCell")
+    def _cells(self) -> Iterator[tuple[int, int, _Attributes, _Attributes | None]]:
+        """The column, the row and the attributes of each cell, and then None.
 
-    def times(self) -> Iterator[tuple[int, int]]:
-        """The column and the row of each cell whose format shows hours, minutes or seconds, and no date."""
-        styles = ElementTree.fromstring(self._archive.read("xl/styles.xml"))
-        codes = {each.get("numFmtId"): each.get("formatCode", "") for each in styles.iterfind("{*}numFmts/{*}numFmt")}
-        formats = (style.get("numFmtId") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-        of_times = (_BUILT_IN_TIME_FORMATS - codes.keys()) | {number for number in codes if _shows_time(codes[number])}
-        timed = {str(style) for style, number in enumerate(formats) if number in of_times}
-        if timed:
-            yield from ((column, row) for column, row, cell, _ in self._cells() if cell.get("s") in timed)
-
-    def _cells(self) -> Iterator[tuple[int, int, Attributes, Attributes | None]]:
-        """Each as it opens, and again with its formula. A cell or a row with no address follows the one before."""
-        column = row = -1
-        cell: Attributes | None = None
+        A cell with a formula comes a second time, with the formula's attributes in place of None.
+        """
+        column = -1
+        row = -1
+        cell: _Attributes | None = None
         for tag, attributes in self._tags():
+            # A cell or a row with no address follows the one before.
             if tag == "c":
                 cell = attributes
-                column = _column(cell["r"].rstrip("0123456789")) if "r" in cell else column + 1
+                if "r" in cell:
+                    column = _parse_column(cell["r"].rstrip("0123456789"))
+                else:
+                    column += 1
                 yield column, row, cell, None
             elif tag == "f" and cell is not None:
                 yield column, row, cell, attributes
             elif tag == "row":
-                column, row = -1, int(attributes.get("r", row + 2)) - 1
+                column = -1
+                row = int(attributes["r"]) - 1 if "r" in attributes else row + 1
             elif tag == "extLst":  # The rules of validation and of colouring have formulas too.
                 cell = None
 
-    def _tags(self, start: int = 0) -> Iterator[tuple[str, Attributes]]:
-        """Those that open from `start` on, without their prefixes. What lies before is parsed at the speed of C."""
-        parser, found = expat.ParserCreate(), list[tuple[str, Attributes]]()
-        parser.Parse(self._xml[:start])
-        parser.StartElementHandler = lambda tag, attributes: found.append((tag.rpartition(":")[2], attributes))
-        for at in range(start, len(self._xml), _CHUNK_BYTES):
-            parser.Parse(self._xml[at : at + _CHUNK_BYTES], at + _CHUNK_BYTES >= len(self._xml))
-            yield from found
-            found.clear()
+    def _tags(self, start: int = 0) -> Iterator[tuple[str, _Attributes]]:
+        """Those that open from the byte `start` on, without their prefixes."""
+        opened: list[tuple[str, _Attributes]] = []
+
+        def on_opening(tag: str, attributes: _Attributes) -> None:
+            opened.append((tag.rpartition(":")[2], attributes))
+
+        parser = expat.ParserCreate()
+        parser.Parse(self._xml[:start])  # With no handler, this takes little time.
+        parser.StartElementHandler = on_opening
+        for chunk_start in range(start, len(self._xml), _CHUNK_BYTES):
+            chunk_stop = chunk_start + _CHUNK_BYTES
+            is_last = chunk_stop >= len(self._xml)
+            parser.Parse(self._xml[chunk_start:chunk_stop], is_last)
+            yield from opened
+            opened.clear()
 
 
 def hidden_sheets(archive: zipfile.ZipFile) -> set[str | None]:
-    sheets = _book(archive).iterfind("{*}sheets/{*}sheet")
+    sheets = _read_book(archive).iterfind("{*}sheets/{*}sheet")
     return {sheet.get("name") for sheet in sheets if sheet.get("state", "visible") != "visible"}
 
 
 def with_errors_as_text(archive: zipfile.ZipFile) -> bytes:
-    """The workbook again. fastexcel gives up on a whole sheet at an error that is new to it, such as #SPILL!."""
-    with zipfile.ZipFile(sink := io.BytesIO(), "w") as copy:
+    """A copy of the workbook, in which each cell with an error holds the error's name as text."""
+    copy_bytes = io.BytesIO()
+    with zipfile.ZipFile(copy_bytes, "w") as copy:
         for name in archive.namelist():
-            copy.writestr(name, re.sub(rb"""t(?<=\st)=(["'])e\1(?=[^<>]{0,999}>)""", b't="str"', archive.read(name)))
-    return sink.getvalue()
+            copy.writestr(name, _ERROR_TYPE.sub(b't="str"', archive.read(name)))
+    return copy_bytes.getvalue()
 
 
-def _book(archive: zipfile.ZipFile) -> ElementTree.Element:
+def _read_book(archive: zipfile.ZipFile) -> ElementTree.Element:
     return ElementTree.fromstring(archive.read("xl/workbook.xml"))
 
 
-def _shows_time(code: str) -> bool:
+def _path_of_sheet(archive: zipfile.ZipFile, book: ElementTree.Element, name: str) -> str:
+    sheets = {sheet.get("name"): sheet for sheet in book.iterfind("{*}sheets/{*}sheet")}
+    # The namespace of the id differs between strict and ordinary workbooks, so it is dropped.
+    attributes = {key.rpartition("}")[2]: value for key, value in sheets[name].attrib.items()}
+
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.attrib["Target"] for link in links}
+    target = targets[attributes["id"]]
+    return "xl/" + target.removeprefix("/").removeprefix("xl/")
+
+
+def _read_time_styles(archive: zipfile.ZipFile) -> set[str]:
+    """The numbers of the styles that show a time and no date, as cells refer to them."""
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    shows_time: dict[str | None, bool] = dict.fromkeys(_BUILT_IN_TIME_FORMATS, True)
+    for own_format in styles.iterfind("{*}numFmts/{*}numFmt"):
+        shows_time[own_format.get("numFmtId")] = _is_time_format(own_format.get("formatCode", ""))
+
+    time_styles = set()
+    for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        if shows_time.get(style.get("numFmtId")):
+            time_styles.add(str(number))
+    return time_styles
+
+
+def _is_time_format(code: str) -> bool:
+    """An m may be months or minutes, so it does not count."""
     letters = set(_LITERALS_OF_A_FORMAT.sub("", code.lower()))
-    return bool(letters & set("hs[")) and not letters & set("yd")
+    shows_time = not letters.isdisjoint("hs[")
+    shows_date = not letters.isdisjoint("yd")
+    return shows_time and not shows_date
 
 
-def _area(reference: str) -> Area:
-    corners = re.findall(r"([A-Z]{1,3})\$?(\d{1,7})", reference)
-    (left, top), (right, bottom) = corners[0], corners[-1]
-    return Area(range(_column(left), _column(right) + 1), range(int(top) - 1, int(bottom)))
+def _parse_area(reference: str) -> Area:
+    """Such as A2:B5, or A2 alone."""
+    corners = _ADDRESS.findall(reference)
+    left, top = corners[0]
+    right, bottom = corners[-1]
+    return Area(
+        columns=range(_parse_column(left), _parse_column(right) + 1),
+        rows=range(int(top) - 1, int(bottom)),
+    )
 
 
 @cache
-def _column(letters: str) -> int:
-    if not re.fullmatch("[A-Z]{1,3}", letters.upper()):
+def _parse_column(letters: str) -> int:
+    """A is 0, and AA is 26."""
+    letters = letters.upper()
+    if not re.fullmatch("[A-Z]{1,3}", letters):
         raise ValueError("not a column")
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()))) - 1
-
-
-@dataclass(frozen=True)
-class SheetCells:
-    """A grid starts at row 1, and at `first_column`. Its rows of data start at the index `header_row`."""
-
-    markup: SheetMarkup
-    first_column: int
-    header_row: int
-    selection: Selection
-
-    def check_formulas(self, grid: pl.DataFrame) -> None:
-        """Libraries store 0 or nothing for a formula, and LibreOffice saves that 0 again as if it were a result."""
-        fields = self.selection.texts | self.selection.numbers
-        is_blank = {at: (grid.to_series(at).fill_null("") == "").to_numpy() for at in fields}
-        is_void = {at: is_blank[at] | grid.to_series(at).eq_missing("0").to_numpy() for at in fields}
-        doubted = {at for at in fields if is_void[at][self.header_row :].any()}
-        first_rows: dict[int, int] = {}
-        for area, is_text in self.markup.formulas({at + self.first_column for at in doubted}) if doubted else ():
-            rows = slice(max(area.rows.start, self.header_row), area.rows.stop)
-            for at in [at for at in doubted if at + self.first_column in area.columns and rows.start < rows.stop]:
-                first_rows.setdefault(at, rows.start)
-                if is_text or not is_void[at][rows].all():
-                    doubted.remove(at)
-            if not doubted:
-                return
-        for at in sorted(doubted & first_rows.keys(), key=first_rows.__getitem__):
-            row = first_rows[at]
-            # Among typed numbers, a spreadsheet's own formula may well come to 0.
-            if self.markup.awaits_calculation or is_blank[at][row:][:1].all() or is_void[at][self.header_row :].all():
-                detail = (
-                    f"{cell_place(self.selection.names[at], row + 1)} is a formula, and every formula in that column "
-                    "holds 0 or nothing, as when it was never calculated. Recalculate the workbook (Ctrl+Shift+F9 in "
-                    "LibreOffice) and save it, or write values in place of formulas."
-                )
-                raise InputError(ErrorCode.UNCALCULATED_FORMULA, detail, fields[at])
-
-    def times_in(self, grid: pl.DataFrame) -> dict[int, list[int]]:
-        """For the columns of labels, the rows that hold a time or a duration."""
-        doubted = {at for at in self.selection.texts if grid.to_series(at).str.contains(_EARLY_DATE).any()}
-        rows: dict[int, list[int]] = {}
-        for column, row in self.markup.times() if doubted else ():
-            if column - self.first_column in doubted and row < grid.height:
-                rows.setdefault(column - self.first_column, []).append(row)
-        return rows
-
-    def with_merged_labels(self, grid: pl.DataFrame) -> pl.DataFrame:
-        """pandas and people merge a group's label down over its rows, and only the top cell stores it."""
-        tops = {at: np.arange(grid.height) for at in self.selection.texts if at not in self.selection.numbers}
-        for columns, rows in self.markup.merged_areas() if tops else ():
-            if rows.start >= self.header_row and columns.start - self.first_column in tops:
-                tops[columns.start - self.first_column][rows.start : rows.stop] = rows.start
-        return grid.with_columns(grid.to_series(at).gather(rows) for at, rows in tops.items())
-
-
-def spell_durations(texts: pl.Series, spans: pl.Series, rows: list[int]) -> pl.Series:
-    """A date that is only shown as a time stays a date."""
-    are_early = texts.gather(rows).str.contains(_EARLY_DATE) & spans.gather(rows).is_not_null()
-    early = pl.Series(rows).filter(are_early)
-    return texts.clone().scatter(early, pl.Series(map(_as_clock, spans.gather(early)), dtype=pl.String))
-
-
-def _as_clock(span: timedelta) -> str:
-    """The hours go on past 24."""
-    minutes, milliseconds = divmod(round(abs(span) / timedelta(milliseconds=1)), 60_000)
-    seconds = f"{milliseconds / 1000:06.3f}".rstrip("0").rstrip(".")
-    return f"{'-' * (span < timedelta(0))}{minutes // 60:02}:{minutes % 60:02}:{seconds}"
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1

@@ -1,15 +1,16 @@
-"""A text file as blocks of whole lines, so that memory does not grow with the file."""
+"""A text file as UTF-8, with no byte-order mark, and with a line feed for each line end."""
 
 import codecs
-from collections.abc import Generator, Iterator
-from contextlib import suppress
-from functools import partial
+import io
+from collections.abc import Generator
+from contextlib import closing
 
 import numpy as np
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted
 from regscore.readers.tables.read_job import ReadJob
 
@@ -19,49 +20,27 @@ _LONGEST_LINE = 2**22
 _NOT_FOR_FILES = ("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined")
 
 
-def text_blocks(job: ReadJob, *, in_lines: bool = True) -> Generator[bytes]:
-    """UTF-8 with no byte-order mark, in one block at least. In lines, each block and each line ends in a line feed."""
-    encoding = _parse_encoding(job.layout.encoding)
-    size = 0
-    with job.open() as file:
-        chunks: Iterator[bytes] = iter(partial(job.read_unchanged, file, BLOCK_BYTES), b"")
-        if encoding != "utf-8":
-            chunks = map(str.encode, codecs.iterdecode(chunks, encoding))
-        try:
-            for block in _whole_lines(chunks) if in_lines else [b"".join(chunks)]:
-                if not block.isascii():
-                    block.decode()
-                # UTF-16 without its mark is valid UTF-8, with a zero byte beside each letter.
-                if not size and b"\0" in block[:4]:
-                    raise UnicodeError
-                size += len(block)
-                job.limits.enforce_body_bytes(size - 1)  # The last line feed may be ours.
-                yield block.removeprefix(codecs.BOM_UTF8)
-        except UnicodeError:
-            way_out = f"Set {option('encoding')} to the one it was saved in, such as cp1252, utf-16 or gbk"
-            detail = f"The file is not {encoding} text. {way_out}, or save it as UTF-8."
-            raise InputError(ErrorCode.WRONG_ENCODING, detail, "encoding") from None
+def whole_text(job: ReadJob) -> bytes:
+    return b"".join(_decoded_pieces(job))
 
 
-def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    rest = b""
-    chunk = next(chunks, b"")
-    for following in chunks:
-        # A carriage return at the very end may be the first half of a Windows line end.
-        end = (chunk.rfind(b"\n") + 1) or (chunk.rfind(b"\r", 0, -1) + 1)
-        if end:
-            yield _with_line_feeds(rest + memoryview(chunk)[:end])
-            rest = b""
-        rest, chunk = rest + chunk[end:], following
-        if len(rest) > _LONGEST_LINE:
-            detail = f"The file has a line of more than {_LONGEST_LINE:,} bytes. A table has one row a line."
-            raise InputError(ErrorCode.LINE_TOO_LONG, detail)
-    last = _with_line_feeds(rest + chunk)
-    yield last if last.endswith(b"\n") else last + b"\n"
-
-
-def _with_line_feeds(block: bytes) -> bytes:
-    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in block else block
+def text_blocks(job: ReadJob) -> Generator[bytes]:
+    """One or more blocks of whole lines, so that memory does not grow with the file."""
+    with closing(_decoded_pieces(job)) as pieces:
+        unfinished_line = b""
+        piece = next(pieces)
+        for following in pieces:
+            end = piece.rfind(b"\n") + 1
+            if end:
+                yield unfinished_line + memoryview(piece)[:end]
+                unfinished_line = b""
+            unfinished_line += piece[end:]
+            _enforce_line_length(unfinished_line)
+            piece = following
+    last_block = unfinished_line + piece
+    if not last_block.endswith(b"\n"):
+        last_block += b"\n"
+    yield last_block
 
 
 def count_lines(block: bytes) -> int:
@@ -69,13 +48,93 @@ def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
+def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
+    """One or more pieces, each from `BLOCK_BYTES` of the file: progress is counted in them."""
+    decoder = _Decoder(_parse_encoding(job.layout.encoding))
+    n_bytes = 0
+    with job.open() as file:
+        stored = job.read_unchanged(file, BLOCK_BYTES)
+        while True:
+            check_cancelled()
+            following = job.read_unchanged(file, BLOCK_BYTES)
+            piece = decoder.as_utf8(stored, is_last=not following)
+            n_bytes += len(piece)
+            job.limits.enforce_body_bytes(n_bytes)
+            yield piece
+            if not following:
+                return
+            stored = following
+
+
+class _Decoder:
+    """The two decoders that `io.TextIOWrapper` has, kept apart so that UTF-8 can stay bytes.
+
+    polars reads bytes, and encoding them again would add a fifth to the time of reading a table.
+    """
+
+    def __init__(self, encoding: str) -> None:
+        self._encoding = encoding
+        self._characters = codecs.getincrementaldecoder(encoding)()
+        self._line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+        self._is_at_start = True
+        self._has_carriage_returns = False
+
+    def as_utf8(self, stored: bytes, *, is_last: bool) -> bytes:
+        try:
+            text = self._characters.decode(stored, final=is_last)
+            piece = stored if self._encoding == "utf-8" else text.encode()
+        except UnicodeError:
+            raise _wrong_encoding(self._encoding) from None
+
+        if self._is_at_start:
+            self._is_at_start = False
+            # UTF-16 without its mark is valid UTF-8, with a zero byte beside each letter.
+            if b"\0" in piece[:4]:
+                raise _wrong_encoding(self._encoding)
+            piece = piece.removeprefix(codecs.BOM_UTF8)
+
+        self._has_carriage_returns |= b"\r" in piece
+        if not self._has_carriage_returns:
+            return piece
+        # Latin-1 has a character for each byte, so all but the line ends come back as they were.
+        return self._line_ends.decode(piece.decode("latin-1"), final=is_last).encode("latin-1")
+
+
+def _enforce_line_length(line: bytes) -> None:
+    if len(line) > _LONGEST_LINE:
+        detail = (
+            f"The file has a line of more than {_LONGEST_LINE:,} bytes. A table has one row a line."
+        )
+        raise InputError(ErrorCode.LINE_TOO_LONG, detail)
+
+
+def _wrong_encoding(encoding: str) -> InputError:
+    message = Message(
+        "The file is not {} text. "
+        "Set {} to the one it was saved in, such as cp1252, utf-16 or gbk, or save it as UTF-8.",
+        encoding,
+        option("encoding"),
+    )
+    return InputError(ErrorCode.WRONG_ENCODING, message, "encoding")
+
+
 def _parse_encoding(name: str | None) -> str:
+    """Python's own name for it."""
     if name is None:
         return "utf-8"
-    with suppress(LookupError, ValueError):
-        encoding = codecs.lookup(name).name
-        if encoding not in _NOT_FOR_FILES:
-            "a".encode(encoding)  # Fails for codecs such as zlib, which do not make text.
-            return encoding
-    way_out = f"Set {option('encoding')} to a name such as utf-8, cp1252, utf-16 or gbk."
-    raise InputError(ErrorCode.UNKNOWN_ENCODING, f"{quoted(name)} is not a known encoding. {way_out}", "encoding")
+    if not _is_text_encoding(name):
+        message = Message(
+            "{} is not a known encoding. Set {} to a name such as utf-8, cp1252, utf-16 or gbk.",
+            quoted(name),
+            option("encoding"),
+        )
+        raise InputError(ErrorCode.UNKNOWN_ENCODING, message, "encoding")
+    return codecs.lookup(name).name
+
+
+def _is_text_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)  # Fails too for codecs such as zlib, which do not make text.
+    except (LookupError, ValueError):
+        return False
+    return codecs.lookup(name).name not in _NOT_FOR_FILES

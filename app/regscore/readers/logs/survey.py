@@ -13,19 +13,11 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import option
 from regscore.core.phrases import listed, quoted, suggestion
-from regscore.readers.logs.records import (
-    ITEM,
-    LogColumn,
-    LogColumns,
-    Move,
-    Records,
-    StepBudget,
-    Steps,
-    format_path,
-    parse_steps,
-    pausing_collector,
-)
-from regscore.readers.logs.rows import items_in, placing_faults, records_kept
+from regscore.readers.logs.cells import items_in, placing_faults
+from regscore.readers.logs.columns import LogColumn, LogColumns
+from regscore.readers.logs.paths import ITEM, Move, Steps, format_path, parse_steps
+from regscore.readers.logs.records import Records, StepBudget, pausing_collector
+from regscore.readers.logs.rows import records_kept
 from regscore.readers.logs.values import ABSENT, BadValueError, open_json
 from regscore.readers.tables.columns import named_columns, select_columns
 from regscore.readers.tables.names import (

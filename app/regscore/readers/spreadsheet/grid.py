@@ -1,279 +1,177 @@
-"""CSV or a sheet as a person may have laid it out: its header, and the rows under it, of which not all are data."""
+"""The rows under the header of CSV or a sheet, as batches. Not all such rows are data."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Mask
-from regscore.core.errors import InputError
-from regscore.core.messages import Note, option
-from regscore.core.phrases import counted
+from regscore.core.messages import Note
+from regscore.readers.spreadsheet.skipped_rows import SkippedRows
 from regscore.readers.spreadsheet.totals import TotalsWatch
-from regscore.readers.tables.columns import holds_columns, select_columns
-from regscore.readers.tables.names import PADDING, enforce_width
+from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_cells import read_cells
-from regscore.readers.tables.number_spellings import (
-    MISSING_WORDS,
-    looks_numeric,
-    mark_shown,
-    numbers_in,
-)
+from regscore.readers.tables.number_spellings import looks_numeric, numbers_in
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection, rows_satisfying
 from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
-from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.fields import LONG_OPTIONS
-
-HEAD_ROWS = 100
-_NO_HEADER = option("header", "false")
-_DIGITS = re.compile(r"\d+")
-_YEAR = re.compile(r"(19|20)\d\d")
-
-# The first rows that are not empty, by row number.
-Head = dict[int, Sequence[str]]
-# Every column of some rows, as text or already as floats, with the rows' numbers.
-Block = tuple[pl.DataFrame, RowNumbers]
 
 _LEADING_LABEL_COLUMNS = 3
 
 
-@dataclass(frozen=True)
-class Header:
-    names: Sequence[str]
-    row: int  # Data starts below this row.
+class Grid(NamedTuple):
+    """Every column of some rows, as text or already as floats."""
+
+    cells: pl.DataFrame
+    rows: RowNumbers
+
+    def without(self, unwanted: pl.Series) -> "Grid":
+        if not unwanted.any():
+            return self
+        kept = ~unwanted
+        return Grid(self.cells.filter(kept), rows_where(self.rows, kept.to_numpy()))
 
 
-def is_blank(row: Sequence[str]) -> bool:
-    return not "".join(row).strip(PADDING)
+def grid_batches(
+    grids: Iterable[Grid], selection: Selection, job: ReadJob, notes: Callable[[], list[Note]]
+) -> Iterator[Batch]:
+    """A batch for each of one or more grids.
+
+    The last batch carries all notes. `notes` gives the caller's own, once every grid is taken.
+    """
+    reader = _GridReader(selection, job)
+    remaining = iter(grids)
+    grid = next(remaining)
+    for following in remaining:
+        yield reader.batch(grid, is_last=False)
+        grid = following
+    last = reader.batch(grid, is_last=True)
+    yield replace(last, notes=notes() + reader.finish())
 
 
-def find_header(head: Head, job: ReadJob) -> Header:
-    """The row that names the wanted columns; failing that, the likeliest row, so that its names can be listed."""
-    if not head:
-        return Header([], 0)
-    enforce_width(max(map(len, head.values())))
-    if not job.layout.header:
-        first = min(head)
-        return Header([str(position + 1) for position in range(len(head[first]))], first - 1)
-    found = None
-    for number, row in head.items():
-        if found and (row == head[found] or sum(map(looks_numeric, row)) > 1):
-            break
-        # Of a title and a header that both fit, the lower is the header.
-        if holds_columns(row, job):
-            found = number
-    found = found or _likeliest_header(head)
-    return Header(head[found], found)
+class _GridReader:
+    def __init__(self, selection: Selection, job: ReadJob) -> None:
+        self._selection = selection
+        self._without_rules = replace(selection, rules=())
+        self._job = job
+        self._n_rows_kept = 0
+        self._repeated_headers = SkippedRows(NoteCode.REPEATED_HEADER_SKIPPED, "repeated header")
+        self._notes_on_shift: list[Note] = []
 
-
-def select_under(header: Header, head: Head, job: ReadJob, advice: str = "") -> tuple[Selection, list[Note]]:
-    if not head:
-        raise InputError(ErrorCode.EMPTY_TABLE, f"The table is empty.{advice}")
-    if job.layout.header and any(map(looks_numeric, header.names)):
-        advice += f" If the table has no header, use {_NO_HEADER} and name the columns 1, 2, …."
-    if not job.layout.header and len(header.names) < max(map(len, head.values())):
-        advice = f" With {_NO_HEADER} the first row sets the columns, so remove any title above the data.{advice}"
-    selection = select_columns(header.names, job, advice)
-    selection = _with_marks(selection, [row for number, row in head.items() if number > header.row], job)
-    for number, row in head.items():
-        if number < header.row and _has_scored_numbers(row, selection):
-            cause = f"Row {number} holds numbers, but the header is row {header.row}."
-            raise InputError(
-                ErrorCode.DATA_ABOVE_HEADER, f"{cause} Move the header to the top, or remove the rows above it."
-            )
-    if job.layout.header and _has_scored_numbers(header.names, selection):
-        cause = f"Row {header.row} was taken for the header, though it holds numbers."
-        return selection, [Note(NoteCode.NUMERIC_HEADER, f"{cause} If it is data, use {_NO_HEADER}.")]
-    return selection, _second_header(header, head, selection) if job.layout.header else []
-
-
-def _with_marks(selection: Selection, rows: Sequence[Sequence[str]], job: ReadJob) -> Selection:
-    """A column's own cells settle its decimal mark. The option goes before them, unless it may be another file's."""
-    cells = {at: [row[at] for row in rows if at < len(row)] for at in selection.positions}
-    if job.table_format == TableFormat.xlsx:  # A typed number comes with a point, whatever the sheet shows.
-        cells = {at: [cell for cell in column if "," in cell] for at, column in cells.items()}
-    shown = {at: mark_shown(column) for at, column in cells.items()}
-    marks: dict[int, str | None] = {}
-    for at, column in cells.items():
-        marks[at] = (shown[at] or job.layout.decimal) if job.is_side else (job.layout.decimal or shown[at])
-        if marks[at] is None and "," in map(shown.get, selection.numbers) and "." not in "".join(column):
-            marks[at] = ","
-    rules = [(at, rule._replace(decimal=marks[at])) for at, rule in selection.rules]
-    return replace(selection, marks=marks, rules=rules)
-
-
-def _has_scored_numbers(row: Sequence[str], selection: Selection) -> bool:
-    return bool(selection.scored) and all(at < len(row) and looks_numeric(row[at]) for at in selection.scored)
-
-
-def _second_header(header: Header, head: Head, selection: Selection) -> list[Note]:
-    """pandas writes a row for each level of column names, and a level of years or horizons reads as data."""
-    below = [row for number, row in head.items() if number > header.row]
-    if len(below) < 3 or header.row + 1 not in head or 0 in selection.positions or not is_blank(header.names[:1]):
-        return []
-    # The index column has no cell in a header row, and the index's own name gets a row to itself.
-    if (is_blank(below[0][:1]) or is_blank(below[1][1:])) and not any(is_blank(row[:1]) for row in below[1:]):
-        cause = "looks like a second row of column names. It was scored as data: remove it if it is not."
-        return [Note(NoteCode.POSSIBLE_SECOND_HEADER, f"Row {header.row + 1} {cause}")]
-    return []
-
-
-def _likeliest_header(head: Head) -> int:
-    """Of the two rows above the longest run of rows with numbers, the one with more distinct names."""
-    numbers = _without_gaps(head)
-    start = best_start = best_length = 0
-    for index, number in enumerate(numbers):
-        if not any(map(looks_numeric, head[number])):
-            start = index + 1
-        elif index + 1 - start >= best_length:
-            best_start, best_length = start, index + 1 - start
-    above = numbers[max(best_start - 2, 0) : best_start]
-    # A row that is set apart by an empty one is a title.
-    above = [number for number in above if number >= above[-1] - 1]
-    # A header with a column named 2025 starts the run itself, as may a title with a number above it.
-    run = numbers[best_start : best_start + best_length]
-    within = [number for number, following in pairwise(run[:3]) if _names_the_cells(head[number], head[following])]
-    return max([*reversed(above), *within], key=lambda number: _distinct_names(head[number]), default=min(head))
-
-
-def _without_gaps(head: Head) -> list[int]:
-    """The rows' numbers, but for rows of data that have lost their numbers, which would pass for headers."""
-    numeric = {number: [at for at, cell in enumerate(row) if looks_numeric(cell)] for number, row in head.items()}
-    data = [number for number in head if numeric[number]]
-    filled = ((at, cell) for row in data for at, cell in enumerate(head[row]) if not _is_missing(cell))
-    shapes = {(at, _DIGITS.sub("0", cell)) for at, cell in filled}
-
-    def is_gap(number: int, row: Sequence[str]) -> bool:
-        names_no_numbers = all(_is_missing(row[at]) for at in numeric[data[-1]] if at < len(row))
-        looks_like_data = any((at, _DIGITS.sub("0", cell)) in shapes for at, cell in enumerate(row))
-        return names_no_numbers or looks_like_data or numeric.get(number - 1) == numeric[data[-1]]
-
-    return [number for number, row in head.items() if numeric[number] or not (data and is_gap(number, row))]
-
-
-def _is_missing(cell: str) -> bool:
-    return cell.strip(PADDING).lower() in (*MISSING_WORDS, "-", "–", ".")
-
-
-def _names_the_cells(row: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether a row has only words and years, and other cells than the row below where that has numbers."""
-    if any(looks_numeric(cell) and not _YEAR.fullmatch(cell.strip(PADDING)) for cell in row):
-        return False
-    return any(
-        looks_numeric(cell)
-        and not _is_missing(name)
-        and not (_YEAR.fullmatch(name.strip(PADDING)) and _YEAR.fullmatch(cell.strip(PADDING)))
-        for name, cell in zip(row, below, strict=False)
-    )
-
-
-def _distinct_names(row: Sequence[str]) -> int:
-    return len({name for cell in row if (name := cell.strip(PADDING)) and name[0] not in "(["})
-
-
-class SkippedRows:
-    """A tally of rows of one kind that were passed over, for a note."""
-
-    def __init__(self, code: str, noun: str) -> None:
-        self._code, self._noun = code, noun
-        self.count = self.first_row = 0
-
-    def add(self, row: int, count: int = 1) -> None:
-        self.first_row = self.first_row or row
-        self.count += count
-
-    def notes(self) -> list[Note]:
-        message = f"Left out {counted(self.count, self._noun)}, starting at row {self.first_row}."
-        return [Note(self._code, message)] if self.count else []
-
-
-def grid_batches(blocks: Iterable[Block], selection: Selection, job: ReadJob, notes: list[Note]) -> Iterator[Batch]:
-    """One batch a block. The last batch carries the notes."""
-    totals = TotalsWatch(len(selection.scored))
-    headers = SkippedRows(NoteCode.REPEATED_HEADER_SKIPPED, "repeated header")
-    unscored = [position for position in range(len(selection.names)) if position not in selection.numbers]
-    label_positions = {*unscored[:_LEADING_LABEL_COLUMNS], *selection.labels}
-    without_rules = replace(selection, rules=())
-    start = 0
-    overflow: list[Note] = []
-    for block, following in pairwise(chain(blocks, [None])):
-        assert block
-        frame, rows = block
-        frame, rows = _without(_empty_rows(frame, selection), frame, rows)
-        repeated = _repeated_headers(frame, selection)
-        if repeated.any():
-            headers.add(rows[repeated.arg_true()[0]], int(repeated.sum()))
-            frame, rows = _without(repeated, frame, rows)
-        overflow = overflow or _overflow(frame, rows, selection)
-        cells = {at: frame.to_series(at) for at in selection.positions}
-        kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows))
-        if not kept.all():
-            cells |= {at: _empty_faults_outside(kept, cells[at], selection.marks[at]) for at in selection.numbers}
-        batch = read_cells(cells, rows, start, without_rules, job)
         # A long table has no totals, but it may have rows or models that are called mean.
-        if job.layout.totals == "auto" and selection.scored and job.choice.keys().isdisjoint(LONG_OPTIONS):
-            label_columns = [frame.to_series(at) for at in label_positions if at < frame.width]
-            batch = totals.without_totals(batch, label_columns, is_last=not following)
-        # Only now, since a total is known by all the rows above it.
+        is_long = not job.choice.keys().isdisjoint(LONG_OPTIONS)
+        self._may_have_totals = job.layout.totals == "auto" and selection.scored and not is_long
+        self._totals = TotalsWatch(len(selection.scored))
+        self._label_positions = _where_totals_are_labelled(selection)
+
+    def batch(self, grid: Grid, *, is_last: bool) -> Batch:
+        grid = grid.without(_empty_rows(grid.cells, self._selection))
+        grid = self._without_repeated_headers(grid)
+        if not self._notes_on_shift:
+            self._notes_on_shift = _notes_on_shifted_row(grid, self._selection)
+
+        # A total is known by all the rows above it, so the rules leave rows out only at the end.
+        ruled_columns = [(grid.cells.to_series(at), rule) for at, rule in self._selection.rules]
+        kept = rows_satisfying(ruled_columns, len(grid.rows))
+        batch = self._read_every_row(grid, kept)
+        if self._may_have_totals:
+            positions = [at for at in self._label_positions if at < grid.cells.width]
+            label_columns = [grid.cells.to_series(at) for at in positions]
+            batch = self._totals.without_totals(batch, label_columns, is_last=is_last)
         if not kept.all():
-            batch = batch.select(kept[np.searchsorted(row_array(rows), row_array(batch.rows))])
-        start += len(batch.rows)
-        yield batch if following else replace(batch, notes=[*notes, *headers.notes(), *overflow, *totals.finish()])
+            indices_in_grid = np.searchsorted(row_array(grid.rows), row_array(batch.rows))
+            batch = batch.select(kept[indices_in_grid])
+        self._n_rows_kept += len(batch.rows)
+        return batch
+
+    def finish(self) -> list[Note]:
+        """Refuses or notes what only the whole table shows."""
+        return self._repeated_headers.notes() + self._notes_on_shift + self._totals.finish()
+
+    def _without_repeated_headers(self, grid: Grid) -> Grid:
+        repeated = _rows_that_repeat_the_header(grid.cells, self._selection)
+        if not repeated.any():
+            return grid
+        indices = repeated.arg_true()
+        self._repeated_headers.add(grid.rows[indices[0]], len(indices))
+        return grid.without(repeated)
+
+    def _read_every_row(self, grid: Grid, kept: Mask) -> Batch:
+        selection = self._selection
+        cells = {at: grid.cells.to_series(at) for at in selection.positions}
+        if not kept.all():
+            for at in selection.numbers:
+                cells[at] = _without_faults_outside(kept, cells[at], selection.marks[at])
+        return read_cells(cells, grid.rows, self._n_rows_kept, self._without_rules, self._job)
 
 
-def _empty_faults_outside(kept: Mask, cells: pl.Series, decimal: str | None) -> pl.Series:
-    """In a row that is to be left out, a cell need not be a number of the column's unit."""
+def _where_totals_are_labelled(selection: Selection) -> set[int]:
+    others = [at for at in range(len(selection.names)) if at not in selection.numbers]
+    return {*others[:_LEADING_LABEL_COLUMNS], *selection.labels}
+
+
+def _without_faults_outside(kept: Mask, cells: pl.Series, decimal: str | None) -> pl.Series:
+    """In a row that is to be left out, a cell that is no number of the column's unit is emptied."""
     if cells.dtype != pl.String:
         return cells
-    values, _, units = numbers = numbers_in(cells, decimal)
-    fits = values.is_not_null() if units is None else units.eq_missing(numbers.unit_among(pl.Series(kept)))
-    return cells.zip_with(fits | pl.Series(kept), cells.clear(len(kept)))
+    is_kept = pl.Series(kept)
+    numbers = numbers_in(cells, decimal)
+    if numbers.units is None:
+        is_sound = numbers.values.is_not_null()
+    else:
+        is_sound = numbers.units.eq_missing(numbers.unit_among(is_kept))
+    nulls = cells.clear(len(cells))
+    return cells.zip_with(is_sound | is_kept, nulls)
 
 
-def _without(unwanted: pl.Series, frame: pl.DataFrame, rows: RowNumbers) -> Block:
-    if not unwanted.any():
-        return frame, rows
-    return frame.filter(~unwanted), rows_where(rows, ~unwanted.to_numpy())
-
-
-def _empty_rows(frame: pl.DataFrame, selection: Selection) -> pl.Series:
-    """A row with a cell in any column, chosen or not, is not empty: its blanks are missing values."""
-    empty = _blank(frame.to_series((selection.scored or selection.positions)[0]))
-    for column in frame:
-        if not empty.any():
+def _empty_rows(cells: pl.DataFrame, selection: Selection) -> pl.Series:
+    """A row with a cell in any column, chosen or not, is not empty: it has missing values."""
+    # A scored column is seldom blank, so it is often the only one that need be looked at.
+    likeliest_filled = (selection.scored or selection.positions)[0]
+    is_empty = _blank_cells(cells.to_series(likeliest_filled))
+    for column in cells:
+        if not is_empty.any():
             break
-        empty &= _blank(column)
-    return empty
+        is_empty &= _blank_cells(column)
+    return is_empty
 
 
-def _blank(cells: pl.Series) -> pl.Series:
-    if cells.dtype == pl.String:
-        return cells.str.strip_chars(PADDING).fill_null("") == ""
-    return cells.is_null() if cells.has_nulls() else pl.Series(np.zeros(len(cells), bool))  # spares polars a query
+def _blank_cells(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.String:
+        return column.str.strip_chars(PADDING).fill_null("") == ""
+    if column.has_nulls():
+        return column.is_null()
+    return pl.Series(np.zeros(len(column), bool))  # Quicker than asking polars.
 
 
-def _overflow(frame: pl.DataFrame, rows: RowNumbers, selection: Selection) -> list[Note]:
-    """A spreadsheet that has opened a row with a split cell pads all other rows, so that their lengths agree."""
-    beyond = max(at for at, name in enumerate(selection.names) if name) + 1
-    if beyond >= frame.width:
-        return []
-    found = frame.to_series(beyond).cast(pl.Float64, strict=False).is_not_null().arg_true()
-    cause = "has a number to the right of the last named column. Check that a comma did not split one of its cells."
-    return [Note(NoteCode.POSSIBLE_SHIFTED_ROW, f"Row {rows[found[0]]} {cause}")] if len(found) else []
-
-
-def _repeated_headers(frame: pl.DataFrame, selection: Selection) -> pl.Series:
+def _rows_that_repeat_the_header(cells: pl.DataFrame, selection: Selection) -> pl.Series:
     """Joining files end to end leaves their headers among the rows."""
-    named = {at: selection.names[at] for at in selection.positions}
-    is_text = all(frame.dtypes[at] == pl.String for at in named)
-    could_be_data = all(looks_numeric(named[at]) for at in selection.scored)
-    repeated = pl.Series(np.full(frame.height, is_text and not could_be_data))
-    for position, name in named.items():
-        if repeated.any():
-            repeated &= frame.to_series(position).str.strip_chars(PADDING).eq_missing(name)
-    return repeated
+    names = selection.names
+    is_all_text = all(cells.dtypes[at] == pl.String for at in selection.positions)
+    header_could_be_data = all(looks_numeric(names[at]) for at in selection.scored)
+    repeats = pl.Series(np.full(cells.height, is_all_text and not header_could_be_data))
+    for at in selection.positions:
+        if not repeats.any():
+            break
+        repeats &= cells.to_series(at).str.strip_chars(PADDING).eq_missing(names[at])
+    return repeats
+
+
+def _notes_on_shifted_row(grid: Grid, selection: Selection) -> list[Note]:
+    """A spreadsheet that opens a row with a split cell pads all others to the same length."""
+    last_named = max(at for at, name in enumerate(selection.names) if name)
+    if last_named + 1 >= grid.cells.width:
+        return []
+    spare_column = grid.cells.to_series(last_named + 1)
+    indices = spare_column.cast(pl.Float64, strict=False).is_not_null().arg_true()
+    if indices.is_empty():
+        return []
+    message = (
+        f"Row {grid.rows[indices[0]]} has a number to the right of the last named column. "
+        "Check that a comma did not split one of its cells."
+    )
+    return [Note(NoteCode.POSSIBLE_SHIFTED_ROW, message)]

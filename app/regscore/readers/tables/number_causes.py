@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from regscore.core.messages import Message, Wording, option
-from regscore.readers.spreadsheet.totals import names_a_summary
+from regscore.readers.spreadsheet.summary_labels import names_a_summary
 from regscore.readers.tables.number_spellings import digits_of, looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from regscore.core.cancellation import check_cancelled
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_patterns import (
     AMOUNT,
@@ -89,6 +90,7 @@ def mark_shown(cells: Iterable[str]) -> str | None:
 
 def numbers_in(cells: pl.Series, decimal: str | None) -> NumberCells:
     """Reads a column of text. `decimal` is its decimal mark, if that is known."""
+    check_cancelled()
     values = _as_floats(cells, decimal)
     if values.null_count() == cells.null_count():
         return NumberCells(values, unread=pl.Series(dtype=pl.UInt32))

@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import option
-from regscore.readers.logs.records import LogColumns
+from regscore.readers.logs.columns import LogColumns
 from regscore.readers.tables.table_format import OPENS_RECORDS, TableFormat
 from regscore.schemas.fields import Layout
 from regscore.schemas.limits import NO_LIMITS, Limits

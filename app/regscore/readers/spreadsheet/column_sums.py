@@ -1,0 +1,118 @@
+"""The sums of the scored columns so far, and whether a row's numbers equal such a sum or a mean.
+
+Values come as a matrix whose first axis is the columns, so `values[:, 0]` is the first row.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.data.arrays import Floats, Mask
+from regscore.readers.tables.table import RowNumbers
+
+# A total is often worked out before its rows are rounded for display.
+_TOLERANCE = 1e-3
+_MOST_DECIMALS_SHOWN = 3
+_FEWEST_ROWS_SUMMED = 3
+_MOST_SUBTOTALS_TRIED = 3
+_LARGEST_RATING = 10
+
+
+class CompleteRow(NamedTuple):
+    """A row with nothing missing."""
+
+    number: int
+    values: Floats
+
+
+class ColumnSums:
+    def __init__(self, n_columns: int) -> None:
+        self.sums = np.zeros(n_columns)
+        self.counts = np.zeros(n_columns)
+        self.first: CompleteRow | None = None
+        self.last: CompleteRow | None = None
+        self.subtotal_row: int | None = None  # the first that equals the sum of those above
+        # Of the rows between the first and the last.
+        self._lowest = np.full(n_columns, np.inf)
+        self._highest = np.full(n_columns, -np.inf)
+
+    def add(self, values: Floats, rows: RowNumbers) -> None:
+        is_finite = np.isfinite(values)
+        self.sums = self.sums + values.sum(axis=1, where=is_finite)
+        self.counts = self.counts + np.count_nonzero(is_finite, axis=1)
+        is_complete: Mask = np.logical_and.reduce(is_finite, axis=0)
+        if not is_complete.any():
+            return
+
+        first = is_complete.argmax()
+        last = len(is_complete) - 1 - is_complete[::-1].argmax()
+        if self.first is None:
+            self.first = CompleteRow(rows[first], values[:, first])
+            self.subtotal_row = _first_subtotal(np.where(is_finite, values, 0), rows)
+        self.last = CompleteRow(rows[last], values[:, last])
+
+        between = values[:, first + 1 : last]
+        self._lowest = np.fmin(self._lowest, np.fmin.reduce(between, axis=1, initial=np.inf))
+        self._highest = np.fmax(self._highest, np.fmax.reduce(between, axis=1, initial=-np.inf))
+
+    def end_rows(self) -> list[CompleteRow]:
+        """The last row and the first, if there are enough others for either to be their total."""
+        if self.first is None or self.last is None or self.counts.min() <= _FEWEST_ROWS_SUMMED:
+            return []
+        return [self.last, self.first]
+
+    def is_sum_of_others(self, row: CompleteRow) -> bool:
+        sums_of_others = self.sums - row.values
+        return bool(row.values.all() and _is_close(sums_of_others, row.values).all())
+
+    def is_mean_of_others(self, row: CompleteRow) -> bool:
+        means = (self.sums - row.values) / (self.counts - 1)
+        spreads = self._highest - self._lowest
+        is_near = np.abs(means - row.values) < _TOLERANCE * spreads
+        return bool((rounds_to(means, row.values) & is_near).all())
+
+    def stands_out(self, row: CompleteRow) -> bool:
+        """Whether it has a value of a greater size than any other in that column."""
+        greatest_sizes = np.fmax(-self._lowest, self._highest)
+        return bool((np.abs(row.values) > greatest_sizes).any())
+
+
+def may_match_by_chance(stated: Floats) -> bool:
+    """Ratings and small counts often equal a sum or a mean by chance."""
+    return not _has_fraction(stated) and not (np.abs(stated) > _LARGEST_RATING).any()
+
+
+def rounds_to(exact: Floats, stated: Floats) -> Mask:
+    """Which stated values are the exact ones, as a person may have rounded them."""
+    matches = _is_close(exact, stated)
+    for decimals in range(_MOST_DECIMALS_SHOWN + 1):
+        matches |= (exact.round(decimals) == stated) & (stated != 0)
+    return matches
+
+
+def _first_subtotal(values: Floats, rows: RowNumbers) -> int | None:
+    """The number of a row that equals the sum of those above it, whatever its label."""
+    sums_above = values.cumsum(axis=1) - values
+    equals_sum = (_is_close(sums_above, values) & (values != 0)).all(axis=0)
+    for n_above in np.flatnonzero(equals_sum)[:_MOST_SUBTOTALS_TRIED]:
+        stated = values[:, n_above]
+        # 10 + 20 = 30 is no sign of anything.
+        has_enough_terms = n_above >= _FEWEST_ROWS_SUMMED or (
+            n_above == 2 and _has_fraction(stated)
+        )
+        if not has_enough_terms or may_match_by_chance(stated):
+            continue
+        # A running sum of both signs passes through many values. A true subtotal stands out.
+        greatest_sizes = np.abs(values[:, :n_above]).max(axis=1)
+        if (np.abs(stated) > greatest_sizes).any():
+            return int(rows[n_above])
+    return None
+
+
+def _has_fraction(values: Floats) -> bool:
+    return bool((values % 1).any())
+
+
+def _is_close(exact: Floats, stated: Floats) -> Mask:
+    is_within_tolerance: Mask = np.abs(exact - stated) <= _TOLERANCE * np.abs(exact)
+    return is_within_tolerance & np.isfinite(exact)
