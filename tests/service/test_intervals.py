@@ -15,7 +15,7 @@ from regscore.core.inference import interval_methods, resampling
 from regscore.core.metrics.catalog import parse_measure
 from regscore.core.metrics.metric_set import MetricSet
 from regscore.core.statistics.of_dataset import statistics_of
-from regscore.core.statistics.of_rows import ResampledStatistics
+from regscore.core.statistics.of_resamples import ResampledStatistics
 from tests.datasets import EVERY_METRIC, assert_alike, data_sets, note_codes, regression, rows_of
 
 
@@ -43,7 +43,7 @@ def test_intervals_agree_with_scipy(in_order):
 @pytest.mark.parametrize("tail", [0.025, 0.001])
 def test_the_small_sample_widening_is_students_t(n, tail):
     expected = np.sqrt(n / (n - 1)) * scipy.stats.t.isf(tail, n - 1)
-    assert interval_methods._widened_z(tail, np.array([float(n)])) == pytest.approx(expected, rel=2e-3)
+    assert interval_methods.critical_value(tail, np.array([float(n)])) == pytest.approx(expected, rel=2e-3)
 
 
 @given(data_sets(offsets=[50.0, 0.0, 1e9]), st.integers(0, 2**32), st.booleans())

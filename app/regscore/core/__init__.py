@@ -1,1 +1,1 @@
-"""The arithmetic: numpy and the standard library only, with no knowledge of HTTP, pydantic or files."""
+"""The arithmetic, in numpy and the standard library. It knows nothing of HTTP or of files."""

@@ -2,21 +2,27 @@
 
 from collections.abc import Sequence
 from decimal import Context, Decimal
+from itertools import product
 from typing import NamedTuple
 
 USUAL_DIGITS = 4
 _ALL_DIGITS = 17
-_PLAIN_EXPONENTS = range(-4, 9)
+_PLAIN_EXPONENTS = range(-4, 9)  # of the numbers that are written with no exponent
 
 
 class Estimate(NamedTuple):
+    """A value and its confidence interval, with None for what is absent."""
+
     value: float | None
     low: float | None = None
     high: float | None = None
 
     @property
     def ends(self) -> tuple[float, ...]:
-        return () if self.low is None or self.high is None else (self.low, self.high)
+        """Both ends of the interval, or neither."""
+        if self.low is None or self.high is None:
+            return ()
+        return self.low, self.high
 
 
 def written(number: float | Decimal, digits: int = USUAL_DIGITS) -> str:
@@ -28,27 +34,39 @@ def written_in_full(number: float | Decimal) -> str:
     return written(number, _ALL_DIGITS)
 
 
-def written_apart(values: Sequence[float], landmarks: Sequence[float] = (), digits: int = USUAL_DIGITS) -> list[str]:
-    """With as many more digits as keep the values distinct, and each on its own side of every landmark."""
+def written_apart(
+    values: Sequence[float], landmarks: Sequence[float] = (), digits: int = USUAL_DIGITS
+) -> list[str]:
+    """With as many more digits as keep the values distinct.
 
-    def sides(numbers: Sequence[float]) -> list[tuple[bool, bool]]:
-        return [(number < other, number > other) for number in numbers for other in (*numbers, *landmarks)]
-
-    while sides([float(_rounded(value, digits)) for value in values]) != sides(values):
+    Each value also stays on its own side of every landmark, such as the limit of a gate.
+    """
+    true_order = _comparisons(values, landmarks)
+    while True:
+        rounded = [float(_rounded(value, digits)) for value in values]
+        if _comparisons(rounded, landmarks) == true_order:
+            return [written(value, digits) for value in values]
         digits += 1
-    return [written(value, digits) for value in values]
+
+
+def _comparisons(values: Sequence[float], landmarks: Sequence[float]) -> list[tuple[bool, bool]]:
+    pairs = product(values, [*values, *landmarks])
+    return [(value < other, value > other) for value, other in pairs]
 
 
 def written_miss(y_true: float, y_pred: float) -> tuple[str, str, str, int]:
-    """The truth, the prediction and their difference, with the number of digits that the first two need to show it."""
+    """The truth, the prediction, the error, and the digits that the first two need to show it."""
     error = _exact(y_pred) - _exact(y_true)  # as floats it could overflow
-    shared_digits = _exact(y_true).adjusted() - error.adjusted() if error else _ALL_DIGITS
+    shared_digits = _ALL_DIGITS
+    if error:
+        shared_digits = _exact(y_true).adjusted() - error.adjusted()
     digits = USUAL_DIGITS + max(shared_digits, 1)
-    return written(y_true, digits), written(y_pred, digits), ("+" if error > 0 else "") + written(error), digits
+    sign = "+" if error > 0 else ""
+    return written(y_true, digits), written(y_pred, digits), sign + written(error), digits
 
 
 def written_estimate(estimate: Estimate, landmarks: Sequence[float] = ()) -> tuple[str, str]:
-    """The value, and its interval or nothing."""
+    """The value, and its interval or an empty string."""
     if estimate.value is None:
         return "undefined", ""
     value, *ends = written_apart([estimate.value, *estimate.ends], landmarks)
@@ -57,8 +75,9 @@ def written_estimate(estimate: Estimate, landmarks: Sequence[float] = ()) -> tup
 
 def percent(share: float, digits: int = 2, landmarks: Sequence[float] = ()) -> str:
     """Only none is 0%, and only all is 100%."""
-    in_percent = [float(_exact(each) * 100) for each in (share, 0, 1, *landmarks)]
-    return f"{written_apart(in_percent[:1], in_percent[1:], digits)[0]}%"
+    in_percent = [_times_100(landmark) for landmark in (0, 1, *landmarks)]
+    (text,) = written_apart([_times_100(share)], in_percent, digits)
+    return f"{text}%"
 
 
 def exact_percent(share: float) -> str:
@@ -66,8 +85,15 @@ def exact_percent(share: float) -> str:
     return percent(share, _ALL_DIGITS)
 
 
+def _times_100(share: float) -> float:
+    return float(_exact(share) * 100)
+
+
 def _exact(number: float | Decimal) -> Decimal:
-    return Decimal(str(number)).normalize() if number else Decimal(0)
+    """The shortest decimal that stands for the number. Zero has no sign."""
+    if not number:
+        return Decimal(0)
+    return Decimal(str(number)).normalize()
 
 
 def _rounded(number: float | Decimal, digits: int) -> Decimal:
@@ -80,5 +106,8 @@ def _rounded(number: float | Decimal, digits: int) -> Decimal:
 def _text(number: Decimal) -> str:
     if number.is_infinite():
         return "∞" if number > 0 else "-∞"
-    is_plain = number.adjusted() in _PLAIN_EXPONENTS or 0 <= number.adjusted() < len(number.as_tuple().digits)
-    return format(number, ",f" if is_plain else "e").replace("e+", "e")
+    exponent = number.adjusted()
+    has_all_whole_digits = 0 <= exponent < len(number.as_tuple().digits)
+    if exponent in _PLAIN_EXPONENTS or has_all_whole_digits:
+        return f"{number:,f}"
+    return f"{number:e}".replace("e+", "e")

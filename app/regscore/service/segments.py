@@ -15,9 +15,10 @@ from regscore.core.messages import Note
 from regscore.core.metrics.absolute import mae
 from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import listed
+from regscore.core.segments.candidates import FEWEST_ROWS_IN_SEGMENT
 from regscore.core.segments.features import Condition, Feature, cut_features
 from regscore.core.segments.halves import FEWEST_UNITS_TO_SEARCH, Halves, halves_of
-from regscore.core.segments.search import FEWEST_ROWS_IN_SEGMENT, weak_segments
+from regscore.core.segments.search import weak_segments
 from regscore.core.statistics.of_dataset import statistics_of
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.service.row_notes import notes_on_alike_neighbours

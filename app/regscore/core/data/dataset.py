@@ -22,10 +22,15 @@ class Prediction(NamedTuple):
     quantiles: Mapping[float, Floats] = MappingProxyType({})  # by level, ascending
     crps: Floats | None = None  # of its samples, which are not kept
 
-    def map(self, change: Callable[[Floats], Floats]) -> "Prediction":
-        bounds = None if self.bounds is None else (change(self.bounds[0]), change(self.bounds[1]))
-        quantiles = {level: change(each) for level, each in self.quantiles.items()}
-        return Prediction(change(self.point), bounds, quantiles, None if self.crps is None else change(self.crps))
+    def map(self, transform: Callable[[Floats], Floats]) -> "Prediction":
+        """With each of its arrays transformed."""
+        bounds = None
+        if self.bounds is not None:
+            lower, upper = self.bounds
+            bounds = (transform(lower), transform(upper))
+        quantiles = {level: transform(values) for level, values in self.quantiles.items()}
+        crps = None if self.crps is None else transform(self.crps)
+        return Prediction(transform(self.point), bounds, quantiles, crps)
 
     def interval(self, *levels: float) -> tuple[Floats, Floats]:
         """The quantiles at two levels, where it has both, or else its bounds."""
@@ -43,11 +48,11 @@ def as_level(value: float) -> float:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Numbers are shaped (outputs, rows) and finite; weights are positive. `predictions` has one entry a model."""
+    """The rows that are scored. Numbers are finite, and shaped (outputs, rows)."""
 
     y_true: Floats
-    predictions: Sequence[Prediction]
-    weights: Floats | None
+    predictions: Sequence[Prediction]  # one for each model
+    weights: Floats | None  # positive, and shaped (rows,)
     labels: Mapping[str, Labels]  # by field, such as `clusters`
     grouping: Grouping
     times: Mapping[str, Floats] = field(default_factory=dict)  # by field
@@ -67,34 +72,45 @@ class Dataset:
         return self.labels.get("clusters") or self.labels.get("series")
 
     def select(self, rows: Integers | slice, grouping: Grouping) -> "Dataset":
-        def of(values: Floats) -> Floats:
-            return values[..., rows] if isinstance(rows, slice) else values.take(rows, axis=-1)
+        """Some rows, in the given order and in new groups."""
+
+        def selected(values: Floats) -> Floats:
+            if isinstance(rows, slice):
+                return values[..., rows]
+            return values.take(rows, axis=-1)
 
         return Dataset(
-            of(self.y_true),
-            [prediction.map(of) for prediction in self.predictions],
-            None if self.weights is None else of(self.weights),
-            {name: labels.select(rows) for name, labels in self.labels.items()},
-            grouping,
-            {name: of(values) for name, values in self.times.items()},
-            None if self.forecasts is None else self.forecasts.select(rows),
+            y_true=selected(self.y_true),
+            predictions=[prediction.map(selected) for prediction in self.predictions],
+            weights=None if self.weights is None else selected(self.weights),
+            labels={name: labels.select(rows) for name, labels in self.labels.items()},
+            grouping=grouping,
+            times={name: selected(values) for name, values in self.times.items()},
+            forecasts=None if self.forecasts is None else self.forecasts.select(rows),
         )
 
     def grouped(self, labels: Labels) -> tuple[Sequence[str], "Dataset"]:
         """The keys that have rows, and the rows with a group for each."""
         order, present, grouping = gather_by_code(labels.codes)
-        keys = labels.keys if len(present) == len(labels.keys) else [labels.keys[code] for code in present.tolist()]
+        keys = labels.keys
+        if len(present) < len(keys):
+            keys = [labels.keys[code] for code in present.tolist()]
         return keys, self.select(order, grouping)
 
     @cached_property
     def weight_exponent(self) -> Integers:
+        """For each group, the power of two that is nearest above its largest weight."""
         if self.weights is None:
             return np.zeros(self.grouping.count, dtype=np.int32)
-        return np.frexp(self.grouping.maximum(self.weights))[1]
+        _, exponent = np.frexp(self.grouping.maximum(self.weights))
+        return exponent
 
     @cached_property
     def scaled_weights(self) -> Floats | None:
-        """The weights, brought near 1 in each group by a power of two, which changes none of their digits."""
+        """The weights, shaped (1, rows) and brought near 1 in each group.
+
+        They are divided by a power of two, which changes none of their digits.
+        """
         if self.weights is None:
             return None
         return np.ldexp(self.weights, -self.grouping.broadcast(self.weight_exponent))[np.newaxis]

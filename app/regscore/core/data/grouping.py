@@ -1,9 +1,6 @@
-"""Array types, reductions over groups of rows, and arithmetic that must not fail silently at the ends of float64.
+"""Rows that are sorted into groups, and reductions over each group."""
 
-Inside the core NaN means "no trustworthy value". It becomes a `null` with a reason before any caller sees it.
-"""
-
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +10,10 @@ from regscore.core.data.arrays import Element, Floats, Integers, Mask
 
 
 class Grouping:
-    """Splits the last axis into groups of the given sizes. None may be empty: `reduceat` would invent a value."""
+    """Splits the last axis of an array into consecutive groups of the given sizes.
+
+    No group may be empty, since `reduceat` would invent a value for it.
+    """
 
     def __init__(self, sizes: Integers) -> None:
         self.sizes = sizes
@@ -22,14 +22,23 @@ class Grouping:
 
     @classmethod
     def single(cls, size: int) -> Self:
-        return cls(np.array([size] if size else [], dtype=np.intp))
+        """One group of all rows, or no group if there are no rows."""
+        sizes = [size] if size else []
+        return cls(np.array(sizes, dtype=np.intp))
 
-    def sum(self, values: NDArray[Any]) -> Floats:
+    @property
+    def lasts(self) -> Integers:
+        """The last row of each group."""
+        return self.starts + self.sizes - 1
+
+    def sum(self, values: Floats | Integers | Mask) -> Floats:
         return np.add.reduceat(values, self.starts, axis=-1, dtype=np.float64)
 
     def dot(self, left: Floats, right: Floats) -> Floats:
         """The sum of products."""
-        return dot(left, right) if self.count == 1 else self.sum(left * right)
+        if self.count == 1:
+            return dot(left, right)
+        return self.sum(left * right)
 
     def minimum(self, values: NDArray[Element]) -> NDArray[Element]:
         return np.minimum.reduceat(values, self.starts, axis=-1)
@@ -39,40 +48,57 @@ class Grouping:
 
     def broadcast(self, per_group: NDArray[Element]) -> NDArray[Element]:
         """Each group's value, ready to broadcast against its rows."""
-        return per_group if self.count == 1 else np.repeat(per_group, self.sizes, axis=-1)
+        if self.count == 1:
+            return per_group
+        return np.repeat(per_group, self.sizes, axis=-1)
 
     def span(self, groups: slice) -> slice:
-        """The rows of some neighbouring groups."""
+        """The rows of some consecutive groups."""
         start = int(self.starts[groups.start])
         return slice(start, start + int(self.sizes[groups].sum()))
 
     def choose(self, chosen: Mask) -> "tuple[Integers | slice, Grouping]":
-        """The rows of some groups, and their grouping."""
+        """The rows of the chosen groups, and their grouping."""
+        grouping = Grouping(self.sizes[chosen])
         first, last = np.flatnonzero(chosen)[[0, -1]].tolist()
-        are_neighbours = last - first + 1 == np.count_nonzero(chosen)
-        rows = (
-            self.span(slice(first, last + 1))
-            if are_neighbours
-            else np.flatnonzero(np.repeat(chosen, self.sizes))
-        )
-        return rows, Grouping(self.sizes[chosen])
+        are_consecutive = last - first + 1 == grouping.count
+        if are_consecutive:  # a slice spares copying the rows
+            return self.span(slice(first, last + 1)), grouping
+        return np.flatnonzero(np.repeat(chosen, self.sizes)), grouping
 
     def row_codes(self) -> Integers:
         """The group of each row."""
-        return np.repeat(np.arange(self.count, dtype=np.min_scalar_type(self.count)), self.sizes)
+        groups = np.arange(self.count, dtype=np.min_scalar_type(self.count))
+        return np.repeat(groups, self.sizes)
 
     def argsort(self, values: Floats) -> Integers:
         """The order that sorts each group and leaves it in its place."""
-        order = np.argsort(values, axis=-1)
+        by_value = np.argsort(values, axis=-1)
         if self.count == 1:
-            return order
-        return np.take_along_axis(
-            order, np.argsort(self.row_codes()[order], axis=-1, kind="stable"), axis=-1
-        )
+            return by_value
+        by_group = np.argsort(self.row_codes()[by_value], axis=-1, kind="stable")
+        return np.take_along_axis(by_value, by_group, axis=-1)
+
+    def subdivide(self, codes: Integers) -> "tuple[Integers, Grouping]":
+        """Cuts each group into cells: its rows that share a code.
+
+        Gives the cell of each row, and the grouping of the cells. Cells are numbered by group,
+        and within a group by code.
+        """
+        n_codes = int(codes.max()) + 1
+        pairs = self.row_codes().astype(np.int64) * n_codes + codes
+        if self.count * n_codes <= len(pairs):  # then counting is quicker than sorting
+            is_used = np.bincount(pairs) > 0
+            used_pairs = np.flatnonzero(is_used)
+            cell_of_row = (np.cumsum(is_used) - 1)[pairs]
+        else:
+            used_pairs, cell_of_row = np.unique(pairs, return_inverse=True)
+        group_of_cell = used_pairs // n_codes
+        return cell_of_row, Grouping(np.bincount(group_of_cell))
 
 
 def gather_by_code(codes: Integers) -> tuple[Integers, Integers, Grouping]:
-    """The order that brings equal codes together, the codes that occur, and their groups in that order."""
+    """The order that brings equal codes together, the codes that occur, and a group for each."""
     sizes = np.bincount(codes)
     present = np.flatnonzero(sizes)
     return np.argsort(codes, kind="stable"), present, Grouping(sizes[present])

@@ -7,12 +7,17 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats
 
+HOUR = 3_600
+DAY = 24 * HOUR
+WEEK = 7 * DAY
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_PERIODS = {
-    "hour": (3_600, "{0:04}-{1:%m-%dT%H}"),
-    "day": (86_400, "{0:04}-{1:%m-%d}"),
-    "week": (86_400, "{2.year:04}-W{2.week:02}"),
-    "month": (86_400, "{0:04}-{1:%m}"),
+# The year is written apart, since %Y is not padded to four digits on every platform.
+_PERIOD_KEYS = {
+    "hour": "{moment.year:04}-{moment:%m-%dT%H}",
+    "day": "{moment.year:04}-{moment:%m-%d}",
+    "week": "{iso.year:04}-W{iso.week:02}",
+    "month": "{moment.year:04}-{moment:%m}",
 }
 
 
@@ -27,16 +32,18 @@ class Times:
 
 def period_start(seconds: Floats, period: str) -> Floats:
     """The hour or the day that each time lies in, which is enough to tell its period."""
-    step = _PERIODS[period][0]
+    step = HOUR if period == "hour" else DAY
     return np.floor(seconds / step) * step
 
 
 def period_key(seconds: float, period: str) -> str:
+    """The name of the period that a time lies in, such as 2026-W03."""
     moment = as_datetime(seconds)
-    return _PERIODS[period][1].format(moment.year, moment, moment.isocalendar())
+    return _PERIOD_KEYS[period].format(moment=moment, iso=moment.isocalendar())
 
 
 def time_key(seconds: float) -> str:
+    """In ISO 8601, and as a bare date if it is midnight."""
     return as_datetime(seconds).replace(tzinfo=None).isoformat().removesuffix("T00:00:00")
 
 

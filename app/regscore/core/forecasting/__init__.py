@@ -1,1 +1,1 @@
-"""Rows as series in time: their order, their horizons, and the scale that a history gives."""
+"""Rows as series in time: their order, their horizons, and the scales that a history gives."""

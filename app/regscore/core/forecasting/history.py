@@ -1,4 +1,4 @@
-"""Each row's forecast and its horizon, and each forecast's scale: how far off the naive forecast was in its past."""
+"""The scale of each forecast: how far off the seasonal naive forecast was in its history."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,9 @@ import numpy as np
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.forecasts import Forecasts
-from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError
+from regscore.core.forecasting.horizons import MOST_UNEVEN
 from regscore.core.forecasting.ordering import (
     first_after,
     number_by_series_and_time,
@@ -18,99 +18,138 @@ from regscore.core.forecasting.ordering import (
 
 
 class History(NamedTuple):
-    y_true: Floats  # (outputs, rows), with NaN for a gap
-    series: Integers  # codes of the scored rows' series, or -1
+    y_true: Floats  # (outputs, rows), with NaN for a missing value
+    series: Integers  # codes of the scored rows' series, or -1 for another series
     time: Floats | None
 
 
 def find_forecasts(
     series: Labels, time: Floats | None, cutoff: Floats | None, history: History, season: int
 ) -> tuple[Forecasts, bool]:
-    """And whether the times of the history have gaps, across which a lag of rows is not one of time."""
-    of_row, a_row = number_by_series_and_time(series.codes, cutoff)
-    own = series.select(a_row)
-    y_true, of_past, past_time = _sorted(history)
-    starts = np.searchsorted(of_past, own.codes.astype(of_past.dtype))
-    ends: Integers = np.searchsorted(of_past, own.codes.astype(of_past.dtype), side="right")
-    if past_time is not None and cutoff is not None:
-        ends = first_after(past_time, starts, ends, cutoff[a_row])
-    elif past_time is not None and time is not None:
-        first_scored = np.full(len(a_row), np.inf)
-        np.minimum.at(first_scored, of_row, time)
-        ends = first_after(past_time, starts, ends, np.nextafter(first_scored, -np.inf))
+    """The forecasts of the scored rows with their scales, and whether the history has gaps.
 
-    # Step i leads from row i to row i + season, so a forecast's steps end a season before its rows do.
-    step_ends = np.maximum(ends - season, starts)
-    with np.errstate(all="ignore"):
-        steps = np.abs(y_true[:, season:] - y_true[:, : max(y_true.shape[1] - season, 0)])
-        n_steps = np.broadcast_to(
-            (step_ends - starts).astype(np.float64), (len(y_true), len(starts))
-        )
-        if (is_gap := np.isnan(steps)).any():
-            steps[is_gap] = 0
-            n_steps = n_steps - _sums_from_the_start(is_gap.astype(np.float64), starts, step_ends)
-        absolute = _sums_from_the_start(steps, starts, step_ends) / n_steps
-        squared = np.sqrt(
-            _sums_from_the_start(np.square(steps, out=steps), starts, step_ends) / n_steps
-        )
-    n_past = (ends - starts).astype(np.float64)[np.newaxis]
-    has_gaps = season > 1 and past_time is not None and _has_gaps(past_time, of_past)
-    return Forecasts(of_row, own, n_past, n_steps, absolute, squared), has_gaps
+    `season` counts rows, so across a gap in time it pairs the wrong ones.
+    """
+    history = _sorted(history)
+    forecast_of_row, first_rows = number_by_series_and_time(series.codes, cutoff)
+    series_of_forecast = series.select(first_rows)
+
+    # A forecast's past is the range from `starts` to `ends` in the history.
+    codes = series_of_forecast.codes.astype(history.series.dtype)
+    starts = np.searchsorted(history.series, codes, side="left")
+    ends: Integers = np.searchsorted(history.series, codes, side="right")
+    if history.time is not None and cutoff is not None:
+        ends = first_after(history.time, starts, ends, cutoff[first_rows])
+    elif history.time is not None and time is not None:
+        first_scored = np.full(len(first_rows), np.inf)
+        np.minimum.at(first_scored, forecast_of_row, time)
+        ends = first_after(history.time, starts, ends, np.nextafter(first_scored, -np.inf))
+
+    n_steps, absolute_scale, squared_scale = _naive_errors(history.y_true, starts, ends, season)
+    forecasts = Forecasts(
+        of_row=forecast_of_row,
+        series=series_of_forecast,
+        n_past=(ends - starts).astype(np.float64)[np.newaxis],
+        n_steps=n_steps,
+        absolute_scale=absolute_scale,
+        squared_scale=squared_scale,
+    )
+    return forecasts, season > 1 and _has_gaps(history)
 
 
 def without_leading_zeros(history: History) -> History:
-    """They become gaps: M5 takes a product to be on sale only from its first sale."""
+    """They become missing values: M5 takes a product to be on sale only from its first sale."""
     y_true, series, time = _sorted(history)
-    n_sales = np.cumsum(np.abs(y_true) > 0, axis=1)
-    before_its_series = np.pad(n_sales, ((0, 0), (1, 0)))[:, np.searchsorted(series, series)]
-    return History(np.where(n_sales > before_its_series, y_true, np.nan), series, time)
+    sales_so_far = np.cumsum(np.abs(y_true) > 0, axis=1)
+    start_of_series = np.searchsorted(series, series)
+    sales_of_earlier_series = np.pad(sales_so_far, ((0, 0), (1, 0)))[:, start_of_series]
+    is_on_sale = sales_so_far > sales_of_earlier_series
+    return History(np.where(is_on_sale, y_true, np.nan), series, time)
 
 
 def _sorted(history: History) -> History:
-    order, opens = order_by_series_and_time(history.series, history.time)
-    if history.time is not None and (repeats := ~opens & (history.series[order] >= 0)).any():
+    """By series and time. A time that comes twice in a scored series is refused."""
+    order, is_new_pair = order_by_series_and_time(history.series, history.time)
+    series = history.series[order]
+    if history.time is None:
+        return History(history.y_true[:, order], series, None)
+
+    is_repeat = ~is_new_pair & (series >= 0)
+    if is_repeat.any():
+        first_repeat = int(np.arange(len(series))[order][is_repeat].min())
         problem = "comes twice in its series. The history takes one row for each series and time."
-        raise CellError(
-            ErrorCode.DUPLICATE_TIME,
-            problem,
-            "history.time",
-            int(np.arange(len(opens))[order][repeats].min()),
-        )
-    time = None if history.time is None else history.time[order]
-    return History(history.y_true[:, order], history.series[order], time)
+        raise CellError(ErrorCode.DUPLICATE_TIME, problem, "history.time", first_repeat)
+    return History(history.y_true[:, order], series, history.time[order])
 
 
-def _sums_from_the_start(values: Floats, starts: Integers, ends: Integers) -> Floats:
-    """The sum over each range. Ranges with one start come together, by ascending end.
+@np.errstate(all="ignore")
+def _naive_errors(
+    y_true: Floats, starts: Integers, ends: Integers, season: int
+) -> tuple[Floats, Floats, Floats]:
+    """For each range of rows: its steps of one season, their mean size and root mean square."""
+    n_outputs, n_rows = y_true.shape
+    steps = np.abs(y_true[:, season:] - y_true[:, : max(n_rows - season, 0)])
+    # Step i leads from row i to row i + season, so the steps end a season before the rows do.
+    ends = np.maximum(ends - season, starts)
 
-    One running total over all series would lose a small series to the rounding of a large one before it.
+    n_steps = np.broadcast_to((ends - starts).astype(np.float64), (n_outputs, len(starts)))
+    is_missing = np.isnan(steps)
+    if is_missing.any():
+        steps[is_missing] = 0
+        n_steps = n_steps - _range_sums(is_missing.astype(np.float64), starts, ends)
+
+    mean_size = _range_sums(steps, starts, ends) / n_steps
+    squares = np.square(steps, out=steps)
+    mean_square = _range_sums(squares, starts, ends) / n_steps
+    return n_steps, mean_size, np.sqrt(mean_square)
+
+
+def _range_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
+    """The sum of each `values[:, start:end]`. Ranges with one start come together, shortest first.
+
+    One running total over all series would lose a small series to the rounding of a large one
+    before it. So each range sums the piece that it adds to the range before, and those pieces
+    are added up within each series.
     """
     sums = np.zeros((len(values), len(starts)))
-    (filled,) = np.nonzero(ends > starts)
+    filled = np.flatnonzero(ends > starts)
     if not len(filled):
         return sums
-    starts, ends = starts[filled], ends[filled]
-    continues = np.append(False, starts[1:] == starts[:-1])
-    firsts = np.where(continues, np.roll(ends, 1), starts)
-    edges = np.stack([firsts, ends], axis=1).ravel()
-    # `reduceat` takes no index past the end, and gives an empty range the value at its start.
-    padded = values if ends[-1] < values.shape[1] else np.pad(values, ((0, 0), (0, 1)))
-    pieces = np.where(firsts < ends, np.add.reduceat(padded, edges, axis=1)[:, ::2], 0)
+    starts = starts[filled]
+    ends = ends[filled]
+
+    extends_previous = np.append(False, starts[1:] == starts[:-1])
+    piece_starts = np.where(extends_previous, np.roll(ends, 1), starts)
+    pieces = _piece_sums(values, piece_starts, ends)
+
+    # A running total within each series, which takes in twice as many pieces with each pass.
     lag = 1
-    while (reaches := starts[lag:] == starts[:-lag]).any():
-        pieces[:, lag:] += np.where(reaches, pieces[:, :-lag], 0)
+    while (is_same_series := starts[lag:] == starts[:-lag]).any():
+        pieces[:, lag:] += np.where(is_same_series, pieces[:, :-lag], 0)
         lag *= 2
     sums[:, filled] = pieces
     return sums
 
 
-def _has_gaps(times: Floats, series: Integers) -> bool:
-    """Months differ in length, so a gap is a step of more than one and a half times its series' shortest."""
-    steps = np.diff(times, append=np.nan)
-    lasts = np.append(np.flatnonzero(series[1:] != series[:-1]), len(series) - 1)
-    if not len(times):
+def _piece_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
+    """The sum of each `values[:, start:end]`, for ascending ranges that do not overlap."""
+    if ends[-1] >= values.shape[1]:  # `reduceat` takes no index past the end
+        values = np.pad(values, ((0, 0), (0, 1)))
+    edges = np.stack([starts, ends], axis=1).ravel()
+    sums = np.add.reduceat(values, edges, axis=1)[:, ::2]
+    # `reduceat` gives an empty range the value at its start.
+    return np.where(starts < ends, sums, 0)
+
+
+def _has_gaps(history: History) -> bool:
+    """Whether the times of any scored series are uneven. The history is sorted."""
+    _, series, time = history
+    if time is None or not len(time):
         return False
-    steps[lasts] = np.nan
-    starts = Grouping(np.diff(lasts, prepend=-1)).starts
-    uneven = np.fmax.reduceat(steps, starts) > 1.5 * np.fmin.reduceat(steps, starts)
-    return bool((uneven & (series[lasts] >= 0)).any())
+    starts = np.append(0, np.flatnonzero(series[1:] != series[:-1]) + 1)
+    steps = np.diff(time, append=np.nan)
+    steps[starts[1:] - 1] = np.nan  # these lead from one series to the next
+    longest = np.fmax.reduceat(steps, starts)
+    shortest = np.fmin.reduceat(steps, starts)
+    is_scored = series[starts] >= 0
+    return bool(((longest > MOST_UNEVEN * shortest) & is_scored).any())

@@ -1,41 +1,59 @@
-"""Each row's forecast and its horizon, and each forecast's scale: how far off the naive forecast was in its past."""
+"""Puts rows in order by series and time, and searches in that order."""
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 
 
-def number_by_series_and_time(series: Integers, cutoff: Floats | None) -> tuple[Integers, Integers]:
-    """Each row's forecast, and a row of each forecast. They are numbered by series, and within it by cutoff."""
-    order, opens = order_by_series_and_time(series, cutoff)
-    of_row = np.empty(len(series), np.intp)
-    of_row[order] = np.cumsum(opens) - 1
-    return of_row, np.arange(len(series))[order][opens]
+def number_by_series_and_time(series: Integers, time: Floats | None) -> tuple[Integers, Integers]:
+    """Numbers the distinct pairs of series and time, in ascending order.
+
+    Gives the number of each row's pair, and the first row of each pair.
+    """
+    order, is_new_pair = order_by_series_and_time(series, time)
+    pair_of_row = np.empty(len(series), np.intp)
+    pair_of_row[order] = np.cumsum(is_new_pair) - 1
+    first_rows = np.arange(len(series))[order][is_new_pair]
+    return pair_of_row, first_rows
 
 
 def order_by_series_and_time(
     series: Integers, time: Floats | None
 ) -> tuple[Integers | slice, Mask]:
-    """The order by series and time, and which rows then differ from the one before. Most data comes in order."""
+    """The order that sorts the rows, and which sorted rows differ from the one before."""
+    # Most data comes in order, so each sort is made only if it is needed.
     order: Integers | slice = slice(None)
-    same_series = series[1:] == series[:-1]
-    if (series[1:] < series[:-1]).any() or (
-        time is not None and (same_series & (time[1:] < time[:-1])).any()
-    ):
+    if (series[1:] < series[:-1]).any() or _goes_back_in_time(series, time):
         order = np.argsort(series, kind="stable")
-        series, time = series[order], None if time is None else time[order]
-        same_series = series[1:] == series[:-1]
-        if time is not None and (same_series & (time[1:] < time[:-1])).any():
+        series = series[order]
+        time = None if time is None else time[order]
+        if time is not None and _goes_back_in_time(series, time):
             by_time = np.lexsort((time, series))
-            order, time = order[by_time], time[by_time]
-    is_repeat = same_series if time is None else same_series & (time[1:] == time[:-1])
-    return order, np.append(len(series) > 0, ~is_repeat)[: len(series)]
+            order = order[by_time]
+            time = time[by_time]
+
+    is_new_pair = np.ones(len(series), dtype=bool)
+    is_new_pair[1:] = series[1:] != series[:-1]
+    if time is not None:
+        is_new_pair[1:] |= time[1:] != time[:-1]
+    return order, is_new_pair
+
+
+def _goes_back_in_time(series: Integers, time: Floats | None) -> bool:
+    """Whether any row is earlier than the row before it, and of the same series."""
+    if time is None:
+        return False
+    return bool(((series[1:] == series[:-1]) & (time[1:] < time[:-1])).any())
 
 
 def first_after(times: Floats, low: Integers, high: Integers, limits: Floats) -> Integers:
-    """A binary search in many ranges at once."""
+    """For each sorted range `times[low:high]`, the first place with a time after its limit.
+
+    It is a binary search in all the ranges at once, and gives `high` where there is no such time.
+    """
     while (is_open := low < high).any():
         middle = (low + high) // 2
-        is_seen = is_open & (times[np.minimum(middle, len(times) - 1)] <= limits)
-        low, high = np.where(is_seen, middle + 1, low), np.where(is_open & ~is_seen, middle, high)
+        is_early = times[np.minimum(middle, len(times) - 1)] <= limits
+        low = np.where(is_open & is_early, middle + 1, low)
+        high = np.where(is_open & ~is_early, middle, high)
     return low

@@ -1,16 +1,16 @@
-"""Confidence intervals for scores and for their differences, withheld where they would mislead."""
+"""How intervals follow from the scores of resamples, whatever those were drawn from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.inference.interval_methods import (
     bca_interval,
-    critical_value,
     median_bias,
     percentile_interval,
+    sequential_critical_value,
+    sequential_risk,
     standard_error,
 )
 from regscore.core.inference.intervals import (
@@ -18,135 +18,155 @@ from regscore.core.inference.intervals import (
     IntervalOptions,
     Intervals,
     Uncertainty,
-    clipped,
     ranges_of_differences,
+    ranges_of_scores,
 )
 from regscore.core.inference.resampling import Replicates
-from regscore.core.inference.shares import independent_trials, risk_of_a_side, with_unseen_misses
-from regscore.core.inference.verdicts import differences
+from regscore.core.inference.shares import independent_trials, with_unseen_misses
+from regscore.core.inference.verdicts import overall_differences
 from regscore.core.inference.withholding import (
     FEWEST_UNITS,
+    MOST_MEDIAN_BIAS,
     MOST_UNDEFINED_SHARE,
     Withheld,
-    fewest_resamples,
+    withheld_in_advance,
 )
 from regscore.core.metrics.measure import Measure
 
-# Past this, one end of a corrected interval lies beyond the resamples.
-_MOST_BIAS = 1.0
-
 
 def build_intervals(
-    draw: Callable[[Mask], Iterable[Replicates]],
+    replicates_of: Callable[[Mask], Iterable[Replicates]],
     sizes: EffectiveSizes,
     scores: Floats,
     measures: Sequence[Measure],
-    method: IntervalOptions,
+    options: IntervalOptions,
     baseline: int | None,
 ) -> Uncertainty:
-    """Of the scores and, with a `baseline`, of the differences. `draw` resamples the groups that it is given."""
+    """The intervals of the scores and, with a `baseline`, of each model's differences from it.
 
-    def compared(values: Floats) -> Floats:
-        return differences(values[..., :1, :], measures, baseline or 0)
-
-    of_scores = _IntervalBuilder(scores, measures, sizes, method, method.tail())
+    `replicates_of` resamples the groups that it is given.
+    """
+    of_scores = _ScoreIntervals(scores, measures, sizes, options, options.tail())
     of_differences = None
     if baseline is not None:
-        of_differences = _IntervalBuilder(
-            compared(scores), measures, sizes, method, method.tail(len(scores) - 1)
-        )
+        of_differences = _DifferenceIntervals(scores, measures, sizes, options, baseline)
 
-    if (of_scores.found.withheld == Withheld.NO).any():
-        # Which groups are drawn depends on their size alone, so that no interval depends on the other measures.
-        for batch in draw(sizes.units >= FEWEST_UNITS):
-            groups = batch.groups
-            bias = median_bias(scores[..., groups], batch.bootstrap)
-            is_biased = np.abs(bias) > _MOST_BIAS
-            ends = bca_interval(
-                batch.bootstrap, bias, batch.jackknife, of_scores.tail, sizes.units[groups]
-            )
-            of_scores.add(groups, batch.bootstrap, is_biased, *ends)
+    if of_scores.intervals.is_given.any():
+        # Groups are chosen by their size alone, so that no interval depends on the other measures.
+        for replicates in replicates_of(sizes.units >= FEWEST_UNITS):
+            bias = median_bias(scores[..., replicates.groups], replicates.bootstrap)
+            is_biased = np.abs(bias) > MOST_MEDIAN_BIAS
+            of_scores.add(replicates, bias, is_biased)
             if of_differences is not None:
-                # On heavy tails BCa calls an equal challenger better more often than plain percentiles do.
-                replicates = compared(batch.bootstrap)
-                ends = percentile_interval(replicates, of_differences.tail, sizes.units[groups])
-                of_differences.add(
-                    groups, replicates, (is_biased | is_biased[baseline])[:, :, :1], *ends
-                )
-    found = of_scores.finish(
-        np.isin(scores, (0, 1)), sizes.units, np.array([each.metric.range for each in measures])
-    )
+                of_differences.add(replicates, is_biased)
+
+    score_intervals = of_scores.finish()
     if of_differences is None:
-        return Uncertainty(found, None, sizes)
-    trials = independent_trials(scores, found, sizes, of_differences.tail)
-    trials = np.fmax(np.fmin(trials, trials[baseline]), sizes.units)
-    return Uncertainty(
-        found, of_differences.finish(np.True_, trials, ranges_of_differences(measures)), sizes
-    )
+        return Uncertainty(score_intervals, None, sizes)
+    return Uncertainty(score_intervals, of_differences.finish(score_intervals), sizes)
 
 
 class _IntervalBuilder:
+    """Fills in the intervals of some estimates, a batch of groups at a time."""
+
     def __init__(
         self,
         estimates: Floats,
         measures: Sequence[Measure],
         sizes: EffectiveSizes,
-        method: IntervalOptions,
+        options: IntervalOptions,
         tail: float,
     ) -> None:
-        self._estimates, self._measures, self._sizes, self.tail = estimates, measures, sizes, tail
-        self._reach = (
-            critical_value(tail, sizes.units.clip(2), sizes.rows) if method.sequential else None
+        self._estimates = estimates
+        self._measures = measures
+        self._sizes = sizes
+        self._tail = tail
+        self._sequential_z = None
+        if options.sequential:
+            self._sequential_z = sequential_critical_value(tail, sizes.units.clip(2), sizes.rows)
+        self.intervals = Intervals.absent(estimates.shape)
+        self.intervals.withheld[:] = withheld_in_advance(
+            estimates,
+            measures,
+            sizes.units,
+            tail=tail,
+            resamples=options.resamples,
+            sequential=options.sequential,
         )
-        self.found = Intervals.absent(estimates.shape, Withheld.NO)
 
-        # A later reason overrides an earlier one.
-        withheld = self.found.withheld
-        for position, measure in enumerate(measures):
-            if measure.metric.rests_on == "quantile":
-                (q,) = measure.parameter or (0.5,)
-                # The chance that every row falls on one side of the true quantile.
-                withheld[:, position, :, max(q, 1 - q) ** sizes.units > tail] = Withheld.THIN_TAIL
-        if method.resamples < fewest_resamples(tail):
-            withheld[:] = Withheld.FEW_RESAMPLES
-        withheld[..., sizes.units < FEWEST_UNITS] = Withheld.FEW_UNITS
-        lacks_a_sequence = [
-            method.sequential and measure.reductions is None for measure in measures
-        ]
-        withheld[:, lacks_a_sequence] = Withheld.NOT_SEQUENTIAL
-        withheld[:, [measure.metric.rests_on == "extreme" for measure in measures]] = (
-            Withheld.EXTREME
-        )
-        withheld[np.isnan(estimates)] = Withheld.NO_VALUE
-
-    def add(
-        self, groups: Integers, bootstrap: Floats, is_biased: Mask, low: Floats, high: Floats
+    def _fill(
+        self, groups: Integers, bootstrap: Floats, ends: tuple[Floats, Floats], is_biased: Mask
     ) -> None:
+        """`ends` hold for one look at the data. Sequential intervals take the standard error."""
         estimates = self._estimates[..., groups]
         error = standard_error(bootstrap, estimates)
-        if self._reach is not None:
+        low, high = ends
+        if self._sequential_z is not None:
             with np.errstate(over="ignore"):
-                low, high = (
-                    estimates - self._reach[groups] * error,
-                    estimates + self._reach[groups] * error,
-                )
-        unsound = (np.isnan(bootstrap).mean(axis=0) > MOST_UNDEFINED_SHARE) | ~(
-            np.isfinite(low) & np.isfinite(high)
-        )
-        earlier = self.found.withheld[..., groups]
-        reasons: list[Any] = [earlier, Withheld.UNDEFINED_RESAMPLES, Withheld.BIASED_RESAMPLES]
-        withheld = np.select([earlier != Withheld.NO, unsound, is_biased], reasons)
-        # An interval holds its value, so that a gate on it is never easier than a gate on the value.
-        self.found.put(
-            (..., groups),
-            (np.minimum(low, estimates), np.maximum(high, estimates), error, withheld),
-        )
+                margin = self._sequential_z[groups] * error
+                low = estimates - margin
+                high = estimates + margin
 
-    def finish(self, may_hide_misses: Mask | np.bool_, trials: Floats, ranges: Floats) -> Intervals:
-        given = self.found.withheld == Withheld.NO
-        self.found.withhold(~given, self.found.withheld[~given])
-        risk = risk_of_a_side(self.tail, self._reach)
-        found = with_unseen_misses(
-            self.found, self._estimates, self._measures, may_hide_misses, risk, trials
-        )
-        return clipped(found, ranges)
+        is_often_undefined = np.isnan(bootstrap).mean(axis=0) > MOST_UNDEFINED_SHARE
+        is_unsound = is_often_undefined | ~(np.isfinite(low) & np.isfinite(high))
+        withheld = self.intervals.withheld[..., groups]
+        is_given = withheld == Withheld.NO
+        withheld[is_given & is_biased] = Withheld.BIASED_RESAMPLES
+        withheld[is_given & is_unsound] = Withheld.UNDEFINED_RESAMPLES
+
+        # An interval holds its value, so a gate on it is never easier than a gate on the value.
+        low = np.minimum(low, estimates)
+        high = np.maximum(high, estimates)
+        self.intervals.put((..., groups), Intervals(low, high, error, withheld))
+
+    def _finished(self, trials: Floats, ranges: Floats) -> Intervals:
+        self.intervals.blank(~self.intervals.is_given)
+        risk = np.array(self._tail)
+        if self._sequential_z is not None:
+            risk = sequential_risk(self._sequential_z)
+        widened = with_unseen_misses(self.intervals, self._estimates, self._measures, risk, trials)
+        return widened.clipped(ranges)
+
+
+class _ScoreIntervals(_IntervalBuilder):
+    """Bias-corrected and accelerated (BCa) intervals."""
+
+    def add(self, replicates: Replicates, bias: Floats, is_biased: Mask) -> None:
+        n_units = self._sizes.units[replicates.groups]
+        ends = bca_interval(replicates.bootstrap, bias, replicates.jackknife, self._tail, n_units)
+        self._fill(replicates.groups, replicates.bootstrap, ends, is_biased)
+
+    def finish(self) -> Intervals:
+        # Only a share of 0 or 1 is the same in every resample, and needs widening.
+        trials = np.where(np.isin(self._estimates, (0, 1)), self._sizes.units, np.nan)
+        return self._finished(trials, ranges_of_scores(self._measures))
+
+
+class _DifferenceIntervals(_IntervalBuilder):
+    """Percentile intervals. On heavy tails, BCa calls an equal challenger better more often."""
+
+    def __init__(
+        self,
+        scores: Floats,
+        measures: Sequence[Measure],
+        sizes: EffectiveSizes,
+        options: IntervalOptions,
+        baseline: int,
+    ) -> None:
+        differences = overall_differences(scores, measures, baseline)
+        n_challengers = len(scores) - 1
+        super().__init__(differences, measures, sizes, options, options.tail(n_challengers))
+        self._scores = scores
+        self._baseline = baseline
+
+    def add(self, replicates: Replicates, is_score_biased: Mask) -> None:
+        bootstrap = overall_differences(replicates.bootstrap, self._measures, self._baseline)
+        ends = percentile_interval(bootstrap, self._tail, self._sizes.units[replicates.groups])
+        is_either_biased = is_score_biased | is_score_biased[self._baseline]
+        self._fill(replicates.groups, bootstrap, ends, is_either_biased[:, :, :1])
+
+    def finish(self, of_scores: Intervals) -> Intervals:
+        of_each_model = independent_trials(self._scores, of_scores, self._sizes, self._tail)
+        of_less_sure_model = np.fmin(of_each_model, of_each_model[self._baseline])
+        trials = np.fmax(of_less_sure_model, self._sizes.units)
+        return self._finished(trials, ranges_of_differences(self._measures))

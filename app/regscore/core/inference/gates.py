@@ -10,14 +10,20 @@ import numpy as np
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
+from regscore.core.messages import Message
 from regscore.core.metrics.catalog import parse_measure
 from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 
 _COMPARISONS = {"<=": np.less_equal, "<": np.less, ">=": np.greater_equal, ">": np.greater}
-_RULE = re.compile(rf"([^<>=]+)(<=|>=|<|>)\s*({NUMBER_PATTERN})\s*(%?)\s*")
-_DECIMAL_COMMA = re.compile(r"[^<>=]+[<>]=?\s*(-?\d{1,20}),(\d{1,20})\s*%?\s*")
+_RULE = re.compile(
+    r"(?P<subject>[^<>=]+)(?P<comparison>[<>]=?)\s*"
+    rf"(?P<number>{NUMBER_PATTERN})\s*(?P<percent>%?)\s*"
+)
+_RULE_WITH_COMMA = re.compile(r"[^<>=]+[<>]=?\s*(-?\d{1,20}),(\d{1,20})\s*%?\s*")
+# A metric whose range ends at this or lower, as SMAPE's does, is a fraction.
+_LARGEST_FRACTION = 2
 
 
 class Tally(StrEnum):
@@ -30,14 +36,16 @@ class Tally(StrEnum):
 
 @dataclass(frozen=True)
 class Gate:
-    rule: str
+    rule: str  # as the caller wrote it
     subject: Measure | Tally
     comparison: str
     threshold: float
 
     @property
     def subject_title(self) -> str:
-        return str(self.subject) if isinstance(self.subject, Tally) else self.subject.short_title
+        if isinstance(self.subject, Tally):
+            return str(self.subject)
+        return self.subject.short_title
 
     @property
     def is_ceiling(self) -> bool:
@@ -45,9 +53,12 @@ class Gate:
 
     @property
     def is_on_a_fraction(self) -> bool:
+        """Whether a threshold in percent makes sense."""
         if isinstance(self.subject, Tally):
             return self.subject is not Tally.n
-        return self.subject.metric.is_fraction or self.subject.metric.range[1] <= 2
+        metric = self.subject.metric
+        _, greatest = metric.range
+        return metric.is_fraction or greatest <= _LARGEST_FRACTION
 
     def passes(self, observed: Floats) -> Mask:
         passed: Mask = _COMPARISONS[self.comparison](observed, self.threshold)
@@ -55,16 +66,25 @@ class Gate:
 
 
 def parse_gate(rule: str, index: int) -> Gate:
+    """`index` is the rule's place among the gates, for a refusal."""
     parts = _RULE.fullmatch(rule)
-    if parts is None or not math.isfinite(float(parts[3])):
-        form = "Write a metric, one of <=, <, >= and >, and a number, as in 'rmse<=5' or 'mape<5%'."
-        if comma := _DECIMAL_COMMA.fullmatch(rule):
-            either = f"{comma[1]}{comma[2]} or " * (len(comma[2]) == 3)
-            form = f"A number takes no comma. Write {either}{comma[1]}.{comma[2]}."
-        raise InputError(ErrorCode.INVALID_GATE, f"{quoted(rule)} is not a rule. {form}", "gates", index)
-    tally = Tally.__members__.get(parts[1].strip().lower())
-    threshold = from_percent(parts[3]) if parts[4] else float(parts[3])
-    return Gate(rule, tally or parse_measure(parts[1], "gates", index), parts[2], threshold)
+    if parts is None or not math.isfinite(float(parts["number"])):
+        message = Message("{} is not a rule. {}", quoted(rule), _advice_on(rule))
+        raise InputError(ErrorCode.INVALID_GATE, message, "gates", index)
+    tally = Tally.__members__.get(parts["subject"].strip().lower())
+    subject = tally or parse_measure(parts["subject"], "gates", index)
+    threshold = from_percent(parts["number"]) if parts["percent"] else float(parts["number"])
+    return Gate(rule, subject, parts["comparison"], threshold)
+
+
+def _advice_on(rule: str) -> str:
+    with_comma = _RULE_WITH_COMMA.fullmatch(rule)
+    if with_comma is None:
+        return "Write a metric, one of <=, <, >= and >, and a number, as in 'rmse<=5' or 'mape<5%'."
+    before, after = with_comma.groups()
+    if len(after) == 3:  # the comma may then mark thousands
+        return f"A number takes no comma. Write {before}{after} or {before}.{after}."
+    return f"A number takes no comma. Write {before}.{after}."
 
 
 def from_percent(number: str) -> float:

@@ -1,16 +1,18 @@
-"""Confidence intervals for scores and for their differences, withheld where they would mislead."""
+"""Confidence intervals for scores and for their differences, and the options that they follow."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from types import EllipsisType
+from typing import NamedTuple
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.inference.withholding import (
-    Withheld,
-)
+from regscore.core.inference.withholding import Withheld
 from regscore.core.metrics.measure import Measure
+
+_AxisIndex = int | slice | EllipsisType | list[int] | Integers | Mask
+Index = _AxisIndex | tuple[_AxisIndex, ...]
 
 
 @dataclass(frozen=True)
@@ -18,8 +20,8 @@ class IntervalOptions:
     confidence: float
     resamples: int
     seed: int
-    sequential: bool = False
-    is_about_these_times: bool = False  # as an alarm is, which asks what happened and not what will
+    sequential: bool = False  # whether the intervals must hold at every look at growing data
+    is_about_these_times: bool = False  # as an alarm is: it asks what happened, and not what will
 
     def tail(self, n_tests: int = 1) -> float:
         """The chance left on each side, split among the tests by Bonferroni's rule."""
@@ -27,65 +29,91 @@ class IntervalOptions:
 
 
 class Intervals(NamedTuple):
-    """Shaped (models, measures, outputs, groups). The numbers are NaN wherever `withheld` gives a reason."""
+    """Each array is shaped (models, measures, outputs, groups).
+
+    The numbers are NaN wherever `withheld` gives a reason.
+    """
 
     low: Floats
     high: Floats
     standard_error: Floats
-    withheld: Integers
+    withheld: Integers  # values of `Withheld`
 
     @classmethod
     def absent(cls, shape: tuple[int, ...], reason: Withheld = Withheld.NO_VALUE) -> "Intervals":
-        low, high, error = np.full((3, *shape), np.nan)
-        return cls(low, high, error, np.full(shape, reason, np.int8))
+        low, high, standard_error = np.full((3, *shape), np.nan)
+        return cls(low, high, standard_error, withheld=np.full(shape, reason, np.int8))
 
-    def put(self, at: Any, other: Iterable[np.ndarray]) -> None:
+    @property
+    def is_given(self) -> Mask:
+        return np.equal(self.withheld, Withheld.NO)
+
+    def put(self, at: Index, other: Iterable[Floats | Integers]) -> None:
+        """Overwrites a part of each of the four arrays."""
         for own, values in zip(self, other, strict=True):
             own[at] = values
 
-    def withhold(self, where: Any, reason: Withheld | Integers) -> None:
-        self.put(where, (np.nan, np.nan, np.nan, reason))  # type: ignore[arg-type]
+    def withhold(self, where: Mask, reason: Withheld) -> None:
+        self.withheld[where] = reason
+        self.blank(where)
+
+    def blank(self, where: Mask) -> None:
+        for numbers in (self.low, self.high, self.standard_error):
+            numbers[where] = np.nan
+
+    def replaced(self, where: Mask, other: "Intervals") -> "Intervals":
+        """A copy, with the other's intervals in some places."""
+        pairs = zip(other, self, strict=True)
+        return Intervals._make(np.where(where, new, old) for new, old in pairs)
+
+    def clipped(self, ranges: Floats) -> "Intervals":
+        """`ranges` has a row for each measure, with its least and its greatest value."""
+        least, greatest = ranges.T[..., np.newaxis, np.newaxis]
+        low = self.low.clip(least, greatest)
+        high = self.high.clip(least, greatest)
+        return self._replace(low=low, high=high)
 
 
 class EffectiveSizes(NamedTuple):
     """Kish's effective numbers, for each group."""
 
-    units: Floats  # of what is drawn
+    units: Floats  # of what a resample draws
     rows: Floats
 
 
 @dataclass(frozen=True)
 class Uncertainty:
     of_scores: Intervals
-    of_differences: Intervals | None
+    of_differences: Intervals | None  # from the baseline, in the overall score alone
     sizes: EffectiveSizes
 
     @classmethod
     def absent(cls, shape: tuple[int, ...], reason: Withheld = Withheld.NO_VALUE) -> "Uncertainty":
-        of_differences = Intervals.absent((*shape[:2], 1, shape[3]), reason)
+        n_models, n_measures, _, n_groups = shape
         return cls(
-            Intervals.absent(shape, reason),
-            of_differences,
-            EffectiveSizes(*np.zeros((2, shape[3]))),
+            of_scores=Intervals.absent(shape, reason),
+            of_differences=Intervals.absent((n_models, n_measures, 1, n_groups), reason),
+            sizes=EffectiveSizes(units=np.zeros(n_groups), rows=np.zeros(n_groups)),
         )
 
-    def take_over(self, groups: Mask, other: "Uncertainty") -> None:
-        own, others = (
-            [*each.of_scores, *(each.of_differences or ()), *each.sizes] for each in (self, other)
-        )
-        for target, values in zip(own, others, strict=True):
-            target[..., groups] = values[..., groups]
+    @property
+    def all_intervals(self) -> list[Intervals]:
+        if self.of_differences is None:
+            return [self.of_scores]
+        return [self.of_scores, self.of_differences]
+
+    def overwrite(self, groups: Mask, other: "Uncertainty") -> None:
+        """Takes the other's intervals and sizes for some groups."""
+        for own, new in zip(self.all_intervals, other.all_intervals, strict=True):
+            own.put((..., groups), [values[..., groups] for values in new])
+        for own_sizes, new_sizes in zip(self.sizes, other.sizes, strict=True):
+            own_sizes[groups] = new_sizes[groups]
+
+
+def ranges_of_scores(measures: Sequence[Measure]) -> Floats:
+    return np.array([measure.metric.range for measure in measures])
 
 
 def ranges_of_differences(measures: Sequence[Measure]) -> Floats:
-    return np.array(
-        [(least - most, most - least) for least, most in (each.metric.range for each in measures)]
-    )
-
-
-def clipped(found: Intervals, ranges: Floats) -> Intervals:
-    """`ranges` has the least and the greatest value of each measure."""
-    least, greatest = ranges.T[..., np.newaxis, np.newaxis]
-    return found._replace(
-        low=found.low.clip(least, greatest), high=found.high.clip(least, greatest)
-    )
+    least, greatest = ranges_of_scores(measures).T
+    return np.stack([least - greatest, greatest - least], axis=1)

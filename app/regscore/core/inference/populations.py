@@ -1,8 +1,8 @@
-"""Scores seeded resamples, the same for all models. Each is a count for each unit, which multiplies its weights."""
+"""What resamples are drawn from: the rows, or the moments of each sampling unit."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,10 +13,16 @@ from regscore.core.inference.sampling_units import SamplingUnits
 from regscore.core.statistics.base import Reduction, Statistics
 from regscore.core.statistics.moments import Moments, PooledStatistics
 from regscore.core.statistics.of_dataset import moments_of, statistics_of
-from regscore.core.statistics.of_rows import ResampledStatistics
+from regscore.core.statistics.of_resamples import ResampledStatistics
 
-# From counts shaped (resamples, units) to each model's statistics.
-Resampled = Callable[[Floats], Sequence[Statistics]]
+# Takes how often each unit was drawn, shaped (resamples, units). Gives each model's statistics.
+Resampler = Callable[[Floats], Sequence[Statistics]]
+
+
+class PopulationShape(NamedTuple):
+    n_models: int
+    n_outputs: int
+    n_values: int  # that a resample weighs, for each model and output
 
 
 @dataclass(frozen=True)
@@ -24,58 +30,61 @@ class RowPopulation:
     """The rows themselves, which any metric can use."""
 
     dataset: Dataset
-    drawn: SamplingUnits
+    units: SamplingUnits
 
     @property
-    def units(self) -> Grouping:
-        return self.drawn.grouping
+    def units_by_group(self) -> Grouping:
+        return self.units.grouping
 
     @property
-    def shape(self) -> tuple[int, int, int]:
-        return len(self.dataset.predictions), self.dataset.n_outputs, self.dataset.n_rows
+    def shape(self) -> PopulationShape:
+        dataset = self.dataset
+        return PopulationShape(len(dataset.predictions), dataset.n_outputs, dataset.n_rows)
 
     def of_groups(self, chosen: Mask) -> "RowPopulation":
         rows, grouping = self.dataset.grouping.choose(chosen)
-        return RowPopulation(
-            self.dataset.select(rows, grouping), self.drawn.of_groups(chosen, rows)
-        )
+        dataset = self.dataset.select(rows, grouping)
+        return RowPopulation(dataset, self.units.of_groups(chosen, rows))
 
-    def resampled(self) -> Resampled:
-        originals = [statistics_of(self.dataset, model) for model in range(self.shape[0])]
-        return lambda counts: [
-            ResampledStatistics(each, counts, self.drawn.of_row) for each in originals
-        ]
+    def resampler(self) -> Resampler:
+        originals = [statistics_of(self.dataset, model) for model in range(self.shape.n_models)]
+
+        def resample(counts: Floats) -> list[Statistics]:
+            return [ResampledStatistics(each, counts, self.units.of_row) for each in originals]
+
+        return resample
 
 
 @dataclass(frozen=True)
 class MomentPopulation:
     """Each unit's moments, for metrics that merge. A resample then costs nothing for the rows."""
 
-    models: Sequence[Moments]
-    units: Grouping
+    models: Sequence[Moments]  # each with a group for each unit
+    units_by_group: Grouping
 
     @classmethod
     def of(cls, dataset: Dataset, units: SamplingUnits, reductions: Sequence[Reduction]) -> Self:
-        by_unit = units.gathered(dataset)
-        models = [
-            moments_of(by_unit, model, reductions) for model in range(len(dataset.predictions))
-        ]
+        by_unit = units.as_groups(dataset)
+        n_models = len(dataset.predictions)
+        models = [moments_of(by_unit, model, reductions) for model in range(n_models)]
         return cls(models, units.grouping)
 
     @property
-    def shape(self) -> tuple[int, int, int]:
-        n_outputs, n_units = next(iter(self.models[0].values.values())).shape
-        return len(self.models), n_outputs, n_units
+    def shape(self) -> PopulationShape:
+        any_reduction = next(iter(self.models[0].values.values()))
+        n_outputs, n_units = any_reduction.shape
+        return PopulationShape(len(self.models), n_outputs, n_units)
 
     def of_groups(self, chosen: Mask) -> "MomentPopulation":
-        units, grouping = self.units.choose(chosen)
+        units, grouping = self.units_by_group.choose(chosen)
         return MomentPopulation([moments.select(units) for moments in self.models], grouping)
 
-    def resampled(self) -> Resampled:
-        return lambda counts: [
-            PooledStatistics(each, self.units, counts[:, np.newaxis]) for each in self.models
-        ]
+    def resampler(self) -> Resampler:
+        def resample(counts: Floats) -> list[Statistics]:
+            draws = counts[:, np.newaxis]
+            return [PooledStatistics(each, self.units_by_group, draws) for each in self.models]
+
+        return resample
 
 
-# What resamples are drawn from. Its shape is its models, its outputs, and the values that a resample weighs for each.
 Population = RowPopulation | MomentPopulation

@@ -7,16 +7,20 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import Grouping, gather_by_code
+from regscore.core.seeds import Purpose, generator_for
 
 # Few enough that each outlasts the errors' memory, and enough to tell their spread.
 TIME_BLOCKS = 12
 BUCKETS = 1024
 MOST_UNBUCKETED = 2 * BUCKETS
 
+# So that rounding does not decide the block of a time that lies on the edge between two.
+_EDGE_SLACK = 1e-7
+
 
 @dataclass(frozen=True)
 class SamplingUnits:
-    """Each group of rows draws from its own units."""
+    """Each group of rows draws from units of its own. The units are numbered group by group."""
 
     grouping: Grouping  # of the units
     of_row: Integers | None = None  # None where each row is a unit
@@ -25,93 +29,116 @@ class SamplingUnits:
     def sharing(
         cls, codes: Integers, rows: Grouping, *, by_first_row: bool = False
     ) -> "SamplingUnits":
-        """The rows of a group that share a code are one unit. Units are numbered by their codes or by their rows."""
-        n_codes = int(codes.max()) + 1
-        pairs = rows.row_codes().astype(np.int64) * n_codes + codes
-        if rows.count * n_codes <= len(pairs):  # then counting is quicker than sorting
-            is_used = np.bincount(pairs) > 0
-            distinct, of_row = np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[pairs]
-        else:
-            distinct, of_row = np.unique(pairs, return_inverse=True)
+        """The rows of a group that share a code are one unit.
+
+        Units are numbered in the order of their codes, or else of their first rows.
+        """
+        unit_of_row, grouping = rows.subdivide(codes)
         if by_first_row:
-            first_row = np.full(len(distinct), len(pairs))
-            np.minimum.at(first_row, of_row, np.arange(len(pairs)))
-            of_row = np.argsort(np.argsort(first_row))[of_row]
-        return cls(Grouping(np.bincount(distinct // n_codes)), of_row)
+            n_rows = len(unit_of_row)
+            first_rows = np.full(int(grouping.sizes.sum()), n_rows)
+            np.minimum.at(first_rows, unit_of_row, np.arange(n_rows))
+            ranks = np.argsort(np.argsort(first_rows))
+            unit_of_row = ranks[unit_of_row]
+        return cls(grouping, unit_of_row)
 
     @classmethod
     def time_blocks(
         cls, dataset: Dataset, count: int = TIME_BLOCKS
     ) -> tuple["SamplingUnits", Integers]:
-        """Each group's span in a few long blocks of about equal weight; and how many distinct times it has."""
-        rows, times = dataset.grouping, dataset.times["time"]
-        order = rows.argsort(times)
-        opens_time = np.append(True, np.diff(times[order]) != 0)
-        opens_time[rows.starts] = True
-        at_times = Grouping(np.diff(np.flatnonzero(opens_time), append=len(order)))
-        n_times = rows.sum(opens_time).astype(np.intp)
-        of_rows = (
-            np.ones(len(order))
-            if dataset.scaled_weights is None
-            else dataset.scaled_weights[0, order]
-        )
-        weights = at_times.sum(of_rows)
-        # A time goes to the block that holds the middle of its weight. Each group's shares add up to one.
-        shares = weights / np.repeat(Grouping(n_times).sum(weights), n_times)
-        middles = np.cumsum(shares) - shares / 2 - np.repeat(np.arange(rows.count), n_times)
-        blocks = np.empty(len(order), np.intp)
-        blocks[order] = np.repeat(
-            (middles * count + 1e-7).astype(np.intp).clip(0, count - 1), at_times.sizes
-        )
-        return cls.sharing(blocks, rows), n_times
+        """Each group's span in blocks of about equal weight, and its number of distinct times."""
+        groups = dataset.grouping
+        times = dataset.times["time"]
+        order = groups.argsort(times)
+
+        is_new_time = np.append(True, np.diff(times[order]) != 0)
+        is_new_time[groups.starts] = True
+        rows_by_time = Grouping(np.diff(np.flatnonzero(is_new_time), append=dataset.n_rows))
+        n_times = groups.sum(is_new_time).astype(np.intp)
+
+        weights = dataset.scaled_weights
+        sorted_weights = np.ones(dataset.n_rows) if weights is None else weights[0, order]
+        block_of_time = _equal_blocks(rows_by_time.sum(sorted_weights), Grouping(n_times), count)
+        block_of_row = np.empty(dataset.n_rows, np.intp)
+        block_of_row[order] = np.repeat(block_of_time, rows_by_time.sizes)
+        return cls.sharing(block_of_row, groups), n_times
+
+    @property
+    def count(self) -> int:
+        """In all groups together."""
+        return int(self.grouping.sizes.sum())
+
+    def row_codes(self) -> Integers:
+        """The unit of each row."""
+        if self.of_row is None:
+            return np.arange(self.count)
+        return self.of_row
 
     def crossed(self, other: "SamplingUnits", rows: Grouping) -> "SamplingUnits":
-        """The rows that share a unit of each."""
-        assert self.of_row is not None
-        assert other.of_row is not None
-        in_group = other.of_row - np.repeat(other.grouping.starts, rows.sizes)
-        return SamplingUnits.sharing(self.of_row * (int(in_group.max()) + 1) + in_group, rows)
+        """The rows that share one of these units, and one of the other units too."""
+        other_in_group = other.row_codes() - np.repeat(other.grouping.starts, rows.sizes)
+        pairs = self.row_codes() * (int(other_in_group.max()) + 1) + other_in_group
+        return SamplingUnits.sharing(pairs, rows)
 
     def in_buckets(self, seed: int) -> "SamplingUnits":
-        """Where a group has very many units, they are thrown into buckets at random. Resampling those is as good."""
-        sizes = self.grouping.sizes
-        if sizes.max() <= MOST_UNBUCKETED:
-            return self
-        buckets = np.random.default_rng([seed, 2]).integers(0, BUCKETS, int(sizes.sum()))
-        if (small := sizes <= MOST_UNBUCKETED).any():
-            own = np.arange(len(buckets)) - self.grouping.broadcast(self.grouping.starts)
-            buckets = np.where(self.grouping.broadcast(small), own, buckets)
-        of_units = SamplingUnits.sharing(buckets, self.grouping)
-        assert of_units.of_row is not None
-        return SamplingUnits(
-            of_units.grouping,
-            of_units.of_row if self.of_row is None else of_units.of_row[self.of_row],
-        )
+        """Where a group has very many units, they are thrown into buckets at random.
 
-    def gathered(self, dataset: Dataset) -> Dataset:
-        """The rows with a group for each unit."""
-        assert self.of_row is not None
-        order, _, grouping = gather_by_code(
-            self.of_row.astype(np.min_scalar_type(int(self.grouping.sizes.sum())))
-        )
-        return replace(dataset, labels={}, times={}, forecasts=None).select(order, grouping)
+        Resampling the buckets is as good, and far quicker.
+        """
+        groups = self.grouping
+        is_small = groups.sizes <= MOST_UNBUCKETED
+        if is_small.all():
+            return self
+        codes = generator_for(Purpose.BUCKETS, seed).integers(0, BUCKETS, self.count)
+        if is_small.any():
+            own_codes = np.arange(self.count) - groups.broadcast(groups.starts)
+            codes = np.where(groups.broadcast(is_small), own_codes, codes)
+        bucket_of_unit, buckets = groups.subdivide(codes)
+        if self.of_row is None:
+            return SamplingUnits(buckets, bucket_of_unit)
+        return SamplingUnits(buckets, bucket_of_unit[self.of_row])
+
+    def as_groups(self, dataset: Dataset) -> Dataset:
+        """The dataset's numbers, with a group for each unit."""
+        # numpy sorts narrow integers several times faster than wide ones.
+        codes = self.row_codes().astype(np.min_scalar_type(self.count))
+        order, _, grouping = gather_by_code(codes)
+        numbers = replace(dataset, labels={}, times={}, forecasts=None)
+        return numbers.select(order, grouping)
 
     def of_groups(self, chosen: Mask, rows: Integers | slice) -> "SamplingUnits":
         """The units of the chosen groups, whose rows are `rows`."""
         grouping = Grouping(self.grouping.sizes[chosen])
         if self.of_row is None:
             return SamplingUnits(grouping)
-        return SamplingUnits(
-            grouping, (np.cumsum(np.repeat(chosen, self.grouping.sizes)) - 1)[self.of_row[rows]]
-        )
+        is_kept = np.repeat(chosen, self.grouping.sizes)
+        new_numbers = np.cumsum(is_kept) - 1
+        return SamplingUnits(grouping, new_numbers[self.of_row[rows]])
 
     def effective_count(self, weights: Floats | None) -> Floats:
-        """Kish's effective size of each group: uneven weights or units make it smaller than the count."""
+        """Kish's effective number of units in each group, given the weights of the rows.
+
+        Uneven weights, or units of uneven size, make it smaller than the count.
+        """
         if self.of_row is not None:
-            weights = np.bincount(self.of_row, None if weights is None else weights[0]).astype(
-                np.float64
-            )
-        if weights is None:
+            row_weights = None if weights is None else weights[0]
+            unit_weights = np.bincount(self.of_row, row_weights).astype(np.float64)
+        elif weights is not None:
+            unit_weights = weights
+        else:
             return self.grouping.sizes.astype(np.float64)
-        kish = self.grouping.sum(weights) ** 2 / self.grouping.sum(weights * weights)
-        return kish.reshape(-1).round(6)
+        total = self.grouping.sum(unit_weights)
+        total_of_squares = self.grouping.sum(unit_weights * unit_weights)
+        # Rounded, so that ten equal weights count as ten and not as just under.
+        return (total**2 / total_of_squares).reshape(-1).round(6)
+
+
+def _equal_blocks(weights: Floats, groups: Grouping, count: int) -> Integers:
+    """Cuts each group into `count` runs of about equal weight. Gives the run of each item.
+
+    An item goes to the run that holds the middle of its weight.
+    """
+    shares = weights / groups.broadcast(groups.sum(weights))
+    # Each group's shares add up to one, so the running total enters group g at g.
+    middles = np.cumsum(shares) - shares / 2 - groups.row_codes()
+    return (middles * count + _EDGE_SLACK).astype(np.intp).clip(0, count - 1)

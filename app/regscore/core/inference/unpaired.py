@@ -1,4 +1,4 @@
-"""Chooses what to resample, from how the rows depend on each other; and compares models with rows of their own."""
+"""Differences between scores on separate rows, such as a canary's and its champion's."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,61 +6,81 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats
-from regscore.core.inference.interval_methods import critical_value
+from regscore.core.inference.interval_methods import (
+    critical_value,
+    sequential_critical_value,
+    sequential_risk,
+)
 from regscore.core.inference.intervals import (
     EffectiveSizes,
     IntervalOptions,
     Intervals,
-    clipped,
     ranges_of_differences,
 )
-from regscore.core.inference.shares import independent_trials, risk_of_a_side, with_unseen_misses
-from regscore.core.inference.verdicts import differences
+from regscore.core.inference.shares import independent_trials, with_unseen_misses
+from regscore.core.inference.verdicts import overall_differences
 from regscore.core.inference.withholding import Withheld
 from regscore.core.metrics.measure import Measure
 
 
 class UnpairedScores(NamedTuple):
-    """Scores and their intervals, shaped (models, measures, outputs, groups), and sizes shaped (models, groups)."""
+    """Of models that each have rows of their own."""
 
-    scores: Floats
-    intervals: Intervals
-    sizes: EffectiveSizes
+    scores: Floats  # (models, measures, outputs, groups)
+    intervals: Intervals  # of those scores
+    sizes: EffectiveSizes  # (models, groups)
 
     def pair(self, baseline: int, model: int) -> "UnpairedScores":
         both = [baseline, model]
-        intervals = Intervals._make(each[both] for each in self.intervals)
         return UnpairedScores(
-            self.scores[both], intervals, EffectiveSizes._make(each[both] for each in self.sizes)
+            scores=self.scores[both],
+            intervals=Intervals._make(values[both] for values in self.intervals),
+            sizes=EffectiveSizes._make(values[both] for values in self.sizes),
         )
 
 
 def unpaired_difference(
-    pair: UnpairedScores, measures: Sequence[Measure], method: IntervalOptions, tail: float
+    pair: UnpairedScores, measures: Sequence[Measure], options: IntervalOptions, tail: float
 ) -> tuple[Floats, Intervals]:
-    """The second sample's scores less the first's, shaped (measures, 1, groups).
+    """The second model's overall scores less the first's, and their intervals.
 
-    Both are given the larger of their variances for one unit. A small sample often lacks the rare large errors, and
-    then looks both better and surer than it is.
+    Both are shaped (measures, 1, groups).
     """
-    difference = differences(pair.scores[:, :, :1], measures, baseline=0)[1]
-    units, fewest = (
-        pair.sizes.units[:, np.newaxis, np.newaxis],
-        pair.sizes.units.min(axis=0).clip(2),
-    )
+    difference = overall_differences(pair.scores, measures, baseline=0)[1]
+    n_units = pair.sizes.units[:, np.newaxis, np.newaxis]
     with np.errstate(all="ignore"):
-        spread_of_a_unit = (pair.intervals.standard_error[:, :, :1] * np.sqrt(units)).max(axis=0)
-        error = spread_of_a_unit * np.sqrt((1 / units).sum(axis=0))
-        n_rows = 1 / (1 / pair.sizes.rows).sum(axis=0) if method.sequential else None
-        multiple = critical_value(tail, fewest, n_rows)
-        low, high = difference - multiple * error, difference + multiple * error
+        error = _error_of_difference(pair.intervals.standard_error[:, :, :1], n_units)
+        z = _critical_value_of_pair(pair.sizes, tail, sequential=options.sequential)
+        low = difference - z * error
+        high = difference + z * error
+
     withheld = pair.intervals.withheld[:, :, :1].max(axis=0)
-    withheld[(withheld == Withheld.NO) & ~(np.isfinite(low) & np.isfinite(high))] = (
-        Withheld.UNDEFINED_RESAMPLES
-    )
-    found = Intervals(low, high, error, withheld)
-    found.withhold(withheld != Withheld.NO, withheld[withheld != Withheld.NO])
-    risk = risk_of_a_side(tail, multiple if method.sequential else None)
-    trials = np.fmax(independent_trials(*pair, tail), units).min(axis=0).clip(2)
-    found = with_unseen_misses(found, difference, measures, np.True_, risk, trials)
-    return difference, clipped(found, ranges_of_differences(measures))
+    intervals = Intervals(low, high, error, withheld)
+    is_finite = np.isfinite(low) & np.isfinite(high)
+    intervals.withhold(intervals.is_given & ~is_finite, Withheld.UNDEFINED_RESAMPLES)
+    intervals.blank(~intervals.is_given)
+
+    risk = sequential_risk(z) if options.sequential else np.array(tail)
+    of_each_model = independent_trials(pair.scores, pair.intervals, pair.sizes, tail)
+    trials = np.fmax(of_each_model, n_units).min(axis=0).clip(2)
+    intervals = with_unseen_misses(intervals, difference, measures, risk, trials)
+    return difference, intervals.clipped(ranges_of_differences(measures))
+
+
+def _error_of_difference(standard_errors: Floats, n_units: Floats) -> Floats:
+    """Both models are given the larger of their variances for one unit.
+
+    A small sample often lacks the rare large errors, and then looks better and surer than it is.
+    """
+    deviation_of_a_unit = (standard_errors * np.sqrt(n_units)).max(axis=0)
+    error: Floats = deviation_of_a_unit * np.sqrt((1 / n_units).sum(axis=0))
+    return error
+
+
+def _critical_value_of_pair(sizes: EffectiveSizes, tail: float, *, sequential: bool) -> Floats:
+    fewest_units = sizes.units.min(axis=0).clip(2)
+    if not sequential:
+        return critical_value(tail, fewest_units)
+    # The difference of two means is as sure as one mean of this many rows.
+    n_rows = 1 / (1 / sizes.rows).sum(axis=0)
+    return sequential_critical_value(tail, fewest_units, n_rows)

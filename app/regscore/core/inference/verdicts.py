@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,13 +12,15 @@ from regscore.core.data.arrays import Floats, Mask
 from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import Estimate, percent, written
 
+# Two scores that differ by this share or less differ by rounding, and must not earn a verdict.
 _ROUNDING = 1e-14
-# The sign that turns a difference into "how much worse". A metric with no direction is never better or worse.
-_WORSE = {"lowest": 1.0, "zero": 1.0, "highest": -1.0, "none": np.nan}
+# By a metric's `best`, the sign that turns a difference into "how much worse". A metric with no
+# direction is never better or worse.
+_SIGN_OF_WORSE = {"lowest": 1.0, "zero": 1.0, "highest": -1.0, "none": np.nan}
 
 
 class ScoreDifference(NamedTuple):
-    """A model's score less the baseline's. For a metric that is best at zero, that of their sizes."""
+    """A model's score less the baseline's. If a metric is best at zero, their sizes are taken."""
 
     measure: Measure
     absolute: Estimate
@@ -26,28 +28,35 @@ class ScoreDifference(NamedTuple):
 
     def in_words(self) -> str:
         """Such as "4% lower (1 to 7%)"."""
-        is_relative = self.relative.value is not None
-        change = self.relative if is_relative else self.absolute
-        if change.value is None:
+        shown = self.relative if self._is_relative else self.absolute
+        if shown.value is None:
             return "undefined"
-        is_best_at_zero = self.measure.metric.best == "zero"
-        down, up = (
-            ("closer to zero", "further from zero") if is_best_at_zero else ("lower", "higher")
-        )
+        value = self._size_and_direction(shown.value)
+        if not any(shown.ends):
+            return value
+        low, high = shown.ends
+        if low < 0 < high or shown.value == 0:
+            return f"{value} ({self._size_and_direction(low)} to {self._size_and_direction(high)})"
+        near, far = sorted(shown.ends, key=abs)
+        return f"{value} ({self._size(near).removesuffix('%')} to {self._size(far)})"
 
-        def size(step: float) -> str:
-            return percent(abs(step)) if is_relative else written(abs(step), digits=2)
+    @property
+    def _is_relative(self) -> bool:
+        return self.relative.value is not None
 
-        def way(step: float) -> str:
-            return f"{size(step)} {up if step > 0 else down}" if step else "the same"
+    def _size(self, difference: float) -> str:
+        if self._is_relative:
+            return percent(abs(difference))
+        return written(abs(difference), digits=2)
 
-        if not any(change.ends):
-            return way(change.value)
-        low, high = change.ends
-        if low < 0 < high or not change.value:
-            return f"{way(change.value)} ({way(low)} to {way(high)})"
-        near, far = sorted(change.ends, key=abs)
-        return f"{way(change.value)} ({size(near).removesuffix('%')} to {size(far)})"
+    def _size_and_direction(self, difference: float) -> str:
+        if difference == 0:
+            return "the same"
+        if self.measure.metric.best == "zero":
+            direction = "further from zero" if difference > 0 else "closer to zero"
+        else:
+            direction = "higher" if difference > 0 else "lower"
+        return f"{self._size(difference)} {direction}"
 
 
 @dataclass(frozen=True)
@@ -63,24 +72,29 @@ class Verdicts:
     beyond_margin: Mask
 
     def difference_at(self, measure: Measure, at: tuple[int, ...]) -> ScoreDifference:
-        return ScoreDifference(measure, *(Estimate(*each) for each in self.numbers(at)))
+        absolute, relative = self.numbers(at)
+        return ScoreDifference(measure, Estimate(*absolute), Estimate(*relative))
 
-    def numbers(self, at: tuple[int, ...]) -> tuple[list[Any], list[Any]]:
-        """The absolute difference with its ends, and the relative one, with None for what is absent."""
-        index: Any = (slice(None), *at)
+    def numbers(self, at: tuple[int, ...]) -> tuple[list[float | None], list[float | None]]:
+        """The absolute difference with its ends, and the relative one. None is what is absent."""
+        index: tuple[slice | int, ...] = (slice(None), *at)
         return nullable(self.absolute[index]), nullable(self.relative[index])
 
 
 def differences(scores: Floats, measures: Sequence[Measure], baseline: int) -> Floats:
-    """Each model's scores less the baseline's, both shaped (..., models, measures, outputs, groups)."""
-    best_at_zero = _by_measure([measure.metric.best == "zero" for measure in measures])
-    values = np.where(best_at_zero, np.abs(scores), scores)
-    reference = values[..., [baseline], :, :, :]
+    """Each model's scores less the baseline's, shaped (..., models, measures, outputs, groups)."""
+    is_best_at_zero = _by_measure([measure.metric.best == "zero" for measure in measures])
+    values = np.where(is_best_at_zero, np.abs(scores), scores)
+    of_baseline = values[..., [baseline], :, :, :]
     with np.errstate(over="ignore"):
-        difference = values - reference
-    # Two models that differ by rounding alone must not earn a verdict.
-    is_rounding = np.abs(difference) <= _ROUNDING * np.abs(reference)
+        difference = values - of_baseline
+    is_rounding = np.abs(difference) <= _ROUNDING * np.abs(of_baseline)
     return np.select([np.isinf(difference), is_rounding], [np.nan, 0], difference)
+
+
+def overall_differences(scores: Floats, measures: Sequence[Measure], baseline: int) -> Floats:
+    """As `differences`, for the overall score alone, which is first on the axis of outputs."""
+    return differences(scores[..., :1, :], measures, baseline)
 
 
 def judge_differences(
@@ -91,28 +105,30 @@ def judge_differences(
     baseline: Floats,
     margin: float,
 ) -> Verdicts:
-    worse = _by_measure([_WORSE[measure.metric.best] for measure in measures])
-    least_loss, most_loss = (
-        np.minimum(worse * low, worse * high),
-        np.maximum(worse * low, worse * high),
+    """`baseline` holds the baseline's scores, and `margin` the share of them that may be lost."""
+    sign = _by_measure([_SIGN_OF_WORSE[measure.metric.best] for measure in measures])
+    least_loss = np.minimum(sign * low, sign * high)
+    most_loss = np.maximum(sign * low, sign * high)
+    verdict = np.select(
+        [np.isnan(most_loss), most_loss < 0, least_loss > 0],
+        ["undefined", "better", "worse"],
+        default="inconclusive",
     )
-    cases = [np.isnan(most_loss), most_loss < 0, least_loss > 0]
-    verdict = np.select(cases, ["undefined", "better", "worse"], "inconclusive")
-    absolute, has_true_zero = (
-        np.array([difference, low, high]),
-        [measure.metric.has_true_zero for measure in measures],
-    )
+
+    absolute = np.array([difference, low, high])
+    has_true_zero = _by_measure([measure.metric.has_true_zero for measure in measures])
     with np.errstate(all="ignore"):
-        allowed = margin * np.abs(baseline)
-        relative = absolute / np.where(_by_measure(has_true_zero), baseline, np.nan)
+        allowed_loss = margin * np.abs(baseline)
+        relative = absolute / np.where(has_true_zero, baseline, np.nan)
     return Verdicts(
-        absolute,
-        relative,
-        verdict,
-        within_margin=most_loss <= allowed,
-        beyond_margin=least_loss > allowed,
+        absolute=absolute,
+        relative=relative,
+        verdict=verdict,
+        within_margin=most_loss <= allowed_loss,
+        beyond_margin=least_loss > allowed_loss,
     )
 
 
 def _by_measure(values: Sequence[float]) -> Floats:
+    """Ready to broadcast against scores."""
     return np.array(values)[:, np.newaxis, np.newaxis]

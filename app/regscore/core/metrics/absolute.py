@@ -35,6 +35,7 @@ def _log_cosh_loss(rows: Rows) -> Floats:
 
 @metric(
     title="Mean absolute error",
+    abbreviation="MAE",
     formula="mean |e|",
     reading="The usual size of a miss, in the target's units.",
     aliases=("mean_absolute_error",),
@@ -45,9 +46,11 @@ def mae(s: Statistics) -> Floats:
 
 @metric(
     title="Mean squared error",
+    abbreviation="MSE",
     formula="mean e²",
     reading="The error in the target's units squared. Large misses dominate it.",
     aliases=("mean_squared_error",),
+    rewards_mean=True,
 )
 def mse(s: Statistics) -> Floats:
     return s.mean_loss(SQUARED_ERROR)
@@ -55,9 +58,14 @@ def mse(s: Statistics) -> Floats:
 
 @metric(
     title="Root mean squared error",
+    abbreviation="RMSE",
     formula="√mse",
-    reading="The error in the target's units, with large misses counting more. Far above MAE, it points to outliers.",
+    reading=(
+        "The error in the target's units, with large misses counting more. "
+        "Far above MAE, it points to outliers."
+    ),
     aliases=("root_mean_squared_error",),
+    rewards_mean=True,
 )
 def rmse(s: Statistics) -> Floats:
     return np.sqrt(mse(s))
@@ -98,7 +106,13 @@ def max_error(s: Statistics) -> Floats:
     title="Huber loss",
     formula="mean of e²/2 up to δ, then δ(|e| − δ/2)",
     reading="Like MSE for misses up to δ and like MAE beyond, so outliers weigh less.",
-    parameter=Parameter("delta", "above 0", lambda delta: delta > 0, example=2, default=1),
+    parameter=Parameter(
+        name="delta",
+        allowed="above 0",
+        allows=lambda delta: delta > 0,
+        example=2,
+        default=1,
+    ),
 )
 def huber(s: Statistics, delta: float) -> Floats:
     return s.mean_loss(_huber_loss.at(delta))
@@ -126,6 +140,7 @@ def within(s: Statistics, t: float) -> Floats:
     title="Bias",
     formula="mean e",
     reading="Positive when the model predicts too high on average, negative when too low.",
+    rewards_mean=True,
 )
 def bias(s: Statistics) -> Floats:
     return s.mean(ERROR)
@@ -133,9 +148,10 @@ def bias(s: Statistics) -> Floats:
 
 def error_variance(s: Statistics) -> Floats:
     """NaN where the predictions are so far off that rounding p − y wipes out the variation of y."""
-    variance, target_spread = s.variance(ERROR), s.deviation(TRUTH)
-    wiped_out = (target_spread > 0) & (1e-10 * np.abs(bias(s)) > np.sqrt(variance) + target_spread)
-    return np.where(wiped_out, np.nan, variance)
+    variance = s.variance(ERROR)
+    truth_deviation = s.deviation(TRUTH)
+    is_far_off = 1e-10 * np.abs(bias(s)) > np.sqrt(variance) + truth_deviation
+    return np.where(is_far_off & (truth_deviation > 0), np.nan, variance)
 
 
 @metric(

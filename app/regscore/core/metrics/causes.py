@@ -1,4 +1,4 @@
-"""Runs the formulas on any statistics, and says why a value is undefined."""
+"""Says why a measure has no value."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,44 +7,45 @@ import numpy as np
 
 from regscore.core.data.arrays import Integers
 from regscore.core.data.labels import Labels
-from regscore.core.metrics.definition import OUT_OF_RANGE, UndefinedCase
+from regscore.core.messages import Message
 from regscore.core.metrics.measure import Measure
+from regscore.core.metrics.undefined import OUT_OF_RANGE, UndefinedCase
 from regscore.core.phrases import counted, quoted
 from regscore.core.statistics.base import Statistics
 
 
 @dataclass(frozen=True)
 class UndefinedCauses:
-    """Why a measure is undefined, shaped (outputs, groups): the first condition that holds, and for how many rows."""
+    """The arrays are shaped (outputs, groups), and have a meaning where the score is NaN."""
 
     cases: Sequence[UndefinedCase]
-    first: Integers
-    rows: Integers
+    first: Integers  # the place in `cases` of the first that holds
+    rows: Integers  # what that case gave: a count of rows, or the number of a forecast
     series: Labels | None = None  # of each forecast
 
-    def message(self, output: int, group: int) -> str:
-        found, name = int(self.rows[output, group]), ""
+    def message(self, output: int, group: int) -> Message:
         template = self.cases[int(self.first[output, group])].message
-        if self.series is not None and "{series}" in template:
-            name = self.series.keys[self.series.codes[found - 1]]
-        return template.format(
-            rows=counted(found, "row"), series=f" {quoted(name)}" if name else ""
-        )
+        number = int(self.rows[output, group])
+        if "{series}" in template:
+            return Message(template, series=self._name_of_series(forecast=number - 1))
+        return Message(template, rows=counted(number, "row"))
+
+    def _name_of_series(self, forecast: int) -> Message:
+        """With a leading space. A lone series may have no name."""
+        if self.series is None:
+            return Message()
+        name = self.series.keys[self.series.codes[forecast]]
+        return Message(" {}", quoted(name)) if name else Message()
 
 
 def explain_undefined(
     measure: Measure, statistics: Statistics, shape: tuple[int, int]
 ) -> UndefinedCauses:
+    """`shape` is (outputs, groups). Where no declared case holds, the cause is float64's range."""
     cases = (*measure.metric.undefined_when, OUT_OF_RANGE)
     with np.errstate(all="ignore"):
-        held = np.array(
-            [np.broadcast_to(measure.meets(each, statistics), shape) for each in cases]
-        )
+        held = np.array([np.broadcast_to(measure.meets(case, statistics), shape) for case in cases])
     first = np.argmax(held > 0, axis=0)
     rows = np.take_along_axis(held, first[np.newaxis], axis=0)[0].astype(np.int64)
-    return UndefinedCauses(
-        cases,
-        first,
-        rows,
-        None if statistics.forecasts is None else statistics.forecasts.series,
-    )
+    series = None if statistics.forecasts is None else statistics.forecasts.series
+    return UndefinedCauses(cases, first, rows, series)

@@ -1,4 +1,4 @@
-"""Which of a model's predictions a measure reads: the point, the bounds, or quantiles at some levels."""
+"""Which of a model's predictions a measure reads: the point, the bounds, or some quantiles."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,99 +7,143 @@ from typing import NamedTuple
 from regscore.core.codes import ErrorCode
 from regscore.core.data.dataset import as_level
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import Message, Wording, option
+from regscore.core.metrics.definition import Levels
 from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import shortened
 
-# Those of the forecast hubs. Samples are read at these where a metric takes all the levels that there are.
+# The levels of the forecast hubs. Samples are read at these for a metric that needs quantiles.
 _LEVELS_OF_SAMPLES = (0.01, 0.025, *(as_level(step / 20) for step in range(1, 20)), 0.975, 0.99)
 
 
 class PredictionForm(NamedTuple):
-    """What a model gives."""
+    """The form in which a model gives its predictions."""
 
     has_bounds: bool
-    levels: tuple[float, ...]  # of its quantiles, ascending
+    levels: Levels  # of its quantiles, ascending
     has_samples: bool = False
-    absent_point: str | None = None  # the field that would have held it
+    absent_point: str | None = None  # if it gives no point, the field that would have held that
 
     def has_levels(self, levels: Sequence[float]) -> bool:
-        return bool(levels) and (self.has_samples or set(levels) <= set(self.levels))
+        """Whether it gives the quantiles at all of these levels. False if there are none."""
+        if not levels:
+            return False
+        return self.has_samples or set(levels) <= set(self.levels)
 
 
 def bind_levels(measure: Measure, forms: Sequence[PredictionForm]) -> Measure:
     """The measure with the levels that it reads. It is refused if a model lacks what it needs."""
     if measure.metric.needs_bounds:
-        return replace(measure, levels=_ends_of_interval(measure, forms))
-    if measure.metric.reads == "quantiles":
-        return replace(measure, levels=_all_levels(measure, forms))
-    levels = (as_level(measure.parameter[0]),) if measure.metric.reads == "quantile" else ()
-    if levels and any(form.levels and not form.has_levels(levels) for form in forms):
-        raise _lacking(
-            f"{measure.name} scores the quantile at {levels[0]}, which is not among the quantiles."
-        )
-    if absent := [
-        form.absent_point
-        for form in forms
-        if form.absent_point and not form.has_levels(levels)
-    ]:
-        of_bounds = option("metrics", "coverage,interval_width")
-        way_out = f"Give it, or the quantile at 0.5. For bounds alone, use {of_bounds}."
-        detail = f"{shortened(absent[0])} is required for {measure.name}. {way_out}"
-        raise InputError(ErrorCode.MISSING_FIELD, detail, absent[0])
-    return (
-        replace(measure, levels=levels)
-        if any(form.has_levels(levels) for form in forms)
-        else measure
-    )
-
-
-def _all_levels(measure: Measure, forms: Sequence[PredictionForm]) -> tuple[float, ...]:
-    """None where samples give the exact score. Beside a model with quantiles, they are read at its levels."""
-    given = {form.levels for form in forms if not form.has_samples}
-    if not given:
-        return _LEVELS_OF_SAMPLES if measure.metric.needs_symmetry else ()
-    levels = given.pop()
-    if given or not levels:
-        need = f"{option('samples')}, or {option('quantiles')} at the same levels for every model"
-        raise _lacking(f"{measure.name} needs {need}.")
-    if measure.metric.needs_symmetry and not {0.5, *(as_level(1 - each) for each in levels)} <= set(
-        levels
-    ):
-        need = "the median and symmetric levels, such as 0.1, 0.5 and 0.9"
-        raise _lacking(f"{measure.name} needs {need}; crps takes any.")
-    return levels
-
-
-def _ends_of_interval(measure: Measure, forms: Sequence[PredictionForm]) -> tuple[float, ...]:
-    """None if every model gives it by its bounds."""
-    ends = tuple(
-        as_level((1 + side * level) / 2) for level in measure.parameter for side in (-1, 1)
-    )
-    if all(form.has_bounds or form.has_levels(ends) for form in forms):
-        return ends if any(form.has_levels(ends) for form in forms) else ()
-    way_out = f"Give every model {option('y_lower')} and {option('y_upper')}"
-    if ends:
-        way_out += f", or quantiles at {ends[0]} and {ends[1]}"
-    elif measure.metric.reads == "interval" and any(
-        form.levels or form.has_samples for form in forms
-    ):
-        way_out += f". For quantiles, name a level: {measure.name}@0.8"
-    raise InputError(
-        ErrorCode.MISSING_FIELD,
-        f"{measure.name} scores a prediction interval. {way_out}.",
-        "y_lower",
-    )
+        levels = _levels_of_interval(measure, forms)
+    elif measure.metric.reads == "quantiles":
+        levels = _all_levels(measure, forms)
+    elif measure.metric.reads == "quantile":
+        levels = _one_level(measure, forms)
+    else:
+        _require_points(measure, forms)
+        return measure
+    return replace(measure, levels=levels)
 
 
 def inputs_of(measure: Measure, form: PredictionForm) -> set[str]:
-    """Summaries store these names."""
+    """The names of what the measure reads of a model. Summaries store these names."""
     if form.has_levels(measure.levels):
-        return {"samples"} if form.has_samples else set(map(str, measure.levels))
+        if form.has_samples:
+            return {"samples"}
+        return set(map(str, measure.levels))
     if measure.metric.reads == "quantiles":
         return {"samples"}
-    return {"y_lower", "y_upper"} if measure.metric.needs_bounds else {"y_pred"}
+    if measure.metric.needs_bounds:
+        return {"y_lower", "y_upper"}
+    return {"y_pred"}
 
 
-def _lacking(detail: str) -> InputError:
-    return InputError(ErrorCode.MISSING_FIELD, detail, "quantiles")
+def _require_points(measure: Measure, forms: Sequence[PredictionForm]) -> None:
+    for form in forms:
+        if form.absent_point:
+            message = Message(
+                "{} is required for {}. Give it, or the quantile at 0.5. For bounds alone, use {}.",
+                shortened(form.absent_point),
+                measure.name,
+                option("metrics", "coverage,interval_width"),
+            )
+            raise InputError(ErrorCode.MISSING_FIELD, message, form.absent_point)
+
+
+def _one_level(measure: Measure, forms: Sequence[PredictionForm]) -> Levels:
+    """The level that the parameter names. Empty if every model's point stands for that quantile."""
+    level = as_level(measure.parameter[0])
+    lacking = [form for form in forms if not form.has_levels([level])]
+    if any(form.levels for form in lacking):
+        raise _unfit_quantiles(
+            f"{measure.name} scores the quantile at {level}, which is not among the quantiles."
+        )
+    _require_points(measure, lacking)
+    if len(lacking) == len(forms):
+        return ()
+    return (level,)
+
+
+def _all_levels(measure: Measure, forms: Sequence[PredictionForm]) -> Levels:
+    """The levels that all models share. Empty where samples give the exact score.
+
+    Beside a model with quantiles, samples are read at its levels.
+    """
+    needs_symmetry = measure.metric.needs_symmetry
+    given = {form.levels for form in forms if not form.has_samples}
+    if not given:
+        return _LEVELS_OF_SAMPLES if needs_symmetry else ()
+
+    levels, *other_levels = given
+    if other_levels or not levels:
+        message = Message(
+            "{} needs {}, or {} at the same levels for every model.",
+            measure.name,
+            option("samples"),
+            option("quantiles"),
+        )
+        raise _unfit_quantiles(message)
+    if needs_symmetry and not _are_symmetric(levels):
+        raise _unfit_quantiles(
+            f"{measure.name} needs the median and symmetric levels, such as 0.1, 0.5 and 0.9; "
+            "crps takes any."
+        )
+    return levels
+
+
+def _are_symmetric(levels: Levels) -> bool:
+    return 0.5 in levels and all(as_level(1 - level) in levels for level in levels)
+
+
+def _levels_of_interval(measure: Measure, forms: Sequence[PredictionForm]) -> Levels:
+    """The levels at the two ends of the central interval. Empty if every model gives bounds."""
+    ends: Levels = ()
+    if measure.parameter:
+        (coverage,) = measure.parameter
+        ends = (as_level((1 - coverage) / 2), as_level((1 + coverage) / 2))
+    if not all(form.has_bounds or form.has_levels(ends) for form in forms):
+        raise _no_interval(measure, forms, ends)
+    if any(form.has_levels(ends) for form in forms):
+        return ends
+    return ()
+
+
+def _no_interval(measure: Measure, forms: Sequence[PredictionForm], ends: Levels) -> InputError:
+    has_quantiles = any(form.levels or form.has_samples for form in forms)
+    other_way = ""
+    if ends:
+        other_way = f", or quantiles at {ends[0]} and {ends[1]}"
+    elif has_quantiles and measure.metric.reads == "interval":
+        other_way = f". For quantiles, name a level: {measure.name}@0.8"
+    message = Message(
+        "{} scores a prediction interval. Give every model {} and {}{}.",
+        measure.name,
+        option("y_lower"),
+        option("y_upper"),
+        other_way,
+    )
+    return InputError(ErrorCode.MISSING_FIELD, message, "y_lower")
+
+
+def _unfit_quantiles(message: Wording) -> InputError:
+    return InputError(ErrorCode.MISSING_FIELD, message, "quantiles")

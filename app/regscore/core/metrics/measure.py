@@ -1,4 +1,4 @@
-"""Every metric by name, and what a caller's spelling of one stands for."""
+"""A metric with its parameter: what is scored, and what a summary must hold to score it."""
 
 import math
 from collections.abc import Sequence
@@ -8,35 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.metrics.definition import Metric, UndefinedCase
+from regscore.core.messages import Message
+from regscore.core.metrics.definition import Levels, Metric
+from regscore.core.metrics.undefined import UndefinedCase
 from regscore.core.phrases import listed
-from regscore.core.statistics.base import NeedsRowsError, Recorder, Reduction, Statistics
-
-_ACRONYMS = {
-    "ccc",
-    "crps",
-    "kge",
-    "mae",
-    "mape",
-    "mase",
-    "mpe",
-    "mse",
-    "msis",
-    "msle",
-    "rmse",
-    "rmsle",
-    "rmsse",
-}
-_ACRONYMS |= {"smape", "wape", "wis", "wql", "wrmsse"}
+from regscore.core.statistics.base import NeedsRowsError, Reduction, Statistics
+from regscore.core.statistics.recorder import Recorder
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A metric with its parameter, if it takes one."""
-
     metric: Metric
-    parameter: tuple[float, ...] = ()
-    levels: tuple[float, ...] = ()  # of the quantiles that it reads
+    parameter: tuple[float, ...] = ()  # one value, or none
+    levels: Levels = ()  # of the quantiles that it reads
 
     @property
     def name(self) -> str:
@@ -45,38 +29,43 @@ class Measure:
     @property
     def short_title(self) -> str:
         """Its name in a sentence or a table."""
-        name = self.metric.name
-        name = "R²" if name == "r2" else name.upper() if name in _ACRONYMS else name
-        return "@".join([name, *(str(each).removesuffix(".0") for each in self.parameter)])
+        title = self.metric.abbreviation or self.metric.name
+        parameter = [str(value).removesuffix(".0") for value in self.parameter]
+        return "@".join([title, *parameter])
 
     def value(self, statistics: Statistics) -> Floats:
         return self.metric(statistics, *self.parameter, levels=self.levels)
 
-    def meets(self, condition: UndefinedCase, statistics: Statistics) -> Floats | Mask:
-        return condition.holds(
-            statistics, *(self.levels if condition.reads_levels else self.parameter)
-        )
+    def meets(self, case: UndefinedCase, statistics: Statistics) -> Floats | Mask:
+        """Nonzero where the case holds."""
+        arguments = self.levels if case.reads_levels else self.parameter
+        return case.holds(statistics, *arguments)
+
+    @property
+    def is_mergeable(self) -> bool:
+        return self.reductions is not None
 
     @cached_property
     def reductions(self) -> Sequence[Reduction] | None:
         """Everything that a summary must hold to give this measure; None if it needs the rows."""
-        return self._trace(math.nan)
+        return self._asked_of(Recorder(answer=math.nan))
 
     @cached_property
     def usual_reductions(self) -> Sequence[Reduction]:
-        return self._trace(1.0) or ()
+        """Those that it asks for on ordinary data; empty if it needs the rows."""
+        return self._asked_of(Recorder(answer=1.0)) or ()
 
-    def _trace(self, answer: float) -> Sequence[Reduction] | None:
-        recorder = Recorder(answer)
+    def _asked_of(self, recorder: Recorder) -> Sequence[Reduction] | None:
         try:
             with np.errstate(all="ignore"):
                 self.value(recorder)
-                for condition in self.metric.undefined_when:
-                    self.meets(condition, recorder)
+                for case in self.metric.undefined_when:
+                    self.meets(case, recorder)
         except NeedsRowsError:
             return None
         return recorder.reductions
 
 
-def listed_metrics(measures: Sequence[Measure]) -> str:
+def listed_metrics(measures: Sequence[Measure]) -> Message:
+    """Such as "MAE, RMSE and R²"."""
     return listed([measure.short_title for measure in measures], str)

@@ -1,8 +1,9 @@
-"""Runs the formulas on any statistics, and says why a value is undefined."""
+"""Runs the formulas of several measures on any statistics."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -14,10 +15,7 @@ from regscore.core.statistics.terms import TRUTH
 
 @dataclass(frozen=True)
 class MetricSet:
-    """Scores are shaped (..., measures, outputs, groups), with NaN where undefined.
-
-    Several outputs have their average before them, so the first place on that axis always holds the overall score.
-    """
+    """The measures of a request, and how each is averaged over several outputs."""
 
     measures: tuple[Measure, ...]
     output_weights: tuple[float, ...] | None = None
@@ -25,58 +23,64 @@ class MetricSet:
 
     @cached_property
     def usual_reductions(self) -> Sequence[Reduction]:
-        return distinct_reductions(
-            reduction for measure in self.measures for reduction in measure.usual_reductions
-        )
+        of_each = [measure.usual_reductions for measure in self.measures]
+        return distinct_reductions(chain.from_iterable(of_each))
 
     @cached_property
     def all_reductions(self) -> Sequence[Reduction]:
         """Of the measures that merge."""
-        return distinct_reductions(
-            reduction for measure in self.measures for reduction in measure.reductions or ()
-        )
+        of_each = [measure.reductions or () for measure in self.measures]
+        return distinct_reductions(chain.from_iterable(of_each))
 
     def only(self, positions: Sequence[int]) -> "MetricSet":
         return replace(self, measures=tuple(self.measures[position] for position in positions))
 
-    @cached_property
-    def limits(self) -> tuple[Floats, Floats]:
-        """The least and the greatest value of each measure, ready to broadcast against scores."""
-        ranges = np.array([measure.metric.range for measure in self.measures])
-        return ranges[:, 0, np.newaxis, np.newaxis], ranges[:, 1, np.newaxis, np.newaxis]
-
     def score(self, statistics: Statistics) -> Floats:
+        """The scores, shaped (..., measures, outputs, groups), with NaN where undefined.
+
+        Several outputs have their average before them, so the first place on that axis always
+        holds the overall score.
+        """
         with np.errstate(all="ignore"):
-            scores = np.array(
-                [self._score_outputs(measure, statistics) for measure in self.measures]
-            )
-        if scores.ndim > 3:
+            scores = np.array([self._score_one(measure, statistics) for measure in self.measures])
+        if scores.ndim > 3:  # the axis of resamples goes before that of measures
             scores = np.moveaxis(scores, 0, -3)
-        finite = np.isfinite(scores)
-        if not all_true(finite):
-            scores[~finite] = np.nan
-        # Rounding can step just outside a range, as in a correlation of 1.0000000000000002. Adding zero mends -0.
-        least, greatest = self.limits
-        in_range: Floats = np.minimum(np.maximum(scores, least), greatest) + 0.0
+        is_finite = np.isfinite(scores)
+        if not all_true(is_finite):
+            scores[~is_finite] = np.nan
+        # Rounding can step just outside a range, as in a correlation of 1.0000000000000002.
+        least, greatest = self._ranges
+        in_range: Floats = np.minimum(np.maximum(scores, least), greatest)
+        in_range += 0.0  # turns -0 into 0
         return in_range
 
-    def _score_outputs(self, measure: Measure, statistics: Statistics) -> Floats:
+    @cached_property
+    def _ranges(self) -> tuple[Floats, Floats]:
+        """The least and the greatest value of each measure, ready to broadcast against scores."""
+        ranges = np.array([measure.metric.range for measure in self.measures])
+        least, greatest = ranges.T[..., np.newaxis, np.newaxis]
+        return least, greatest
+
+    def _score_one(self, measure: Measure, statistics: Statistics) -> Floats:
         values = measure.value(statistics)
-        for condition in measure.metric.undefined_when:
-            undefined = measure.meets(condition, statistics)
-            if np.count_nonzero(undefined):
-                values = np.where(undefined, np.nan, values)
+        for case in measure.metric.undefined_when:
+            is_undefined = measure.meets(case, statistics)
+            if np.count_nonzero(is_undefined):
+                values = np.where(is_undefined, np.nan, values)
         if values.shape[-2] == 1:
             return values
-
-        if self.variance_weighted and measure.metric.follows_variance_weighting:
-            weights = statistics.variance(TRUTH)
-        else:
-            weights = np.array(self.output_weights or (1.0,))[:, np.newaxis]
-        weights = np.broadcast_to(
-            weights / weights.max(axis=-2, keepdims=True), values.shape
-        ).copy()
-        average = (weights * values).sum(axis=-2, keepdims=True) / weights.sum(
-            axis=-2, keepdims=True
-        )
+        average = _average_over_outputs(values, self._weights_of_outputs(measure, statistics))
         return np.concatenate([average, values], axis=-2)
+
+    def _weights_of_outputs(self, measure: Measure, statistics: Statistics) -> Floats:
+        if self.variance_weighted and measure.metric.follows_variance_weighting:
+            return statistics.variance(TRUTH)
+        return np.array(self.output_weights or (1.0,))[:, np.newaxis]
+
+
+def _average_over_outputs(values: Floats, weights: Floats) -> Floats:
+    weights = weights / weights.max(axis=-2, keepdims=True)  # so that their sum cannot overflow
+    weights = np.broadcast_to(weights, values.shape).copy()
+    total = (weights * values).sum(axis=-2, keepdims=True)
+    average: Floats = total / weights.sum(axis=-2, keepdims=True)
+    return average

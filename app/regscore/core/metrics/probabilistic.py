@@ -7,18 +7,10 @@ import numpy as np
 from regscore.core.arithmetic import ratio
 from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.metrics.definition import (
-    ALL_ZERO_TARGET,
-    SHARE,
-    UndefinedCase,
-    fraction,
-    metric,
-    skill_score,
-)
+from regscore.core.metrics.definition import SHARE, Levels, fraction, metric, skill_score
+from regscore.core.metrics.undefined import ALL_ZERO_TARGET, UndefinedCase
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_TRUTH, TRUTH, Rows, Term, term
-
-Levels = tuple[float, ...]
 
 _PREDICTED_QUANTILE = fraction("q", example=0.9, default=0.5)
 _CENTRAL_LEVEL = fraction("level", example=0.9)
@@ -29,10 +21,17 @@ def _pinball_loss(y_true: Floats, predicted: Floats, q: float) -> Floats:
     return np.maximum(-q * error, (1 - q) * error)
 
 
-_LOSS_OF_POINT = Term("pinball", lambda rows, q: _pinball_loss(rows.y_true, rows.y_pred, q))
-_LOSS_OF_QUANTILE = Term(
-    "quantile_loss", lambda rows, q: _pinball_loss(rows.y_true, rows.prediction.quantiles.get(q, rows.y_pred), q)
-)
+@term("pinball")
+def _loss_of_point(rows: Rows, q: float) -> Floats:
+    return _pinball_loss(rows.y_true, rows.y_pred, q)
+
+
+@term("quantile_loss")
+def _loss_of_quantile(rows: Rows, q: float) -> Floats:
+    """Beside a model with quantiles, the point of one without them stands for its quantile."""
+    return _pinball_loss(rows.y_true, rows.prediction.quantiles.get(q, rows.y_pred), q)
+
+
 _CRPS_OF_SAMPLES = Term("sample_crps", lambda rows: rows.prediction.crps)
 
 
@@ -55,10 +54,13 @@ def _distance_outside(rows: Rows, *levels: float) -> Floats:
 
 
 _INFINITE_BOUND = UndefinedCase(
-    UndefinedCode.INFINITE_BOUND,
-    "a bound is infinite",
-    "y_lower or y_upper is infinite in some row, or too large for float64, so there is no width; coverage allows that.",
-    lambda s, *levels: ~np.isfinite(s.mean(_width.at(*levels))),
+    code=UndefinedCode.INFINITE_BOUND,
+    summary="a bound is infinite",
+    message=(
+        "y_lower or y_upper is infinite in some row, or too large for float64, "
+        "so there is no width; coverage allows that."
+    ),
+    holds=lambda s, *levels: ~np.isfinite(s.mean(_width.at(*levels))),
     reads_levels=True,
 )
 
@@ -66,13 +68,18 @@ _INFINITE_BOUND = UndefinedCase(
 @metric(
     title="Pinball loss",
     formula="mean max(q(y − p), (q − 1)(y − p))",
-    reading="The loss of the predicted q-quantile, or with no quantiles of y_pred. At 0.5 it is half the MAE.",
+    reading=(
+        "The loss of the predicted q-quantile, or with no quantiles of y_pred. "
+        "At 0.5 it is half the MAE."
+    ),
     aliases=("mean_pinball_loss",),
     parameter=_PREDICTED_QUANTILE,
     reads="quantile",
 )
 def pinball(s: Statistics, q: float, levels: Levels = ()) -> Floats:
-    return s.mean(_LOSS_OF_QUANTILE.at(*levels)) if levels else s.mean_loss(_LOSS_OF_POINT.at(q))
+    if levels:
+        return s.mean(_loss_of_quantile.at(*levels))
+    return s.mean_loss(_loss_of_point.at(q))
 
 
 @skill_score(
@@ -82,15 +89,20 @@ def pinball(s: Statistics, q: float, levels: Levels = ()) -> Floats:
     aliases=("d2_pinball_score",),
     parameter=_PREDICTED_QUANTILE,
     reads="quantile",
+    loss=pinball,
 )
 def d2_pinball(s: Statistics, q: float, levels: Levels = ()) -> Floats:
-    return 1 - ratio(pinball(s, q, levels=levels), pinball(s.predicting(s.quantile(TRUTH, q)), q))
+    of_constant = s.predicting(s.quantile(TRUTH, q))
+    return 1 - ratio(pinball(s, q, levels=levels), pinball(of_constant, q))
 
 
 @metric(
     title="Coverage of the prediction interval",
     formula="share with y_lower ≤ y ≤ y_upper",
-    reading="It should be near the level that the interval claims: lower is overconfident, higher is too cautious.",
+    reading=(
+        "It should be near the level that the interval claims: "
+        "lower is overconfident, higher is too cautious."
+    ),
     best="none",
     range=SHARE,
     parameter=replace(_CENTRAL_LEVEL, is_optional=True),
@@ -126,8 +138,12 @@ def interval_score(s: Statistics, level: float, levels: Levels = ()) -> Floats:
 
 @metric(
     title="Continuous ranked probability score",
+    abbreviation="CRPS",
     formula="2 × mean over the levels of pinball; of samples, mean |xᵢ − y| − ½ mean |xᵢ − xⱼ|",
-    reading="The MAE of a whole distribution, in the target's units. Compare it only at the same levels.",
+    reading=(
+        "The MAE of a whole distribution, in the target's units. "
+        "Compare it only at the same levels."
+    ),
     reads="quantiles",
 )
 def crps(s: Statistics, levels: Levels = ()) -> Floats:
@@ -139,6 +155,7 @@ def crps(s: Statistics, levels: Levels = ()) -> Floats:
 
 @metric(
     title="Weighted interval score",
+    abbreviation="WIS",
     formula="crps, on the median and symmetric levels",
     reading="The score of Bracher et al. (2021), by which forecast hubs rank quantile forecasts.",
     reads="quantiles",
@@ -150,6 +167,7 @@ def wis(s: Statistics, levels: Levels) -> Floats:
 
 @metric(
     title="Weighted quantile loss",
+    abbreviation="WQL",
     formula="crps / mean |y|",
     reading="The CRPS as a fraction of the target's size, as WAPE is for the MAE.",
     reads="quantiles",

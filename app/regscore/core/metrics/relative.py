@@ -6,15 +6,13 @@ from regscore.core.arithmetic import log_ratio, ratio
 from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats
 from regscore.core.metrics.absolute import bias, mae, rmse
-from regscore.core.metrics.definition import (
+from regscore.core.metrics.definition import metric, share_within, signed_error
+from regscore.core.metrics.undefined import (
     ALL_ZERO_TARGET,
     CONSTANT_TARGET,
     TRUTH_IS_ZERO,
     ZERO_MEAN_TARGET,
     UndefinedCase,
-    metric,
-    share_within,
-    signed_error,
 )
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import (
@@ -28,27 +26,33 @@ from regscore.core.statistics.terms import (
 )
 
 _RELATIVE_ERROR = Term("relative_error", lambda rows: rows[ERROR] / rows[ABSOLUTE_TRUTH])
-_ABSOLUTE_RELATIVE_ERROR = Term("absolute_relative_error", lambda rows: np.abs(rows[_RELATIVE_ERROR]))
+_ABSOLUTE_RELATIVE_ERROR = Term(
+    "absolute_relative_error", lambda rows: np.abs(rows[_RELATIVE_ERROR])
+)
 _HAS_NO_LOG = Term("outside_log1p_domain", lambda rows: np.minimum(rows.y_true, rows.y_pred) <= -1)
 
 _ZERO_TARGET = UndefinedCase(
-    UndefinedCode.ZERO_TARGET,
-    "some y = 0",
-    "y_true is zero in {rows}; WAPE allows zeros.",
-    lambda s: s.count(TRUTH_IS_ZERO),
+    code=UndefinedCode.ZERO_TARGET,
+    summary="some y = 0",
+    message="y_true is zero in {rows}; WAPE allows zeros.",
+    holds=lambda s: s.count(TRUTH_IS_ZERO),
 )
 _OUTSIDE_LOG_DOMAIN = UndefinedCase(
-    UndefinedCode.OUTSIDE_DOMAIN,
-    "some y or p ≤ −1",
-    "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; RMSE allows any value.",
-    lambda s: s.count(_HAS_NO_LOG),
+    code=UndefinedCode.OUTSIDE_DOMAIN,
+    summary="some y or p ≤ −1",
+    message=(
+        "y_true or the prediction is -1 or less in {rows}, where log(1 + x) has no value; "
+        "RMSE allows any value."
+    ),
+    holds=lambda s: s.count(_HAS_NO_LOG),
 )
 
 
 @term("symmetric_relative_error")
 def _symmetric_error(rows: Rows) -> Floats:
     size = rows[ABSOLUTE_TRUTH] + np.abs(rows.y_pred)
-    return np.select([size == 0, np.isinf(size)], [0.0, np.nan], 2 * (rows[ABSOLUTE_ERROR] / size))
+    relative_error = 2 * (rows[ABSOLUTE_ERROR] / size)
+    return np.select([size == 0, np.isinf(size)], [0.0, np.nan], default=relative_error)
 
 
 @term("within_relative")
@@ -68,6 +72,7 @@ def _squared_log_error(rows: Rows) -> Floats:
     reading="0.05 means that the predictions add up to 5% too much.",
     undefined_when=(ZERO_MEAN_TARGET,),
     is_fraction=True,
+    rewards_mean=True,
 )
 def relative_bias(s: Statistics) -> Floats:
     return ratio(bias(s), np.abs(s.mean(TRUTH)))
@@ -75,6 +80,7 @@ def relative_bias(s: Statistics) -> Floats:
 
 @metric(
     title="Mean absolute percentage error",
+    abbreviation="MAPE",
     formula="mean |e / y|",
     reading="0.1 means that a prediction misses by 10% on average. Small targets dominate it.",
     aliases=("mean_absolute_percentage_error",),
@@ -99,6 +105,7 @@ def median_ape(s: Statistics) -> Floats:
 
 @signed_error(
     title="Mean percentage error",
+    abbreviation="MPE",
     formula="mean (e / |y|)",
     reading="0.05 means that a prediction is 5% too high on average.",
     undefined_when=(_ZERO_TARGET,),
@@ -110,6 +117,7 @@ def mpe(s: Statistics) -> Floats:
 
 @metric(
     title="Symmetric mean absolute percentage error",
+    abbreviation="SMAPE",
     formula="mean 2|e| / (|y| + |p|), with 0/0 = 0",
     reading="The miss relative to the mean size of truth and prediction, from 0 to 2.",
     range=(0.0, 2.0),
@@ -120,6 +128,7 @@ def smape(s: Statistics) -> Floats:
 
 @metric(
     title="Weighted absolute percentage error",
+    abbreviation="WAPE",
     formula="mean |e| / mean |y|",
     reading="0.1 means that the misses add up to 10% of the targets. It allows zeros, unlike MAPE.",
     undefined_when=(ALL_ZERO_TARGET,),
@@ -140,6 +149,7 @@ def within_relative(s: Statistics, t: float) -> Floats:
 
 @metric(
     title="Mean squared logarithmic error",
+    abbreviation="MSLE",
     formula="mean (log(1 + p) − log(1 + y))²",
     reading="The squared error of ratios, for targets that span orders of magnitude.",
     aliases=("mean_squared_log_error",),
@@ -151,6 +161,7 @@ def msle(s: Statistics) -> Floats:
 
 @metric(
     title="Root mean squared logarithmic error",
+    abbreviation="RMSLE",
     formula="√msle",
     reading="0.1 means that predictions are off by about 10%, for targets well above 1.",
     aliases=("root_mean_squared_log_error",),
@@ -166,6 +177,7 @@ def rmsle(s: Statistics) -> Floats:
     reading="The RMSE as a fraction of the mean target.",
     undefined_when=(ZERO_MEAN_TARGET,),
     is_fraction=True,
+    rewards_mean=True,
 )
 def nrmse_mean(s: Statistics) -> Floats:
     return ratio(rmse(s), np.abs(s.mean(TRUTH)))
@@ -178,6 +190,7 @@ def nrmse_mean(s: Statistics) -> Floats:
     undefined_when=(CONSTANT_TARGET,),
     rests_on="extreme",
     is_fraction=True,
+    rewards_mean=True,
 )
 def nrmse_range(s: Statistics) -> Floats:
     return ratio(rmse(s), s.maximum(TRUTH) - s.minimum(TRUTH))
@@ -188,6 +201,7 @@ def nrmse_range(s: Statistics) -> Floats:
     formula="rmse / sd y",
     reading="Below 1, the model beats predicting the mean.",
     undefined_when=(CONSTANT_TARGET,),
+    rewards_mean=True,
 )
 def nrmse_std(s: Statistics) -> Floats:
     return ratio(rmse(s), s.deviation(TRUTH))

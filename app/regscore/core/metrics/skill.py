@@ -1,4 +1,4 @@
-"""Scores with no unit for which 1 is perfect: against the best constant prediction, and by correlation."""
+"""Scores with no unit, for which 1 is perfect: skill against a constant, and correlations."""
 
 from functools import partial
 
@@ -7,42 +7,48 @@ import numpy as np
 from regscore.core.arithmetic import ratio
 from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats
-from regscore.core.metrics.absolute import bias, error_variance, mae, mse
-from regscore.core.metrics.definition import (
+from regscore.core.metrics.absolute import bias, error_std, error_variance, mae, mse
+from regscore.core.metrics.definition import SHARE, Parameter, metric, skill_score
+from regscore.core.metrics.undefined import (
     CONSTANT_PREDICTION,
     CONSTANT_TARGET,
-    SHARE,
     ZERO_MEAN_TARGET,
-    Parameter,
     UndefinedCase,
-    metric,
-    skill_score,
 )
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import PREDICTION, TRUTH
 
 _TOO_FEW_ROWS = UndefinedCase(
-    UndefinedCode.TOO_FEW_ROWS,
-    "n ≤ k + 1",
-    "There must be at least two more rows than predictors; R² has no such need.",
-    lambda s, k: s.row_count() <= k + 1,
+    code=UndefinedCode.TOO_FEW_ROWS,
+    summary="n ≤ k + 1",
+    message="There must be at least two more rows than predictors; R² has no such need.",
+    holds=lambda s, k: s.row_count() <= k + 1,
 )
 _EITHER_CONSTANT = (CONSTANT_TARGET, CONSTANT_PREDICTION)
 _SAME_CONSTANT = UndefinedCase(
-    UndefinedCode.CONSTANT_TARGET,
-    "y and p are the same constant",
-    "y_true and the prediction have one and the same value in every row, so there is no variation to agree on.",
-    lambda s: s.is_constant(TRUTH) & (mae(s) == 0),
+    code=UndefinedCode.CONSTANT_TARGET,
+    summary="y and p are the same constant",
+    message=(
+        "y_true and the prediction have one and the same value in every row, "
+        "so there is no variation to agree on."
+    ),
+    holds=lambda s: s.is_constant(TRUTH) & (mae(s) == 0),
 )
 _correlation = partial(metric, best="highest", range=(-1.0, 1.0), undefined_when=_EITHER_CONSTANT)
 
 
 @skill_score(
     title="Coefficient of determination (R²)",
+    abbreviation="R²",
     formula="1 − mse / var y",
-    reading="Near 1 is good, near 0 is no better than predicting the mean, and below 0 is worse than that.",
+    reading=(
+        "Near 1 is good, near 0 is no better than predicting the mean, "
+        "and below 0 is worse than that."
+    ),
     aliases=("r2_score", "nse"),
     follows_variance_weighting=True,
+    rewards_mean=True,
+    loss=mse,
 )
 def r2(s: Statistics) -> Floats:
     return 1 - ratio(mse(s), s.variance(TRUTH))
@@ -51,9 +57,18 @@ def r2(s: Statistics) -> Floats:
 @skill_score(
     title="Adjusted R²",
     formula="1 − (1 − r2)(n − 1)/(n − k − 1)",
-    reading="R² with a penalty for k predictors. It is meant for the rows that the model was fitted on.",
-    parameter=Parameter("k", "a whole number, 0 or more", lambda k: k >= 0 and k == int(k), example=3),
+    reading=(
+        "R² with a penalty for k predictors. It is meant for the rows that the model was fitted on."
+    ),
+    parameter=Parameter(
+        name="k",
+        allowed="a whole number, 0 or more",
+        allows=lambda k: k >= 0 and k == int(k),
+        example=3,
+    ),
     undefined_when=(CONSTANT_TARGET, _TOO_FEW_ROWS),
+    rewards_mean=True,
+    loss=mse,
 )
 def adjusted_r2(s: Statistics, k: float) -> Floats:
     n = s.row_count()
@@ -66,6 +81,7 @@ def adjusted_r2(s: Statistics, k: float) -> Floats:
     reading="The R² that the model would have once its bias is corrected.",
     aliases=("explained_variance_score",),
     follows_variance_weighting=True,
+    loss=error_std,
 )
 def explained_variance(s: Statistics) -> Floats:
     return 1 - ratio(error_variance(s), s.variance(TRUTH))
@@ -76,9 +92,11 @@ def explained_variance(s: Statistics) -> Floats:
     formula="1 − mae / the mae of predicting the median",
     reading="Read it like R², but against predicting the median. Outliers weigh less.",
     aliases=("d2_absolute_error_score",),
+    loss=mae,
 )
 def d2_absolute_error(s: Statistics) -> Floats:
-    return 1 - ratio(mae(s), mae(s.predicting(s.quantile(TRUTH, 0.5))))
+    of_median = s.predicting(s.quantile(TRUTH, 0.5))
+    return 1 - ratio(mae(s), mae(of_median))
 
 
 def _spread_ratio(s: Statistics) -> Floats:
@@ -88,11 +106,15 @@ def _spread_ratio(s: Statistics) -> Floats:
 @_correlation(
     title="Pearson correlation",
     formula="correlation of y and p",
-    reading="1 means that the points lie on a rising line, which need not be the ideal one: it ignores bias and scale.",
+    reading=(
+        "1 means that the points lie on a rising line, which need not be the ideal one: "
+        "it ignores bias and scale."
+    ),
 )
 def pearson(s: Statistics) -> Floats:
     # The slope over the ratio of spreads: the product of two variances could overflow.
-    return ratio(ratio(s.covariance(TRUTH, PREDICTION), s.variance(TRUTH)), _spread_ratio(s))
+    slope = ratio(s.covariance(TRUTH, PREDICTION), s.variance(TRUTH))
+    return ratio(slope, _spread_ratio(s))
 
 
 @_correlation(
@@ -116,20 +138,28 @@ def spearman(s: Statistics) -> Floats:
 
 @_correlation(
     title="Concordance correlation",
+    abbreviation="CCC",
     formula="2 cov / (var y + var p + bias²)",
-    reading="1 means that the points lie on the ideal line. Unlike pearson, it punishes bias and scale.",
+    reading=(
+        "1 means that the points lie on the ideal line. Unlike pearson, it punishes bias and scale."
+    ),
     undefined_when=(_SAME_CONSTANT,),
 )
 def ccc(s: Statistics) -> Floats:
-    return 2 * ratio(s.covariance(TRUTH, PREDICTION), s.variance(TRUTH) + s.variance(PREDICTION) + bias(s) ** 2)
+    covariance = s.covariance(TRUTH, PREDICTION)
+    return 2 * ratio(covariance, s.variance(TRUTH) + s.variance(PREDICTION) + bias(s) ** 2)
 
 
 @skill_score(
     title="Kling–Gupta efficiency (2009)",
+    abbreviation="KGE",
     formula="1 − distance of (pearson, sd p / sd y, mean p / mean y) from (1, 1, 1)",
     reading="1 means that correlation, spread and mean all match.",
     undefined_when=(*_EITHER_CONSTANT, ZERO_MEAN_TARGET),
 )
 def kge(s: Statistics) -> Floats:
-    distance: Floats = np.hypot(np.hypot(pearson(s) - 1, _spread_ratio(s) - 1), ratio(bias(s), s.mean(TRUTH)))
+    in_correlation = pearson(s) - 1
+    in_spread = _spread_ratio(s) - 1
+    in_mean = ratio(bias(s), s.mean(TRUTH))
+    distance: Floats = np.hypot(np.hypot(in_correlation, in_spread), in_mean)
     return 1 - distance

@@ -16,22 +16,28 @@ from regscore.core.data.slicing import Range, quantile_edges, written_number
 _BINS = 64
 _MOST_CATEGORIES = 255
 _MOST_ROWS_FOR_EDGES = 50_000
-_NAMES_AN_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index))$|[a-z](Id|ID)$|^Unnamed: \d+$")
+# Such as user_id, userId and the index that pandas writes.
+_NAME_OF_AN_ID = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index))$|[a-z](Id|ID)$|^Unnamed: \d+$")
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A row's level is a bin or a category. The last level holds a number's missing values, or the rare categories."""
+    """A row's level is a bin or a category.
+
+    The last level holds a number's missing values, or the rare categories.
+    """
 
     name: str
-    levels: NDArray[np.uint8]
+    levels: NDArray[np.uint8]  # of each row
     edges: Sequence[float] = ()  # of a number's bins, from −∞ to ∞
     categories: Sequence[str] = ()  # the most frequent first
-    is_whole: bool = False
+    is_whole: bool = False  # whether it holds whole numbers alone
 
     @property
     def n_levels(self) -> int:
-        return len(self.edges) or len(self.categories) + 1
+        if self.edges:
+            return len(self.edges)
+        return len(self.categories) + 1
 
 
 class Condition(NamedTuple):
@@ -46,87 +52,131 @@ class Condition(NamedTuple):
         """The labels that it selects; none if it selects a range."""
         if self.feature.edges:
             return [MISSING_LABEL] if self.chosen[-1] else []
-        return sorted(self.feature.categories[level] for level in np.flatnonzero(self.chosen).tolist())
+        levels = np.flatnonzero(self.chosen).tolist()
+        return sorted(self.feature.categories[level] for level in levels)
 
     @property
     def range(self) -> Range:
         first, last = np.flatnonzero(self.chosen)[[0, -1]].tolist()
-        ends = self.feature.edges[first], self.feature.edges[last + 1]
-        low, high = (None if math.isinf(end) else end for end in ends)
-        return low, high
+        return _unless_open(self.feature.edges[first]), _unless_open(self.feature.edges[last + 1])
 
     def in_words(self) -> str:
+        """Such as "price is below 10"."""
         if self.values:
-            return f"{self.feature.name} is {' or '.join(value or 'missing' for value in self.values)}"
+            selected = " or ".join(value or "missing" for value in self.values)
+        else:
+            selected = self._range_in_words()
+        return f"{self.feature.name} is {selected}"
+
+    def _range_in_words(self) -> str:
         low, high = self.range
-        if low is None:
-            return f"{self.feature.name} is {'not missing' if high is None else f'below {written_number(high)}'}"
         if high is None:
-            return f"{self.feature.name} is {written_number(low)} or more"
+            return "not missing" if low is None else f"{written_number(low)} or more"
+        if low is None:
+            return f"below {written_number(high)}"
         if not self.feature.is_whole:
-            return f"{self.feature.name} is from {written_number(low)} to below {written_number(high)}"
-        span = written_number(low) if high == low + 1 else f"from {written_number(low)} to {written_number(high - 1)}"
-        return f"{self.feature.name} is {span}"
+            return f"from {written_number(low)} to below {written_number(high)}"
+        if high == low + 1:
+            return written_number(low)
+        return f"from {written_number(low)} to {written_number(high - 1)}"
+
+
+def _unless_open(edge: float) -> float | None:
+    return None if math.isinf(edge) else edge
 
 
 def cut_features(columns: Mapping[str, Floats | Labels]) -> tuple[list[Feature], list[str]]:
     """The features to search, and the names of those that only identify rows."""
-    features, identifiers = [], []
+    features = []
+    identifiers = []
     for name, column in columns.items():
-        if not isinstance(column, Labels) and _NAMES_AN_ID.search(name):
-            # Such numbers are names, and a range of them means nothing.
-            distinct, codes = np.unique(column, return_inverse=True)
-            is_many = len(distinct) > len(column) / 2
-            keys = (MISSING_LABEL if math.isnan(each) else written_number(each) for each in distinct.tolist())
-            column = Labels(codes, [""] * len(distinct) if is_many else list(keys))
-        if _identifies_rows(column):
+        feature = _feature_of(name, column)
+        if feature is None:
             identifiers.append(name)
         else:
-            features.append(_of_labels(name, column) if isinstance(column, Labels) else _of_numbers(name, column))
+            features.append(feature)
     return features, identifiers
 
 
-def _identifies_rows(column: Floats | Labels) -> bool:
-    """Labels that hardly repeat, or whole numbers that count the rows."""
+def _feature_of(name: str, column: Floats | Labels) -> Feature | None:
+    """None if the column only identifies rows."""
     if isinstance(column, Labels):
-        return bool(np.count_nonzero(np.bincount(column.codes)) > len(column) / 2)
-    if not _is_whole(column[:100]) or not _is_whole(column):
+        n_distinct = int(np.count_nonzero(np.bincount(column.codes)))
+        return None if _hardly_repeat(n_distinct, len(column)) else _categorical(name, column)
+
+    if _NAME_OF_AN_ID.search(name):  # such numbers are names, and a range of them means nothing
+        distinct, codes = np.unique(column, return_inverse=True)
+        if _hardly_repeat(len(distinct), len(column)):
+            return None
+        keys = [_key_of(number) for number in distinct.tolist()]
+        return _categorical(name, Labels(codes, keys))
+
+    return None if _counts_rows(column) else _binned(name, column)
+
+
+def _hardly_repeat(n_distinct: int, n_rows: int) -> bool:
+    return n_distinct > n_rows / 2
+
+
+def _key_of(number: float) -> str:
+    return MISSING_LABEL if math.isnan(number) else written_number(number)
+
+
+def _counts_rows(values: Floats) -> bool:
+    """Whether they are distinct whole numbers that are mostly consecutive, or always rise."""
+    # The first values spare most columns a full reading.
+    if not _is_whole(values[:100]) or not _is_whole(values):
         return False
     with np.errstate(invalid="ignore"):
-        steps = np.diff(np.sort(column))
-    return bool(len(steps) and steps.min() > 0 and (np.median(steps) == 1 or (np.diff(column) > 0).all()))
+        steps = np.diff(np.sort(values))
+    are_distinct = len(steps) > 0 and steps.min() > 0
+    if not are_distinct:
+        return False
+    return bool(np.median(steps) == 1 or (np.diff(values) > 0).all())
 
 
 def _is_whole(values: Floats) -> bool:
+    """Missing values do not count against it."""
     return not (values > np.floor(values)).any()
 
 
-def _of_labels(name: str, labels: Labels) -> Feature:
+def _categorical(name: str, labels: Labels) -> Feature:
     counts = np.bincount(labels.codes, minlength=len(labels.keys))
-    frequent = np.argsort(-counts, kind="stable")[: min(_MOST_CATEGORIES, np.count_nonzero(counts))]
-    level_of = np.full(len(counts), len(frequent), np.uint8)
-    level_of[frequent] = np.arange(len(frequent))
-    return Feature(name, level_of.take(labels.codes), categories=[labels.keys[code] for code in frequent.tolist()])
+    n_categories = min(_MOST_CATEGORIES, int(np.count_nonzero(counts)))
+    most_frequent = np.argsort(-counts, kind="stable")[:n_categories]
+    level_of_code = np.full(len(counts), n_categories, np.uint8)
+    level_of_code[most_frequent] = np.arange(n_categories)
+    categories = [labels.keys[code] for code in most_frequent.tolist()]
+    return Feature(name, level_of_code.take(labels.codes), categories=categories)
 
 
-def _of_numbers(name: str, values: Floats) -> Feature:
-    some = values[:: max(len(values) // _MOST_ROWS_FOR_EDGES, 1) | 1]
-    distinct = np.unique(some[np.isfinite(some)]) + 0.0
-    edges = distinct[1:].tolist() if len(distinct) <= 2 * _BINS else _short(quantile_edges(some, _BINS))
+def _binned(name: str, values: Floats) -> Feature:
+    # The stride is odd, so that it sees both kinds of rows that alternate.
+    stride = max(len(values) // _MOST_ROWS_FOR_EDGES, 1) | 1
+    sample = values[::stride]
+    distinct = np.unique(sample[np.isfinite(sample)]) + 0.0  # adding zero turns -0 into 0
+    if len(distinct) <= 2 * _BINS:
+        edges = distinct[1:].tolist()
+    else:
+        edges = _rounded_edges(quantile_edges(sample, _BINS))
+
     levels = np.zeros(len(values), np.uint8)
     for edge in edges:  # several times quicker than a binary search for each row
         levels += values >= edge
     levels[np.isnan(values)] = len(edges) + 1
-    return Feature(name, levels, [-math.inf, *edges, math.inf], is_whole=_is_whole(some) and _is_whole(values))
+    is_whole = _is_whole(sample) and _is_whole(values)
+    return Feature(name, levels, edges=[-math.inf, *edges, math.inf], is_whole=is_whole)
 
 
-def _short(edges: Floats) -> list[float]:
+def _rounded_edges(edges: Floats) -> list[float]:
     """Each with no more digits than set it well apart from its neighbours."""
     if len(edges) < 2:
         return [float(edge) for edge in edges]
     with np.errstate(all="ignore"):
         gaps = np.diff(edges)
-        powers = np.floor(np.log10(np.minimum(np.append(gaps[0], gaps), np.append(gaps, gaps[-1]))))
-    digits = (-np.nan_to_num(powers).clip(-300, 300)).astype(int).tolist()
-    rounded = [round(edge, n) for edge, n in zip(edges.tolist(), digits, strict=True)]
+        gap_below = np.append(gaps[0], gaps)
+        gap_above = np.append(gaps, gaps[-1])
+        exponents = np.floor(np.log10(np.minimum(gap_below, gap_above)))
+    decimals = (-np.nan_to_num(exponents).clip(-300, 300)).astype(int).tolist()
+    rounded = map(round, edges.tolist(), decimals)
     return sorted({edge + 0.0 for edge in rounded if math.isfinite(edge)})

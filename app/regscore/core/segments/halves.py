@@ -1,35 +1,39 @@
-"""Weak segments: sought in one half of the rows, and kept only if the other half bears them out."""
+"""Splits the rows in two: one half to search for segments, and one to test what is found."""
 
 from typing import NamedTuple
-
-import numpy as np
 
 from regscore.core.data.arrays import Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.sampling_units import SamplingUnits
+from regscore.core.seeds import Purpose, generator_for
 
 FEWEST_UNITS_TO_SEARCH = 20
-_TIME_BLOCKS = 40
+_TIME_BLOCKS = 2 * FEWEST_UNITS_TO_SEARCH
 
 
 class Halves(NamedTuple):
-    is_held_out: Mask
-    units: Integers  # of each row
+    is_held_out: Mask  # for each row
+    unit_of_row: Integers
     n_units: int
 
 
 def halves_of(dataset: Dataset, seed: int) -> Halves:
-    """Rows that depend on each other stay on one side, or the second half would only repeat the first."""
-    together = dataset.clusters
-    of_row = (
-        None
-        if together is None
-        else SamplingUnits.sharing(together.codes, dataset.grouping, by_first_row=True).of_row
-    )
-    if "time" in dataset.times and (of_row is None or of_row.max() + 1 < FEWEST_UNITS_TO_SEARCH):
-        of_row = SamplingUnits.time_blocks(dataset, _TIME_BLOCKS)[0].of_row
-    of_row = np.arange(dataset.n_rows) if of_row is None else of_row
-    n_units = int(of_row.max()) + 1
-    return Halves(
-        (np.random.default_rng([seed, 3]).permutation(n_units) % 2 == 1)[of_row], of_row, n_units
-    )
+    """Rows that depend on each other stay on one side, or the test would repeat the search."""
+    units = _units_of(dataset)
+    is_unit_held_out = generator_for(Purpose.HALVES, seed).permutation(units.count) % 2 == 1
+    unit_of_row = units.row_codes()
+    return Halves(is_unit_held_out[unit_of_row], unit_of_row, units.count)
+
+
+def _units_of(dataset: Dataset) -> SamplingUnits:
+    """Clusters if there are enough, or else blocks of time, or else rows."""
+    has_times = "time" in dataset.times
+    if dataset.clusters is not None:
+        codes = dataset.clusters.codes
+        clusters = SamplingUnits.sharing(codes, dataset.grouping, by_first_row=True)
+        if clusters.count >= FEWEST_UNITS_TO_SEARCH or not has_times:
+            return clusters
+    if has_times:
+        blocks, _ = SamplingUnits.time_blocks(dataset, _TIME_BLOCKS)
+        return blocks
+    return SamplingUnits(dataset.grouping)

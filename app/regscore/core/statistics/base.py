@@ -1,7 +1,8 @@
 """What a formula may ask of the data.
 
-Every answer is shaped (..., outputs, groups), with a leading axis for resamples. A formula never sees weights,
-groups, resamples or shards: the subclasses answer from rows, from resampled rows, or from merged summaries.
+Every answer is shaped (..., outputs, groups), with a leading axis for resamples. A formula never
+sees weights, groups, resamples or shards: the subclasses answer from rows, from resampled rows,
+or from merged summaries.
 """
 
 from abc import ABC, abstractmethod
@@ -16,33 +17,41 @@ from regscore.core.data.arrays import Floats, Mask, all_true
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, Term
 
+# "residual" is the mean of a term less its rounded mean: the digits that rounding took from it.
 ReductionKind = Literal["sum", "count", "min", "max", "residual", "covariance"]
+
+# A standard deviation below this share of the mean may be no more than the mean's rounding.
+_ROUNDING_NOISE = 1e-12
 
 
 class Reduction(NamedTuple):
-    """A reduction that merges. `residual` is the mean distance from the rounded mean: the digits that it lost."""
+    """A number that sums up a term over some rows, and that merges with those of other rows."""
 
     kind: ReductionKind
     term: Term
-    other: Term | None = None
+    other: Term | None = None  # the second term of a covariance
 
     @property
     def key(self) -> str:
         """Its name in a summary."""
-        return f"{self.kind}({self.term.name}" + (
-            ")" if self.other is None else f",{self.other.name})"
-        )
+        if self.other is None:
+            return f"{self.kind}({self.term.name})"
+        return f"{self.kind}({self.term.name},{self.other.name})"
 
 
 def distinct_reductions(reductions: Iterable[Reduction]) -> list[Reduction]:
-    found = list(dict.fromkeys(reductions))
-    if len({reduction.key for reduction in found}) < len(found):
+    """Each of them once, in their order."""
+    distinct = list(dict.fromkeys(reductions))
+    if len({reduction.key for reduction in distinct}) < len(distinct):
         raise LookupError("two different terms have one name")
-    return found
+    return distinct
 
 
 def where_drawn(draws: Floats | None, values: Floats, otherwise: float) -> Floats:
-    return values if draws is None else np.where(draws > 0, values, otherwise)
+    """The values, with `otherwise` in place of those that a resample did not draw."""
+    if draws is None:
+        return values
+    return np.where(draws > 0, values, otherwise)
 
 
 class NeedsRowsError(Exception):
@@ -50,6 +59,8 @@ class NeedsRowsError(Exception):
 
 
 class Statistics(ABC):
+    """One model's data, as a formula sees it. Each answer is computed once."""
+
     total_weight: Floats
 
     def __init__(self) -> None:
@@ -89,32 +100,38 @@ class Statistics(ABC):
         return self.reduce("covariance", term, other)
 
     def mean_loss(self, term: Term) -> Floats:
-        """The mean of a term that is zero only for a perfect prediction; NaN where it underflowed."""
+        """The mean of a term that is zero only for a perfect prediction; NaN if it underflowed."""
         key = ("loss", term)
         if key not in self.known:
             mean = self.mean(term)
-            if not all_true(trusted := mean >= SMALLEST_TRUSTED):
-                mean = np.where(trusted | (self.maximum(ABSOLUTE_ERROR) == 0), mean, np.nan)
+            is_trusted = mean >= SMALLEST_TRUSTED
+            if not all_true(is_trusted):
+                is_perfect = self.maximum(ABSOLUTE_ERROR) == 0
+                mean = np.where(is_trusted | is_perfect, mean, np.nan)
             self.known[key] = mean
         return self.known[key]
 
     def variance(self, term: Term) -> Floats:
-        """The population variance: exactly zero where min = max and nowhere else, and NaN where it underflowed."""
+        """The population variance: zero for a constant term alone, and NaN if it underflowed."""
         key = ("variance", term)
         if key not in self.known:
             variance = self.covariance(term, term)
-            # The extremes are costly in a resample, so they are read only if the spread could be rounding noise.
-            if not all_true(variance > SMALLEST_TRUSTED + (1e-12 * self.mean(term)) ** 2):
-                trusted = np.where(variance >= SMALLEST_TRUSTED, variance, np.nan)
-                variance = np.where(self.minimum(term) == self.maximum(term), 0.0, trusted)
+            noise = SMALLEST_TRUSTED + (_ROUNDING_NOISE * self.mean(term)) ** 2
+            # The extremes are costly in a resample, so they are read only where there is doubt.
+            if not all_true(variance > noise):
+                variance = np.where(variance >= SMALLEST_TRUSTED, variance, np.nan)
+                variance = np.where(self.minimum(term) == self.maximum(term), 0.0, variance)
             self.known[key] = variance
         return self.known[key]
 
     def deviation(self, term: Term) -> Floats:
+        """The population standard deviation."""
         return np.sqrt(self.variance(term))
 
     def is_constant(self, term: Term) -> Mask:
         return np.equal(self.variance(term), 0)
+
+    # What follows does not merge, so only the statistics of rows can answer it.
 
     def quantile(self, term: Term, q: float) -> Floats:
         raise NeedsRowsError
@@ -133,7 +150,10 @@ class Statistics(ABC):
         scale_of: Callable[[Forecasts], Floats],
         weighted: bool = False,
     ) -> Floats:
-        """The mean of each forecast's value of a formula over its scale; if `weighted`, by its rows' mean weight."""
+        """The mean over the forecasts of a formula's value, divided by the forecast's scale.
+
+        Each forecast counts once, or if `weighted` by the mean weight of its rows.
+        """
         raise NeedsRowsError
 
     def find_forecast(self, test: Callable[[Forecasts], Mask]) -> Floats:
@@ -143,29 +163,3 @@ class Statistics(ABC):
     @property
     def forecasts(self) -> Forecasts | None:
         return None
-
-
-class Recorder(Statistics):
-    """Finds the reductions behind a formula by answering each with the same number.
-
-    A formula asks for more when an answer looks doubtful. So the answer NaN makes it ask for all that it could ever
-    need, and the answer 1 for what it usually needs.
-    """
-
-    def __init__(self, answer: float) -> None:
-        super().__init__()
-        self.total_weight = np.ones((1, 1))
-        self._answer = np.full((1, 1), answer)
-        self.reductions: list[Reduction] = []
-
-    def _compute(self, reduction: Reduction) -> Floats:
-        if reduction.other is not None:
-            # Covariances merge around the parts' means, so those come along.
-            for term in (reduction.term, reduction.other):
-                self.reduce("sum", term)
-                self.reduce("residual", term)
-        self.reductions.append(reduction)
-        return self._answer
-
-    def row_count(self) -> Floats:
-        return self._answer

@@ -14,10 +14,13 @@ from regscore.core.statistics.terms import Term
 class Moments(Statistics):
     """Reductions by key, each shaped (outputs, groups).
 
-    A group's weights, and so its sums, are in units of 2**weight_exponent, so that no scale of weights overflows.
+    A group's weight, and so its sums, are multiples of 2**weight_exponent, so that no scale of
+    weights overflows.
     """
 
-    def __init__(self, values: dict[str, Floats], sizes: Integers, weight: Floats, weight_exponent: Integers) -> None:
+    def __init__(
+        self, values: dict[str, Floats], sizes: Integers, weight: Floats, weight_exponent: Integers
+    ) -> None:
         super().__init__()
         self.values = values
         self.sizes = sizes
@@ -27,12 +30,15 @@ class Moments(Statistics):
     @classmethod
     def joined(cls, parts: Sequence["Moments"], reductions: Sequence[Reduction]) -> Self:
         """All the parts' groups, side by side."""
-        keys = [reduction.key for reduction in reductions]
+        values = {}
+        for reduction in reductions:
+            key = reduction.key
+            values[key] = np.concatenate([part.values[key] for part in parts], axis=-1)
         return cls(
-            {key: np.concatenate([part.values[key] for part in parts], axis=-1) for key in keys},
-            np.concatenate([part.sizes for part in parts]),
-            np.concatenate([part.total_weight for part in parts]),
-            np.concatenate([part.weight_exponent for part in parts]),
+            values,
+            sizes=np.concatenate([part.sizes for part in parts]),
+            weight=np.concatenate([part.total_weight for part in parts]),
+            weight_exponent=np.concatenate([part.weight_exponent for part in parts]),
         )
 
     def _compute(self, reduction: Reduction) -> Floats:
@@ -44,30 +50,44 @@ class Moments(Statistics):
         return self.sizes.astype(np.float64)
 
     def pooled(self, codes: Integers, reductions: Sequence[Reduction]) -> "Moments":
-        """Merge the groups that share a code. The result has one group for each code, in their order."""
+        """Merges the groups that share a code, into one group for each code, in their order."""
         order, _, pools = gather_by_code(codes)
         with np.errstate(all="ignore"):
-            pool = PooledStatistics(self.select(order), pools)
-            values = {reduction.key: pool.reduce(*reduction) for reduction in reductions}
-        return Moments(values, pool.row_count().astype(np.intp), pool.total_weight, pool.weight_exponent)
+            pooled = PooledStatistics(self.select(order), pools)
+            values = {reduction.key: pooled.reduce(*reduction) for reduction in reductions}
+        return Moments(
+            values,
+            sizes=pooled.row_count().astype(np.intp),
+            weight=pooled.total_weight,
+            weight_exponent=pooled.weight_exponent,
+        )
 
     def select(self, groups: Integers | slice) -> "Moments":
-        values = {key: each[:, groups] for key, each in self.values.items()}
-        return Moments(values, self.sizes[groups], self.total_weight[groups], self.weight_exponent[groups])
+        return Moments(
+            {key: values[:, groups] for key, values in self.values.items()},
+            sizes=self.sizes[groups],
+            weight=self.total_weight[groups],
+            weight_exponent=self.weight_exponent[groups],
+        )
 
 
 class PooledStatistics(Statistics):
-    """The statistics of pools of neighbouring parts, each pool taken as one data set.
+    """The statistics of pools of consecutive parts, each pool taken as one data set.
 
-    `draws`, shaped (resamples, 1, parts), says how often each part was drawn.
+    The parts are the groups of a `Moments`. `draws`, shaped (resamples, 1, parts), says how often
+    each part was drawn.
     """
 
     def __init__(self, parts: Moments, pools: Grouping, draws: Floats | None = None) -> None:
         super().__init__()
-        self._parts, self._pools, self._draws = parts, pools, draws
+        self._parts = parts
+        self._pools = pools
+        self._draws = draws
+        # Each part's weight and sums are brought to the largest exponent in its pool.
         self.weight_exponent = pools.maximum(parts.weight_exponent)
-        self._rescale: Floats = np.ldexp(1.0, parts.weight_exponent - pools.broadcast(self.weight_exponent))
-        self._weights = parts.total_weight * self._rescale
+        exponent_in_pool = parts.weight_exponent - pools.broadcast(self.weight_exponent)
+        self._to_pool_scale: Floats = np.ldexp(1.0, exponent_in_pool)
+        self._weights = parts.total_weight * self._to_pool_scale
         self.total_weight = self._total(self._weights)
 
     def row_count(self) -> Floats:
@@ -75,27 +95,39 @@ class PooledStatistics(Statistics):
 
     def _compute(self, reduction: Reduction) -> Floats:
         kind, term, other = reduction
-        of_parts = self._parts.reduce(kind, term, other)
         if other is not None:
-            # Chan's rule: the mean covariance inside the parts, plus the covariance of the parts' means.
-            offset = self._offset(term)
-            return self._average(of_parts + offset * (offset if other == term else self._offset(other)))
+            return self._covariance(term, other)
         if kind == "residual":
             return self._average(self._offset_from_rounded_mean(term))
+        of_parts = self._parts.reduce(kind, term)
+        if kind == "sum":
+            return self._total(of_parts * self._to_pool_scale)
+        if kind == "count":
+            return self._total(of_parts)
         if kind == "min":
             return self._pools.minimum(where_drawn(self._draws, of_parts, np.inf))
-        if kind == "max":
-            return self._pools.maximum(where_drawn(self._draws, of_parts, -np.inf))
-        return self._total(of_parts * self._rescale if kind == "sum" else of_parts)
+        return self._pools.maximum(where_drawn(self._draws, of_parts, -np.inf))
+
+    def _covariance(self, term: Term, other: Term) -> Floats:
+        """Chan's rule: the mean covariance within the parts, plus the covariance of their means."""
+        within_parts = self._parts.covariance(term, other)
+        offset = self._offset_from_mean(term)
+        other_offset = offset if other == term else self._offset_from_mean(other)
+        return self._average(within_parts + offset * other_offset)
+
+    def _offset_from_mean(self, term: Term) -> Floats:
+        """How far each part's exact mean lies from its pool's exact mean."""
+        residual_of_pool = self._pools.broadcast(self.reduce("residual", term))
+        return self._offset_from_rounded_mean(term) - residual_of_pool
+
+    def _offset_from_rounded_mean(self, term: Term) -> Floats:
+        mean_of_pool = self._pools.broadcast(self.mean(term))
+        return self._parts.mean(term) - mean_of_pool + self._parts.reduce("residual", term)
 
     def _total(self, of_parts: Floats) -> Floats:
-        return self._pools.sum(of_parts) if self._draws is None else self._pools.dot(self._draws, of_parts)
+        if self._draws is None:
+            return self._pools.sum(of_parts)
+        return self._pools.dot(self._draws, of_parts)
 
     def _average(self, of_parts: Floats) -> Floats:
         return self._total(of_parts * self._weights) / self.total_weight
-
-    def _offset_from_rounded_mean(self, term: Term) -> Floats:
-        return self._parts.mean(term) - self._pools.broadcast(self.mean(term)) + self._parts.reduce("residual", term)
-
-    def _offset(self, term: Term) -> Floats:
-        return self._offset_from_rounded_mean(term) - self._pools.broadcast(self.reduce("residual", term))

@@ -1,6 +1,10 @@
-"""One model's statistics on a dataset. Large data is reduced block by block, which is quicker and needs less memory."""
+"""One model's statistics on a dataset.
+
+Large data is reduced block by block, which is quicker and needs less memory.
+"""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,43 +15,54 @@ from regscore.core.statistics.moments import Moments
 from regscore.core.statistics.of_rows import RowStatistics
 from regscore.core.statistics.terms import MEMO_BYTES, Rows
 
-# Values in a block. Its handful of temporary arrays then stay in the processor's cache.
+# With this many values in a block, its few temporary arrays stay in the processor's cache.
 _BLOCK_VALUES = 200_000
-_SPARES = 3  # of those arrays, which all blocks share: enough for the basic metrics
+_FEWEST_BLOCK_ROWS = 1_000
+_SPARE_ARRAYS = 3  # which all blocks use in turn: enough for the basic metrics
 
 
-def statistics_of(dataset: Dataset, model: int, expected: Sequence[Reduction] = ()) -> RowStatistics:
+def statistics_of(
+    dataset: Dataset, model: int, expected: Sequence[Reduction] = ()
+) -> RowStatistics:
     """On large data the `expected` reductions are made at once, in one pass."""
-    rows = Rows(dataset.y_true, dataset.predictions[model], MEMO_BYTES // len(dataset.predictions), dataset.forecasts)
+    memo_bytes = MEMO_BYTES // len(dataset.predictions)
+    rows = Rows(dataset.y_true, dataset.predictions[model], memo_bytes, dataset.forecasts)
     statistics = RowStatistics(rows, dataset.grouping, dataset.scaled_weights)
     if expected and dataset.y_true.size > _BLOCK_VALUES:
         moments = moments_of(dataset, model, expected)
-        statistics.known.update({reduction: moments.values[reduction.key] for reduction in expected})
-        # A residual corrects a mean that was rounded with this total weight, so the two must stay together.
+        for reduction in expected:
+            statistics.known[reduction] = moments.values[reduction.key]
+        # A residual corrects a mean that was rounded with this total weight, and with no other.
         statistics.total_weight = moments.total_weight
     return statistics
 
 
 def moments_of(dataset: Dataset, model: int, reductions: Sequence[Reduction]) -> Moments:
-    """Summarise block after block, and merge the pieces of each group."""
-    keys = [reduction.key for reduction in reductions]
+    """The reductions of each group of the dataset."""
+    by_key = {reduction.key: reduction for reduction in reductions}
     if dataset.n_rows == 0:
-        nothing = dict.fromkeys(keys, np.empty((dataset.n_outputs, 0)))
-        return Moments(nothing, dataset.grouping.sizes, np.empty(0), dataset.weight_exponent)
-    block_rows = max(_BLOCK_VALUES // dataset.n_outputs, 1_000)
-    block_starts = np.arange(0, dataset.n_rows, block_rows)
-    cuts = np.union1d(dataset.grouping.starts, block_starts)
-    sizes = np.diff(cuts, append=dataset.n_rows)
-    edges = [*np.searchsorted(cuts, block_starts).tolist(), len(cuts)]
+        no_values = dict.fromkeys(by_key, np.empty((dataset.n_outputs, 0)))
+        return Moments(no_values, dataset.grouping.sizes, np.empty(0), dataset.weight_exponent)
 
-    parts, spares = [], np.empty((_SPARES, dataset.n_outputs, min(block_rows, dataset.n_rows)))
-    with np.errstate(all="ignore"):
-        for number, start in enumerate(block_starts.tolist()):
-            pieces = Grouping(sizes[edges[number] : edges[number + 1]])
-            block = dataset.select(slice(start, start + block_rows), pieces)
+    # A piece is the rows that one block has of one group.
+    block_rows = max(_BLOCK_VALUES // dataset.n_outputs, _FEWEST_BLOCK_ROWS)
+    block_starts = np.arange(0, dataset.n_rows, block_rows)
+    piece_starts = np.union1d(dataset.grouping.starts, block_starts)
+    piece_sizes = np.diff(piece_starts, append=dataset.n_rows)
+    first_piece_of_block = np.searchsorted(piece_starts, block_starts).tolist()
+
+    spares = np.empty((_SPARE_ARRAYS, dataset.n_outputs, min(block_rows, dataset.n_rows)))
+    of_blocks = []
+    for first, end in pairwise([*first_piece_of_block, len(piece_starts)]):
+        start = int(piece_starts[first])
+        pieces = Grouping(piece_sizes[first:end])
+        block = dataset.select(slice(start, start + block_rows), pieces)
+        with np.errstate(all="ignore"):
             statistics = statistics_of(block, model)
             statistics.rows.spares = list(spares[..., : block.n_rows])
-            values = {key: statistics.reduce(*reduction) for key, reduction in zip(keys, reductions, strict=True)}
-            parts.append(Moments(values, pieces.sizes, statistics.total_weight[0], block.weight_exponent))
-    group_of_piece = np.searchsorted(dataset.grouping.starts, cuts, side="right") - 1
-    return Moments.joined(parts, reductions).pooled(group_of_piece, reductions)
+            values = {key: statistics.reduce(*reduction) for key, reduction in by_key.items()}
+        weight = statistics.total_weight[0]
+        of_blocks.append(Moments(values, pieces.sizes, weight, block.weight_exponent))
+
+    group_of_piece = np.searchsorted(dataset.grouping.starts, piece_starts, side="right") - 1
+    return Moments.joined(of_blocks, reductions).pooled(group_of_piece, reductions)

@@ -7,52 +7,66 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import Element, Floats, Mask
 from regscore.core.data.dataset import Prediction
 from regscore.core.data.forecasts import Forecasts
 
 MEMO_BYTES = 2**27
 
+# It takes the `Rows`, and then the term's arguments.
+RowFormula = Callable[..., Floats | Mask]
+
 
 class Term(NamedTuple):
-    """A value for each row. Summaries store reductions under `name`, so a name never changes its meaning.
+    """A value for each row. Declare a term once, at the top of a module.
 
-    Caches key on the whole term, so two formulas cannot be mixed up. Declare a term once, at the top of a module.
+    Summaries store reductions under `name`, so a name never changes its meaning. Caches key on
+    the whole term, so two formulas cannot be mixed up.
     """
 
     name: str
-    compute: Callable[..., Floats | Mask]
-    arguments: tuple[Any, ...] = ()
+    compute: RowFormula
+    arguments: tuple[Any, ...] = ()  # whatever `compute` takes
 
     def at(self, *parameters: float) -> "Term":
-        return Term("@".join([self.name, *map(str, parameters)]), self.compute, parameters)
+        """The term for these values of its parameters."""
+        name = "@".join([self.name, *map(str, parameters)])
+        return Term(name, self.compute, parameters)
 
 
-def term(name: str) -> Callable[[Callable[..., Floats | Mask]], Term]:
-    """Declare a function of the rows, and of a parameter if it takes one, as a term."""
+def term(name: str) -> Callable[[RowFormula], Term]:
+    """Declares a function of the rows, and of a parameter if it takes one, as a term."""
     return lambda compute: Term(name, compute)
 
 
 def product(rows: "Rows", left: Term, right: Term) -> Floats:
-    """The formula of a term that multiplies two others. A sum of it need not make the products themselves."""
+    """The formula of a term that multiplies two others. Its sum is taken as a dot product."""
     return rows[left] * rows[right]
 
 
 @dataclass
 class Rows:
-    """One model's rows, each array shaped (outputs, rows). Keeps what it computes while `memo_bytes` last."""
+    """One model's rows, each array shaped (outputs, rows). `rows[term]` gives a term's values."""
 
     y_true: Floats
     prediction: Prediction
-    memo_bytes: int = MEMO_BYTES
+    memo_bytes: int = MEMO_BYTES  # the room that is left for keeping computed arrays
     forecasts: Forecasts | None = None
-    spares: list[Floats] = field(default_factory=list)  # shaped like `y_true`, and free to be written over
+    spares: list[Floats] = field(default_factory=list)  # like `y_true`, and free to overwrite
     _memo: dict[Hashable, NDArray[Any]] = field(default_factory=dict, init=False)
 
-    def __getitem__(self, term: Term) -> Floats:
-        return self.remember(term, lambda: np.asarray(term.compute(self, *term.arguments), dtype=np.float64))
+    @property
+    def y_pred(self) -> Floats:
+        return self.prediction.point
 
-    def remember(self, key: Hashable, compute: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    def __getitem__(self, term: Term) -> Floats:
+        def compute() -> Floats:
+            return np.asarray(term.compute(self, *term.arguments), dtype=np.float64)
+
+        return self.remember(term, compute)
+
+    def remember(self, key: Hashable, compute: Callable[[], NDArray[Element]]) -> NDArray[Element]:
+        """The computed array, which is kept under `key` if there is room."""
         values = self._memo.get(key)
         if values is None:
             values = compute()
@@ -62,12 +76,8 @@ class Rows:
         return values
 
     def spare(self) -> Floats | None:
-        """For `out=`. Memory that is used again costs far less than memory that is new to the process."""
+        """For `out=`. Memory that is used again costs far less than new memory."""
         return self.spares.pop() if self.spares else None
-
-    @property
-    def y_pred(self) -> Floats:
-        return self.prediction.point
 
     def with_values(self, y_true: Floats, y_pred: Floats) -> "Rows":
         return Rows(y_true, Prediction(y_pred), self.memo_bytes, self.forecasts)

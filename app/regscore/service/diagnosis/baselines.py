@@ -9,7 +9,6 @@ import numpy as np
 from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats
 from regscore.core.messages import Note, option
-from regscore.core.metrics.catalog import METRICS
 from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import written, written_apart
 from regscore.service.diagnosis.evidence import Evidence, shortfall
@@ -17,8 +16,6 @@ from regscore.service.diagnosis.evidence import Evidence, shortfall
 _LEAST_LEAD = 0.02
 _RISK = 0.01
 _MOST_TESTS = 4
-_LOSS_OF_SKILL = {"r2": "mse", "adjusted_r2": "mse", "explained_variance": "error_std", "d2_absolute_error": "mae"}
-_LOSS_OF_SKILL |= {"d2_tweedie": "tweedie_deviance", "d2_pinball": "pinball"}
 
 
 class Baseline(NamedTuple):
@@ -77,7 +74,7 @@ def _leads(evidence: Evidence, baselines: Sequence[Baseline]) -> Iterator[tuple[
 
 def _loss_behind(measure: Measure) -> Measure:
     """A constant's skill is at most zero in every resample, so skill is tested by the loss that it is made of."""
-    loss = METRICS[_LOSS_OF_SKILL.get(measure.metric.name, measure.metric.name)]
+    loss = measure.metric.loss or measure.metric
     return Measure(loss, measure.parameter if loss.parameter else (), measure.levels)
 
 

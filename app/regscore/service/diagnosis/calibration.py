@@ -19,10 +19,6 @@ _RISK = 0.002
 _CLEAR_GAIN, _SLIGHT_GAIN, _LARGE_FACTOR = 0.04, 0.005, 1.1
 _LEAD_OF_A_LINE = 0.05  # by which it must beat a factor and an offset, which are plainer
 
-# The metrics that reward predicting the mean. Most others reward the median.
-_OF_THE_MEAN = {"mse", "rmse", "rmsse", "wrmsse", "r2", "adjusted_r2", "nrmse_mean", "nrmse_range", "nrmse_std"}
-_OF_THE_MEAN |= {"bias", "relative_bias", "tweedie_deviance", "poisson_deviance", "gamma_deviance", "d2_tweedie"}
-
 
 class Line(NamedTuple):
     slope: float
@@ -73,7 +69,7 @@ def miscalibrated(evidence: Evidence) -> Correction | None:
 
 def _judge(evidence: Evidence) -> Measure | None:
     """The metric that a correction must improve. None for a model of a quantile, which is meant to miss."""
-    if any(each.metric.name in _OF_THE_MEAN for each in evidence.asked):
+    if any(each.metric.rewards_mean for each in evidence.asked):
         return RMSE
     for measure in evidence.asked:
         if measure.metric.reads == "point" and measure.metric.best in ("lowest", "highest"):
