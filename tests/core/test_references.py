@@ -47,13 +47,18 @@ SCIKIT_LEARN_OF_ONE_OUTPUT = {
 
 
 def concordance():
-    """Lin's definition: one less the mean squared gap over the gap that independent pairs would have."""
+    """Lin's definition: one less the mean squared gap, over that of independent pairs."""
     return 1 - np.mean(ERROR**2) / np.mean(np.subtract.outer(Y, P) ** 2)
 
 
 REFERENCES = {
-    **{name: function(Y, P) for name, function in (SCIKIT_LEARN | SCIKIT_LEARN_OF_ONE_OUTPUT).items()},
-    **{f"tweedie_deviance@{power}": sk.mean_tweedie_deviance(Y, P, power=power) for power in POWERS},
+    **{
+        name: function(Y, P)
+        for name, function in (SCIKIT_LEARN | SCIKIT_LEARN_OF_ONE_OUTPUT).items()
+    },
+    **{
+        f"tweedie_deviance@{power}": sk.mean_tweedie_deviance(Y, P, power=power) for power in POWERS
+    },
     **{f"d2_tweedie@{power}": sk.d2_tweedie_score(Y, P, power=power) for power in POWERS},
     "pinball@0.9": sk.mean_pinball_loss(Y, P, alpha=0.9),
     "d2_pinball@0.13": sk.d2_pinball_score(Y, P, alpha=0.13),
@@ -90,35 +95,48 @@ CASES = [
 ]
 
 
+def score(metric, y_true, y_pred, **more):
+    return regscore.evaluate(y_true, y_pred, metrics=metric, **more)["metrics"][metric]
+
+
 def test_every_metric_has_a_reference():
-    assert {parse_measure(spelling).metric.name for spelling, *_ in CASES} == METRICS.keys() - OF_FORECASTS
+    with_reference = {parse_measure(spelling).metric.name for spelling, *_ in CASES}
+    assert with_reference == METRICS.keys() - OF_FORECASTS
 
 
 @pytest.mark.parametrize(("spelling", "data", "expected"), CASES, ids=[case[0] for case in CASES])
 def test_metric_matches_its_reference(spelling, data, expected):
-    assert regscore.evaluate(**data, metrics=[spelling])["metrics"][spelling] == pytest.approx(expected, rel=1e-10)
+    assert score(spelling, **data) == pytest.approx(expected, rel=1e-10)
 
 
 @pytest.mark.parametrize("name", SCIKIT_LEARN)
 def test_weights_and_outputs_match_scikit_learn(name):
     data = regression(101, outputs=3)
-    y, p, weights = data["y_true"], data["y_pred"], np.random.default_rng(1).uniform(0.1, 3, 101)
+    y = data["y_true"]
+    p = data["y_pred"]
+    weights = np.random.default_rng(1).uniform(0.1, 3, 101)
     reply = regscore.evaluate(y, p, metrics=name, sample_weight=weights, output_weights=[1, 2, 5])
 
     reference = SCIKIT_LEARN[name]
-    assert reply["metrics"][name] == pytest.approx(reference(y, p, sample_weight=weights, multioutput=[1, 2, 5]))
+    average = reference(y, p, sample_weight=weights, multioutput=[1, 2, 5])
+    assert reply["metrics"][name] == pytest.approx(average)
     each = reference(y, p, sample_weight=weights, multioutput="raw_values")
     assert [output["metrics"][name] for output in reply["outputs"]] == pytest.approx(each)
 
 
 def test_variance_weighting_applies_to_r2_and_explained_variance_alone():
     data = regression(80, outputs=2)
-    y, p = data["y_true"] * [1, 9], data["y_pred"] * [1, 8]
-    reply = regscore.evaluate(y, p, metrics=["r2", "explained_variance", "mae"], multioutput="variance_weighted")
+    y = data["y_true"] * [1, 9]
+    p = data["y_pred"] * [1, 8]
+    reply = regscore.evaluate(
+        y, p, metrics=["r2", "explained_variance", "mae"], multioutput="variance_weighted"
+    )
     assert reply["metrics"] == pytest.approx(
         {
             "r2": sk.r2_score(y, p, multioutput="variance_weighted"),
-            "explained_variance": sk.explained_variance_score(y, p, multioutput="variance_weighted"),
+            "explained_variance": sk.explained_variance_score(
+                y, p, multioutput="variance_weighted"
+            ),
             "mae": sk.mean_absolute_error(y, p),
         }
     )
@@ -126,29 +144,36 @@ def test_variance_weighting_applies_to_r2_and_explained_variance_alone():
 
 @pytest.mark.parametrize(("power", "least"), [(-1, -3), (1, 0), (1.5, 0)])
 def test_tweedie_at_the_edge_of_its_domain(power, least):
-    y, p = np.array([least, 0, 2, 7]), np.array([0.5, 1.5, 2, 4])
+    y = np.array([least, 0, 2, 7])
+    p = np.array([0.5, 1.5, 2, 4])
     metric = f"tweedie_deviance@{power}"
     expected = sk.mean_tweedie_deviance(y, p, power=power)
-    assert regscore.evaluate(y, p, metrics=metric)["metrics"][metric] == pytest.approx(expected)
+    assert score(metric, y, p) == pytest.approx(expected)
 
 
 def test_spearman_with_ties_matches_scipy():
-    y, p = np.round(Y / 8), np.round(P / 5)
+    y = np.round(Y / 8)
+    p = np.round(P / 5)
     expected = scipy.stats.spearmanr(y, p).statistic
-    assert regscore.evaluate(y, p, metrics="spearman")["metrics"]["spearman"] == pytest.approx(expected)
+    assert score("spearman", y, p) == pytest.approx(expected)
 
 
 def test_each_scikit_learn_regression_metric_is_a_name_here():
-    functions = [name for name in sk.__all__ if getattr(getattr(sk, name), "__module__", "").endswith("_regression")]
+    modules = {name: getattr(getattr(sk, name), "__module__", "") for name in sk.__all__}
+    functions = [name for name, module in modules.items() if module.endswith("_regression")]
     assert len(functions) >= 17
     for name in functions:
         spelling = f"{name}@0" if "tweedie" in name else name
-        assert regscore.evaluate(Y, P, metrics=spelling)["metrics"][spelling] == pytest.approx(getattr(sk, name)(Y, P))
+        assert score(spelling, Y, P) == pytest.approx(getattr(sk, name)(Y, P))
 
 
 def test_large_data_is_scored_in_blocks_to_the_same_values():
     data = regression(250_001, offset=100)
-    y, p, weights = data["y_true"], data["y_pred"], np.random.default_rng(2).lognormal(size=250_001)
+    y = data["y_true"]
+    p = data["y_pred"]
+    weights = np.random.default_rng(2).lognormal(size=250_001)
     reply = regscore.evaluate(y, p, metrics=list(SCIKIT_LEARN), sample_weight=weights)
-    expected = {name: function(y, p, sample_weight=weights) for name, function in SCIKIT_LEARN.items()}
+    expected = {
+        name: function(y, p, sample_weight=weights) for name, function in SCIKIT_LEARN.items()
+    }
     assert reply["metrics"] == pytest.approx(expected, rel=1e-11)
