@@ -13,7 +13,9 @@ from regscore.schemas.limits import NO_LIMITS
 from tests.logs.writing import logged
 from tests.tables.files import parquet
 
-FRAME = pd.DataFrame({"actual": [1, 2, 4], "forecast": [2, 2, 6], "shop": ["a", "b", "a"]}, index=[7, 3, 5])
+FRAME = pd.DataFrame(
+    {"actual": [1, 2, 4], "forecast": [2, 2, 6], "shop": ["a", "b", "a"]}, index=[7, 3, 5]
+)
 LAYOUTS = {
     "records": FRAME.to_json(orient="records"),
     "columns": json.dumps(FRAME.to_dict("list")),
@@ -35,25 +37,36 @@ def write(folder, files):
 
 
 def call(key, *predictions, **others):
+    """The record of one call to a model. Its true values are 0."""
     return {"request_id": key, "y": 0, "response": {"predictions": predictions}, **others}
 
 
 @pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
 def test_a_json_table_is_read_at_every_door(client, tmp_path, text):
-    headers = {"content-type": "application/json"}
-    assert client.post("/evaluate", content=text, headers=headers).json()["metrics"]["mae"] == 1
-    assert client.post("/evaluate?y_pred=forecast&where=shop=b", content=text, headers=headers).json()["n"] == 1
-    assert client.post("/evaluate?metrics=mae", files={"file": ("t.json", text)}).json()["metrics"] == {"mae": 1}
-    assert client.post("/columns", files={"file": ("t.json", text)}).json()["columns"] == list(FRAME)
+    body = {"content": text, "headers": {"content-type": "application/json"}}
+    assert client.post("/evaluate", **body).json()["metrics"]["mae"] == 1
+    assert client.post("/evaluate?y_pred=forecast&where=shop=b", **body).json()["n"] == 1
+
+    upload = {"file": ("t.json", text)}
+    assert client.post("/evaluate?metrics=mae", files=upload).json()["metrics"] == {"mae": 1}
+    assert client.post("/columns", files=upload).json()["columns"] == list(FRAME)
+
     write(tmp_path, {"t.json": text.encode(), "t.json.gz": text.encode()})
-    assert [evaluated(path)["n"] for path in (tmp_path / "t.json", tmp_path / "t.json.gz", tmp_path)] == [3, 3, 6]
+    assert evaluated(tmp_path / "t.json")["n"] == 3
+    assert evaluated(tmp_path / "t.json.gz")["n"] == 3
+    assert evaluated(tmp_path)["n"] == 6
 
 
 @pytest.mark.parametrize(
     ("query", "body", "code", "words"),
     [
         ("", {"y_ture": [1], "y_pred": [1]}, "unknown_field", "Did you mean 'y_true'"),
-        ("", {"y_true": [1], "y_pred": [1], "sample_weights": [1]}, "unknown_field", "Did you mean 'sample_weight'"),
+        (
+            "",
+            {"y_true": [1], "y_pred": [1], "sample_weights": [1]},
+            "unknown_field",
+            "Did you mean 'sample_weight'",
+        ),
         ("", {"actual": [1], "y_pred": [1], "sample_weight": [1]}, "unknown_field", "actual"),
         ("?metrics=mae", {"y_true": [1], "y_pred": [1]}, "unexpected_parameter", "in the body"),
         ("?y_true=y_true", {"y_true": [1], "y_pred": [1]}, "unexpected_parameter", "in the body"),
@@ -63,12 +76,15 @@ def test_a_json_table_is_read_at_every_door(client, tmp_path, text):
 )
 def test_a_request_is_not_taken_for_a_table(client, query, body, code, words):
     problem = client.post(f"/evaluate{query}", json=body).json()
-    assert (problem["code"], words in problem["detail"]) == (code, True), problem
+    assert problem["code"] == code
+    assert words in problem["detail"]
 
 
 def test_broken_json_beside_parameters_is_refused_as_broken(client):
-    assert client.post("/evaluate?y_true=a", content=b'{"a": [1,').json()["code"] == "invalid_json"
-    assert client.post("/evaluate?y_true=a", files={"file": ("t.json", b"// x\n[]")}).json()["code"] == "invalid_json"
+    as_body = client.post("/evaluate?y_true=a", content=b'{"a": [1,')
+    as_upload = client.post("/evaluate?y_true=a", files={"file": ("t.json", b"// x\n[]")})
+    assert as_body.json()["code"] == "invalid_json"
+    assert as_upload.json()["code"] == "invalid_json"
 
 
 @pytest.mark.parametrize("needs_rows", [{}, {"confidence": "0.9"}])
@@ -97,7 +113,10 @@ def test_a_folder_is_one_log(tmp_path, needs_rows):
 
 @pytest.mark.parametrize(
     ("files", "words"),
-    [({"_SUCCESS": b""}, "no file of data"), ({"a.csv": b"x", "_delta_log/0.json": b"{}"}, "Delta table")],
+    [
+        ({"_SUCCESS": b""}, "no file of data"),
+        ({"a.csv": b"x", "_delta_log/0.json": b"{}"}, "Delta table"),
+    ],
 )
 def test_a_folder_that_is_no_table_is_refused(tmp_path, files, words):
     with pytest.raises(InputError, match=words):
@@ -113,11 +132,17 @@ def test_a_gzip_file_that_is_cut_off_is_refused(tmp_path, name):
 
 def test_batches_join_to_truth_in_any_form(tmp_path):
     big = 2**64 + 1
-    log = [call(big, 1, 2, status=200), {"request_id": "x", "status": 500}, call("007", 5, status=200)]
+    log = [
+        call(big, 1, 2, status=200),
+        {"request_id": "x", "status": 500},
+        call("007", 5, status=200),
+    ]
     files = {
         "log/a.jsonl.gz": logged(log),
         "labels/a.json.gz": logged([{"request_id": big, "label": {"values": [2, 4]}}], "json"),
-        "labels/b.parquet": parquet({"request_id": ["7", "007"], "label": [{"values": [90]}, {"values": [8]}]}),
+        "labels/b.parquet": parquet(
+            {"request_id": ["7", "007"], "label": [{"values": [90]}, {"values": [8]}]}
+        ),
         "flat.csv.gz": f"request_id,_item,actual\n{big},1,4\n007,0,8\n{big},0,2\n".encode(),
     }
     write(tmp_path, files)
@@ -130,6 +155,10 @@ def test_batches_join_to_truth_in_any_form(tmp_path):
 def test_a_json_table_joins_over_http(client):
     files = {
         "file": ("log.json", logged([call("a", 1, 2)], "json")),
-        "truth": ("t.json", json.dumps({"request_id": ["a", "a"], "_item": [1, 0], "y_true": [5, 2]})),
+        "truth": (
+            "t.json",
+            json.dumps({"request_id": ["a", "a"], "_item": [1, 0], "y_true": [5, 2]}),
+        ),
     }
-    assert client.post("/evaluate?y_pred=response&id=request_id&id=_item", files=files).json()["metrics"]["mae"] == 2
+    reply = client.post("/evaluate?y_pred=response&id=request_id&id=_item", files=files).json()
+    assert reply["metrics"]["mae"] == 2

@@ -26,17 +26,25 @@ def encoded(text):
 
 
 def replies(*responses):
+    """A log of one record for each response."""
     return [[{"request_id": "r1", "response": each}] for each in responses]
 
 
 def captured(*payloads):
+    """One log, as SageMaker captures it."""
     metadata = {"eventId": "e1", "inferenceId": "r1"}
-    return [{"captureData": {"endpointOutput": {"data": each}}, "eventMetadata": metadata} for each in payloads]
+    return [
+        {"captureData": {"endpointOutput": {"data": each}}, "eventMetadata": metadata}
+        for each in payloads
+    ]
 
 
-def stored(payload, key, kind):
-    request = {key: "r1", kind: f"{EVENT}request", payload: encoded('{"instances": [[1], [2]]}')}
-    return [[request, {key: "r1", kind: f"{EVENT}response", payload: encoded(REPLY)}]]
+def stored(payload_key, id_key, type_key):
+    """One log of a request and its response, as KServe stores them under these keys."""
+    instances = '{"instances": [[1], [2]]}'
+    request = {id_key: "r1", type_key: f"{EVENT}request", payload_key: encoded(instances)}
+    response = {id_key: "r1", type_key: f"{EVENT}response", payload_key: encoded(REPLY)}
+    return [request, response]
 
 
 # For each platform, logs that all hold the predictions of BATCH.
@@ -53,10 +61,14 @@ SERVED = {
     ),
     "Open Inference Protocol, bare replies": [[REAL]],
     "MLflow, an array or a Series": replies(
-        *({"predictions": each} for each in (BATCH, [[y] for y in BATCH], [{"0": y} for y in BATCH]))
+        *(
+            {"predictions": each}
+            for each in (BATCH, [[y] for y in BATCH], [{"0": y} for y in BATCH])
+        )
     ),
     "MLflow, a DataFrame or a dict": replies(
-        {"predictions": [{"sd": 0, "price": y} for y in BATCH]}, {"predictions": {"sd": [0, 0], "price": BATCH}}
+        {"predictions": [{"sd": 0, "price": y} for y in BATCH]},
+        {"predictions": {"sd": [0, 0], "price": BATCH}},
     ),
     "TensorFlow Serving, rows or columns": replies(
         {"predictions": [{"sd": [0], "price": [y]} for y in BATCH]},
@@ -71,30 +83,56 @@ SERVED = {
             {"id": "r1", "type": f"{EVENT}response", "data": {"predictions": BATCH}},
         ]
     ],
-    "KServe logger, JSON in a blob store": stored("Bytes", "Id", "ReqType"),
-    "KServe logger, Parquet": stored("bytes", "id", "reqType"),
+    "KServe logger, JSON in a blob store": [stored("Bytes", "Id", "ReqType")],
+    "KServe logger, Parquet": [stored("bytes", "id", "reqType")],
     "SageMaker Data Capture, JSON or one CSV number": [
         captured(*(f"{y}\n" for y in BATCH)),
         captured(json.dumps({"predictions": [{"score": y} for y in BATCH]})),
     ],
-    "SageMaker Data Capture, BASE64": [captured(encoded(REPLY)), captured(*(encoded(str(y)) for y in BATCH))],
-    "SageMaker ground truth": [[{"groundTruthData": {"data": str(y)}, "eventMetadata": {"eventId": y}} for y in BATCH]],
-    "Vertex AI batch results": [[{"instance": {"id": at}, "prediction": y} for at, y in enumerate(BATCH)]],
-    "Vertex AI batch results, AutoML": [[{"key": at, "prediction": {"value": y}} for at, y in enumerate(BATCH)]],
+    "SageMaker Data Capture, BASE64": [
+        captured(encoded(REPLY)),
+        captured(*(encoded(str(y)) for y in BATCH)),
+    ],
+    "SageMaker ground truth": [
+        [{"groundTruthData": {"data": str(y)}, "eventMetadata": {"eventId": y}} for y in BATCH]
+    ],
+    "Vertex AI batch results": [
+        [{"instance": {"id": at}, "prediction": y} for at, y in enumerate(BATCH)]
+    ],
+    "Vertex AI batch results, AutoML": [
+        [{"key": at, "prediction": {"value": y}} for at, y in enumerate(BATCH)]
+    ],
     "Databricks inference tables": [
         [
-            {"client_request_id": "r0", "status_code": 400, "response": '{"error_code": "BAD_REQUEST"}'},
+            {
+                "client_request_id": "r0",
+                "status_code": 400,
+                "response": '{"error_code": "BAD_REQUEST"}',
+            },
             {"client_request_id": "r1", "status_code": 200, "response": REPLY},
         ]
     ],
 }
-_FORMATS = {"JSON in a blob store": "json", "KServe logger, Parquet": "parquet", "Databricks": "parquet"}
+# Any other is NDJSON.
+FORMAT_OF_PLATFORM = {
+    "KServe logger, JSON in a blob store": "json",
+    "KServe logger, Parquet": "parquet",
+    "Databricks inference tables": "parquet",
+}
 _CAPTURED = "captureData.endpointOutput.data"
+# For each platform: a log, its format, the path to its predictions, and words of the refusal.
 NOT_SERVED = {
     "Open Inference Protocol, binary tensors": [
-        ([{"outputs": [{"name": "a", "shape": [2], "datatype": "FP32"}]}], "ndjson", "outputs", "Binary tensors")
+        (
+            [{"outputs": [{"name": "a", "shape": [2], "datatype": "FP32"}]}],
+            "ndjson",
+            "outputs",
+            "Binary tensors",
+        )
     ],
-    "KServe logger, CSV": [(f"id,bytes\nr1,{encoded(REPLY)}\n".encode(), "csv", "bytes.base64()", "no column")],
+    "KServe logger, CSV": [
+        (f"id,bytes\nr1,{encoded(REPLY)}\n".encode(), "csv", "bytes.base64()", "no column")
+    ],
     "SageMaker Data Capture, a batch in CSV or JSON Lines": [
         (captured("1,234.5"), "ndjson", _CAPTURED, "several numbers"),
         (captured("1.5\n2.5\n"), "ndjson", _CAPTURED, "several numbers"),
@@ -103,20 +141,34 @@ NOT_SERVED = {
 }
 
 
-@pytest.mark.parametrize("platform", OPTIONS)
-def test_the_documented_options_read_the_platforms_log(platform):
-    if OPTIONS[platform] == "not served":
-        for source, table_format, path, words in NOT_SERVED[platform]:
-            assert words in log_refusal(source, table_format, y_pred=path).detail
-        return
+def documented_options(platform):
     options = {}
-    for name, value in (each.split("=", 1) for each in OPTIONS[platform].strip("`").split()):
-        options[name] = value if name == "tensor" else [*options.get(name, ()), value]
+    for pair in OPTIONS[platform].strip("`").split():
+        name, value = pair.split("=", 1)
+        if name == "tensor":
+            options[name] = value
+        else:
+            options.setdefault(name, []).append(value)
+    return options
+
+
+@pytest.mark.parametrize("platform", SERVED)
+def test_the_documented_options_read_the_platforms_log(platform):
+    options = documented_options(platform)
     field = "y_true" if "y_true" in options else "y_pred"
-    table_format = next((each for words, each in _FORMATS.items() if words in platform), "ndjson")
+    table_format = FORMAT_OF_PLATFORM.get(platform, "ndjson")
     for records in SERVED[platform]:
-        table = read_table(replace(job(logged(records, table_format), table_format, **options), needs=(field,)))
-        assert (table.fields[field].tolist(), table.notes) == (BATCH, [])
+        source = logged(records, table_format)
+        table = read_table(replace(job(source, table_format, **options), needs=(field,)))
+        assert table.fields[field].tolist() == BATCH
+        assert table.notes == []
+
+
+@pytest.mark.parametrize("platform", NOT_SERVED)
+def test_a_log_that_is_documented_as_not_served_is_refused_with_the_cause(platform):
+    assert OPTIONS[platform] == "not served"
+    for source, table_format, path, words in NOT_SERVED[platform]:
+        assert words in log_refusal(source, table_format, y_pred=path).detail
 
 
 def test_every_shape_here_is_documented():
@@ -124,4 +176,5 @@ def test_every_shape_here_is_documented():
 
 
 def test_one_record_is_a_json_table():
-    assert read_log((SAMPLES / "batch.json").read_bytes(), "json", y_pred="outputs").fields["y_pred"].tolist() == BATCH
+    table = read_log((SAMPLES / "batch.json").read_bytes(), "json", y_pred="outputs")
+    assert table.fields["y_pred"].tolist() == BATCH

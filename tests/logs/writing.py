@@ -1,6 +1,7 @@
-"""Writes records in each format that has paths, and reads a log's predictions with no truth beside them."""
+"""Writes records in each format that has paths, and reads their predictions with no truth."""
 
 import json
+import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,10 +30,15 @@ def read_log(records, table_format="ndjson", **options):
     return read_table(replace(job(source, table_format, **options), needs=("y_pred",)))
 
 
-def predictions(records, table_format="ndjson", **options):
+def with_nan_as_none(array):
+    """As a list that can be compared with ==."""
     return [
-        each if each == each else None for each in read_log(records, table_format, **options).fields["y_pred"].tolist()
+        None if isinstance(each, float) and math.isnan(each) else each for each in array.tolist()
     ]
+
+
+def predictions(records, table_format="ndjson", **options):
+    return with_nan_as_none(read_log(records, table_format, **options).fields["y_pred"])
 
 
 def log_refusal(records, table_format="ndjson", **options):

@@ -1,3 +1,5 @@
+"""How single cells are read, as numbers and as labels."""
+
 import datetime
 import decimal
 import math
@@ -13,6 +15,7 @@ from tests.tables.files import arrow, keys_of, read, refusal, written, xlsx
 
 
 def with_cells(*cells):
+    """A table whose predictions are a plain 2, and then these cells."""
     return "y_true;y_pred\n1;2\n" + "".join(f"7;{cell}\n" for cell in cells)
 
 
@@ -37,7 +40,8 @@ def with_cells(*cells):
     ],
 )
 def test_spellings_with_one_meaning_are_read(cells, mark, numbers):
-    np.testing.assert_array_equal(read(with_cells(*cells), decimal=mark).fields["y_pred"][1:], numbers)
+    predictions = read(with_cells(*cells), decimal=mark).fields["y_pred"]
+    np.testing.assert_array_equal(predictions[1:], numbers)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +65,10 @@ def test_spellings_with_one_meaning_are_read(cells, mark, numbers):
         ("2024-01-31", None, "Dates"),
         ("31.01.2024", None, "Dates"),
         ("Total", None, "totals row"),
-        *((cell, None, "Correct the cell") for cell in ["about 40", "1_0", "0x10", "10²", "-", "1 2", "<5"]),
+        *(
+            (cell, None, "Correct the cell")
+            for cell in ["about 40", "1_0", "0x10", "10²", "-", "1 2", "<5"]
+        ),
     ],
 )
 def test_any_other_spelling_is_refused_with_its_place_and_cause(cell, mark, words):
@@ -78,9 +85,10 @@ def test_a_row_of_units_is_named():
 @pytest.mark.parametrize("table_format", TableFormat)
 def test_numbers_keep_every_bit(table_format):
     rng = np.random.default_rng(0)
-    # xlsxwriter keeps 16 digits.
-    values = [float(f"{value:.16g}") for value in rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300)]
-    fields = read(written({"y_true": values, "y_pred": [None, *values[1:]]}, table_format), table_format).fields
+    of_every_size = rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300)
+    values = [float(f"{value:.16g}") for value in of_every_size]  # xlsxwriter keeps 16 digits.
+    source = written({"y_true": values, "y_pred": [None, *values[1:]]}, table_format)
+    fields = read(source, table_format).fields
     np.testing.assert_array_equal(fields["y_true"], values)
     np.testing.assert_array_equal(fields["y_pred"], [np.nan, *values[1:]])
 
@@ -101,7 +109,8 @@ DAY = datetime.datetime(2024, 1, 31)
     ],
 )
 def test_equal_labels_give_equal_keys_in_every_format(cells, keys, table_format):
-    source = written({"y_true": [1.0] * len(cells), "y_pred": [2.0] * len(cells), "g": cells}, table_format)
+    ones = [1.0] * len(cells)
+    source = written({"y_true": ones, "y_pred": ones, "g": cells}, table_format)
     assert keys_of(read(source, table_format, groups="g").fields["groups"]["g"]) == keys
 
 
@@ -111,7 +120,10 @@ def test_equal_labels_give_equal_keys_in_every_format(cells, keys, table_format)
     [
         (pa.array(["b", None]).dictionary_encode(), ["b", ""]),
         (pa.array([5, 6]).dictionary_encode(), ["5", "6"]),
-        (pa.array(["a long label, not inlined", "b"], pa.string_view()), ["a long label, not inlined", "b"]),
+        (
+            pa.array(["a long label, not inlined", "b"], pa.string_view()),
+            ["a long label, not inlined", "b"],
+        ),
         (pa.array([2**64 - 1, 0], pa.uint64()), [str(2**64 - 1), "0"]),
         (pa.array([math.nan, 1e17]), ["", "100000000000000000"]),
         (pa.array([DAY, DAY.replace(hour=3)]), ["2024-01-31", "2024-01-31 03:00:00"]),
@@ -126,14 +138,16 @@ def test_typed_labels(cells, keys, table_format):
 
 
 def test_a_date_past_any_calendar_is_still_a_label(capfd):
-    source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": pa.array([2**31 - 1, 0], pa.date32())})
+    days = pa.array([2**31 - 1, 0], pa.date32())
+    source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": days})
     assert len(read(source, "arrow", groups="g").fields["groups"]["g"].keys) == 2
     assert capfd.readouterr().err == ""
 
 
 def test_the_hour_that_a_clock_change_repeats_is_two_labels():
     hours = [datetime.datetime(2024, 10, 27, hour, tzinfo=datetime.UTC) for hour in (0, 1)]
-    source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": pa.array(hours, pa.timestamp("s", "Europe/Paris"))})
+    in_paris = pa.array(hours, pa.timestamp("s", "Europe/Paris"))
+    source = arrow({"y_true": [1, 2], "y_pred": [3, 4], "g": in_paris})
     keys = keys_of(read(source, "arrow", clusters="g").fields["clusters"])
     assert keys == ["2024-10-27 02:00:00+0200", "2024-10-27 02:00:00+0100"]
 
@@ -151,7 +165,8 @@ def test_the_hour_that_a_clock_change_repeats_is_two_labels():
     ],
 )
 def test_typed_numbers_become_float64(cells, number, table_format):
-    values = read(written({"y_true": [1, 2], "y_pred": cells}, table_format), table_format).fields["y_pred"]
+    source = written({"y_true": [1, 2], "y_pred": cells}, table_format)
+    values = read(source, table_format).fields["y_pred"]
     np.testing.assert_array_equal(values, np.array([number, np.nan]), strict=True)
 
 
@@ -164,17 +179,20 @@ def test_booleans_dates_and_words_are_not_numbers(cell, table_format):
 
 @pytest.mark.parametrize("table_format", ["arrow", "parquet", "ndjson"])
 def test_lists_are_not_numbers(table_format):
-    assert refusal(written({"y_true": [1.0], "y_pred": [[1, 2]]}, table_format), table_format).code == "not_a_number"
+    source = written({"y_true": [1.0], "y_pred": [[1, 2]]}, table_format)
+    assert refusal(source, table_format).code == "not_a_number"
 
 
 def test_lists_are_not_labels():
-    assert refusal(arrow({"y_true": [1], "y_pred": [1], "g": [[1]]}), "arrow", groups="g").code == "not_a_label"
+    source = arrow({"y_true": [1], "y_pred": [1], "g": [[1]]})
+    assert refusal(source, "arrow", groups="g").code == "not_a_label"
 
 
 def test_in_a_sheet_the_decimal_option_governs_text_only():
     source = xlsx(data=[["y_true", "y_pred"], [1.234, "1,5"], [1e-12, "1.234,5"]])
     fields = read(source, "xlsx", decimal=",").fields
-    assert (fields["y_true"].tolist(), fields["y_pred"].tolist()) == ([1.234, 1e-12], [1.5, 1234.5])
+    assert fields["y_true"].tolist() == [1.234, 1e-12]
+    assert fields["y_pred"].tolist() == [1.5, 1234.5]
     assert read(source, "xlsx").fields["y_pred"].tolist() == [1.5, 1234.5]
     mixed = xlsx(data=[["y_true", "y_pred"], [1, "1.234"], [1, 1.234], [1, "2,5"]])
     assert read(mixed, "xlsx").fields["y_pred"].tolist() == [1234, 1.234, 2.5]
@@ -189,7 +207,8 @@ def test_a_column_with_both_marks_is_refused():
 def test_a_column_that_shows_no_mark_follows_its_neighbours_or_is_noted():
     assert read("y_true;y_pred\n1,5;1,234\n").fields["y_pred"].tolist() == [1.234]
     in_doubt = "y_true\ty_pred\n1,5\t1.234\n"
-    assert "decimal=," in spell(dict(read(in_doubt, "tsv").notes)["possible_thousands"])
+    notes = dict(read(in_doubt, "tsv").notes)
+    assert "decimal=," in spell(notes["possible_thousands"])
     assert read(in_doubt, "tsv", decimal=",").fields["y_pred"].tolist() == [1234]
 
 

@@ -2,7 +2,6 @@
 
 import io
 import random
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -28,20 +27,27 @@ from tests.tables.files import (
     written,
     xlsx,
 )
+from tests.tables.workbooks import edited
 
 SMALL = Limits(max_body_bytes=MIB)
 WITH_DICTIONARY = COLUMNS | {"region": pa.array(REGIONS).dictionary_encode()}
-SOUND = {
-    **{table_format.value: (table_format, written(COLUMNS, table_format)) for table_format in TableFormat},
-    "arrow file": ("arrow", arrow(WITH_DICTIONARY, 2, pa.ipc.new_file)),
-    "arrow views": ("arrow", arrow(COLUMNS | {"region": pa.array([r * 4 for r in REGIONS], pa.string_view())})),
+# A short string is stored inside its view, so these are made long.
+WITH_VIEWS = COLUMNS | {"region": pa.array([region * 4 for region in REGIONS], pa.string_view())}
+SOUND = {each.value: (each, written(COLUMNS, each)) for each in TableFormat} | {
+    "arrow file": ("arrow", arrow(WITH_DICTIONARY, batch_rows=2, new=pa.ipc.new_file)),
+    "arrow views": ("arrow", arrow(WITH_VIEWS)),
     "arrow zstd": ("arrow", arrow(WITH_DICTIONARY, compression="zstd")),
 }
 
 
+def status_of(error):
+    return ErrorCode(error.code).status
+
+
 @pytest.mark.parametrize(("table_format", "sound"), SOUND.values(), ids=SOUND)
 def test_flipped_bytes_give_a_table_or_a_refusal(table_format, sound, capfd):
-    rng, refused = random.Random(0), 0
+    rng = random.Random(0)
+    refused = 0
     for _ in range(40):
         damaged = bytearray(sound)
         for _ in range(3):
@@ -58,40 +64,58 @@ def test_flipped_bytes_give_a_table_or_a_refusal(table_format, sound, capfd):
 @pytest.mark.parametrize("lost", [1, 8, 200])
 def test_a_cut_off_file_is_refused(name, lost):
     table_format, sound = SOUND[name]
-    assert ErrorCode(refusal(sound[:-lost], table_format).code).status == 400
+    assert status_of(refusal(sound[:-lost], table_format)) == 400
 
 
 def test_two_arrow_streams_end_to_end_are_not_read_as_one():
     assert refusal(arrow(COLUMNS) * 2, "arrow").code == "damaged_file"
 
 
-@pytest.mark.parametrize("offsets", [[0, 5, 10, 15, 20, 2**30], [0, 2**30, 10, 15, 20, 25], [0, -5, 10, 15, 20, 25]])
+@pytest.mark.parametrize(
+    "offsets", [[0, 5, 10, 15, 20, 2**30], [0, 2**30, 10, 15, 20, 25], [0, -5, 10, 15, 20, 25]]
+)
 def test_arrow_with_bad_offsets_is_refused(offsets):
-    damaged = arrow(COLUMNS).replace(np.arange(0, 30, 5, np.int32).tobytes(), np.array(offsets, np.int32).tobytes())
+    sound_offsets = np.array([0, 5, 10, 15, 20, 25], np.int32)  # of the regions
+    damaged = arrow(COLUMNS).replace(sound_offsets.tobytes(), np.array(offsets, np.int32).tobytes())
     assert refusal(damaged, "arrow", groups="region").code == "damaged_file"
 
 
-@pytest.mark.parametrize("claimed", [b"\x16\x08", b"\x16\x0c"], ids=["fewer", "more"])
-@pytest.mark.parametrize("before", [b"\x19\x1c", b"\x26"], ids=["in the total", "in the row group too"])
-def test_a_parquet_footer_that_miscounts_the_rows_is_refused(claimed, before):
+# A count of rows as a footer's Thrift writes it. The bytes after it tell which count it is.
+FOUR = b"\x16\x08"
+FIVE = b"\x16\x0a"
+SIX = b"\x16\x0c"
+AFTER_TOTAL = b"\x19\x1c"
+AFTER_ROW_GROUP = b"\x26"
+
+
+@pytest.mark.parametrize("claimed", [FOUR, SIX], ids=["fewer", "more"])
+@pytest.mark.parametrize(
+    "places",
+    [[AFTER_TOTAL], [AFTER_TOTAL, AFTER_ROW_GROUP]],
+    ids=["in the total", "in the row group too"],
+)
+def test_a_parquet_footer_that_miscounts_the_rows_is_refused(claimed, places):
     sound = parquet(COLUMNS)
-    footer = len(sound) - 8 - int.from_bytes(sound[-8:-4], "little")
-    # Thrift writes a count of 5 as 16 0a; the byte after it tells which count it is.
-    lying = sound[footer:].replace(b"\x16\x0a\x19\x1c", claimed + b"\x19\x1c")
-    damaged = sound[:footer] + lying.replace(b"\x16\x0a" + before, claimed + before)
+    footer_size = int.from_bytes(sound[-8:-4], "little")
+    footer_start = len(sound) - 8 - footer_size
+    footer = sound[footer_start:]
+    for following in places:
+        footer = footer.replace(FIVE + following, claimed + following)
+    damaged = sound[:footer_start] + footer
     assert pq.read_metadata(io.BytesIO(damaged)).num_rows != 5
     assert refusal(damaged, "parquet").code == "damaged_file"
 
 
-def rezipped(source, old, new):
-    with zipfile.ZipFile(io.BytesIO(source)) as book, zipfile.ZipFile(sink := io.BytesIO(), "w") as copy:
-        for name in book.namelist():
-            copy.writestr(name, book.read(name).replace(old, new), zipfile.ZIP_DEFLATED)
-    return sink.getvalue()
-
-
 def zeros():
-    return {"y_true": np.zeros(10**6), "y_pred": np.zeros(10**6)}
+    return dict.fromkeys(COLUMNS, np.zeros(10**6))
+
+
+def padded_sheet():
+    return edited(xlsx(data=ROWS), b"<sheetData>", b"<sheetData>" + b" " * 2 * MIB)
+
+
+def sheet_with_stray_cell():
+    return edited(xlsx(data=ROWS), b'r="C6"', b'r="XFD1048576"')
 
 
 def one_long_label(rows=20_000):
@@ -100,13 +124,13 @@ def one_long_label(rows=20_000):
 
 
 SWOLLEN = {
-    "parquet of zeros": ("parquet", lambda: parquet(zeros() | {"region": np.zeros(10**6)})),
-    "arrow of zeros": ("arrow", lambda: arrow(zeros() | {"region": np.zeros(10**6)}, compression="zstd")),
+    "parquet of zeros": ("parquet", lambda: parquet(zeros())),
+    "arrow of zeros": ("arrow", lambda: arrow(zeros(), compression="zstd")),
     "arrow of nulls": ("arrow", lambda: arrow(dict.fromkeys(COLUMNS, pa.nulls(2**31 - 1)))),
     "parquet dictionary": ("parquet", lambda: parquet(one_long_label(), store_schema=False)),
     "arrow dictionary": ("arrow", lambda: arrow(one_long_label())),
-    "padded sheet": ("xlsx", lambda: rezipped(xlsx(data=ROWS), b"<sheetData>", b"<sheetData>" + b" " * 2 * MIB)),
-    "cell at XFD1048576": ("xlsx", lambda: rezipped(xlsx(data=ROWS), b'r="C6"', b'r="XFD1048576"')),
+    "padded sheet": ("xlsx", padded_sheet),
+    "cell at XFD1048576": ("xlsx", sheet_with_stray_cell),
     "wide header": ("csv", lambda: b"y_true,y_pred,region" + b"," * 10**6),
     "many keys": ("ndjson", lambda: "".join(f'{{"{key}": 1}}\n' for key in range(20_000))),
 }
@@ -116,12 +140,12 @@ SWOLLEN = {
 def test_a_small_file_that_decodes_to_a_large_one_is_refused(table_format, make, capfd):
     source = make()
     assert len(source) < MIB
-    assert ErrorCode(refusal(source, table_format, limits=SMALL, groups="region").code).status == 413
+    assert status_of(refusal(source, table_format, limits=SMALL, groups="region")) == 413
     assert capfd.readouterr() == ("", "")
 
 
 def test_a_stray_cell_in_a_trusted_workbook_is_refused_too():
-    assert ErrorCode(refusal(SWOLLEN["cell at XFD1048576"][1](), "xlsx", limits=NO_LIMITS).code).status == 413
+    assert status_of(refusal(sheet_with_stray_cell(), "xlsx", limits=NO_LIMITS)) == 413
 
 
 @pytest.mark.parametrize(
@@ -140,7 +164,8 @@ def test_values_and_groups_count_against_their_limits(table_format):
     source = written(COLUMNS, table_format)
     assert refusal(source, table_format, limits=Limits(max_values=9)).code == "too_many_values"
     assert is_clean(read(source, table_format, limits=Limits(max_values=18)))
-    assert refusal(source, table_format, limits=Limits(max_groups=1), groups="region").code == "too_many_groups"
+    error = refusal(source, table_format, limits=Limits(max_groups=1), groups="region")
+    assert error.code == "too_many_groups"
 
 
 @pytest.mark.parametrize("new", [pa.ipc.new_stream, pa.ipc.new_file])

@@ -1,3 +1,5 @@
+"""CSV: its separators, quotes, encodings and headers, and rows that are not data."""
+
 import csv
 import io
 import random
@@ -7,7 +9,7 @@ import pytest
 
 from regscore.core.codes import ErrorCode
 from regscore.readers.formats import text
-from tests.tables.files import CLEAN, REGIONS, is_clean, keys_of, note_codes, read, refusal
+from tests.tables.files import CLEAN, REGIONS, is_clean, job, keys_of, note_codes, read, refusal
 
 HEADER, BODY = CLEAN.split("\n", 1)
 QUOTED = "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines())
@@ -87,10 +89,13 @@ def test_a_shifted_row_that_a_spreadsheet_has_padded_is_noted():
     assert note_codes(read("y_true,y_pred,\n900,910,\n1,200.5,1180\n")) == ["possible_shifted_row"]
 
 
-@pytest.mark.parametrize("cell", ['"open', '"open"ed', '"open\n' + "1,2,x\n" * 50_000], ids=["end", "middle", "long"])
+@pytest.mark.parametrize(
+    "cell", ['"open', '"open"ed', '"open\n' + "1,2,x\n" * 50_000], ids=["end", "middle", "long"]
+)
 def test_a_broken_quote_is_refused_with_its_row(cell):
     error = refusal(f"y_true,y_pred,note\n1,2,x\n3,4,{cell}\n5,6,x\n")
-    assert (error.code, error.detail[:5]) == ("broken_quote", "Row 3")
+    assert error.code == "broken_quote"
+    assert error.detail.startswith("Row 3")
 
 
 def test_a_broken_quote_does_not_swallow_rows_up_to_the_next_one():
@@ -127,15 +132,32 @@ def test_another_encoding_takes_the_option(encoding):
     source = CLEAN.replace("north", "Zürich").encode(encoding)
     error = refusal(source)
     assert (ErrorCode(error.code).status, error.field) == (400, "encoding")
-    assert "Zürich" in read(source, encoding=encoding, groups="region").fields["groups"]["region"].keys
+    table = read(source, encoding=encoding, groups="region")
+    assert "Zürich" in table.fields["groups"]["region"].keys
 
 
-@pytest.mark.parametrize("encoding", ["klingon", "", "zlib", "rot13", "punycode", "unicode_escape", "a\0", "\ud800"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_block_may_end_inside_a_letter_or_a_line_end(encoding, line_end, monkeypatch):
+    lines = "北京,é\n\n上海,1\n" * 3
+    source = job(lines.replace("\n", line_end).encode(encoding), encoding=encoding)
+    for block_bytes in range(1, 12):
+        monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
+        blocks = list(text.text_blocks(source))
+        assert all(block.endswith(b"\n") for block in blocks)
+        assert b"".join(blocks).decode() == lines
+
+
+@pytest.mark.parametrize(
+    "encoding", ["klingon", "", "zlib", "rot13", "punycode", "unicode_escape", "a\0", "\ud800"]
+)
 def test_an_unknown_encoding_is_refused(encoding):
     assert refusal(CLEAN, encoding=encoding).code == "unknown_encoding"
 
 
-@pytest.mark.parametrize(("option", "character"), [("|", "|"), ("tab", "\t"), ("\\t", "\t"), (" ", "   ")])
+@pytest.mark.parametrize(
+    ("option", "character"), [("|", "|"), ("tab", "\t"), ("\\t", "\t"), (" ", "   ")]
+)
 def test_the_separator_option(option, character):
     assert is_clean(read(CLEAN.replace(",", character), separator=option))
 
@@ -159,12 +181,15 @@ def test_where_blocks_are_cut_changes_nothing(seed, monkeypatch):
     rng = random.Random(seed)
     monkeypatch.setattr(text, "BLOCK_BYTES", rng.randrange(40, 200))
     labels = ["a", "é", "b,c", 'd"e', "f\ng", "h\n\n,\ni", "NA", "", "#1"]
-    rows = [[rng.choice(labels), rng.random(), rng.random(), rng.choice(labels)] for _ in range(40)]
-    writer = csv.writer(sink := io.StringIO(), lineterminator=rng.choice(["\n", "\r\n"]))
-    writer.writerows([["g", "y_true", "y_pred", "h"], *rows])
+    rows = [(rng.choice(labels), rng.random(), rng.random(), rng.choice(labels)) for _ in range(40)]
+    sink = io.StringIO()
+    writer = csv.writer(sink, lineterminator=rng.choice(["\n", "\r\n"]))
+    writer.writerows([("g", "y_true", "y_pred", "h"), *rows])
+
     table = read(sink.getvalue(), groups=["g", "h"])
-    first, last = map(keys_of, table.fields["groups"].values())
-    assert list(map(list, zip(first, table.fields["y_true"], table.fields["y_pred"], last, strict=True))) == rows
+    fields = table.fields
+    g, h = map(keys_of, fields["groups"].values())
+    assert list(zip(g, fields["y_true"], fields["y_pred"], h, strict=True)) == rows
     assert table.row_number(39) == 41
 
 
@@ -180,7 +205,8 @@ def test_where_blocks_are_cut_changes_nothing(seed, monkeypatch):
     ],
 )
 def test_points_that_may_part_thousands_are_noted(rows, options, notes):
-    assert note_codes(read(f"y_true{rows[5]}y_pred\n{rows}", **options)) == notes
+    separator = rows.removeprefix("1.234")[0]
+    assert note_codes(read(f"y_true{separator}y_pred\n{rows}", **options)) == notes
 
 
 @pytest.mark.parametrize("second", [",2024,2024\n", "year,2024,2024\nregion,,\n"])
@@ -190,4 +216,5 @@ def test_a_second_header_of_numbers_is_noted(second):
 
 
 def test_a_title_is_named_as_the_cause_where_there_is_no_header():
-    assert "remove any title" in refusal(f"Results\n{BODY}", header=False, y_true="2", y_pred="3").detail
+    error = refusal(f"Results\n{BODY}", header=False, y_true="2", y_pred="3")
+    assert "remove any title" in error.detail

@@ -1,4 +1,4 @@
-"""Ways in which rows or columns used to go astray."""
+"""Ways in which rows or columns could go astray."""
 
 import json
 
@@ -41,13 +41,17 @@ def test_a_key_is_never_the_truth_but_a_group_may_be():
 
 
 @pytest.mark.parametrize(
-    ("table_format", "head", "line"), [("csv", "y_true,y_pred\n", "1,2\n"), ("ndjson", "", '{"y_true":1,"y_pred":2}\n')]
+    ("table_format", "head", "line"),
+    [("csv", "y_true,y_pred\n", "1,2\n"), ("ndjson", "", '{"y_true":1,"y_pred":2}\n')],
 )
-def test_a_file_may_grow_while_it_is_read_but_not_shrink(tmp_path, monkeypatch, table_format, head, line):
+def test_a_file_may_grow_while_it_is_read_but_not_shrink(
+    tmp_path, monkeypatch, table_format, head, line
+):
     monkeypatch.setattr(text, "BLOCK_BYTES", 1000)
     path = tmp_path / "rows"
 
     def count_rows(n_later):
+        """Of a file of 5,000 rows that is written anew after its first batch."""
         path.write_text(head + line * 5000)
         (part,) = split_table(job(path, table_format))
         batches = part.batches()
@@ -64,15 +68,18 @@ def test_a_file_may_grow_while_it_is_read_but_not_shrink(tmp_path, monkeypatch, 
 def test_files_that_a_rule_empties_get_one_note(tmp_path):
     for day in range(5):
         (tmp_path / f"{day}.csv").write_text(f"day,y_true,y_pred\n{day},1,2\n{day},2,2\n")
-    for more in ([], ["--metrics", "median_absolute_error"]):
-        reply = json.loads(run_cli("evaluate", tmp_path, "--where", "day=3", "--json", *more).stdout)
-        assert (reply["n"], note_codes(reply).count("empty_file")) == (2, 1)
+    for options in ([], ["--metrics", "median_absolute_error"]):
+        run = run_cli("evaluate", tmp_path, "--where", "day=3", "--json", *options)
+        reply = json.loads(run.stdout)
+        assert reply["n"] == 2
+        assert note_codes(reply).count("empty_file") == 1
 
 
 def test_the_star_of_a_path_is_no_crossing(client):
     log = {"ts": "2026-01-05", "regions": ["north", "south"], "y": [1, 2], "p": [2, 5]}
     query = {"y_true": "y[*]", "y_pred": "p[*]", "by": "ts:month*regions[*]"}
-    reply = client.post("/evaluate", params=query, files={"file": ("log.ndjson", json.dumps(log))}).json()
+    files = {"file": ("log.ndjson", json.dumps(log))}
+    reply = client.post("/evaluate", params=query, files=files).json()
     assert {each["key"]: each["metrics"]["mae"] for each in reply["groups"]} == {
         "2026-01 * north": 1,
         "2026-01 * south": 3,

@@ -1,3 +1,5 @@
+"""A large local file is read in parts and batches, which together hold the whole table."""
+
 import pickle
 
 import numpy as np
@@ -13,7 +15,11 @@ from regscore.schemas.limits import NO_LIMITS
 from tests.tables.files import CLEAN, job, keys_of, note_codes, parquet, read, written
 
 RNG = np.random.default_rng(0)
-COLUMNS = {"y_true": RNG.normal(size=500), "y_pred": RNG.normal(size=500), "g": RNG.choice(["a", "b", "007"], 500)}
+COLUMNS = {
+    "y_true": RNG.normal(size=500),
+    "y_pred": RNG.normal(size=500),
+    "g": RNG.choice(["a", "b", "007"], 500),
+}
 
 
 @pytest.fixture
@@ -23,26 +29,41 @@ def split(tmp_path, monkeypatch):
     monkeypatch.setattr(parquet_reader, "PART_ROWS", 200)
 
     def parts_of(source, table_format, **options):
-        (path := tmp_path / "table[1]*").write_bytes(source)
+        path = tmp_path / "table[1]*"  # a name that a library could take for a pattern
+        path.write_bytes(source)
         return split_table(job(path, table_format, NO_LIMITS, **options))
 
     return parts_of
 
 
 def tables_of(parts):
-    return [table for part in parts for table in pickle.loads(pickle.dumps(part)).batches()]
+    """Each part is pickled, as on its way to a worker."""
+    tables = []
+    for part in parts:
+        tables += pickle.loads(pickle.dumps(part)).batches()
+    return tables
+
+
+def source_in(table_format, row_group_size):
+    if table_format == "parquet":
+        return parquet(COLUMNS, row_group_size=row_group_size)
+    return written(COLUMNS, table_format)
 
 
 @pytest.mark.parametrize("table_format", TableFormat)
 def test_the_parts_hold_the_rows_of_the_whole(table_format, split):
-    source = parquet(COLUMNS, row_group_size=90) if table_format == "parquet" else written(COLUMNS, table_format)
-    parts, whole = split(source, table_format, groups="g"), read(source, table_format, groups="g")
+    source = source_in(table_format, row_group_size=90)
+    whole = read(source, table_format, groups="g")
+    parts = split(source, table_format, groups="g")
     tables = tables_of(parts)
     assert len(parts) == (3 if table_format == "parquet" else 1)
     assert len(tables) > 1 or table_format in ("xlsx", "json")
     assert sum(part.share for part in parts) == pytest.approx(len(source))
-    np.testing.assert_array_equal(np.concatenate([table.fields["y_pred"] for table in tables]), whole.fields["y_pred"])
-    assert [key for table in tables for key in keys_of(table.fields["groups"]["g"])] == COLUMNS["g"].tolist()
+
+    predictions = np.concatenate([table.fields["y_pred"] for table in tables])
+    labels = np.concatenate([keys_of(table.fields["groups"]["g"]) for table in tables])
+    np.testing.assert_array_equal(predictions, whole.fields["y_pred"])
+    np.testing.assert_array_equal(labels, COLUMNS["g"])
     assert tables[-1].place("y_true", len(tables[-1]) - 1, None) == whole.place("y_true", 499, None)
 
 
@@ -71,7 +92,7 @@ def test_a_file_that_is_not_there_is_refused(tmp_path):
 
 @pytest.mark.parametrize("table_format", ["csv", "tsv", "ndjson", "parquet"])
 def test_progress_follows_the_rows_of_a_part(table_format, split):
-    source = parquet(COLUMNS, row_group_size=50) if table_format == "parquet" else written(COLUMNS, table_format)
+    source = source_in(table_format, row_group_size=50)
     for part in split(source, table_format):
         tables = list(part.batches())
         rows = np.cumsum([len(table) for table in tables])
@@ -79,7 +100,9 @@ def test_progress_follows_the_rows_of_a_part(table_format, split):
         assert tables[0].progress < tables[-1].progress == 1
 
 
-@pytest.mark.parametrize(("table_format", "rows"), [("arrow", 500), ("xlsx", 500), ("parquet", 0), ("csv", 0)])
+@pytest.mark.parametrize(
+    ("table_format", "rows"), [("arrow", 500), ("xlsx", 500), ("parquet", 0), ("csv", 0)]
+)
 def test_progress_is_one_where_it_is_not_known(table_format, rows, split):
     tables = tables_of(split(written(pa.table(COLUMNS)[:rows], table_format), table_format))
     assert {table.progress for table in tables} == {1}

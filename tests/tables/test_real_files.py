@@ -39,7 +39,9 @@ def test_a_number_as_python_prints_it_is_read(cell):
     assert read(f'y_true,y_pred\n1,"{cell}"\n').fields["y_pred"].tolist() == [1.5]
 
 
-@pytest.mark.parametrize("cell", ["tensor([1.5, 2.5])", "array([1. , 2.])", "tensor(1,5)", "log(5)", "Q1"])
+@pytest.mark.parametrize(
+    "cell", ["tensor([1.5, 2.5])", "array([1. , 2.])", "tensor(1,5)", "log(5)", "Q1"]
+)
 def test_a_call_that_is_not_one_number_is_refused(cell):
     assert refusal(f'y_true,y_pred\n1,"{cell}"\n').code == "not_a_number"
 
@@ -61,37 +63,45 @@ def test_the_first_refusal_counts_the_bad_cells():
 )
 def test_row_names_from_r_are_passed_over(text, separator):
     table = read(text, separator=separator)
-    assert (table.fields["y_true"][:2].tolist(), note_codes(table)) == ([5, 7], ["row_names_skipped"])
+    assert table.fields["y_true"][:2].tolist() == [5, 7]
+    assert note_codes(table) == ["row_names_skipped"]
 
 
 @pytest.mark.parametrize(
-    "text", ["y_true,y_pred\n1,5,2\n2,5,3\n3,5,4\n", '"id","y_true","y_pred"\n"1",1,5,2\n"2",2,5,3\n']
+    "text",
+    ["y_true,y_pred\n1,5,2\n2,5,3\n3,5,4\n", '"id","y_true","y_pred"\n"1",1,5,2\n"2",2,5,3\n'],
 )
 def test_a_decimal_comma_is_no_row_name(text):
     assert refusal(text).code == "ragged_row"
 
 
-@pytest.mark.parametrize("text", ["y_true y_pred\n1,5 2\n3,5 4\n", '"y_true" "y_pred"\n"1" 1 2\n', "a b\n1 2\n"])
-def test_spaces_between_cells_are_told_of_separator(text):
+@pytest.mark.parametrize(
+    "text", ["y_true y_pred\n1,5 2\n3,5 4\n", '"y_true" "y_pred"\n"1" 1 2\n', "a b\n1 2\n"]
+)
+def test_spaces_between_cells_get_advice_to_set_the_separator(text):
     assert "set separator" in refusal(text).detail
 
 
 @pytest.mark.parametrize("title", ["Sales\n", "Sales,,\n\n", "Sales,2025\n"])
 @pytest.mark.parametrize("header", ["region,2025,plan", "region,2024,2025"])
 def test_a_header_may_have_a_year_in_it(title, header):
-    assert outline_table(job(f"{title}{header}\nnorth,12,13.5\nsouth,14,15\n"))["columns"] == header.split(",")
+    source = f"{title}{header}\nnorth,12,13.5\nsouth,14,15\n"
+    assert outline_table(job(source))["columns"] == header.split(",")
 
 
 @pytest.mark.parametrize("names", [{}, {"y_true": "y_true", "where": ["region!=x"]}])
-def test_runs_are_decoded(names):
-    source = arrow({name: pc.run_end_encode(pa.array(cells)) for name, cells in COLUMNS.items()}, batch_rows=2)
+def test_run_end_encoded_columns_are_read(names):
+    as_runs = {name: pc.run_end_encode(pa.array(cells)) for name, cells in COLUMNS.items()}
+    source = arrow(as_runs, batch_rows=2)
     table = read(source, "arrow", groups="region", **names)
     assert is_clean(table)
     assert keys_of(table.fields["groups"]["region"]) == REGIONS
 
 
 def labels_of(cells, **options):
-    source = parquet({"g": cells, "y_true": [1] * len(cells), "y_pred": [2] * len(cells)}, **options)
+    source = parquet(
+        {"g": cells, "y_true": [1] * len(cells), "y_pred": [2] * len(cells)}, **options
+    )
     return keys_of(read(source, "parquet", groups="g").fields["groups"]["g"])
 
 

@@ -1,3 +1,5 @@
+"""A row that sums up other rows is left out, refused or noted, and plain data raises no doubt."""
+
 import numpy as np
 import pytest
 
@@ -6,19 +8,23 @@ from tests.tables.files import CLEAN, ROWS, is_clean, note_codes, read, refusal,
 
 HEADER, BODY = CLEAN.split("\n", 1)
 SUMS = "4256,4303.5\n"
+TOTAL_LABELS = ["Total", "GRAND TOTAL:", "Total (all regions)", "Итого", "合计", "Summe"]
 
 
 def with_subtotals(label):
-    return CLEAN.replace("north,1430.25", f"{label},2180.5,2191\nnorth,1430.25") + f"{label},2075.5,2112.5\n"
+    """One after the first two rows, and one after the last three."""
+    source = CLEAN.replace("north,1430.25", f"{label},2180.5,2191\nnorth,1430.25")
+    return source + f"{label},2075.5,2112.5\n"
+
+
+def in_both_columns(values):
+    return "y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values)
 
 
 @pytest.mark.parametrize(
     "source",
     [
-        *(
-            f"{CLEAN}{label},{SUMS}"
-            for label in ["Total", "GRAND TOTAL:", "Total (all regions)", "Итого", "合计", "Summe"]
-        ),
+        *(f"{CLEAN}{label},{SUMS}" for label in TOTAL_LABELS),
         CLEAN + "Average,851.2,860.7\n",
         CLEAN + "Mean,851,861\n",
         CLEAN + "Total,4256,\n",
@@ -63,18 +69,19 @@ def test_a_row_that_may_be_real_is_scored_with_a_note(source, rows):
     assert (len(table), note_codes(table)) == (rows, ["possible_totals_row"])
 
 
-@pytest.mark.parametrize("values", [[1, 2, 3], [1, 2, 3, 4, 5], [0] * 9, [5] * 9, [1e308, 1e308, 1e308, 1e308, 1e308]])
+@pytest.mark.parametrize("values", [[1, 2, 3], [1, 2, 3, 4, 5], [0] * 9, [5] * 9, [1e308] * 5])
 def test_plain_series_raise_no_doubt(values):
-    table = read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values))
+    table = read(in_both_columns(values))
     assert (len(table), table.notes) == (len(values), [])
 
 
 def test_a_category_named_average_is_data():
     rng = np.random.default_rng(0)
-    rows = [
-        f"{rng.choice(['poor', 'average', 'good'])},{rng.integers(1, 6)},{rng.integers(1, 6)}\n" for _ in range(900)
-    ]
-    assert len(read(f"{HEADER}\n{''.join(rows)}")) == 900
+    source = f"{HEADER}\n"
+    for _ in range(900):
+        category = rng.choice(["poor", "average", "good"])
+        source += f"{category},{rng.integers(1, 6)},{rng.integers(1, 6)}\n"
+    assert len(read(source)) == 900
 
 
 def test_a_column_that_says_mean_in_every_row_is_no_label_of_totals():
@@ -89,20 +96,22 @@ def test_totals_are_followed_across_blocks(monkeypatch):
     assert refusal(f"{CLEAN},{SUMS}").code == "totals_row"
 
 
-@pytest.mark.parametrize("values", [[1, 2, 3, 2], [1, 1, 2, 4, 5, 3], [0, 0, 1, 1], [2.5, -4, 3, 1.5, 7]])
+@pytest.mark.parametrize(
+    "values", [[1, 2, 3, 2], [1, 1, 2, 4, 5, 3], [0, 0, 1, 1], [2.5, -4, 3, 1.5, 7]]
+)
 def test_chance_sums_and_means_raise_no_doubt(values):
-    assert read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values)).notes == []
+    assert read(in_both_columns(values)).notes == []
 
 
 @pytest.mark.parametrize(("low", "high"), [(0, 2), (1, 6), (-5, 6)])
 def test_small_whole_numbers_raise_no_doubt(low, high):
     for values in np.random.default_rng(0).integers(low, high, (20, 100)):
-        assert read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values)).notes == []
+        assert read(in_both_columns(values)).notes == []
 
 
 @pytest.mark.parametrize("values", [[1, 2, 3, 6], [10, 5, 3, 2]])
 def test_a_small_whole_sum_at_an_end_is_noted_and_not_refused(values):
-    table = read("y_true,y_pred\n" + "".join(f"{value},{value}\n" for value in values))
+    table = read(in_both_columns(values))
     assert (len(table), note_codes(table)) == (4, ["possible_totals_row"])
 
 

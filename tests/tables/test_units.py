@@ -1,4 +1,4 @@
-"""A unit that a column shares is passed over, and units that differ are refused wherever they meet."""
+"""A unit that a column shares is passed over, and units that differ are always refused."""
 
 import pytest
 
@@ -18,13 +18,18 @@ def evaluated(folder, *texts, **parameters):
     paths = [folder / f"{number}.csv" for number in range(len(texts))]
     for path, content in zip(paths, texts, strict=True):
         path.write_text(content, encoding="utf-8")
-    return EVALUATE.run(Files(paths, {name: [each] for name, each in parameters.items()}), NO_LIMITS).reply()
+    files = Files(paths, {name: [value] for name, value in parameters.items()})
+    return EVALUATE.run(files, NO_LIMITS).reply()
 
 
 @pytest.mark.parametrize(
     ("cells", "mark", "numbers"),
     [
-        (["$1,200.50", "($5.00)", "$ (5)", "-$5", "$-5", "$5-"], None, [1200.5, -5, -5, -5, -5, -5]),
+        (
+            ["$1,200.50", "($5.00)", "$ (5)", "-$5", "$-5", "$5-"],
+            None,
+            [1200.5, -5, -5, -5, -5, -5],
+        ),
         (["12,50 €", "1.200,50\u00a0€", "(3 €)", "-3€"], ",", [12.5, 1200.5, -3, -3]),
         (["Rp 13.00", "Rp14"], None, [13, 14]),
         (["12.5%", "(2%)", "(2)%", "1e1 %"], None, [12.5, -2, -2, 10]),
@@ -34,7 +39,8 @@ def evaluated(folder, *texts, **parameters):
 )
 def test_a_shared_unit_is_passed_over(cells, mark, numbers):
     found = read(table(*(f"{cell};{cell}" for cell in cells)), decimal=mark, totals="keep")
-    assert (found.fields["y_pred"].tolist(), note_codes(found)) == (numbers, ["unit_ignored"])
+    assert found.fields["y_pred"].tolist() == numbers
+    assert note_codes(found) == ["unit_ignored"]
 
 
 @pytest.mark.parametrize(
@@ -72,8 +78,10 @@ def test_units_agree_across_files_and_batches(tmp_path, monkeypatch, metrics):
     assert list(evaluated(tmp_path, dollars, dollars, metrics=metrics)["metrics"].values()) == [2]
     with pytest.raises(InputError, match=r"1\.csv: Column 'y_true' has the unit '€'"):
         evaluated(tmp_path, dollars, table("€1;€3"), metrics=metrics)
+    # The first row is long enough to be a batch of its own.
+    dollars_then_bare = table("$100000;$3000000", "100000000;30000000", "1;3")
     with pytest.raises(InputError, match="no unit in some rows"):
-        evaluated(tmp_path, table("$100000;$3000000", "100000000;30000000", "1;3"), dollars, metrics=metrics)
+        evaluated(tmp_path, dollars_then_bare, dollars, metrics=metrics)
 
 
 def test_units_agree_across_a_join(client):
@@ -83,16 +91,20 @@ def test_units_agree_across_a_join(client):
 
 @pytest.mark.parametrize("asked", [{"by": "price:q2"}, {"by": "price:q2", "features": "price"}])
 def test_a_column_with_a_unit_can_be_cut(tmp_path, asked):
-    rows = "y_true,y_pred,price\n" + "".join(f"{n},{n + n % 3},@{n}.50\n" for n in range(20))
-    with_unit, bare = (evaluated(tmp_path, rows.replace("@", unit), **asked) for unit in ("$", ""))
+    source = "y_true,y_pred,price\n" + "".join(f"{n},{n + n % 3},${n}.50\n" for n in range(20))
+    with_unit = evaluated(tmp_path, source, **asked)
+    bare = evaluated(tmp_path, source.replace("$", ""), **asked)
     assert with_unit["groups"] == bare["groups"]
 
 
 def test_a_streamed_batch_of_crossed_bounds_proves_no_swap(tmp_path):
-    crossed, sound = ("y_true,y_pred,lo,hi\n" + rows for rows in ("1,1,2,0\n", "1,1,0,2\n" * 3))
+    header = "y_true,y_pred,lo,hi\n"
+    crossed = header + "1,1,2,0\n"
+    sound = header + "1,1,0,2\n" * 3
     asked = {"y_lower": "lo", "y_upper": "hi", "metrics": "coverage"}
     reply = evaluated(tmp_path, crossed, sound, **asked)
     assert reply["metrics"] == {"coverage": 0.75}
-    assert [note["message"][:15] for note in reply["notes"]] == ["In 1 of 4 rows,"]
+    (note,) = reply["notes"]
+    assert note["message"].startswith("In 1 of 4 rows,")
     with pytest.raises(InputError, match=r"In 4 of 7 rows.*swapped"):
         evaluated(tmp_path, *[crossed] * 4, sound, **asked)
