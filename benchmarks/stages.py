@@ -13,7 +13,7 @@ from tests.serving import serving
 
 
 def stages(server, body, media_type, query=""):
-    envelope, limits = Envelope.parse({b"content-type": media_type.encode()}, query.encode()), Limits()
+    envelope, limits = Envelope.parse({"content-type": media_type}, query.encode()), Limits()
 
     def read():
         return EVALUATE.load(envelope.unwrap(body, limits), limits)

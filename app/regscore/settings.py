@@ -1,6 +1,10 @@
-"""The server's settings. Each is an environment variable and, but for the keys, a flag of `regscore serve`."""
+"""The server's settings.
+
+Each is an environment variable and, but for the keys, a flag of `regscore serve`.
+"""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import (
@@ -17,10 +21,14 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import Message, option
 from regscore.schemas.limits import MIB, Limits
 
 PREFIX = "REGSCORE_"
+
+# An empty key is more likely a secret that failed to load than a wish for an open server.
+_ApiKey = Annotated[SecretStr, Field(min_length=1)]
+_ORIGIN = re.compile(r"\*|[a-z+.-]+://[^/*]+")
 
 
 class Settings(Limits, BaseSettings):
@@ -30,9 +38,8 @@ class Settings(Limits, BaseSettings):
     port: Annotated[int, Field(ge=1, le=65535)] = 8000
     workers: PositiveInt = 1
     access_log: bool = True
-    # An empty key is refused: it is more likely a secret that failed to load than a wish for an open server.
-    api_key: Annotated[SecretStr, Field(min_length=1)] | None = None
-    previous_api_key: Annotated[SecretStr, Field(min_length=1)] | None = None
+    api_key: _ApiKey | None = None
+    previous_api_key: _ApiKey | None = None
     cors_origins: Annotated[tuple[str, ...], NoDecode] = ()
     root_path: str = ""
     body_timeout: PositiveFloat = 30
@@ -44,36 +51,49 @@ class Settings(Limits, BaseSettings):
 
     @field_validator("api_key", "previous_api_key", mode="before")
     @classmethod
-    def _as_a_header_carries_it(cls, key: object) -> object:
-        """A secret that was made with `echo` ends in a newline, and HTTP drops the space around a header's value."""
+    def _strip_key(cls, key: object) -> object:
+        """A secret that was made with `echo` ends in a newline, which no header can carry."""
         return key.strip() if isinstance(key, str) else key
 
     @field_validator("previous_api_key")
     @classmethod
-    def _only_beside_a_key(cls, previous: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
+    def _require_api_key(cls, previous: SecretStr | None, info: ValidationInfo) -> SecretStr | None:
         if previous is not None and info.data.get("api_key") is None:
             raise ValueError(f"it needs {PREFIX}API_KEY beside it")
         return previous
 
     @field_validator("cors_origins", mode="before")
     @classmethod
-    def _as_a_browser_sends_them(cls, given: Any) -> list[str]:
-        written = given.replace(",", " ").split() if isinstance(given, str) else given
-        origins = [each.lower().removesuffix("/") for each in written]
-        if not all(re.fullmatch(r"\*|[a-z+.-]+://[^/*]+", each) for each in origins):
-            raise ValueError("each origin is a scheme and a host with no path, such as https://app.example.com, or *")
+    def _parse_origins(cls, given: str | Iterable[str]) -> list[str]:
+        """Spelled as a browser sends them: in lower case, with no slash at the end."""
+        if isinstance(given, str):
+            given = given.replace(",", " ").split()
+        origins = [origin.lower().removesuffix("/") for origin in given]
+        if not all(_ORIGIN.fullmatch(origin) for origin in origins):
+            raise ValueError(
+                "each origin is a scheme and a host with no path, "
+                "such as https://app.example.com, or *"
+            )
         return origins
 
     @field_validator("root_path")
     @classmethod
     def _with_one_leading_slash(cls, path: str) -> str:
-        return f"/{path.strip('/')}".removesuffix("/")
+        path = path.strip("/")
+        return f"/{path}" if path else ""
 
     @field_validator("port", mode="before")
     @classmethod
-    def _unless_set_by_kubernetes(cls, port: object) -> object:
-        """A Service named regscore sets REGSCORE_PORT to its own address, whose port need not be the pod's."""
-        return cls.model_fields["port"].default if isinstance(port, str) and port.startswith("tcp://") else port
+    def _ignore_kubernetes_address(cls, port: object) -> object:
+        """A Service named regscore sets REGSCORE_PORT to its own address, and not to the pod's."""
+        if isinstance(port, str) and port.startswith("tcp://"):
+            return cls.model_fields["port"].default
+        return port
+
+
+def variable_of(setting: str) -> str:
+    """The name of a setting's environment variable."""
+    return f"{PREFIX}{setting.upper()}"
 
 
 def load_settings(**given: Any) -> Settings:
@@ -83,6 +103,7 @@ def load_settings(**given: Any) -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])
-        spelling = option(name) if name in given else f"{PREFIX}{name.upper()}"
+        spelling = option(name) if name in given else variable_of(name)
         cause = fault["msg"].removeprefix("Value error, ")
-        raise InputError(ErrorCode.INVALID_SETTING, f"{spelling} is not valid: {cause}.", name) from None
+        message = Message("{} is not valid: {}.", spelling, cause)
+        raise InputError(ErrorCode.INVALID_SETTING, message, name) from None

@@ -6,12 +6,19 @@ from http.client import HTTPResponse
 
 import httpx2
 
+from tests.api.bodies import SMALL
+from tests.serving import wait_until
+
+
+def connect(server):
+    return socket.create_connection(("127.0.0.1", server.port), timeout=60)
+
 
 @contextmanager
 def upload(server, body, sent=None, headers="", path="/evaluate"):
-    """A connection that has sent the first `sent` bytes of a request's body."""
-    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connection:
-        head = f"POST {path} HTTP/1.1\r\nHost: test\r\nContent-Length: {len(body)}\r\n{headers}\r\n"
+    """A connection that has sent a request, or only the first `sent` bytes of its body."""
+    head = f"POST {path} HTTP/1.1\r\nHost: test\r\nContent-Length: {len(body)}\r\n{headers}\r\n"
+    with connect(server) as connection:
         connection.sendall(head.encode() + body[:sent])
         yield connection
 
@@ -19,4 +26,11 @@ def upload(server, body, sent=None, headers="", path="/evaluate"):
 def reply_on(connection):
     with HTTPResponse(connection) as response:
         response.begin()
-        return httpx2.Response(response.status, headers=response.getheaders(), content=response.read())
+        content = response.read()
+        return httpx2.Response(response.status, headers=response.getheaders(), content=content)
+
+
+def wait_until_busy(server):
+    """Until every thread of the server has a job."""
+    needs_a_thread = SMALL | {"confidence": 0.9}
+    wait_until(lambda: server.client.post("/evaluate", json=needs_a_thread).status_code == 503)

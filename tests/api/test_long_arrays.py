@@ -153,3 +153,10 @@ def test_large_bodies_that_reuse_memory_are_each_scored_alone(client):
     with ThreadPoolExecutor(2) as callers:
         replies = callers.map(lambda size: client.post("/evaluate", content=body_of(*size)).json(), sizes)
         assert [(reply["n"] - 1, reply["metrics"]["mae"]) for reply in replies] == sizes
+
+
+@pytest.mark.parametrize("gap", [np.nan, np.inf])
+def test_a_gap_in_the_last_block_of_a_large_array_is_refused(gap):
+    y_true = np.arange(500_000.0)
+    with pytest.raises(regscore.InputError, match=r"y_pred\[499999\]"):
+        regscore.evaluate(y_true, np.append(y_true[:-1], gap))

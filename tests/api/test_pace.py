@@ -9,7 +9,7 @@ from http.client import HTTPResponse, IncompleteRead
 
 import pytest
 
-from regscore.api.admission import STEP_BYTES
+from regscore.api.budgets import STEP_BYTES
 from tests.api.connections import reply_on, upload
 from tests.api.problems import problem_of
 from tests.serving import serving, wait_until

@@ -10,7 +10,6 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.pipeline.operations import EVALUATE, MERGE, REPORT, Answer, Operation
 from regscore.pipeline.sources import Objects
-from regscore.pipeline.two_arrays import reply_to_two_arrays
 from regscore.schemas.declaration import Kind, Route
 from regscore.schemas.fields import DATA_FIELDS, LIST_OPTIONS, MODEL_FIELDS, Layout, Request
 from regscore.schemas.limits import NO_LIMITS
@@ -39,7 +38,7 @@ def with_keywords_spelled_out(function: Function) -> Function:
 
 def evaluation(first: Any, keywords: Mapping[str, Any]) -> Any:
     fields = _fields(EVALUATE, first, keywords)
-    return reply_to_two_arrays(fields, NO_LIMITS) or _run(EVALUATE, fields).reply()
+    return _run(EVALUATE, fields).reply()
 
 
 def answer(operation: Operation, first: Any, keywords: Mapping[str, Any]) -> Answer:

@@ -16,18 +16,20 @@ from starlette.middleware.errors import ServerErrorMiddleware
 from starlette.types import ASGIApp, Lifespan, Receive, Scope, Send
 
 from regscore.api.data_requests import DataRequests
+from regscore.api.meters import Meters
 from regscore.api.openapi import DESCRIPTION, full_document
 from regscore.api.problems import ServiceError, handle_error
 from regscore.api.routes import PAGES, router
-from regscore.api.telemetry import Meters, Telemetry
-from regscore.api.upload import CloseIfUnread
+from regscore.api.telemetry import Telemetry
+from regscore.api.unread_body import CloseIfUnread
 from regscore.settings import Settings, load_settings
 
 
 def create_app(**settings: Any) -> FastAPI:
     """The service as a FastAPI app, to mount in another or to wrap in middleware.
 
-    The keywords are the settings in lower case, such as `api_key` or `max_jobs`. The others come from the environment.
+    The keywords are the settings in lower case, such as `api_key` or `max_jobs`. The others come
+    from the environment.
     """
     return build_app(load_settings(**settings))
 
@@ -53,7 +55,8 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
     app.mount("/pages", StaticFiles(directory=PAGES))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.openapi = cache(partial(full_document, app.openapi))  # type: ignore[method-assign]
-    # Windows takes these from its registry, where a script may be text/plain. `nosniff` would then block it.
+    # Windows takes these types from its registry, where a script may be text/plain. A browser
+    # would then block it, since every reply says `nosniff`.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     return app
@@ -61,25 +64,31 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
 
 def _middleware(settings: Settings, meters: Meters) -> list[Middleware]:
     """The outermost first."""
-    cors = Middleware(
-        CORSMiddleware,
-        allow_origins=settings.cors_origins,
-        allow_methods=["GET", "HEAD", "POST"],
-        allow_headers=["*"],
-        expose_headers=["X-Request-ID", "Retry-After"],
-    )
-    return [
-        Middleware(Telemetry, meters, settings.access_log),
-        Middleware(CloseIfUnread, settings.body_timeout),
-        *([Middleware(_under_prefix, settings.root_path)] if settings.root_path else []),
-        *([cors] if settings.cors_origins else []),
-        # FastAPI's own is outside all of these, so its 500 would lack their headers.
-        Middleware(ServerErrorMiddleware, handle_error),
+    middleware = [
+        Middleware(Telemetry, meters=meters, access_log=settings.access_log),
+        Middleware(CloseIfUnread, timeout=settings.body_timeout),
     ]
+    if settings.root_path:
+        middleware.append(Middleware(_under_prefix, prefix=settings.root_path))
+    if settings.cors_origins:
+        cors = Middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["*"],
+            expose_headers=["X-Request-ID", "Retry-After"],
+        )
+        middleware.append(cors)
+    # FastAPI's own ServerErrorMiddleware is outside all of these. Its 500 would lack their headers.
+    middleware.append(Middleware(ServerErrorMiddleware, handler=handle_error))
+    return middleware
 
 
 def _under_prefix(app: ASGIApp, prefix: str) -> ASGIApp:
-    """uvicorn's `root_path` is for a proxy that strips it. Probes may still leave it out."""
+    """Serves each path both with the prefix and without it, as a probe may send it.
+
+    uvicorn's own `root_path` does not help: it is for a proxy that strips the prefix.
+    """
 
     async def route_without_prefix(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path", "").startswith(f"{prefix}/"):
@@ -90,7 +99,7 @@ def _under_prefix(app: ASGIApp, prefix: str) -> ASGIApp:
 
 
 def _answer_head_as_get(app: FastAPI) -> None:
-    """Uptime monitors and load balancers probe with HEAD, which FastAPI does not add by itself."""
+    """Uptime monitors and load balancers probe with HEAD, which FastAPI does not add."""
     for route in router.routes:
         if isinstance(route, APIRoute) and route.methods == {"GET"}:
             app.add_api_route(route.path, route.endpoint, methods=["HEAD"], include_in_schema=False)

@@ -1,68 +1,49 @@
-"""What a request's headers and query string say about its body, and the body unwrapped accordingly."""
+"""What a request's headers and query string say about its body, and the document inside it."""
 
-import base64
-import binascii
 import gzip
 import io
-import quopri
 import zlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from email.message import Message
-from email.utils import collapse_rfc2231_value
 from functools import lru_cache
-from pathlib import PurePosixPath
+from typing import Self
 from urllib.parse import parse_qs
 
-from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import MultipartParser, parse_options_header
+from python_multipart.multipart import parse_options_header
 
+from regscore.api.form import MULTIPART, read_form
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
+from regscore.core.messages import Message
 from regscore.core.phrases import quoted
-from regscore.pipeline.documents import Document, read_summaries
-from regscore.readers.tables.table_format import (
-    EXTENSIONS,
-    MEDIA_TYPES,
-    TableFormat,
-    format_of_file,
-)
-from regscore.schemas.fields import COMPANIONS
-from regscore.schemas.limits import Limits
-
-MULTIPART = "multipart/form-data"
-MAIN_PART = "file"
-PARTS = (MAIN_PART, *COMPANIONS, "reference")
+from regscore.pipeline.documents import Document
+from regscore.readers.tables.table_format import MEDIA_TYPES, TableFormat
+from regscore.schemas.limits import MIB, Limits
 
 # `curl -d` sends the last of these.
 _JSON_TYPES = frozenset({"", "application/json", "application/x-www-form-urlencoded"})
-_TEXT_FORMATS = (TableFormat.csv, TableFormat.tsv)
-# What a browser and Swagger UI send for a file input that was left alone.
-_UNFILLED = (b"", b"string")
-_TRANSFER_ENCODINGS: dict[str, Callable[[bytes], bytes]] = {
-    "base64": base64.b64decode,
-    "quoted-printable": quopri.decodestring,
-}
+_SERVED_TYPES = ("application/json", *MEDIA_TYPES, MULTIPART)
+_FORMATS_WITH_A_CHARSET = (TableFormat.csv, TableFormat.tsv)
 
 
 @dataclass(frozen=True)
 class Envelope:
     media_type: str
-    media_options: Mapping[bytes, bytes]
+    media_options: Mapping[bytes, bytes]  # such as the charset, or a form's boundary
     is_gzipped: bool
-    parameters: dict[str, list[str]]
+    parameters: dict[str, list[str]]  # of the query string
 
     @classmethod
-    def parse(cls, headers: Mapping[bytes, bytes], query: bytes) -> "Envelope":
-        """Needs no byte of the body, so a refusal comes before the upload."""
-        media_type, media_options = _content_type(headers.get(b"content-type", b""))
-        encoding = headers.get(b"content-encoding", b"identity").decode("latin-1").strip().lower()
-        if encoding not in ("", "identity", "gzip", "x-gzip"):
-            detail = f"The Content-Encoding {quoted(encoding)} is not served. Use gzip, or none."
-            raise InputError(ErrorCode.UNSUPPORTED_ENCODING, detail)
-        parameters = parse_qs(query.decode(errors="replace"), keep_blank_values=True) if query else {}
-        return cls(media_type, media_options, encoding.endswith("gzip"), parameters)
+    def parse(cls, headers: Mapping[str, str], query: bytes) -> Self:
+        """Needs no byte of the body, so that a refusal comes before the upload."""
+        media_type, media_options = _parse_content_type(headers.get("content-type", ""))
+        return cls(
+            media_type=media_type,
+            media_options=media_options,
+            is_gzipped=_is_gzip(headers.get("content-encoding", "")),
+            parameters=parse_qs(query.decode(errors="replace"), keep_blank_values=True),
+        )
 
     @property
     def is_plain_json(self) -> bool:
@@ -72,132 +53,90 @@ class Envelope:
         if self.is_gzipped:
             body = _gunzip(body, limits)
         if self.media_type == MULTIPART:
-            parts = _uploaded_files(body, self.media_options.get(b"boundary"))
-            main = parts.pop(MAIN_PART)
-            if (reference := parts.pop("reference", None)) and isinstance(reference.content, bytes):
-                main = replace(main, attached={"reference": read_summaries(reference.content, limits)["summaries"]})
-            return self._checked(replace(main, parameters=self.parameters, companions=parts), limits)
-        table_format, parameters = MEDIA_TYPES.get(self.media_type), self.parameters
-        if table_format in _TEXT_FORMATS and b"charset" in self.media_options:
-            parameters = {"encoding": [self.media_options[b"charset"].decode("latin-1")], **parameters}
-        return self._checked(Document(body, table_format, parameters), limits)
+            boundary = self.media_options.get(b"boundary", b"")
+            document = read_form(body, boundary, self.parameters, limits)
+        else:
+            document = self._whole_body(body)
 
-    def _checked(self, document: Document, limits: Limits) -> Document:
-        """With JSON, parameters are for a table alone."""
-        if document.table_format is not None or not self.parameters:
-            return document
+        is_json = document.table_format is None
+        if is_json and self.parameters:
+            return self._as_json_table(document, limits)
+        return document
+
+    def _whole_body(self, body: bytes) -> Document:
+        table_format = MEDIA_TYPES.get(self.media_type)
+        parameters = self.parameters
+        charset = self.media_options.get(b"charset")
+        if charset is not None and table_format in _FORMATS_WITH_A_CHARSET:
+            parameters = {"encoding": [charset.decode("latin-1")]} | parameters
+        return Document(body, table_format, parameters)
+
+    def _as_json_table(self, document: Document, limits: Limits) -> Document:
+        """JSON that comes with query parameters must be a table. A request holds its options."""
         try:
-            is_table = document.as_request(limits) is None
+            fields_of_request = document.as_request(limits)
         except InputError as error:
-            if error.code != ErrorCode.INVALID_JSON:
-                raise
-            if self.media_type == MULTIPART or (isinstance(document.content, bytes) and document.content[:1] == b"{"):
-                raise
-            is_table = False  # Most often CSV that curl -d sent, which the refusal speaks of.
-        if not is_table:
-            name = next(iter(self.parameters))
-            detail = (
-                f"The query parameter {quoted(name)} cannot go with a JSON request: put options in the body. "
-                "If the body is a table, check that it is whole, and give its Content-Type, such as text/csv."
-            )
-            raise InputError(ErrorCode.UNEXPECTED_PARAMETER, detail, name)
+            if error.code == ErrorCode.INVALID_JSON and self._may_be_unlabelled_table(document):
+                raise self._unexpected_parameter() from None
+            raise
+        if fields_of_request is not None:
+            raise self._unexpected_parameter()
         return replace(document, table_format=TableFormat.json)
+
+    def _may_be_unlabelled_table(self, document: Document) -> bool:
+        """As when `curl -d` sends CSV with no Content-Type."""
+        body = document.content
+        opens_an_object = isinstance(body, bytes) and body.startswith(b"{")
+        return self.media_type != MULTIPART and not opens_an_object
+
+    def _unexpected_parameter(self) -> InputError:
+        name = next(iter(self.parameters))
+        message = Message(
+            "The query parameter {} cannot go with a JSON request: put options in the body. "
+            "If the body is a table, check that it is whole, and give its Content-Type, "
+            "such as text/csv.",
+            quoted(name),
+        )
+        return InputError(ErrorCode.UNEXPECTED_PARAMETER, message, name)
 
 
 @lru_cache(maxsize=16)
-def _content_type(header: bytes) -> tuple[str, Mapping[bytes, bytes]]:
+def _parse_content_type(header: str) -> tuple[str, Mapping[bytes, bytes]]:
     name, options = parse_options_header(header)
     media_type = name.decode("latin-1").strip().lower()
-    if media_type not in _JSON_TYPES and media_type not in MEDIA_TYPES and media_type != MULTIPART:
-        served = ", ".join(["application/json", *MEDIA_TYPES, MULTIPART])
-        detail = f"The Content-Type {quoted(media_type)} is not served. Use one of {served}."
-        raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, detail)
+    if media_type not in _JSON_TYPES and media_type not in _SERVED_TYPES:
+        message = Message(
+            "The Content-Type {} is not served. Use one of {}.",
+            quoted(media_type),
+            ", ".join(_SERVED_TYPES),
+        )
+        raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
     return media_type, options
 
 
+def _is_gzip(content_encoding: str) -> bool:
+    encoding = content_encoding.strip().lower()
+    if encoding in ("gzip", "x-gzip"):
+        return True
+    if encoding in ("", "identity"):
+        return False
+    message = Message("The Content-Encoding {} is not served. Use gzip, or none.", quoted(encoding))
+    raise InputError(ErrorCode.UNSUPPORTED_ENCODING, message)
+
+
 def _gunzip(body: bytes, limits: Limits) -> bytes:
-    plain = io.BytesIO()
+    """In pieces, so that a body that swells past the limit is refused before it fills memory."""
+    unpacked = io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
-            while piece := stream.read(2**20):
-                plain.write(piece)
-                limits.enforce_body_bytes(plain.tell())
+            while piece := stream.read(MIB):
+                check_cancelled()
+                unpacked.write(piece)
+                limits.enforce_body_bytes(unpacked.tell())
     except (OSError, EOFError, zlib.error):
-        detail = "The body is not whole gzip data, though Content-Encoding says gzip. Send it again, or without that."
+        detail = (
+            "The body is not whole gzip data, though Content-Encoding says gzip. "
+            "Send it again, or without that."
+        )
         raise InputError(ErrorCode.INVALID_GZIP, detail) from None
-    return plain.getvalue()
-
-
-def _uploaded_files(body: bytes, boundary: bytes | None) -> dict[str, Document]:
-    files: dict[str, Document] = {}
-
-    def take(headers: Message, content: bytes) -> None:
-        name = collapse_rfc2231_value(headers.get_param("name", "", "content-disposition"))
-        file_name, media_type = _file_name(headers), headers.get_content_type()
-        if name in PARTS and not file_name and content in _UNFILLED:
-            return
-        if name in files or name not in PARTS or (not file_name and media_type == "text/plain"):
-            detail = (
-                f"The form has a part {quoted(name)}, but takes one file named {' and one named '.join(PARTS)}. "
-                "Options go in the query string."
-            )
-            raise InputError(ErrorCode.UNKNOWN_FIELD, detail, name)
-        files[name] = Document(content, _format_of_part(PurePosixPath(file_name), media_type))
-
-    _read_form(body, boundary, take)
-    if MAIN_PART not in files:
-        raise InputError(
-            ErrorCode.MISSING_FIELD, "The form has no file. Send the table in the field named file.", "file"
-        )
-    return files
-
-
-def _read_form(body: bytes, boundary: bytes | None, take: Callable[[Message, bytes], None]) -> None:
-    """The library's own form parser drops `filename*`, and takes any part with no file name for a short text."""
-    headers, ended = [Message()], []
-    name: list[bytes] = []
-    value: list[bytes] = []
-    content: list[bytes] = []
-
-    def end_header() -> None:
-        headers[-1][_drained(name).decode("latin-1")] = _drained(value).decode(errors="replace").strip()
-
-    def end_part() -> None:
-        decode = _TRANSFER_ENCODINGS.get(headers[-1].get("content-transfer-encoding", "").lower(), bytes)
-        take(headers.pop(), decode(_drained(content)))
-        headers.append(Message())
-
-    with suppress(FormParserError, binascii.Error):
-        parser = MultipartParser(
-            boundary or b"",
-            {
-                "on_header_field": lambda data, start, end: name.append(data[start:end]),
-                "on_header_value": lambda data, start, end: value.append(data[start:end]),
-                "on_header_end": end_header,
-                "on_part_data": lambda data, start, end: content.append(data[start:end]),
-                "on_part_end": end_part,
-                "on_end": lambda: ended.append(True),
-            },
-        )
-        parser.write(body)
-    if not ended:
-        raise InputError(ErrorCode.INVALID_MULTIPART, "The multipart body is malformed or cut short. Send it again.")
-
-
-def _drained(pieces: list[bytes]) -> bytes:
-    joined = b"".join(pieces)
-    pieces.clear()
-    return joined
-
-
-def _file_name(headers: Message) -> str:
-    """`filename*` is listed last. Beside it, .NET sends a `filename` that is encoded past recognition."""
-    names = [value for key, value in headers.get_params([], "content-disposition") if key == "filename"]
-    return collapse_rfc2231_value(names[-1]) if names else ""
-
-
-def _format_of_part(name: PurePosixPath, media_type: str) -> TableFormat | None:
-    """The extension comes first, since clients often guess the media type."""
-    if name.suffix.lower() not in (*EXTENSIONS, ".json") and media_type in (*MEDIA_TYPES, "application/json"):
-        return MEDIA_TYPES.get(media_type)
-    return format_of_file(name)
+    return unpacked.getvalue()

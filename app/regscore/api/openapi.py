@@ -8,7 +8,7 @@ import orjson
 from pydantic import TypeAdapter
 
 from regscore.api import problems
-from regscore.api.envelope import MAIN_PART, MULTIPART, PARTS
+from regscore.api.form import MAIN_PART, MULTIPART, PARTS
 from regscore.pipeline.operations import COMPARE, EVALUATE, MERGE, OPERATIONS
 from regscore.readers.tables.table_format import MEDIA_TYPES
 from regscore.render.formats import TEXT_FORMATS

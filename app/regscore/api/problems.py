@@ -1,16 +1,16 @@
 """Every error as a problem document of RFC 9457, under 4 KB."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 
 import orjson
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from regscore.api.telemetry import record_of
+from regscore.api.request_record import record_of
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Placeholder, as_in_api, parts_of_message, spell
+from regscore.core.messages import Wording, as_in_api, parts_of_message, spell
 from regscore.core.phrases import shortened
 from regscore.schemas.replies import Mention, Problem
 
@@ -31,60 +31,108 @@ TITLES = {
 
 _MOST_BYTES = 3_900
 _MOST_DETAIL_BYTES = 1_500
+# For the statuses that Starlette raises. A 413 comes from the limit of an app that mounts this one.
+_CODES_BY_STATUS = {
+    404: ErrorCode.NOT_FOUND,
+    405: ErrorCode.METHOD_NOT_ALLOWED,
+    413: ErrorCode.TOO_MANY_BODY_BYTES,
+}
 
 
 class ServiceError(Exception):
-    """A refusal that concerns the exchange and not the data."""
+    """A refusal whose cause is the service or the connection, and not the data."""
 
-    def __init__(self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, code: ErrorCode, detail: str, headers: Mapping[str, str] | None = None
+    ) -> None:
         super().__init__(detail)
-        self.status, self.code, self.detail, self.headers = status, code, detail, headers
+        self.code = code
+        self.detail = detail
+        self.headers = headers or {}
 
 
-def unavailable(code: str, detail: str, headers: Mapping[str, str] | None = None) -> ServiceError:
-    return ServiceError(503, code, detail, {"Retry-After": "1", **(headers or {})})
+def busy(setting: str) -> ServiceError:
+    detail = f"The service is at the limit set by {setting}. Try again shortly."
+    return ServiceError(ErrorCode.BUSY, detail)
+
+
+async def handle_error(request: Request, error: Exception) -> Response:
+    """For errors that reach FastAPI: those of routing and of the GET routes, and our own faults."""
+    if isinstance(error, ServiceError):
+        return refuse(request, error)
+    if isinstance(error, HTTPException) and error.status_code in _CODES_BY_STATUS:
+        code = _CODES_BY_STATUS[error.status_code]
+        detail = f"{error.detail}. /docs lists the routes."
+        return refuse(request, ServiceError(code, detail, error.headers))
+    detail = "The service failed. Its log has the cause, under X-Request-ID."
+    return refuse(request, ServiceError(ErrorCode.INTERNAL_ERROR, detail))
 
 
 def refuse(request: Request, error: InputError | ServiceError) -> Response:
-    record_of(request.scope).code = error.code
-    status = error.status if isinstance(error, ServiceError) else ErrorCode(error.code).status or 422
-    detail = error.detail.encode(errors="replace")[:_MOST_DETAIL_BYTES].decode(errors="ignore")
-    problem: Problem = {"title": TITLES.get(status, "Error"), "status": status, "code": error.code, "detail": detail}
-    if isinstance(error, ServiceError):
-        return Response(orjson.dumps(problem), status, error.headers, MEDIA_TYPE)
+    """The response for an error. Its code is noted for the log and the meters."""
+    code = ErrorCode(error.code)
+    record_of(request.scope).code = code.value
+    status = code.status or 422
+    problem: Problem = {
+        "title": TITLES[status],
+        "status": status,
+        "code": code.value,
+        "detail": _cut_to_size(error.detail),
+    }
 
+    headers: dict[str, str] = {}
+    if status == 503:
+        headers["Retry-After"] = "1"
+    if isinstance(error, ServiceError):
+        headers.update(error.headers)
+    else:
+        _add_particulars(problem, error)
+    return Response(orjson.dumps(problem), status, headers, MEDIA_TYPE)
+
+
+def _cut_to_size(detail: str) -> str:
+    cut = detail.encode(errors="replace")[:_MOST_DETAIL_BYTES]
+    return cut.decode(errors="ignore")  # the cut may fall inside a character
+
+
+def _add_particulars(problem: Problem, error: InputError) -> None:
     if error.field is not None:
         problem["field"] = spell(shortened(error.field))
     if error.index is not None:
         problem["index"] = error.index
-    if mentions := [each for each in _mentions(error.message) if each["end"] <= len(detail)]:
+
+    n_shown = len(problem["detail"])
+    mentions = [mention for mention in _mentions(error.message) if mention["end"] <= n_shown]
+    if mentions:
         problem["mentions"] = mentions
+
     if error.available_columns is not None:
-        problem["available_columns"] = fitting = []
+        problem["available_columns"] = []  # the key takes room too
         room = _MOST_BYTES - len(orjson.dumps(problem))
-        for name in error.available_columns:
-            room -= len(orjson.dumps(name)) + 1
-            if room < 0:
-                break
-            fitting.append(name)
-    return Response(orjson.dumps(problem), status, media_type=MEDIA_TYPE)
+        problem["available_columns"] = _names_that_fit(error.available_columns, room)
 
 
-def _mentions(message: str) -> Iterator[Mention]:
-    end = 0
+def _mentions(message: Wording) -> list[Mention]:
+    """Where the message names options, so that a page can put its own controls' names there."""
+    mentions: list[Mention] = []
+    start = 0
     for part in parts_of_message(message):
-        start, end = end, end + len(as_in_api(part) if isinstance(part, Placeholder) else part)
-        if isinstance(part, Placeholder) and part.kind == "option":
-            yield {"option": part.name, "value": part.value, "start": start, "end": end}
+        if isinstance(part, str):
+            start += len(part)
+            continue
+        end = start + len(as_in_api(part))
+        if part.kind == "option":
+            mentions.append({"option": part.name, "value": part.value, "start": start, "end": end})
+        start = end
+    return mentions
 
 
-async def handle_error(request: Request, error: Exception) -> Response:
-    """For errors that reach FastAPI: those of routing, of the GET routes, and faults of our own."""
-    if isinstance(error, HTTPException):
-        code = TITLES.get(error.status_code, "error").lower().replace(" ", "_")
-        error = ServiceError(error.status_code, code, f"{error.detail}. /docs lists the routes.", error.headers)
-    elif not isinstance(error, ServiceError):
-        error = ServiceError(
-            500, ErrorCode.INTERNAL_ERROR, "The service failed. Its log has the cause, under X-Request-ID."
-        )
-    return refuse(request, error)
+def _names_that_fit(names: Sequence[str], room: int) -> list[str]:
+    """The first of the names, as many as take at most `room` bytes in JSON."""
+    fitting = []
+    for name in names:
+        room -= len(orjson.dumps(name)) + len(",")
+        if room < 0:
+            break
+        fitting.append(name)
+    return fitting

@@ -1,4 +1,7 @@
-"""A worker of `regscore serve`: the app, and what is set for its whole process. A mounted app sets none of this."""
+"""A worker of `regscore serve`: the app, and what is set for its whole process.
+
+An app that is mounted in another sets none of this.
+"""
 
 import gc
 import multiprocessing
@@ -17,7 +20,8 @@ from regscore.api.logs import write_promptly
 from regscore.api.protocol import STEP_SECONDS
 from regscore.settings import load_settings
 
-# The event loop waits up to this long for a job's thread each time that it needs the interpreter. The default is 5 ms.
+# The event loop waits up to this long for a job's thread, each time that it needs the interpreter.
+# The default is 5 ms.
 _THREAD_SWITCH_SECONDS = 0.0005
 
 
@@ -28,7 +32,7 @@ def create_worker_app() -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, float]]:
         tune_process()
         _set_on_exit_signal(app.state.stopping)
-        _leave_with_parent()
+        _stop_with_parent()
         yield {STEP_SECONDS: settings.body_timeout}
         write_promptly()
 
@@ -37,14 +41,15 @@ def create_worker_app() -> FastAPI:
 
 def tune_process() -> None:
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-    gc.freeze()  # the collector would walk every imported object again while a large reply is built
-    # glibc gives freed memory back to the system once there is twice as much as the largest block ever freed, and
-    # getting it back costs more than the arithmetic. Freeing one large block now raises that bar.
+    # The collector would walk every imported object again and again while a large reply is built.
+    gc.freeze()
+    # glibc returns free memory to the system once it holds twice the largest block ever freed.
+    # Getting that memory back costs more than the arithmetic, so one large block is freed here.
     np.empty(30 * 2**20, dtype=np.uint8)
 
 
-def _leave_with_parent() -> None:
-    """A parent that is killed cannot stop its workers, and they would keep the port from its successor."""
+def _stop_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, and they would go on holding the port."""
     parent = multiprocessing.parent_process()
     if parent is None:
         return
@@ -57,13 +62,15 @@ def _leave_with_parent() -> None:
 
 
 def _set_on_exit_signal(event: threading.Event) -> None:
-    """uvicorn tells the app of a shutdown only once it has stopped serving, too late for a readiness probe."""
-    for number in (signal.SIGTERM, signal.SIGINT):
-        of_server = signal.getsignal(number)
+    """uvicorn tells the app of a shutdown only once it has stopped, too late for /ready."""
+    exit_signals = (signal.SIGTERM, signal.SIGINT)
+    handlers_of_uvicorn = {int(number): signal.getsignal(number) for number in exit_signals}
 
-        def handle(received: int, frame: FrameType | None, of_server: object = of_server) -> None:
-            event.set()
-            if callable(of_server):
-                of_server(received, frame)
+    def handle(number: int, frame: FrameType | None) -> None:
+        event.set()
+        handler = handlers_of_uvicorn[number]
+        if callable(handler):
+            handler(number, frame)
 
+    for number in exit_signals:
         signal.signal(number, handle)

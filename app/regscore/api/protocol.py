@@ -1,9 +1,13 @@
-"""uvicorn's httptools protocol, with what it lacks: a declined upgrade, a cap on headers, and a least pace.
+"""uvicorn's httptools protocol, with three things that it lacks.
 
-A caller has REGSCORE_BODY_TIMEOUT for each step: a request's headers, or STEP_BYTES of its body or its reply. `Upload`
-times the body, since that can still be refused in words. ASGI shows neither unfinished headers nor a way to hang up.
+It declines an upgrade, caps the size of the headers, and hangs up on a caller that is too slow.
 
-This file alone uses uvicorn's internals, which is why pyproject.toml gives uvicorn and httptools upper bounds.
+A caller has REGSCORE_BODY_TIMEOUT for each step: a request's headers, or STEP_BYTES of its body
+or of its reply. `Upload` times the body, since a slow body can still be refused with a reply.
+The other steps are timed here, since ASGI shows no unfinished headers and has no way to hang up.
+
+This file alone uses uvicorn's internals. That is why pyproject.toml gives uvicorn and httptools
+upper bounds.
 """
 
 import asyncio
@@ -14,28 +18,34 @@ import httptools
 from uvicorn._types import ASGI3Application
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
-from regscore.api.telemetry import record_of
+from regscore.api.request_record import record_of
 
 STEP_SECONDS = "regscore.step_seconds"  # a key of the app's lifespan state
 
 _MOST_HEADER_BYTES = 2**16
 _LONG_HEADERS = "The URL and the headers are longer than 64 KiB. Shorten them."
-_INVALID_URL = "The URL is not valid. Percent-encode its spaces and all that is not ASCII, as curl --url-query does."
+_INVALID_URL = (
+    "The URL is not valid. Percent-encode its spaces and all that is not ASCII, "
+    "as curl --url-query does."
+)
 
 
 class HttpProtocol(HttpToolsProtocol):
     _header_bytes = 0  # received since the last headers ended, or the last piece of a body
     _headers_have_begun = False
-    _running: RequestResponseCycle | None = None  # with pipelining, uvicorn's `cycle` may be a later request
+    # The request that is being answered. With pipelining, uvicorn's `cycle` may be a later one.
+    _running: RequestResponseCycle | None = None
+    _deadline = math.inf  # for what the caller must do next
     _timer: asyncio.TimerHandle | None = None
-    _deadline = _rings_at = math.inf
+    _timer_due = math.inf
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._restart_clock()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.cycle = self._running or self.cycle  # the one that uvicorn tells
+        if self._running is not None:
+            self.cycle = self._running  # uvicorn tells only `cycle` that the caller has left
         super().connection_lost(exc)
         if self._timer is not None:
             self._timer.cancel()
@@ -57,20 +67,28 @@ class HttpProtocol(HttpToolsProtocol):
     def _parse(self, data: bytes) -> bytes:
         """Returns what is still to be parsed.
 
-        Java offers HTTP/2 with each request, and httptools takes all that follows such an offer for the new protocol,
-        the body too. So the request is parsed again without the offer.
+        Java offers HTTP/2 with each request. httptools takes all that follows such an offer for
+        the new protocol, the body too. So the request is parsed again without the offer.
         """
         try:
             self.parser.feed_data(data)
         except httptools.HttpParserUpgrade as offer:
-            method, version = self.parser.get_method(), self.parser.get_http_version()
-            if method == b"CONNECT":  # an upgrade with no header to leave out
+            if self.parser.get_method() == b"CONNECT":  # an upgrade with no header to leave out
                 raise httptools.HttpParserError from None
-            lines = [b"%b %b HTTP/%b" % (method, self.url, version.encode())]
-            lines += [b"%b: %b" % (name, value) for name, value in self.headers if name != b"upgrade"]
+            end_of_head = offer.args[0]
+            request = self._head_without_upgrade() + data[end_of_head:]
             self.parser = httptools.HttpRequestParser(self)
-            return b"\r\n".join([*lines, b"", data[offer.args[0] :]])
+            return request
         return b""
+
+    def _head_without_upgrade(self) -> bytes:
+        method = self.parser.get_method()
+        version = self.parser.get_http_version().encode()
+        lines = [b"%b %b HTTP/%b" % (method, self.url, version)]
+        for name, value in self.headers:
+            if name != b"upgrade":
+                lines.append(b"%b: %b" % (name, value))
+        return b"\r\n".join(lines) + b"\r\n\r\n"
 
     def on_message_begin(self) -> None:
         super().on_message_begin()
@@ -78,7 +96,8 @@ class HttpProtocol(HttpToolsProtocol):
         self._restart_clock()
 
     def on_headers_complete(self) -> None:
-        self._header_bytes, self._headers_have_begun = 0, False
+        self._header_bytes = 0
+        self._headers_have_begun = False
         if not self.parser.should_upgrade():
             super().on_headers_complete()
 
@@ -110,25 +129,31 @@ class HttpProtocol(HttpToolsProtocol):
 
     def _restart_clock(self) -> None:
         """Called as the connection starts to wait for something else."""
-        if self.flow.write_paused or (self._headers_have_begun and not self._running):
-            self._deadline = time.monotonic() + self.app_state[STEP_SECONDS]
+        waits_for_reader = self.flow.write_paused
+        waits_for_headers = self._headers_have_begun and self._running is None
+        if waits_for_reader or waits_for_headers:
+            seconds = self.app_state[STEP_SECONDS]
+        elif self._running is None:
+            seconds = self.timeout_keep_alive
         else:
-            self._deadline = math.inf if self._running else time.monotonic() + self.timeout_keep_alive
+            seconds = math.inf  # it waits for the app, and not for the caller
+        self._deadline = time.monotonic() + seconds
         self._set_timer()
 
     def _set_timer(self) -> None:
-        """A timer for each change would slow small requests down, so one that rings too early is left to ring."""
-        if self._deadline < self._rings_at:
-            if self._timer is not None:
-                self._timer.cancel()
-            self._rings_at = self._deadline
-            self._timer = self.loop.call_later(self._deadline - time.monotonic(), self._ring)
+        """A new timer for each change would slow small requests down, so an earlier one stays."""
+        if self._timer_due <= self._deadline:
+            return
+        if self._timer is not None:
+            self._timer.cancel()
+        self._timer_due = self._deadline
+        self._timer = self.loop.call_later(self._deadline - time.monotonic(), self._on_timer)
 
-    def _ring(self) -> None:
-        self._rings_at = math.inf
-        if self._deadline > time.monotonic():
+    def _on_timer(self) -> None:
+        self._timer_due = math.inf
+        if self._deadline > time.monotonic():  # it has moved since the timer was set
             self._set_timer()
             return
-        if self._running:
+        if self._running is not None:
             record_of(self._running.scope).code = "stalled_reply"
         self.transport.abort()  # `close` would wait for the caller to read what is buffered

@@ -12,32 +12,34 @@ from uvicorn.config import LOGGING_CONFIG
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.settings import PREFIX, load_settings
+from regscore.settings import Settings, load_settings, variable_of
 
-# uvicorn kills a worker that misses its check, and decoding a large body can hold the interpreter for seconds.
+# uvicorn kills a worker that misses its check, and decoding a large body can hold the interpreter
+# for seconds.
 _WORKER_CHECK_SECONDS = 10
-# Longer than the 60 seconds for which common load balancers keep an idle connection, so that they close it first.
+# Common load balancers keep an idle connection for 60 seconds, and must be the first to close it.
 _KEEP_ALIVE_SECONDS = 65
 
 
 def serve(**flags: Any) -> None:
     settings = load_settings(**flags)
     # Workers are new processes, and read their settings from the environment.
-    os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in flags.items()})
+    for name, value in flags.items():
+        os.environ[variable_of(name)] = str(value)
     _check_address(settings.host, settings.port)
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    address = f"http://{f'[{host}]' if ':' in host else host}:{settings.port}"
-    print(f"regscore: API docs at {address}/docs, upload page at {address}/", file=sys.stderr, flush=True)
+    url = _url_to_open(settings)
+    print(f"regscore: API docs at {url}/docs, upload page at {url}/", file=sys.stderr, flush=True)
 
     with ExitStack() as stack:
         if settings.workers > 1:
-            # prometheus_client reads this as it is imported, and then counts in files that every worker can sum.
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="regscore-"))
+            # prometheus_client reads this variable as it is imported. It then counts in files
+            # that every worker can sum.
+            shared_folder = stack.enter_context(TemporaryDirectory(prefix="regscore-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_folder
         uvicorn.run(
             "regscore.api.process:create_worker_app",
             factory=True,
-            # asyncio takes "::" for IPv6 alone, and no host for both versions. For several workers uvicorn binds.
-            host="" if settings.host == "::" and settings.workers == 1 else settings.host,
+            host=_host_to_bind(settings),
             port=settings.port,
             workers=settings.workers,
             http="regscore.api.protocol:HttpProtocol",
@@ -53,13 +55,35 @@ def serve(**flags: Any) -> None:
         )
 
 
+def _url_to_open(settings: Settings) -> str:
+    """A browser cannot open the address that stands for all interfaces, so loopback is shown."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
+    if ":" in host:
+        host = f"[{host}]"
+    return f"http://{host}:{settings.port}"
+
+
+def _host_to_bind(settings: Settings) -> str:
+    """So that "::" serves both IPv6 and IPv4.
+
+    With one worker asyncio binds the socket, and it takes "::" for IPv6 alone and "" for both.
+    """
+    if settings.host == "::" and settings.workers == 1:
+        return ""
+    return settings.host
+
+
 def _check_address(host: str, port: int) -> None:
+    """Gives one clear line for an address that is wrong or in use, before any worker starts."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    is_dual_stack = host == "::" and socket.has_dualstack_ipv6()
     try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        is_dual = host == "::" and socket.has_dualstack_ipv6()
-        socket.create_server((host, port), family=family, dualstack_ipv6=is_dual).close()
+        socket.create_server((host, port), family=family, dualstack_ipv6=is_dual_stack).close()
     except OSError as error:
-        detail = f"Cannot listen there: {error.strerror}. Set --host and --port, or {PREFIX}HOST and {PREFIX}PORT."
+        detail = (
+            f"Cannot listen there: {error.strerror}. "
+            "Set --host and --port, or REGSCORE_HOST and REGSCORE_PORT."
+        )
         raise InputError(ErrorCode.INVALID_SETTING, detail) from None
 
 

@@ -1,107 +1,86 @@
-"""Receives one request's body, inside the size limit, the least pace and the worker's budget."""
+"""Receives one request's body, within the limit on its size, the time-out and the budget."""
 
 import asyncio
 import io
 import time
-from contextlib import suppress
+from typing import Self
 
-from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import Message
 
-from regscore.api.admission import FREE_BYTES, STEP_BYTES, BodyBudget
+from regscore.api.budgets import FREE_BYTES, STEP_BYTES, BodyBudget
 from regscore.api.problems import ServiceError
+from regscore.api.unread_body import CLOSE_AT_ONCE
 from regscore.core.codes import ErrorCode
 from regscore.settings import Settings
 
-CLOSE = {"Connection": "close"}  # for a refusal after which the rest of the body is not waited for
-
-_CLOSE_HEADER = (b"connection", b"close")
-_IDLE_SECONDS_OF_A_DISCARD = 2
-
 
 class Upload:
-    def __init__(self, receive: Receive, declared: int, budget: BodyBudget, settings: Settings) -> None:
-        """`declared` is the Content-Length, or 0 for a chunked body."""
-        self._receive, self._declared = receive, declared
-        self._budget, self._settings = budget, settings
+    """A context manager. The body is charged to the budget until the block ends.
+
+    Starlette's `max_body_size` is not used, since it answers in plain text and not with a
+    problem document.
+    """
+
+    def __init__(self, request: Request, budget: BodyBudget, settings: Settings) -> None:
+        self._receive = request.receive
+        self._budget = budget
+        self._settings = settings
+        self._declared_size = int(request.headers.get("content-length", 0))  # 0 if it is chunked
         self._body = io.BytesIO()
-        self._charged = 0
-        self._step_ends_at, self._seconds_left = 0, 0.0
+        self._charged_size = 0
+        self._size_at_end_of_step = 0
+        self._seconds_left_in_step = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._body.close()
+        self._budget.release(self._charged_size)
 
     async def read(self) -> bytes:
-        self._settings.enforce_body_bytes(self._declared)
-        await self._admit(0)
-        has_more = True
-        while has_more:
+        self._settings.enforce_body_bytes(self._declared_size)
+        # A caller that waits for "100 Continue" is asked for its body only once there is room.
+        await self._charge_up_to(0)
+        while True:
             message = await self._next_message()
             if message["type"] == "http.disconnect":
                 raise ClientDisconnect
-            chunk, has_more = message.get("body", b""), message.get("more_body", False)
-            self._settings.enforce_body_bytes(self._body.tell() + len(chunk))
-            await self._admit(self._body.tell() + len(chunk))
+            chunk = message.get("body", b"")
+            size = self._body.tell() + len(chunk)
+            self._settings.enforce_body_bytes(size)
+            await self._charge_up_to(size)
             self._body.write(chunk)
-        return self._body.getvalue()
+            if not message.get("more_body"):
+                return self._body.getvalue()
 
-    def release(self) -> None:
-        self._budget.release(self._charged)
-        self._body, self._charged = io.BytesIO(), 0
-
-    async def _admit(self, received: int) -> None:
-        if max(received, self._declared) > FREE_BYTES:
-            rest = (self._declared or self._settings.max_body_bytes) - self._charged
-            await self._budget.charge(received - self._charged, rest)
-            self._charged = received
+    async def _charge_up_to(self, size: int) -> None:
+        if max(size, self._declared_size) <= FREE_BYTES:
+            return
+        final_size = self._declared_size or self._settings.max_body_bytes
+        await self._budget.charge(size - self._charged_size, rest=final_size - self._charged_size)
+        self._charged_size = size
 
     async def _next_message(self) -> Message:
-        """Only the wait for the caller counts against a step, and not the wait for room in the budget."""
-        if self._body.tell() >= self._step_ends_at:
-            self._step_ends_at, self._seconds_left = self._body.tell() + STEP_BYTES, self._settings.body_timeout
+        """Only the wait for the caller counts against a step, and not the wait for room."""
+        size = self._body.tell()
+        if size >= self._size_at_end_of_step:
+            self._size_at_end_of_step = size + STEP_BYTES
+            self._seconds_left_in_step = self._settings.body_timeout
         started = time.monotonic()
         try:
-            async with asyncio.timeout(self._seconds_left):
+            async with asyncio.timeout(self._seconds_left_in_step):
                 return await self._receive()
         except TimeoutError:
-            cause = f"Under {STEP_BYTES // 1024} KiB of the body came in {self._settings.body_timeout:g} seconds"
-            detail = f"{cause}, the limit set by REGSCORE_BODY_TIMEOUT. Send the request again."
-            raise ServiceError(408, ErrorCode.STALLED_UPLOAD, detail, CLOSE) from None
+            raise _stalled(self._settings.body_timeout) from None
         finally:
-            self._seconds_left -= time.monotonic() - started
+            self._seconds_left_in_step -= time.monotonic() - started
 
 
-class CloseIfUnread:
-    """ASGI middleware. A reply that comes before the body has been read ends the connection.
-
-    A caller that sent `Expect: 100-continue` will send no body now, so its next request would be taken for one. A
-    caller in mid-upload would see a reset in place of the reply, so the rest of its body is read first, and dropped.
-    """
-
-    def __init__(self, app: ASGIApp, most_seconds: float) -> None:
-        self._app, self._most_seconds = app, most_seconds
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = dict(scope.get("headers", ()))
-        is_unread = headers.get(b"content-length", b"0") != b"0" or b"transfer-encoding" in headers
-
-        async def receive_and_note() -> Message:
-            nonlocal is_unread
-            message = await receive()
-            is_unread = message.get("more_body", False)
-            return message
-
-        async def send_and_close(message: Message) -> None:
-            nonlocal is_unread
-            if is_unread and message["type"] == "http.response.start":
-                if _CLOSE_HEADER in message["headers"]:
-                    is_unread = False
-                else:
-                    message["headers"] = [*message["headers"], _CLOSE_HEADER]
-            elif is_unread and not message.get("more_body"):
-                await send({**message, "more_body": True})
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(self._most_seconds):
-                        while is_unread:
-                            await asyncio.wait_for(receive_and_note(), _IDLE_SECONDS_OF_A_DISCARD)
-                message = {"type": "http.response.body"}
-            await send(message)
-
-        await self._app(scope, receive_and_note, send_and_close)
+def _stalled(seconds: float) -> ServiceError:
+    detail = (
+        f"Under {STEP_BYTES // 1024} KiB of the body came in {seconds:g} seconds, "
+        "the limit set by REGSCORE_BODY_TIMEOUT. Send the request again."
+    )
+    return ServiceError(ErrorCode.STALLED_UPLOAD, detail, headers=CLOSE_AT_ONCE)

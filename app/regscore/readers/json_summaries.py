@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from regscore.core.cancellation import check_cancelled
 from regscore.readers.json_decoding import SPACE, STRING, decode
 from regscore.schemas.limits import Limits
 
@@ -69,6 +70,7 @@ def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], Summ
     n_values = 0
     at = opening.end()
     while item := _ITEM.match(text, at):
+        check_cancelled()
         spans.append(item.span("summary"))
         n_values += text.count(b",", at, item.end())
         at = item.end()

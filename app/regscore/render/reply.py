@@ -6,6 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from regscore.core.arithmetic import nullable
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ReasonCode
 from regscore.core.data.labels import MISSING_LABEL
 from regscore.core.data.slicing import Cut, parse_slicing, parts_of, range_of
@@ -81,6 +82,7 @@ class _Layout:
         return reply
 
     def _reason(self, note: Note) -> replies.Reason:
+        check_cancelled()
         return {"code": str(note.code), "message": self._spell(note.message)}
 
     def _recommendation(self, models: Models) -> dict[str, Any]:
@@ -146,6 +148,7 @@ class _Layout:
         return {**diagnosis, "findings": [self._reason(note) for note in found.findings]}
 
     def _gate_checks(self, checks: GateChecks) -> Iterator[replies.GateCheck]:
+        check_cancelled()
         scored, observed = checks.scored, nullable(checks.observed)
         outcomes = np.select([checks.failed, checks.undecided], ["fail", "undecided"], "pass").tolist()
         for group in np.flatnonzero(checks.applies).tolist():
@@ -216,6 +219,7 @@ class _Layout:
 
     def _scores(self, scored: ScoredSlice, model: int, output: int = 0) -> list[dict[str, Any]]:
         """For each group. The output 0 is the only one, or the average."""
+        check_cancelled()
         names, positions = list(self._labels), list(self._labels.values())
         values = scored.scores[model, :, output].take(positions, axis=0).T
         groups: list[dict[str, Any]] = [{"metrics": dict(zip(names, row, strict=False))} for row in values.tolist()]
@@ -247,6 +251,7 @@ class _Layout:
 
 def _differences(verdicts: Verdicts, at: tuple[int, ...], on_margin: Sequence[str]) -> Iterator[dict[str, Any]]:
     """For each group. `on_margin` names the verdicts on the margin that are wanted."""
+    check_cancelled()
     absolute, relative = verdicts.numbers(at)
     for group, (difference, low, high, *shares) in enumerate(zip(*absolute, *relative, strict=True)):
         entry = {"difference": difference, "low": low, "high": high, "verdict": str(verdicts.verdict[at][group])}

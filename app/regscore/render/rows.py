@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import orjson
 from typing_extensions import TypeIs
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.rounding import Estimate
@@ -63,6 +64,7 @@ def score_columns(scopes: Sequence[Scope]) -> Iterator[ScoreColumn]:
             has_intervals = any("intervals" in scores for scores in column)
             by_metric = zip(*(scores["metrics"].values() for scores in column), strict=True)
             for metric, values in zip(first["metrics"], by_metric, strict=True):
+                check_cancelled()
                 lows, highs = _ends(column, metric) if has_intervals else ((), ())
                 yield ScoreColumn(model, output, metric, values, lows, highs)
 
@@ -74,6 +76,7 @@ def _ends(column: Sequence[Scores], metric: str) -> tuple[Numbers, Numbers]:
 
 def written(numbers: Numbers, absent: str) -> list[str]:
     """With all their digits. orjson does that ten times as fast as `repr`."""
+    check_cancelled()
     return orjson.dumps(numbers).decode()[1:-1].replace("null", absent).split(",") if numbers else []
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.inference.gates import Tally, parse_gate
 from regscore.core.inference.verdicts import ScoreDifference
 from regscore.core.metrics.catalog import parse_measure
@@ -106,6 +107,7 @@ class Scoreboard:
         are_gated = any(by is not None for _, by, _ in gravest)
         entries = []
         for scope in self.groups:
+            check_cancelled()
             differences = {each["model"]: each for each in scope.comparisons if each["metric"] == self.main.label}
             of_shown_metrics = (each for each in scope.comparisons if each["metric"] in self.metrics)
             worse = [each for each in of_shown_metrics if each["verdict"] == "worse"]

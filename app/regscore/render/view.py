@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.messages import option
 from regscore.core.phrases import counted, in_full, listed, quoted
 from regscore.core.rounding import percent, written
@@ -177,6 +178,7 @@ class _Place(NamedTuple):
 
 def _undefined(board: Scoreboard) -> list[str]:
     """A line for each metric and cause. Of many outputs or groups with one cause, the first is the example."""
+    check_cancelled()
     found: dict[tuple[_Place, str, str], list[tuple[str | None, str]]] = {}
     for place, name, scores in _all_scores(board):
         for label, reason in scores.get("undefined", {}).items():

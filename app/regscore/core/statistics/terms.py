@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.data.arrays import Element, Floats, Mask
 from regscore.core.data.dataset import Prediction
 from regscore.core.data.forecasts import Forecasts
@@ -69,6 +70,7 @@ class Rows:
         """The computed array, which is kept under `key` if there is room."""
         values = self._memo.get(key)
         if values is None:
+            check_cancelled()
             values = compute()
             if values.nbytes <= self.memo_bytes:
                 self.memo_bytes -= values.nbytes

@@ -126,6 +126,7 @@ class Records:
         earlier_steps = steps[:-1]
         step = steps[-1]
         holders = self.at(earlier_steps) if step is Move.base64 else self.opened_at(earlier_steps)
+        check_cancelled()
         self.budget.spend(len(holders.values))
 
         if step is Move.base64:

@@ -12,6 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.times import as_datetime
 from regscore.core.rounding import written, written_in_full
@@ -71,6 +72,7 @@ class Axis:
 
     def positions(self, values: Floats) -> Floats:
         """A value that is out of view lands on the edge."""
+        check_cancelled()
         with np.errstate(over="ignore"):
             return self._scaled(np.log10(values) if self.is_logarithmic else values).clip(*self.limits)
 
@@ -97,6 +99,7 @@ class Axis:
 
 
 def _range_without_far_values(values: Floats) -> tuple[float, float]:
+    check_cancelled()
     if len(values) >= _FEWEST_FOR_A_BULK:
         tail = max(len(values) // 100, 1)
         first, last = np.partition(values, (tail, -1 - tail))[[tail, -1 - tail]].tolist()

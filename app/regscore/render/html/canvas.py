@@ -13,6 +13,8 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from regscore.core.cancellation import check_cancelled
+
 BLUE, ORANGE, INK = "#2f6fc1", "#c2570c", "#1d2633"
 SQUARE, WIDE = (3.9, 3.6), (11.0, 3.0)  # in inches
 
@@ -58,6 +60,7 @@ def draw(paint: Callable[[Axes], None], name: str, size: tuple[float, float] = S
     """`name` tells the plots of one page apart, and seeds their ids, so that the same page has the same bytes."""
     svg = io.StringIO()
     with _LOCK, matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]):
+        check_cancelled()
         figure, (width, height) = Figure(figsize=size), size
         left, bottom, right, top = _MARGINS
         axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height))

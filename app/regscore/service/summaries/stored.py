@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sized
 from dataclasses import replace
+from itertools import islice
 from typing import Any, cast
 
 import numpy as np
@@ -113,8 +114,12 @@ def _checksum(content: dict[str, Any]) -> str:
     encoder = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
     # `encode` is quicker, but holds the interpreter's lock throughout: for a second, with 100,000 groups.
     is_long = sum(len(part["n"]) for part in content["slices"]) * len(content["output_names"]) > _MOST_CELLS_AT_ONCE
-    text = "".join(encoder.iterencode(content)) if is_long else encoder.encode(content)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    pieces = encoder.iterencode(content) if is_long else iter([encoder.encode(content)])
+    digest = hashlib.sha256()
+    while text := "".join(islice(pieces, 10_000)):
+        check_cancelled()
+        digest.update(text.encode())
+    return digest.hexdigest()[:16]
 
 
 def _restore(stored: StoredSummary) -> Summary:
