@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import polars as pl
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording, option, sentences
@@ -24,6 +25,7 @@ from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
 
 _MOST_FOOTER_LINES = 20
+_ROWS_BETWEEN_CHECKS = 10_000  # for cancellation: a block of short rows can take over a second
 _NUMBER_AFTER_OTHER_SEPARATOR = re.compile(r"[;\t|]\s*-?\d")
 
 
@@ -97,6 +99,8 @@ class RowSplitter:
                     self._n_data_rows += 1
                 self._next_row += 1
                 end_of_last_row = lines.tell()
+                if self._next_row % _ROWS_BETWEEN_CHECKS == 0:
+                    check_cancelled()
         except csv.Error as error:
             ends_inside_quotes = "unexpected end" in str(error)
             if not ends_inside_quotes:
