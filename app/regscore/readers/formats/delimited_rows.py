@@ -116,12 +116,13 @@ class RowSplitter:
         """Whether the row is data. A comment or a footer is counted, and a ragged row refused."""
         if is_blank(row):
             return False
-        enforce_width(len(row))
         fits = len(row) == self._width
-        if fits and self._width > self._n_names:
+        if not fits:
+            enforce_width(len(row))
+        elif self._width > self._n_names:
             fits = is_blank(row[self._n_names :])
 
-        if row[0].startswith("#") and _is_comment(row, fits):
+        if row[0][:1] == "#" and _is_comment(row, fits):
             self._comments.add(self._next_row)
             return False
         if fits and not self._footer.count:
