@@ -122,6 +122,7 @@ if sys.platform != "win32":
 
 def run_isolated(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
     """Gives or raises what `work(job)` does in a child. A cancelled job stops its child."""
+    check_cancelled()
     with _place_for_a_child():
         child = _take_idle_child()
         if child is None:
