@@ -16,7 +16,7 @@ def stages(server, body, media_type, query=""):
     envelope, limits = Envelope.parse({"content-type": media_type}, query.encode()), Limits()
 
     def read():
-        return EVALUATE.load(envelope.unwrap(body, limits), limits)
+        return envelope.unwrap(body, limits).load(EVALUATE, limits)
 
     def score():
         return EVALUATE.answer(read(), limits)

@@ -34,7 +34,7 @@ def joining(folder, n):
     pl.DataFrame({"id": ids, "y_true": y_true})[rng.permutation(n)].write_parquet(truth)
 
     def ours():
-        return EVALUATE.run(Files([predictions], {}, companions={"truth": [truth]}), NO_LIMITS).reply()["metrics"][
+        return EVALUATE.run(Files([predictions], {}, second_tables={"truth": [truth]}), NO_LIMITS).reply()["metrics"][
             "mae"
         ]
 

@@ -1,4 +1,4 @@
-"""Files that are written from the code: `make openapi` writes them, and a test fails when they are stale."""
+"""Files that `make openapi` writes from the code. A test fails when they are stale."""
 
 import json
 import re
@@ -6,20 +6,26 @@ import re
 from regscore.api.app import build_app
 from regscore.api.client_document import client_document
 from regscore.core.codes import ErrorCode, FindingCode, NoteCode, ReasonCode, UndefinedCode
-from regscore.schemas.declaration import Route
-from regscore.schemas.fields import JOBS, Layout, Request
+from regscore.schemas.parameters import parameters_of
+from regscore.schemas.requests import ALL_FIELDS, Route, fields_of
+from regscore.schemas.sections import SECTIONS
+from regscore.schemas.table_options import TableOptions
 from regscore.service.catalog import describe_metrics
 from regscore.settings import Settings
 from tests.serving import ROOT
 
-OPENAPI, CLIENT_OPENAPI = ROOT / "openapi/openapi.json", ROOT / "openapi/client.json"
+OPENAPI = ROOT / "openapi/openapi.json"
+CLIENT_OPENAPI = ROOT / "openapi/client.json"
 METRICS_PAGE = ROOT / "docs/metrics.md"
 OPTIONS_PAGE = ROOT / "docs/options.md"
 CODES_PAGE = ROOT / "docs/codes.md"
 
 
 def metrics_table():
-    lines = ["| Name | Definition | Best | Merges | Undefined when | How to read it |", "|---|---|---|---|---|---|"]
+    lines = [
+        "| Name | Definition | Best | Merges | Undefined when | How to read it |",
+        "|---|---|---|---|---|---|",
+    ]
     for entry in describe_metrics()["metrics"]:
         name = f"`{entry['name']}`"
         if details := entry.get("parameter_details"):
@@ -27,23 +33,27 @@ def metrics_table():
             name = f"`{entry['name']}@{entry['parameter']}` ({details['allowed']}{default})"
         if optional := entry.get("optional_parameter"):
             name += f", `{entry['name']}@{optional}`"
-        merges, undefined = "yes" if entry["mergeable"] else "no", "; ".join(entry["undefined_when"])
+        merges = "yes" if entry["mergeable"] else "no"
+        undefined = "; ".join(entry["undefined_when"])
         cells = [name, entry["formula"], entry["best"], merges, undefined, entry["reading"]]
         lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
     return "\n".join(lines) + "\n"
 
 
 def option_tables():
-    fields, lines = Request.declared | Layout.declared, []
-    for job, names in JOBS.items():
-        lines += [f"## {job}", "", "| Name | Meaning | Default | Not in |", "|---|---|---|---|"]
-        for field in (fields[name] for name in names.split()):
-            is_shown = isinstance(field.default, str | int) and "Default" not in field.meaning
-            default = f"`{str(field.default).lower()}`" if is_shown else ""
-            lacking = ", ".join(route for route in Route if route not in field.scope.routes)
-            lines.append(f"| `{field.name}` | {field.meaning} | {default} | {lacking} |")
-        lines.append("")
+    lines = []
+    for title, names in SECTIONS.items():
+        lines += [f"## {title}", "", "| Name | Meaning | Default | Not in |", "|---|---|---|---|"]
+        lines += [*map(option_row, names), ""]
     return "\n".join(lines)
+
+
+def option_row(name):
+    field = {**ALL_FIELDS, **TableOptions.model_fields}[name]
+    has_plain_default = isinstance(field.default, str | int) and "Default" not in field.description
+    default = f"`{str(field.default).lower()}`" if has_plain_default else ""
+    lacking = [route for route in Route if name not in {*fields_of(route), *parameters_of(route)}]
+    return f"| `{name}` | {field.description} | {default} | {', '.join(lacking)} |"
 
 
 def code_tables():
@@ -75,7 +85,9 @@ def generated_files():
         CLIENT_OPENAPI: json.dumps(client_document(document), indent=2, ensure_ascii=False) + "\n",
         OPTIONS_PAGE: introduction_of(OPTIONS_PAGE) + option_tables(),
         CODES_PAGE: introduction_of(CODES_PAGE) + code_tables(),
-        METRICS_PAGE: re.sub(r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page),
+        METRICS_PAGE: re.sub(
+            r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page
+        ),
     }
 
 

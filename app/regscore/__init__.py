@@ -1,4 +1,4 @@
-"""Scores regression models. The names in `__all__` are the public Python API; everything else is private."""
+"""Scores regression models. The names in `__all__` are public, and everything else is private."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -34,7 +34,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that `regscore --help` does not wait for numpy and pydantic.
+    # Imported on first use, so that `regscore --help` does not wait for the service.
     if name == "create_app":
         from regscore.api.app import create_app
 

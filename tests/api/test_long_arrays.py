@@ -15,7 +15,7 @@ from regscore.core.errors import InputError
 from regscore.pipeline import operations
 from regscore.pipeline.documents import Document
 from regscore.readers import json_body
-from regscore.schemas.arrays import LongArray
+from regscore.schemas.arrays.items import LongArray
 from regscore.schemas.limits import NO_LIMITS
 
 NUMBERS = st.floats(-1e6, 1e6).map(repr) | st.sampled_from(
@@ -75,7 +75,7 @@ def test_pieces_and_the_whole_agree(body, piece_bytes, has_simdjson):
 def test_a_long_array_gives_the_very_bits_of_a_short_one(numbers, comma, has_simdjson):
     def bits(repeats):
         body = f'{{"y_pred": [1], "y_true": [{comma.join(numbers * repeats)}]}}'
-        return operations.EVALUATE.load(Document(body.encode()), NO_LIMITS).request.y_true.tobytes()
+        return Document(body.encode()).load(operations.EVALUATE, NO_LIMITS).request.arrays["y_true",].tobytes()
 
     repeats = 2 * json_body.PIECE_BYTES // len(comma.join(numbers) + comma)
     with patch.object(json_body, "_HAS_SIMDJSON", has_simdjson):
@@ -123,7 +123,7 @@ def test_a_large_body_of_the_wrong_shape_is_refused_without_being_decoded(body):
     text = json.dumps(body).encode()
     tracemalloc.start()
     with pytest.raises(InputError):
-        operations.EVALUATE.load(Document(text), NO_LIMITS)
+        Document(text).load(operations.EVALUATE, NO_LIMITS)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(text)
@@ -134,10 +134,10 @@ def test_a_large_body_is_read_exactly_in_less_memory_than_its_text(shape):
     values = np.random.default_rng(0).normal(size=shape) * 10.0 ** np.random.default_rng(1).integers(-300, 300, shape)
     body = json.dumps({"y_true": values.tolist(), "y_pred": values.tolist()}).encode()
     tracemalloc.start()
-    request = operations.EVALUATE.load(Document(body), NO_LIMITS).request
+    request = Document(body).load(operations.EVALUATE, NO_LIMITS).request
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    np.testing.assert_array_equal(request.y_pred, values)
+    np.testing.assert_array_equal(request.arrays["y_pred",], values)
     assert peak < len(body)
 
 

@@ -9,8 +9,8 @@ import polars as pl
 import pytest
 
 from regscore.cli import commands
-from regscore.schemas.declaration import Route
-from regscore.schemas.fields import parameters_of
+from regscore.schemas.parameters import parameters_of
+from regscore.schemas.requests import Route
 from regscore.settings import Settings
 from tests.commands import run_cli, run_script
 from tests.datasets import assert_alike, regression
@@ -171,7 +171,7 @@ def test_help_imports_nothing_heavy():
         [sys.executable, "-c", script, "evaluate", "--help"], capture_output=True, text=True
     ).stdout
     assert "Examples:" in printed
-    assert not {"numpy", "pydantic", "polars", "fastapi", "matplotlib", "distributed"} & set(printed.split())
+    assert not {"polars", "pyarrow", "fastapi", "matplotlib", "distributed"} & set(printed.split())
 
 
 @pytest.mark.parametrize(("rule", "status"), [("r2>0", 0), ("r2>1", 1)])

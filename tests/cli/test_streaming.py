@@ -127,12 +127,12 @@ def test_a_local_cluster_gives_the_single_process_result(tmp_path):
 # worker waits, or it could finish everything first.
 HOLD_MIDWAY = """
 import itertools, pathlib, time
-from regscore.readers.reading import Part
+from regscore.readers.parts import Part
 
 def dask_setup(worker):
-    read, count, held = Part.batches, itertools.count(), pathlib.Path("held")
+    read, count, held = Part.pieces, itertools.count(), pathlib.Path("held")
 
-    def batches(part):
+    def pieces(part):
         if worker.name == "victim" and next(count) == 2:
             held.touch()
             time.sleep(600)
@@ -140,7 +140,7 @@ def dask_setup(worker):
             time.sleep(0.05)
         return read(part)
 
-    Part.batches = batches
+    Part.pieces = pieces
 """
 
 

@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 import regscore
-from regscore.cli.flags import as_flag
+from regscore.cli.field_flags import as_flag
 from regscore.core.messages import option, route, spell
 from regscore.core.phrases import quoted
 from tests.commands import run_cli

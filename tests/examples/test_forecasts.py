@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from utilsforecast.losses import mase
 
-from regscore.readers.times import read_times
+from regscore.readers.times.columns import read_times
 from tests.examples.running import blocks, console_steps, shell, text_of
 from tests.serving import ROOT
 

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import regscore
-from regscore.readers.join import keys
+from regscore.readers.join.numbering import first_rows
 from tests.api.problems import problem_of
 from tests.commands import run_cli
 from tests.datasets import assert_alike, note_codes
@@ -111,7 +111,7 @@ def test_ids_keep_their_identity(send):
 
 def test_equal_hashes_do_not_make_equal_ids(monkeypatch):
     monkeypatch.setattr(pl.DataFrame, "hash_rows", lambda frame: pl.zeros(frame.height, pl.UInt64, eager=True))
-    assert keys.first_rows([pl.DataFrame({"0": ["a", "b", None]}), pl.DataFrame({"0": ["b", None]})]).tolist() == [
+    assert first_rows([pl.DataFrame({"0": ["a", "b", None]}), pl.DataFrame({"0": ["b", None]})]).tolist() == [
         0,
         1,
         2,

@@ -12,22 +12,39 @@ import regscore
 from regscore.core.data.slicing import PERIODS
 from regscore.core.data.times import period_key, time_key
 from regscore.core.errors import InputError
-from regscore.readers.times import read_times
-from regscore.schemas.arrays import time_cells
+from regscore.readers.times.columns import read_times
+from regscore.schemas.arrays.cells import read_time_cells
 
 MOMENTS = [datetime(2026, 1, 31, 15, 4, 5, tzinfo=UTC), datetime(2025, 9, 2, 0, 30, tzinfo=UTC)]
 DAYS = [moment.replace(hour=0, minute=0, second=0) for moment in MOMENTS]
 
 
 def seconds(cells, time_format=None):
-    return read_times({"time": time_cells(cells, "time")}, time_format)["time"].values.tolist()
+    return read_times({"time": read_time_cells(cells, "time")}, time_format)["time"].values.tolist()
 
 
 @pytest.mark.parametrize(
     "pattern",
     [
-        *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%-d.%-m.%y"),
-        *("%d %b %Y", "%-d %B %Y", "%B %-d, %Y", "%d-%b-%y", "%a, %d %b %Y", "%d%b%Y", " %Y年%-m月%-d日 "),
+        *(
+            "%Y-%m-%d",
+            "%Y/%m/%d",
+            "%Y.%m.%d",
+            "%d.%m.%Y",
+            "%d/%m/%Y",
+            "%m/%d/%Y",
+            "%d-%m-%Y",
+            "%-d.%-m.%y",
+        ),
+        *(
+            "%d %b %Y",
+            "%-d %B %Y",
+            "%B %-d, %Y",
+            "%d-%b-%y",
+            "%a, %d %b %Y",
+            "%d%b%Y",
+            " %Y年%-m月%-d日 ",
+        ),
     ],
 )
 def test_dates(pattern):
@@ -35,10 +52,18 @@ def test_dates(pattern):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["%Y-%m-%dT%H:%M:%SZ", "%Y-%m-%d %H:%M:%S.%f", "%m/%d/%Y %-I:%M:%S %p", "%d.%m.%Y, %H:%M:%S UTC"]
+    "pattern",
+    [
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%Y-%m-%d %H:%M:%S.%f",
+        "%m/%d/%Y %-I:%M:%S %p",
+        "%d.%m.%Y, %H:%M:%S UTC",
+    ],
 )
 def test_dates_with_times(pattern):
-    assert seconds([moment.strftime(pattern) for moment in MOMENTS]) == [moment.timestamp() for moment in MOMENTS]
+    assert seconds([moment.strftime(pattern) for moment in MOMENTS]) == [
+        moment.timestamp() for moment in MOMENTS
+    ]
 
 
 def test_zones_and_typed_columns_give_the_same_instants():
@@ -54,17 +79,27 @@ def test_zones_and_typed_columns_give_the_same_instants():
         pd.Series(MOMENTS).dt.tz_localize(None),
     ):
         assert seconds(cells) == [moment.timestamp() for moment in MOMENTS]
-    assert seconds([date(2026, 1, 31)]) == seconds(np.array(["2026-01-31"], "datetime64[D]")) == [DAYS[0].timestamp()]
+    assert (
+        seconds([date(2026, 1, 31)])
+        == seconds(np.array(["2026-01-31"], "datetime64[D]"))
+        == [DAYS[0].timestamp()]
+    )
 
 
-@pytest.mark.parametrize("month", ["2026-04", "Apr 2026", "04/2026", "2026Q2", "Q2 2026", "1st April 2026"])
+@pytest.mark.parametrize(
+    "month", ["2026-04", "Apr 2026", "04/2026", "2026Q2", "Q2 2026", "1st April 2026"]
+)
 def test_a_period_is_its_first_day(month):
     assert seconds([month]) == [datetime(2026, 4, 1, tzinfo=UTC).timestamp()]
 
 
 def test_numbers_stay_numbers_and_gaps_are_missing():
-    np.testing.assert_array_equal(seconds([3, "10", None, " NA", 1.5]), [3, 10, np.nan, np.nan, 1.5])
-    np.testing.assert_array_equal(seconds(["2026-01-31", "", None, pd.NaT]), [DAYS[0].timestamp(), *[np.nan] * 3])
+    np.testing.assert_array_equal(
+        seconds([3, "10", None, " NA", 1.5]), [3, 10, np.nan, np.nan, 1.5]
+    )
+    np.testing.assert_array_equal(
+        seconds(["2026-01-31", "", None, pd.NaT]), [DAYS[0].timestamp(), *[np.nan] * 3]
+    )
 
 
 @pytest.mark.parametrize(
@@ -183,4 +218,6 @@ def test_pandas_periods_are_times(frequency):
     frame = pd.DataFrame({"y_true": [1, 2, 3], "y_pred": [1, 2, 4], "time": periods})
     starts = [time_key(each.start_time.timestamp()) for each in periods]
     for fields in ({"data": frame, "time": "time"}, dict(frame.items())):
-        assert [group["key"] for group in regscore.evaluate(**fields, by="time")["groups"]] == starts
+        assert [
+            group["key"] for group in regscore.evaluate(**fields, by="time")["groups"]
+        ] == starts

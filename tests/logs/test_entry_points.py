@@ -25,7 +25,7 @@ LAYOUTS = {
 
 def evaluated(*paths, file_format=None, truth=(), **options):
     parameters = {name: [each] if isinstance(each, str) else each for name, each in options.items()}
-    source = Files(paths, parameters, file_format, companions={"truth": truth} if truth else {})
+    source = Files(paths, parameters, file_format, second_tables={"truth": truth} if truth else {})
     return EVALUATE.run(source, NO_LIMITS).reply()
 
 

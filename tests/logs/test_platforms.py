@@ -159,7 +159,7 @@ def test_the_documented_options_read_the_platforms_log(platform):
     table_format = FORMAT_OF_PLATFORM.get(platform, "ndjson")
     for records in SERVED[platform]:
         source = logged(records, table_format)
-        table = read_table(replace(job(source, table_format, **options), needs=(field,)))
+        table = read_table(replace(job(source, table_format, **options), required=(field,)))
         assert table.fields[field].tolist() == BATCH
         assert table.notes == []
 

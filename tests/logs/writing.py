@@ -27,7 +27,7 @@ def logged(records, table_format="ndjson"):
 
 def read_log(records, table_format="ndjson", **options):
     source = logged(records, table_format) if isinstance(records, list) else records
-    return read_table(replace(job(source, table_format, **options), needs=("y_pred",)))
+    return read_table(replace(job(source, table_format, **options), required=("y_pred",)))
 
 
 def with_nan_as_none(array):

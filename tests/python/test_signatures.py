@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -12,27 +13,41 @@ import pytest
 
 import regscore
 from regscore.pipeline.operations import OPERATIONS
-from regscore.schemas.fields import JOBS, Layout, Request
+from regscore.schemas.options import DEFAULT_OPTIONS
+from regscore.schemas.requests import ALL_FIELDS, fields_of
+from regscore.schemas.sections import SECTIONS
+from regscore.schemas.table_options import TableOptions
 
-ON_FRAMES = {"y_true_or_data", "data", "where", "truth_where", "truth_id", "quantile_level", "sample_id", "tensor"}
+ON_FRAMES = {
+    "y_true_or_data",
+    "data",
+    "where",
+    "truth_where",
+    "truth_id",
+    "quantile_level",
+    "sample_id",
+    "tensor",
+}
 SOLD = np.arange(40.0)
-SALES = pd.DataFrame({"sold": SOLD, "old": SOLD + 3 + SOLD % 3, "forecast": SOLD + SOLD % 2, "shop": ["a", "b"] * 20})
+SALES = pd.DataFrame(
+    {"sold": SOLD, "old": SOLD + 3 + SOLD % 3, "forecast": SOLD + SOLD % 2, "shop": ["a", "b"] * 20}
+)
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_the_keywords_are_the_fields_with_their_defaults_and_meanings(name):
-    function, fields = getattr(regscore, name), Request.of(*OPERATIONS[name].routes)
+    function, fields = getattr(regscore, name), fields_of(*OPERATIONS[name].routes)
     keywords = inspect.signature(function).parameters
     assert keywords.keys() - fields.keys() == (set() if name == "merge" else ON_FRAMES)
     for field in fields.keys() - {"summaries"}:
-        assert keywords[field].default is getattr(Request, field) or keywords[field].default == getattr(Request, field)
+        assert keywords[field].default == getattr(DEFAULT_OPTIONS, field, None)
         assert keywords[field].annotation is not inspect.Parameter.empty
-        assert f"{field}: {fields[field].meaning}" in function.__doc__
+        assert f"{field}: {fields[field].description}" in function.__doc__
 
 
 def test_each_field_belongs_to_one_job():
-    of_callers = Request.of(*(route for each in OPERATIONS.values() for route in each.routes)) | Layout.declared
-    assert sorted(" ".join(JOBS.values()).split()) == sorted(of_callers.keys() - {"summaries"})
+    names = {*ALL_FIELDS, *TableOptions.model_fields} - {"summaries"}
+    assert sorted(chain(*SECTIONS.values())) == sorted(names)
 
 
 def test_mypy_rejects_a_misspelt_keyword_and_nothing_else(tmp_path):
@@ -44,7 +59,9 @@ def test_mypy_rejects_a_misspelt_keyword_and_nothing_else(tmp_path):
         "regscore.merge([regscore.summarize(data=frame)], gates=['mae<1'])\n"
         "regscore.evaluate([1], [2], confidnce=0.9)\n"
     )
-    checked = subprocess.run([sys.executable, "-m", "mypy", "caller.py"], cwd=tmp_path, capture_output=True, text=True)
+    checked = subprocess.run(
+        [sys.executable, "-m", "mypy", "caller.py"], cwd=tmp_path, capture_output=True, text=True
+    )
     (error,) = (line for line in checked.stdout.splitlines() if ": error:" in line)
     assert error.startswith('caller.py:6: error: Unexpected keyword argument "confidnce"')
 
@@ -58,15 +75,23 @@ def test_at_run_time_it_is_still_refused_as_over_http():
 def test_a_frame_may_come_first_or_hold_the_models(make):
     frame, models = (make(each.to_dict("list")) for each in (SALES, SALES[["old", "forecast"]]))
     assert regscore.evaluate(frame, y_true="sold") == regscore.evaluate(data=frame, y_true="sold")
-    assert regscore.evaluate(frame, "old", y_true="sold")["metrics"] == regscore.evaluate(SOLD, SALES.old)["metrics"]
+    assert (
+        regscore.evaluate(frame, "old", y_true="sold")["metrics"]
+        == regscore.evaluate(SOLD, SALES.old)["metrics"]
+    )
     expected = regscore.compare(SOLD, {"old": SALES.old, "forecast": SALES.forecast})
     assert regscore.compare(SOLD, models) == expected
-    assert regscore.compare(frame, ["old", "forecast"], y_true="sold")["ranking"] == expected["ranking"]
+    assert (
+        regscore.compare(frame, ["old", "forecast"], y_true="sold")["ranking"]
+        == expected["ranking"]
+    )
     assert "Switch to" in regscore.report(SOLD, models)
 
 
 def test_two_frames_are_still_several_outputs():
-    assert len(regscore.evaluate(SALES[["sold", "old"]], SALES[["forecast", "old"]])["outputs"]) == 2
+    assert (
+        len(regscore.evaluate(SALES[["sold", "old"]], SALES[["forecast", "old"]])["outputs"]) == 2
+    )
     with pytest.raises(regscore.InputError, match="twice"):
         regscore.evaluate(SOLD, SOLD, y_true=SOLD)
 
@@ -82,7 +107,9 @@ def test_a_reply_is_shown_as_tables_in_which_labels_stay_text():
 
 
 def test_each_part_of_a_reply_makes_a_frame():
-    compared = regscore.compare(SALES, ["old", "forecast"], y_true="sold", groups="shop", gates="mae<2", metrics="mae")
+    compared = regscore.compare(
+        SALES, ["old", "forecast"], y_true="sold", groups="shop", gates="mae<2", metrics="mae"
+    )
     differences = pd.DataFrame(regscore.to_rows(compared, "comparisons"))
     assert list(differences.key[1:]) == ["a", "b"]
     assert differences.relative_low[0] == compared["comparisons"][0]["relative"]["low"]
@@ -94,9 +121,16 @@ def test_each_part_of_a_reply_makes_a_frame():
 
     rng = np.random.default_rng(0)
     size = rng.random(2000)
-    data = {"y_true": np.zeros(2000), "y_pred": rng.normal(0, np.where(size > 0.8, 5, 1)), "metrics": "mae"}
+    data = {
+        "y_true": np.zeros(2000),
+        "y_pred": rng.normal(0, np.where(size > 0.8, 5, 1)),
+        "metrics": "mae",
+    }
     reply = regscore.evaluate(
-        **data, features={"size": size}, segments=1, reference=regscore.summarize(**data, confidence=0.9)
+        **data,
+        features={"size": size},
+        segments=1,
+        reference=regscore.summarize(**data, confidence=0.9),
     )
     (segment,), (change,) = (regscore.to_rows(reply, part) for part in ("segments", "changes"))
     assert segment["mae"] > 3 * segment["rest_mae"]

@@ -3,8 +3,8 @@
 import numpy as np
 
 import regscore
+from regscore.pipeline.objects import Objects
 from regscore.pipeline.operations import COMPARE, EVALUATE
-from regscore.pipeline.sources import Objects
 from regscore.render import markdown, terminal
 from regscore.render.reply import reply_to_view
 from regscore.render.view import view_of

@@ -2,8 +2,8 @@
 
 import pytest
 
+from regscore.pipeline.objects import Objects
 from regscore.pipeline.operations import OPERATIONS
-from regscore.pipeline.sources import Objects
 from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.limits import NO_LIMITS
 from tests.render.replies import comparison_request

@@ -74,7 +74,7 @@ def test_the_core_runs_no_more_python_for_more_groups():
             count += event == "line"
             name = frame.f_code.co_filename
             # Each distinct label is text that has to be normalised once.
-            return trace if "/core/" in name and "regscore" in name and not name.endswith("labels.py") else None
+            return trace if "/regscore/core/" in name and "regscore" in name and not name.endswith("labels.py") else None
 
         sys.settrace(trace)
         try:

@@ -11,10 +11,11 @@ import xlsxwriter
 
 from regscore.core.errors import InputError
 from regscore.readers.reading import read_table
+from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table_format import TableFormat
-from regscore.schemas.fields import Layout
 from regscore.schemas.limits import Limits
+from regscore.schemas.table_options import TableOptions
 
 TRUTH = [1200.5, 980.0, 1430.25, -15.5, 660.75]
 PREDICTIONS = [1180.25, 1010.75, 1400.5, 12.0, 700.0]
@@ -25,11 +26,18 @@ CLEAN = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
 
 
 def job(source, table_format="csv", limits=None, compares=False, **options):
-    layout = {name: value for name, value in options.items() if name in Layout.declared}
-    choice = {name: [each] if isinstance(each, str) else each for name, each in options.items() if name not in layout}
+    how_written = {
+        name: value for name, value in options.items() if name in TableOptions.model_fields
+    }
+    choice = {
+        name: [each] if isinstance(each, str) else each
+        for name, each in options.items()
+        if name not in how_written
+    }
     source = source.encode() if isinstance(source, str) else source
-    needs = ("y_true", "models" if compares or "models" in choice else "y_pred")
-    return ReadJob(source, TableFormat(table_format), Layout(**layout), choice, limits or Limits(), needs)
+    required = ("y_true", "models" if compares or "models" in choice else "y_pred")
+    query = TableQuery(options=TableOptions(**how_written), choice=choice, required=required)
+    return ReadJob.of(query, source, TableFormat(table_format), limits or Limits())
 
 
 def read(source, table_format="csv", **options):
@@ -44,7 +52,9 @@ def refusal(source, table_format="csv", **options):
 
 
 def is_clean(table):
-    return table.fields["y_true"].tolist() == TRUTH and table.fields["y_pred"].tolist() == PREDICTIONS
+    return (
+        table.fields["y_true"].tolist() == TRUTH and table.fields["y_pred"].tolist() == PREDICTIONS
+    )
 
 
 def note_codes(table):
@@ -69,7 +79,9 @@ def parquet(columns, **options):
 
 def xlsx(corner=(0, 0), **sheets):
     """Each sheet is a list of rows. A cell such as #N/A becomes a formula with that error."""
-    with xlsxwriter.Workbook(sink := io.BytesIO(), {"default_date_format": "yyyy-mm-dd", "in_memory": True}) as book:
+    with xlsxwriter.Workbook(
+        sink := io.BytesIO(), {"default_date_format": "yyyy-mm-dd", "in_memory": True}
+    ) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for row, cells in enumerate(rows, corner[0]):

@@ -22,7 +22,7 @@ from tests.tables.files import CLEAN, COLUMNS, job, keys_of, read, refusal, writ
 @pytest.mark.parametrize("table_format", TableFormat)
 def test_columns_are_found_by_name(header, options, used, table_format):
     source = written({name: [1.0 + at, 7.0] for at, name in enumerate(header.split(","))}, table_format)
-    assert read(source, table_format, **options).columns == {"y_true": [used[0]], "y_pred": [used[1]]}
+    assert read(source, table_format, **options).column_names == {"y_true": [used[0]], "y_pred": [used[1]]}
 
 
 @pytest.mark.parametrize(
@@ -65,15 +65,15 @@ def test_every_field_is_read():
     assert table.fields["sample_weight"].tolist() == [5, 10]
     assert keys_of(table.fields["groups"]["a"]) == ["1", "6"]
     assert keys_of(table.fields["clusters"]) == ["", "k"]
-    assert spell(table.place("y_pred", 1, 1)) == "Column 'p', row 3"
-    assert spell(table.place("groups.g", 0, None)) == "Column 'g', row 2"
+    assert spell(table.places.cell("y_pred", 1, 1)) == "Column 'p', row 3"
+    assert spell(table.places.cell("groups.g", 0, None)) == "Column 'g', row 2"
 
 
 def test_models_keep_the_order_asked():
     table = read("actual,v1.0,b,forecast\n1,2,3,4\n", models=["B", "v1.0"])
     assert [(name, values.tolist()) for name, values in table.fields["models"].items()] == [("b", [3]), ("v1.0", [2])]
     assert "y_pred" not in table.fields
-    assert spell(table.place("models.v1.0", 0, None)) == "Column 'v1.0', row 2"
+    assert spell(table.places.cell("models.v1.0", 0, None)) == "Column 'v1.0', row 2"
 
 
 def outline(source, table_format="csv"):

@@ -104,7 +104,7 @@ def test_a_broken_quote_does_not_swallow_rows_up_to_the_next_one():
 
 def test_rows_between_two_stray_quotes_are_noted():
     table = read('y_true\ty_pred\tnote\n1\t2\t"Hello\n3\t4\tx\n5\t6\tbye"\n7\t8\tx\n', "tsv")
-    assert (len(table), note_codes(table)) == (2, ["possible_stray_quote"])
+    assert (table.n_rows, note_codes(table)) == (2, ["possible_stray_quote"])
 
 
 def test_data_above_the_header_is_not_taken_for_a_title():
@@ -115,7 +115,7 @@ def test_a_table_without_a_header():
     assert "header=false" in refusal(BODY).detail
     table = read("\n# run 7\n" + BODY, header=False, y_true="2", y_pred="3")
     assert is_clean(table)
-    assert table.row_number(0) == 3
+    assert table.places.row_number(0) == 3
     assert "header=false" in refusal(CLEAN, header=False, y_true="2", y_pred="3").detail
     assert refusal("1,5;2,5\n", header=False, y_true="1", y_pred="3").code == "column_not_found"
     assert note_codes(read("1,2\n5,7\n", y_true="1", y_pred="2")) == ["numeric_header"]
@@ -123,7 +123,7 @@ def test_a_table_without_a_header():
 
 def test_rows_are_numbered_as_in_a_spreadsheet():
     table = read('sep=,\nTitle\n\nnote,y_true,y_pred\n"two\nlines",1,2\n\nx,,\n')
-    assert [table.row_number(index) for index in range(len(table))] == [4, 6]
+    assert [table.places.row_number(index) for index in range(table.n_rows)] == [4, 6]
     assert np.isnan(table.fields["y_true"][1])
 
 
@@ -190,7 +190,7 @@ def test_where_blocks_are_cut_changes_nothing(seed, monkeypatch):
     fields = table.fields
     g, h = map(keys_of, fields["groups"].values())
     assert list(zip(g, fields["y_true"], fields["y_pred"], h, strict=True)) == rows
-    assert table.row_number(39) == 41
+    assert table.places.row_number(39) == 41
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_table_may_start_anywhere_on_a_sheet():
     table = read(xlsx(corner=(4, 2), data=rows), "xlsx", groups="region")
     assert is_clean(table)
     assert keys_of(table.fields["groups"]["region"]) == REGIONS
-    assert spell(table.place("y_pred", 2, None)) == "Column 'y_pred', row 11"
+    assert spell(table.places.cell("y_pred", 2, None)) == "Column 'y_pred', row 11"
 
 
 def test_of_a_sheets_error_cells_only_na_is_missing():
@@ -132,7 +132,7 @@ def test_arrow_in_any_framing(new, compression):
     table = read(arrow(columns, 2, new, compression=compression), "arrow", groups="region")
     assert is_clean(table)
     assert keys_of(table.fields["groups"]["region"]) == REGIONS
-    assert spell(table.place("y_true", 0, None)) == "Column 'y_true', row 1"
+    assert spell(table.places.cell("y_true", 0, None)) == "Column 'y_true', row 1"
 
 
 @pytest.mark.parametrize("kind", [pl.String, pl.Categorical])

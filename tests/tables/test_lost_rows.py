@@ -7,7 +7,8 @@ import pytest
 
 from regscore.core.errors import InputError
 from regscore.readers.formats import text
-from regscore.readers.reading import outline_table, split_table
+from regscore.readers.parts import split_table
+from regscore.readers.reading import outline_table
 from tests.commands import run_cli
 from tests.datasets import note_codes
 from tests.tables.files import job, read, refusal, xlsx
@@ -32,12 +33,12 @@ def test_the_header_is_found_above_a_word_among_names_and_in_a_sheet():
 @pytest.mark.parametrize("role", ["id", "series", "groups"])
 def test_a_column_with_a_role_is_no_candidate_for_the_truth(role):
     table = read("target,observed,predicted\nvisits,1,2\n", **{role: "target"})
-    assert table.columns["y_true"] == ["observed"]
+    assert table.column_names["y_true"] == ["observed"]
 
 
 def test_a_key_is_never_the_truth_but_a_group_may_be():
     assert refusal("target,predicted\n1,2\n", id="target").code == "column_not_found"
-    assert read("target,predicted\n1,2\n", groups="target").columns["y_true"] == ["target"]
+    assert read("target,predicted\n1,2\n", groups="target").column_names["y_true"] == ["target"]
 
 
 @pytest.mark.parametrize(
@@ -54,10 +55,10 @@ def test_a_file_may_grow_while_it_is_read_but_not_shrink(
         """Of a file of 5,000 rows that is written anew after its first batch."""
         path.write_text(head + line * 5000)
         (part,) = split_table(job(path, table_format))
-        batches = part.batches()
-        n_first = len(next(batches))
+        counts = (table.n_rows for table, _ in part.pieces())
+        n_first = next(counts)
         path.write_text(head + line * n_later)
-        return n_first + sum(map(len, batches))
+        return n_first + sum(counts)
 
     assert count_rows(6000) == 6000
     for n_later in (0, 4999):

@@ -9,7 +9,7 @@ import pytest
 from regscore.core.errors import InputError
 from regscore.readers.formats import parquet as parquet_reader
 from regscore.readers.formats import text, typed_columns
-from regscore.readers.reading import split_table
+from regscore.readers.parts import split_table
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import NO_LIMITS
 from tests.tables.files import CLEAN, job, keys_of, note_codes, parquet, read, written
@@ -40,7 +40,7 @@ def tables_of(parts):
     """Each part is pickled, as on its way to a worker."""
     tables = []
     for part in parts:
-        tables += pickle.loads(pickle.dumps(part)).batches()
+        tables += [table for table, _ in pickle.loads(pickle.dumps(part)).pieces()]
     return tables
 
 
@@ -64,25 +64,25 @@ def test_the_parts_hold_the_rows_of_the_whole(table_format, split):
     labels = np.concatenate([keys_of(table.fields["groups"]["g"]) for table in tables])
     np.testing.assert_array_equal(predictions, whole.fields["y_pred"])
     np.testing.assert_array_equal(labels, COLUMNS["g"])
-    assert tables[-1].place("y_true", len(tables[-1]) - 1, None) == whole.place("y_true", 499, None)
+    assert tables[-1].places.cell("y_true", tables[-1].n_rows - 1, None) == whole.places.cell("y_true", 499, None)
 
 
 @pytest.mark.parametrize("table_format", ["csv", "parquet", "arrow", "xlsx"])
 def test_a_shard_may_have_no_rows(table_format, split):
     source = written(pa.table(COLUMNS)[:0], table_format)
-    assert [len(table) for table in tables_of(split(source, table_format, groups="g"))] == [0]
+    assert [table.n_rows for table in tables_of(split(source, table_format, groups="g"))] == [0]
 
 
 def test_a_refusal_names_the_row_of_the_whole_file(split):
     source = parquet(COLUMNS | {"y_pred": ["1"] * 450 + ["high"] * 50}, row_group_size=90)
     with pytest.raises(InputError, match="row 451 ") as caught:
-        list(split(source, "parquet")[-1].batches())
+        list(split(source, "parquet")[-1].pieces())
     assert caught.value.index == 450
 
 
 def test_a_totals_row_is_left_out_of_the_parts(split):
     (table,) = tables_of(split(f"{CLEAN}Total,4256,4303.5\n".encode(), "csv"))
-    assert (len(table), note_codes(table)) == (5, ["totals_row_skipped"])
+    assert (table.n_rows, note_codes(table)) == (5, ["totals_row_skipped"])
 
 
 def test_a_file_that_is_not_there_is_refused(tmp_path):
@@ -94,15 +94,15 @@ def test_a_file_that_is_not_there_is_refused(tmp_path):
 def test_progress_follows_the_rows_of_a_part(table_format, split):
     source = source_in(table_format, row_group_size=50)
     for part in split(source, table_format):
-        tables = list(part.batches())
-        rows = np.cumsum([len(table) for table in tables])
-        assert [table.progress for table in tables] == pytest.approx(rows / rows[-1], abs=0.02)
-        assert tables[0].progress < tables[-1].progress == 1
+        tables, progress = zip(*part.pieces(), strict=True)
+        rows = np.cumsum([table.n_rows for table in tables])
+        assert progress == pytest.approx(rows / rows[-1], abs=0.02)
+        assert progress[0] < progress[-1] == 1
 
 
 @pytest.mark.parametrize(
     ("table_format", "rows"), [("arrow", 500), ("xlsx", 500), ("parquet", 0), ("csv", 0)]
 )
 def test_progress_is_one_where_it_is_not_known(table_format, rows, split):
-    tables = tables_of(split(written(pa.table(COLUMNS)[:rows], table_format), table_format))
-    assert {table.progress for table in tables} == {1}
+    (part,) = split(written(pa.table(COLUMNS)[:rows], table_format), table_format)
+    assert {progress for _, progress in part.pieces()} == {1}

@@ -66,13 +66,13 @@ def test_a_likely_total_that_cannot_be_left_out_safely_is_refused(source):
 )
 def test_a_row_that_may_be_real_is_scored_with_a_note(source, rows):
     table = read(source)
-    assert (len(table), note_codes(table)) == (rows, ["possible_totals_row"])
+    assert (table.n_rows, note_codes(table)) == (rows, ["possible_totals_row"])
 
 
 @pytest.mark.parametrize("values", [[1, 2, 3], [1, 2, 3, 4, 5], [0] * 9, [5] * 9, [1e308] * 5])
 def test_plain_series_raise_no_doubt(values):
     table = read(in_both_columns(values))
-    assert (len(table), table.notes) == (len(values), [])
+    assert (table.n_rows, table.notes) == (len(values), [])
 
 
 def test_a_category_named_average_is_data():
@@ -81,7 +81,7 @@ def test_a_category_named_average_is_data():
     for _ in range(900):
         category = rng.choice(["poor", "average", "good"])
         source += f"{category},{rng.integers(1, 6)},{rng.integers(1, 6)}\n"
-    assert len(read(source)) == 900
+    assert read(source).n_rows == 900
 
 
 def test_a_column_that_says_mean_in_every_row_is_no_label_of_totals():
@@ -112,11 +112,11 @@ def test_small_whole_numbers_raise_no_doubt(low, high):
 @pytest.mark.parametrize("values", [[1, 2, 3, 6], [10, 5, 3, 2]])
 def test_a_small_whole_sum_at_an_end_is_noted_and_not_refused(values):
     table = read(in_both_columns(values))
-    assert (len(table), note_codes(table)) == (4, ["possible_totals_row"])
+    assert (table.n_rows, note_codes(table)) == (4, ["possible_totals_row"])
 
 
 def test_a_labelled_row_that_repeats_the_first_is_kept():
-    assert len(read(f"{HEADER}\ngood,3,3\naverage,3,3\npoor,1,2\n")) == 3
+    assert read(f"{HEADER}\ngood,3,3\naverage,3,3\npoor,1,2\n").n_rows == 3
 
 
 @pytest.mark.parametrize("label", ["SD", "Max", "ALL"])

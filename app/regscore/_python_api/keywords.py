@@ -1,11 +1,11 @@
-"""The type of each Python keyword. A test holds them to the list of fields, which has their defaults and meanings."""
+"""The type of each Python keyword, for editors. A test holds them to the request models."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, Protocol, TypedDict
 
 from numpy.typing import ArrayLike
 
-from regscore.schemas.fields import Multioutput
+from regscore.schemas.options import Multioutput
 
 
 class Frame(Protocol):
@@ -16,30 +16,30 @@ class Frame(Protocol):
 
 
 Names = str | Sequence[str] | None
-Column = ArrayLike | Sequence[Any] | None  # its values; or with `data`, its name
-Columns = Mapping[Any, Any] | Frame | Names
+Values = ArrayLike | Sequence[Any] | None  # or with `data`, their column's name
+NamedValues = Mapping[Any, Any] | Frame | Names
 
 
 class OfRows(TypedDict, total=False):
-    y_true: Column
+    y_true: Values
     data: Frame | None
     metrics: Names
-    groups: Column | Columns
+    groups: Values | NamedValues
     confidence: float | None
     missing: Literal["error", "drop"]
-    sample_weight: Column
+    sample_weight: Values
     by: Names
-    features: Columns
-    clusters: Column
-    truth: Columns
-    id: Column | Columns
+    features: NamedValues
+    clusters: Values
+    truth: NamedValues
+    id: Values | NamedValues
     duplicates: str
-    time: Column
-    series: Column
-    y_lower: Column
-    y_upper: Column
-    quantiles: Columns
-    samples: Column
+    time: Values
+    series: Values
+    y_lower: Values
+    y_upper: Values
+    quantiles: NamedValues
+    samples: Values
     output_names: Names
     multioutput: Multioutput
     output_weights: ArrayLike | None
@@ -66,8 +66,8 @@ class OfDecisions(TypedDict, total=False):
 class OfWholeData(OfRows, OfDecisions, total=False):
     diagnose: bool | None
     segments: int | None
-    cutoff: Column
-    history: Columns
+    cutoff: Values
+    history: NamedValues
     season: int
 
 
@@ -85,17 +85,17 @@ class Evaluating(OfWholeData, OfOneModel): ...
 
 class Comparing(OfWholeData, OfVerdicts, total=False):
     baseline: str | None
-    variant: Column
-    strata: Column
+    variant: Values
+    strata: Values
     paired: bool
 
 
 class Reporting(Comparing, OfOneModel, total=False):
-    models: Columns
+    models: NamedValues
 
 
 class Summarizing(OfRows, total=False):
-    models: Columns
+    models: NamedValues
     baseline: str | None
 
 

@@ -15,7 +15,8 @@ class Report(str):
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and the notebook's apart.
         size = "width: 100%; height: 800px; border: 0"
-        return f'<iframe title="regscore report" sandbox style="{size}" srcdoc="{html.escape(self)}"></iframe>'
+        page = html.escape(self)
+        return f'<iframe title="regscore report" sandbox style="{size}" srcdoc="{page}"></iframe>'
 
     def __repr__(self) -> str:
         return f"<regscore report: {len(self):,} characters of HTML>"
@@ -37,6 +38,6 @@ class Tables:
 
 
 def show(reply: Scored) -> Tables:
-    """A reply as the terminal shows it: text under `print`, and HTML as the last line of a notebook's cell."""
+    """A reply as the terminal shows it: text under `print`, and HTML in a notebook."""
     check_is_scored(reply)
     return Tables(view_of(reply))

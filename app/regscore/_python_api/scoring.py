@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from regscore._python_api.functions import evaluate
-from regscore.core.codes import ErrorCode
+from regscore.core.codes import ErrorCode, UndefinedCode
 from regscore.core.errors import InputError
 from regscore.core.metrics.catalog import parse_measure
 
@@ -13,12 +13,16 @@ from regscore.core.metrics.catalog import parse_measure
 class Scorer:
     metric: str
 
-    def __call__(self, estimator: Any, features: Any, y_true: Any, sample_weight: Any = None) -> float:
-        reply = evaluate(y_true, estimator.predict(features), sample_weight=sample_weight, metrics=[self.metric])
+    def __call__(
+        self, estimator: Any, features: Any, y_true: Any, sample_weight: Any = None
+    ) -> float:
+        y_pred = estimator.predict(features)
+        reply = evaluate(y_true, y_pred, sample_weight=sample_weight, metrics=[self.metric])
         ((name, value),) = reply["metrics"].items()
         if value is None:
             cause = reply["undefined"][name]
-            raise InputError(cause["code"], f"{name} is undefined on these rows. {cause['message']}", "metrics")
+            message = f"{name} is undefined on these rows. {cause['message']}"
+            raise InputError(UndefinedCode(cause["code"]), message, "metrics")
         return -parse_measure(self.metric).metric.as_loss(value)
 
     def _accept_sample_weight(self) -> bool:
@@ -27,12 +31,17 @@ class Scorer:
 
 
 def scorer(name: str) -> Scorer:
-    """For scikit-learn's `scoring=`. Greater is better, so an error is negated, and so is the size of a bias."""
+    """For scikit-learn's `scoring=`. Greater is better, so an error or a bias's size is negated."""
     metric = parse_measure(name).metric
     if metric.best == "none":
-        detail = f"{metric.name} has no better direction, so it cannot rank models. Name another metric."
+        detail = (
+            f"{metric.name} has no better direction, so it cannot rank models. Name another metric."
+        )
         raise InputError(ErrorCode.INVALID_VALUE, detail, "metrics")
     if metric.needs_history or metric.reads not in ("point", "quantile"):
-        detail = f"{metric.name} needs more than the point predictions that a scorer gets. Use evaluate for it."
+        detail = (
+            f"{metric.name} needs more than the point predictions that a scorer gets. "
+            "Use evaluate for it."
+        )
         raise InputError(ErrorCode.INVALID_VALUE, detail, "metrics")
     return Scorer(name)

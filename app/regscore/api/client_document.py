@@ -5,7 +5,7 @@ that a field may take, the first is kept. Defaults and bounds go too, since the 
 its own.
 """
 
-from regscore.api.openapi import BINARY, JSON, Schema, reference, union_of
+from regscore.api.openapi import BINARY, JSON, JsonSchema, component, union_of
 from regscore.api.problems import MEDIA_TYPE as PROBLEM
 
 _DESCRIPTION = """\
@@ -22,7 +22,7 @@ and new codes.
 _FORMATS = {"number": "double", "integer": "int64"}
 
 
-def client_document(full: Schema) -> Schema:
+def client_document(full: JsonSchema) -> JsonSchema:
     converter = _SchemaConverter(full["components"]["schemas"])
     paths = {}
     for path, methods in full["paths"].items():
@@ -38,13 +38,13 @@ def client_document(full: Schema) -> Schema:
     }
 
 
-def _is_for_clients(method: str, operation: Schema) -> bool:
+def _is_for_clients(method: str, operation: JsonSchema) -> bool:
     if "scoring" not in operation["tags"]:
         return False
     return method == "get" or JSON in operation["requestBody"]["content"]
 
 
-def _convert_operation(full: Schema, converter: "_SchemaConverter") -> Schema:
+def _convert_operation(full: JsonSchema, converter: "_SchemaConverter") -> JsonSchema:
     title = full["operationId"].title()
     operation = {key: value for key, value in full.items() if key != "parameters"}
     if "requestBody" in full:
@@ -57,7 +57,7 @@ def _convert_operation(full: Schema, converter: "_SchemaConverter") -> Schema:
         reply = converter.convert(content["schema"], f"{title}Reply", in_request=False)
     else:
         reply = BINARY  # a page is a file, since Java's client would parse a string as JSON
-    problem = converter.convert(reference("Problem"), "Problem", in_request=False)
+    problem = converter.convert(component("Problem"), "Problem", in_request=False)
     operation["responses"] = {
         "200": {"description": "Done", "content": {media_type: {"schema": reply}}},
         "default": {"description": "A refusal", "content": {PROBLEM: {"schema": problem}}},
@@ -68,11 +68,11 @@ def _convert_operation(full: Schema, converter: "_SchemaConverter") -> Schema:
 class _SchemaConverter:
     """Converts schemas of the full document, and gathers the named ones that they refer to."""
 
-    def __init__(self, full_schemas: dict[str, Schema]) -> None:
+    def __init__(self, full_schemas: dict[str, JsonSchema]) -> None:
         self._full_schemas = full_schemas
-        self.named_schemas: dict[str, Schema] = {}
+        self.named_schemas: dict[str, JsonSchema] = {}
 
-    def convert(self, schema: Schema, name: str, *, in_request: bool) -> Schema:
+    def convert(self, schema: JsonSchema, name: str, *, in_request: bool) -> JsonSchema:
         """`name` is for an object or an enum that has none."""
         if "$ref" in schema:
             name = _name_in(schema)
@@ -92,7 +92,7 @@ class _SchemaConverter:
             return self._register(schema.get("x-name", name), simple)
         return simple
 
-    def _convert_first_form(self, schema: Schema, name: str, *, in_request: bool) -> Schema:
+    def _convert_first_form(self, schema: JsonSchema, name: str, *, in_request: bool) -> JsonSchema:
         forms = schema["anyOf"]
         first = self.convert(forms[0] | _only(schema, "description"), name, in_request=in_request)
         # A reply's null must not be read as zero. In a request, allowing null would cost a
@@ -101,7 +101,7 @@ class _SchemaConverter:
             return first | {"nullable": True}
         return first
 
-    def _simplify(self, schema: Schema, name: str, *, in_request: bool) -> Schema:
+    def _simplify(self, schema: JsonSchema, name: str, *, in_request: bool) -> JsonSchema:
         """Keeps the keywords that generators understand, and converts the schemas inside."""
         # A summary must pass through a client unchanged, so it gets no class with fields.
         if schema.get("additionalProperties") is True:
@@ -120,7 +120,7 @@ class _SchemaConverter:
             }
         return simple
 
-    def _register(self, name: str, schema: Schema) -> Schema:
+    def _register(self, name: str, schema: JsonSchema) -> JsonSchema:
         """Keeps the schema under the name, and gives a reference to it.
 
         Objects of one name become one object. So `Truth` has the fields of every route's `truth`.
@@ -130,10 +130,10 @@ class _SchemaConverter:
             self.named_schemas[name] = union_of(known, schema)
         elif known != schema:
             raise ValueError(f"Two different schemas would be named {name}.")
-        return reference(name)
+        return component(name)
 
 
-def _name_in(pointer: Schema) -> str:
+def _name_in(pointer: JsonSchema) -> str:
     path: str = pointer["$ref"]
     return path.rpartition("/")[2]
 
@@ -142,5 +142,5 @@ def _class_name(field: str) -> str:
     return field.title().replace("_", "")
 
 
-def _only(schema: Schema, *keywords: str) -> Schema:
+def _only(schema: JsonSchema, *keywords: str) -> JsonSchema:
     return {keyword: schema[keyword] for keyword in keywords if keyword in schema}

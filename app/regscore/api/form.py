@@ -15,13 +15,13 @@ from regscore.readers.tables.table_format import (
     TableFormat,
     format_of_file,
 )
-from regscore.schemas.fields import COMPANIONS
 from regscore.schemas.limits import Limits
+from regscore.schemas.requests import SECOND_TABLES
 
 MULTIPART = "multipart/form-data"
 MAIN_PART = "file"
 _REFERENCE_PART = "reference"
-PARTS = (MAIN_PART, *COMPANIONS, _REFERENCE_PART)
+PARTS = (MAIN_PART, *SECOND_TABLES, _REFERENCE_PART)
 
 # What a browser and Swagger UI send for a file input that was left alone.
 _UNFILLED_CONTENTS = (b"", b"string")
@@ -44,7 +44,11 @@ def read_form(
         reference = read_summaries(parts[_REFERENCE_PART].content, limits)
         attached["reference"] = reference["summaries"]
     return Document(
-        main.content, main.table_format, parameters=parameters, companions=files, attached=attached
+        main.content,
+        main.table_format,
+        parameters=parameters,
+        second_tables=files,
+        attached=attached,
     )
 
 

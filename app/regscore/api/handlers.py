@@ -75,5 +75,4 @@ def _json(reply: object, headers: Mapping[str, str] | None = None) -> Response:
 
 def _count_rows(request: Request, answer: Answer) -> None:
     """Comes after the encoding, which can still refuse a reply that is too large."""
-    y_true = answer.given.request.data.get("y_true", ())
-    record_of(request.scope).rows = len(y_true)
+    record_of(request.scope).rows = answer.n_rows

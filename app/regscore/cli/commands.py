@@ -1,23 +1,25 @@
 """The commands. Each returns its exit status."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from regscore.cli import flags
-from regscore.cli.flags import as_parameters, flags_of, with_flags
+from regscore.cli.field_flags import CommandWithSections, as_parameters, flags_of
+from regscore.cli.flags import with_flags
 from regscore.cli.writing import json_text, print_text
 from regscore.core.errors import InputError
-from regscore.schemas.declaration import Route
-from regscore.schemas.fields import COMPANIONS
+from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.requests import SECOND_TABLES, Route
 
 if TYPE_CHECKING:
-    from regscore.pipeline.operations import Answer
-    from regscore.pipeline.sources import Source
+    from regscore.pipeline.operations import Answer, Source
 
-PASSED, FAILED = 0, 1
+PASSED = 0
+FAILED = 1
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
@@ -25,8 +27,8 @@ PASSED, FAILED = 0, 1
 def regscore() -> None:
     """Score regression models: how good, where they fail, and whether they may ship.
 
-    The data commands need no server. They take tables (CSV, TSV, NDJSON, Parquet, Arrow, xlsx), a .json request,
-    or - for standard input.
+    The data commands need no server. They take tables (CSV, TSV, NDJSON, Parquet, Arrow, xlsx),
+    a .json request, or - for standard input.
 
     \b
     Examples:
@@ -37,13 +39,20 @@ def regscore() -> None:
     For tab completion in bash: eval "$(_REGSCORE_COMPLETE=bash_source regscore)".
     For zsh or fish, put its name in place of bash.
 
-    Exit status: 0; 1 when the decision is fail or undecided; 2 for bad input; 3 for a fault in regscore.
+    Exit status: 0; 1 when the decision is fail or undecided; 2 for bad input; 3 for a fault in
+    regscore.
     """
 
 
-@regscore.command(cls=flags.CommandWithSections)
+@regscore.command(cls=CommandWithSections)
 @with_flags(
-    flags.FILES, *flags_of(Route.evaluate), flags.FORMAT, flags.SCHEDULER, flags.JSON, flags.OUTPUT, flags.UNDECIDED
+    flags.FILES,
+    *flags_of(Route.evaluate),
+    flags.FORMAT,
+    flags.SCHEDULER,
+    flags.JSON,
+    flags.OUTPUT,
+    flags.UNDECIDED,
 )
 def evaluate(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     """Score one model. The rows of several files are pooled, and large files are streamed.
@@ -57,27 +66,36 @@ def evaluate(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     return _show(_run("evaluate", **given), as_json, undecided_status)
 
 
-@regscore.command(cls=flags.CommandWithSections)
+@regscore.command(cls=CommandWithSections)
 @with_flags(
-    flags.FILES, *flags_of(Route.compare), flags.FORMAT, flags.SCHEDULER, flags.JSON, flags.OUTPUT, flags.UNDECIDED
+    flags.FILES,
+    *flags_of(Route.compare),
+    flags.FORMAT,
+    flags.SCHEDULER,
+    flags.JSON,
+    flags.OUTPUT,
+    flags.UNDECIDED,
 )
 def compare(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     """Set models against a baseline, on the same rows and resamples.
 
-    Exits with 1 if a model breaks a gate or is worse (with --margin: by more than it), or if evidence is lacking.
-    With --decide recommendation, it exits with 0 only if a challenger should replace the baseline.
+    Exits with 1 if a model breaks a gate or is worse (with --margin: by more than it), or if
+    evidence is lacking. With --decide recommendation, it exits with 0 only if a challenger should
+    replace the baseline.
 
     \b
     Examples:
       regscore compare predictions.csv --models champion --models challenger
       regscore compare predictions.csv --models old --models new --metrics rmse --margin 0.02
-      regscore compare predictions.csv --models old --models new --output summary.md --output report.html
+      regscore compare predictions.csv --models old --models new -o summary.md -o report.html
     """
     return _show(_run("compare", **given), as_json, undecided_status)
 
 
-@regscore.command(cls=flags.CommandWithSections)
-@with_flags(flags.FILES, *flags_of(Route.evaluate, Route.compare), flags.FORMAT, flags.PAGE, flags.UNDECIDED)
+@regscore.command(cls=CommandWithSections)
+@with_flags(
+    flags.FILES, *flags_of(Route.evaluate, Route.compare), flags.FORMAT, flags.PAGE, flags.UNDECIDED
+)
 def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) -> int:
     """Write a self-contained HTML page with the scores and plots of one model, or of several.
 
@@ -86,12 +104,16 @@ def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) 
       regscore report predictions.csv --groups region --output report.html
       regscore report predictions.csv --models champion --models challenger -o comparison.html
     """
-    return _status(_run("report", outputs=outputs or [Path("report.html")], **given), undecided_status)
+    return _status(
+        _run("report", outputs=outputs or [Path("report.html")], **given), undecided_status
+    )
 
 
-@regscore.command(cls=flags.CommandWithSections)
+@regscore.command(cls=CommandWithSections)
 @with_flags(flags.FILES, *flags_of(Route.summarize), flags.FORMAT, flags.SCHEDULER)
-@click.option("--json", is_flag=True, expose_value=False, help="Changes nothing: a summary is always JSON.")
+@click.option(
+    "--json", is_flag=True, expose_value=False, help="Changes nothing: a summary is always JSON."
+)
 def summarize(**given: Any) -> int:
     """Print a small JSON summary of the rows, for merge to pool with others.
 
@@ -103,10 +125,18 @@ def summarize(**given: Any) -> int:
     return PASSED
 
 
-@regscore.command(cls=flags.CommandWithSections)
+@regscore.command(cls=CommandWithSections)
 @with_flags(flags.FILES, *flags_of(Route.merge), flags.JSON, flags.MERGE_OUTPUT, flags.UNDECIDED)
-def merge(files: list[Path], outputs: Sequence[Path], as_json: bool, undecided_status: int | None, **given: Any) -> int:
-    """Score the pooled rows of summaries. A file holds a summary, the JSON of an earlier merge, or a merge request.
+def merge(
+    files: list[Path],
+    outputs: Sequence[Path],
+    as_json: bool,
+    undecided_status: int | None,
+    **given: Any,
+) -> int:
+    """Score the pooled rows of summaries.
+
+    A file holds a summary, the JSON of an earlier merge, or a merge request.
 
     \b
     Examples:
@@ -114,10 +144,11 @@ def merge(files: list[Path], outputs: Sequence[Path], as_json: bool, undecided_s
       regscore merge day-*.json --json > week.json
     """
     from regscore.cli.outputs import check_outputs
-    from regscore.pipeline.files import SummaryFiles
+    from regscore.pipeline.summary_files import SummaryFiles
 
     reference = given.pop("reference")
-    check_outputs(outputs, [*files, *reference], no_rows="Summaries hold none: give the tables to regscore report.")
+    why_no_rows = "Summaries hold none: give the tables to regscore report."
+    check_outputs(outputs, [*files, *reference], why_no_rows=why_no_rows)
     source = SummaryFiles(files, as_parameters(given), reference)
     with source.naming_files():
         return _show(_answer("merge", source, outputs), as_json, undecided_status)
@@ -147,8 +178,8 @@ def catalog(as_json: bool) -> int:
 def serve(**settings: Any) -> int:
     """Run the HTTP service.
 
-    Each flag is also an environment variable: --max-body-bytes is REGSCORE_MAX_BODY_BYTES. The API keys are set by
-    REGSCORE_API_KEY and REGSCORE_PREVIOUS_API_KEY alone.
+    Each flag is also an environment variable: --max-body-bytes is REGSCORE_MAX_BODY_BYTES. The API
+    keys are set by REGSCORE_API_KEY and REGSCORE_PREVIOUS_API_KEY alone.
 
     \b
     Example:
@@ -174,11 +205,22 @@ def _run(
     from regscore.cli.suggestions import command_to_try
     from regscore.pipeline.files import Files
 
-    companions = {name: paths for name in COMPANIONS if (paths := given.pop(name, ()))}
-    inputs = [*files, *reference, *(path for paths in companions.values() for path in paths)]
-    no_rows = "Leave it out, or leave out --scheduler." if scheduler else None
-    check_outputs(outputs, inputs, any_name_is_a_page=operation == "report", no_rows=no_rows)
-    source = Files(files, as_parameters(given), file_format, scheduler, progress_bar, companions, reference)
+    second_tables = {name: given.pop(name, ()) for name in SECOND_TABLES}
+    check_outputs(
+        outputs,
+        inputs=[*files, *reference, *chain(*second_tables.values())],
+        any_name_is_a_page=operation == "report",
+        why_no_rows="Leave it out, or leave out --scheduler." if scheduler else None,
+    )
+    source = Files(
+        paths=files,
+        parameters=as_parameters(given),
+        file_format=file_format,
+        scheduler=scheduler,
+        progress=progress_bar,
+        second_tables={name: paths for name, paths in second_tables.items() if paths},
+        reference=reference,
+    )
     try:
         return _answer(operation, source, outputs)
     except InputError as error:
@@ -190,10 +232,9 @@ def _answer(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answe
     from regscore.cli.display import progress_bar
     from regscore.cli.outputs import write_outputs
     from regscore.pipeline.operations import OPERATIONS
-    from regscore.schemas.limits import NO_LIMITS
 
     with progress_bar(doing="Reading"):
-        loaded = OPERATIONS[operation].load(source, NO_LIMITS)
+        loaded = source.load(OPERATIONS[operation], NO_LIMITS)
     with progress_bar():
         answer = OPERATIONS[operation].answer(loaded, NO_LIMITS)
     write_outputs(outputs, answer, source, loaded)

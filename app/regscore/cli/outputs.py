@@ -3,14 +3,14 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from regscore.cli.writing import is_open_as, json_text, print_text, write_files
-from regscore.pipeline.operations import REPORT, Answer
-from regscore.pipeline.sources import Input, Source
+from regscore.pipeline.inputs import Input, StreamedRows
+from regscore.pipeline.operations import REPORT, Answer, Source
 from regscore.render.formats import TEXT_FORMATS
 from regscore.render.reply import reply_of
 from regscore.schemas.limits import NO_LIMITS, Limits
@@ -20,45 +20,44 @@ _STANDARD_STREAM = Path("-")
 _PAGE = ".html"
 
 
-_RENDERERS: dict[str, Callable[[Result, Limits], str]] = {".json": lambda result, _: json_text(reply_of(result))}
-_RENDERERS |= {each.extension: each.render for each in TEXT_FORMATS}
+def _as_json(result: Result, _limits: Limits) -> str:
+    return json_text(reply_of(result))
+
+
+_RENDERERS: dict[str, Callable[[Result, Limits], str]] = {
+    ".json": _as_json,
+    **{each.extension: each.render for each in TEXT_FORMATS},
+}
 
 
 def check_outputs(
-    outputs: Sequence[Path], inputs: Sequence[Path], *, any_name_is_a_page: bool = False, no_rows: str | None = None
+    outputs: Sequence[Path],
+    inputs: Sequence[Path],
+    *,
+    any_name_is_a_page: bool = False,
+    why_no_rows: str | None = None,
 ) -> None:
-    """`no_rows` says why no page can be made, if so."""
     for output in outputs:
-        name, is_page = f"--output {click.format_filename(output)}", _is_page(output)
-        if is_page and not any_name_is_a_page and output.suffix.lower() != _PAGE:
-            raise click.UsageError(f"{name} names no format. End it in {', '.join(_RENDERERS)} or {_PAGE}.")
-        if is_page and no_rows:
-            raise click.UsageError(f"{name} is a report, which needs the rows. {no_rows}")
-        if output == _STANDARD_STREAM:
-            continue
-        if output.is_file() and any(_is_same(output, each) for each in inputs):
-            raise click.UsageError(f"{name} is an input file, which would be overwritten. Choose another name.")
-        folder = Path(os.path.realpath(output)).parent
-        if not output.exists() and not folder.is_dir():
-            raise click.UsageError(f"{name} is in a folder that does not exist. Make it first.")
-        if not os.access(output if output.exists() else folder, os.W_OK):
-            raise click.UsageError(f"{name} may not be written. Choose another place.")
+        if _is_page(output) and not any_name_is_a_page and output.suffix.lower() != _PAGE:
+            _refuse(output, f"names no format. End it in {', '.join(_RENDERERS)} or {_PAGE}.")
+        if _is_page(output) and why_no_rows:
+            _refuse(output, f"is a report, which needs the rows. {why_no_rows}")
+        if output != _STANDARD_STREAM:
+            _check_may_be_written(output, inputs)
 
 
-def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loaded: Input) -> None:
-    """`loaded` is what the source gave, and the answer was made from."""
-    result, page = cache(lambda: _result(answer, loaded)), cache(lambda: _page(answer, source, loaded))
-    texts = {
-        path: page() if _is_page(path) else _RENDERERS[path.suffix.lower()](result(), NO_LIMITS) for path in outputs
-    }
-    printed = texts.pop(_STANDARD_STREAM, None)
-    write_files(texts)
-    if printed is not None:
-        # In ASCII it is right in any encoding of the pipe.
-        print_text(printed.encode("ascii", "xmlcharrefreplace").decode())
-    setback = f"; the outcome is {answer.outcome}" if answer.operation is REPORT and answer.outcome != "pass" else ""
-    for path in texts:
-        click.echo(f"Wrote {click.format_filename(path)}{setback}", err=True)
+def _check_may_be_written(output: Path, inputs: Sequence[Path]) -> None:
+    if output.is_file() and any(_is_same(output, each) for each in inputs):
+        _refuse(output, "is an input file, which would be overwritten. Choose another name.")
+    folder = Path(os.path.realpath(output)).parent
+    if not output.exists() and not folder.is_dir():
+        _refuse(output, "is in a folder that does not exist. Make it first.")
+    if not os.access(output if output.exists() else folder, os.W_OK):
+        _refuse(output, "may not be written. Choose another place.")
+
+
+def _refuse(output: Path, problem: str) -> NoReturn:
+    raise click.UsageError(f"--output {click.format_filename(output)} {problem}")
 
 
 def _is_page(output: Path) -> bool:
@@ -66,21 +65,42 @@ def _is_page(output: Path) -> bool:
 
 
 def _is_same(output: Path, source: Path) -> bool:
-    return is_open_as(output, 0) if source == _STANDARD_STREAM else source.exists() and output.samefile(source)
+    if source == _STANDARD_STREAM:
+        return is_open_as(output, descriptor=0)
+    return source.exists() and output.samefile(source)
 
 
-# A page is scored apart from the reply: its extra metrics bring notes of their own, and it cannot be streamed.
+def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loaded: Input) -> None:
+    """`loaded` is what the source gave, and the answer was made from."""
+    texts: dict[Path, str] = {}
+    if pages := [path for path in outputs if _is_page(path)]:
+        texts |= dict.fromkeys(pages, _page(answer, source, loaded))
+    if others := [path for path in outputs if not _is_page(path)]:
+        result = _result(answer, loaded)
+        texts |= {path: _RENDERERS[path.suffix.lower()](result, NO_LIMITS) for path in others}
+
+    files = {path: texts[path] for path in outputs if path != _STANDARD_STREAM}
+    write_files(files)
+    if _STANDARD_STREAM in texts:
+        # In ASCII the page is right in any encoding of the pipe.
+        print_text(texts[_STANDARD_STREAM].encode("ascii", "xmlcharrefreplace").decode())
+    setback = ""
+    if answer.operation is REPORT and answer.outcome != "pass":
+        setback = f"; the outcome is {answer.outcome}"
+    for path in files:
+        click.echo(f"Wrote {click.format_filename(path)}{setback}", err=True)
 
 
 def _result(answer: Answer, loaded: Input) -> Result:
-    if answer.operation.for_report:
-        answer = replace(answer.operation, for_report=False).answer(loaded, NO_LIMITS)
+    """A report is scored with more metrics, whose notes do not belong in the reply."""
+    if answer.operation is REPORT:
+        return replace(REPORT, for_report=False).answer(loaded, NO_LIMITS).result
     return answer.result
 
 
 def _page(answer: Answer, source: Source, loaded: Input) -> str:
-    if not answer.operation.for_report:
-        # Only files on disk are streamed, and those can be read again.
-        given = loaded if loaded.summary is None else REPORT.load(source, NO_LIMITS)
-        answer = REPORT.answer(given, NO_LIMITS)
-    return answer.page()
+    if answer.operation is REPORT:
+        return answer.page()
+    if isinstance(loaded, StreamedRows):  # Only files on disk are streamed, and can be read again.
+        loaded = source.load(REPORT, NO_LIMITS)
+    return REPORT.answer(loaded, NO_LIMITS).page()

@@ -5,47 +5,104 @@ import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from difflib import get_close_matches
+from itertools import chain
 
+from regscore.core.codes import ErrorCode
+from regscore.core.data.labels import Labels
 from regscore.core.errors import InputError
+from regscore.core.messages import spell
 from regscore.core.phrases import escaped, quoted
 from regscore.pipeline.files import Files
-from regscore.readers.tables.columns import outline_of
-from regscore.schemas.declaration import Route
-from regscore.schemas.fields import parameters_of
+from regscore.pipeline.streaming import split_files
+from regscore.readers.tables.entries import EVERY_COLUMN
+from regscore.readers.tables.headers import outline_of
+from regscore.readers.tables.label_cells import as_feature
+from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.selection import SCORED_ROLES
+from regscore.schemas.parameters import Texts, parameters_of, parse_table_options
+from regscore.schemas.requests import Route
+from regscore.schemas.table_options import TableOptions
 
-_KEY = re.compile(r"(.*[\W_])?(id|index|key|row|fold|year|month|week|day|date|time|weight)|unnamed.*", re.IGNORECASE)
-_PREDICTION = re.compile(r"pred|hat|forecast|estimate|model|output|plan|(^|[\W_])est($|[\W_])", re.IGNORECASE)
+_KEY = re.compile(
+    r"(.*[\W_])?(id|index|key|row|fold|year|month|week|day|date|time|weight)|unnamed.*",
+    re.IGNORECASE,
+)
+_PREDICTION = re.compile(
+    r"pred|hat|forecast|estimate|model|output|plan|(^|[\W_])est($|[\W_])", re.IGNORECASE
+)
+_MOST_MODELS = 3
 
 
 def command_to_try(error: InputError, operation: str, source: Files) -> str:
-    """A sentence to add to the refusal, or nothing. Which column is the truth is a guess, which the user checks."""
-    if error.code not in ("column_not_found", "too_few_models") or error.field not in ("y_true", "y_pred", "models"):
+    """A sentence to add to the refusal, or nothing. The user must check which is the truth."""
+    is_about_columns = error.code in (ErrorCode.COLUMN_NOT_FOUND, ErrorCode.TOO_FEW_MODELS)
+    if not is_about_columns or error.field not in SCORED_ROLES or source.second_tables:
         return ""
-    free: list[str] = []
-    with suppress(InputError, StopIteration):
-        free = [] if source.companions else source.numeric_columns()
-    usual, given = outline_of(free), dict(source.parameters)
-    second = "models" if "models" in given or (operation == "compare" and "variant" not in given) else "y_pred"
-    chosen = {field: _closest(given.get(field, ()), free) for field in ("y_true", second)}
-    named = {name for names in (*given.values(), *chosen.values()) for name in names}
-    free = [name for name in free if name not in named and not _KEY.fullmatch(name)]
-    free.sort(key=lambda name: (name != usual.get("y_true"), bool(_PREDICTION.search(name))))
-    if not chosen["y_true"] and free:
-        chosen["y_true"] = [free.pop(0)]
-    if len(chosen[second]) < (2 if second == "models" else 1):
-        chosen[second] += free[-3:] if second == "models" else free[-1:]
-    if not chosen["y_true"] or len(chosen[second]) < (2 if second == "models" else 1):
+    given = source.parameters
+    compares = "models" in given or (operation == "compare" and "variant" not in given)
+    chosen = _guess_columns(_numeric_columns(source), given, "models" if compares else "y_pred")
+    if chosen is None:
         return ""
     words = ["regscore", operation, *map(str, source.paths)]
-    words += ["--format", source.file_format] if source.file_format else []
-    for name, values in (given | chosen).items():
-        flag = name.replace("_", "-")
+    if source.file_format:
+        words += ["--format", source.file_format]
+    for name, values in {**given, **chosen}.items():
         for value in values:
-            is_switch = value in ("true", "false") and parameters_of(*Route)[name].annotation in (bool, bool | None)
-            words += [f"--{flag}" if value == "true" else f"--no-{flag}"] if is_switch else [f"--{flag}", value]
-    return f" If {quoted(chosen['y_true'][0])} is the truth, try: {escaped(shlex.join(words))}"
+            words += _as_words(name, value)
+    truth = spell(quoted(chosen["y_true"][0]))
+    return f" If {truth} is the truth, try: {escaped(shlex.join(words))}"
+
+
+def _numeric_columns(source: Files) -> list[str]:
+    """Of the first table, as its first rows show them."""
+    given = source.parameters
+    with suppress(InputError, StopIteration):
+        options = parse_table_options(
+            {name: given[name] for name in given if name in TableOptions.model_fields}
+        )
+        query = TableQuery(options=options, choice={}).for_one_of_two(
+            {"features": [EVERY_COLUMN]}, required=()
+        )
+        first_part = split_files(source.find()[:1], query)[0]
+        first_rows, _ = next(first_part.pieces())
+        features = {
+            path[1]: as_feature(cells, options.decimal) for path, cells in first_rows.arrays.items()
+        }
+        return [name for name, feature in features.items() if not isinstance(feature, Labels)]
+    return []
+
+
+def _guess_columns(
+    columns: list[str], given: Texts, predictions: str
+) -> dict[str, list[str]] | None:
+    """`predictions` is the role to fill beside y_true."""
+    truth = _closest(given.get("y_true", ()), columns)
+    predicted = _closest(given.get(predictions, ()), columns)
+    taken = {*chain(*given.values()), *truth, *predicted}
+    free = [name for name in columns if name not in taken and not _KEY.fullmatch(name)]
+    usual_truth = outline_of(columns).get("y_true")
+    free.sort(key=lambda name: (name != usual_truth, bool(_PREDICTION.search(name))))
+    if not truth and free:
+        truth = [free.pop(0)]
+    n_needed, n_offered = (2, _MOST_MODELS) if predictions == "models" else (1, 1)
+    if len(predicted) < n_needed:
+        predicted += free[-n_offered:]
+    if not truth or len(predicted) < n_needed:
+        return None
+    return {"y_true": truth, predictions: predicted}
 
 
 def _closest(typed: Sequence[str], columns: list[str]) -> list[str]:
-    names = [name for each in typed for name in ([each] if each in columns else each.split(","))]
-    return [found for name in names for found in get_close_matches(name, columns, 1)]
+    """Several names may have been typed as one, with commas."""
+    found = []
+    for entry in typed:
+        for name in [entry] if entry in columns else entry.split(","):
+            found += get_close_matches(name, columns, n=1)
+    return found
+
+
+def _as_words(name: str, value: str) -> list[str]:
+    flag = name.replace("_", "-")
+    if parameters_of(*Route)[name].value_type is bool and value in ("true", "false"):
+        return [f"--{flag}" if value == "true" else f"--no-{flag}"]
+    return [f"--{flag}", value]

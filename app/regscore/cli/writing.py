@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 
 def json_text(reply: object) -> str:
@@ -16,14 +17,17 @@ def json_text(reply: object) -> str:
 
 
 def print_text(text: str) -> None:
-    # A reader such as `head` may have seen enough. The exit status must still be that of the gates.
-    # The stream is a new one because an unbuffered sys.stdout takes a short write for a whole one.
-    with (
-        _naming("Standard output"),
-        suppress(BrokenPipeError),
-        open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, errors="backslashreplace", closefd=False) as out,
-    ):
-        out.write(text)
+    # A reader such as `head` may have seen enough. The exit status must still be the decision's.
+    with _naming("Standard output"), suppress(BrokenPipeError), _standard_output() as output:
+        output.write(text)
+
+
+def _standard_output() -> TextIO:
+    """A new stream, because an unbuffered sys.stdout takes a short write for a whole one."""
+    encoding = sys.stdout.encoding
+    return open(
+        sys.stdout.fileno(), "w", encoding=encoding, errors="backslashreplace", closefd=False
+    )
 
 
 def write_files(texts: Mapping[Path, str]) -> None:
@@ -33,9 +37,10 @@ def write_files(texts: Mapping[Path, str]) -> None:
         for path, text in texts.items():
             with _naming(path):
                 if _is_replaceable(path):
-                    drafts[path] = path.resolve().with_name(f".regscore-{secrets.token_hex(8)}.tmp")
-                    cleanup.callback(drafts[path].unlink, missing_ok=True)
-                    _write_draft(drafts[path], text, path)
+                    draft = path.resolve().with_name(f".regscore-{secrets.token_hex(8)}.tmp")
+                    cleanup.callback(draft.unlink, missing_ok=True)
+                    _write_draft(draft, text, path)
+                    drafts[path] = draft
                 else:
                     path.write_bytes(text.encode())
         for path, draft in drafts.items():
@@ -54,7 +59,8 @@ def _is_replaceable(path: Path) -> bool:
     """Not so a device, a pipe, what /dev/stdout leads to, or a file in a read-only folder."""
     if not path.exists():
         return True
-    return path.is_file() and not is_open_as(path, 1) and os.access(path.resolve().parent, os.W_OK)
+    is_standard_output = is_open_as(path, descriptor=1)
+    return path.is_file() and not is_standard_output and os.access(path.resolve().parent, os.W_OK)
 
 
 def _write_draft(draft: Path, text: str, target: Path) -> None:
@@ -72,7 +78,8 @@ def _replace(target: Path, draft: Path) -> None:
     except OSError as error:
         if error.errno != errno.EBUSY:
             raise
-        shutil.copyfile(draft, target)  # a file that is mounted into a container cannot be renamed over
+        # A file that is mounted into a container cannot be renamed over.
+        shutil.copyfile(draft, target)
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """Refusals. Each names its cause and the way out; each front door decides how to show it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from regscore.core.codes import ErrorCode
+from regscore.core.codes.base import Code
 from regscore.core.messages import Message, Wording, spell
 from regscore.core.phrases import shortened
 
@@ -16,7 +18,7 @@ class InputError(ValueError):
 
     def __init__(
         self,
-        code: ErrorCode,
+        code: Code,
         message: Wording,
         field: str | None = None,
         index: int | None = None,
@@ -48,7 +50,9 @@ class CellError(InputError):
     field: str
     index: int
 
-    def __init__(self, code: ErrorCode, problem: Wording, field: str, index: int, output: int | None = None) -> None:
+    def __init__(
+        self, code: ErrorCode, problem: Wording, field: str, index: int, output: int | None = None
+    ) -> None:
         place = Message("{}[{}]", shortened(field), index)
         if output is not None:
             place = Message("{}[{}]", place, output)
@@ -56,6 +60,20 @@ class CellError(InputError):
         self.args = (str(code), spell(problem), field, index, output)
         self.problem = problem
         self.output = output
+
+    def at(self, field: str, index: int) -> "CellError":
+        """The same fault, at the place where its sender knows it."""
+        return CellError(ErrorCode(self.code), self.problem, field, index, self.output)
+
+
+@contextmanager
+def refusals_opening_with(words: Wording) -> Iterator[None]:
+    """Says what a refusal is about, such as a file."""
+    try:
+        yield
+    except InputError as error:
+        error.message = Message("{}: {}", words, error.message)
+        raise
 
 
 def why_not_installed(error: ModuleNotFoundError) -> str:

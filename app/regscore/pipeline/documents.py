@@ -1,91 +1,110 @@
-"""One JSON request or one table as a source: an HTTP body, or a file that is read whole."""
+"""One JSON request or one table as a source: an HTTP body, or a file that is read whole.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+The table libraries are imported only for a table. A JSON request neither waits for nor needs them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option
-from regscore.pipeline.sources import Input, RouteChoice
+from regscore.core.messages import Message, option
+from regscore.pipeline.inputs import Input, SentRows
+from regscore.pipeline.operations import MERGE, Operation
 from regscore.readers.json_body import read_json
+from regscore.readers.json_shape import applies_to_tables, is_request, is_table
 from regscore.readers.json_summaries import cut_out_summaries
-from regscore.readers.tables.table_format import (
-    OPENS_RECORDS,
-    TableFormat,
-    is_request,
-    is_table,
-    without_empty_fields,
-)
-from regscore.schemas.declaration import Route
-from regscore.schemas.fields import DATA_FIELDS, Layout, Request
+from regscore.readers.tables.signatures import OPENS_RECORDS
+from regscore.readers.tables.table_format import TableFormat
+from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.limits import Limits
+from regscore.schemas.parameters import Texts, parse_parameters
+from regscore.schemas.parsing import ParsedMerge, parse_merge, parse_request
 from regscore.schemas.replies import TableOutline
-from regscore.schemas.requests import parse_parameters, parse_request
+from regscore.schemas.requests import Route
 
 
 @dataclass(frozen=True)
 class Document:
     content: bytes | Path
     table_format: TableFormat | None = None  # None for JSON, which may be a request or a table
-    parameters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # with JSON, they override its options
-    companions: Mapping[str, "Document"] = field(default_factory=dict)  # further tables, such as the truth
-    attached: Mapping[str, Any] = field(default_factory=dict)  # options that came as files: the reference
+    parameters: Texts = field(default_factory=dict)  # With JSON, they override its options.
+    second_tables: Mapping[str, "Document"] = field(default_factory=dict)
+    attached: Mapping[str, object] = field(default_factory=dict)  # options that came as files
 
-    def load(self, route_of: RouteChoice, limits: Limits, *, needs_rows: bool) -> Input:
-        if self.table_format is None:
-            if route_of(()) is Route.merge:
-                return Input(self._as_merge(limits))
-            if (fields := self.as_request(limits)) is not None:
-                fields = without_empty_fields(fields, route_of(()), route_of(fields))
-                route = route_of(fields)
-                return Input(parse_request(route, fields | self._options_over_json(route), limits))
-
-        from regscore.pipeline import (
-            tables,  # a JSON request must not wait for the table libraries, nor need them
-        )
-
-        return tables.load(self, route_of(self.parameters), limits)
+    def load(self, operation: Operation, limits: Limits) -> Input:
+        if operation is MERGE:
+            return self._load_summaries(limits)
+        fields = self.as_request(limits)
+        if fields is None:
+            return self._load_tables(operation.route_for(self.parameters), limits)
+        fields = without_empty_fields(fields, operation.routes[0], operation.route_for(fields))
+        route = operation.route_for(fields)
+        return SentRows(parse_request(route, fields | self._options_over_json(route), limits))
 
     def as_request(self, limits: Limits) -> dict[str, Any] | None:
-        """The fields of this JSON, or None if it is a table."""
+        """The fields of a JSON request, or None if this is a table."""
+        if self.table_format is not None or "encoding" in self.parameters:
+            return None
         text = self._text()
-        if OPENS_RECORDS.match(text) or "encoding" in self.parameters:
+        if OPENS_RECORDS.match(text):
             return None
         fields = read_json(text, limits)
-        return None if is_table(fields, {*self.parameters, *self.companions}) else fields
+        return None if is_table(fields, [*self.parameters, *self.second_tables]) else fields
 
-    def _as_merge(self, limits: Limits) -> Request:
+    def outline(self, limits: Limits) -> TableOutline:
+        fields = self.as_request(limits)
+        if fields is not None and (not fields or is_request(fields)):
+            message = (
+                "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
+            )
+            raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, message)
+        from regscore.pipeline.tables import outline_upload
+
+        return outline_upload(self.content, self.table_format, self.parameters, limits)
+
+    def _load_tables(self, route: Route, limits: Limits) -> SentRows:
+        from regscore.pipeline.tables import read_tables
+        from regscore.readers.table_request import TableRequest
+        from regscore.readers.table_sources import TableFile
+
+        request = TableRequest.parse(route, self.parameters, self.attached, self.second_tables)
+        second_sources = {
+            name: TableFile(document.content, document.table_format, limits)
+            for name, document in self.second_tables.items()
+        }
+        source = TableFile(self.content, self.table_format, limits)
+        return read_tables(request, source, second_sources, limits)
+
+    def _load_summaries(self, limits: Limits) -> ParsedMerge:
+        if self.table_format is not None:
+            raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Summaries are JSON, not a table.")
         text = self._text()
-        fields, summaries = cut_out_summaries(text, limits) or (read_json(text, limits, in_pieces=False), None)
+        cut_out = cut_out_summaries(text, limits)
+        fields = read_json(text, limits, in_pieces=False) if cut_out is None else cut_out[0]
         fields = without_empty_fields(fields, Route.merge)
-        request = parse_request(Route.merge, fields | self._options_over_json(Route.merge), limits)
-        return request if summaries is None else request.changed(summaries=summaries)
+        request = parse_merge(fields | self._options_over_json(Route.merge), limits)
+        return request if cut_out is None else replace(request, summaries=cut_out[1])
 
     def _text(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
-    def outline(self, limits: Limits) -> TableOutline:
-        fields = self.as_request(limits) if self.table_format is None else None
-        if fields is not None and (not fields or is_request(fields)):
-            detail = "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
-            raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, detail)
-        from regscore.pipeline import tables
-
-        return tables.outline(self, limits)
-
-    def _options_over_json(self, route: Route) -> dict[str, Any]:
-        for name in (*self.companions, *self.parameters):
-            if name in DATA_FIELDS or name in Layout.declared:
-                detail = f"{option(name)} applies to a table, and this is a JSON request."
-                raise InputError(ErrorCode.UNKNOWN_FIELD, detail, name)
-        return {**(parse_parameters(route, self.parameters).options if self.parameters else {}), **self.attached}
+    def _options_over_json(self, route: Route) -> dict[str, object]:
+        for name in filter(applies_to_tables, (*self.second_tables, *self.parameters)):
+            message = Message("{} applies to a table, and this is a JSON request.", option(name))
+            raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
+        if not self.parameters:
+            return dict(self.attached)
+        return {**parse_parameters(route, self.parameters).options.given(), **self.attached}
 
 
 def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:
-    """A file of a summary, a list of them, the reply of a merge or a merge request, as the last of those."""
+    """A summary, a list of them, the reply of a merge or a merge request, as a merge request."""
     if text.lstrip()[:1] == b"[":
         text = b'{"summaries": %b}' % text
     document = read_json(text, limits, in_pieces=False)
-    return document if "summaries" in document else {"summaries": [document.get("summary", document)]}
+    if "summaries" in document:
+        return document
+    return {"summaries": [document.get("summary", document)]}

@@ -30,9 +30,9 @@ from regscore.readers.json_decoding import (
     enforce_decoding_cost,
     invalid_json,
 )
-from regscore.schemas.arrays import LongArray
-from regscore.schemas.fields import LIST_OPTIONS
+from regscore.schemas.arrays.items import LongArray
 from regscore.schemas.limits import Limits
+from regscore.schemas.parameters import LIST_OPTIONS
 
 PIECE_BYTES = 2**16
 # simdjson makes no Python floats. But it is not in the slim installation, and has no wheels from

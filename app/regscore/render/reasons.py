@@ -49,7 +49,11 @@ _OPENINGS: dict[Action, str] = {
     "keep": "Keep {}",
     "none": "Ship none of the models",
 }
-_OPENINGS_FOR_A_CANARY: dict[Action, str] = {**_OPENINGS, "switch": "Promote {}", "keep": "Roll back to {}"}
+_OPENINGS_FOR_A_CANARY: dict[Action, str] = {
+    **_OPENINGS,
+    "switch": "Promote {}",
+    "keep": "Roll back to {}",
+}
 
 
 def reason_for(finding: Finding, result: Result) -> Note:
@@ -69,10 +73,15 @@ def recommendation_in_words(result: Result) -> str:
     """One sentence, which holds the deciding number."""
     assert result.recommendation is not None
     action, model, grounds = result.recommendation
-    opening = (_OPENINGS if result.request.variant is None else _OPENINGS_FOR_A_CANARY)[action]
+    opening = (
+        _OPENINGS_FOR_A_CANARY if result.models and result.models.are_variants else _OPENINGS
+    )[action]
     # "It" must stand for the model of the opening, with no other in between.
     is_sole_subject = all(each.model == model for each in grounds)
-    clauses = [_clause(each, result, "it" if is_sole_subject else _name(result, each.model)) for each in grounds]
+    clauses = [
+        _clause(each, result, "it" if is_sole_subject else _name(result, each.model))
+        for each in grounds
+    ]
     return f"{opening.format(_name(result, model))}: {', and '.join(clauses)}."
 
 
@@ -81,7 +90,7 @@ def _against_the_reference(finding: Finding, result: Result) -> str:
     if not finding.changes:
         rows = counted(int(result.whole.sizes[0]), "row")
         return f"The model cannot be set against its reference: on {rows}, no metric that could decide has an interval."
-    (scored, groups), change, margin = finding.groups, finding.changes[0], result.request.margin
+    (scored, groups), change, margin = finding.groups, finding.changes[0], result.options.margin
     verdict = "worse" if finding.code == "degraded" else "not shown to be worse"
     by_margin = f" by more than {exact_percent(margin)}" if margin else ""
     figure = f"its {change.measure.short_title} is {change.in_words()}"
@@ -91,7 +100,11 @@ def _against_the_reference(finding: Finding, result: Result) -> str:
 
 
 def _name(result: Result, model: int | None) -> str:
-    return "the model" if result.models is None or model is None else quoted(result.models.names[model])
+    return (
+        "the model"
+        if result.models is None or model is None
+        else quoted(result.models.names[model])
+    )
 
 
 def _clause(finding: Finding, result: Result, who: str) -> str:
@@ -102,7 +115,11 @@ def _clause(finding: Finding, result: Result, who: str) -> str:
     if finding.code == "uneven_missing":
         return answer_rates_in_words(result, finding.model)
     change = finding.changes[0]
-    subject = f"its {change.measure.short_title}" if who == "it" else f"the {change.measure.short_title} of {who}"
+    subject = (
+        f"its {change.measure.short_title}"
+        if who == "it"
+        else f"the {change.measure.short_title} of {who}"
+    )
     if change.absolute.value is None:
         n_rows = int(result.whole.sizes_of(finding.model)[0])
         return f"{subject} cannot be set against the baseline's, on {counted(n_rows, 'row')}"
@@ -111,7 +128,7 @@ def _clause(finding: Finding, result: Result, who: str) -> str:
         score = result.whole.scores[finding.model, result.whole.plan.position(change.measure), 0, 0]
         figure += f", at {written(score)}"
     significance = _SIGNIFICANCE.get(finding.code if finding.can_be_settled else "not_deciding", "")
-    return f"{subject} is {figure}{significance.format(margin=exact_percent(result.request.margin or 0))}"
+    return f"{subject} is {figure}{significance.format(margin=exact_percent(result.options.margin or 0))}"
 
 
 def _on_gates(finding: Finding) -> str:
@@ -120,18 +137,28 @@ def _on_gates(finding: Finding) -> str:
     if finding.code == "gates_passed":
         of_all_rows = [each for each in finding.gates if each.scored.by == WHOLE]
         gates = rule if len(of_all_rows) == 1 else f"its {len(of_all_rows)} gates"
-        figures = " and ".join(dict.fromkeys(_figure(each, 0) for each in of_all_rows[:_MOST_FIGURES]))
+        figures = " and ".join(
+            dict.fromkeys(_figure(each, 0) for each in of_all_rows[:_MOST_FIGURES])
+        )
         return f"passes {gates}{', in groups too' if len(of_all_rows) < len(finding.gates) else ''}, with {figures}"
-    verb, groups = ("fails", checks.failed) if finding.code == "gate_failed" else ("is undecided on", checks.undecided)
+    verb, groups = (
+        ("fails", checks.failed)
+        if finding.code == "gate_failed"
+        else ("is undecided on", checks.undecided)
+    )
     first = int(groups.argmax())
     place = " in the first" if groups.sum() > 1 else ""
     straddles = checks.undecided[first] and checks.low[first] < checks.high[first]
     doubt = ", on both sides of the limit" if straddles else ""
-    return f"{verb} {rule}{checks.scored.where(groups)}, with {_figure(checks, first)}{place}{doubt}"
+    return (
+        f"{verb} {rule}{checks.scored.where(groups)}, with {_figure(checks, first)}{place}{doubt}"
+    )
 
 
 def _figure(checks: GateChecks, group: int) -> str:
-    estimate = Estimate(*nullable(np.array([checks.value[group], checks.low[group], checks.high[group]])))
+    estimate = Estimate(
+        *nullable(np.array([checks.value[group], checks.low[group], checks.high[group]]))
+    )
     shown = Estimate(estimate.value) if estimate.low == estimate.high else estimate
     value, interval = written_estimate(shown, [checks.gate.threshold])
     if checks.gate.subject is Tally.n:

@@ -20,7 +20,7 @@ from regscore.render.rows import (
     models_of,
     scopes_of,
 )
-from regscore.schemas.fields import BASIC_METRICS
+from regscore.schemas.options import BASIC_METRICS
 from regscore.schemas.replies import Difference, GateCheck, JudgedDifference, Scored, Scores
 from regscore.service.decision import GRAVEST_FIRST
 

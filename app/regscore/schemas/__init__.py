@@ -1,1 +1,1 @@
-"""The pydantic models of requests and replies."""
+"""The pydantic models of requests and replies. `requests.py` has `EvaluateRequest` and its kin."""

@@ -1,19 +1,37 @@
-"""Limits on the size of one job. The server enforces them; the command line and the Python API do not."""
+"""Limits on the size of one job. The server enforces them; the command line and Python do not."""
 
 import json
 import sys
 from collections.abc import Sequence
+from typing import ClassVar
 
 from pydantic import BaseModel, PositiveInt
 
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import route
+from regscore.core.messages import Message, Wording, route
 
 MIB = 2**20
 _BYTES_OF_A_CELL = 256
 
+_SEND_PARTS = Message(
+    "Send the rows in parts to {} and pool them with {}, or use the command line.",
+    route("summarize"),
+    route("merge"),
+)
+_CODES = {
+    "max_body_bytes": ErrorCode.TOO_MANY_BODY_BYTES,
+    "max_values": ErrorCode.TOO_MANY_VALUES,
+    "max_outputs": ErrorCode.TOO_MANY_OUTPUTS,
+    "max_groups": ErrorCode.TOO_MANY_GROUPS,
+    "max_result_cells": ErrorCode.TOO_MANY_RESULT_CELLS,
+}
+
 
 class Limits(BaseModel, frozen=True):
+    # Whether the data is the caller's own, so that it may be decoded in this process.
+    trusts_the_data: ClassVar[bool] = False
+
     max_body_bytes: PositiveInt = 256 * MIB  # after decompression too
     max_values: PositiveInt = 25_000_000  # numbers and labels
     max_outputs: PositiveInt = 1_000
@@ -21,15 +39,24 @@ class Limits(BaseModel, frozen=True):
     max_result_cells: PositiveInt = 1_000_000  # groups × outputs × metrics × models
     max_resampling_work: PositiveInt = 5_000_000_000  # rows × resamples × metrics
 
-    def enforce(self, limit: str, amount: int, noun: str, way_out: str, field: str | None = None) -> None:
+    def enforce(
+        self, limit: str, amount: int, noun: str, way_out: Wording, field: str | None = None
+    ) -> None:
         """Refuse `amount` of `noun` if it is past the named limit."""
         allowed: int = getattr(self, limit)
         if amount > allowed:
-            cause = f"The request has more than {allowed:,} {noun}, the limit set by REGSCORE_{limit.upper()}."
-            raise InputError(f"too_many_{limit.removeprefix('max_')}", f"{cause} {way_out}", field)
+            message = Message(
+                "The request has more than {:,} {}, the limit set by REGSCORE_{}. {}",
+                allowed,
+                noun,
+                limit.upper(),
+                way_out,
+            )
+            raise InputError(_CODES[limit], message, field)
 
     def enforce_body_bytes(self, amount: int) -> None:
-        self.enforce("max_body_bytes", amount, "bytes, counted after decompression too", _SEND_PARTS)
+        noun = "bytes, counted after decompression too"
+        self.enforce("max_body_bytes", amount, noun, _SEND_PARTS)
 
     def enforce_values(self, amount: int) -> None:
         self.enforce("max_values", amount, "values", _SEND_PARTS)
@@ -40,17 +67,20 @@ class Limits(BaseModel, frozen=True):
     def enforce_reply_bytes(self, amount: int) -> None:
         """A reply repeats its labels, so long ones can make it vast from a small request."""
         noun = f"result cells, at {_BYTES_OF_A_CELL} bytes of the reply each"
-        way_out = "Shorten the labels and names, or ask for fewer groups, metrics or models. JSON repeats them least."
+        way_out = (
+            "Shorten the labels and names, or ask for fewer groups, metrics or models. "
+            "JSON repeats them least."
+        )
         self.enforce("max_result_cells", amount // _BYTES_OF_A_CELL, noun, way_out)
+
+
+class _LocalLimits(Limits, frozen=True):
+    trusts_the_data: ClassVar[bool] = True
+
+
+NO_LIMITS: Limits = _LocalLimits(**dict.fromkeys(Limits.model_fields, sys.maxsize))
 
 
 def len_in_json(text: str | Sequence[str]) -> int:
     """With escapes, and so no less than its bytes in a reply."""
     return len(json.dumps(text))
-
-
-_SEND_PARTS = (
-    f"Send the rows in parts to {route('summarize')} and pool them with {route('merge')}, or use the command line."
-)
-
-NO_LIMITS = Limits(**dict.fromkeys(Limits.model_fields, sys.maxsize))

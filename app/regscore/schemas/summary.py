@@ -4,12 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
-from regscore.schemas.fields import Multioutput, Name
+from regscore.schemas.options import Multioutput, Name
 from regscore.schemas.validation import Schema
 
 _Count = Annotated[int, Field(ge=0, le=2**53)]
 _Values = Annotated[list[float | None], Field(fail_fast=True)]
-_Statistics = Annotated[dict[str, Annotated[list[_Values], Field(fail_fast=True)]], Field(fail_fast=True)]
+_Statistics = Annotated[
+    dict[str, Annotated[list[_Values], Field(fail_fast=True)]], Field(fail_fast=True)
+]
 
 
 class StoredSlice(Schema):
@@ -20,7 +22,9 @@ class StoredSlice(Schema):
     dropped_keys: Annotated[list[str], Field(fail_fast=True)]
     n: Annotated[list[Annotated[_Count, Field(ge=1)]], Field(fail_fast=True)]
     weight: Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
-    weight_exponent: Annotated[list[Annotated[int, Field(ge=-1074, le=1024)]], Field(fail_fast=True)]
+    weight_exponent: Annotated[
+        list[Annotated[int, Field(ge=-1074, le=1024)]], Field(fail_fast=True)
+    ]
     statistics: _Statistics
 
 
@@ -30,7 +34,9 @@ class StoredSummary(Schema):
     multioutput: Multioutput
     output_names: Annotated[list[Name], Field(min_length=1, fail_fast=True)]
     output_weights: Annotated[list[Annotated[float, Field(ge=0)]], Field(fail_fast=True)]
-    levels: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(default_factory=list, fail_fast=True)]
+    levels: Annotated[
+        list[Annotated[float, Field(ge=0, le=1)]], Field(default_factory=list, fail_fast=True)
+    ]
     sampled: bool = False
     slicings: Annotated[list[Name], Field(default_factory=list, fail_fast=True)]
     weighted: bool

@@ -1,36 +1,61 @@
-"""Runs pydantic, and turns its first complaint into a refusal that names the cause and echoes no input."""
+"""Runs pydantic, and turns its first complaint into a refusal that echoes none of the input."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted, shortened, suggestion
-from regscore.schemas.limits import Limits
+from regscore.schemas.limits import NO_LIMITS, Limits
 
 Model = TypeVar("Model", bound=BaseModel)
 
-_EXAMPLES = {"confidence": " Give a fraction, such as 0.95.", "metrics": ' Give a list, such as ["mae", "r2"].'}
+# The default of a field that may be left out, but may not be null.
+NOT_GIVEN: Any = None
+
+_EXAMPLES = {
+    "confidence": " Give a fraction, such as 0.95.",
+    "metrics": ' Give a list, such as ["mae", "r2"].',
+}
 
 
-class Schema(BaseModel, extra="forbid", allow_inf_nan=False):
-    pass
+class Schema(BaseModel, extra="forbid", allow_inf_nan=False, defer_build=True, frozen=True):
+    """The base of every model that checks a caller's input."""
+
+    def given(self) -> dict[str, Any]:
+        """The fields that the caller gave a value."""
+        values = vars(self)
+        return {name: values[name] for name in self.model_fields_set if values[name] is not None}
+
+    def has_default(self, name: str) -> bool:
+        return bool(getattr(self, name) == self.__pydantic_fields__[name].default)
+
+    def changed(self, **values: object) -> Self:
+        """A copy in which those count as given. They are not validated."""
+        return self.model_copy(update=values) if values else self
 
 
 def validate(
-    model: type[Model], fields: Mapping[str, Any], limits: Limits | None = None, *, strict: bool = True
+    model: type[Model],
+    fields: Mapping[str, object],
+    limits: Limits = NO_LIMITS,
+    *,
+    strict: bool = True,
 ) -> Model:
     """Without `strict`, numbers and booleans may come as text, as they do in a query string."""
     refuse_unknown(fields, model.__pydantic_fields__)
     try:
         return model.model_validate(fields, strict=strict, context=limits)
     except ValidationError as error:
-        refusals = [_refusal(error.errors(include_url=False, include_input=False)[0])]
-    # An error that a variable or the handler still holds forms a cycle with its traceback, which keeps the body alive.
+        first_fault = error.errors(include_url=False, include_input=False)[0]
+        refusals = [_refusal(first_fault)]
+        del first_fault
+    # An error that a variable still holds forms a cycle with its traceback, and that would keep
+    # the request's body alive.
     raise refusals.pop()
 
 
@@ -39,20 +64,35 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
     for name in given:
         if name not in known:
             hint = suggestion(name, known) or f" The names are {', '.join(known)}."
-            raise InputError(ErrorCode.UNKNOWN_FIELD, f"{quoted(name)} is not a known field or option.{hint}", name)
+            message = Message("{} is not a known field or option.{}", quoted(name), hint)
+            raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
 
 
-def _refusal(error: ErrorDetails) -> InputError:
-    cause = error.get("ctx", {}).get("error")
+def _refusal(fault: ErrorDetails) -> InputError:
+    cause = fault.get("ctx", {}).get("error")
     if isinstance(cause, InputError):
         return cause
-    field, *steps = error["loc"] or ("the request",)
-    within = "".join(f"[{step}]" if isinstance(step, int) else f".{shortened(step)}" for step in steps)
-    place = option(str(field)) + within
-    if error["type"] == "missing":
-        return InputError(ErrorCode.MISSING_FIELD, f"{place} is required.", str(field))
-    index = steps[0] if steps and isinstance(steps[0], int) else None
-    complaint = error["msg"].replace(" after validation", "")
-    example = "" if steps else _EXAMPLES.get(str(field), "")
-    detail = f"{place} is not valid: {complaint[0].lower()}{complaint[1:]}.{example}"
-    return InputError(ErrorCode.INVALID_VALUE, detail, str(field), index)
+
+    first_step, *steps = fault["loc"] or ("the request",)
+    field = str(first_step)
+    place = _place(field, steps)
+    if fault["type"] == "missing":
+        return InputError(ErrorCode.MISSING_FIELD, Message("{} is required.", place), field)
+
+    complaint = fault["msg"].replace(" after validation", "")
+    message = Message("{} is not valid: {}{}.", place, complaint[0].lower(), complaint[1:])
+    if not steps:
+        return InputError(ErrorCode.INVALID_VALUE, message + _EXAMPLES.get(field, ""), field)
+    index = steps[0] if isinstance(steps[0], int) else None
+    return InputError(ErrorCode.INVALID_VALUE, message, field, index)
+
+
+def _place(field: str, steps: Iterable[int | str]) -> Message:
+    """Such as gates[2]."""
+    place = option(field)
+    for step in steps:
+        if isinstance(step, int):
+            place = Message("{}[{}]", place, step)
+        else:
+            place = Message("{}.{}", place, shortened(step))
+    return place

@@ -1,1 +1,1 @@
-"""Request to core to reply: the one path that HTTP, the command line, the report and the Python API share."""
+"""Options to core to reply: the one path that HTTP, the command line, the report and the Python API share."""

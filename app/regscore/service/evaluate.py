@@ -25,32 +25,34 @@ from regscore.service.summaries.checked import CheckedSummary
 
 
 def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits) -> Result:
-    request, plan, models = data.request, data.plan, data.models
+    options, plan, models = data.options, data.plan, data.models
     rows = data if isinstance(data, CheckedRows) else None
     dropped_keys = data.dropped_keys
-    check_gate_options(request, has_groups=bool(dropped_keys))
-    check_what_is_compared(request, models)
-    if method := method_of(request):
-        plan.enforce_resampling_work(method, data.resampling_sizes(), len(models.names) if models else 1, limits)
+    check_gate_options(options, has_groups=bool(dropped_keys))
+    check_what_is_compared(options, models)
+    if method := method_of(options):
+        plan.enforce_resampling_work(
+            method, data.resampling_sizes(), len(models.names) if models else 1, limits
+        )
     notes = [*data.notes, *(notes_on_rows(rows) if rows else ())]
 
     slices = [data.score(by, plan, models) for by in (WHOLE, *dropped_keys)]
-    segments = find_segments(rows, notes) if rows and request.segments else None
-    gates = check_gates(slices, request, origin.match_rate)
-    findings = list(findings_on_gates(gates, models, request))
+    segments = find_segments(rows, notes) if rows and options.segments else None
+    gates = check_gates(slices, options, origin.match_rate)
+    findings = list(findings_on_gates(gates, models, options))
     changes, ranking, recommendation = list[Changes](), None, None
-    if request.reference:
-        changes, on_changes = find_changes(slices, request, limits)
+    if options.reference:
+        changes, on_changes = find_changes(slices, options, limits)
         findings, notes = [*findings_on_changes(changes), *findings], [*notes, *on_changes]
     if models is not None:
-        findings = [*findings_on_verdicts(slices[0], models, request), *findings]
+        findings = [*findings_on_verdicts(slices[0], models, options), *findings]
         ranking = rank_models(slices[0], models, data.score)
-        if rows and request.series is not None:
+        if rows and "series" in rows.columns.labels:
             ranking = with_series(ranking, rows, notes)
         recommendation = recommend(findings, models, ranking.order)
 
     result = Result(
-        request=request,
+        options=options,
         origin=origin,
         rows=rows,
         models=models,
@@ -66,12 +68,16 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         notes=[],
     )
     result.notes = [*(note for check in CHECKS for note in check(result)), *notes, *origin.notes]
-    return _with_diagnoses(result) if request.diagnose else result
+    return _with_diagnoses(result) if options.diagnose else result
 
 
 def for_people(result: Result) -> Result:
     """A table or a report is diagnosed unless the request says otherwise."""
-    return _with_diagnoses(result) if result.request.diagnose is None and not result.origin.merged else result
+    return (
+        _with_diagnoses(result)
+        if result.options.diagnose is None and not result.origin.merged
+        else result
+    )
 
 
 def _with_diagnoses(result: Result) -> Result:

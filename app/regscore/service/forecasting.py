@@ -8,8 +8,8 @@ import numpy as np
 from regscore.core.arithmetic import all_finite
 from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.checking import by_output, check_lengths, check_outputs, refuse_first
-from regscore.core.data.columns import NumberColumn
+from regscore.core.data.checking import check_lengths, check_outputs, refuse_first
+from regscore.core.data.columns import Columns, NumberColumn, by_output
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.errors import InputError
@@ -17,7 +17,6 @@ from regscore.core.forecasting.history import History, find_forecasts, without_l
 from regscore.core.messages import Note, option
 from regscore.core.metrics.measure import Measure, listed_metrics
 from regscore.core.metrics.scaled import wrmsse
-from regscore.schemas.fields import Request
 
 _GAPS = Note(
     NoteCode.GAPS_IN_HISTORY,
@@ -38,24 +37,37 @@ _ROWS_WITHOUT_TIMES = Note(
 _MOST_SERIES_SEARCHED = 100
 
 
-def with_forecasts(dataset: Dataset, request: Request, measures: Sequence[Measure]) -> tuple[Dataset, list[Note]]:
-    series = dataset.labels.get("series") or Labels(np.zeros(dataset.n_rows, np.uint8), [MISSING_LABEL])
-    history = history_of(request, series, dataset.n_outputs)
+def with_forecasts(
+    dataset: Dataset, columns: Columns, season: int, measures: Sequence[Measure]
+) -> tuple[Dataset, list[Note]]:
+    series = dataset.labels.get("series") or Labels(
+        np.zeros(dataset.n_rows, np.uint8), [MISSING_LABEL]
+    )
+    history = history_of(columns, series, dataset.n_outputs)
     time, cutoff = dataset.times.get("time"), dataset.times.get("cutoff")
-    forecasts, has_gaps = find_forecasts(series, time, cutoff, history, request.season)
+    forecasts, has_gaps = find_forecasts(series, time, cutoff, history, season)
     notes = [_GAPS] if has_gaps else []
     if Measure(wrmsse) in measures:
-        on_sale, _ = find_forecasts(series, time, cutoff, without_leading_zeros(history), request.season)
+        on_sale, _ = find_forecasts(series, time, cutoff, without_leading_zeros(history), season)
         forecasts = replace(forecasts, since_first_sale=on_sale)
-    unweighted = [each for each in measures if each.metric.needs_history and each.metric is not wrmsse]
+    unweighted = [
+        each for each in measures if each.metric.needs_history and each.metric is not wrmsse
+    ]
     if unweighted and (weights := dataset.scaled_weights) is not None:
         means = np.bincount(forecasts.of_row, weights[0]) / np.bincount(forecasts.of_row)
         if not np.allclose(means, means[0], atol=0):
             cause = f"In {listed_metrics(unweighted)} each forecast counts once, though their weights differ."
-            notes.append(Note(NoteCode.FORECASTS_NOT_WEIGHTED, f"{cause} wrmsse counts each by its mean weight."))
+            notes.append(
+                Note(
+                    NoteCode.FORECASTS_NOT_WEIGHTED,
+                    f"{cause} wrmsse counts each by its mean weight.",
+                )
+            )
     if time is not None or cutoff is not None:
         notes += [_HISTORY_WITHOUT_TIMES] if len(history.series) and history.time is None else []
-    elif len(history.series) and (history.time is not None or _may_hold(history, dataset.y_true[0], series.codes)):
+    elif len(history.series) and (
+        history.time is not None or _may_hold(history, dataset.y_true[0], series.codes)
+    ):
         notes.append(_ROWS_WITHOUT_TIMES)
     return replace(dataset, forecasts=forecasts), notes
 
@@ -74,28 +86,42 @@ def _may_hold(history: History, y_true: Floats, series: Integers) -> bool:
     return bool(np.isin(scored, past, invert=True).mean() <= chance_of_new / 3)
 
 
-def history_of(request: Request, series: Labels, n_outputs: int) -> History:
-    given = request.history
+def history_of(columns: Columns, series: Labels, n_outputs: int) -> History:
+    given = columns.history
     if given is None:
         return History(np.empty((n_outputs, 0)), np.empty(0, np.intp), None)
-    if "y_true" not in given:
+    if given.y_true is None:
         raise InputError(ErrorCode.MISSING_FIELD, "history.y_true is required.", "history.y_true")
-    y_true, own_series = given["y_true"], given.get("series")
-    check_lengths({f"history.{name}": len(column) for name, column in given.items()}, like="history.y_true")
+    y_true, own_series = given.y_true, given.series
+    check_lengths(
+        {
+            f"history.{name}": len(column)
+            for name, column in given._asdict().items()
+            if column is not None
+        },
+        like="history.y_true",
+    )
     if len(y_true):
         check_outputs(NumberColumn("history.y_true", y_true), n_outputs)
     if not all_finite(y_true):
         refuse_first(np.isinf(y_true), ErrorCode.INFINITE_VALUE, "is infinite.", "history.y_true")
-    time = given["time"].values if "time" in given else None
+    time = None if given.time is None else given.time.values
     if time is not None:
-        refuse_first(np.isnan(time), ErrorCode.MISSING_VALUE, "is missing. Give each row its time.", "history.time")
+        refuse_first(
+            np.isnan(time),
+            ErrorCode.MISSING_VALUE,
+            "is missing. Give each row its time.",
+            "history.time",
+        )
 
-    if own_series is not None and request.series is not None:
+    if own_series is not None and "series" in columns.labels:
         codes = own_series.places_among(series.keys)
     elif len((own_series or series).keys) > 1:
         absent = "series" if own_series else "history.series"
         raise InputError(
-            ErrorCode.MISSING_FIELD, f"{absent} is required, since the other side has several series.", absent
+            ErrorCode.MISSING_FIELD,
+            f"{absent} is required, since the other side has several series.",
+            absent,
         )
     else:
         codes = np.zeros(len(y_true), np.intp)

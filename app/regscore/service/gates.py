@@ -11,10 +11,13 @@ from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, Tally
 from regscore.core.inference.withholding import WHY_WITHHELD, Withheld
 from regscore.core.messages import Note, option
-from regscore.schemas.fields import Request
+from regscore.schemas.options import Options
 from regscore.service.slices import WHOLE, ScoredSlice
 
-_NO_RATE = Note(NoteCode.NO_ANSWER_RATE, "No row has a truth, or a stored summary does not say why rows were dropped.")
+_NO_RATE = Note(
+    NoteCode.NO_ANSWER_RATE,
+    "No row has a truth, or a stored summary does not say why rows were dropped.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,43 +54,53 @@ class GateChecks:
         scored, measure = self.scored, self.scored.plan.position(self.gate.subject)
         if scored.uncertainty is None or np.isnan(self.value[group]):
             return scored.why_undefined(self.model, measure, 0, group)
-        code, cause = WHY_WITHHELD[Withheld(scored.uncertainty.of_scores.withheld[self.model, measure, 0, group])]
+        code, cause = WHY_WITHHELD[
+            Withheld(scored.uncertainty.of_scores.withheld[self.model, measure, 0, group])
+        ]
         return Note(code, f"There is no interval to judge: {cause}.")
 
 
-def check_gate_options(request: Request, has_groups: bool) -> None:
-    if request.gate_groups and not has_groups:
+def check_gate_options(options: Options, has_groups: bool) -> None:
+    if options.gate_groups and not has_groups:
         detail = f"The data has no groups to gate. Give {option('groups')}, or leave out {option('gate_groups')}."
         raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, "gate_groups")
 
 
-def check_gates(slices: Sequence[ScoredSlice], request: Request, match_rate: float | None) -> list[GateChecks]:
+def check_gates(
+    slices: Sequence[ScoredSlice], options: Options, match_rate: float | None
+) -> list[GateChecks]:
     return [
-        _check(gate, scored, model, request, match_rate)
+        _check(gate, scored, model, options, match_rate)
         for model in range(len(slices[0].scores))
-        for scored in (slices if request.gate_groups else slices[:1])
+        for scored in (slices if options.gate_groups else slices[:1])
         for gate in scored.plan.gates
         if gate.subject is not Tally.match_rate or scored.by == WHOLE
     ]
 
 
-def _check(gate: Gate, scored: ScoredSlice, model: int, request: Request, match_rate: float | None) -> GateChecks:
+def _check(
+    gate: Gate, scored: ScoredSlice, model: int, options: Options, match_rate: float | None
+) -> GateChecks:
     if isinstance(gate.subject, Tally):
         value = low = high = _tally(gate.subject, scored, model, match_rate)
     else:
         at = (model, scored.plan.position(gate.subject), 0)
         value = low = high = scored.scores[at]
-        if request.gate_on == "interval" and scored.uncertainty is not None:
+        if options.gate_on == "interval" and scored.uncertainty is not None:
             low, high = scored.uncertainty.of_scores.low[at], scored.uncertainty.of_scores.high[at]
-    applies = scored.sizes_of(model) >= (0 if scored.by == WHOLE else request.min_group_size)
-    return GateChecks(gate=gate, scored=scored, model=model, value=value, low=low, high=high, applies=applies)
+    applies = scored.sizes_of(model) >= (0 if scored.by == WHOLE else options.min_group_size)
+    return GateChecks(
+        gate=gate, scored=scored, model=model, value=value, low=low, high=high, applies=applies
+    )
 
 
 def _tally(tally: Tally, scored: ScoredSlice, model: int, match_rate: float | None) -> Floats:
     if tally is Tally.n:
         return scored.sizes_of(model).astype(np.float64)
     if tally is Tally.answer_rate:
-        return np.ones(len(scored.keys)) if scored.answer_rates is None else scored.answer_rates[model]
+        return (
+            np.ones(len(scored.keys)) if scored.answer_rates is None else scored.answer_rates[model]
+        )
     if match_rate is None:
         detail = f"A gate on match_rate needs rows that are joined by {option('id')}, in each summary too."
         raise InputError(ErrorCode.MISSING_FIELD, detail, "id")

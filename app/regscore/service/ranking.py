@@ -22,7 +22,9 @@ class Ranking(NamedTuple):
     over_series: Mapping[str, Floats] = MappingProxyType({})  # each model's skill and win rate
 
 
-def rank_models(whole: ScoredSlice, models: Models, score: Callable[[str, Plan, Models], ScoredSlice]) -> Ranking:
+def rank_models(
+    whole: ScoredSlice, models: Models, score: Callable[[str, Plan, Models], ScoredSlice]
+) -> Ranking:
     """By the first metric that has a direction and a value. Of equals, the baseline comes first.
 
     A model is tied for best unless it is shown to be worse than the first. Those verdicts share their risk as the
@@ -40,15 +42,27 @@ def rank_models(whole: ScoredSlice, models: Models, score: Callable[[str, Plan, 
         else:
             is_worse = np.full(len(order), True)
             if len(order) > 2:
-                is_worse = _verdicts(score(WHOLE, whole.plan.only(position), Models(models.names, best)), 0) == "worse"
+                is_worse = (
+                    _verdicts(
+                        score(WHOLE, whole.plan.only(position), Models(models.names, best)), 0
+                    )
+                    == "worse"
+                )
             is_worse[models.baseline] &= verdicts[best] == "better"
-        return Ranking(label, order, [model for model in order if model == best or not is_worse[model]])
+        return Ranking(
+            label, order, [model for model in order if model == best or not is_worse[model]]
+        )
     return Ranking(None, everyone, everyone)
 
 
 def with_series(ranking: Ranking, rows: CheckedRows, notes: list[Note]) -> Ranking:
     """Adds the two measures of the fev benchmark, where an error ranks models that all forecast each series."""
-    if ranking.metric is None or rows.models is None or not rows.request.models or not rows.dataset.n_rows:
+    if (
+        ranking.metric is None
+        or rows.models is None
+        or not rows.columns.model_names
+        or not rows.dataset.n_rows
+    ):
         return ranking
     plan = rows.plan.only(rows.plan.labels[ranking.metric])
     if plan.measures[0].metric.best == "highest":
@@ -57,9 +71,13 @@ def with_series(ranking: Ranking, rows: CheckedRows, notes: list[Note]) -> Ranki
     errors = np.abs(scored.scores[:, 0, 0])
     if (is_undefined := np.isnan(errors.max(axis=0))).any():
         cause = f"{plan.measures[0].short_title} is undefined{scored.where(is_undefined)}"
-        notes.append(Note(NoteCode.NO_SKILL, f"The ranking has no skill or win rate, since {cause}."))
+        notes.append(
+            Note(NoteCode.NO_SKILL, f"The ranking has no skill or win rate, since {cause}.")
+        )
         return ranking
-    return ranking._replace(over_series={"skill": _skill(errors, rows.models.baseline), "win_rate": _win_rate(errors)})
+    return ranking._replace(
+        over_series={"skill": _skill(errors, rows.models.baseline), "win_rate": _win_rate(errors)}
+    )
 
 
 @np.errstate(all="ignore")
@@ -71,7 +89,10 @@ def _skill(errors: Floats, baseline: int) -> Floats:
 
 
 def _win_rate(errors: Floats) -> Floats:
-    wins = [np.count_nonzero(own < errors) + np.count_nonzero(own == errors) / 2 - len(own) / 2 for own in errors]
+    wins = [
+        np.count_nonzero(own < errors) + np.count_nonzero(own == errors) / 2 - len(own) / 2
+        for own in errors
+    ]
     return np.array(wins) / errors[1:].size
 
 
@@ -85,7 +106,9 @@ def _losses(whole: ScoredSlice, models: Models, position: int) -> Floats:
     if np.isnan(values[models.baseline]):
         return np.array([metric.as_loss(value) for value in values.tolist()])
     # Variants are ranked as they are compared, within strata.
-    losses: Floats = whole.verdicts.absolute[0, :, position, 0, 0] * (-1 if metric.best == "highest" else 1)
+    losses: Floats = whole.verdicts.absolute[0, :, position, 0, 0] * (
+        -1 if metric.best == "highest" else 1
+    )
     losses[[models.baseline, *(model for model, at in models.shared if at == position)]] = 0
     return losses
 

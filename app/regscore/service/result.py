@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from regscore.core.messages import Note
-from regscore.schemas.fields import Request
+from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts, Outcome
 from regscore.service.changes import Changes
 from regscore.service.decision import OUTCOME_OF_ACTION, Finding, Recommendation, gravest_outcome
@@ -23,28 +23,36 @@ class Origin:
     """What the request cannot tell: how its rows were read, joined or merged."""
 
     notes: Sequence[Note]
-    columns: Mapping[str, list[str]]  # of a table, by the field that they fill
-    join: JoinCounts | None
-    merged: Summary | None  # which the reply hands back, to be merged again
-    row_number: Callable[[int], int]  # from a row's index in the request, the number that its sender knows it by
-    counts_from_zero: bool  # as arrays do, and files do not
+    columns: Mapping[str, list[str]] = field(
+        default_factory=dict
+    )  # of a table, by the field that they fill
+    join: JoinCounts | None = None
+    merged: Summary | None = None  # which the reply hands back, to be merged again
+    row_number: Callable[[int], int] = (
+        int  # from a row's index in the request, the number that its sender knows it by
+    )
+    counts_from_zero: bool = True  # as arrays do, and files do not
 
     @property
     def match_rate(self) -> float | None:
         if self.join is None:
             return None
-        return self.join["matched"] / max(self.join["matched"] + self.join["predictions_without_truth"], 1)
+        return self.join["matched"] / max(
+            self.join["matched"] + self.join["predictions_without_truth"], 1
+        )
 
 
 @dataclass(kw_only=True)
 class Result:
-    request: Request
+    options: Options
     origin: Origin
     rows: CheckedRows | None  # None where the scores come from summaries
     models: Models | None  # None for one model, as are the ranking and the recommendation
     slices: Sequence[ScoredSlice]  # all rows first, then each label list
     n_dropped: int
-    dropped_keys: Mapping[str, Sequence[str]]  # for each label list, the groups whose rows were all dropped
+    dropped_keys: Mapping[
+        str, Sequence[str]
+    ]  # for each label list, the groups whose rows were all dropped
     segments: Sequence[WeakSegment] | None  # None unless they were asked for
     gates: Sequence[GateChecks]
     changes: Sequence[Changes]  # since the reference, for each slice
@@ -61,6 +69,6 @@ class Result:
     @property
     def outcome(self) -> Outcome:
         """That of the reply's decision."""
-        if self.recommendation is not None and self.request.decide == "recommendation":
+        if self.recommendation is not None and self.options.decide == "recommendation":
             return OUTCOME_OF_ACTION[self.recommendation.action]
         return gravest_outcome(self.findings)

@@ -38,38 +38,51 @@ class WeakSegment(NamedTuple):
 
 def find_segments(rows: CheckedRows, notes: list[Note]) -> list[WeakSegment]:
     """What the reader should know about the search is added to `notes`."""
-    request, dataset, kept = rows.request, rows.dataset, rows.kept
-    halves = halves_of(dataset, request.seed) if dataset.n_rows >= _FEWEST_ROWS_TO_SEARCH else None
+    options, dataset, kept = rows.options, rows.dataset, rows.kept
+    halves = halves_of(dataset, options.seed) if dataset.n_rows >= _FEWEST_ROWS_TO_SEARCH else None
     if halves is None or halves.n_units < FEWEST_UNITS_TO_SEARCH:
         need = f"{_FEWEST_ROWS_TO_SEARCH} rows, and {FEWEST_UNITS_TO_SEARCH} clusters, series or times if those are given"
-        notes.append(Note(NoteCode.TOO_FEW_ROWS_FOR_SEGMENTS, f"No segments were sought. That takes {need}."))
+        notes.append(
+            Note(NoteCode.TOO_FEW_ROWS_FOR_SEGMENTS, f"No segments were sought. That takes {need}.")
+        )
         return []
-    columns = request.features or {}
+    columns = rows.columns.features
     if kept is not None:
         columns = {
-            name: each.select(kept) if isinstance(each, Labels) else each[kept] for name, each in columns.items()
+            name: each.select(kept) if isinstance(each, Labels) else each[kept]
+            for name, each in columns.items()
         }
     features, identifiers = cut_features(columns)
     if identifiers:
         message = f"These only tell rows apart, and were not searched: {listed(identifiers)}."
         notes.append(Note(NoteCode.IDENTIFIERS_PASSED_OVER, message))
-    found = sorted(_search(rows, features, halves, notes), key=lambda segment: -segment.excess_error)
+    found = sorted(
+        _search(rows, features, halves, notes), key=lambda segment: -segment.excess_error
+    )
     if found and not (dataset.labels or dataset.times):
         notes += notes_on_alike_neighbours(dataset)
-    return found[: request.segments]
+    return found[: options.segments]
 
 
-def _search(rows: CheckedRows, features: Sequence[Feature], halves: Halves, notes: list[Note]) -> Iterator[WeakSegment]:
-    plan, dataset, most = rows.plan, rows.dataset, rows.request.segments or 0
-    weights = np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0]
+def _search(
+    rows: CheckedRows, features: Sequence[Feature], halves: Halves, notes: list[Note]
+) -> Iterator[WeakSegment]:
+    plan, dataset, most = rows.plan, rows.dataset, rows.options.segments or 0
+    weights = (
+        np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0]
+    )
     position = min(plan.labels.values(), key=lambda at: plan.measures[at].metric.best == "none")
     measure = plan.measures[position]
     if measure.metric.best == "none":  # Coverage has no best value, but it is weak where it is low.
         measure = replace(measure, metric=replace(measure.metric, best="highest"))
     searches, floor = list(_losses(rows, measure, notes)), -np.inf if rows.models is None else 0
     for model, loss, error, own_error in searches:
-        for conditions, inside in weak_segments(features, loss, weights, halves, most, len(searches), floor):
-            scored = score_rows(plan, "segment", *dataset.grouped(Labels((~inside).view(np.uint8), ["in", "out"])))
+        for conditions, inside in weak_segments(
+            features, loss, weights, halves, most, len(searches), floor
+        ):
+            scored = score_rows(
+                plan, "segment", *dataset.grouped(Labels((~inside).view(np.uint8), ["in", "out"]))
+            )
             if _is_worse(scored.scores[:, position, 0], measure, model, rows):
                 usual = 0 if rows.models else np.average(error[~inside], weights=weights[~inside])
                 share = (weights * own_error)[inside].sum() / (weights * own_error).sum()
@@ -83,7 +96,9 @@ def _is_worse(values: Floats, measure: Measure, model: int, rows: CheckedRows) -
     return not measure.metric.as_loss(values[model, 0]) <= measure.metric.as_loss(against)
 
 
-def _losses(rows: CheckedRows, measure: Measure, notes: list[Note]) -> Iterator[tuple[int, Floats, Floats, Floats]]:
+def _losses(
+    rows: CheckedRows, measure: Measure, notes: list[Note]
+) -> Iterator[tuple[int, Floats, Floats, Floats]]:
     """For each search: the model, each row's loss, its error (less the baseline's), and its own error."""
     is_squared = any(each.term == SQUARED_ERROR for each in measure.usual_reductions)
     needs_many_rows = any(each.other for each in measure.usual_reductions) or not (
@@ -110,6 +125,13 @@ def _losses(rows: CheckedRows, measure: Measure, notes: list[Note]) -> Iterator[
 
 def _of_each_row(rows: CheckedRows, measure: Measure) -> Floats:
     """The metric on each row alone, shaped (models, rows)."""
-    alone = replace(rows.dataset, weights=None, grouping=Grouping(np.ones(rows.dataset.n_rows, np.intp)))
+    alone = replace(
+        rows.dataset, weights=None, grouping=Grouping(np.ones(rows.dataset.n_rows, np.intp))
+    )
     metric_set = replace(rows.plan.metric_set, measures=(measure,))
-    return np.array([metric_set.score(statistics_of(alone, model))[0, 0] for model in range(len(alone.predictions))])
+    return np.array(
+        [
+            metric_set.score(statistics_of(alone, model))[0, 0]
+            for model in range(len(alone.predictions))
+        ]
+    )

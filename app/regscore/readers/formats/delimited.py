@@ -13,10 +13,10 @@ from regscore.readers.formats.text import text_blocks
 from regscore.readers.spreadsheet.decimal_marks import notes_on_thousands
 from regscore.readers.spreadsheet.grid import grid_batches
 from regscore.readers.spreadsheet.header import select_under
-from regscore.readers.tables.columns import holds_columns
+from regscore.readers.tables.batch import Batch
+from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table import Batch
 
 _ROW_NAMES_SKIPPED = Note(
     NoteCode.ROW_NAMES_SKIPPED, "The header is one cell short, so each first cell is a row name."
@@ -28,7 +28,7 @@ def batches(job: ReadJob) -> Iterator[Batch]:
         first_block = next(blocks)
         start = read_start(first_block, job)
         if _decimal_is_for_the_other_file(start, job):
-            job = replace(job, layout=job.layout.changed(decimal=None))
+            job = replace(job, options=job.options.changed(decimal=None))
 
         advice = _advice_on_separator(start, job)
         selection, notes = select_under(start.header, start.head, job, advice)
@@ -50,7 +50,7 @@ def column_names(job: ReadJob) -> list[str]:
 
 def _decimal_is_for_the_other_file(start: FileStart, job: ReadJob) -> bool:
     """Of two files, one whose commas only ever part cells is not the one with decimal commas."""
-    if not job.is_side or job.layout.decimal != start.separator:
+    if not job.shares_options or job.options.decimal != start.separator:
         return False
     cells = chain.from_iterable(start.head.values())
     return not any("," in cell and looks_numeric(cell) for cell in cells)
@@ -60,7 +60,7 @@ def _advice_on_separator(start: FileStart, job: ReadJob) -> Wording:
     """For a header that may not have been split where it should be."""
     names = start.header.names
     words = " ".join(names).split()
-    spaces_would_serve = job.layout.separator is None and holds_columns(words, job)
+    spaces_would_serve = job.options.separator is None and holds_columns(words, job)
     if len(names) != 1 and not spaces_would_serve:
         return ""
     return Message(

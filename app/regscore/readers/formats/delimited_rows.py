@@ -167,7 +167,7 @@ class RowSplitter:
             f"Row {self._next_row} has {cells} where the table has {n_expected:,}.",
             self._advice_on_ragged_row(row, n_expected),
         )
-        if len(row) == n_expected + 1 and not self._n_data_rows and self._job.layout.header:
+        if len(row) == n_expected + 1 and not self._n_data_rows and self._job.options.header:
             message = sentences(
                 message,
                 "If each row starts with a row name, as R writes them, "

@@ -15,7 +15,7 @@ from regscore.core.phrases import quoted
 from regscore.readers.formats.row_names import have_row_names
 from regscore.readers.spreadsheet.head import HEAD_ROWS, Head, is_blank, rows_below
 from regscore.readers.spreadsheet.header import Header, find_header
-from regscore.readers.tables.columns import holds_columns
+from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.read_job import ReadJob
 
 # In a tie the earlier wins: a comma is often part of a cell, a tab hardly ever.
@@ -66,16 +66,16 @@ def read_start(block: bytes, job: ReadJob) -> FileStart:
     if declaration := _EXCEL_SEPARATOR_LINE.match(block):
         separators = declaration["separator"].decode()
         offset = declaration.end()  # Excel hides this line, so it has no row number.
-    if job.layout.separator is not None:
-        given = _parse_separator(job.layout.separator)
+    if job.options.separator is not None:
+        given = _parse_separator(job.options.separator)
         # Of two files, either may be the one that the option is for.
-        separators = given + separators if job.is_side else given
+        separators = given + separators if job.shares_options else given
 
     starts = [_split_start(block, offset, separator, job) for separator in separators]
-    if job.layout.header:
+    if job.options.header:
         with_columns = [start for start in starts if holds_columns(start.header.names, job)]
         starts = with_columns or starts
-    if job.layout.separator is not None:
+    if job.options.separator is not None:
         return starts[0]
     return max(starts, key=_count_rows_of_one_width)
 
@@ -110,7 +110,7 @@ def _split_start(block: bytes, offset: int, separator: str, job: ReadJob) -> Fil
         for above, number in pairwise(row_ends)
         if number > header.row
     ]
-    has_row_names = job.layout.header and have_row_names(header.names, rows, lines, separator, job)
+    has_row_names = job.options.header and have_row_names(header.names, rows, lines, separator, job)
     if has_row_names:
         header = Header(["", *header.names], header.row)
 
@@ -144,7 +144,7 @@ def _read_head(
     with suppress(csv.Error):
         for number, row in enumerate(rows, 1):
             # numpy writes a header as a comment, so a comment is passed over only if there is none.
-            if not is_blank(row) and (job.layout.header or not row[0].startswith("# ")):
+            if not is_blank(row) and (job.options.header or not row[0].startswith("# ")):
                 head[number] = row
                 row_ends[number] = offset
             if len(head) == HEAD_ROWS or number > _MOST_ROWS_SEARCHED:

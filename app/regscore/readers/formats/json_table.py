@@ -11,14 +11,14 @@ from regscore.core.messages import Message, route
 from regscore.core.phrases import counted, quoted
 from regscore.readers.formats.text import whole_text
 from regscore.readers.json_decoding import enforce_decoding_cost, invalid_json
+from regscore.readers.json_shape import is_by_index, is_request
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey
 from regscore.readers.logs.values import TWICE, JsonObject, JsonValue, from_json
+from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.names import enforce_width
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table import Batch
-from regscore.readers.tables.table_format import is_by_index, is_request
 
 _CHUNK_RECORDS = 2**15
 

@@ -20,10 +20,10 @@ from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.logs.survey import survey
 from regscore.readers.logs.values import JsonObject, JsonValue, from_json
+from regscore.readers.tables.batch import Batch, RowNumbers, rows_where
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import parse_rules
-from regscore.readers.tables.table import Batch, RowNumbers, rows_where
+from regscore.readers.tables.rules import parse_rules
 
 # It always matches, so it never scans twice. Before Python 3.11.5, a possessive group that fails
 # keeps what it took. So such groups end in an empty choice, which never fails.
@@ -66,7 +66,7 @@ def batches(job: ReadJob) -> Iterator[Batch]:
 def chunks(job: ReadJob) -> Generator[Records]:
     """For a first look: quickly read, with no check of repeated keys."""
     # orjson makes a float of an integer past 64 bits, which only a rule could notice here.
-    parse: _Parse = from_json if parse_rules(job.layout) else orjson.loads
+    parse: _Parse = from_json if parse_rules(job.options) else orjson.loads
     with closing(_blocks(job, values_per_line=2)) as blocks:
         for block in blocks:
             yield _records_in(block, parse)

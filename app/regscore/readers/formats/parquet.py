@@ -18,9 +18,9 @@ from regscore.readers.formats.typed_records import (
 )
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.rows import log_batches
+from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.columns import select_columns
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table import Batch
 
 PART_ROWS = 4_000_000
 _PIECE_ROWS = 2**17

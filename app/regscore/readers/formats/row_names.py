@@ -6,7 +6,7 @@ A decimal comma between commas adds a cell too, so one cell more is not proof en
 from collections.abc import Sequence
 
 from regscore.readers.spreadsheet.head import Row, is_blank
-from regscore.readers.tables.columns import holds_columns
+from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 

@@ -12,8 +12,8 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.readers.formats.sheet_choice import Sheet
 from regscore.readers.formats.sheet_markup import SheetMarkup
+from regscore.readers.tables.places import cell_place
 from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import cell_place
 
 # Times and durations come as dates near the day from which a workbook counts.
 _EARLY_DATE = r"^(18\d\d|19[0-2]\d)-\d\d-\d\d "
@@ -64,7 +64,7 @@ class SheetCells:
             if at in selection.texts:
                 columns[at] = columns[at].str.replace(_DATE_AT_MIDNIGHT, "$1")
 
-        may_be_numbers = {*selection.numbers, *selection.fields.get("features", ())}
+        may_be_numbers = {*selection.numbers, *selection.roles.get("features", ())}
         only_labels = selection.labels.keys() - may_be_numbers
         with_commas = {at for at, mark in selection.marks.items() if mark == ","} - only_labels
         if with_commas:

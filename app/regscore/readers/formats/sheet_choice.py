@@ -17,7 +17,7 @@ from regscore.core.messages import Message, option
 from regscore.core.phrases import listed, quoted
 from regscore.readers.formats.sheet_markup import hidden_sheets, with_errors_as_text
 from regscore.readers.spreadsheet.head import HEAD_ROWS, Head
-from regscore.readers.tables.columns import holds_columns
+from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.names import PADDING, folded
 from regscore.readers.tables.read_job import ReadJob
 
@@ -114,7 +114,7 @@ def sheets_with_columns(book: fastexcel.ExcelReader, names: list[str], job: Read
 
 def _choose_sheet(book: fastexcel.ExcelReader, names: list[str], job: ReadJob) -> str:
     """The one that is asked for, or else the first."""
-    asked = job.layout.sheet
+    asked = job.options.sheet
     if asked is not None:
         for name in names:
             if folded(name) == folded(asked):
@@ -122,11 +122,11 @@ def _choose_sheet(book: fastexcel.ExcelReader, names: list[str], job: ReadJob) -
 
     # One option cannot serve two files, so their sheets are looked for by their columns.
     fitting = []
-    if job.is_side:
+    if job.shares_options:
         fitting = sheets_with_columns(book, names, job)
-    if job.is_side and not fitting:
+    if job.shares_options and not fitting:
         # A truth's column may yet be found by the name of the predictions' column.
-        fitting = sheets_with_columns(book, names, replace(job, needs=job.needs[:1]))
+        fitting = sheets_with_columns(book, names, replace(job, required=job.required[:1]))
 
     if asked is None or len(fitting) == 1:
         return (fitting or names)[0]

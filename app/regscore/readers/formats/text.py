@@ -50,7 +50,7 @@ def count_lines(block: bytes) -> int:
 
 def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
     """One or more pieces, each from `BLOCK_BYTES` of the file: progress is counted in them."""
-    decoder = _Decoder(_parse_encoding(job.layout.encoding))
+    decoder = _Decoder(_parse_encoding(job.options.encoding))
     n_bytes = 0
     with job.open() as file:
         stored = job.read_unchanged(file, BLOCK_BYTES)

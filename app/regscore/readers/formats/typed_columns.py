@@ -16,10 +16,10 @@ from regscore.readers.formats.arrow_types import (
     is_number_type,
 )
 from regscore.readers.formats.arrow_validation import Validator
+from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import Batch
 
 BATCH_ROWS = 2**20
 

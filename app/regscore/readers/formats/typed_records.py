@@ -19,11 +19,11 @@ from regscore.readers.logs.paths import ITEM
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.survey import survey
 from regscore.readers.logs.values import JsonObject, JsonValue
-from regscore.readers.tables.columns import EVERY_COLUMN, named_columns
+from regscore.readers.tables.entries import EVERY_COLUMN, named_columns
 from regscore.readers.tables.names import folded, has_usual_name
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import RULE_OPTIONS
-from regscore.schemas.fields import DATA_FIELDS
+from regscore.schemas.roles import ROLE_KINDS
+from regscore.schemas.table_options import RULE_OPTIONS
 
 RECORD_ROWS = 2**13
 
@@ -58,7 +58,7 @@ def log_columns(schema: pa.Schema, chunks: Iterable[Records], job: ReadJob) -> L
 def columns_to_read(schema: pa.Schema, job: ReadJob) -> list[int]:
     """The positions of the columns that a name, a path or a usual name may choose."""
     names = [name for _, name in named_columns(job)]
-    unnamed_fields = [field for field in job.needs if not job.choice.get(field)]
+    unnamed_fields = [field for field in job.required if not job.choice.get(field)]
 
     def may_be_chosen(column: pa.Field) -> bool:
         if any(has_usual_name([column.name], field) for field in unnamed_fields):
@@ -98,7 +98,7 @@ def _leads_into(name: str, folded_column: str) -> bool:
 
 def _may_need_opening(field: str, data_type: pa.DataType) -> bool:
     """Whether a column of this type, named for this field, may hold more than single values."""
-    if field in DATA_FIELDS and DATA_FIELDS[field].holds_labels:
+    if field in ROLE_KINDS and ROLE_KINDS[field].holds_labels:
         return False
     if field in RULE_OPTIONS:
         return bool(pa.types.is_nested(data_type))

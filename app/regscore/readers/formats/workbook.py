@@ -19,11 +19,11 @@ from regscore.readers.formats.sheet_markup import SheetMarkup
 from regscore.readers.spreadsheet.grid import Grid, grid_batches
 from regscore.readers.spreadsheet.head import Head, rows_below
 from regscore.readers.spreadsheet.header import find_header, select_under
-from regscore.readers.tables.columns import holds_columns, outline_of
+from regscore.readers.tables.batch import Batch
+from regscore.readers.tables.headers import holds_columns, outline_of
 from regscore.readers.tables.names import folded
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table import Batch
 from regscore.schemas.replies import TableOutline
 
 
@@ -96,7 +96,7 @@ def _advice_on_sheet(sheet: Sheet) -> Wording:
 
 
 def _notes_on_choice(sheet: Sheet, job: ReadJob) -> list[Note]:
-    asked = job.layout.sheet
+    asked = job.options.sheet
     if asked is not None and folded(asked) != folded(sheet.name):
         message = Message(
             "There is no sheet {}, so the one with such columns was read: {}.",
@@ -104,7 +104,7 @@ def _notes_on_choice(sheet: Sheet, job: ReadJob) -> list[Note]:
             quoted(sheet.name),
         )
         return [Note(NoteCode.OTHER_SHEET, message)]
-    if asked is not None or not job.layout.header:
+    if asked is not None or not job.options.header:
         return []
 
     # Training and test results often stand on sheets that look alike.

@@ -14,9 +14,10 @@ import numpy as np
 from regscore.core.data.labels import Labels, normalised
 from regscore.core.errors import InputError
 from regscore.readers.labels.spellings import spell_object
-from regscore.schemas.arrays import PLAIN_LABEL_TYPES, is_polars_column, read_labels
-from regscore.schemas.declaration import Kind
-from regscore.schemas.fields import DATA_FIELDS
+from regscore.schemas.arrays.items import is_polars_column
+from regscore.schemas.arrays.labels import PLAIN_LABEL_TYPES, read_labels
+from regscore.schemas.kinds import DataKind
+from regscore.schemas.requests import DATA_FIELDS
 
 _FRACTION_TYPES = (float, np.floating, Decimal)
 
@@ -41,8 +42,8 @@ def in_order(labels: Labels, order: Sequence[Any]) -> Labels:
     return Labels(codes, keys)
 
 
-def _spell_field(value: object, kind: Kind | None) -> object:
-    if kind is Kind.table and isinstance(value, Mapping):
+def _spell_field(value: object, kind: DataKind | None) -> object:
+    if kind is DataKind.TABLE and isinstance(value, Mapping):
         return with_plain_labels(value)
     if kind is None or not kind.holds_labels:
         return value
@@ -50,14 +51,14 @@ def _spell_field(value: object, kind: Kind | None) -> object:
         return {name: _spell_field(column, kind) for name, column in value.items()}
 
     # The readers of ids and times take these types as they are.
-    if kind in (Kind.ids, Kind.times) and is_polars_column(value):
+    if kind in (DataKind.IDS, DataKind.TIMES) and is_polars_column(value):
         return value
-    if kind is Kind.times and _dtype_attribute(value, "kind") == "M":
+    if kind is DataKind.TIMES and _dtype_attribute(value, "kind") == "M":
         return value
 
-    keeps_numbers = kind in (Kind.features, Kind.ids, Kind.times)
+    keeps_numbers = kind in (DataKind.FEATURES, DataKind.IDS, DataKind.TIMES)
     plain = _spell_column(value, keeps_numbers)
-    if kind is Kind.label_lists and _has_own_order(value):
+    if kind is DataKind.LABEL_LISTS and _has_own_order(value):
         order = [spell_object(each) for each in _dtype_attribute(value, "categories")]
         with suppress(InputError):  # It is refused later, under the name of its field.
             return in_order(read_labels(plain, "groups", ordered=True), order)

@@ -15,7 +15,8 @@ from uuid import UUID
 import numpy as np
 
 from regscore.core.spellings import DECIMAL_PADDING
-from regscore.schemas.arrays import PLAIN_LABEL_TYPES, is_pandas_gap
+from regscore.schemas.arrays.items import is_pandas_gap
+from regscore.schemas.arrays.labels import PLAIN_LABEL_TYPES
 
 if TYPE_CHECKING:
     from polars import Series

@@ -18,8 +18,8 @@ from regscore.readers.logs.records import PathValues, Records
 from regscore.readers.logs.replies import REPLY_KEYS, content_items, reply_items
 from regscore.readers.logs.values import ABSENT, BadValueError, JsonValue, Marker
 from regscore.readers.tables.number_spellings import looks_numeric
+from regscore.readers.tables.places import cell_place
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table import cell_place
 
 _NUMBERS_AND_GAPS = {float, int, type(None), Marker}
 _LONGEST_PATH_SHOWN = 100

@@ -12,7 +12,7 @@ from regscore.readers.logs.columns import LogColumns
 from regscore.readers.logs.paths import Move, Steps
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.replies import is_tensor
-from regscore.readers.tables.table import cell_place
+from regscore.readers.tables.places import cell_place
 
 
 class _IndexedList(NamedTuple):

@@ -23,10 +23,12 @@ from regscore.readers.logs.columns import LogColumns
 from regscore.readers.logs.indexed_lists import IndexedLists
 from regscore.readers.logs.paths import Steps
 from regscore.readers.logs.records import PathValues, Records, StepBudget, pausing_collector
+from regscore.readers.tables.batch import Batch, Items
 from regscore.readers.tables.number_cells import read_cells
+from regscore.readers.tables.places import cell_place
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Rule, rows_satisfying
-from regscore.readers.tables.table import Batch, Items, cell_place
+from regscore.readers.tables.row_filter import rows_satisfying
+from regscore.readers.tables.rules import Rule
 
 _Counts = NDArray[np.intp]
 
@@ -102,7 +104,7 @@ class _RowReader:
     def _follow_paths(self, records: Records) -> dict[int, PathValues]:
         """The values of each column that has a path, by position."""
         selection = self._selection
-        tensor = self._job.layout.tensor
+        tensor = self._job.options.tensor
         reached = {}
         items_by_path: dict[Steps, PathValues] = {}  # The outputs of one reply share a path.
         n_values = 0

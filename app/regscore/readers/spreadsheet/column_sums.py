@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.readers.tables.table import RowNumbers
+from regscore.readers.tables.batch import RowNumbers
 
 # A total is often worked out before its rows are rounded for display.
 _TOLERANCE = 1e-3

@@ -8,9 +8,9 @@ from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import quoted
 from regscore.readers.spreadsheet.head import Head
 from regscore.readers.tables.number_spellings import digits_of, looks_numeric, mark_shown
+from regscore.readers.tables.places import cell_place
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
-from regscore.readers.tables.table import cell_place
 from regscore.readers.tables.table_format import TableFormat
 
 # 950 and 1.234, but not 0.987 or 2.5
@@ -25,8 +25,8 @@ def with_decimal_marks(selection: Selection, data_rows: Head, job: ReadJob) -> S
 
     marks = {}
     for at, cells in columns.items():
-        mark = job.layout.decimal or shown[at]
-        if job.is_side and shown[at]:  # The option may be meant for the other file.
+        mark = job.options.decimal or shown[at]
+        if job.shares_options and shown[at]:  # The option may be meant for the other file.
             mark = shown[at]
         if mark is None and numbers_show_commas and "." not in "".join(cells):
             mark = ","

@@ -12,13 +12,13 @@ from regscore.core.data.arrays import Mask
 from regscore.core.messages import Note
 from regscore.readers.spreadsheet.skipped_rows import SkippedRows
 from regscore.readers.spreadsheet.totals import TotalsWatch
+from regscore.readers.tables.batch import Batch, RowNumbers, row_array, rows_where
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.number_spellings import looks_numeric, numbers_in
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Selection, rows_satisfying
-from regscore.readers.tables.table import Batch, RowNumbers, row_array, rows_where
-from regscore.schemas.fields import LONG_OPTIONS
+from regscore.readers.tables.row_filter import rows_satisfying
+from regscore.readers.tables.selection import Selection
 
 _LEADING_LABEL_COLUMNS = 3
 
@@ -63,8 +63,8 @@ class _GridReader:
         self._notes_on_shift: list[Note] = []
 
         # A long table has no totals, but it may have rows or models that are called mean.
-        is_long = not job.choice.keys().isdisjoint(LONG_OPTIONS)
-        self._may_have_totals = job.layout.totals == "auto" and selection.scored and not is_long
+        is_long = job.is_long
+        self._may_have_totals = job.options.totals == "auto" and selection.scored and not is_long
         self._totals = TotalsWatch(len(selection.scored))
         self._label_positions = _where_totals_are_labelled(selection)
 

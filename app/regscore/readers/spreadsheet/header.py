@@ -8,7 +8,8 @@ from regscore.core.messages import Message, Note, Wording, option, sentences
 from regscore.readers.spreadsheet.decimal_marks import with_decimal_marks
 from regscore.readers.spreadsheet.head import Head, Row, is_blank, rows_below
 from regscore.readers.spreadsheet.header_guess import likeliest_header
-from regscore.readers.tables.columns import holds_columns, select_columns
+from regscore.readers.tables.columns import select_columns
+from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.names import enforce_width
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
@@ -28,7 +29,7 @@ def find_header(head: Head, job: ReadJob) -> Header:
     if not head:
         return Header([], 0)
     enforce_width(_width_of(head))
-    if not job.layout.header:
+    if not job.options.header:
         first = min(head)
         names = [str(position + 1) for position in range(len(head[first]))]
         return Header(names, first - 1)
@@ -49,7 +50,7 @@ def select_under(
     selection = select_columns(header.names, job, Message(" {}", advice) if advice else "")
     selection = with_decimal_marks(selection, rows_below(head, header.row), job)
     _refuse_data_above(header, head, selection)
-    if not job.layout.header:
+    if not job.options.header:
         return selection, []
     return selection, _doubts_about(header, head, selection)
 
@@ -72,12 +73,12 @@ def _row_with_columns(head: Head, job: ReadJob) -> int | None:
 
 
 def _with_advice_on_header(advice: Wording, header: Header, head: Head, job: ReadJob) -> Wording:
-    if job.layout.header and any(map(looks_numeric, header.names)):
+    if job.options.header and any(map(looks_numeric, header.names)):
         may_be_data = Message(
             "If the table has no header, use {} and name the columns 1, 2, ….", _NO_HEADER
         )
         return sentences(advice, may_be_data)
-    if not job.layout.header and len(header.names) < _width_of(head):
+    if not job.options.header and len(header.names) < _width_of(head):
         may_be_title = Message(
             "With {} the first row sets the columns, so remove any title above the data.",
             _NO_HEADER,

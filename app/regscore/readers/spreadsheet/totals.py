@@ -20,7 +20,7 @@ from regscore.core.phrases import counted
 from regscore.readers.spreadsheet.column_sums import ColumnSums, may_match_by_chance, rounds_to
 from regscore.readers.spreadsheet.skipped_rows import RowCount
 from regscore.readers.spreadsheet.summary_labels import names_a_summary, names_a_total
-from regscore.readers.tables.table import Batch, RowNumbers
+from regscore.readers.tables.batch import Batch, RowNumbers
 
 _MOST_ROWS_OF_STATISTICS = 10
 _HOW_TO_KEEP = Message("If every row is real data, use {}.", option("totals", "keep"))

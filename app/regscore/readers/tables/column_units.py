@@ -9,7 +9,7 @@ from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording
 from regscore.core.phrases import listed, quoted
-from regscore.schemas.fields import MODEL_FIELDS
+from regscore.schemas.requests import MODEL_FIELDS
 
 _ON_THE_SCALE_OF_THE_TRUTH = ("y_true", "models", *MODEL_FIELDS)
 # A bare number beside $5 is most likely dollars, but beside 5% it may be 5 or 0.05.

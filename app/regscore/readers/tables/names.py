@@ -2,19 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.slicing import advice_on_cut
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import Message, Wording, joined, option, spell
 from regscore.core.phrases import counted, listed, quoted, suggestion
-from regscore.schemas.fields import LONG_OPTIONS, Request
 
-_MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
 PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
-_USUAL_NAMES = {name: each.usual_names for name, each in Request.declared.items()}
+_MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
+
+# A column with one of these names, or with the role's own, is taken where none is named.
+_USUAL_NAMES = {
+    "y_true": ("actual", "observed", "target", "y_test"),
+    "y_pred": ("predicted", "prediction", "forecast"),
+}
 
 
 class MissingColumnError(InputError):
@@ -22,16 +26,21 @@ class MissingColumnError(InputError):
 
     field: str
 
-    def __init__(self, detail: str, field: str, column: str | None, available: Sequence[str]) -> None:
-        super().__init__(ErrorCode.COLUMN_NOT_FOUND, detail, field, None, available)
-        self.args = (detail, field, column, available)
+    def __init__(
+        self, message: Wording, field: str, column: str | None, available: Sequence[str]
+    ) -> None:
+        super().__init__(ErrorCode.COLUMN_NOT_FOUND, message, field, None, available)
+        self.args = (spell(message), field, column, available)
         self.column = column
 
 
-def enforce_width(columns: int) -> None:
-    if columns > _MOST_COLUMNS:
-        detail = f"The table has more than {_MOST_COLUMNS:,} columns. Keep only those that are needed, one row a case."
-        raise InputError(ErrorCode.TOO_MANY_COLUMNS, detail)
+def enforce_width(n_columns: int) -> None:
+    if n_columns > _MOST_COLUMNS:
+        message = (
+            f"The table has more than {_MOST_COLUMNS:,} columns. "
+            "Keep only those that are needed, one row a case."
+        )
+        raise InputError(ErrorCode.TOO_MANY_COLUMNS, message)
 
 
 def folded(name: str) -> str:
@@ -44,19 +53,15 @@ def as_word(name: str) -> str:
     return re.sub(r"[ -]", "_", folded(name))
 
 
-def has_usual_name(header: Iterable[str], field: str) -> bool:
-    return any(as_word(name) in (field, *_USUAL_NAMES[field]) for name in header)
-
-
-def parameter_of(field: str) -> str:
-    """The name that the caller knows a field by."""
-    if field.startswith("by_"):
-        return "by"
-    return "duplicates" if field == "revision" else LONG_OPTIONS.get(field, field)
+def has_usual_name(header: Iterable[str], role: str) -> bool:
+    usual = (role, *_USUAL_NAMES.get(role, ()))
+    return any(as_word(name) in usual for name in header)
 
 
 class ColumnNames:
-    def __init__(self, header: Sequence[str], advice: str = "") -> None:
+    """Finds the positions of columns. `advice` ends the refusal of one that is not there."""
+
+    def __init__(self, header: Sequence[str], advice: Wording = "") -> None:
         enforce_width(len(header))
         self.trimmed = [name.strip(PADDING) for name in header]
         self.available = [name for name in self.trimmed if name]
@@ -66,51 +71,61 @@ class ColumnNames:
             if name:
                 self._positions.setdefault(folded(name), []).append(position)
 
-    def __contains__(self, name: str) -> bool:
-        return folded(name) in self._positions
+    def __contains__(self, name: object) -> bool:
+        return folded(str(name)) in self._positions
 
     def positions_of(self, names: Iterable[str]) -> set[int]:
         return {at for name in names for at in self._positions.get(folded(name), ())}
 
-    def others(self, taken: set[int]) -> list[int]:
-        """The columns with a name of their own, apart from some."""
-        return sorted(found[0] for found in self._positions.values() if len(found) == 1 and found[0] not in taken)
+    def with_unique_names(self) -> list[int]:
+        return sorted(found[0] for found in self._positions.values() if len(found) == 1)
 
-    def find(self, name: str, field: str) -> int:
-        found = self._positions.get(folded(name), [])
+    def find(self, name: str, role: str) -> int:
+        found = self._positions.get(folded(name))
+        if not found:
+            raise self.absent(name, role)
         # Of names that differ only in letter case, the one spelled as asked is meant.
-        found = [position for position in found if self.trimmed[position] == name.strip(PADDING)] or found
-        if not found:
-            hint = (field == "by" and advice_on_cut(name)) or suggestion(name, self.available)
-            cause = f"There is no column {quoted(name)} for {option(parameter_of(field))}.{hint}"
-            raise self._not_found(cause, field, name)
-        return self._only(found, field)
+        exact = [position for position in found if self.trimmed[position] == name.strip(PADDING)]
+        return self._the_only(exact or found, role)
 
-    def usual(self, field: str, taken: set[int]) -> list[int]:
-        """The columns with the field's own name, or else those with a usual name for it."""
-        free = [(as_word(name), at) for at, name in enumerate(self.trimmed) if at not in taken]
-        own_name = [position for word, position in free if word == field]
-        return own_name or [position for word, position in free if word in _USUAL_NAMES[field]]
+    def usual(self, role: str, taken: Set[int] = frozenset()) -> list[int]:
+        """The free columns with the role's own name, or else those with a usual name for it."""
+        words = {at: as_word(name) for at, name in enumerate(self.trimmed) if at not in taken}
+        with_own_name = [at for at, word in words.items() if word == role]
+        usual_names = _USUAL_NAMES.get(role, ())
+        return with_own_name or [at for at, word in words.items() if word in usual_names]
 
-    def find_usual(self, field: str, taken: set[int]) -> int:
-        found = self.usual(field, taken)
-        if not found:
-            usual = " or ".join(filter(None, [field, ", ".join(_USUAL_NAMES[field])]))
-            raise self._not_found(f"No column is named {usual}. Name the column with {option(field)}.", field, None)
-        return self._only(found, field)
+    def find_usual(self, role: str, taken: Set[int] = frozenset()) -> int:
+        found = self.usual(role, taken)
+        if found:
+            return self._the_only(found, role)
+        names = joined(" or ", [role, ", ".join(_USUAL_NAMES.get(role, ()))])
+        cause = Message("No column is named {}. Name the column with {}.", names, option(role))
+        raise self._refusal(cause, role, column=None)
 
-    def listing(self) -> str:
-        return f"The columns are {listed(self.available)}." if self.available else "The table has no named column."
+    def absent(self, name: str, role: str) -> MissingColumnError:
+        hint: Wording = advice_on_cut(name) if role == "by" else ""
+        hint = hint or suggestion(name, self.available)
+        cause = Message("There is no column {} for {}.{}", quoted(name), option(role), hint)
+        return self._refusal(cause, role, name)
 
-    def _not_found(self, cause: str, field: str, column: str | None) -> InputError:
-        return MissingColumnError(f"{cause} {self.listing()}{self._advice}", field, column, self.available)
+    def listing(self) -> Wording:
+        if not self.available:
+            return "The table has no named column."
+        return Message("The columns are {}.", listed(self.available))
 
-    def _only(self, found: list[int], field: str) -> int:
+    def _refusal(self, cause: Message, role: str, column: str | None) -> MissingColumnError:
+        message = Message("{} {}{}", cause, self.listing(), self._advice)
+        return MissingColumnError(message, role, column, self.available)
+
+    def _the_only(self, found: list[int], role: str) -> int:
         if len(found) == 1:
             return found[0]
         rivals = [self.trimmed[position] for position in found]
-        way_out = f"Name one with {option(parameter_of(field))}, spelled exactly"
+        way_out: Wording = Message("Name one with {}, spelled exactly.", option(role))
         if len(set(rivals)) == 1:
-            way_out = "Rename all but one in the file"
-        detail = f"{counted(len(found), 'column')} could be {field}: {listed(rivals)}. {way_out}."
-        raise InputError(ErrorCode.AMBIGUOUS_COLUMN, detail, field, None, self.available)
+            way_out = "Rename all but one in the file."
+        message = Message(
+            "{} could be {}: {}. {}", counted(len(found), "column"), role, listed(rivals), way_out
+        )
+        raise InputError(ErrorCode.AMBIGUOUS_COLUMN, message, role, None, self.available)

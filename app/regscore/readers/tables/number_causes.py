@@ -55,7 +55,7 @@ def likely_cause(text: str, mark: str | None, job: ReadJob, *, follows_header: b
     holds_a_number = re.search(r"\b\d", text)
     if not follows_header or not job.takes("header") or holds_a_number:
         return "Correct the cell, or empty it to mark it as missing."
-    if job.layout.header:
+    if job.options.header:
         return (
             "If this is a row of units or a second header, remove it; "
             "if not, check the choice of column."

@@ -9,13 +9,15 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, joined, sentences
 from regscore.core.phrases import quoted
+from regscore.readers.tables.batch import Batch, Items, RowNumbers, rows_where
 from regscore.readers.tables.column_units import describe_unit
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_causes import likely_cause
 from regscore.readers.tables.number_spellings import NumberCells, numbers_in
+from regscore.readers.tables.places import cell_place
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.selection import Selection, rows_satisfying
-from regscore.readers.tables.table import Batch, Items, RowNumbers, cell_place, rows_where
+from regscore.readers.tables.row_filter import rows_satisfying
+from regscore.readers.tables.selection import Selection
 
 _MOST_OTHERS_NAMED = 3
 _LONGEST_BRIEF_QUOTE = 20

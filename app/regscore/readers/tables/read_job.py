@@ -1,96 +1,81 @@
-"""One file to read, with all that the caller said about it, and the checks that need no parsing."""
+"""One file to read, with all that the caller said about it."""
 
-import gzip
 import io
 import os
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import option
+from regscore.core.messages import Message, option
 from regscore.readers.logs.columns import LogColumns
-from regscore.readers.tables.table_format import OPENS_RECORDS, TableFormat
-from regscore.schemas.fields import Layout
-from regscore.schemas.limits import NO_LIMITS, Limits
-from regscore.schemas.requests import ColumnChoice
+from regscore.readers.tables.gzip_files import is_gzip_name, open_unpacked
+from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.signatures import check_signature
+from regscore.readers.tables.table_format import (
+    DELIMITED_TABLES,
+    NESTING_TABLES,
+    TEXT_TABLES,
+    TableFormat,
+)
+from regscore.schemas.limits import Limits
+from regscore.schemas.table_options import TableOptions
 
-_DELIMITED = (TableFormat.csv, TableFormat.tsv)
 _FORMATS_OF_OPTION = {
     "sheet": (TableFormat.xlsx,),
-    "encoding": (*_DELIMITED, TableFormat.ndjson, TableFormat.json),
-    "tensor": (TableFormat.ndjson, TableFormat.json, TableFormat.parquet, TableFormat.arrow),
-    "separator": _DELIMITED,
-    "decimal": (*_DELIMITED, TableFormat.xlsx),
-    "header": (*_DELIMITED, TableFormat.xlsx),
+    "encoding": TEXT_TABLES,
+    "tensor": NESTING_TABLES,
+    "separator": DELIMITED_TABLES,
+    "decimal": (*DELIMITED_TABLES, TableFormat.xlsx),
+    "header": (*DELIMITED_TABLES, TableFormat.xlsx),
 }
-_SIGNATURES = {
-    TableFormat.parquet: re.compile(rb"PAR1[\x00-\x08\x15]"),
-    TableFormat.arrow: re.compile(rb"ARROW1\0\0|\xff\xff\xff\xff"),
-    TableFormat.xlsx: re.compile(rb"PK\x03\x04"),
-    TableFormat.ndjson: re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"[^"]*"\s*:'),
-    TableFormat.json: OPENS_RECORDS,
-}
-# No single JSON value has this in it.
-OBJECTS_ON_LINES = re.compile(rb"\}[ \t\r]*\n\s*\{")
-_UNSERVED = {
-    "compressed. Unpack it first": re.compile(rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|BZh\d1AY"),
-    "an xls workbook, or one with a password. Open it and save it as .xlsx": re.compile(rb"\xd0\xcf\x11\xe0"),
-    "an ods workbook. Open it and save it as .xlsx": re.compile(rb"(?s)PK\x03\x04.{26}mimetype.*opendocument"),
-    "HTML or XML. Export the table itself, as csv for example": re.compile(rb"(?i)\s*<(!doctype|html|\?xml|table)"),
-}
+_SIGNATURE_BYTES = 512
 
 
-def is_gzip_name(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
-def open_unpacked(path: Path) -> BinaryIO:
-    return cast(BinaryIO, gzip.open(path)) if is_gzip_name(path) else path.open("rb")
-
-
-def rough_size(path: Path) -> int:
-    """Unpacked. gzip ends with the size of its last member, modulo 4 GiB."""
-    size = path.stat().st_size
-    if not is_gzip_name(path) or size < 4:
-        return size
-    with path.open("rb") as file:
-        file.seek(-4, io.SEEK_END)
-        return max(size, int.from_bytes(file.read(), "little"))
-
-
-@dataclass(frozen=True)
-class ReadJob:
+@dataclass(frozen=True, kw_only=True)
+class ReadJob(TableQuery):
     source: bytes | Path
     table_format: TableFormat
-    layout: Layout
-    choice: ColumnChoice
     limits: Limits
-    needs: Sequence[str] = ("y_true", "y_pred")  # the fields that must be found, by a usual name if none is given
-    reads_point: bool = True  # whether any metric does
     log_columns: LogColumns | None = None  # as the files beside this one have them
-    is_side: bool = False  # of two tables, so that an option may be meant for the other
     first_state: os.stat_result | None = None  # of a file on disk, when it was checked
+
+    @classmethod
+    def of(
+        cls,
+        query: TableQuery,
+        source: bytes | Path,
+        table_format: TableFormat | None,
+        limits: Limits,
+    ) -> "ReadJob":
+        """With no format, the source is JSON."""
+        table_format = table_format or TableFormat.json
+        job = cls(**vars(query), source=source, table_format=table_format, limits=limits)
+        if not query.shares_options:
+            return job
+        defaults = {
+            name: TableOptions.model_fields[name].default for name in job._unusable_options()
+        }
+        return replace(job, options=job.options.changed(**defaults))
 
     @property
     def trusted(self) -> bool:
-        return self.limits == NO_LIMITS
+        return self.limits.trusts_the_data
 
     @property
     def is_text(self) -> bool:
-        return self.takes("encoding")
+        return self.table_format in TEXT_TABLES
 
     @property
     def may_nest(self) -> bool:
-        """Whether a cell of this format can hold an object or a list, as a log's do."""
-        return self.takes("tensor")
+        return self.table_format in NESTING_TABLES
 
     @property
     def size(self) -> int:
-        return self.source.stat().st_size if isinstance(self.source, Path) else len(self.source)
+        if isinstance(self.source, Path):
+            return self.source.stat().st_size
+        return len(self.source)
 
     @property
     def is_packed(self) -> bool:
@@ -100,55 +85,55 @@ class ReadJob:
     def record_noun(self) -> str:
         return "line" if self.table_format == TableFormat.ndjson else "row"
 
-    def open(self) -> BinaryIO:
-        return open_unpacked(self.source) if isinstance(self.source, Path) else io.BytesIO(self.source)
-
-    def read_unchanged(self, file: BinaryIO, size: int) -> bytes:
-        """Text has no end mark, so a file that is cut or written anew would pass for a whole one. A log may grow."""
-        chunk = file.read(size)
-        if (first := self.first_state) is not None:
-            now = os.fstat(file.fileno())
-            if now.st_size < first.st_size or (now.st_size == first.st_size and now.st_mtime != first.st_mtime):
-                raise self.damaged("it shrank or was written anew while it was read")
-        return chunk
-
     def takes(self, name: str) -> bool:
-        """Whether an option of the layout applies to this format."""
+        """Whether a table option applies to this format."""
         return self.table_format in _FORMATS_OF_OPTION[name]
 
-    def with_own_options(self) -> "ReadJob":
-        """For one of two tables, which may differ in format."""
-        unusable = {name: Layout.declared[name].default for name in _FORMATS_OF_OPTION if not self.takes(name)}
-        return replace(self, layout=self.layout.changed(**unusable), is_side=True)
+    def open(self) -> BinaryIO:
+        if isinstance(self.source, Path):
+            return open_unpacked(self.source)
+        return io.BytesIO(self.source)
+
+    def read_unchanged(self, file: BinaryIO, size: int) -> bytes:
+        """Text has no end mark, so a file that is cut while it is read would pass for whole."""
+        chunk = file.read(size)
+        if self.first_state and not _has_only_grown(self.first_state, os.fstat(file.fileno())):
+            raise self.damaged("it shrank or was written anew while it was read")
+        return chunk
 
     def damaged(self, cause: str = "it is damaged or cut off") -> InputError:
-        detail = f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
-        return InputError(ErrorCode.DAMAGED_FILE, detail)
+        message = (
+            f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
+        )
+        return InputError(ErrorCode.DAMAGED_FILE, message)
 
     def checked(self) -> "ReadJob":
-        """Refuse an option that the format has no use for, and content that is plainly of another format."""
-        for name, formats in _FORMATS_OF_OPTION.items():
-            if not self.takes(name) and getattr(self.layout, name) != Layout.declared[name].default:
-                cause = f"{option(name)} applies to {', '.join(formats)} only, not to {self.table_format}."
-                raise InputError(ErrorCode.INAPPLICABLE_OPTION, f"{cause} Leave it out.", name)
+        """Refuse what shows without parsing: a useless option, too many bytes, another format."""
+        for name in self._unusable_options():
+            message = Message(
+                "{} applies to {} only, not to {}. Leave it out.",
+                option(name),
+                ", ".join(_FORMATS_OF_OPTION[name]),
+                self.table_format,
+            )
+            raise InputError(ErrorCode.INAPPLICABLE_OPTION, message, name)
         self.limits.enforce_body_bytes(self.size)
         with self.open() as file:
-            self._check_signature(file.read(512))
-        return replace(self, first_state=self.source.stat()) if isinstance(self.source, Path) else self
+            check_signature(file.read(_SIGNATURE_BYTES), self.table_format)
+        if isinstance(self.source, Path):
+            return replace(self, first_state=self.source.stat())
+        return self
 
-    def _check_signature(self, start: bytes) -> None:
-        if not start:
-            raise InputError(ErrorCode.EMPTY_TABLE, "The file is empty. Check the export that made it.")
-        stated = f"The file is given as {self.table_format}, but"
-        for kind, signature in _UNSERVED.items():
-            if signature.match(start):
-                raise InputError(ErrorCode.WRONG_FORMAT, f"{stated} it is {kind}.")
-        way_out = "Give it the media type or extension of its real format."
-        for other, signature in _SIGNATURES.items():
-            if signature.match(start):
-                is_one_object = other == TableFormat.ndjson and not OBJECTS_ON_LINES.search(start)
-                if other == self.table_format or (self.table_format == TableFormat.json and is_one_object):
-                    return
-                raise InputError(ErrorCode.WRONG_FORMAT, f"{stated} it looks like {other}. {way_out}")
-        if not self.is_text:
-            raise InputError(ErrorCode.WRONG_FORMAT, f"{stated} it does not start as that format does. {way_out}")
+    def _unusable_options(self) -> list[str]:
+        return [
+            name
+            for name in _FORMATS_OF_OPTION
+            if not self.takes(name) and not self.options.has_default(name)
+        ]
+
+
+def _has_only_grown(first: os.stat_result, now: os.stat_result) -> bool:
+    """A log may grow."""
+    if now.st_size == first.st_size:
+        return now.st_mtime == first.st_mtime
+    return now.st_size > first.st_size

@@ -44,7 +44,10 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
         return {}, [Note(NoteCode.NOT_DIAGNOSED, "There are no rows to diagnose.")]
     if rows.dataset.n_outputs > 1:
         return {}, [
-            Note(NoteCode.NOT_DIAGNOSED, "There is no diagnosis of several outputs. Send one output at a time.")
+            Note(
+                NoteCode.NOT_DIAGNOSED,
+                "There is no diagnosis of several outputs. Send one output at a time.",
+            )
         ]
     diagnoses: dict[int, Diagnosis] = {}
     notes: list[Note] = []
@@ -54,7 +57,12 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
     except InputError as fault:  # in a history that no metric reads, which must not stop the scores
         naive_of_all, notes = (
             {},
-            [Note(NoteCode.NOT_DIAGNOSED, f"The diagnosis lacks the naive forecasts. {fault.message}")],
+            [
+                Note(
+                    NoteCode.NOT_DIAGNOSED,
+                    f"The diagnosis lacks the naive forecasts. {fault.message}",
+                )
+            ],
         )
     for model, evidence, naive in _evidence_of_models(rows, naive_of_all):
         if rows.plan.has_points and (not baselines or "variant" in rows.dataset.labels):
@@ -64,7 +72,12 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
         findings = _findings(evidence, baselines, claims, rows)
         if evidence.doubts and not findings:
             whose = f" of {quoted(rows.models.names[model])}" if rows.models else ""
-            notes.append(Note(NoteCode.NOT_DIAGNOSED, f"The diagnosis{whose} is not complete: {evidence.doubts[0]}."))
+            notes.append(
+                Note(
+                    NoteCode.NOT_DIAGNOSED,
+                    f"The diagnosis{whose} is not complete: {evidence.doubts[0]}.",
+                )
+            )
         diagnoses[model] = Diagnosis(
             baselines=baselines,
             line=line,
@@ -75,9 +88,14 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
     return diagnoses, notes
 
 
-def _evidence_of_models(rows: CheckedRows, naive: NaiveForecasts) -> Iterator[tuple[int, Evidence, NaiveForecasts]]:
+def _evidence_of_models(
+    rows: CheckedRows, naive: NaiveForecasts
+) -> Iterator[tuple[int, Evidence, NaiveForecasts]]:
     """Each with the naive forecasts of its rows."""
-    dataset, asked = rows.dataset, tuple(rows.plan.measures[at] for at in dict.fromkeys(rows.plan.labels.values()))
+    dataset, asked = (
+        rows.dataset,
+        tuple(rows.plan.measures[at] for at in dict.fromkeys(rows.plan.labels.values())),
+    )
     if rows.models is None or "variant" not in dataset.labels:
         for model, prediction in enumerate(dataset.predictions):
             yield model, Evidence(replace(dataset, predictions=[prediction]), asked, []), naive
@@ -85,7 +103,11 @@ def _evidence_of_models(rows: CheckedRows, naive: NaiveForecasts) -> Iterator[tu
     model_of_row = dataset.labels["variant"].places_among(rows.models.names)
     for model in np.unique(model_of_row).tolist():
         own = np.flatnonzero(model_of_row == model)
-        yield model, Evidence(dataset, asked, []).of_rows(own), {name: point[own] for name, point in naive.items()}
+        yield (
+            model,
+            Evidence(dataset, asked, []).of_rows(own),
+            {name: point[own] for name, point in naive.items()},
+        )
 
 
 def _findings(
@@ -102,13 +124,21 @@ def _findings(
     if mix_up := log_scale(evidence) or wrong_unit(evidence) or shifted_rows(evidence):
         return [mix_up]  # it explains whatever else would be found
 
-    looks_one_step_back = rows.request.history is None and rows.request.cutoff is None
-    beaten, correction = beaten_by_baseline(evidence, baselines, looks_one_step_back), miscalibrated(evidence)
+    looks_one_step_back = rows.columns.history is None and "cutoff" not in rows.columns.times
+    beaten, correction = (
+        beaten_by_baseline(evidence, baselines, looks_one_step_back),
+        miscalibrated(evidence),
+    )
     if beaten and correction:
         corrected = evidence.corrected(correction.line.apply(evidence.p))
         if corrected.rmse > (1 - _LEAST_SKILL) * evidence.spread:
             correction = None
         elif not beaten_by_baseline(corrected, baselines, looks_one_step_back):
             beaten = None
-    found = [possible_leak(evidence), beaten, correction and correction.note, coverage_off(evidence, claims)]
+    found = [
+        possible_leak(evidence),
+        beaten,
+        correction and correction.note,
+        coverage_off(evidence, claims),
+    ]
     return [each for each in found if each]

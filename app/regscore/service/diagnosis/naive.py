@@ -12,17 +12,26 @@ from regscore.service.rows import CheckedRows
 
 def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
     """For the rows that are scored, with NaN where nothing was known. Dropped rows keep their place in time."""
-    request, columns = rows.request, rows.columns
-    if "time" not in columns.times and request.history is None:
+    options, columns = rows.options, rows.columns
+    if "time" not in columns.times and columns.history is None:
         return {}
-    series = columns.labels.get("series") or Labels(np.zeros(columns.n_rows, np.uint8), [MISSING_LABEL])
-    past, codes = history_of(request, series, n_outputs=1), series.codes.astype(np.intp)
+    series = columns.labels.get("series") or Labels(
+        np.zeros(columns.n_rows, np.uint8), [MISSING_LABEL]
+    )
+    past, codes = history_of(columns, series, n_outputs=1), series.codes.astype(np.intp)
     past_times, times, limits = _on_one_clock(rows, past.time, len(past.series), codes)
 
     # Each series has one timeline, with a step for each time of its history and of its rows.
-    all_series, all_times = np.concatenate([past.series, codes]), np.concatenate([past_times, times])
-    steps, a_row = number_by_series_and_time(all_series, np.where(np.isnan(all_times), np.inf, all_times))
-    truths = np.concatenate([past.y_true[0], np.where(np.isfinite(times), columns.y_true.values.ravel(), np.nan)])
+    all_series, all_times = (
+        np.concatenate([past.series, codes]),
+        np.concatenate([past_times, times]),
+    )
+    steps, a_row = number_by_series_and_time(
+        all_series, np.where(np.isnan(all_times), np.inf, all_times)
+    )
+    truths = np.concatenate(
+        [past.y_true[0], np.where(np.isfinite(times), columns.y_true.values.ravel(), np.nan)]
+    )
     is_known = ~np.isnan(truths)
     values = np.bincount(steps, np.where(is_known, truths, 0)) / np.bincount(steps, is_known)
     starts, ends = (np.searchsorted(all_series[a_row], codes, side) for side in ("left", "right"))
@@ -34,11 +43,11 @@ def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
 
     last_with_value = np.maximum.accumulate(np.where(np.isnan(values), -1, np.arange(len(values))))
     forecasts = {"last_value": value_at(np.where(last_seen < 0, -1, last_with_value[last_seen]))}
-    if request.season > 1:
+    if options.season > 1:
         horizons = steps[len(past_times) :] - last_seen
         if "time" not in columns.times:
             horizons = count_horizons(codes, None, columns.times.get("cutoff"))[0].astype(np.intp)
-        forecasts["seasonal_naive"] = value_at(last_seen - (-horizons % request.season))
+        forecasts["seasonal_naive"] = value_at(last_seen - (-horizons % options.season))
     return forecasts
 
 
@@ -58,7 +67,7 @@ def _on_one_clock(
         past_times = first - np.arange(n_past, 0, -1) * max(abs(first), 1)
     if cutoff is not None:
         return past_times, time, cutoff
-    if rows.request.history is None:
+    if rows.columns.history is None:
         return past_times, time, np.nextafter(time, -np.inf)
     first_scored = np.full(series.max() + 1, np.inf)
     np.fmin.at(first_scored, series, time)

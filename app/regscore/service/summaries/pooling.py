@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from regscore.core.messages import Note, option
 from regscore.core.phrases import counted, quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
-from regscore.schemas.fields import INTERVALS, Request
 from regscore.schemas.limits import Limits
+from regscore.schemas.options import Options, ResamplingOptions
 from regscore.schemas.replies import JoinCounts
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.stored import find_note, read_summary
@@ -52,7 +52,9 @@ def _pool_batch(batch: Sequence[Numbered], field: str) -> Numbered:
     reductions = reductions_of(first.plan().measures)
     levels = [part.options.confidence or 0 for part in parts]
     of_parts = {by: [part.slices[by] for part in parts] for by in first.slices}
-    slices = {by: _pool_slices(each, reductions, first.order_of(by)) for by, each in of_parts.items()}
+    slices = {
+        by: _pool_slices(each, reductions, first.order_of(by)) for by, each in of_parts.items()
+    }
     return place, Summary(
         options=first.options.changed(confidence=max(levels) if all(levels) else None),
         n_outputs=first.n_outputs,
@@ -64,7 +66,10 @@ def _pool_batch(batch: Sequence[Numbered], field: str) -> Numbered:
         levels=first.levels,
         sampled=first.sampled,
         clustered=any(part.clustered for part in parts),
-        models={name: sorted({each for part in parts for each in part.models[name]}) for name in first.models},
+        models={
+            name: sorted({each for part in parts for each in part.models[name]})
+            for name in first.models
+        },
         notes=list({note.code: note for part in reversed(parts) for note in part.notes}.values()),
     )
 
@@ -83,7 +88,9 @@ def _check_alike(numbered: Sequence[Numbered], field: str) -> None:
         for trait, value in _traits(summary).items():
             if value != expected[trait]:
                 odd = min(set(value) ^ set(expected[trait]), default=None)
-                difference = "their order differs" if odd is None else f"only one of them has {quoted(odd)}"
+                difference = (
+                    "their order differs" if odd is None else f"only one of them has {quoted(odd)}"
+                )
                 detail = (
                     f"{field}[{index}] was made with other {trait} than {field}[{first}]: {difference}. "
                     "Summarize every part with the same options."
@@ -100,7 +107,9 @@ def _traits(summary: Summary) -> dict[str, list[str]]:
         "baseline": [summary.options.baseline] if summary.options.baseline else [],
         "quantiles": [str(level) for level in summary.levels] + ["samples"] * summary.sampled,
         "outputs": list(plan.output_names),
-        "output_weights": [f"{at}: {weight}" for at, weight in enumerate(summary.options.output_weights or ())],
+        "output_weights": [
+            f"{at}: {weight}" for at, weight in enumerate(summary.options.output_weights or ())
+        ],
         "multioutput": ["variance_weighted"] if plan.metric_set.variance_weighted else [],
         "by": sorted(set(summary.options.by or ())),
         "groups": sorted(by for by in summary.slices if by != WHOLE),
@@ -112,17 +121,30 @@ def _with_models_of(first: Summary, summary: Summary) -> Summary:
     if list(first.models) == list(summary.models):
         return summary
     order = [list(summary.models).index(name) for name in first.models]
-    slices = {by: part._replace(models=[part.models[at] for at in order]) for by, part in summary.slices.items()}
+    slices = {
+        by: part._replace(models=[part.models[at] for at in order])
+        for by, part in summary.slices.items()
+    }
     return replace(summary, slices=slices, answers=summary.answers[[*order, -1]])
 
 
 def _pool_slices(
-    parts: Sequence[SummarySlice], reductions: Sequence[Reduction], in_order: Callable[[Iterable[str]], list[str]]
+    parts: Sequence[SummarySlice],
+    reductions: Sequence[Reduction],
+    in_order: Callable[[Iterable[str]], list[str]],
 ) -> SummarySlice:
     keys = in_order({key for part in parts for key in part.keys})
-    position, n_buckets = {key: code for code, key in enumerate(keys)}, min(part.n_buckets for part in parts)
-    groups = np.concatenate([np.array([position[key] for key in part.keys], np.int64)[part.groups] for part in parts])
-    codes = groups * n_buckets + np.concatenate([part.cells % part.n_buckets for part in parts]) % n_buckets
+    position, n_buckets = (
+        {key: code for code, key in enumerate(keys)},
+        min(part.n_buckets for part in parts),
+    )
+    groups = np.concatenate(
+        [np.array([position[key] for key in part.keys], np.int64)[part.groups] for part in parts]
+    )
+    codes = (
+        groups * n_buckets
+        + np.concatenate([part.cells % part.n_buckets for part in parts]) % n_buckets
+    )
     models = [
         Moments.joined(of_model, reductions).pooled(codes, reductions)
         for of_model in zip(*(part.models for part in parts), strict=True)
@@ -141,27 +163,43 @@ class _MergedPart(NamedTuple):
     is_autocorrelated: bool
 
 
-def merge(request: Request, limits: Limits) -> tuple[Summary, Request, list[Note]]:
+def merge(
+    documents: Iterable[dict[str, Any]], options: Options, limits: Limits
+) -> tuple[Summary, Options, list[Note]]:
     """The pooled summary, and the request with the confidence that any of the summaries was made for."""
     parts: list[_MergedPart] = []
 
     def read() -> Iterator[Summary]:
-        for index, document in enumerate(request.summaries):
+        for index, document in enumerate(documents):
             summary = read_summary(document, index, limits)
-            level, is_autocorrelated = summary.options.confidence or 0, bool(find_note(document, _AUTOCORRELATED.code))
-            parts.append(_MergedPart(document["checksum"], summary.n_rows, summary.weighted, level, is_autocorrelated))
+            level, is_autocorrelated = (
+                summary.options.confidence or 0,
+                bool(find_note(document, _AUTOCORRELATED.code)),
+            )
+            parts.append(
+                _MergedPart(
+                    document["checksum"], summary.n_rows, summary.weighted, level, is_autocorrelated
+                )
+            )
             yield summary
 
     pooled = pool(read())
     confidence = max(part.confidence for part in parts)
-    if not confidence and (name := "confidence" if request.confidence else request.first_given(INTERVALS)):
+    if not confidence and (
+        name := "confidence" if options.confidence else options.first_changed(ResamplingOptions)
+    ):
         cause = f"An interval needs the rows, or summaries made with {option('confidence')}."
-        raise InputError(ErrorCode.UNKNOWN_FIELD, f"{option(name)} does not apply here. {cause}", name)
-    if confidence and not request.confidence:
-        request = request.changed(confidence=confidence)
-    if sum(part.n_rows for part in parts if part.is_autocorrelated) > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
+        raise InputError(
+            ErrorCode.UNKNOWN_FIELD, f"{option(name)} does not apply here. {cause}", name
+        )
+    if confidence and not options.confidence:
+        options = options.changed(confidence=confidence)
+    if (
+        sum(part.n_rows for part in parts if part.is_autocorrelated)
+        > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows
+    ):
         pooled = replace(pooled, notes=[_AUTOCORRELATED])
-    return pooled, request, list(_notes_on_parts(parts))
+    return pooled, options, list(_notes_on_parts(parts))
 
 
 def _notes_on_parts(parts: Sequence[_MergedPart]) -> Iterator[Note]:

@@ -16,8 +16,8 @@ from regscore.core.errors import InputError
 from regscore.core.messages import route, spell
 from regscore.core.phrases import shortened
 from regscore.core.statistics.moments import Moments
-from regscore.schemas.fields import Request
 from regscore.schemas.limits import Limits
+from regscore.schemas.options import DEFAULT_OPTIONS
 from regscore.schemas.replies import JoinCounts
 from regscore.schemas.summary import (
     STORED_FORMATS,
@@ -53,11 +53,15 @@ def write_summary(summary: Summary) -> dict[str, Any]:
         content |= {
             "confidence": summary.options.confidence,
             "clustered": summary.clustered,
-            "models": [{"name": name, "shared": list(shared)} for name, shared in summary.models.items()],
+            "models": [
+                {"name": name, "shared": list(shared)} for name, shared in summary.models.items()
+            ],
             "baseline": summary.options.baseline or "",
             "answers": summary.answers.astype(int).tolist(),
         }
-    notes: list[dict[str, Any]] = [{"code": str(code), "message": spell(message)} for code, message in summary.notes]
+    notes: list[dict[str, Any]] = [
+        {"code": str(code), "message": spell(message)} for code, message in summary.notes
+    ]
     if summary.join:  # in a note, so that earlier releases read the summary too
         message = ", ".join(f"{name}: {count}" for name, count in summary.join.items())
         notes.append({"code": "join", "message": message, "counts": summary.join})
@@ -65,7 +69,9 @@ def write_summary(summary: Summary) -> dict[str, Any]:
 
 
 def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
-    first, *others = ({key: nullable(values + 0.0) for key, values in each.values.items()} for each in part.models)
+    first, *others = (
+        {key: nullable(values + 0.0) for key, values in each.values.items()} for each in part.models
+    )
     cells = {"buckets": part.n_buckets, "cells": part.cells.tolist(), "other_models": others}
     return {
         "by": by,
@@ -79,7 +85,9 @@ def _written_slice(by: str, part: SummarySlice) -> dict[str, Any]:
     }
 
 
-def read_summary(document: dict[str, Any], index: int, limits: Limits, field: str = "summaries") -> Summary:
+def read_summary(
+    document: dict[str, Any], index: int, limits: Limits, field: str = "summaries"
+) -> Summary:
     check_cancelled()
     version = document.get("format")
     if version is None:
@@ -89,18 +97,32 @@ def read_summary(document: dict[str, Any], index: int, limits: Limits, field: st
         raise InputError(ErrorCode.DAMAGED_SUMMARY, detail, field, index)
     if version not in (1, 2):
         detail = f"{field}[{index}] has format {shortened(repr(version))}, and this release reads formats 1 and 2."
-        raise InputError(ErrorCode.UNKNOWN_SUMMARY_FORMAT, f"{detail} A newer regscore may read it.", field, index)
+        raise InputError(
+            ErrorCode.UNKNOWN_SUMMARY_FORMAT,
+            f"{detail} A newer regscore may read it.",
+            field,
+            index,
+        )
     try:
-        stored = validate(STORED_FORMATS[version], {name: value for name, value in document.items() if name != "notes"})
-        if stored.checksum != _checksum(stored.model_dump(exclude={"checksum"}, exclude_unset=True)):
+        stored = validate(
+            STORED_FORMATS[version],
+            {name: value for name, value in document.items() if name != "notes"},
+        )
+        if stored.checksum != _checksum(
+            stored.model_dump(exclude={"checksum"}, exclude_unset=True)
+        ):
             raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its checksum does not match its content.")
         counts = find_note(document, "join").get("counts")
-        join = None if counts is None else cast(JoinCounts, validate(StoredJoin, counts).model_dump())
+        join = (
+            None if counts is None else cast(JoinCounts, validate(StoredJoin, counts).model_dump())
+        )
         summary = replace(_restore(stored), join=join)
     except InputError as fault:
         detail = f"{field}[{index}] is damaged. {fault.message} Store summaries unchanged, with every digit."
         raise InputError(ErrorCode.DAMAGED_SUMMARY, detail, field, index) from None
-    limits.enforce("max_outputs", summary.n_outputs, "outputs", "Summarize fewer outputs at a time.", field)
+    limits.enforce(
+        "max_outputs", summary.n_outputs, "outputs", "Summarize fewer outputs at a time.", field
+    )
     return summary
 
 
@@ -123,7 +145,7 @@ def _checksum(content: dict[str, Any]) -> str:
 
 
 def _restore(stored: StoredSummary) -> Summary:
-    options = Request(
+    options = DEFAULT_OPTIONS.changed(
         metrics=stored.metrics,
         multioutput=stored.multioutput,
         output_names=stored.output_names,
@@ -156,17 +178,27 @@ def _restore(stored: StoredSummary) -> Summary:
 
 def _check_consistent(summary: Summary, stored: StoredSummary) -> None:
     needed = {reduction.key for reduction in reductions_of(summary.plan().measures)}
-    parts, baseline, n_models = summary.slices.values(), summary.options.baseline, len(summary.models) or 1
+    parts, baseline, n_models = (
+        summary.slices.values(),
+        summary.options.baseline,
+        len(summary.models) or 1,
+    )
     if not (
         stored.slices[0].by == WHOLE
         and stored.slices[0].keys in ([], [WHOLE])
         and len(parts) == len(stored.slices)
         and (baseline in summary.models if n_models > 1 else not (summary.models or baseline))
         and len(summary.answers) == n_models + 1
-        and all(len(part.models) == n_models and part.models[0].sizes.sum() == summary.n_rows for part in parts)
+        and all(
+            len(part.models) == n_models and part.models[0].sizes.sum() == summary.n_rows
+            for part in parts
+        )
         and all(needed <= moments.values.keys() for part in parts for moments in part.models)
     ):
-        raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its slices do not fit its metrics, its models or each other.")
+        raise InputError(
+            ErrorCode.DAMAGED_SUMMARY,
+            "Its slices do not fit its metrics, its models or each other.",
+        )
     try:
         for by, part in summary.slices.items():
             summary.order_of(by)(part.keys)
@@ -179,16 +211,33 @@ def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
     if isinstance(part, StoredSliceWithBuckets):
         n_buckets, cells = part.buckets, np.array(part.cells, np.int64)
         statistics += part.other_models
-        if (np.diff(cells) <= 0).any() or np.unique(cells // n_buckets).tolist() != list(range(len(part.keys))):
+        if (np.diff(cells) <= 0).any() or np.unique(cells // n_buckets).tolist() != list(
+            range(len(part.keys))
+        ):
             raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its cells do not fit its keys.")
     by_output = [rows for of_model in statistics for rows in of_model.values()]
-    lists: list[Sized] = [part.n, part.weight, part.weight_exponent, *(row for rows in by_output for row in rows)]
-    if any(len(each) != len(cells) for each in lists) or any(len(rows) != n_outputs for rows in by_output):
+    lists: list[Sized] = [
+        part.n,
+        part.weight,
+        part.weight_exponent,
+        *(row for rows in by_output for row in rows),
+    ]
+    if any(len(each) != len(cells) for each in lists) or any(
+        len(rows) != n_outputs for rows in by_output
+    ):
         raise InputError(ErrorCode.DAMAGED_SUMMARY, "Its lists differ in length.")
-    sizes, exponents = np.array(part.n, dtype=np.int64), np.array(part.weight_exponent, dtype=np.int32)
+    sizes, exponents = (
+        np.array(part.n, dtype=np.int64),
+        np.array(part.weight_exponent, dtype=np.int32),
+    )
     weights = np.array(part.weight, dtype=np.float64)
     models = [
-        Moments({key: np.array(rows, dtype=np.float64) for key, rows in of_model.items()}, sizes, weights, exponents)
+        Moments(
+            {key: np.array(rows, dtype=np.float64) for key, rows in of_model.items()},
+            sizes,
+            weights,
+            exponents,
+        )
         for of_model in statistics
     ]
     return SummarySlice(part.keys, n_buckets, cells, models, part.dropped_keys)

@@ -10,16 +10,17 @@ import numpy as np
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.checking import Crossings
+from regscore.core.data.crossings import Crossings
 from regscore.core.data.labels import in_reply_order
-from regscore.core.data.slicing import in_slicing_order, parse_slicing
+from regscore.core.data.slicing import parse_slicing
+from regscore.core.data.slicing_keys import in_slicing_order
 from regscore.core.errors import InputError
 from regscore.core.messages import Note
 from regscore.core.metrics.inputs import PredictionForm
 from regscore.core.metrics.measure import Measure
 from regscore.core.statistics.base import Reduction, distinct_reductions
 from regscore.core.statistics.moments import Moments
-from regscore.schemas.fields import Request
+from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slices import WHOLE
@@ -41,12 +42,16 @@ class SummarySlice(NamedTuple):
 
     def pooled_by_group(self, reductions: Sequence[Reduction]) -> Sequence[Moments]:
         """For each model."""
-        return self.models if self.n_buckets == 1 else [each.pooled(self.groups, reductions) for each in self.models]
+        return (
+            self.models
+            if self.n_buckets == 1
+            else [each.pooled(self.groups, reductions) for each in self.models]
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    options: Request  # its `confidence` says whether it has buckets
+    options: Options  # its `confidence` says whether it has buckets
     n_outputs: int
     weighted: bool
     n_dropped: int
@@ -68,14 +73,24 @@ class Summary:
 
     def holds(self, measure: Measure) -> bool:
         held = self.slices[WHOLE].models[0].values
-        return measure.reductions is not None and all(each.key in held for each in measure.reductions)
+        return measure.reductions is not None and all(
+            each.key in held for each in measure.reductions
+        )
 
     def order_of(self, by: str) -> Callable[[Iterable[str]], list[str]]:
-        return partial(in_slicing_order, cuts=parse_slicing(by)) if by in (self.options.by or ()) else in_reply_order
+        return (
+            partial(in_slicing_order, cuts=parse_slicing(by))
+            if by in (self.options.by or ())
+            else in_reply_order
+        )
 
-    def plan(self, request: Request | None = None) -> Plan:
-        form = PredictionForm(has_bounds=True, levels=() if self.sampled else tuple(self.levels), has_samples=self.sampled)
-        return make_plan(request or self.options, self.n_outputs, [form] * (len(self.models) or 1))
+    def plan(self, options: Options | None = None) -> Plan:
+        form = PredictionForm(
+            has_bounds=True,
+            levels=() if self.sampled else tuple(self.levels),
+            has_samples=self.sampled,
+        )
+        return make_plan(options or self.options, self.n_outputs, [form] * (len(self.models) or 1))
 
 
 def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[Reduction]:
@@ -83,4 +98,6 @@ def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[R
         if measure.reductions is None:
             detail = f"{measure.name} needs the rows themselves, so a summary cannot give it. Evaluate the rows."
             raise InputError(ErrorCode.NOT_MERGEABLE, detail, field)
-    return distinct_reductions(chain.from_iterable(measure.reductions or () for measure in measures))
+    return distinct_reductions(
+        chain.from_iterable(measure.reductions or () for measure in measures)
+    )

@@ -1,0 +1,84 @@
+"""Rows whose lower bound is above the upper one. A few are misses; most mean swapped columns."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.data.arrays import Integers
+from regscore.core.data.columns import Columns
+from regscore.core.data.dataset import Dataset
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Message, Note
+from regscore.core.phrases import counted, quoted
+
+
+class Crossings(NamedTuple):
+    """Of one output of one pair of bounds."""
+
+    field: str  # of the lower bound
+    output: int | None  # None where there is only one
+    n_crossed: int
+    n_rows: int
+    first_row: int | None  # in the request; None once batches are pooled
+
+    @property
+    def in_words(self) -> Message:
+        name = quoted(self.field)
+        if self.output is not None:
+            name += f" of output {self.output}"
+        rows = counted(self.n_rows, "row")
+        return Message("In {:,} of {}, {} is above its y_upper.", self.n_crossed, rows, name)
+
+
+def find_crossings(
+    columns: Columns, dataset: Dataset, kept: Integers | None
+) -> Iterator[Crossings]:
+    """Bounds that models share come once."""
+    bounds_by_field = {
+        model.bounds[0].field: prediction.bounds
+        for model, prediction in zip(columns.models, dataset.predictions, strict=True)
+        if model.bounds and prediction.bounds and dataset.n_rows
+    }
+    for field, (lower, upper) in bounds_by_field.items():
+        for output, crossed in enumerate(lower > upper):
+            first_row = int(crossed.argmax())
+            yield Crossings(
+                field=field,
+                output=output if dataset.n_outputs > 1 else None,
+                n_crossed=int(np.count_nonzero(crossed)),
+                n_rows=dataset.n_rows,
+                first_row=first_row if kept is None else int(kept[first_row]),
+            )
+
+
+def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:
+    totals: dict[tuple[str, int | None], Crossings] = {}
+    for part in parts:
+        key = (part.field.casefold(), part.output)
+        total = totals.get(key, Crossings(part.field, part.output, 0, 0, first_row=None))
+        totals[key] = total._replace(
+            n_crossed=total.n_crossed + part.n_crossed, n_rows=total.n_rows + part.n_rows
+        )
+    return list(totals.values())
+
+
+def check_crossings(of_all_rows: Iterable[Crossings]) -> list[Note]:
+    """A note for each pair of bounds that crosses, or a refusal if it does in most rows."""
+    notes: dict[str, Note] = {}
+    for found in of_all_rows:
+        if 2 * found.n_crossed > found.n_rows:
+            raise _swapped(found)
+        if found.n_crossed:
+            message = found.in_words + " Such a row is a miss, and its width is negative."
+            notes.setdefault(found.field, Note(NoteCode.CROSSED_BOUNDS, message))
+    return list(notes.values())
+
+
+def _swapped(found: Crossings) -> InputError:
+    if found.first_row is None:
+        message = found.in_words + " Are the two swapped?"
+        return InputError(ErrorCode.CROSSED_BOUNDS, message, found.field)
+    problem = "is above its y_upper, as in most rows. Are the two swapped?"
+    return CellError(ErrorCode.CROSSED_BOUNDS, problem, found.field, found.first_row, found.output)

@@ -1,0 +1,52 @@
+"""What a source gives, whichever front door it stands behind."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Message, Note
+from regscore.schemas.options import Options
+from regscore.schemas.parsing import ParsedMerge, ParsedRequest
+from regscore.service.summaries.summary import Summary
+
+if TYPE_CHECKING:
+    from regscore.readers.tables.places import Places
+
+
+@dataclass(frozen=True)
+class SentRows:
+    request: ParsedRequest
+    notes: Sequence[Note] = ()  # on how they were read
+    column_names: Mapping[str, list[str]] = field(default_factory=dict)  # of tables, by role
+    places: "Places | None" = None  # None for arrays, whose places are their indices
+
+    def row_number(self, index: int) -> int:
+        """The number that its sender knows a row by."""
+        return index if self.places is None else self.places.row_number(index)
+
+    def locate(self, error: InputError) -> InputError:
+        """A fault in one value, with its column and row if it stood in a table."""
+        if self.places is None or not isinstance(error, CellError):
+            return error
+        code = ErrorCode(error.code)
+        on_long_format = dict(self.notes).get(NoteCode.POSSIBLE_LONG_FORMAT)
+        if code is ErrorCode.DUPLICATE_ID and on_long_format:
+            # The usual advice, to choose among the records, would be wrong.
+            return InputError(code, on_long_format, error.field, error.index)
+        cell = self.places.cell(error.field, error.index, error.output)
+        return InputError(code, Message("{} {}", cell, error.problem), error.field, error.index)
+
+
+@dataclass(frozen=True)
+class StreamedRows:
+    """Rows that were summarized as they were read, since they need not fit in memory."""
+
+    options: Options
+    summary: Summary
+    notes: Sequence[Note]
+    column_names: Mapping[str, list[str]]
+
+
+Input = SentRows | StreamedRows | ParsedMerge

@@ -1,0 +1,68 @@
+"""Files of summaries as a source. Each holds a summary, the reply of a merge, or a merge request."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, route
+from regscore.pipeline.documents import read_summaries
+from regscore.pipeline.operations import Operation
+from regscore.readers.local_files import in_file, naming_file, read_unpacked
+from regscore.schemas.limits import NO_LIMITS, Limits
+from regscore.schemas.parameters import Texts, parse_parameters
+from regscore.schemas.parsing import ParsedMerge, parse_merge
+from regscore.schemas.requests import Route
+
+_TABLE_EXTENSIONS = (".csv", ".tsv", ".parquet", ".arrow", ".xlsx")
+
+
+class SummaryFiles:
+    def __init__(self, paths: Sequence[Path], parameters: Texts, reference: Sequence[Path]) -> None:
+        self._paths = paths
+        self._parameters = parameters
+        self._reference = reference
+        self._file_of_summary: list[Path] = []
+
+    def load(self, operation: Operation, limits: Limits) -> ParsedMerge:
+        options: dict[str, object] = {}
+        summaries: list[dict[str, Any]] = []
+        for path in self._paths:
+            request = _read_file(path)
+            own = list(request.summaries)
+            options |= request.options.given()
+            summaries += own
+            self._file_of_summary += [path] * len(own)
+        options |= parse_parameters(Route.merge, self._parameters).options.given()
+        return parse_merge({**options, **read_reference(self._reference), "summaries": summaries})
+
+    @contextmanager
+    def naming_files(self) -> Iterator[None]:
+        """A refusal of a summary gains the name of its file."""
+        try:
+            yield
+        except InputError as error:
+            files = dict(enumerate(self._file_of_summary))
+            if error.field == "summaries" and error.index in files:
+                raise in_file(files[error.index], error) from None
+            raise
+
+
+def read_reference(paths: Sequence[Path]) -> dict[str, object]:
+    """As the option that it is."""
+    summaries = [summary for path in paths for summary in _read_file(path).summaries]
+    return {"reference": summaries} if paths else {}
+
+
+def _read_file(path: Path) -> ParsedMerge:
+    with naming_file(path):
+        if path.suffix.lower() in _TABLE_EXTENSIONS:
+            message = Message(
+                "This is a table. Give it to {} first, or all tables to {}.",
+                route("summarize"),
+                route("evaluate"),
+            )
+            raise InputError(ErrorCode.NOT_A_SUMMARY, message)
+        return parse_merge(read_summaries(read_unpacked(path), NO_LIMITS))

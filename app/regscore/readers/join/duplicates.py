@@ -1,0 +1,110 @@
+"""Which record counts, where several have one id."""
+
+from collections.abc import Container
+
+import numpy as np
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.labels import Labels
+from regscore.core.data.paths import FieldPath, field_name
+from regscore.core.errors import CellError
+from regscore.core.messages import Message, option
+from regscore.core.phrases import quoted, shortened
+from regscore.readers.join.ids import format_id
+from regscore.readers.join.side import Side
+from regscore.readers.times.columns import read_times
+from regscore.schemas.options import Options
+from regscore.schemas.roles import PREDICTION_ROLES, kind_of
+
+_EARLIEST = -np.finfo(float).max  # for a revision that is missing
+_FAILED = -np.inf
+
+
+def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
+    """The row that counts for each key, in the order in which the keys first come.
+
+    Keys are small numbers, one for each row.
+    """
+    counts = np.bincount(keys)
+    if counts.max(initial=0) <= 1:
+        return np.arange(len(keys))
+    is_repeated = counts[keys] > 1
+    rows = np.flatnonzero(is_repeated)
+    ranks = _ranks(side, rows, options)
+    # Each key's rows come together, with the one that counts at their end.
+    tie_breaker = rows if options.duplicates == "last" else -rows
+    order = np.lexsort((tie_breaker, ranks, keys[rows]))
+    rows = rows[order]
+    ranks = ranks[order]
+    ends = np.flatnonzero(np.append(keys[rows][1:] != keys[rows][:-1], True))
+    sizes = np.diff(ends, prepend=-1)
+
+    if options.duplicates not in ("first", "last"):
+        winners = np.repeat(ends, sizes)
+        is_tied = ranks == ranks[winners]
+        refuse_disagreement(side, rows[is_tied], rows[winners][is_tied])
+
+    standing = np.where(is_repeated, -1, np.arange(len(keys)))
+    first_of_each_key = np.minimum.reduceat(rows, ends - sizes + 1)
+    standing[first_of_each_key] = rows[ends]
+    return standing[standing >= 0]
+
+
+def refuse_disagreement(
+    side: Side, rows: Integers, others: Integers, skipped_roles: Container[str] = ()
+) -> None:
+    """Each of the rows must have the numbers and the variant of its counterpart among `others`."""
+    for path, array in side.arrays.items():
+        must_agree = path == ("variant",) or not kind_of(path).holds_labels
+        if not must_agree or path[0] in skipped_roles:
+            continue
+        values = array.codes if isinstance(array, Labels) else array
+        own = values[rows]
+        other = values[others]
+        both_are_missing = (own != own) & (other != other)
+        agree = _for_every_output((own == other) | both_are_missing)
+        if not agree.all():
+            raise _disagreement(side, path, row=int(np.maximum(rows, others)[~agree].min()))
+
+
+def _disagreement(side: Side, path: FieldPath, row: int) -> CellError:
+    problem = Message(
+        "repeats the id {} with another {}. "
+        "Set {} to first, last or latest:COLUMN to say which record counts.",
+        quoted(format_id(side.ids, row)),
+        shortened(field_name(path)),
+        option("duplicates"),
+    )
+    return CellError(ErrorCode.DUPLICATE_ID, problem, side.id_fields[0], row)
+
+
+def _ranks(side: Side, rows: Integers, options: Options) -> Floats:
+    """Of the records of one id, the highest counts."""
+    ranks = np.zeros(len(rows))
+    if side.revisions is not None:
+        cells = side.revisions
+        if isinstance(cells, Labels):
+            cells = [cells.keys[code] for code in cells.codes.tolist()]
+        (times,) = read_times({side.name(("duplicates",)): cells}, options.time_format).values()
+        ranks = np.nan_to_num(times.values[rows], nan=_EARLIEST)
+    # A failed call gives way to its retry. But a correction may take a truth back.
+    may_be_a_correction = side.is_truth and options.duplicates != "error"
+    if not may_be_a_correction:
+        ranks[_have_no_numbers(side, rows)] = _FAILED
+    return ranks
+
+
+def _have_no_numbers(side: Side, rows: Integers) -> Mask:
+    """No prediction; or on a side without predictions, no truth."""
+    paths = [path for path in side.arrays if path[0] in PREDICTION_ROLES]
+    paths = paths or [path for path in side.arrays if path[0] == "y_true"]
+    if not paths:
+        return np.zeros(len(rows), bool)
+    are_missing = [_for_every_output(np.isnan(side.arrays[path][rows])) for path in paths]
+    all_are: Mask = np.logical_and.reduce(are_missing)
+    return all_are
+
+
+def _for_every_output(holds: Mask) -> Mask:
+    return holds if holds.ndim == 1 else np.logical_and.reduce(holds, axis=1)

@@ -1,0 +1,68 @@
+"""The result of a join: arrays whose rows pair by position, and the way back to those sent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Integers
+from regscore.core.data.labels import Labels
+from regscore.core.data.paths import Arrays, FieldPath, field_name
+from regscore.core.errors import CellError
+from regscore.core.messages import Message, Note, option
+from regscore.core.phrases import quoted
+from regscore.readers.join.side import Side
+from regscore.schemas.replies import JoinCounts
+from regscore.schemas.requests import MODEL_FIELDS
+
+NO_ROW = -1
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Where an array of the joined rows comes from."""
+
+    side: Side
+    path: FieldPath
+    rows: Integers  # NO_ROW where a variant has no record
+
+    def array(self) -> object:
+        sent = self.side.arrays[self.path]
+        if isinstance(sent, Labels):
+            labels = sent.select(self.rows)
+            # A variant with no truth yet is still in the comparison.
+            return labels if self.path == ("variant",) else labels.compacted()
+        if isinstance(sent, list):
+            return [sent[row] for row in self.rows.tolist()]
+        picked = sent[self.rows]
+        if self.path[0] in MODEL_FIELDS:
+            picked[self.rows == NO_ROW] = np.nan
+        return picked
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinedRows:
+    picks: Mapping[FieldPath, Pick]
+    rows: Integers  # the index of each among the predictions that were sent
+    counts: JoinCounts
+    notes: list[Note]
+
+    def arrays(self) -> Arrays:
+        return {path: pick.array() for path, pick in self.picks.items()}
+
+    def as_sent(self, error: CellError) -> CellError:
+        """A fault in the joined rows, at its place in the request."""
+        pick = {field_name(path): each for path, each in self.picks.items()}.get(error.field)
+        if pick is None:
+            return error
+        row = int(pick.rows[error.index])
+        if row != NO_ROW:
+            return error.at(pick.side.name(pick.path), row)
+        problem = Message(
+            "has no record in {}. Use {} to leave such ids out.",
+            quoted(error.field),
+            option("missing", "drop"),
+        )
+        first_record = int(self.rows[error.index])
+        return CellError(ErrorCode(error.code), problem, pick.side.id_fields[0], first_record)

@@ -1,0 +1,60 @@
+"""Shadow traffic: several variants answered each id, and become models that share their rows."""
+
+import numpy as np
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
+from regscore.core.data.paths import FieldPath
+from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Message, option
+from regscore.readers.join.duplicates import refuse_disagreement
+from regscore.readers.join.joined_rows import NO_ROW, Pick
+from regscore.readers.join.numbering import first_of_equals
+from regscore.readers.join.side import Side
+from regscore.schemas.arrays.named import MOST_NAMED_LISTS
+from regscore.schemas.limits import Limits
+from regscore.schemas.options import Options
+from regscore.schemas.requests import MODEL_FIELDS
+
+
+def pair_variants(
+    side: Side, cases: Integers, rows: Integers, options: Options, limits: Limits
+) -> tuple[Integers, dict[FieldPath, Pick]]:
+    """One of the `rows` for each case, and the arrays of each variant as a model.
+
+    With too few variants there is nothing to pair, and the rows stay as they are.
+    """
+    variant: Labels | None = side.arrays.get(("variant",))
+    of_a_model = [path for path in side.arrays if path[0] in MODEL_FIELDS]
+    if variant is None or not of_a_model:
+        names_in_message = map(option, ("paired", "variant", "y_pred", "id"))
+        message = Message("{} needs {} and {} beside {}.", *names_in_message)
+        raise InputError(ErrorCode.MISSING_FIELD, message, "variant")
+    names = in_reply_order(set(variant.keys) - {MISSING_LABEL})
+    if not 2 <= len(names) <= MOST_NAMED_LISTS or options.baseline not in names:
+        return rows, {}
+    _refuse_unlabelled(variant, side.arrays[of_a_model[0]], rows)
+
+    firsts = first_of_equals(cases[rows])
+    refuse_disagreement(side, rows, rows[firsts], skipped_roles=(*MODEL_FIELDS, "variant"))
+    leading, case_of_row = np.unique(firsts, return_inverse=True)
+    limits.enforce_values(len(leading) * len(names))
+    picks: dict[FieldPath, Pick] = {}
+    for name in names:
+        is_own = variant.codes[rows] == variant.keys.index(name)
+        own_rows = np.full(len(leading), NO_ROW)
+        own_rows[case_of_row[is_own]] = rows[is_own]
+        picks |= {("models", name, *path): Pick(side, path, own_rows) for path in of_a_model}
+    return rows[leading], picks
+
+
+def _refuse_unlabelled(variant: Labels, predictions: Floats, rows: Integers) -> None:
+    """A failed call may lack its variant. An answer may not."""
+    if MISSING_LABEL not in variant.keys:
+        return
+    unlabelled = rows[variant.codes[rows] == variant.keys.index(MISSING_LABEL)]
+    answered = unlabelled[np.nonzero(~np.isnan(predictions[unlabelled]))[0]]
+    if len(answered):
+        problem = "is missing. Give each prediction its variant."
+        raise CellError(ErrorCode.MISSING_LABEL, problem, "variant", int(answered[0]))

@@ -1,0 +1,131 @@
+"""Ids that are times meet by the instant, however each side spells them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.data.arrays import Floats
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, Note
+from regscore.core.phrases import quoted
+from regscore.readers.join.side import Side
+from regscore.readers.times.columns import read_times
+from regscore.readers.times.date_order import ORDERS
+from regscore.readers.times.spellings import readings_of
+
+_FIRST_IDS = 100
+_MAY_BE_DATE = r"(?:^|\D)(?:19|20)\d\d\D|\D(?:19|20)\d\d$|^\d\d?\W+\w+\W+\d\d\b"
+_WHOLE_DATE = r":|\d{4}\W+\w+\W+\d|\w\W+\w+\W+\d{4}"
+_ZONE = r"\d:\d\d.*?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
+_BELOW_MICROSECONDS = r"(:\d\d[.,]\d{6})(\d+)"
+_CLOCK = r"\d\d:\d\d:\d\d"
+
+
+def with_times_as_instants(
+    sides: Sequence[Side], time_format: str | None
+) -> tuple[list[pl.DataFrame], list[Note]]:
+    """The ids of the predictions and of the truth, with their times in one spelling."""
+    tables = [side.ids for side in sides]
+    notes = []
+    for position, part in enumerate(tables[0].columns):
+        if not _are_worth_reading([table[part] for table in tables], time_format):
+            continue
+        columns = [_TimeIds(table[part], time_format) for table in tables]
+        readings = _agreed_readings(columns, [side.id_fields[position] for side in sides])
+        if readings is None:
+            continue
+        notes += _check_zones(columns)
+        instants = map(_TimeIds.instants, columns, readings)
+        tables = [table.with_columns(each) for table, each in zip(tables, instants, strict=True)]
+    return tables, notes
+
+
+class _TimeIds:
+    """One side's distinct ids, read in those orders of day, month and year that fit the most."""
+
+    def __init__(self, ids: pl.Series, time_format: str | None) -> None:
+        self.ids = ids.cast(pl.String)
+        self.texts = self.ids.drop_nulls().unique(maintain_order=True)
+        self.zones = self.texts.str.extract(_ZONE).drop_nulls()
+        rounded = self.texts.str.replace(_BELOW_MICROSECONDS, "$1")
+        readings = readings_of(rounded, time_format)
+        if time_format is not None and np.isnan(readings[ORDERS[0]]).all():
+            readings = readings_of(rounded, None)  # The pattern is another column's.
+        n_unread = {order: np.isnan(seconds).sum() for order, seconds in readings.items()}
+        self.n_unread = min(n_unread.values())
+        self.readings = {each: readings[each] for each in ORDERS if n_unread[each] == self.n_unread}
+
+    def depends_on_order(self, orders: Sequence[str]) -> bool:
+        readings = [self.readings[order] for order in orders]
+        return any((np.abs(each - readings[0]) > 0).any() for each in readings)
+
+    def mixes_periods(self, seconds: Floats) -> bool:
+        """2026Q1, 2026-01 and 2026-01-01 start together, but side by side they are three ids."""
+        is_period = ~np.isnan(seconds) & ~self.texts.str.contains(_WHOLE_DATE).to_numpy()
+        starts = seconds[is_period]
+        return bool(np.isin(seconds, starts).sum() > len(np.unique(starts)))
+
+    def instants(self, seconds: Floats) -> pl.Series:
+        """An id that is no time stays as it is. Nanoseconds stay text, since no float holds them."""
+        microseconds = pl.Series(np.round(seconds * 1e6)).cast(pl.Int64, strict=False)
+        rest = self.texts.str.extract(_BELOW_MICROSECONDS, 2).str.strip_chars_end("0").fill_null("")
+        spelled = "\0" + microseconds.cast(pl.String) + "." + rest  # No other id starts so.
+        return self.ids.replace_strict(self.texts, spelled.fill_null(self.texts))
+
+
+def _agreed_readings(columns: Sequence[_TimeIds], fields: Sequence[str]) -> list[Floats] | None:
+    """Each side's seconds, in an order that fits both if one does. None if the ids are no times."""
+    shared = [order for order in ORDERS if all(order in column.readings for column in columns)]
+    for field, column, other in zip(fields, columns, reversed(columns), strict=True):
+        if column.depends_on_order(shared) and not other.depends_on_order(shared):
+            read_times({field: column.ids}, None)  # It refuses, and names both readings.
+    if not shared and any(column.n_unread for column in columns):
+        return None
+    readings = [column.readings[(shared or list(column.readings))[0]] for column in columns]
+    if any(map(_TimeIds.mixes_periods, columns, readings)):
+        return None
+    return readings
+
+
+def _are_worth_reading(ids: Sequence[pl.Series], time_format: str | None) -> bool:
+    """Whether the first ids are mostly times, and reading them could find more truths."""
+    firsts = [each.drop_nulls().head(_FIRST_IDS).cast(pl.String) for each in ids]
+    if not all(map(len, firsts)):
+        return False
+    if not any(each.str.contains(_MAY_BE_DATE).sum() > len(each) / 2 for each in firsts):
+        return False
+    of_predictions, of_truth = (each.cast(pl.String) for each in ids)
+    if _share_a_spelling(pl.concat([of_predictions, of_truth])):
+        return False
+    if of_predictions.is_in(of_truth.implode()).all():
+        return False
+    as_times = [_TimeIds(each, time_format) for each in firsts]
+    return all(column.n_unread <= len(column.texts) / 2 for column in as_times)
+
+
+def _share_a_spelling(texts: pl.Series) -> bool:
+    """Then equal times have equal text, and the slow reading is spared."""
+    # A typed midnight is spelled as its date alone, which only text that writes it out would miss.
+    writes_midnight = texts.str.ends_with(" 00:00:00").any()
+    without_zone = f" {_CLOCK}" if writes_midnight else f"( {_CLOCK})?"
+    clocks = (without_zone, f" {_CLOCK}Z", f"T{_CLOCK}", f"T{_CLOCK}Z")
+    return any(texts.str.contains(rf"^\d{{4}}-\d\d-\d\d{clock}$").all() for clock in clocks)
+
+
+def _check_zones(columns: Sequence[_TimeIds]) -> list[Note]:
+    """Local times that were taken for UTC would meet the wrong rows, and most would find one."""
+    zoned = [column.zones for column in columns if len(column.zones)]
+    if len(zoned) != 1:
+        return []
+    offsets = zoned[0].filter(zoned[0].str.contains("[1-9]"))
+    if len(offsets):
+        refusal = Message(
+            "The ids of one side are times with a zone such as {}, and the other's have no zone. "
+            "Write the zone on both sides, or on neither.",
+            quoted(offsets[0]),
+        )
+        raise InputError(ErrorCode.AMBIGUOUS_TIME, refusal, "id")
+    message = "One side's ids are times in UTC. The other's have no zone, and were taken as UTC."
+    return [Note(NoteCode.ZONE_ASSUMED, message)]

@@ -1,0 +1,73 @@
+"""A history has the column names of the scored rows. It needs no column but the truth."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from regscore.core.data.paths import Arrays
+from regscore.core.errors import InputError
+from regscore.core.forecasting.ordering import number_by_series_and_time
+from regscore.readers.table_set import TableSet
+from regscore.readers.table_sources import TableSource
+from regscore.readers.tables.names import ColumnNames, folded
+from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.rules import parse_rule
+from regscore.readers.tables.table import Table
+from regscore.readers.times.columns import read_times
+from regscore.schemas.arrays.cells import Cells
+from regscore.schemas.data import HISTORY_FIELDS
+
+_USUAL_TIMES = ("time", "ds", "date", "datetime", "timestamp")
+
+
+def query_for_history(query: TableQuery, scored: TableSet, history: TableSource) -> TableQuery:
+    """It asks for those of the scored rows' columns and rules that the history has."""
+    column_names = scored.column_names
+    choice = {role: column_names[role] for role in HISTORY_FIELDS if role in column_names}
+    if "cutoff" in column_names:
+        choice.setdefault("time", ["time"])
+    rules = query.options.where or []
+    in_full = query.for_one_of_two(choice, ["y_true"], rules)
+    names = ColumnNames(history.header(in_full))
+    if not names.available:
+        return in_full
+
+    own = {role: found for role, found in choice.items() if role == "y_true" or found[0] in names}
+    usual_times = [name for name in names.available if folded(name) in _USUAL_TIMES]
+    if "time" in choice and "time" not in own and len(usual_times) == 1:
+        own["time"] = usual_times
+    own_rules = [rule for rule in rules if parse_rule(rule).column in names]
+    return query.for_one_of_two(own, ["y_true"], own_rules)
+
+
+def without_unfit_times(history: Table, scored: TableSet, time_format: str | None) -> Table:
+    """A column of times that nobody named must cause no refusal."""
+    if ("time",) not in history.arrays:
+        return history
+    (own_name,) = history.column_names["time"]
+    was_named = folded(own_name) in map(folded, scored.column_names.get("time", ()))
+    if was_named or _can_be_cut(history.arrays, scored, time_format):
+        return history
+    return replace(
+        history,
+        arrays={path: array for path, array in history.arrays.items() if path != ("time",)},
+        column_names={role: each for role, each in history.column_names.items() if role != "time"},
+    )
+
+
+def _can_be_cut(history: Arrays, scored: TableSet, time_format: str | None) -> bool:
+    """Whether its times are written like the others, and no series repeats one."""
+    columns: dict[str, Cells] = {}
+    for table in (*scored.second_tables.values(), scored.rows):
+        columns |= {
+            role: table.arrays[role,] for role in ("time", "cutoff") if (role,) in table.arrays
+        }
+    try:
+        past = read_times(columns | {"past": history["time",]}, time_format)["past"].values
+    except InputError:
+        return False
+    if np.isnan(past).any():
+        return False
+    series = history["series",].codes if ("series",) in history else np.zeros(len(past), np.intp)
+    _, distinct_rows = number_by_series_and_time(series, past)
+    return len(distinct_rows) == len(past)

@@ -1,0 +1,187 @@
+"""Shares a query out between the predictions and their truth, by the headers of the two tables.
+
+A column is taken from the table that has it. Where both do, y_true is the truth's, and any other
+is the predictions'.
+"""
+
+from dataclasses import dataclass, field
+
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError, refusals_opening_with
+from regscore.core.messages import Message
+from regscore.core.phrases import listed
+from regscore.readers.table_sources import TableSource
+from regscore.readers.tables.entries import EVERY_COLUMN, column_in, has_column, is_template
+from regscore.readers.tables.names import ColumnNames, folded
+from regscore.readers.tables.query import ColumnChoice, TableQuery
+from regscore.readers.tables.rules import parse_rule
+from regscore.readers.tables.scored_columns import lacks_usual_name
+from regscore.schemas.roles import PREDICTION_ROLES
+
+# Each entry of these is a list of its own. The entries of any other role stay together.
+_SEPARABLE = ("groups", "features", "by")
+
+
+@dataclass
+class _Share:
+    """What is asked of one of the two tables."""
+
+    choice: dict[str, list[str]]
+    required: list[str]
+    where: list[str]
+    truth_where: list[str]
+    names: ColumnNames = field(default_factory=lambda: ColumnNames([]))
+
+    def query(self, whole: TableQuery) -> TableQuery:
+        return whole.for_one_of_two(self.choice, self.required, self.where, self.truth_where)
+
+    def has(self, role: str, entry: str) -> bool:
+        """An empty file is taken to have every column."""
+        return not self.names.available or has_column(role, entry, self.names)
+
+    def lacks_usual_name(self, role: str, whole: TableQuery) -> bool:
+        return bool(self.names.available) and lacks_usual_name(self.names, self.query(whole), role)
+
+
+def share_out(
+    query: TableQuery, of_predictions: TableSource, of_truth: TableSource
+) -> tuple[TableQuery, TableQuery]:
+    """The query for the predictions, and the query for the truth."""
+    predictions, truth = _first_shares(query)
+    predictions.names = ColumnNames(of_predictions.header(predictions.query(query)))
+    moved = _move_absent_columns(predictions, truth)
+    with refusals_opening_with("In the truth"):
+        truth.names = ColumnNames(of_truth.header(truth.query(query)))
+        _refuse_if_absent(moved, truth, predictions)
+    if "y_true" in truth.choice and _lacks_any("y_true", truth):
+        _move("y_true", truth.choice["y_true"], truth, predictions)
+        _refuse_if_absent({"y_true": predictions.choice["y_true"]}, predictions, truth)
+    _keep_revisions_where_they_are(predictions, truth)
+    _keep_rules_where_they_apply(predictions, truth)
+    _settle_unnamed_columns(predictions, truth, query)
+    return predictions.query(query), truth.query(query)
+
+
+def _first_shares(query: TableQuery) -> tuple[_Share, _Share]:
+    """As they would be if each column were in its usual table."""
+    choice = {role: list(entries) for role, entries in query.choice.items()}
+    of_truth = {"y_true": choice.pop("y_true", []), "duplicates": choice.get("duplicates", [])}
+    if EVERY_COLUMN in choice.get("features", ()):
+        of_truth["features"] = [EVERY_COLUMN]
+    of_truth["id"] = list(query.options.truth_id or choice.get("id", []))
+
+    where = list(query.options.where or ())
+    truth_where = list(query.options.truth_where or ())
+    # On their own columns, the truth's rules take the place of those for both tables.
+    ruled = {_column_of(rule, "truth_where") for rule in truth_where}
+    required = [role for role in query.required if role != "y_true"]
+    predictions = _Share(choice, ["id", *required], where, truth_where=[])
+    truth = _Share(
+        choice={role: list(entries) for role, entries in of_truth.items() if entries},
+        required=["id", "y_true"],
+        where=[rule for rule in where if _column_of(rule) not in ruled],
+        truth_where=truth_where,
+    )
+    return predictions, truth
+
+
+def _column_of(rule: str, option_name: str = "where") -> str:
+    return folded(parse_rule(rule, option_name).column)
+
+
+def _move_absent_columns(predictions: _Share, truth: _Share) -> dict[str, list[str]]:
+    """Gives the truth what the predictions lack, and returns that."""
+    staying = ["id", "duplicates"]
+    if any(
+        is_template(role, each) for role, entries in predictions.choice.items() for each in entries
+    ):
+        staying += PREDICTION_ROLES  # A model may then be a name with no column of its own.
+    moved = {}
+    for role, entries in predictions.choice.items():
+        absent = [entry for entry in entries if not predictions.has(role, entry)]
+        if absent and role not in staying:
+            moved[role] = absent if role in _SEPARABLE else entries
+    for role, entries in moved.items():
+        _move(role, entries, predictions, truth)
+    return moved
+
+
+def _lacks_any(role: str, share: _Share) -> bool:
+    return not all(share.has(role, entry) for entry in share.choice[role])
+
+
+def _move(role: str, entries: list[str], giver: _Share, taker: _Share) -> None:
+    if entries:
+        taker.choice[role] = [*taker.choice.get(role, ()), *entries]
+    if rest := [entry for entry in giver.choice.pop(role, ()) if entry not in entries]:
+        giver.choice[role] = rest
+    if role in giver.required:
+        giver.required.remove(role)
+        taker.required.append(role)
+
+
+def _refuse_if_absent(moved: ColumnChoice, taker: _Share, giver: _Share) -> None:
+    for role, entries in moved.items():
+        for entry in entries:
+            if not taker.has(role, entry) and not giver.has(role, entry):
+                raise _in_neither(column_in(role, entry, taker.names), role, taker, giver)
+
+
+def _in_neither(column: str, role: str, share: _Share, other: _Share) -> InputError:
+    refusal = share.names.absent(column, role)
+    message = Message(
+        "{} Nor is it in the other table, whose columns are {}.",
+        refusal.message,
+        listed(other.names.available),
+    )
+    available = [*share.names.available, *other.names.available]
+    return InputError(ErrorCode.COLUMN_NOT_FOUND, message, role, None, available)
+
+
+def _keep_revisions_where_they_are(predictions: _Share, truth: _Share) -> None:
+    """The column of `duplicates=latest:COLUMN` may be in either table, or in both."""
+    for column in predictions.choice.get("duplicates", ()):
+        lacking = [share for share in (predictions, truth) if not share.has("duplicates", column)]
+        if len(lacking) == 2:
+            raise _in_neither(column, "duplicates", predictions, truth)
+        for share in lacking:
+            del share.choice["duplicates"]
+
+
+def _keep_rules_where_they_apply(predictions: _Share, truth: _Share) -> None:
+    """A rule of `where` applies to each table that has its column."""
+    for rule in list(truth.where):
+        column = parse_rule(rule).column
+        lacking = [share for share in (predictions, truth) if not share.has("where", column)]
+        if len(lacking) == 2:
+            raise _in_neither(column, "where", predictions, truth)
+        for share in lacking:
+            share.where.remove(rule)
+
+
+def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuery) -> None:
+    """With no usual name, both may have one name, as a Kaggle submission and its solution do."""
+    lacks_y_pred = predictions.lacks_usual_name("y_pred", query)
+    lacks_y_true = truth.lacks_usual_name("y_true", query)
+    if lacks_y_pred and lacks_y_true:
+        shared = _shared_columns(predictions, truth)
+        if len(shared) == 1:
+            predictions.choice["y_pred"] = shared
+            truth.choice["y_true"] = shared
+    elif lacks_y_pred:
+        _borrow_names("y_pred", predictions, truth.choice.get("y_true"))
+    elif lacks_y_true:
+        _borrow_names("y_true", truth, predictions.choice.get("y_pred"))
+        if "y_true" not in truth.choice and predictions.names.usual("y_true"):
+            _move("y_true", [], truth, predictions)
+
+
+def _shared_columns(predictions: _Share, truth: _Share) -> list[str]:
+    ids = [*predictions.choice.get("id", ["id"]), *truth.choice.get("id", ["id"])]
+    in_both = [name for name in truth.names.available if name in predictions.names]
+    return [name for name in in_both if folded(name) not in map(folded, ids)]
+
+
+def _borrow_names(role: str, share: _Share, names: list[str] | None) -> None:
+    if names and all(name in share.names for name in names):
+        share.choice[role] = list(names)

@@ -1,0 +1,55 @@
+"""The rules of `where`, such as status=200."""
+
+import re
+from typing import NamedTuple
+
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, option
+from regscore.core.phrases import listed, quoted
+from regscore.schemas.table_options import TableOptions
+
+_RULE = re.compile(r"(?P<column>.+?)(?P<sign>!=|<=|>=|==?|<|>)(?P<value>.*)", re.DOTALL)
+# These would be read as a sign and the start of a value.
+_MISTYPED_SIGNS = ("<>", "=>", "=<")
+
+
+class Rule(NamedTuple):
+    column: str
+    sign: str
+    value: str
+    field: str  # the option that gives it
+    decimal: str | None = None  # the mark of its column
+
+
+def parse_rules(options: TableOptions) -> list[Rule]:
+    rules = [parse_rule(text, "where") for text in options.where or ()]
+    return rules + [parse_rule(text, "truth_where") for text in options.truth_where or ()]
+
+
+def parse_rule(text: str, field: str = "where") -> Rule:
+    parts = _RULE.fullmatch(text.strip())
+    if parts is None or parts["sign"] + parts["value"][:1] in _MISTYPED_SIGNS:
+        message = Message(
+            "{} is not a rule. Write a column, one of = != < <= > >=, and a value: status=200.",
+            quoted(text),
+        )
+        raise InputError(ErrorCode.INVALID_VALUE, message, field)
+    sign = parts["sign"].replace("==", "=")
+    return Rule(parts["column"].strip(), sign, parts["value"].strip(), field)
+
+
+def empty_table(options: TableOptions, without_rules: str) -> InputError:
+    """Rules that keep no row give the code of an empty file: among many files both are ordinary."""
+    rules = [*(options.where or ()), *(options.truth_where or ())]
+    if not rules:
+        return InputError(ErrorCode.EMPTY_TABLE, without_rules)
+    field = "truth_where" if options.truth_where else "where"
+    message = Message(
+        "No row is kept by {}: none satisfies {}{}. "
+        "A value takes no quotes, and its letter case counts.",
+        option(field),
+        "all of " if len(rules) > 1 else "",
+        listed(rules),
+    )
+    return InputError(ErrorCode.EMPTY_TABLE, message, field)

@@ -1,0 +1,124 @@
+"""The usual spellings of dates and times of day."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+
+from regscore.core.data.arrays import Floats
+from regscore.readers.times.date_order import ORDERS
+from regscore.readers.times.stated_format import read_as_stated, seconds_of
+
+_DATE_AND_CLOCK = (
+    r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+    r"(?<date>.*?)"
+    r"(?:(?:,? +|T)(?<hour>\d\d?):(?<minute>\d\d)(?::(?<second>\d\d(?:[.,]\d+)?))?"
+    r" ?(?<half>[ap]m)?"
+    r" ?(?<zone>Z|UTC|GMT|(?:UTC|GMT)?(?<sign>[-+])(?<zone_hour>\d\d):?(?<zone_minute>\d\d)?)?"
+    r")?$"
+)
+
+# Dates are first brought to one spelling, in which a space parts their pieces.
+# Each table gives the pattern for a date, after the regular expression that its text must fit.
+_ISO = {r"\d{4} \d\d? \d\d?": "%Y %m %d", r"\d{4} w\d\d? \d": "%G w%V %u"}
+_IN_ANY_ORDER = _ISO | {
+    r"\d{8}": "%Y%m%d",
+    r"\d\d? [a-z]{3} \d{4}": "%d %b %Y",
+    r"\d\d? [a-z]{3} \d\d": "%d %b %y",
+    r"[a-z]{3} \d\d? \d{4}": "%b %d %Y",
+    r"\d{4} [a-z]{3} \d\d?": "%Y %b %d",
+}
+_BY_ORDER = {
+    "day": {r"\d\d? \d\d? \d{4}": "%d %m %Y", r"\d\d? \d\d? \d\d": "%d %m %y"},
+    "month": {r"\d\d? \d\d? \d{4}": "%m %d %Y", r"\d\d? \d\d? \d\d": "%m %d %y"},
+    "year": {r"\d\d \d\d? \d\d": "%y %m %d"},
+}
+# A month, a week or a quarter stands for its first day.
+_FIRST_DAYS = {
+    r"^(\d{4} (?:\d\d?|[a-z]{3}))$": "$1 1",
+    r"^(\d\d?|[a-z]{3}) (\d{4})$": "$2 $1 1",
+    r"^(\d{4}) ?(w\d\d?)$": "$1 $2 1",
+    r"^(\d{4}) ?q1$|^q1 (\d{4})$": "${1}${2} 1 1",
+    r"^(\d{4}) ?q2$|^q2 (\d{4})$": "${1}${2} 4 1",
+    r"^(\d{4}) ?q3$|^q3 (\d{4})$": "${1}${2} 7 1",
+    r"^(\d{4}) ?q4$|^q4 (\d{4})$": "${1}${2} 10 1",
+}
+_MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+
+
+def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
+    """The seconds under each order of day, month and year. NaN where a text does not fit."""
+    parts = _as_starts(texts).str.extract_groups(_DATE_AND_CLOCK).struct.unnest()
+    clock = _seconds_since_midnight(parts)
+    days = parts["date"].drop_nulls().unique()
+    plain = _in_one_spelling(days)
+
+    def seconds(dates: pl.Series) -> Floats:
+        of_rows = parts["date"].replace_strict(days, dates, default=None, return_dtype=pl.Date)
+        return seconds_of(of_rows) + clock
+
+    if time_format is not None:
+        stated = read_as_stated(texts, time_format)
+        # A sheet's typed dates come as ISO 8601, whatever its dates in text look like.
+        as_iso = seconds(_dates(plain, _ISO))
+        return dict.fromkeys(ORDERS, np.where(np.isnan(stated), as_iso, stated))
+
+    certain = _dates(plain, _IN_ANY_ORDER)
+    if not certain.has_nulls():
+        return dict.fromkeys(ORDERS, seconds(certain))
+    has_points = days.str.contains(r"^\d\d?\. ?\d\d?\.")  # Nobody writes the month first so.
+    candidates = {"day": plain, "month": plain.set(has_points, None), "year": plain}
+    return {
+        order: seconds(certain.fill_null(_dates(candidates[order], _BY_ORDER[order])))
+        for order in ORDERS
+    }
+
+
+def pattern_of(text: str, order: str) -> str:
+    """The time_format that reads a date of three numbers in that order."""
+    year = "%Y" if re.search(r"\d\D+\d\d?\D+\d{4}", text[:12]) else "%y"
+    pieces = {"day": ("%d", "%m", year), "month": ("%m", "%d", year), "year": (year, "%m", "%d")}
+    separator = next((mark for mark in text if mark in "/.-"), " ")
+    return separator.join(pieces[order])
+
+
+def _as_starts(texts: pl.Series) -> pl.Series:
+    """The key of an hour is 2026-01-31T03, and pandas writes a week as 2026-01-26/2026-02-01."""
+    with_minutes = texts.str.replace(r"(\dT\d\d)$", "$1:00")
+    return with_minutes.str.replace(r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$", "$1")
+
+
+def _seconds_since_midnight(parts: pl.DataFrame) -> Floats:
+    """In UTC. A time with no zone is taken as it stands."""
+
+    def number(name: str) -> pl.Expr:
+        return pl.col(name).str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
+
+    half = pl.col("half").str.to_lowercase()
+    hour_of_24 = number("hour") % 12 + 12 * (half == "pm")
+    hour = pl.when(half.is_null()).then(number("hour")).otherwise(hour_of_24)
+    zone_sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
+    minutes_ahead = (number("zone_hour") * 60 + number("zone_minute")) * zone_sign
+    seconds = (hour * 60 + number("minute") - minutes_ahead) * 60 + number("second")
+    is_valid = (number("hour") <= 24) & (number("minute") < 60) & (number("second") < 61)
+    return parts.select(pl.when(is_valid).then(seconds)).to_series().to_numpy()
+
+
+def _in_one_spelling(days: pl.Series) -> pl.Series:
+    plain = days.str.to_lowercase()
+    plain = plain.str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
+    plain = plain.str.replace_all(_MONTH_NAME, " $1 ")
+    plain = plain.str.replace_all(r"[-/., 年月日]+", " ").str.strip_chars()
+    for period, first_day in _FIRST_DAYS.items():
+        plain = plain.str.replace(period, first_day)
+    return plain
+
+
+def _dates(plain: pl.Series, patterns: Mapping[str, str]) -> pl.Series:
+    dates = pl.Series(dtype=pl.Date).clear(len(plain))
+    for shape, pattern in patterns.items():
+        fits = plain.str.contains(f"^{shape}$").fill_null(False)
+        if fits.any():
+            dates = dates.fill_null(plain.set(~fits, None).str.to_date(pattern, strict=False))
+    return dates

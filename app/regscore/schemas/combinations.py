@@ -1,0 +1,111 @@
+"""Which fields need each other, and which exclude each other."""
+
+from collections.abc import Set
+
+from regscore.core.codes import ErrorCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, option
+from regscore.schemas.options import Options
+from regscore.schemas.requests import MODEL_FIELDS, Route
+
+
+def check_combination(route: Route, options: Options, data: Set[str]) -> None:
+    """`data` has the names of the data fields that were given, those in `truth` too."""
+    if route is Route.compare and "y_pred" in data and "variant" not in data:
+        raise y_pred_without_variant()
+    if route is Route.summarize:
+        _check_summary(options, data)
+    if "variant" in data and "models" in data:
+        raise one_replaces_another("variant", "models")
+    _check_required(options, data)
+    _check_needs(options, data)
+    _check_variants(options, data)
+    if options.duplicates not in ("error", "first", "last") and not options.latest_column:
+        message = Message("{} must be error, first, last or latest:COLUMN.", option("duplicates"))
+        raise InputError(ErrorCode.INVALID_VALUE, message, "duplicates")
+
+
+def y_pred_without_variant() -> InputError:
+    message = Message(
+        "A comparison takes {}, and takes {} only with {}.",
+        option("models"),
+        option("y_pred"),
+        option("variant"),
+    )
+    return InputError(ErrorCode.UNKNOWN_FIELD, message, "y_pred")
+
+
+def one_replaces_another(name: str, other: str) -> InputError:
+    message = Message("{} takes the place of {}. Leave one out.", option(name), option(other))
+    return InputError(ErrorCode.CONFLICTING_OPTIONS, message, name)
+
+
+def _check_summary(options: Options, data: Set[str]) -> None:
+    if options.confidence is None:
+        for name in ("clusters", "models"):
+            if name in data:
+                raise _needs_confidence(name)
+        if options.baseline is not None:
+            raise _needs_confidence("baseline")
+    rule = "A summary of models takes baseline, and no y_pred."
+    if "models" in data and "y_pred" in data:
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, rule, "y_pred")
+    if "models" in data and options.baseline is None:
+        raise InputError(ErrorCode.MISSING_FIELD, rule, "baseline")
+
+
+def _needs_confidence(name: str) -> InputError:
+    message = Message(
+        "{} does not apply here without {}, which gives a summary intervals.",
+        option(name),
+        option("confidence"),
+    )
+    return InputError(ErrorCode.UNKNOWN_FIELD, message, name)
+
+
+def _check_required(options: Options, data: Set[str]) -> None:
+    if "y_true" not in data:
+        raise _required("y_true")
+    if options.baseline is not None and "variant" not in data:
+        if "models" not in data:
+            raise _required("models")
+    elif data.isdisjoint(MODEL_FIELDS):
+        raise _required("y_pred")
+
+
+def _required(name: str) -> InputError:
+    return InputError(ErrorCode.MISSING_FIELD, Message("{} is required.", option(name)), name)
+
+
+def _check_needs(options: Options, data: Set[str]) -> None:
+    """An option that has its default needs nothing, since generated clients send every default."""
+    if "strata" in data:
+        _need("strata", "variant", data)
+    if options.paired:
+        _need("paired", "variant", data)
+        _need("paired", "id", data)
+    if options.duplicates != "error":
+        _need("duplicates", "id", data)
+    if options.segments:
+        _need("segments", "features", data)
+
+
+def _need(name: str, needed: str, data: Set[str]) -> None:
+    if needed not in data:
+        message = Message(
+            "Give {}, which {} needs, or leave that out.", option(needed), option(name)
+        )
+        raise InputError(ErrorCode.MISSING_FIELD, message, needed)
+
+
+def _check_variants(options: Options, data: Set[str]) -> None:
+    if options.segments and "variant" in data and not options.paired:
+        message = Message(
+            "{} sets models against each other row by row. Leave it out, or use {}.",
+            option("segments"),
+            option("paired"),
+        )
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, message, "segments")
+    if options.paired and "strata" in data:
+        message = Message("Paired rows need no {}. Leave one out.", option("strata"))
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, message, "strata")

@@ -1,0 +1,209 @@
+"""The options, in the sets that requests share. `Options` has them all, for the service to read."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, cast
+
+from pydantic import Field
+
+from regscore.schemas.validation import NOT_GIVEN, Schema
+
+BASIC_METRICS = ("mae", "mse", "rmse", "r2")
+DEFAULT_CONFIDENCE = 0.95
+
+
+@dataclass(frozen=True)
+class Metavar:
+    """What `--help` calls an option's value, where its type does not tell."""
+
+    word: str
+
+
+@dataclass(frozen=True)
+class TakesPercent:
+    """In a query string or a flag, 5% stands for 0.05."""
+
+
+Name = Annotated[str, Field(min_length=1, max_length=200)]
+Fraction = Annotated[float, TakesPercent()]
+Multioutput = Literal["uniform_average", "variance_weighted", "raw_values"]
+StoredSummaries = Annotated[list[dict[str, Any]], Field(min_length=1, fail_fast=True)]
+
+# A list is not checked past its first fault, since it may have a million.
+Names = Annotated[list[Name], Field(fail_fast=True)]
+Rules = Annotated[Names, Field(max_length=100), Metavar("RULE")]
+Slicings = Annotated[Names, Field(max_length=100), Metavar("SLICING")]
+MetricNames = Annotated[Names, Field(min_length=1, max_length=200), Metavar("NAMES")]
+OutputWeights = Annotated[
+    list[Annotated[float, Field(ge=0)]], Field(fail_fast=True), Metavar("NUMBER")
+]
+BaselineName = Annotated[
+    Name,
+    Field(
+        description="The model to measure the others against. In a table or Python, the first by "
+        "default."
+    ),
+]
+
+
+class ScoringOptions(Schema):
+    """How rows are read and scored. A summary keeps these."""
+
+    metrics: MetricNames = Field(
+        cast(list[str], BASIC_METRICS),  # A list would be copied for each request.
+        description="Names from the catalog; a parameter follows `@`, as in `pinball@0.9`. `all` "
+        "stands for every metric that needs no parameter. Default: mae, mse, rmse, r2.",
+    )
+    missing: Literal["error", "drop"] = Field(
+        "error", description="`drop` leaves out each row with a missing number."
+    )
+    multioutput: Annotated[Multioutput, Metavar("METHOD")] = Field(
+        "uniform_average",
+        description="How outputs are averaged. `variance_weighted` applies to r2 and its like.",
+    )
+    output_weights: OutputWeights | None = Field(
+        None, description="A weight for each output in their average. Not with `variance_weighted`."
+    )
+    output_names: Names | None = Field(
+        None, description="A name for each output. Default: 0, 1, …."
+    )
+    by: Slicings | None = Field(
+        None, description="Make groups, as `price:q4`, `time:day` or `shop*horizon` do."
+    )
+    time_format: Annotated[Name, Metavar("PATTERN")] | None = Field(
+        None,
+        description="A strftime pattern, such as `%d/%m/%Y`, for times that could be read in two "
+        "ways.",
+    )
+    duplicates: Annotated[Name, Metavar("RULE")] = Field(
+        "error",
+        description="Which of an id's differing records counts: `first`, `last` or "
+        "`latest:COLUMN`.",
+    )
+
+
+class AllRowsOptions(Schema):
+    """Work that needs all the rows at once."""
+
+    segments: int | None = Field(
+        None, ge=1, le=20, description="Find up to this many weak segments among `features`."
+    )
+    diagnose: bool | None = Field(
+        None,
+        description="Set the model beside simple baselines, and look for faults such as a wrong "
+        "unit or a leak.",
+    )
+    season: int = Field(
+        1, ge=1, le=2**31, description="The lag of the naive forecast that gives the scale of mase."
+    )
+
+
+class CommonOptions(Schema):
+    """Every request takes these."""
+
+    confidence: Annotated[Fraction, Metavar("LEVEL")] | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="The level of confidence intervals. Where they are needed, 0.95 by default.",
+    )
+
+
+class ResamplingOptions(Schema):
+    sequential: bool = Field(
+        False, description="Give intervals that hold however often the growing data is sent again."
+    )
+    resamples: int = Field(
+        1000, ge=1, le=100_000, description="The number of bootstrap resamples, up to 100,000."
+    )
+    seed: int = Field(0, ge=0, lt=2**64, description="The same seed gives the same intervals.")
+    gate_on: Literal["value", "interval"] = Field(
+        "value",
+        description="With `interval`, the whole confidence interval must satisfy each gate.",
+    )
+
+
+class DecisionOptions(Schema):
+    gates: Rules | None = Field(
+        None, description="Rules that a model must satisfy, such as `rmse<=5` or `mape<5%`."
+    )
+    gate_groups: bool = Field(False, description="Apply the gates to each group as well.")
+    min_group_size: int = Field(
+        1, ge=1, le=2**53, description="Groups with fewer rows are not gated."
+    )
+    margin: Annotated[Fraction, Metavar("FRACTION")] | None = Field(
+        None, ge=0, description="0.02 tolerates being 2% worse than the baseline or the reference."
+    )
+
+
+class ReferenceOptions(Schema):
+    reference: StoredSummaries | None = Field(
+        None, description="Summaries to measure change against, made with `confidence`."
+    )
+
+
+class BaselineOptions(Schema):
+    baseline: BaselineName = NOT_GIVEN
+
+
+class VariantOptions(Schema):
+    paired: bool = Field(False, description="For shadow traffic: pair the variants by `id`.")
+
+
+class VerdictOptions(Schema):
+    gate_baseline: bool = Field(
+        True, description="With `false`, the baseline's own gates do not decide."
+    )
+    decide: Literal["all", "recommendation"] = Field(
+        "all",
+        description="What `decision` follows: the findings on all models, or whether to switch to "
+        "a challenger.",
+    )
+
+
+class Options(
+    VerdictOptions,
+    VariantOptions,
+    BaselineOptions,
+    ReferenceOptions,
+    DecisionOptions,
+    ResamplingOptions,
+    CommonOptions,
+    AllRowsOptions,
+    ScoringOptions,
+):
+    """The options of any request. One that its route does not take has its default."""
+
+    baseline: BaselineName | None = None  # type: ignore[assignment]
+
+    @property
+    def level(self) -> float | None:
+        """The confidence of the intervals, or None if none are wanted."""
+        if self.confidence is not None:
+            return self.confidence
+        compares = self.baseline is not None or bool(self.reference)
+        if compares or self.gate_on == "interval" or self.sequential:
+            return DEFAULT_CONFIDENCE
+        return None
+
+    @property
+    def may_be_empty(self) -> bool:
+        """A rollout has no rows at first, nor has a monitor before its labels come."""
+        return self.sequential or bool(self.reference)
+
+    @property
+    def latest_column(self) -> str | None:
+        """The column that `duplicates` names, if it names one."""
+        return latest_column(self.duplicates)
+
+    def first_changed(self, options: type[Schema]) -> str | None:
+        """The name of an option of that set which does not have its default."""
+        return next((name for name in options.model_fields if not self.has_default(name)), None)
+
+
+DEFAULT_OPTIONS = Options.model_construct()
+
+
+def latest_column(duplicates: object) -> str | None:
+    if isinstance(duplicates, str) and duplicates.startswith("latest:"):
+        return duplicates.removeprefix("latest:")
+    return None
