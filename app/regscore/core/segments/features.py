@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.data.bins import Range, quantile_edges, written_number
+from regscore.core.data.labels import MISSING_LABEL, Labels
 
 _BINS = 64
 _MOST_CATEGORIES = 255
