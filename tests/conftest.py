@@ -1,27 +1,46 @@
+import gc
 import json
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.serving import ROOT, serving
+from tests.serving import ROOT, forked_server, in_process
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The collector would walk all imported libraries and test data again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.fixture(scope="session")
+def client():
+    """Calls the app in this process, with the default settings."""
+    with in_process() as client:
+        yield client
+
+
 @pytest.fixture(scope="session")
 def server():
-    """One real server with the default settings, which must come through every test without a traceback."""
-    with serving() as running:
+    """A real server with the default settings. It must come through with no traceback."""
+    with forked_server() as running:
         yield running
         assert "Traceback" not in running.log()
-
-
-@pytest.fixture(scope="session")
-def client(server):
-    return server.client
 
 
 @pytest.fixture

@@ -11,13 +11,18 @@ from regscore.core.metrics.catalog import METRICS, is_mergeable
 
 
 def spelled(metric):
-    return metric.name if metric.parameter is None else f"{metric.name}@{metric.parameter.example:g}"
+    if metric.parameter is None:
+        return metric.name
+    return f"{metric.name}@{metric.parameter.example:g}"
 
 
 # These need quantiles or a history, and tests/forecasts has their references and invariants.
-OF_FORECASTS = {name for name, metric in METRICS.items() if metric.needs_history or metric.reads == "quantiles"}
-EVERY_METRIC = [spelled(metric) for name, metric in METRICS.items() if name not in OF_FORECASTS]
-MERGEABLE = [spelled(metric) for name, metric in METRICS.items() if is_mergeable(metric) and name not in OF_FORECASTS]
+OF_FORECASTS = {
+    name for name, metric in METRICS.items() if metric.needs_history or metric.reads == "quantiles"
+}
+_OTHER_METRICS = [metric for name, metric in METRICS.items() if name not in OF_FORECASTS]
+EVERY_METRIC = [spelled(metric) for metric in _OTHER_METRICS]
+MERGEABLE = [spelled(metric) for metric in _OTHER_METRICS if is_mergeable(metric)]
 
 
 def regression(n, seed=0, outputs=None, offset=50.0, spread=10.0):
@@ -26,19 +31,31 @@ def regression(n, seed=0, outputs=None, offset=50.0, spread=10.0):
     shape = n if outputs is None else (n, outputs)
     y_true = offset + spread * rng.normal(size=shape)
     y_pred = y_true + spread * rng.normal(0.05, 0.3, size=shape)
-    reach = spread * rng.uniform(0.1, 0.6, size=shape)
-    return {"y_true": y_true, "y_pred": y_pred, "y_lower": y_pred - reach, "y_upper": y_pred + reach}
+    half_width = spread * rng.uniform(0.1, 0.6, size=shape)
+    return {
+        "y_true": y_true,
+        "y_pred": y_pred,
+        "y_lower": y_pred - half_width,
+        "y_upper": y_pred + half_width,
+    }
 
 
 @st.composite
 def data_sets(draw, outputs=(None,), offsets=(50.0, 0.0), weighted=(False, True), most_rows=40):
-    """Small data sets. Rounded ones have ties, zeros and constant stretches; those near zero have both signs."""
-    n, seed = draw(st.integers(1, most_rows)), draw(st.integers(0, 2**32))
-    data = regression(n, seed, draw(st.sampled_from(outputs)), draw(st.sampled_from(offsets)), spread=1.0)
+    """Small data sets.
+
+    Rounded ones have ties, zeros and constant stretches. Those near zero have both signs.
+    """
+    n_rows = draw(st.integers(1, most_rows))
+    seed = draw(st.integers(0, 2**32))
+    n_outputs = draw(st.sampled_from(outputs))
+    offset = draw(st.sampled_from(offsets))
+    data = regression(n_rows, seed, outputs=n_outputs, offset=offset, spread=1.0)
     if draw(st.booleans()):
         data = {field: np.round(values * 2) / 2 for field, values in data.items()}
     if draw(st.sampled_from(weighted)):
-        data["sample_weight"] = np.random.default_rng(seed).choice([0.1, 0.1, 0.2, 0.7, 3.0], n)
+        rng = np.random.default_rng(seed)
+        data["sample_weight"] = rng.choice([0.1, 0.1, 0.2, 0.7, 3.0], n_rows)
     return data
 
 

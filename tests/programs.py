@@ -1,4 +1,4 @@
-"""Programs that some tests need. CI sets REQUIRE_PROGRAMS=1, so that it skips none of those tests."""
+"""Programs that some tests need. CI sets REQUIRE_PROGRAMS=1, so that it skips none of those."""
 
 import os
 import shutil
@@ -8,10 +8,14 @@ import pytest
 
 def require(*programs):
     """The path of the first of these that is installed."""
-    path = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
-    found = next(filter(None, (shutil.which(program, path=path) for program in programs)), None)
-    return found or give_up(f"{programs[0]} is not installed")
+    folders = os.pathsep.join([os.environ["PATH"], "/usr/sbin"])
+    for program in programs:
+        if path := shutil.which(program, path=folders):
+            return path
+    return give_up(f"{programs[0]} is not installed")
 
 
 def give_up(cause):
-    (pytest.fail if os.environ.get("REQUIRE_PROGRAMS") == "1" else pytest.skip)(cause)
+    if os.environ.get("REQUIRE_PROGRAMS") == "1":
+        pytest.fail(cause)
+    pytest.skip(cause)

@@ -13,7 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
 from regscore.settings import Settings
-from tests.examples.running import blocks, console_steps, run, shell, text_of
+from tests.examples.running import blocks, console_steps, printed_by, run, shell, text_of
 from tests.serving import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -40,7 +40,8 @@ def test_the_readmes_call_gives_its_reply(server):
     ],
 )
 def test_each_caller_scores_boston(server, command):
-    assert json.loads(shell(f"{command} {server.url}"))["metrics"]["r2"] == pytest.approx(0.7836295385076281, rel=1e-13)
+    reply = json.loads(shell(f"{command} {server.url}"))
+    assert reply["metrics"]["r2"] == pytest.approx(0.7836295385076281, rel=1e-13)
 
 
 def test_the_monitor_prints_what_the_docs_show(tmp_path):
@@ -49,20 +50,20 @@ def test_the_monitor_prints_what_the_docs_show(tmp_path):
     assert done.returncode == 1
     assert done.stdout == shell(command, tmp_path)
     assert done.stdout.startswith(printed.removesuffix("…\n"))
-    (store,) = blocks("docs/monitoring.md", "sh")[:1]
+    store = blocks("docs/monitoring.md", "sh")[0]
     stored = (tmp_path / "reference.json").read_text()
     shell(store, tmp_path)
     assert (tmp_path / "reference.json").read_text() == stored
 
 
 def test_the_diagnosis_prints_what_the_docs_show(tmp_path):
-    shell(f"python {ROOT / 'examples/doctor_visits.py'} > visits.csv", tmp_path)
+    (tmp_path / "visits.csv").write_text(printed_by("doctor_visits.py"))
     ((command, printed),) = console_steps("docs/diagnosis.md")
     assert shell(command, tmp_path) == printed
 
 
 def test_the_walk_through_prints_what_the_docs_show(tmp_path):
-    shell(f"python {ROOT / 'examples/diabetes.py'} > diabetes.csv", tmp_path)
+    (tmp_path / "diabetes.csv").write_text(printed_by("diabetes.py"))
     steps = console_steps("docs/choosing-a-model.md")
     assert len(steps) == 2
     for command, printed in steps:
@@ -75,8 +76,10 @@ def test_the_python_example_runs(capsys):
 
 
 def test_the_notebook_goes_from_a_frame_to_a_ranking_and_a_report():
-    notebook = NotebookClient(nbformat.read(ROOT / "examples/notebook.ipynb", as_version=4)).execute()
-    tables, ranking, report = (cell.outputs[-1]["data"]["text/html"] for cell in notebook.cells if cell.get("outputs"))
+    notebook = nbformat.read(ROOT / "examples/notebook.ipynb", as_version=4)
+    cells = NotebookClient(notebook).execute().cells
+    outputs = [cell.outputs[-1] for cell in cells if cell.get("outputs")]
+    tables, ranking, report = (output["data"]["text/html"] for output in outputs)
     assert "Switch to &#39;linear" in tables
     assert ranking.index("linear") < ranking.index("neighbours") < ranking.index("tree")
     assert "Regression report" in report
@@ -87,14 +90,27 @@ def test_each_of_the_six_jobs_runs(tmp_path):
     sold = rng.normal(50, 10, 200)
     old, new = sold + rng.normal(0, [[3], [2]], (2, 200))
     rows = pd.DataFrame(
-        {"actual": sold, "predicted": new, "shop": "a", "day": range(200), "model": ["champion", "canary"] * 100}
+        {
+            "actual": sold,
+            "predicted": new,
+            "shop": "a",
+            "day": range(200),
+            "model": ["champion", "canary"] * 100,
+        }
     )
     rows["step"] = rows["day"] // 100
     pd.DataFrame({"sold": sold, "old": old, "new": new}).to_csv(tmp_path / "week.csv", index=False)
-    for name, part in {"served": rows, "validation": rows, "history": rows[:150], "forecast": rows[150:]}.items():
+    tables = {"served": rows, "validation": rows, "history": rows[:150], "forecast": rows[150:]}
+    for name, part in tables.items():
         part.to_csv(tmp_path / f"{name}.csv", index=False)
     printed = shell(blocks("docs/jobs.md", "sh")[0], tmp_path)
-    for answer in ("best baseline", "Switch to 'new'", "the MAE of 'canary'", "than its reference", "Its MASE is"):
+    for answer in (
+        "best baseline",
+        "Switch to 'new'",
+        "the MAE of 'canary'",
+        "than its reference",
+        "Its MASE is",
+    ):
         assert answer in printed
 
 
@@ -104,7 +120,8 @@ def test_the_readmes_finding_is_that_of_boston_scaled_down(boston):
 
 
 def test_the_docs_list_each_setting_with_its_default():
-    listed = dict(re.findall(r"^\| `REGSCORE_(\w+)` \| (\S+) \|", text_of("docs/deployment.md"), re.MULTILINE))
+    name_and_default = re.compile(r"^\| `REGSCORE_(\w+)` \| (\S+) \|", re.MULTILINE)
+    listed = dict(name_and_default.findall(text_of("docs/deployment.md")))
     assert listed == {
         name.upper(): "none" if field.default in ((), "") else str(field.default).lower()
         for name, field in Settings.model_fields.items()
@@ -113,7 +130,8 @@ def test_the_docs_list_each_setting_with_its_default():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+    local_link = re.compile(r"\]\((?!http)([^)#]*)#?([^)]*)\)")
+    for target, anchor in local_link.findall(page.read_text(encoding="utf-8")):
         file = page.parent / target if target else page
         assert file.exists()
         if anchor:
@@ -121,13 +139,21 @@ def test_links_lead_somewhere(page):
             assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
+def samples_in(text):
+    samples = []
+    for family in text_string_to_metric_families(text):
+        samples += family.samples
+    return samples
+
+
 def test_the_command_for_a_textfile_collector_labels_every_series(client, boston, tmp_path):
-    reply = client.post("/evaluate", json=boston | {"gates": ["mae<1"]}, headers={"Accept": "text/plain;version=0.0.4"})
+    as_prometheus = {"Accept": "text/plain;version=0.0.4"}
+    reply = client.post("/evaluate", json=boston | {"gates": ["mae<1"]}, headers=as_prometheus)
     (tmp_path / "eta.prom").write_text(reply.text)
     (tmp_path / "textfiles").mkdir()
     shell(blocks("docs/outputs.md", "sh")[-1], tmp_path)
-    before, after = (
-        [sample for family in text_string_to_metric_families(text) for sample in family.samples]
-        for text in (reply.text, (tmp_path / "textfiles/eta.prom").read_text())
-    )
-    assert after == [sample._replace(labels=sample.labels | {"check": "eta"}) for sample in before] != []
+
+    before = samples_in(reply.text)
+    after = samples_in((tmp_path / "textfiles/eta.prom").read_text())
+    assert before
+    assert after == [sample._replace(labels=sample.labels | {"check": "eta"}) for sample in before]

@@ -1,4 +1,4 @@
-"""The Kubernetes manifests agree with the "restricted" Pod Security Standard, the image, the service and the docs."""
+"""The Kubernetes manifests agree with the image, the service and the docs, and are secure."""
 
 import re
 from importlib.metadata import version
@@ -17,18 +17,29 @@ DOCS = text_of("docs/deployment.md")
 
 
 def setting(name):
-    return int(ENVIRONMENT[name]["value"]) if name in ENVIRONMENT else Settings.model_fields[name].default
+    if name in ENVIRONMENT:
+        return int(ENVIRONMENT[name]["value"])
+    return Settings.model_fields[name].default
 
 
 def test_the_pod_is_restricted():
-    """Each control of the standard is either set as it demands, or about a field that is absent."""
-    assert not POD.keys() & {"hostNetwork", "hostPID", "hostIPC", "initContainers", "ephemeralContainers"}
+    """Each control of the "restricted" Pod Security Standard is set, or its field is absent."""
+    assert not POD.keys() & {
+        "hostNetwork",
+        "hostPID",
+        "hostIPC",
+        "initContainers",
+        "ephemeralContainers",
+    }
     assert "annotations" not in TEMPLATE["metadata"]  # where AppArmor can be turned off
     assert all(volume.keys() == {"name", "emptyDir"} for volume in POD["volumes"])
     assert not any("hostPort" in port for port in CONTAINER["ports"])
     assert "lifecycle" not in CONTAINER
-    assert not any("host" in CONTAINER[name]["httpGet"] for name in CONTAINER if name.endswith("Probe"))
-    user, group = map(int, re.search(r"^USER (\d+):(\d+)", text_of("Dockerfile"), re.MULTILINE).groups())
+    assert not any(
+        "host" in CONTAINER[name]["httpGet"] for name in CONTAINER if name.endswith("Probe")
+    )
+    user_line = re.search(r"^USER (\d+):(\d+)", text_of("Dockerfile"), re.MULTILINE)
+    user, group = map(int, user_line.groups())
     assert user > 0
     assert POD["securityContext"] == {
         "runAsNonRoot": True,
@@ -45,12 +56,14 @@ def test_the_pod_is_restricted():
 
 def test_the_memory_request_holds_the_largest_row_of_the_sizing_table_and_what_waits_beside_it():
     sizing = DOCS.partition("\n## Sizing")[2].partition("\n## ")[0]
-    largest = max(int(size.replace(",", "")) for size in re.findall(r"\| ([\d,]+) MB \|", sizing)) * 10**6
+    megabytes = [int(size.replace(",", "")) for size in re.findall(r"\| ([\d,]+) MB \|", sizing)]
     requested = CONTAINER["resources"]["requests"]["memory"]
     bodies_and_replies = setting("max_inflight_bytes") * 3 // 2
-    assert int(requested.removesuffix("Gi")) * 2**30 >= (largest + bodies_and_replies) * setting("workers")
+    needed = (max(megabytes) * 10**6 + bodies_and_replies) * setting("workers")
+    gibibytes = int(requested.removesuffix("Gi"))
+    assert gibibytes * 2**30 >= needed
     assert CONTAINER["resources"]["limits"]["memory"] == requested
-    assert text_of("docker-compose.yml").count(f"mem_limit: {requested.removesuffix('Gi')}g\n") == 1
+    assert text_of("docker-compose.yml").count(f"mem_limit: {gibibytes}g\n") == 1
 
 
 def test_the_objects_find_each_other_and_the_service(client):
@@ -68,6 +81,7 @@ def test_the_objects_find_each_other_and_the_service(client):
 
 def test_the_settings_exist_and_the_key_is_the_one_that_the_docs_make():
     assert ENVIRONMENT.keys() <= Settings.model_fields.keys()
-    assert POD["terminationGracePeriodSeconds"] > setting("shutdown_delay") + setting("shutdown_timeout")
+    seconds_to_stop = setting("shutdown_delay") + setting("shutdown_timeout")
+    assert POD["terminationGracePeriodSeconds"] > seconds_to_stop
     secret = ENVIRONMENT["api_key"]["valueFrom"]["secretKeyRef"]
     assert f"kubectl create secret generic {secret['name']} --from-literal={secret['key']}=" in DOCS

@@ -3,6 +3,7 @@
 import json
 
 from tests.datasets import as_lists, regression
+from tests.serving import ROOT
 
 
 def as_json(fields):
@@ -20,3 +21,17 @@ UNBOUNDED_WORK = {"max_resampling_work": 10**15}
 def padded(size):
     """SMALL, with spaces after it up to the size."""
     return as_json(SMALL).ljust(size)
+
+
+def json_examples():
+    """The path, the title and the body of each example in the OpenAPI document."""
+    document = json.loads((ROOT / "openapi/openapi.json").read_text(encoding="utf-8"))
+    for path in post_routes(document):
+        content = document["paths"][path]["post"]["requestBody"]["content"]
+        examples = content.get("application/json", {}).get("examples", {})
+        for title, example in examples.items():
+            yield path, title, example["value"]
+
+
+def post_routes(document):
+    return [path for path, methods in document["paths"].items() if "post" in methods]

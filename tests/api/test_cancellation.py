@@ -4,7 +4,6 @@ import threading
 import time
 
 import numpy as np
-import psutil
 import pytest
 
 from regscore.core.cancellation import JobCancelled, cancelled_by
@@ -15,7 +14,7 @@ from regscore.schemas.limits import NO_LIMITS
 from tests.api.bodies import ENDLESS, SMALL, UNBOUNDED_WORK, as_json
 from tests.api.connections import reply_on, upload, wait_until_busy
 from tests.datasets import as_lists, regression
-from tests.serving import serving, wait_until
+from tests.serving import forked_server, wait_until
 
 N_ROWS = 20_000
 REPORT = as_json(as_lists(regression(200)))
@@ -69,7 +68,7 @@ def deeply_nested_log(server):
 
 @pytest.fixture(scope="module")
 def one_job_at_a_time():
-    with serving(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.2) as server:
+    with forked_server(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.2) as server:
         yield server
         assert "</html>" in server.client.post("/report", json=SMALL).text
         assert "Traceback" not in server.log()
@@ -82,17 +81,16 @@ def test_a_long_job_leaves_the_loop_free_and_ends_when_its_caller_leaves(
     one_job_at_a_time, long_job
 ):
     server = one_job_at_a_time
-    worker = psutil.Process(server.process.pid)
     with upload(server, **long_job(server)):
         wait_until_busy(server)
         assert server.client.get("/health").status_code == 200
         assert server.client.post("/evaluate", json=SMALL).status_code == 200
 
-    # The worker's own CPU time does not depend on what else the machine does.
-    seconds_before = worker.cpu_times().user
+    # The server's own CPU time does not depend on what else the machine does.
+    seconds_before = server.process.cpu_times().user
     needs_a_thread = SMALL | {"confidence": 0.9}
     wait_until(lambda: server.client.post("/evaluate", json=needs_a_thread).status_code == 200)
-    assert worker.cpu_times().user - seconds_before < 2
+    assert server.process.cpu_times().user - seconds_before < 2
 
 
 def test_writing_a_reply_in_any_format_notices_a_cancellation():
@@ -120,7 +118,7 @@ def two_reports_of_which_one_caller_leaves(server, seconds_before_leaving):
 
 
 def test_reports_are_still_answered_after_a_caller_has_left_one_of_two():
-    with serving() as server:
+    with forked_server() as server:
         assert server.client.post("/report", content=REPORT).is_success
         for seconds in (0.02, 0.05, 0.1, 0.15):
             two_reports_of_which_one_caller_leaves(server, seconds)

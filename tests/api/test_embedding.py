@@ -6,9 +6,8 @@ from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.testclient import TestClient
 
 import regscore
+from tests.api.bodies import SMALL
 from tests.api.problems import problem_of
-
-SMALL = {"y_true": [1, 2], "y_pred": [1, 4]}
 
 
 def test_a_mounted_app_serves_its_routes_and_names_them_in_the_metrics():
@@ -41,8 +40,10 @@ def test_middleware_sees_the_post_routes():
         return response
 
     rows = list(range(5000))
-    reply = TestClient(app).post("/evaluate", json={"y_true": rows, "y_pred": rows, "groups": rows})
-    assert (reply.headers["X-Seen"], reply.headers["Content-Encoding"]) == ("yes", "gzip")
+    request = {"y_true": rows, "y_pred": rows, "groups": rows}
+    reply = TestClient(app).post("/evaluate", json=request)
+    assert reply.headers["X-Seen"] == "yes"
+    assert reply.headers["Content-Encoding"] == "gzip"
     assert len(reply.json()["groups"]) == 5000
 
 
@@ -53,11 +54,13 @@ def test_a_root_path_is_served_with_and_without_its_prefix():
         assert client.get(f"{prefix}/pages/upload.js").is_success
 
 
-def test_either_key_opens_in_either_header():
+@pytest.mark.parametrize(("key", "status"), [("new", 200), ("old", 200), ("other", 401), ("", 401)])
+def test_either_key_opens_in_either_header(key, status):
     client = TestClient(regscore.create_app(api_key="new", previous_api_key="old"))
-    for key, status in (("new", 200), ("old", 200), ("other", 401), ("", 401)):
-        for headers in ({"Authorization": f"Bearer {key}"}, {"X-API-Key": key, "Authorization": "Bearer a-gateways"}):
-            assert client.post("/evaluate", json=SMALL, headers=headers).status_code == status
+    as_bearer = {"Authorization": f"Bearer {key}"}
+    behind_a_gateway = {"X-API-Key": key, "Authorization": "Bearer of-the-gateway"}
+    for headers in (as_bearer, behind_a_gateway):
+        assert client.post("/evaluate", json=SMALL, headers=headers).status_code == status
 
 
 @pytest.mark.parametrize(

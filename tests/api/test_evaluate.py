@@ -1,4 +1,4 @@
-"""The main call, against a real server."""
+"""The main call."""
 
 import codecs
 import gzip
@@ -15,7 +15,12 @@ BASIC_REPLY = {
     "n_dropped": 0,
     "metrics": pytest.approx({"mae": 0.5, "mse": 0.375, "rmse": 0.375**0.5, "r2": 443 / 467}),
 }
-BOSTON = {"mae": 3.3446655035987476, "mse": 19.831323672063235, "rmse": 4.45323743719816, "r2": 0.7836295385076281}
+BOSTON = {
+    "mae": 3.3446655035987476,
+    "mse": 19.831323672063235,
+    "rmse": 4.45323743719816,
+    "r2": 0.7836295385076281,
+}
 FAULTS = json.loads((ROOT / "tests/data/faults.json").read_text())
 
 
@@ -24,19 +29,25 @@ def test_boston(client, boston):
     assert reply == {"n": 152, "n_dropped": 0, "metrics": pytest.approx(BOSTON, rel=1e-13)}
 
 
+def assert_scores(scores, expected, may_be_null):
+    for name, value in expected.items():
+        if scores["metrics"][name] is None:
+            assert value is None or may_be_null
+            assert scores["undefined"][name]["message"]
+        else:
+            assert scores["metrics"][name] == pytest.approx(value, rel=1e-9, abs=0)
+
+
 @pytest.mark.parametrize("case", FAULTS, ids=[case["id"] for case in FAULTS])
 def test_faults_of_other_libraries(client, case):
     response = client.post("/evaluate", json=case["request"])
     assert response.status_code == (422 if "refuse" in case else 200)
     reply = response.json()
-    outputs = zip(case.get("outputs", []), reply.get("outputs", []), strict="outputs" in case)
-    for expected, block in [(case.get("expect", {}), reply), *outputs]:
-        for name, value in expected.items():
-            if block["metrics"][name] is None:
-                assert value is None or case.get("or_null")
-                assert block["undefined"][name]["message"]
-            else:
-                assert block["metrics"][name] == pytest.approx(value, rel=1e-9, abs=0)
+    may_be_null = case.get("or_null", False)
+    assert_scores(reply, case.get("expect", {}), may_be_null)
+    if "outputs" in case:
+        for output, expected in zip(reply["outputs"], case["outputs"], strict=True):
+            assert_scores(output, expected, may_be_null)
 
 
 @pytest.mark.parametrize(
@@ -56,32 +67,36 @@ def test_these_simply_work(client, body, headers):
     assert client.post("/evaluate", content=body, headers=headers).json() == BASIC_REPLY
 
 
-def test_a_chunked_body_and_an_uploaded_request_work(client):
+def test_a_chunked_body_and_an_uploaded_request_work(server):
+    client = server.client
     text = json.dumps(BASIC).encode()
     assert client.post("/evaluate", content=iter([text[:9], text[9:]])).json() == BASIC_REPLY
     assert client.post("/evaluate", files={"file": ("request.JSON", text)}).json() == BASIC_REPLY
 
 
 def test_pythons_nan_and_null_are_dropped_when_asked(client):
-    request = {"y_true": [*BASIC["y_true"], float("nan"), 1], "y_pred": [*BASIC["y_pred"], 1, None], "missing": "drop"}
-    assert client.post("/evaluate", content=json.dumps(request)).json() == BASIC_REPLY | {
-        "n_dropped": 2,
-        "answer_rate": 0.8,
+    request = {
+        "y_true": [*BASIC["y_true"], float("nan"), 1],
+        "y_pred": [*BASIC["y_pred"], 1, None],
+        "missing": "drop",
     }
+    reply = client.post("/evaluate", content=json.dumps(request)).json()
+    assert reply == BASIC_REPLY | {"n_dropped": 2, "answer_rate": 0.8}
+
+
+def names_of_scores(client, **fields):
+    return list(client.post("/evaluate", json=BASIC | fields).json()["metrics"])
 
 
 def test_the_keys_are_the_names_as_written(client):
     names = ["R2", "mean_absolute_error", "Pinball@0.90", "mae"]
-    assert list(client.post("/evaluate", json=BASIC | {"metrics": names}).json()["metrics"]) == names
+    assert names_of_scores(client, metrics=names) == names
 
 
 def test_all_is_what_needs_no_parameter_and_can_be_served(client):
-    plain = client.post("/evaluate", json=BASIC | {"metrics": ["ALL"]}).json()["metrics"].keys()
-    bounds = {"y_lower": [0] * 4, "y_upper": [5] * 4, "metrics": ["all"]}
-    assert client.post("/evaluate", json=BASIC | bounds).json()["metrics"].keys() - plain == {
-        "coverage",
-        "interval_width",
-    }
+    plain = set(names_of_scores(client, metrics=["ALL"]))
+    with_bounds = set(names_of_scores(client, metrics=["all"], y_lower=[0] * 4, y_upper=[5] * 4))
+    assert with_bounds - plain == {"coverage", "interval_width"}
     assert {"mae", "huber", "pinball", "spearman"} <= plain
     assert "within" not in plain
 
@@ -90,9 +105,12 @@ def test_the_catalog_describes_every_metric(client):
     entries = {entry["name"]: entry for entry in client.get("/catalog").json()["metrics"]}
     assert list(entries) == list(METRICS)
     assert len(entries) == 48
-    assert all(entry["formula"] and entry["reading"] and entry["title"] for entry in entries.values())
-    assert (entries["r2"]["best"], entries["r2"]["range"]) == ("highest", {"min": None, "max": 1})
-    assert (entries["pinball"]["parameter"], entries["pinball"]["parameter_details"]["default"]) == ("q", 0.5)
+    for entry in entries.values():
+        assert all(entry[key] for key in ("formula", "reading", "title"))
+    assert entries["r2"]["best"] == "highest"
+    assert entries["r2"]["range"] == {"min": None, "max": 1}
+    assert entries["pinball"]["parameter"] == "q"
+    assert entries["pinball"]["parameter_details"]["default"] == 0.5
     assert {name for name, entry in entries.items() if not entry["mergeable"]} == {
         "median_absolute_error",
         "absolute_error_quantile",

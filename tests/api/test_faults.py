@@ -12,7 +12,7 @@ import pytest
 from tests.api.bodies import ENDLESS, SMALL, UNBOUNDED_WORK, as_json, padded
 from tests.api.connections import reply_on, upload, wait_until_busy
 from tests.api.problems import problem_of
-from tests.serving import serving, wait_until
+from tests.serving import forked_server, wait_until
 
 MEGABYTE = padded(10**6)
 EXPECT_CONTINUE = "Expect: 100-continue\r\n"
@@ -71,7 +71,7 @@ def test_a_body_with_both_a_length_and_chunks_is_refused(server):
 
 def test_stalled_uploads_starve_nobody():
     settings = {"max_body_bytes": 10**6, "max_inflight_bytes": 1_100_000, "queue_timeout": 0.2}
-    with serving(**settings) as server, ExitStack() as stack:
+    with forked_server(**settings) as server, ExitStack() as stack:
         stalled = [stack.enter_context(upload(server, MEGABYTE, sent=10)) for _ in range(50)]
         assert status_of(server, content=MEGABYTE) == 200
         stalled[0].sendall(MEGABYTE[10:])
@@ -81,13 +81,13 @@ def test_stalled_uploads_starve_nobody():
 def test_uploads_that_together_exceed_the_budget_all_finish():
     body = padded(4 * 10**6)
     settings = {"max_body_bytes": len(body), "max_inflight_bytes": 5 * 10**6, "queue_timeout": 20}
-    with serving(**settings) as server, ThreadPoolExecutor(16) as callers:
+    with forked_server(**settings) as server, ThreadPoolExecutor(16) as callers:
         calls = [callers.submit(status_of, server, content=body) for _ in range(96)]
         assert {call.result() for call in calls} == {200}
 
 
 def test_past_the_budget_no_body_is_asked_for_until_a_caller_leaves():
-    with serving(max_body_bytes=10**6, max_inflight_bytes=10**6, queue_timeout=0.2) as server:
+    with forked_server(max_body_bytes=10**6, max_inflight_bytes=10**6, queue_timeout=0.2) as server:
         with upload(server, MEGABYTE, sent=900_000):
             wait_until(lambda: status_of(server, content=padded(500_000)) == 503)
             with upload(server, MEGABYTE, sent=0, headers=EXPECT_CONTINUE) as waiting:
@@ -102,7 +102,7 @@ def test_past_the_budget_no_body_is_asked_for_until_a_caller_leaves():
 
 
 def test_sigterm_fails_readiness_and_finishes_the_request_in_flight():
-    with serving(shutdown_delay=2) as server, upload(server, MEGABYTE, sent=10) as connection:
+    with forked_server(shutdown_delay=2) as server, upload(server, MEGABYTE, sent=10) as connection:
         assert server.client.get("/ready").status_code == 200
         server.process.send_signal(signal.SIGTERM)
         wait_until(lambda: server.client.get("/ready").status_code == 503)
@@ -114,7 +114,9 @@ def test_sigterm_fails_readiness_and_finishes_the_request_in_flight():
 
 def test_sigterm_ends_the_server_though_requests_never_would():
     with (
-        serving(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.3, shutdown_timeout=1) as server,
+        forked_server(
+            **UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.3, shutdown_timeout=1
+        ) as server,
         upload(server, ENDLESS),
         upload(server, MEGABYTE, sent=10),
     ):

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.api.connections import reply_on, upload
+from tests.api.connections import connect, reply_on, upload
 from tests.api.problems import problem_of
 from tests.programs import require
 
@@ -15,7 +15,9 @@ BODY = b'{"y_true": [1, 2], "y_pred": [1, 4]}'
 SIZED = b"Content-Length: %d\r\n\r\n%b" % (len(BODY), BODY)
 CHUNKED = b"Transfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(BODY), BODY)
 START = b"POST /evaluate HTTP/1.1\r\nHost: test\r\n"
-OFFER_OF_HTTP_2 = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAAAAIAAAAB\r\n"
+OFFER_OF_HTTP_2 = (
+    b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAAAAIAAAAB\r\n"
+)
 SERVED = {
     "Java's offer of HTTP/2": START + OFFER_OF_HTTP_2 + SIZED,
     "that offer with chunks": START + OFFER_OF_HTTP_2 + CHUNKED,
@@ -26,7 +28,7 @@ SERVED = {
 
 @pytest.fixture
 def connection(server):
-    with socket.create_connection(("127.0.0.1", server.port), timeout=60) as connected:
+    with connect(server) as connected:
         connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         yield connected
 
@@ -59,25 +61,34 @@ def test_pipelined_requests_are_all_answered(connection):
 def test_what_is_not_served_is_refused_in_words(connection, request_, words):
     connection.sendall(request_)
     refusal = reply_on(connection)
-    assert (refusal.status_code, words in refusal.text) == (400, True)
+    assert refusal.status_code == 400
+    assert words in refusal.text
 
 
 @pytest.mark.parametrize(("path", "status"), [("/absent", 404), ("/health", 405)])
-def test_a_refusal_of_a_body_that_waits_for_100_continue_closes_the_connection(server, path, status):
+def test_a_refusal_of_a_body_that_waits_for_100_continue_closes_the_connection(
+    server, path, status
+):
     with upload(server, BODY, sent=0, headers="Expect: 100-continue\r\n", path=path) as connection:
         refusal = reply_on(connection)
         problem_of(refusal, status)
-        assert (refusal.headers["Connection"], connection.recv(1)) == ("close", b"")
+        assert refusal.headers["Connection"] == "close"
+        assert connection.recv(1) == b""
 
 
 def test_curl_reaches_columns_with_any_name(server):
     def curl(query, *flags):
         record = '{"größe": 1, "p": 3, "tags": {"http.status": 200}}\n'
         table = ["-H", "Content-Type: application/x-ndjson", "--data-binary", record]
-        command = [require("curl"), "--silent", "--noproxy", "*", f"{server.url}/evaluate?{query}", *table, *flags]
+        url = f"{server.url}/evaluate?{query}"
+        command = [require("curl"), "--silent", "--noproxy", "*", url, *table, *flags]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     assert "curl --url-query" in curl("y_pred=p&y_true=größe")
-    encoded = ["--url-query", "y_true=größe"]
-    assert json.loads(curl("y_pred=p", *encoded, "--url-query", 'where=tags["http.status"]=200'))["n"] == 1
-    assert json.loads(curl('y_pred=p&where=tags["http.status"]=200', "--globoff", "--http2", *encoded))["n"] == 1
+
+    as_advised = ["--url-query", "y_true=größe"]
+    where = 'where=tags["http.status"]=200'
+    encoded = curl("y_pred=p", *as_advised, "--url-query", where)
+    assert json.loads(encoded)["n"] == 1
+    with_bare_brackets = curl(f"y_pred=p&{where}", "--globoff", "--http2", *as_advised)
+    assert json.loads(with_bare_brackets)["n"] == 1

@@ -8,27 +8,20 @@ from pathlib import Path
 
 import pytest
 
+from tests.api.bodies import json_examples
 from tests.generated import OPENAPI, generated_files
 from tests.serving import ROOT
 
 DOCUMENT = json.loads(OPENAPI.read_text(encoding="utf-8"))
-TOOLS = Path(sys.executable).parent
-EXAMPLES = [
-    pytest.param(path, example["value"], id=f"{path} {title}")
-    for path, methods in DOCUMENT["paths"].items()
-    if "post" in methods
-    for title, example in methods["post"]["requestBody"]["content"]
-    .get("application/json", {})
-    .get("examples", {})
-    .items()
-]
+EXAMPLES = [pytest.param(path, body, id=f"{path} {title}") for path, title, body in json_examples()]
 GENERATED_CALLER = """
 import json, sys
 from regscore_client import Client
 from regscore_client.api.scoring import evaluate, merge, summarize
 from regscore_client.models import EvaluateRequest, MergeRequest, SummarizeRequest
 
-client, boston = Client(sys.argv[1], httpx_args={"trust_env": False}), json.load(sys.stdin)
+client = Client(sys.argv[1], httpx_args={"trust_env": False})
+boston = json.load(sys.stdin)
 print(evaluate.sync(client=client, body=EvaluateRequest(**boston)).metrics["r2"])
 summary = summarize.sync(client=client, body=SummarizeRequest(**boston))
 print(merge.sync(client=client, body=MergeRequest(summaries=[summary, summary])).metrics["r2"])
@@ -36,10 +29,30 @@ print(merge.sync(client=client, body=MergeRequest(summaries=[summary, summary]))
 
 
 def run_tool(*command, **options):
-    env = os.environ | {"PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}", "NO_PROXY": "127.0.0.1"}
+    folders = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = os.environ | {"PATH": folders, "NO_PROXY": "127.0.0.1"}
     done = subprocess.run(command, capture_output=True, text=True, env=env, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def operations():
+    for path, methods in DOCUMENT["paths"].items():
+        for operation in methods.values():
+            yield path, operation
+
+
+def objects_within(node):
+    """Every object at any depth, with references followed."""
+    if isinstance(node, list):
+        for child in node:
+            yield from objects_within(child)
+    elif isinstance(node, dict):
+        yield node
+        if "$ref" in node:
+            name = node["$ref"].rpartition("/")[2]
+            yield from objects_within(DOCUMENT["components"]["schemas"][name])
+        yield from objects_within(list(node.values()))
 
 
 def test_generated_files_are_fresh(client):
@@ -49,9 +62,16 @@ def test_generated_files_are_fresh(client):
 
 
 def test_operation_ids_are_stable():
-    assert {path: each["operationId"] for path, methods in DOCUMENT["paths"].items() for each in methods.values()} == {
-        **{f"/{name}": name for name in ("evaluate", "compare", "report", "summarize", "merge", "columns")},
-        **{f"/{name}": name for name in ("catalog", "health", "ready")},
+    assert {path: operation["operationId"] for path, operation in operations()} == {
+        "/evaluate": "evaluate",
+        "/compare": "compare",
+        "/report": "report",
+        "/summarize": "summarize",
+        "/merge": "merge",
+        "/columns": "columns",
+        "/catalog": "catalog",
+        "/health": "health",
+        "/ready": "ready",
         "/metrics": "prometheus_metrics",
     }
 
@@ -62,33 +82,40 @@ def test_each_example_runs_as_it_stands(client, path, example):
 
 
 def test_replies_hold_no_enum_that_may_grow_and_no_union_but_number_or_null():
-    def schemas_in(node):
-        if isinstance(node, dict):
-            yield node
-            if "$ref" in node:
-                yield from schemas_in(DOCUMENT["components"]["schemas"][node["$ref"].rpartition("/")[2]])
-        for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-            yield from schemas_in(child)
+    responses = [operation["responses"] for _, operation in operations()]
+    schemas = list(objects_within(responses))
+    assert not any("const" in schema or "oneOf" in schema for schema in schemas)
 
-    replies = list(
-        schemas_in([each["responses"] for methods in DOCUMENT["paths"].values() for each in methods.values()])
-    )
-    assert not any({"const", "oneOf"} & schema.keys() for schema in replies)
-    assert {schema["enum"][0] for schema in replies if "enum" in schema} == {"pass", "better", "switch"}
-    assert {json.dumps(schema["anyOf"]) for schema in replies if "anyOf" in schema} == {
-        '[{"type": "number"}, {"type": "null"}]'
-    }
+    first_members = {schema["enum"][0] for schema in schemas if "enum" in schema}
+    assert first_members == {"pass", "better", "switch"}
+    unions = {json.dumps(schema["anyOf"]) for schema in schemas if "anyOf" in schema}
+    assert unions == {'[{"type": "number"}, {"type": "null"}]'}
 
 
 def test_schemathesis_finds_no_fault(server, tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    options = ["--checks", checks, "--phases", "examples,fuzzing", "--max-examples", "40", "--seed", "1"]
-    output = run_tool("schemathesis", "run", f"{server.url}/openapi.json", *options, cwd=tmp_path)
+    checks = [
+        "not_a_server_error",
+        "status_code_conformance",
+        "content_type_conformance",
+        "response_schema_conformance",
+    ]
+    output = run_tool(
+        "schemathesis",
+        "run",
+        f"{server.url}/openapi.json",
+        f"--checks={','.join(checks)}",
+        "--phases=examples,fuzzing",
+        "--max-examples=40",
+        "--seed=1",
+        cwd=tmp_path,
+    )
     assert "passed" in output
 
 
 def test_a_generated_client_makes_the_boston_call(server, tmp_path):
-    run_tool("openapi-python-client", "generate", "--path", OPENAPI, "--output-path", tmp_path / "client")
+    folder = tmp_path / "client"
+    run_tool("openapi-python-client", "generate", "--path", OPENAPI, "--output-path", folder)
     boston = (ROOT / "examples/boston.json").read_text()
-    printed = run_tool(sys.executable, "-c", GENERATED_CALLER, server.url, input=boston, cwd=tmp_path / "client")
-    assert list(map(float, printed.split())) == pytest.approx([0.7836295385076281] * 2, rel=1e-13)
+    printed = run_tool(sys.executable, "-c", GENERATED_CALLER, server.url, input=boston, cwd=folder)
+    scores = [float(line) for line in printed.split()]
+    assert scores == pytest.approx([0.7836295385076281] * 2, rel=1e-13)

@@ -15,7 +15,8 @@ RNG = np.random.default_rng(0)
 def send(client):
     def post(table, table_format="csv", route="/evaluate", **query):
         content = table if isinstance(table, str) else written(table, table_format)
-        return client.post(route, params=query, files={"file": (f"table.{table_format}", content)})
+        files = {"file": (f"table.{table_format}", content)}
+        return client.post(route, params=query, files=files)
 
     return post
 
@@ -29,7 +30,8 @@ def send(client):
     ],
 )
 def test_an_ndjson_record_with_a_chosen_key_twice_is_refused(send, line):
-    problem = problem_of(send(f'{{"y_true": 1, "é": "a"}}\n\n{line}\n', "ndjson", groups="é", missing="drop"), 400)
+    log = '{"y_true": 1, "é": "a"}\n\n' + line + "\n"
+    problem = problem_of(send(log, "ndjson", groups="é", missing="drop"), 400)
     assert "Line 3 has the key" in problem["detail"]
 
 
@@ -73,14 +75,17 @@ def test_such_a_name_alone_gets_no_note(send, columns):
 def test_a_real_series_named_total_can_be_kept(send):
     table = {"series": ["a", "b", "Total"], "y_true": [10.5, 20.5, 31], "y_pred": [11.5, 22.5, 34]}
     dropped = send(table).json()
-    assert (dropped["n"], "totals=keep" in dropped["notes"][0]["message"]) == (2, True)
+    assert dropped["n"] == 2
+    assert "totals=keep" in dropped["notes"][0]["message"]
     assert send(table, totals="keep").json() == send(table, "ndjson", totals="keep").json()
     unlabelled = {"y_true": [10.5, 20.5, 5, 36], "y_pred": [11.5, 22.5, 5, 39]}
     assert "totals=keep" in problem_of(send(unlabelled), 422)["detail"]
     assert send(unlabelled, totals="keep").json()["n"] == 4
 
 
-@pytest.mark.parametrize(("content", "table_format"), [("y_true,y_pred,shop\n", "csv"), ("", "ndjson")])
+@pytest.mark.parametrize(
+    ("content", "table_format"), [("y_true,y_pred,shop\n", "csv"), ("", "ndjson")]
+)
 def test_a_table_with_no_rows_gives_an_empty_summary(client, send, content, table_format):
     empty = send(content, table_format, "/summarize", groups="shop").json()
     full = send("y_true,y_pred,Shop\n1,3,a\n", route="/summarize", groups="shop").json()
@@ -89,12 +94,19 @@ def test_a_table_with_no_rows_gives_an_empty_summary(client, send, content, tabl
 
 
 def test_each_model_takes_its_bounds_from_its_own_columns(send):
-    table = {"y_true": [1, 5], "A": [1, 5], "B": [1, 5], "A-lo": [0, 0], "A-hi": [2, 2], "B-lo": [0, 0], "B-hi": [6, 6]}
+    predictions = {"y_true": [1, 5], "A": [1, 5], "B": [1, 5]}
+    table = predictions | {"A-lo": [0, 0], "A-hi": [2, 2], "B-lo": [0, 0], "B-hi": [6, 6]}
     query = {"y_lower": "{model}-lo", "y_upper": "{model}-hi", "metrics": "coverage"}
-    reply = send(table, route="/compare", models=["a", "b"], **query).json()
-    assert [model["metrics"]["coverage"] for model in reply["models"]] == [0.5, 1]
-    assert (reply["columns"]["models"], reply["columns"]["y_upper"]) == (["A", "B"], ["A-hi", "B-hi"])
     assert send(table, y_pred="A", **query).json()["metrics"]["coverage"] == 0.5
-    assert send(table, route="/report", models=["a", "b"], **query).text.count("<h4>Prediction bounds") == 2
-    gap = problem_of(send({**table, "B-hi": [6, None]}, route="/compare", models=["a", "b"], **query), 422)
-    assert (gap["field"], gap["detail"][:21]) == ("models.B.y_upper", "Column 'B-hi', row 3 ")
+
+    query["models"] = ["a", "b"]
+    reply = send(table, route="/compare", **query).json()
+    assert [model["metrics"]["coverage"] for model in reply["models"]] == [0.5, 1]
+    assert reply["columns"]["models"] == ["A", "B"]
+    assert reply["columns"]["y_upper"] == ["A-hi", "B-hi"]
+    assert send(table, route="/report", **query).text.count("<h4>Prediction bounds") == 2
+
+    with_a_gap = table | {"B-hi": [6, None]}
+    problem = problem_of(send(with_a_gap, route="/compare", **query), 422)
+    assert problem["field"] == "models.B.y_upper"
+    assert problem["detail"].startswith("Column 'B-hi', row 3 ")

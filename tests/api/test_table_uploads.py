@@ -9,6 +9,7 @@ FILE = ('name="file"; filename="a.csv"', TABLE)
 
 
 def upload(client, *parts):
+    """Each part is the rest of its Content-Disposition with any more headers, and its bytes."""
     body = b"".join(
         f"--edge\r\nContent-Disposition: form-data; {head}\r\n\r\n".encode() + content + b"\r\n"
         for head, content in parts
@@ -40,4 +41,5 @@ def test_text_in_place_of_a_file_is_refused(client):
 
 @pytest.mark.parametrize("name", ["old.xls", "calc.ods"])
 def test_other_workbooks_are_told_the_way_out(client, name):
-    assert "save it as .xlsx" in upload(client, (f'name="file"; filename="{name}"', b"PK"))["detail"]
+    workbook = (f'name="file"; filename="{name}"', b"PK")
+    assert "save it as .xlsx" in upload(client, workbook)["detail"]

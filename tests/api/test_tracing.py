@@ -1,6 +1,7 @@
 """Scoring calls join their callers' traces, as a collector on loopback sees them."""
 
 import json
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -9,12 +10,13 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span
 
+from tests.api.bodies import SMALL, post_routes
 from tests.serving import REGSCORE, serving, wait_until
 
-TRACE, PARENT = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
+TRACE = "0af7651916cd43dd8448eb211c80319c"
+PARENT = "b7ad6b7169203331"
 TRACED = {"traceparent": f"00-{TRACE}-{PARENT}-01"}
-SMALL = {"y_true": [1, 2], "y_pred": [1, 4]}
-# The server fails on this column, with the column's name in the fault's text.
+# A server that fails on the parameter `fail`, with that parameter's value in the fault's text.
 FAULT = """
 from regscore.api.envelope import Envelope
 from regscore.cli import main
@@ -27,49 +29,68 @@ def unwrap(self, body, limits, unwrap=Envelope.unwrap):
 Envelope.unwrap = unwrap
 main()
 """
-PYTHON, INSTRUMENT = (str(Path(REGSCORE).with_name(name)) for name in ("python", "opentelemetry-instrument"))
+INSTRUMENT = Path(sys.executable).with_name("opentelemetry-instrument")
 
 
 @pytest.fixture
 def collector():
-    """The settings that name it, and the bodies that it has received with their paths."""
+    """An `env` command that points a server at it, and the paths and bodies that it received."""
     received = []
 
     class Collector(BaseHTTPRequestHandler):
         def do_POST(self):
-            received.append((self.path, self.rfile.read(int(self.headers["Content-Length"]))))
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            received.append((self.path, body))
             self.send_response_only(200)
             self.end_headers()
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Collector) as listening:
         threading.Thread(target=listening.serve_forever, args=(0.02,), daemon=True).start()
-        endpoint = f"OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:{listening.server_port}"
-        at_once = ("OTEL_BSP_SCHEDULE_DELAY=20", "OTEL_BLRP_SCHEDULE_DELAY=20")
-        yield ("env", endpoint, "OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf", "NO_PROXY=127.0.0.1", *at_once), received
+        env_command = [
+            "env",
+            f"OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:{listening.server_port}",
+            "OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf",
+            "NO_PROXY=127.0.0.1",
+            # Spans and logs are sent after 20 ms.
+            "OTEL_BSP_SCHEDULE_DELAY=20",
+            "OTEL_BLRP_SCHEDULE_DELAY=20",
+        ]
+        yield env_command, received
         listening.shutdown()
 
 
+def spans_in(export):
+    for resource in ExportTraceServiceRequest.FromString(export).resource_spans:
+        for scope in resource.scope_spans:
+            yield from scope.spans
+
+
 def server_spans(received):
-    exports = [ExportTraceServiceRequest.FromString(body) for path, body in received if path == "/v1/traces"]
-    scopes = [scope for export in exports for resource in export.resource_spans for scope in resource.scope_spans]
-    spans = [span for scope in scopes for span in scope.spans]
-    return [span for span in spans if span.kind == Span.SPAN_KIND_SERVER and span.trace_id.hex() == TRACE]
+    """Those of the caller's trace."""
+    spans = []
+    for path, body in received:
+        if path == "/v1/traces":
+            spans += spans_in(body)
+    of_servers = [span for span in spans if span.kind == Span.SPAN_KIND_SERVER]
+    return [span for span in of_servers if span.trace_id.hex() == TRACE]
 
 
-@pytest.mark.parametrize("way", ["FASTAPI_OTEL_AUTO_CONFIGURE=true", INSTRUMENT], ids=["FastAPI", "instrument"])
+@pytest.mark.parametrize(
+    "way", ["FASTAPI_OTEL_AUTO_CONFIGURE=true", INSTRUMENT], ids=["FastAPI", "instrument"]
+)
 def test_each_post_route_has_a_span_in_its_callers_trace_and_no_data(collector, way):
-    environment, received = collector
-    with serving((*environment, way, PYTHON, "-c", FAULT, "serve")) as server:
-        routes = [
-            path for path, methods in server.client.get("/openapi.json").json()["paths"].items() if "post" in methods
-        ]
+    env_command, received = collector
+    with serving((*env_command, way, sys.executable, "-c", FAULT, "serve")) as server:
+        routes = post_routes(server.client.get("/openapi.json").json())
         server.client.headers.update(TRACED)
         for route in routes:
             server.client.post(route, json=SMALL)
         table = {"content": "secret,p\n1,secret\n", "headers": {"Content-Type": "text/csv"}}
-        assert server.client.post("/evaluate?y_true=secret&y_pred=p&where=p=secret", **table).status_code == 422
+        refused = server.client.post("/evaluate?y_true=secret&y_pred=p&where=p=secret", **table)
+        assert refused.status_code == 422
         assert server.client.post("/evaluate?fail=secret", **table).status_code == 500
-        wait_until(lambda: len(server_spans(received)) == len(routes) + 2 and server.log().count(TRACE) >= len(routes))
+        wait_until(lambda: len(server_spans(received)) == len(routes) + 2)
+        wait_until(lambda: server.log().count(TRACE) >= len(routes))
         server.process.terminate()
         server.process.wait()
 
@@ -80,11 +101,12 @@ def test_each_post_route_has_a_span_in_its_callers_trace_and_no_data(collector, 
 
 
 def test_unasked_nothing_is_exported_and_the_log_still_has_the_callers_trace(collector):
-    environment, received = collector
-    with serving((*environment, REGSCORE, "serve")) as server:
+    env_command, received = collector
+    with serving((*env_command, REGSCORE, "serve")) as server:
         for headers in (TRACED, {"traceparent": "00-secret"}):
             server.client.post("/evaluate", json=SMALL, headers=headers)
         server.process.terminate()
         server.process.wait()
         lines = [json.loads(line) for line in server.log().splitlines() if '"/evaluate"' in line]
-    assert ([line["trace_id"] for line in lines], received) == ([TRACE, None], [])
+    assert [line["trace_id"] for line in lines] == [TRACE, None]
+    assert received == []

@@ -7,48 +7,59 @@ import httpx2
 import psutil
 import pytest
 
-from tests.serving import REGSCORE, serving, wait_until
-
-SMALL = {"y_true": [1, 2], "y_pred": [1, 4]}
+from tests.api.bodies import SMALL
+from tests.serving import REGSCORE, forked_server, has_ended, serving, wait_until
 
 
 def workers_of(server):
-    with suppress(psutil.Error):
-        children = psutil.Process(server.process.pid).children()
-        return {child for child in children if "spawn_main" in " ".join(child.cmdline())}
+    children = server.process.children()
+    return {child for child in children if "spawn_main" in " ".join(child.cmdline())}
 
 
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+def wait_for_starts(server, n_starts):
+    wait_until(lambda: server.log().count("startup complete") == n_starts)
 
 
-def test_a_killed_worker_is_replaced_the_series_span_all_workers_and_they_leave_with_a_killed_parent(tmp_path):
+def post_on_new_connections(server, n_requests):
+    for _ in range(n_requests):
+        reply = server.client.post("/evaluate", json=SMALL, headers={"Connection": "close"})
+        assert reply.status_code == 200
+
+
+def assert_counters_have_their_room(folder):
+    """They take it at the start, so that a full disk cannot kill a worker."""
+    files = [file.stat() for file in folder.glob("regscore-*/*.db")]
+    assert len(files) >= 4
+    assert all(file.st_blocks * 512 >= file.st_size for file in files)
+
+
+def assert_series_span_all_processes(server, workers):
+    samples = server.samples()
+    memory_by_pid = {}
+    for (name, *labels), value in samples.items():
+        if name == "process_resident_memory_bytes":
+            memory_by_pid[int(labels[0])] = value
+    assert memory_by_pid.keys() == {server.process.pid, *(worker.pid for worker in workers)}
+    for worker in workers:
+        assert memory_by_pid[worker.pid] == pytest.approx(worker.memory_info().rss, rel=0.2)
+        assert samples["process_cpu_seconds_total", str(worker.pid)] > 0
+    assert samples["regscore_log_lines_dropped_total",] == 0
+
+
+def test_workers_count_together_are_replaced_when_killed_and_stop_with_their_parent(tmp_path):
     with serving(("env", f"TMPDIR={tmp_path}", REGSCORE, "serve"), workers=2) as server:
+        wait_for_starts(server, 2)
+        post_on_new_connections(server, 20)
+        assert_counters_have_their_room(tmp_path)
 
-        def post_on_new_connections(times):
-            closing = {"Connection": "close"}
-            return {server.client.post("/evaluate", json=SMALL, headers=closing).status_code for _ in range(times)}
-
-        wait_until(lambda: server.log().count("startup complete") == 2)
-        assert post_on_new_connections(20) == {200}
-        for started, worker in enumerate(workers_of(server), 3):
+        for n_starts, worker in enumerate(workers_of(server), start=3):
             worker.kill()
-            wait_until(lambda started=started: server.log().count("startup complete") == started)
+            wait_for_starts(server, n_starts)
         workers = workers_of(server)
         assert len(workers) == 2
-        assert post_on_new_connections(20) == {200}
-        assert wait_until(lambda: server.samples()["regscore_rows_total", "/evaluate"] == 80)
-
-        samples = server.samples()
-        memory = {int(key[1]): value for key, value in samples.items() if key[0] == "process_resident_memory_bytes"}
-        assert memory.keys() == {server.process.pid, *(worker.pid for worker in workers)}
-        for worker in workers:
-            assert memory[worker.pid] == pytest.approx(worker.memory_info().rss, rel=0.2)
-            assert samples["process_cpu_seconds_total", str(worker.pid)] > 0
-        assert samples["regscore_log_lines_dropped_total",] == 0
+        post_on_new_connections(server, 20)
+        wait_until(lambda: server.samples()["regscore_rows_total", "/evaluate"] == 80)
+        assert_series_span_all_processes(server, workers)
 
         server.process.kill()
         try:
@@ -62,28 +73,23 @@ def test_a_killed_worker_is_replaced_the_series_span_all_workers_and_they_leave_
 
 
 def has_ipv6_loopback():
-    with suppress(OSError), socket.create_server(("::1", 0), family=socket.AF_INET6):
-        return True
-    return False
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True
 
 
 @pytest.mark.skipif(not has_ipv6_loopback(), reason="needs IPv6")
-@pytest.mark.parametrize("workers", [1, 2])
-def test_the_host_of_all_ipv6_addresses_serves_ipv4_too(workers):
-    with serving(host="::", workers=workers) as server:
+@pytest.mark.parametrize(("start", "workers"), [(forked_server, 1), (serving, 2)])
+def test_the_host_of_all_ipv6_addresses_serves_ipv4_too(start, workers):
+    with start(host="::", workers=workers) as server:
         for host in ("127.0.0.1", "[::1]"):
             assert httpx2.get(f"http://{host}:{server.port}/health", trust_env=False).is_success
 
 
-def test_the_counters_take_their_room_at_the_start_so_that_a_full_disk_cannot_kill_a_worker(tmp_path):
-    with serving(("env", f"TMPDIR={tmp_path}", REGSCORE, "serve"), workers=2) as server:
-        server.client.post("/evaluate", json=SMALL)
-        files = [file.stat() for file in tmp_path.glob("regscore-*/*.db")]
-        assert len(files) >= 4
-        assert all(file.st_blocks * 512 >= file.st_size for file in files)
-
-
 def test_workers_serve_where_there_is_no_room_for_their_counters():
-    with serving(("sh", "-c", 'ulimit -f 32; exec "$0" serve', REGSCORE), workers=2) as server:
+    with_small_files = ("sh", "-c", 'ulimit -f 32; exec "$0" serve', REGSCORE)
+    with serving(with_small_files, workers=2) as server:
         assert server.client.post("/evaluate", json=SMALL).is_success
         assert server.samples()["regscore_rows_total", "/evaluate"] == 2

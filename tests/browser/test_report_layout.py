@@ -5,26 +5,41 @@ import pytest
 
 from tests.report.pages import noisy, render
 
-PHONE, PAPER = ("screen", 375), ("print", 718)  # A4, less margins of 1 cm
-BROKEN_NUMBERS = r"""() => {
-    const broken = [], texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
-    while (texts.nextNode()) for (const number of texts.currentNode.data.matchAll(/\d[\d,.]{4,}\d/g)) {
-        const range = document.createRange();
-        range.setStart(texts.currentNode, number.index);
-        range.setEnd(texts.currentNode, number.index + number[0].length);
-        if (range.getClientRects().length > 1) broken.push(number[0]);
+PHONE = ("screen", 375)
+PAPER = ("print", 718)  # A4, less margins of 1 cm
+NUMBERS_ON_TWO_LINES = r"""() => {
+    const broken = [];
+    const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        for (const number of texts.currentNode.data.matchAll(/\d[\d,.]{4,}\d/g)) {
+            const range = document.createRange();
+            range.setStart(texts.currentNode, number.index);
+            range.setEnd(texts.currentNode, number.index + number[0].length);
+            if (range.getClientRects().length > 1) broken.push(number[0]);
+        }
     }
     return broken;
 }"""
+FONT_SIZES_IN_PIXELS = """texts => texts.map(text => {
+    const scale = text.ownerSVGElement.getScreenCTM().a;
+    return parseFloat(getComputedStyle(text).fontSize) * scale;
+})"""
+POINTS_IN_A_PIXEL = 0.75
 
 
 @pytest.fixture(scope="module")
 def pages():
-    y_true, y_pred = (4.5e6 * each for each in noisy(900).values())
-    shared = {"y_true": y_true, "groups": np.arange(900) % 30, "gates": ["r2>0.8"], "confidence": 0.95}
-    bounds = {"y_lower": y_pred - 7e6, "y_upper": y_pred + 7e6}
+    """The report of one model, and that of a comparison. Both have long numbers."""
+    y_true, y_pred = (4.5e6 * values for values in noisy(900).values())
+    shared = {
+        "y_true": y_true,
+        "groups": np.arange(900) % 30,
+        "gates": ["r2>0.8"],
+        "confidence": 0.95,
+    }
+    of_one = render(**shared, y_pred=y_pred, y_lower=y_pred - 7e6, y_upper=y_pred + 7e6)
     models = {"champion": y_pred, "boosted trees": y_pred + 1e5}
-    return render(**shared, **bounds, y_pred=y_pred), render(**shared, models=models, baseline="champion")
+    return of_one, render(**shared, models=models, baseline="champion")
 
 
 @pytest.fixture
@@ -47,9 +62,10 @@ def right_edge(locator):
 
 @pytest.mark.parametrize(("media", "width"), [PHONE, PAPER])
 def test_numbers_stay_whole_and_the_deciding_columns_stay_in_view(show, pages, media, width):
-    for html, deciding in zip(pages, (".cards .value, #groups td:nth-child(3)", "td .badge"), strict=True):
+    deciding_cells = (".cards .value, #groups td:nth-child(3)", "td .badge")
+    for html, deciding in zip(pages, deciding_cells, strict=True):
         page = show(html, media, width)
-        assert page.evaluate(BROKEN_NUMBERS) == []
+        assert page.evaluate(NUMBERS_ON_TWO_LINES) == []
         assert right_edge(page.locator(deciding)) <= width
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
@@ -59,7 +75,8 @@ def test_on_a_phone_the_worst_group_is_within_a_screen_and_a_bit(show, pages):
 
 
 def test_on_a_phone_a_long_label_takes_few_lines_and_its_score_stays_in_view(show):
-    labels = [f"{side} warehouse of the regional distribution centre, second floor, cold storage unit" for side in "NS"]
+    place = "warehouse of the regional distribution centre, second floor, cold storage unit"
+    labels = [f"N {place}", f"S {place}"]
     page = show(render(**noisy(100), groups=labels * 50), *PHONE)
     assert page.locator("#groups tbody th bdi").first.bounding_box()["height"] < 5 * 20
     assert right_edge(page.locator("#groups td:nth-child(3)")) <= PHONE[1]
@@ -68,10 +85,8 @@ def test_on_a_phone_a_long_label_takes_few_lines_and_its_score_stays_in_view(sho
 def test_printed_bounds_have_their_coverage_and_legible_axes(show, pages):
     page = show(pages[0], *PAPER)
     assert "%" in page.locator("#coverage td.n").nth(1).inner_text()
-    pixels = page.locator("svg text").evaluate_all(
-        "all => all.map(each => parseFloat(getComputedStyle(each).fontSize) * each.ownerSVGElement.getScreenCTM().a)"
-    )
-    assert min(pixels) * 0.75 >= 7
+    pixels = page.locator("svg text").evaluate_all(FONT_SIZES_IN_PIXELS)
+    assert min(pixels) * POINTS_IN_A_PIXEL >= 7
     kept = page.locator("h2, h3, .hint, thead").evaluate_all(
         "all => all.map(each => getComputedStyle(each).breakAfter)"
     )

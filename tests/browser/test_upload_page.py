@@ -18,16 +18,26 @@ from tests.browser.upload_page import (
     unfold,
 )
 
-SALES = "地区,销量,old,new,w\n" + "".join(
-    f"{'北京' if row % 2 else '<i>上海'},{row},{row + 4 + row % 3},{row + 1},{1 + row % 2}\n" for row in range(60)
-)
+
+def sales_row(number):
+    region = "北京" if number % 2 else "<i>上海"
+    return f"{region},{number},{number + 4 + number % 3},{number + 1},{1 + number % 2}\n"
+
+
+SALES = "地区,销量,old,new,w\n" + "".join(map(sales_row, range(60)))
+TRANSFER_OF_A_FILE = """text => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "request.JSON"));
+    return transfer;
+}"""
 
 
 def test_the_boston_example_by_keyboard_and_its_download(visit, base, client, boston):
     page = visit(base)
     for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect_mae(page, f"{client.post('/evaluate', json=boston).json()['metrics']['mae']:.3f}")
+    mae = client.post("/evaluate", json=boston).json()["metrics"]["mae"]
+    expect_mae(page, f"{mae:.3f}")
     expect(shown(page, "figure svg")).to_have_count(4)
     expect(page.get_by_role("region", name="The result")).to_be_focused()
     with page.expect_download() as download:
@@ -43,11 +53,19 @@ def test_columns_come_from_the_file_and_every_choice_reaches_the_report(page):
     expect(page.get_by_label("Groups", exact=True).locator("option")).to_have_text(
         ["None", "地区", "销量", "old", "new", "w"]
     )
-    columns = {"True values": "销量", "Predictions": "old", "Model to compare": "new", "Groups": "地区", "Weights": "w"}
+    columns = {
+        "True values": "销量",
+        "Predictions": "old",
+        "Model to compare": "new",
+        "Groups": "地区",
+        "Weights": "w",
+    }
     pick(page, columns)
     page.get_by_label("Gates").fill("mae<=2, r2>0.5")
     submit(page)
-    expect(page.get_by_role("alert")).to_contain_text("Use “Drop rows with missing values” to leave such rows out")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Use “Drop rows with missing values” to leave such rows out"
+    )
     expect(page.get_by_label("Drop rows with missing values")).to_be_focused()
     page.keyboard.press("Space")
     submit(page)
@@ -57,11 +75,13 @@ def test_columns_come_from_the_file_and_every_choice_reaches_the_report(page):
     expect(page.get_by_role("alert")).to_be_empty()
 
 
-def test_a_newcomer_sees_two_menus_and_a_button_and_every_parameter_is_one_step_further(page, client):
+def test_a_newcomer_sees_three_controls_and_every_parameter_is_one_step_further(page, client):
     choose(page, "scores.csv", SIMPLE)
     expect(page.get_by_label("variant", exact=True)).to_be_attached()
     expect(page.locator("#choices :is(input, select, button):visible")).to_have_count(3)
-    offered = page.locator("#choices [name]").evaluate_all("controls => controls.map(each => each.name)")
+    offered = page.locator("#choices [name]").evaluate_all(
+        "controls => controls.map(each => each.name)"
+    )
     declared = client.get("/openapi.json").json()["paths"]["/report"]["post"]["parameters"]
     assert {each["name"] for each in declared} | {"truth"} <= set(offered)
 
@@ -87,7 +107,15 @@ def test_a_canary_in_a_json_log_by_typed_paths(page):
     choose(page, "log.json", json.dumps(log))
     unfold(page, "Canaries and comparisons")
     page.get_by_label("Type the columns").check()
-    fill(page, {"True values": "actual", "Predictions": "reply.price", "variant": "model", "baseline": "champion"})
+    fill(
+        page,
+        {
+            "True values": "actual",
+            "Predictions": "reply.price",
+            "variant": "model",
+            "baseline": "champion",
+        },
+    )
     pick(page, {"sequential": "true"})
     submit(page)
     expect(shown(page, "#summary")).to_contain_text("Wait, and stay on ")
@@ -129,34 +157,40 @@ def test_a_workbook_opens_at_its_table_below_a_title_and_has_a_menu_of_sheets(pa
         workbook.add_worksheet("Cover")
         for name, prediction in (("May", 2), ("June", 8)):
             sheet = workbook.add_worksheet(name)
-            for at, row in enumerate([["Sales plan"], ["shop", 2025, "plan"], ["a", 1, prediction]]):
+            for at, row in enumerate(
+                [["Sales plan"], ["shop", 2025, "plan"], ["a", 1, prediction]]
+            ):
                 sheet.write_row(at, 0, row)
     choose(page, "months.xlsx", content.getvalue())
-    expect(page.get_by_text("“Cover” seems to have no table to score; “May” has one.")).to_be_visible()
+    expect(
+        page.get_by_text("“Cover” seems to have no table to score; “May” has one.")
+    ).to_be_visible()
     expect(page.get_by_label("Sheet").locator("option")).to_have_text(["Cover", "May", "June"])
-    expect(page.get_by_label("True values").locator("option")).to_have_text(["Choose a column", "shop", "2025", "plan"])
+    expect(page.get_by_label("True values").locator("option")).to_have_text(
+        ["Choose a column", "shop", "2025", "plan"]
+    )
     pick(page, {"True values": "2025", "Predictions": "plan", "Sheet": "June"})
     submit(page)
     expect_mae(page, "7")
 
 
 def test_one_tick_finds_a_weak_segment_and_the_metrics_are_listed(page, client):
-    rows = (
-        f"{'north' if at % 5 == 0 else 'south'},{at},{at + (9 if at % 5 == 0 else 1) + at % 3}" for at in range(600)
-    )
+    rows = []
+    for actual in range(600):
+        region, error = ("north", 9) if actual % 5 == 0 else ("south", 1)
+        rows.append(f"{region},{actual},{actual + error + actual % 3}")
     choose(page, "shops.csv", "\n".join(["region,actual,forecast", *rows]))
     unfold(page, "List the metrics")
-    expect(page.get_by_role("listitem")).to_have_count(len(client.get("/catalog").json()["metrics"]))
+    n_metrics = len(client.get("/catalog").json()["metrics"])
+    expect(page.get_by_role("listitem")).to_have_count(n_metrics)
     page.get_by_label("Find where the model fails").check()
     submit(page)
     expect(shown(page, "body")).to_contain_text("region is north")
 
 
 def test_a_dropped_json_request_needs_no_choices(page):
-    transfer = page.evaluate_handle(
-        "text => { const data = new DataTransfer(); data.items.add(new File([text], 'request.JSON')); return data }",
-        json.dumps({"y_true": [1, 2], "y_pred": [4, 5]}),
-    )
+    request = json.dumps({"y_true": [1, 2], "y_pred": [4, 5]})
+    transfer = page.evaluate_handle(TRANSFER_OF_A_FILE, request)
     page.dispatch_event("#drop-zone", "drop", {"dataTransfer": transfer})
     expect_mae(page, "3")
     expect(page.get_by_label("True values")).to_be_hidden()
@@ -178,10 +212,17 @@ def test_a_newer_file_aborts_the_request_for_an_older_one(page, route):
 def test_on_a_phone_nothing_is_wider_than_the_screen_and_the_frame_fits_the_report(page):
     page.set_viewport_size({"width": 360, "height": 700})
     groups = {"g" * 200: ["长" * 99, "x" * 99] * 1000}
-    request = {"y_true": list(range(2000)), "y_pred": [9] * 2000, "groups": groups, "gates": ["r2>0"]}
+    request = {
+        "y_true": list(range(2000)),
+        "y_pred": [9] * 2000,
+        "groups": groups,
+        "gates": ["r2>0"],
+    }
     choose(page, "request.json", json.dumps(request))
     expect(shown(page, "svg image")).to_have_count(2)
-    page.wait_for_function("() => frames[0].document.documentElement.scrollHeight <= frames[0].innerHeight")
+    page.wait_for_function(
+        "() => frames[0].document.documentElement.scrollHeight <= frames[0].innerHeight"
+    )
     for root in (page.locator("html"), shown(page, "html")):
         assert root.evaluate("root => root.scrollWidth <= root.clientWidth")
 
@@ -203,7 +244,9 @@ def test_the_choices_outlast_a_new_name_and_a_visit_to_the_docs(page):
     choose(page, "sales.csv", "order,sold,plan\n1,1,2\n2,3,oops\n")
     unfold(page)
     attach(page, "Truth in a second file", "order,region\n1,a\n2,b\n")
-    pick(page, {"True values": "sold", "Predictions": "plan", "Row id": "order", "Groups": "region"})
+    pick(
+        page, {"True values": "sold", "Predictions": "plan", "Row id": "order", "Groups": "region"}
+    )
     page.get_by_label("Drop rows with missing values").check()
     submit(page)
     expect(page.get_by_role("alert")).to_contain_text("oops")

@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.upload_page import choose, expect_mae, fill, pick, shown, submit, unfold
-from tests.serving import serving
+from tests.serving import forked_server
 
 
 def test_a_file_mended_on_disk_and_chosen_again_keeps_the_choices(page, tmp_path):
@@ -34,7 +34,9 @@ def test_a_refusal_names_its_control_and_shows_both_on_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 667})
     choose(page, "prices.csv", 'actual,forecast\n1,"2,500"\n3,"4,500"\n')
     submit(page)
-    expect(page.get_by_role("alert")).to_contain_text("Use “Decimal mark: Comma (1,5)” if the comma")
+    expect(page.get_by_role("alert")).to_contain_text(
+        "Use “Decimal mark: Comma (1,5)” if the comma"
+    )
     expect(page.get_by_label("Decimal mark")).to_be_focused()
     for each in (page.get_by_role("alert"), page.get_by_label("Decimal mark")):
         expect(each).to_be_in_viewport(ratio=0.99)
@@ -58,11 +60,12 @@ def test_gates_with_a_decimal_comma_or_a_percentage(page):
 
 def test_a_service_with_a_key_and_a_low_limit(visit):
     key = "a-key-for-this-test-only"
-    with serving(api_key=key, max_resampling_work=3_000_000) as server:
+    with forked_server(api_key=key, max_resampling_work=3_000_000) as server:
         page = visit(server.url)
         expect(page.get_by_label("API key")).to_be_hidden()
         page.get_by_role("button", name="Try the Boston example").click()
-        for typed, alert in ((key.replace("-", "\N{EN DASH}"), "That API key was not accepted."), (key, "")):
+        mistyped = key.replace("-", "\N{EN DASH}")
+        for typed, alert in ((mistyped, "That API key was not accepted."), (key, "")):
             page.get_by_label("API key").fill(typed)
             page.keyboard.press("Enter")
             expect(page.get_by_role("alert")).to_have_text(alert)

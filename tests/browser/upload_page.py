@@ -7,11 +7,13 @@ SIMPLE = "actual,forecast\n1,2\n3,7\n"
 
 def choose(page, name, content):
     buffer = content if isinstance(content, bytes) else content.encode()
-    page.get_by_label("Choose a file").set_input_files({"name": name, "mimeType": "", "buffer": buffer})
+    file = {"name": name, "mimeType": "", "buffer": buffer}
+    page.get_by_label("Choose a file").set_input_files(file)
 
 
 def attach(page, label, text):
-    page.get_by_label(label, exact=True).set_input_files({"name": "more.csv", "mimeType": "", "buffer": text.encode()})
+    file = {"name": "more.csv", "mimeType": "", "buffer": text.encode()}
+    page.get_by_label(label, exact=True).set_input_files(file)
 
 
 def pick(page, columns):

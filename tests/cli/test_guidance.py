@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.examples.running import shell
+from tests.warm.program import warm_regscore
 
 REGSCORE = Path(sys.executable).with_name("regscore")
 SALES = "shop id,region,units sold,plan_a,plan_b\n" + "".join(f"{n},r{n % 2},{n},{n + 1},{n + 3}\n" for n in range(30))
@@ -47,7 +48,7 @@ def test_the_shell_completes_flags_and_values(words, offered):
 )
 def test_the_command_that_a_refusal_offers_works(tmp_path, arguments, columns):
     (tmp_path / "my sales.csv").write_text(SALES)
-    refused = subprocess.run([REGSCORE, *arguments, "my sales.csv"], cwd=tmp_path, capture_output=True, text=True)
+    refused = subprocess.run([warm_regscore(), *arguments, "my sales.csv"], cwd=tmp_path, capture_output=True, text=True)
     assert refused.returncode == 2
     assert columns in shell(refused.stderr.partition(" If 'units sold' is the truth, try: ")[2], tmp_path)
 

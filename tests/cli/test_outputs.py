@@ -12,6 +12,7 @@ from regscore.render.prometheus import to_prometheus
 from regscore.render.spreadsheet import to_csv
 from tests.commands import run_cli
 from tests.serving import REGSCORE, ROOT
+from tests.warm.program import warm_regscore
 
 BOSTON = ROOT / "examples/boston.json"
 TABLE = "actual,predicted,other\n" + "".join(f"{row / 7},{-row / 3},{row}\n" for row in range(40))
@@ -89,7 +90,7 @@ def test_a_report_can_go_to_standard_output(table, name):
 )
 def test_a_bad_output_is_refused_before_the_work(table, arguments, words):
     with table.open() as stdin:
-        command = [REGSCORE, *arguments.split(), "--gates", "unknown<1"]
+        command = [warm_regscore(), *arguments.split(), "--gates", "unknown<1"]
         done = subprocess.run(command, stdin=stdin, capture_output=True, text=True)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert words in done.stderr

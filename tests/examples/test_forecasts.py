@@ -15,41 +15,56 @@ PAGE = "docs/forecasts.md"
 FOLDER = ROOT / "examples/forecasts"
 
 
+def reply_of(command, printed, tmp_path):
+    """Runs a command of the page, checks what it prints, and gives its JSON reply."""
+    file = tmp_path / "reply.json"
+    with_output = command.replace("| head", f"--output {file} 2>/dev/null | head")
+    assert shell(with_output, FOLDER) == printed
+    return json.loads(file.read_text())
+
+
 def test_the_page_shows_the_frame_and_what_the_command_prints(tmp_path):
     command, printed = console_steps(PAGE)[0]
     assert (FOLDER / "backtest.csv").read_text().startswith(blocks(PAGE, "text")[0])
-    assert shell(command.replace("| head", f"--output {tmp_path}/reply.json 2>/dev/null | head"), FOLDER) == printed
+    reply = reply_of(command, printed, tmp_path)
 
     backtest = pd.read_csv(FOLDER / "backtest.csv", parse_dates=["ds", "cutoff"])
-    history = pd.read_csv(FOLDER / "history.csv", parse_dates=["ds"]).sort_values(["unique_id", "ds"])
+    history = pd.read_csv(FOLDER / "history.csv", parse_dates=["ds"])
+    history = history.sort_values(["unique_id", "ds"])
     expected = mase(backtest, ["RWD", "AutoETS"], 1, history)
-    for model in json.loads((tmp_path / "reply.json").read_text())["models"]:
+    for model in reply["models"]:
         assert model["metrics"]["mase"] == pytest.approx(expected[model["name"]].mean())
 
 
 def test_the_hub_is_scored_by_the_published_formula(tmp_path):
     command, printed = console_steps(PAGE)[1]
     assert (FOLDER / "hub.csv").read_text().startswith(blocks(PAGE, "text")[1])
-    assert shell(command.replace("| head", f"--output {tmp_path}/reply.json 2>/dev/null | head"), FOLDER) == printed
+    reply = reply_of(command, printed, tmp_path)
 
     long = pd.read_csv(FOLDER / "hub.csv").merge(pd.read_csv(FOLDER / "hub-truth.csv"))
     keys = ["model_id", "reference_date", "location", "target_end_date", "observation"]
     quantiles = long.pivot(index=keys, columns="output_type_id", values="value")
     y = quantiles.index.get_level_values("observation").to_numpy()
-    # Bracher, Ray, Gneiting and Reich (2021): the median's error and each interval's score, with their weights.
+    # Bracher, Ray, Gneiting and Reich (2021): a weighted sum of the median's error and of each
+    # interval's score.
     wis = (quantiles[0.5] - y).abs() / 2
     for low, high in ((0.05, 0.95), (0.25, 0.75)):
-        lower, upper = quantiles[low], quantiles[high]
+        lower = quantiles[low]
+        upper = quantiles[high]
         wis += low * (upper - lower) + (lower - y).clip(0) + (y - upper).clip(0)
     covered = (quantiles[0.05] <= y) & (y <= quantiles[0.95])
-    for model in json.loads((tmp_path / "reply.json").read_text())["models"]:
-        expected = {"wis": wis[model["name"]].mean() / 2.5, "coverage@0.9": covered[model["name"]].mean()}
+    for model in reply["models"]:
+        expected = {
+            "wis": wis[model["name"]].mean() / 2.5,
+            "coverage@0.9": covered[model["name"]].mean(),
+        }
         assert model["metrics"] == pytest.approx(expected)
 
 
 def test_each_spelling_of_a_time_on_the_page_is_read():
     table = text_of(PAGE).partition("| Spelling | Examples |")[2].partition("\n\n")[0]
-    read = [read_times({"time": [each]}, None)["time"].values[0] for each in re.findall("`(.*?)`", table)]
+    spellings = re.findall("`(.*?)`", table)
+    read = [read_times({"time": [each]}, None)["time"].values[0] for each in spellings]
     days = ["01 00:00", "26 00:00", "31 00:00", "31 03:00", "31 13:00", "31 14:00"]
     expected = pd.to_datetime([f"2026-01-{each}" for each in days])
     assert set(read) == {moment.timestamp() for moment in expected}

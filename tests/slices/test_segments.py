@@ -11,9 +11,8 @@ from benchmarks.calibration import segments as studies
 from benchmarks.calibration.errors import HEAVY, NORMAL
 from benchmarks.calibration.segments import features_of, selected
 from tests.datasets import assert_alike, note_codes
-from tests.serving import ROOT
 from tests.tables.files import written
-from tests.test_docs import console_steps, shell
+from tests.test_docs import console_steps, printed_by, shell
 
 N = 4000
 FEATURES = features_of(np.random.default_rng(0), N)
@@ -141,7 +140,7 @@ def test_the_search_is_calibrated():
 
 
 def test_the_search_on_real_data_prints_what_the_docs_show(tmp_path):
-    shell(f"python {ROOT / 'examples/doctor_visits.py'} > visits.csv", tmp_path)
+    (tmp_path / "visits.csv").write_text(printed_by("doctor_visits.py"))
     steps = console_steps("docs/slices.md")
     assert "Where limited is yes" in steps[0][1]
     for command, printed in steps:
