@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.data.arrays import Integers
 from regscore.readers.join.ids import rows_without_id
 
@@ -37,6 +38,7 @@ def _end_to_end(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 def _first_with_same_hash(ids: pl.DataFrame) -> Integers:
     """Sorting hashes, each with its row in its last bits, is far quicker than grouping text."""
+    check_cancelled()
     row_bits = np.uint64(ids.height.bit_length())
     rows = np.arange(ids.height, dtype=np.uint64)
     packed = np.sort((ids.hash_rows().to_numpy() << row_bits) | rows)
@@ -50,6 +52,7 @@ def _first_with_same_hash(ids: pl.DataFrame) -> Integers:
 
 def _with_another_id(ids: pl.DataFrame, firsts: Integers) -> Integers:
     """The rows that share only a hash with their first row."""
+    check_cancelled()
     repeats = np.flatnonzero(firsts != np.arange(ids.height))
     part_differs = ids[repeats] != ids[firsts[repeats]]
     differs = part_differs.select(pl.any_horizontal(pl.all().fill_null(True))).to_series()
