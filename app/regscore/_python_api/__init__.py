@@ -7,4 +7,15 @@ from regscore.render.rows import to_rows
 from regscore.service.catalog import describe_metrics as catalog
 
 # A pickled search names its scorer's class here.
-__all__ = ["Scorer", "catalog", "compare", "evaluate", "merge", "report", "scorer", "show", "summarize", "to_rows"]
+__all__ = [
+    "Scorer",
+    "catalog",
+    "compare",
+    "evaluate",
+    "merge",
+    "report",
+    "scorer",
+    "show",
+    "summarize",
+    "to_rows",
+]

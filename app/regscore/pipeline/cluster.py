@@ -76,7 +76,8 @@ def _client(scheduler: str) -> Iterator[Client]:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except (OSError, ValueError, MemoryError):  # Another protocol reads as a vast frame.
             message = Message(
-                "No Dask scheduler with a worker answers at {}. Give its tcp:// address, or use {}.",
+                "No Dask scheduler with a worker answers at {}. "
+                "Give its tcp:// address, or use {}.",
                 quoted(scheduler),
                 option("scheduler", LOCAL),
             )

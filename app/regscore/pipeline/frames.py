@@ -59,7 +59,8 @@ def _as_texts(given: Any, field: str) -> list[str]:
     names = list(given) if are_several else [given]
     if not names or not all(isinstance(name, str | int) for name in names):
         message = Message(
-            "With data, {} takes text, such as a column's name, or a list. Put values in the frame.",
+            "With data, {} takes text, such as a column's name, or a list. "
+            "Put values in the frame.",
             option(field),
         )
         raise InputError(ErrorCode.INVALID_TYPE, message, field)

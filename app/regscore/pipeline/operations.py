@@ -11,10 +11,10 @@ from regscore.schemas.limits import Limits
 from regscore.schemas.parsing import ParsedMerge
 from regscore.schemas.replies import Outcome
 from regscore.schemas.requests import Route
-from regscore.service.decision import gravest_outcome
+from regscore.service.decision.findings import gravest_outcome
 from regscore.service.result import Result
-from regscore.service.summaries.stored import write_summary
 from regscore.service.summaries.summary import Summary
+from regscore.service.summaries.writing import write_summary
 
 
 class Source(Protocol):

@@ -16,13 +16,13 @@ from regscore.schemas.kinds import DataKind
 from regscore.schemas.limits import Limits
 from regscore.schemas.parsing import ParsedMerge, ParsedRequest
 from regscore.schemas.roles import kind_of
+from regscore.service.checking import check_rows
 from regscore.service.columns import sort_columns
 from regscore.service.evaluate import evaluate
 from regscore.service.result import Origin, Result
-from regscore.service.rows import check_rows
 from regscore.service.summaries.checked import CheckedSummary
 from regscore.service.summaries.making import summarize_rows
-from regscore.service.summaries.pooling import merge
+from regscore.service.summaries.merging import merge_summaries
 from regscore.service.summaries.summary import Summary
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def summarize(given: SentRows | StreamedRows, limits: Limits) -> Summary:
 
 
 def score_merge(given: ParsedMerge, limits: Limits) -> Result:
-    summary, options, notes = merge(given.summaries, given.options, limits)
+    summary, options, notes = merge_summaries(given.summaries, given.options, limits)
     origin = Origin(notes=notes, join=summary.join, merged=summary)
     return evaluate(CheckedSummary(summary, options, limits), origin, limits)
 

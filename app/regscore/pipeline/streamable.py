@@ -50,7 +50,7 @@ def what_needs_the_rows(request: TableRequest, second_tables: Iterable[str]) -> 
 
 
 def level_of(request: TableRequest) -> float | None:
-    """A comparison of tables has intervals, though its baseline is not known before they are read."""
+    """A comparison of tables has intervals, though its baseline is not known yet."""
     if request.route is Route.compare:
         return request.options.level or DEFAULT_CONFIDENCE
     return request.options.level

@@ -21,7 +21,7 @@ from regscore.readers.table_sources import table_without_rows
 from regscore.readers.tables.query import TableQuery
 from regscore.schemas.limits import NO_LIMITS
 from regscore.schemas.requests import Route
-from regscore.service.rows import no_rows_left
+from regscore.service.checking import no_rows_left
 from regscore.service.summaries.summary import Summary
 
 # Takes the size of all the work, and gives the function to tell of each piece that is done.

@@ -1,4 +1,4 @@
-"""Files of summaries as a source. Each holds a summary, the reply of a merge, or a merge request."""
+"""Files of summaries as a source. Each holds a summary, or the reply or request of a merge."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

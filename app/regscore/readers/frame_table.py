@@ -1,4 +1,4 @@
-"""A data frame as a `TableSource`. Its columns become Arrow, and are read as those of a file are."""
+"""A data frame as a `TableSource`. Its columns become Arrow, and are read as a file's are."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -19,7 +19,7 @@ _PREDICTIONS = frozenset(PREDICTION_ROLES)
 
 
 def is_table(fields: Mapping[str, object], parameters: Iterable[str]) -> bool:
-    """`parameters` has the names of the query parameters and the further files that came with it."""
+    """`parameters` names the query parameters and the further files that came with it."""
     if is_request(fields):
         return False
     if is_by_index(fields) and not _MAY_HOLD_OBJECTS.issuperset(fields):

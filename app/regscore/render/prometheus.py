@@ -9,7 +9,8 @@ from regscore.render import rows
 from regscore.render.rows import Numbers, Scope, is_comparison
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.replies import Change, Comparison, GateCheck, JudgedDifference, Scored
-from regscore.service.decision import GRAVEST_FIRST, OUTCOME_OF_ACTION
+from regscore.service.decision.findings import GRAVEST_FIRST
+from regscore.service.decision.recommendation import OUTCOME_OF_ACTION
 
 _HELP = {
     "decision": "1 for the outcome of the decision, and 0 for the others.",

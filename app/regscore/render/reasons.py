@@ -9,9 +9,9 @@ from regscore.core.metrics.measure import listed_metrics
 from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import Estimate, exact_percent, written, written_estimate
 from regscore.schemas.replies import Action
-from regscore.service.decision import Finding
+from regscore.service.decision.findings import Finding
 from regscore.service.gates import GateChecks
-from regscore.service.notes import answer_rates_in_words
+from regscore.service.notes.on_scores import answer_rates_in_words
 from regscore.service.result import Result
 from regscore.service.slices import WHOLE
 

@@ -16,15 +16,15 @@ from regscore.core.inference.verdicts import Verdicts
 from regscore.core.messages import Note, spell
 from regscore.render.reasons import reason_for, recommendation_in_words
 from regscore.schemas import replies
-from regscore.service.changes import Changes
-from regscore.service.decision import GRAVEST_FIRST, gravest_outcome
+from regscore.service.decision.findings import GRAVEST_FIRST, gravest_outcome
 from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
 from regscore.service.models import Models
+from regscore.service.reference.changes import Changes
 from regscore.service.result import Result
 from regscore.service.segments import WeakSegment
 from regscore.service.slices import WHOLE, ScoredSlice
-from regscore.service.summaries.stored import write_summary
+from regscore.service.summaries.writing import write_summary
 
 _MOST_REASONS = 20
 

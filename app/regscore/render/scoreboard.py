@@ -22,7 +22,7 @@ from regscore.render.rows import (
 )
 from regscore.schemas.options import BASIC_METRICS
 from regscore.schemas.replies import Difference, GateCheck, JudgedDifference, Scored, Scores
-from regscore.service.decision import GRAVEST_FIRST
+from regscore.service.decision.findings import GRAVEST_FIRST
 
 MOST_LEADING_METRICS = 6
 

@@ -12,7 +12,7 @@ from regscore.render.layout import Cell, Section, Tone, View, left_out
 from regscore.render.scoreboard import GroupEntry, Scoreboard
 from regscore.render.tables import TONES, name_of
 from regscore.schemas.replies import Action, Comparison, Scored, Scores, Segment
-from regscore.service.decision import OUTCOME_OF_ACTION
+from regscore.service.decision.recommendation import OUTCOME_OF_ACTION
 
 _TONES: dict[Action, Tone] = {"switch": "good", "wait": "caution", "keep": "neutral", "none": "bad"}
 # The notes that put the headline in doubt.

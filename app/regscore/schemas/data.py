@@ -146,10 +146,10 @@ def second_table(*holders: type[Schema], only: tuple[str, ...] = ()) -> DataForm
 
 HISTORY_FIELDS = ("y_true", "series", "time")
 
-History = Annotated[dict[str, object], second_table(TruthData, RowData, only=HISTORY_FIELDS)]
+PastTruth = Annotated[dict[str, object], second_table(TruthData, RowData, only=HISTORY_FIELDS)]
 
 
 class ForecastData(BacktestData):
-    history: History | None = Field(
+    history: PastTruth | None = Field(
         None, description="Past true values, which give the scale of mase."
     )

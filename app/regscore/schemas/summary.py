@@ -1,4 +1,4 @@
-"""The formats of a stored summary, as docs/summary-format.md lays them out. Every later release must read them."""
+"""The formats of a stored summary, as in docs/summary-format.md. Every release must read them."""
 
 from typing import Annotated
 
@@ -15,7 +15,7 @@ _Statistics = Annotated[
 
 
 class StoredSlice(Schema):
-    """Each list of numbers has an entry for each key. A statistic has such a list for each output."""
+    """Each list of numbers has an entry for each key. A statistic has a list for each output."""
 
     by: str
     keys: Annotated[list[str], Field(fail_fast=True)]

@@ -1,1 +1,1 @@
-"""Options to core to reply: the one path that HTTP, the command line, the report and the Python API share."""
+"""From a request's options and columns to its result. `evaluate.py` has the steps."""

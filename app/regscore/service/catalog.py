@@ -13,9 +13,7 @@ def describe_metrics() -> Catalog:
 
 
 def _describe(metric: Metric) -> CatalogEntry:
-    least, greatest = (bound if math.isfinite(bound) else None for bound in metric.range)
-    optional = metric.parameter if metric.parameter and metric.parameter.is_optional else None
-    parameter = None if optional else metric.parameter
+    least, greatest = metric.range
     entry: CatalogEntry = {
         "name": metric.name,
         "aliases": list(metric.aliases),
@@ -23,20 +21,26 @@ def _describe(metric: Metric) -> CatalogEntry:
         "formula": metric.formula,
         "reading": metric.reading,
         "best": metric.best,
-        "range": {"min": least, "max": greatest},
-        "parameter": "" if parameter is None else parameter.name,
+        "range": {"min": _if_finite(least), "max": _if_finite(greatest)},
+        "parameter": "",
         "mergeable": is_mergeable(metric),
         "needs_bounds": metric.needs_bounds,
         "needs_quantiles": metric.reads == "quantiles",
         "needs_history": metric.needs_history,
-        "undefined_when": [condition.summary for condition in metric.undefined_when],
+        "undefined_when": [case.summary for case in metric.undefined_when],
     }
-    if parameter is not None:
+    parameter = metric.parameter
+    if parameter is not None and parameter.is_optional:
+        entry["optional_parameter"] = parameter.name
+    elif parameter is not None:
+        entry["parameter"] = parameter.name
         entry["parameter_details"] = {
             "allowed": parameter.allowed,
             "default": parameter.default,
             "example": parameter.example,
         }
-    if optional is not None:
-        entry["optional_parameter"] = optional.name
     return entry
+
+
+def _if_finite(bound: float) -> float | None:
+    return bound if math.isfinite(bound) else None

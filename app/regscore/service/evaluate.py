@@ -1,83 +1,88 @@
-"""The steps from rows or from a summary to a result."""
+"""The steps from rows or from a summary to a result. Each that was not asked for is skipped."""
 
 from dataclasses import replace
 
+from regscore.core.messages import Note
 from regscore.schemas.limits import Limits
-from regscore.service.changes import Changes, find_changes
-from regscore.service.decision import (
-    findings_on_changes,
-    findings_on_gates,
-    findings_on_verdicts,
-    recommend,
-)
+from regscore.service.decision.on_changes import findings_on_changes
+from regscore.service.decision.on_gates import findings_on_gates
+from regscore.service.decision.on_verdicts import findings_on_verdicts
+from regscore.service.decision.recommendation import recommend
 from regscore.service.diagnosis.diagnose import diagnose
 from regscore.service.gates import check_gate_options, check_gates
-from regscore.service.models import check_what_is_compared
-from regscore.service.notes import CHECKS
-from regscore.service.plan import method_of
-from regscore.service.ranking import rank_models, with_series
+from regscore.service.models import Models, check_what_is_compared
+from regscore.service.notes.on_rows import notes_on_rows
+from regscore.service.notes.on_scores import notes_on_scores
+from regscore.service.plan import interval_options
+from regscore.service.ranking import Rescore, rank_models
+from regscore.service.reference.comparing import find_changes
 from regscore.service.result import Origin, Result
-from regscore.service.row_notes import notes_on_rows
 from regscore.service.rows import CheckedRows
 from regscore.service.segments import find_segments
+from regscore.service.series_ranking import with_skill_and_win_rate
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.checked import CheckedSummary
+from regscore.service.workload import enforce_resampling_work
 
 
 def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits) -> Result:
-    options, plan, models = data.options, data.plan, data.models
-    rows = data if isinstance(data, CheckedRows) else None
+    options = data.options
     dropped_keys = data.dropped_keys
     check_gate_options(options, has_groups=bool(dropped_keys))
-    check_what_is_compared(options, models)
-    if method := method_of(options):
-        plan.enforce_resampling_work(
-            method, data.resampling_sizes(), len(models.names) if models else 1, limits
-        )
+    check_what_is_compared(options, data.models)
+    if intervals := interval_options(options):
+        n_models = len(data.models.names) if data.models else 1
+        enforce_resampling_work(data.plan, intervals, data.bootstrap_sizes(), n_models, limits)
+    rows = data if isinstance(data, CheckedRows) else None
     notes = [*data.notes, *(notes_on_rows(rows) if rows else ())]
 
-    slices = [data.score(by, plan, models) for by in (WHOLE, *dropped_keys)]
-    segments = find_segments(rows, notes) if rows and options.segments else None
+    slices = [data.score(by, data.plan, data.models) for by in (WHOLE, *dropped_keys)]
     gates = check_gates(slices, options, origin.match_rate)
-    findings = list(findings_on_gates(gates, models, options))
-    changes, ranking, recommendation = list[Changes](), None, None
-    if options.reference:
-        changes, on_changes = find_changes(slices, options, limits)
-        findings, notes = [*findings_on_changes(changes), *findings], [*notes, *on_changes]
-    if models is not None:
-        findings = [*findings_on_verdicts(slices[0], models, options), *findings]
-        ranking = rank_models(slices[0], models, data.score)
-        if rows and "series" in rows.columns.labels:
-            ranking = with_series(ranking, rows, notes)
-        recommendation = recommend(findings, models, ranking.order)
-
     result = Result(
         options=options,
         origin=origin,
         rows=rows,
-        models=models,
+        models=data.models,
         slices=slices,
         n_dropped=data.n_dropped,
         dropped_keys=dropped_keys,
-        segments=segments,
         gates=gates,
-        changes=changes,
-        findings=findings,
-        ranking=ranking,
-        recommendation=recommendation,
-        notes=[],
+        findings=findings_on_gates(gates, data.models, options),
     )
-    result.notes = [*(note for check in CHECKS for note in check(result)), *notes, *origin.notes]
+    if rows and options.segments:
+        result.segments, on_segments = find_segments(rows)
+        notes += on_segments
+    if options.reference:
+        notes += _add_changes(result, limits)
+    if data.models:
+        notes += _add_recommendation(result, data.models, data.score)
+
+    result.notes = [*notes_on_scores(result), *notes, *origin.notes]
     return _with_diagnoses(result) if options.diagnose else result
 
 
 def for_people(result: Result) -> Result:
     """A table or a report is diagnosed unless the request says otherwise."""
-    return (
-        _with_diagnoses(result)
-        if result.options.diagnose is None and not result.origin.merged
-        else result
-    )
+    if result.options.diagnose is None and not result.origin.merged:
+        return _with_diagnoses(result)
+    return result
+
+
+def _add_changes(result: Result, limits: Limits) -> list[Note]:
+    result.changes, notes = find_changes(result.slices, result.options, limits)
+    result.findings = [*findings_on_changes(result.changes), *result.findings]
+    return notes
+
+
+def _add_recommendation(result: Result, models: Models, rescore: Rescore) -> list[Note]:
+    on_verdicts = findings_on_verdicts(result.whole, models, result.options)
+    result.findings = [*on_verdicts, *result.findings]
+    result.ranking = rank_models(result.whole, models, rescore)
+    result.recommendation = recommend(result.findings, models, result.ranking.order)
+    if result.rows is None or "series" not in result.rows.columns.labels:
+        return []
+    result.ranking, notes = with_skill_and_win_rate(result.ranking, result.rows)
+    return notes
 
 
 def _with_diagnoses(result: Result) -> Result:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import Gate, Tally
 from regscore.core.inference.withholding import WHY_WITHHELD, Withheld
-from regscore.core.messages import Note, option
+from regscore.core.messages import Message, Note, option
 from regscore.schemas.options import Options
 from regscore.service.slices import WHOLE, ScoredSlice
 
@@ -28,7 +29,8 @@ class GateChecks:
     scored: ScoredSlice
     model: int
     value: Floats
-    low: Floats  # with `gate_on=interval` the ends of the value's interval, and otherwise the value again
+    # With `gate_on=interval`, the ends of the value's interval. Otherwise the value again.
+    low: Floats
     high: Floats
     applies: Mask
 
@@ -39,10 +41,11 @@ class GateChecks:
 
     @property
     def failed(self) -> Mask:
-        """Where the data shows that the rule does not hold. Too few rows show nothing, since more may come."""
+        """Where the data shows that the rule does not hold."""
+        if self.gate.subject in (Tally.n, Tally.match_rate):  # More rows or truths may yet come.
+            return np.zeros_like(self.applies)
         best_case = self.low if self.gate.is_ceiling else self.high
-        is_evidence = self.gate.subject not in (Tally.n, Tally.match_rate)
-        return self.applies & ~self.gate.passes(best_case) & ~np.isnan(best_case) & is_evidence
+        return self.applies & ~self.gate.passes(best_case) & ~np.isnan(best_case)
 
     @property
     def undecided(self) -> Mask:
@@ -51,31 +54,36 @@ class GateChecks:
     def why_unobserved(self, group: int) -> Note:
         if isinstance(self.gate.subject, Tally):
             return _NO_RATE
-        scored, measure = self.scored, self.scored.plan.position(self.gate.subject)
+        scored = self.scored
+        measure = scored.plan.position(self.gate.subject)
         if scored.uncertainty is None or np.isnan(self.value[group]):
-            return scored.why_undefined(self.model, measure, 0, group)
-        code, cause = WHY_WITHHELD[
-            Withheld(scored.uncertainty.of_scores.withheld[self.model, measure, 0, group])
-        ]
-        return Note(code, f"There is no interval to judge: {cause}.")
+            return scored.why_undefined(self.model, measure, place=0, group=group)
+        reason = Withheld(scored.uncertainty.of_scores.withheld[self.model, measure, 0, group])
+        code, cause = WHY_WITHHELD[reason]
+        return Note(code, Message("There is no interval to judge: {}.", cause))
 
 
 def check_gate_options(options: Options, has_groups: bool) -> None:
     if options.gate_groups and not has_groups:
-        detail = f"The data has no groups to gate. Give {option('groups')}, or leave out {option('gate_groups')}."
-        raise InputError(ErrorCode.CONFLICTING_OPTIONS, detail, "gate_groups")
+        message = Message(
+            "The data has no groups to gate. Give {}, or leave out {}.",
+            option("groups"),
+            option("gate_groups"),
+        )
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, message, "gate_groups")
 
 
 def check_gates(
     slices: Sequence[ScoredSlice], options: Options, match_rate: float | None
 ) -> list[GateChecks]:
-    return [
-        _check(gate, scored, model, options, match_rate)
-        for model in range(len(slices[0].scores))
-        for scored in (slices if options.gate_groups else slices[:1])
-        for gate in scored.plan.gates
-        if gate.subject is not Tally.match_rate or scored.by == WHOLE
-    ]
+    """Model by model."""
+    whole = slices[0]
+    gated = slices if options.gate_groups else [whole]
+    checks = []
+    for model, scored, gate in product(range(len(whole.scores)), gated, whole.plan.gates):
+        if gate.subject is not Tally.match_rate or scored is whole:  # A join has no groups.
+            checks.append(_check(gate, scored, model, options, match_rate))
+    return checks
 
 
 def _check(
@@ -87,8 +95,10 @@ def _check(
         at = (model, scored.plan.position(gate.subject), 0)
         value = low = high = scored.scores[at]
         if options.gate_on == "interval" and scored.uncertainty is not None:
-            low, high = scored.uncertainty.of_scores.low[at], scored.uncertainty.of_scores.high[at]
-    applies = scored.sizes_of(model) >= (0 if scored.by == WHOLE else options.min_group_size)
+            low = scored.uncertainty.of_scores.low[at]
+            high = scored.uncertainty.of_scores.high[at]
+    fewest_rows = 0 if scored.by == WHOLE else options.min_group_size
+    applies = scored.sizes_of(model) >= fewest_rows
     return GateChecks(
         gate=gate, scored=scored, model=model, value=value, low=low, high=high, applies=applies
     )
@@ -98,10 +108,11 @@ def _tally(tally: Tally, scored: ScoredSlice, model: int, match_rate: float | No
     if tally is Tally.n:
         return scored.sizes_of(model).astype(np.float64)
     if tally is Tally.answer_rate:
-        return (
-            np.ones(len(scored.keys)) if scored.answer_rates is None else scored.answer_rates[model]
-        )
+        return scored.answer_rate_of(model)
     if match_rate is None:
-        detail = f"A gate on match_rate needs rows that are joined by {option('id')}, in each summary too."
-        raise InputError(ErrorCode.MISSING_FIELD, detail, "id")
+        message = Message(
+            "A gate on match_rate needs rows that are joined by {}, in each summary too.",
+            option("id"),
+        )
+        raise InputError(ErrorCode.MISSING_FIELD, message, "id")
     return np.array([match_rate])

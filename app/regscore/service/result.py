@@ -1,4 +1,4 @@
-"""All that is known of a request once it is scored. Every reply, table and report is a rendering of this."""
+"""All that is known of a request once it is scored. Each reply, table and report renders this."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from regscore.core.messages import Note
 from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts, Outcome
-from regscore.service.changes import Changes
-from regscore.service.decision import OUTCOME_OF_ACTION, Finding, Recommendation, gravest_outcome
+from regscore.service.decision.findings import Finding, gravest_outcome
+from regscore.service.decision.recommendation import OUTCOME_OF_ACTION, Recommendation
 from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
 from regscore.service.models import Models
 from regscore.service.ranking import Ranking
+from regscore.service.reference.changes import Changes
 from regscore.service.rows import CheckedRows
 from regscore.service.segments import WeakSegment
 from regscore.service.slices import ScoredSlice
@@ -20,26 +21,22 @@ from regscore.service.summaries.summary import Summary
 
 @dataclass(kw_only=True)
 class Origin:
-    """What the request cannot tell: how its rows were read, joined or merged."""
+    """How the rows were read, joined or merged."""
 
     notes: Sequence[Note]
-    columns: Mapping[str, list[str]] = field(
-        default_factory=dict
-    )  # of a table, by the field that they fill
+    columns: Mapping[str, list[str]] = field(default_factory=dict)  # of tables, by role
     join: JoinCounts | None = None
     merged: Summary | None = None  # which the reply hands back, to be merged again
-    row_number: Callable[[int], int] = (
-        int  # from a row's index in the request, the number that its sender knows it by
-    )
+    # From a row's index in the request, the number that its sender knows it by.
+    row_number: Callable[[int], int] = int
     counts_from_zero: bool = True  # as arrays do, and files do not
 
     @property
     def match_rate(self) -> float | None:
         if self.join is None:
             return None
-        return self.join["matched"] / max(
-            self.join["matched"] + self.join["predictions_without_truth"], 1
-        )
+        n_predictions = self.join["matched"] + self.join["predictions_without_truth"]
+        return self.join["matched"] / max(n_predictions, 1)
 
 
 @dataclass(kw_only=True)
@@ -47,19 +44,17 @@ class Result:
     options: Options
     origin: Origin
     rows: CheckedRows | None  # None where the scores come from summaries
-    models: Models | None  # None for one model, as are the ranking and the recommendation
+    models: Models | None  # None for one model
     slices: Sequence[ScoredSlice]  # all rows first, then each label list
     n_dropped: int
-    dropped_keys: Mapping[
-        str, Sequence[str]
-    ]  # for each label list, the groups whose rows were all dropped
-    segments: Sequence[WeakSegment] | None  # None unless they were asked for
+    dropped_keys: Mapping[str, Sequence[str]]  # the groups whose rows were all dropped, by list
     gates: Sequence[GateChecks]
-    changes: Sequence[Changes]  # since the reference, for each slice
     findings: Sequence[Finding]
-    ranking: Ranking | None
-    recommendation: Recommendation | None
-    notes: Sequence[Note]
+    notes: Sequence[Note] = ()
+    segments: Sequence[WeakSegment] | None = None  # if they were asked for
+    changes: Sequence[Changes] = ()  # since the reference, for each slice
+    ranking: Ranking | None = None  # of a comparison
+    recommendation: Recommendation | None = None  # of a comparison
     diagnoses: Mapping[int, Diagnosis] = field(default_factory=dict)  # by model
 
     @property

@@ -1,30 +1,33 @@
-"""A request's rows: sorted into typed columns, checked as a whole, and ready to be scored."""
+"""A request's rows, once they are checked, and how a slice of them is scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.data.checking import check_columns
-from regscore.core.data.columns import Columns, NumberColumn
+from regscore.core.data.columns import Columns, ModelColumns, NumberColumn
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
-from regscore.core.errors import InputError
 from regscore.core.inference.dependence import estimate_uncertainty
+from regscore.core.inference.intervals import IntervalOptions
 from regscore.core.inference.sampling_units import MOST_UNBUCKETED
-from regscore.core.messages import Note
-from regscore.core.metrics.inputs import PredictionForm
-from regscore.core.phrases import counted, quoted, shortened
-from regscore.schemas.limits import Limits
+from regscore.core.messages import Message, Note
+from regscore.core.phrases import quoted
 from regscore.schemas.options import Options
-from regscore.service.forecasting import with_forecasts
-from regscore.service.models import Models, models_of
-from regscore.service.plan import Plan, make_plan, method_of
+from regscore.service.models import Models
+from regscore.service.plan import Plan, interval_options
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
-from regscore.service.slicings import make_slicings
 from regscore.service.variants import score_variants
+from regscore.service.workload import BootstrapSize
+
+
+class AnswerCounts(NamedTuple):
+    """Both are shaped (models, groups)."""
+
+    answered: Floats  # the rows that have a truth and the model's prediction
+    with_truth: Floats
 
 
 @dataclass(kw_only=True)
@@ -35,163 +38,111 @@ class CheckedRows:
     columns: Columns  # as they were sent
     dataset: Dataset  # without the rows that were dropped
     kept: Integers | None  # the request's index of each row, if any was dropped
-    present: Mapping[NumberColumn, Mask]
+    present: Mapping[NumberColumn, Mask]  # for each column with a gap, the rows that have a value
     notes: Sequence[Note]
 
     @property
     def n_dropped(self) -> int:
         return self.columns.n_rows - self.dataset.n_rows
 
+    @property
+    def dropped_keys(self) -> dict[str, list[str]]:
+        """For each label list, the groups whose rows were all dropped."""
+        if self.kept is None:
+            return {by: [] for by in self.columns.groups}
+        return {by: self.labels_of(by).unused_keys() for by in self.columns.groups}
+
     def labels_of(self, by: str) -> Labels:
         """A label list, for the rows that are scored."""
         sent = self.columns.groups[by]
         return sent if self.kept is None else sent.select(self.kept)
 
-    @property
-    def dropped_keys(self) -> dict[str, list[str]]:
-        return {
-            by: [] if self.kept is None else self.labels_of(by).unused_keys()
-            for by in self.columns.groups
-        }
+    def index_as_sent(self, row: int) -> int:
+        return row if self.kept is None else int(self.kept[row])
 
-    def whose(self, model: int) -> str:
-        """To follow a noun in a message. Variants share their column of predictions, so none is named."""
-        return f" of {quoted(self.columns.model_names[model])}" if self.columns.model_names else ""
+    def whose(self, model: int) -> Message:
+        """To follow a noun in a message. Variants share their column, so none is named."""
+        if not self.columns.model_names:
+            return Message()
+        return Message(" of {}", quoted(self.columns.model_names[model]))
 
-    def resampling_sizes(self) -> list[tuple[int, int]]:
+    def bootstrap_sizes(self) -> list[BootstrapSize]:
         n_rows = self.dataset.n_rows
-        n_groups = [1, *(len(labels.keys) for labels in self.columns.groups.values())]
-        n_ways = (
-            3 if "time" in self.columns.times and self.dataset.labels else 1
-        )  # by time, by label, and by both
-        return [(min(n_rows, each * MOST_UNBUCKETED), n_rows) for each in n_groups] * n_ways
+        group_counts = [1, *(len(labels.keys) for labels in self.columns.groups.values())]
+        sizes = [BootstrapSize(min(n_rows, n * MOST_UNBUCKETED), n_rows) for n in group_counts]
+        is_two_way = "time" in self.dataset.times and bool(self.dataset.labels)
+        return sizes * 3 if is_two_way else sizes  # by time, by label, and by both
 
     def score(self, by: str, plan: Plan, models: Models | None) -> ScoredSlice:
-        keys, dataset = (
-            ([WHOLE], self.dataset) if by == WHOLE else self.dataset.grouped(self.labels_of(by))
-        )
-        method, margin = method_of(self.options), self.options.margin or 0
-        if self.columns.variant is not None and models and method:
-            scored = score_variants(plan, by, keys, dataset, models, method, margin)
+        keys: Sequence[str] = [WHOLE]
+        dataset = self.dataset
+        if by != WHOLE:
+            keys, dataset = dataset.grouped(self.labels_of(by))
+
+        intervals = interval_options(self.options)
+        margin = self.options.margin or 0
+        if models and intervals and self.columns.variant is not None:
+            scored = score_variants(plan, by, keys, dataset, models, intervals, margin)
         else:
-            n_models = len(dataset.predictions)
-            scored = (
-                score_rows(plan, by, keys, dataset)
-                if dataset.n_rows
-                else without_rows(plan, by, keys, n_models)
-            )
-            if method is not None and dataset.n_rows:
-                baseline = None if models is None else models.baseline
-                scored.uncertainty, scored.resampling = estimate_uncertainty(
-                    dataset, plan.metric_set, scored.scores, method, baseline
-                )
+            scored = _score_on_shared_rows(plan, by, keys, dataset, models, intervals)
             if models is not None:
                 scored.judge(models, margin)
+
         if self.n_dropped or not dataset.n_rows:
+            answered, with_truth = self.count_answers(by)
             with np.errstate(invalid="ignore"):
-                scored.answer_rates = np.divide(*self.count_answers(by))
+                scored.answer_rates = answered / with_truth
         return scored
 
-    def count_answers(self, by: str) -> tuple[Floats, Floats]:
-        """How many rows with a truth each model has a prediction for, and how many such rows there are.
-
-        Both are shaped (models, groups), for the groups that are scored.
-        """
+    def count_answers(self, by: str) -> AnswerCounts:
+        """In the groups that are scored."""
         columns = self.columns
-        codes = np.zeros(columns.n_rows, np.intp) if by == WHOLE else columns.groups[by].codes
-        scored = [0] if by == WHOLE else np.unique(self.labels_of(by).codes)
+        codes: Integers = np.zeros(columns.n_rows, np.intp)
+        scored_codes: Integers = np.array([0])
+        if by != WHOLE:
+            codes = columns.groups[by].codes
+            scored_codes = np.unique(self.labels_of(by).codes)
 
-        def count(asked: Mask, *needed: NumberColumn) -> Floats:
-            has_all = np.logical_and.reduce(
-                [asked, *(self.present[each] for each in needed if each in self.present)]
-            )
-            return np.bincount(codes, has_all, minlength=1)[scored].astype(np.float64)
+        def count(rows: Mask) -> Floats:
+            return np.bincount(codes, rows, minlength=1)[scored_codes].astype(np.float64)
 
-        asked_of = [(np.ones(columns.n_rows, bool), model) for model in columns.models]
-        if self.columns.variant is not None and self.models is not None:
-            places = self.columns.variant.places_among(self.models.names)
-            asked_of = [(places == at, columns.models[0]) for at in range(len(self.models.names))]
-        answered = [
-            count(asked, columns.y_true, *model.inputs.values()) for asked, model in asked_of
-        ]
-        return np.array(answered), np.array([count(asked, columns.y_true) for asked, _ in asked_of])
+        answered = []
+        with_truth = []
+        for was_asked, model in self._asked_of_each_model():
+            has_truth = was_asked & self._has_values([columns.y_true])
+            with_truth.append(count(has_truth))
+            answered.append(count(has_truth & self._has_values(model.inputs.values())))
+        return AnswerCounts(np.array(answered), np.array(with_truth))
+
+    def _asked_of_each_model(self) -> list[tuple[Mask, ModelColumns]]:
+        """A variant was asked for its own rows alone."""
+        columns = self.columns
+        if columns.variant is None or self.models is None:
+            return [(np.ones(columns.n_rows, bool), model) for model in columns.models]
+        model_of_row = columns.variant.places_among(self.models.names)
+        return [(model_of_row == at, columns.models[0]) for at in range(len(self.models.names))]
+
+    def _has_values(self, needed: Iterable[NumberColumn]) -> Mask:
+        has_all = np.ones(self.columns.n_rows, bool)
+        for column in needed:
+            has_all &= self.present.get(column, True)
+        return has_all
 
 
-def check_rows(
-    options: Options,
-    columns: Columns,
-    limits: Limits,
-    *,
-    for_report: bool = False,
-    may_be_empty: bool = False,
-) -> CheckedRows:
-    for column in columns.numbers:
-        if not len(column.values) and (columns.n_rows or not may_be_empty):
-            detail = f"{shortened(column.field)} holds no numbers. Send at least one row."
-            raise InputError(ErrorCode.EMPTY_ARRAY, detail, column.field)
-    way_out = "Send a row for each case, not for each output."
-    limits.enforce("max_outputs", columns.n_outputs, "outputs", way_out, "y_true")
-    limits.enforce_values(columns.n_values)
-
-    forms = [
-        PredictionForm(
-            each.bounds is not None,
-            tuple(each.quantiles),
-            each.samples is not None,
-            each.absent_point,
+def _score_on_shared_rows(
+    plan: Plan,
+    by: str,
+    keys: Sequence[str],
+    dataset: Dataset,
+    models: Models | None,
+    intervals: IntervalOptions | None,
+) -> ScoredSlice:
+    if not dataset.n_rows:
+        return without_rows(plan, by, keys, len(dataset.predictions))
+    scored = score_rows(plan, by, keys, dataset)
+    if intervals is not None:
+        baseline = None if models is None else models.baseline
+        scored.uncertainty, scored.resampling = estimate_uncertainty(
+            dataset, plan.metric_set, scored.scores, intervals, baseline
         )
-        for each in columns.models
-    ]
-    plan = make_plan(
-        options,
-        columns.n_outputs,
-        forms,
-        has_history=columns.history is not None,
-        for_report=for_report,
-    )
-    models = models_of(options, columns, plan)
-    names = models.names if models else ()
-    plan.enforce_result_size(
-        {by: labels.keys for by, labels in columns.groups.items()}, names, limits
-    )
-    dataset, kept, present = check_columns(
-        columns, plan.levels, drop_missing=options.missing == "drop"
-    )
-    if dataset.n_rows == 0 and (for_report or not may_be_empty):
-        if columns.weights is not None and np.all(columns.weights.values == 0):
-            raise InputError(
-                ErrorCode.ZERO_WEIGHTS,
-                "sample_weight is all zero. Make some weight positive.",
-                "sample_weight",
-            )
-        raise no_rows_left(columns.n_rows)
-
-    notes: list[Note] = []
-    if options.by:
-        baseline = models.baseline if models and columns.model_names else 0
-        slicings, notes = make_slicings(options.by, columns, baseline, kept, limits)
-        columns.groups = {**columns.groups, **slicings}
-        plan.enforce_result_size(
-            {by: labels.keys for by, labels in columns.groups.items()}, names, limits
-        )
-    if dataset.n_rows and any(measure.metric.needs_history for measure in plan.measures):
-        dataset, on_history = with_forecasts(dataset, columns, options.season, plan.measures)
-        notes += on_history
-    return CheckedRows(
-        options=options,
-        plan=plan,
-        models=models,
-        columns=columns,
-        dataset=dataset,
-        kept=kept,
-        present=present,
-        notes=notes,
-    )
-
-
-def no_rows_left(n_dropped: int) -> InputError:
-    cause = f"All of the {counted(n_dropped, 'row')} had a missing value or a weight of zero"
-    return InputError(
-        ErrorCode.NO_ROWS,
-        f"{cause if n_dropped else 'There are no rows'}, so there is nothing to score.",
-    )
+    return scored

@@ -1,4 +1,4 @@
-"""The scores of one slicing of the rows: all of them, or the groups of one label list."""
+"""The scores of one slice of the rows: all of them, or the groups of one label list."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from regscore.core.inference.verdicts import (
     differences,
     judge_differences,
 )
-from regscore.core.messages import Note
+from regscore.core.messages import Message, Note
 from regscore.core.metrics.causes import UndefinedCauses, explain_undefined
 from regscore.core.phrases import counted, listed, quoted
 from regscore.core.statistics.base import Reduction, Statistics
@@ -27,22 +27,27 @@ from regscore.service.plan import Plan
 
 WHOLE = ""  # the name of the slice that holds all rows; a label list cannot have it
 
-_LARGEST_MISS, _SQUARES = Reduction("max", ABSOLUTE_ERROR), Reduction("sum", SQUARED_ERROR)
+_LARGEST_MISS = Reduction("max", ABSOLUTE_ERROR)
+_SUM_OF_SQUARES = Reduction("sum", SQUARED_ERROR)
 _NO_ROWS = Note(
-    UndefinedCode.NO_ROWS, "There are no rows to score: none came, or each had a missing value or a weight of zero."
+    UndefinedCode.NO_ROWS,
+    "There are no rows to score: none came, or each had a missing value or a weight of zero.",
 )
 
 
-@dataclass
+@dataclass(kw_only=True)
 class ScoredSlice:
     plan: Plan
     by: str
     keys: Sequence[str]
     sizes: Integers
     scores: Floats  # (models, measures, outputs, groups)
-    causes: dict[tuple[int, int], UndefinedCauses]  # by model and measure, for those that are undefined somewhere
-    answer_rates: Floats | None = None  # (models, groups); None if no row was dropped, and NaN where unknown
-    largest_share: float = 0  # of any model's squared error that one row may hold; weights can only lessen it
+    # By model and measure, for those that are undefined somewhere.
+    causes: dict[tuple[int, int], UndefinedCauses] = field(default_factory=dict)
+    # (models, groups). None if no row was dropped, and NaN where it is not known.
+    answer_rates: Floats | None = None
+    # The most of any model's squared error that one row may hold. Weights can only lessen it.
+    largest_share: float = 0
     own_sizes: Integers | None = None  # (models, groups), where each model has rows of its own
     uncertainty: Uncertainty | None = None
     resampling: ResamplingScheme | None = None
@@ -52,51 +57,70 @@ class ScoredSlice:
     def judge(self, models: Models, margin: float) -> None:
         """Give the verdicts on models that were scored on the same rows."""
         assert self.uncertainty is not None
-        intervals, overall = self.uncertainty.of_differences, self.scores[:, :, :1]
+        intervals = self.uncertainty.of_differences
         assert intervals is not None
-        found = np.array([differences(overall, self.plan.measures, models.baseline), intervals.low, intervals.high])
+        measures = self.plan.measures
+        overall = self.scores[:, :, :1]
+        figures = np.array(
+            [differences(overall, measures, models.baseline), intervals.low, intervals.high]
+        )
         for model, measure in models.shared:
-            found[:, model, measure] = np.nan
-        difference, low, high = found
-        self.verdicts = judge_differences(difference, low, high, self.plan.measures, overall[models.baseline], margin)
+            figures[:, model, measure] = np.nan
+        difference, low, high = figures
+        self.verdicts = judge_differences(
+            difference, low, high, measures, overall[models.baseline], margin
+        )
 
     def change(self, model: int, measure: int) -> ScoreDifference:
-        """In the first group."""
+        """From the baseline, in the first group."""
         assert self.verdicts is not None
         return self.verdicts.difference_at(self.plan.measures[measure], (model, measure, 0, 0))
 
     def sizes_of(self, model: int) -> Integers:
         return self.sizes if self.own_sizes is None else self.own_sizes[model]
 
+    def answer_rate_of(self, model: int) -> Floats:
+        if self.answer_rates is None:
+            return np.ones(len(self.keys))
+        rates: Floats = self.answer_rates[model]
+        return rates
+
     def why_undefined(self, model: int, measure: int, place: int, group: int) -> Note:
         """`place` is on the axis of the outputs, where their average comes first."""
         if not self.sizes_of(model)[group]:
             return _NO_ROWS
-        output, opening = max(place - 1, 0), ""
-        if place == 0 and self.plan.n_output_scores > 1:
-            undefined = np.flatnonzero(np.isnan(self.scores[model, measure, 1:, group]))
-            if len(undefined):
-                output = int(undefined[0])
-                opening = f"Output {quoted(self.plan.output_names[output])} is undefined, so the average is too. "
+        output = max(place - 1, 0)
+        opening = Message()
+        is_average = place == 0 and self.plan.n_output_scores > 1
+        undefined_outputs = np.flatnonzero(np.isnan(self.scores[model, measure, 1:, group]))
+        if is_average and len(undefined_outputs):
+            output = int(undefined_outputs[0])
+            name = quoted(self.plan.output_names[output])
+            opening = Message("Output {} is undefined, so the average is too. ", name)
         causes = self.causes[model, measure]
-        return Note(causes.cases[causes.first[output, group]].code, opening + causes.message(output, group))
+        case = causes.cases[causes.first[output, group]]
+        return Note(case.code, opening + causes.message(output, group))
 
-    def name_groups(self, which: Mask) -> str:
+    def name_groups(self, which: Mask) -> Message:
         """Some of its groups, for a message."""
-        return groups_in_words(self.by, [self.keys[group] for group in np.flatnonzero(which).tolist()])
+        keys = [self.keys[group] for group in np.flatnonzero(which).tolist()]
+        return groups_in_words(self.by, keys)
 
-    def where(self, which: Mask) -> str:
-        return "" if self.by == WHOLE else f" in {self.name_groups(which)}"
+    def where(self, which: Mask) -> Message:
+        """As `name_groups`, to follow a noun. It is empty for all the rows."""
+        if self.by == WHOLE:
+            return Message()
+        return Message(" in {}", self.name_groups(which))
 
 
-def groups_in_words(by: str, keys: Sequence[str]) -> str:
-    return f"{counted(len(keys), 'group')} of {quoted(by)} ({listed(keys)})"
+def groups_in_words(by: str, keys: Sequence[str]) -> Message:
+    return Message("{} of {} ({})", counted(len(keys), "group"), quoted(by), listed(keys))
 
 
 def score_rows(plan: Plan, by: str, keys: Sequence[str], dataset: Dataset) -> ScoredSlice:
     expected = plan.metric_set.usual_reductions
-    if by == WHOLE and plan.reads_squares:
-        expected = expected if _LARGEST_MISS in expected else [*expected, _LARGEST_MISS]
+    if by == WHOLE and plan.reads_squares and _LARGEST_MISS not in expected:
+        expected = [*expected, _LARGEST_MISS]
     models = (statistics_of(dataset, model, expected) for model in range(len(dataset.predictions)))
     return score_statistics(plan, by, keys, dataset.grouping.sizes, models)
 
@@ -104,22 +128,50 @@ def score_rows(plan: Plan, by: str, keys: Sequence[str], dataset: Dataset) -> Sc
 def score_statistics(
     plan: Plan, by: str, keys: Sequence[str], sizes: Integers, models: Iterable[Statistics]
 ) -> ScoredSlice:
-    scores, causes, largest_share = [], {}, 0.0
+    scores = []
+    causes = {}
+    largest_share = 0.0
     for model, statistics in enumerate(models):
-        scores.append(plan.metric_set.score(statistics))
+        own_scores = plan.metric_set.score(statistics)
+        scores.append(own_scores)
         if by == WHOLE and plan.reads_squares:
-            misses, totals = (statistics.reduce(*each)[:, 0].tolist() for each in (_LARGEST_MISS, _SQUARES))
-            shares = [miss / total * miss for miss, total in zip(misses, totals, strict=True) if total]
-            largest_share = max([largest_share, *shares])
-        undefined = np.isnan(scores[-1])
-        if np.count_nonzero(undefined):
+            largest_share = max([largest_share, *_shares_of_largest_misses(statistics)])
+        for measure in _undefined_measures(own_scores):
             shape = (len(plan.output_names), len(keys))
-            for measure in np.flatnonzero(undefined.any(axis=(1, 2))).tolist():
-                causes[model, measure] = explain_undefined(plan.measures[measure], statistics, shape)
-    return ScoredSlice(plan, by, keys, sizes, np.array(scores), causes, largest_share=largest_share)
+            causes[model, measure] = explain_undefined(plan.measures[measure], statistics, shape)
+    return ScoredSlice(
+        plan=plan,
+        by=by,
+        keys=keys,
+        sizes=sizes,
+        scores=np.array(scores),
+        causes=causes,
+        largest_share=largest_share,
+    )
 
 
 def without_rows(plan: Plan, by: str, keys: Sequence[str], n_models: int) -> ScoredSlice:
-    scores = np.full((n_models, len(plan.measures), plan.n_output_scores, len(keys)), np.nan)
-    sizes, uncertainty = np.zeros(len(keys), np.intp), Uncertainty.absent(scores.shape)
-    return ScoredSlice(plan, by, keys, sizes, scores, {}, uncertainty=uncertainty)
+    shape = (n_models, len(plan.measures), plan.n_output_scores, len(keys))
+    return ScoredSlice(
+        plan=plan,
+        by=by,
+        keys=keys,
+        sizes=np.zeros(len(keys), np.intp),
+        scores=np.full(shape, np.nan),
+        uncertainty=Uncertainty.absent(shape),
+    )
+
+
+def _undefined_measures(scores: Floats) -> list[int]:
+    is_undefined = np.isnan(scores)
+    if not np.count_nonzero(is_undefined):
+        return []
+    positions: list[int] = np.flatnonzero(is_undefined.any(axis=(1, 2))).tolist()
+    return positions
+
+
+def _shares_of_largest_misses(statistics: Statistics) -> list[float]:
+    """Of each output's squared error. Dividing first keeps the square from overflowing."""
+    misses = statistics.reduce(*_LARGEST_MISS)[:, 0].tolist()
+    totals = statistics.reduce(*_SUM_OF_SQUARES)[:, 0].tolist()
+    return [miss / total * miss for miss, total in zip(misses, totals, strict=True) if total]

@@ -17,12 +17,12 @@ from regscore.core.data.slicing import HORIZON, Cut, advice_on_cut, parse_slicin
 from regscore.core.data.slicing_keys import crossed_key, in_slicing_order
 from regscore.core.data.times import Times, period_key, period_start, time_key
 from regscore.core.errors import InputError
-from regscore.core.forecasting.horizons import count_horizons
-from regscore.core.messages import Note, option
+from regscore.core.forecasting.horizons import Gap, count_horizons
+from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import listed, quoted, suggestion
-from regscore.schemas.limits import Limits, len_in_json
+from regscore.schemas.limits import NO_LIMITS, Limits, len_in_json
 
-Column = Floats | Labels | Times
+_Values = Floats | Labels | Times
 
 
 def make_slicings(
@@ -33,122 +33,151 @@ def make_slicings(
     notes: list[Note] = []
     for written in by:
         cuts = parse_slicing(written)
-        parts = [
-            _cut(_column(cut, columns, baseline, notes), cut, kept, limits).compacted()
-            for cut in cuts
-        ]
+        parts = []
+        for cut in cuts:
+            values = _values_for(cut, columns, baseline)
+            if values is None:
+                values, notes = _horizons(columns)
+            parts.append(_labels_of(values, cut, kept, limits).compacted())
         slicings[written] = _crossed(parts, cuts, limits)
     return slicings, notes
 
 
-def _column(cut: Cut, columns: Columns, baseline: int, notes: list[Note]) -> Column:
-    of_table = {cut.name: columns.for_slicing[cut.path]} if cut.path in columns.for_slicing else {}
-    named: dict[str, Column] = {**columns.labels, **columns.times, **columns.groups}
-    named |= {**columns.features, **of_table}
-    scored = {"y_true": columns.y_true, "y_pred": columns.models[baseline].point}
-    named |= {name: each.values for name, each in scored.items() if each is not None}
-    if cut.name == HORIZON and cut.name not in named:
-        return _horizons(columns, notes)
+def _values_for(cut: Cut, columns: Columns, baseline: int) -> _Values | None:
+    """None for a horizon that is to be counted."""
+    named: dict[str, _Values] = {**columns.labels, **columns.times, **columns.groups}
+    named |= columns.features
+    if cut.path in columns.for_slicing:
+        named[cut.name] = columns.for_slicing[cut.path]
+    named["y_true"] = columns.y_true.values
+    if (point := columns.models[baseline].point) is not None:
+        named["y_pred"] = point.values
+    if cut.name == HORIZON and HORIZON not in named:
+        return None
+
     # A table's columns match whatever their letter case.
-    found = {name.casefold(): each for name, each in named.items()}.get(cut.name.casefold())
-    if (column := named.get(cut.name, found)) is None:
-        known = [*named, HORIZON]
-        hint = (
-            advice_on_cut(cut.name)
-            or suggestion(cut.name, known)
-            or f" It may name {listed(known)}."
-        )
-        detail = f"{option('by')} names {quoted(cut.name)}, which is not in the request.{hint}"
-        raise InputError(ErrorCode.COLUMN_NOT_FOUND, detail, "by")
-    if isinstance(column, np.ndarray) and count_outputs(column) > 1:
-        detail = f"{quoted(cut.name)} has several outputs, so it cannot slice the rows."
-        raise InputError(ErrorCode.SHAPE_MISMATCH, detail, "by")
-    return column.reshape(-1) if isinstance(column, np.ndarray) else column
+    by_folded = {name.casefold(): values for name, values in named.items()}
+    values = named.get(cut.name, by_folded.get(cut.name.casefold()))
+    if values is None:
+        raise _unknown_name(cut.name, [*named, HORIZON])
+    if not isinstance(values, np.ndarray):
+        return values
+    if count_outputs(values) > 1:
+        message = Message("{} has several outputs, so it cannot slice the rows.", quoted(cut.name))
+        raise InputError(ErrorCode.SHAPE_MISMATCH, message, "by")
+    return values.reshape(-1)
 
 
-def _horizons(columns: Columns, notes: list[Note]) -> Floats:
-    labels, time, cutoff = (
-        columns.labels.get("series"),
-        columns.times.get("time"),
-        columns.times.get("cutoff"),
+def _unknown_name(name: str, known: Sequence[str]) -> InputError:
+    hint = advice_on_cut(name) or suggestion(name, known)
+    message = Message(
+        "{} names {}, which is not in the request.{}",
+        option("by"),
+        quoted(name),
+        hint or Message(" It may name {}.", listed(known)),
     )
-    series = np.zeros(columns.n_rows, np.intp) if labels is None else labels.codes
-    if time is None and labels is None and cutoff is None:
-        way_out = f"Give {option('time')}, {option('series')} or {option('cutoff')}."
-        raise InputError(
-            ErrorCode.MISSING_FIELD, f"horizon counts the steps of a forecast. {way_out}", "time"
+    return InputError(ErrorCode.COLUMN_NOT_FOUND, message, "by")
+
+
+def _horizons(columns: Columns) -> tuple[Floats, list[Note]]:
+    series = columns.labels.get("series")
+    time = columns.times.get("time")
+    cutoff = columns.times.get("cutoff")
+    if time is None and series is None and cutoff is None:
+        message = Message(
+            "horizon counts the steps of a forecast. Give {}, {} or {}.",
+            option("time"),
+            option("series"),
+            option("cutoff"),
         )
-    horizons, gap = count_horizons(series, time, cutoff)
-    if gap is not None and not notes:
+        raise InputError(ErrorCode.MISSING_FIELD, message, "time")
+    codes = np.zeros(columns.n_rows, np.intp) if series is None else series.codes
+    horizons, gap = count_horizons(codes, time, cutoff)
+    if gap is not None and time is not None:
         with suppress(OverflowError):  # a date that has no spelling
-            start, end = map(time_key if time and time.dated else written_number, gap)
-            message = (
-                f"A forecast has no row between {start} and {end}. horizon counts rows, so if a step is absent there, "
-                "the later ones get too low a horizon. "
-                f"Keep such rows with a missing value, and use {option('missing', 'drop')}."
-            )
-            notes.append(Note(NoteCode.GAPS_IN_FORECAST, message))
-    return horizons
+            return horizons, [_note_on_gap(gap, time.dated)]
+    return horizons, []
 
 
-def _cut(column: Column, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
-    is_dated = isinstance(column, Times) and column.dated
-    if cut.period and not is_dated and len(column):
-        way_out = f"If its numbers are dates, set {option('time_format')}, such as %Y%m%d."
-        detail = f"{quoted(cut.name)} holds no dates, so it has no {cut.period}s. {way_out}"
-        raise InputError(ErrorCode.INVALID_VALUE, detail, "by")
-    if isinstance(column, Labels) and not cut.has_bins:
-        return column
-    values = _as_numbers(column, cut.name)
+def _note_on_gap(gap: Gap, is_dated: bool) -> Note:
+    start, end = map(time_key if is_dated else written_number, gap)
+    message = Message(
+        "A forecast has no row between {} and {}. horizon counts rows, so if a step is absent "
+        "there, the later ones get too low a horizon. Keep such rows with a missing value, and use "
+        "{}.",
+        start,
+        end,
+        option("missing", "drop"),
+    )
+    return Note(NoteCode.GAPS_IN_FORECAST, message)
+
+
+def _labels_of(values: _Values, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
+    is_dated = isinstance(values, Times) and values.dated
+    if cut.period and not is_dated and len(values):
+        message = Message(
+            "{} holds no dates, so it has no {}s. "
+            "If its numbers are dates, set {}, such as %Y%m%d.",
+            quoted(cut.name),
+            cut.period,
+            option("time_format"),
+        )
+        raise InputError(ErrorCode.INVALID_VALUE, message, "by")
+    if isinstance(values, Labels) and not cut.has_bins:
+        return values
+
+    numbers = _as_numbers(values, cut.name)
     if cut.has_bins:
-        edges = (
-            cut.edges
-            or quantile_edges(values if kept is None else values[kept], cut.n_bins).tolist()
-        )
-        return cut_into_bins(values, edges)
-    key_of: Callable[[float], str] = time_key if is_dated else written_number
-    if cut.period:
-        values, key_of = period_start(values, cut.period), partial(period_key, period=cut.period)
-    distinct, codes = np.unique(values + 0.0, return_inverse=True)
-    if not cut.period:
-        limits.enforce_groups(len(distinct))
+        scored = numbers if kept is None else numbers[kept]
+        return cut_into_bins(numbers, cut.edges or quantile_edges(scored, cut.n_bins).tolist())
     try:
-        return Labels.from_codes(
-            codes, [None if math.isnan(each) else key_of(each) for each in distinct.tolist()]
-        )
+        if cut.period:
+            key_of = partial(period_key, period=cut.period)
+            return _by_value(period_start(numbers, cut.period), key_of, NO_LIMITS)
+        return _by_value(numbers, time_key if is_dated else written_number, limits)
     except OverflowError:
-        raise InputError(
-            ErrorCode.INVALID_TIME,
-            f"{quoted(cut.name)} has a date outside the years 1 to 9999.",
-            "by",
-        ) from None
+        message = Message("{} has a date outside the years 1 to 9999.", quoted(cut.name))
+        raise InputError(ErrorCode.INVALID_TIME, message, "by") from None
 
 
-def _as_numbers(column: Column, name: str) -> Floats:
-    if not isinstance(column, Labels):
-        return column.values if isinstance(column, Times) else column
+def _by_value(numbers: Floats, key_of: Callable[[float], str], limits: Limits) -> Labels:
+    distinct, codes = np.unique(numbers + 0.0, return_inverse=True)  # Adding zero makes -0 into 0.
+    limits.enforce_groups(len(distinct))
+    keys = [None if math.isnan(value) else key_of(value) for value in distinct.tolist()]
+    return Labels.from_codes(codes, keys)
+
+
+def _as_numbers(values: _Values, name: str) -> Floats:
+    if isinstance(values, Times):
+        return values.values
+    if not isinstance(values, Labels):
+        return values
     try:
-        return np.array(
-            [math.nan if key == MISSING_LABEL else float(key) for key in column.keys]
-        ).take(column.codes)
+        of_keys = [math.nan if key == MISSING_LABEL else float(key) for key in values.keys]
     except ValueError:
-        detail = f"{quoted(name)} holds labels that are not numbers, so it has no bins."
-        raise InputError(ErrorCode.NOT_A_NUMBER, detail, "by") from None
+        message = Message("{} holds labels that are not numbers, so it has no bins.", quoted(name))
+        raise InputError(ErrorCode.NOT_A_NUMBER, message, "by") from None
+    return np.array(of_keys).take(values.codes)
 
 
 def _crossed(parts: list[Labels], cuts: list[Cut], limits: Limits) -> Labels:
-    codes, combinations = parts[0].codes, [[key] for key in parts[0].keys]
-    for part in parts[1:]:
-        pairs, codes = np.unique(
-            codes.astype(np.int64) * len(part.keys) + part.codes, return_inverse=True
-        )
-        limits.enforce_groups(len(pairs))
-        places = (divmod(pair, len(part.keys)) for pair in pairs.tolist())
-        combinations = [[*combinations[earlier], part.keys[own]] for earlier, own in places]
-    if parts[1:]:  # a reply has each part in a group's key, and again in its `where`
-        limits.enforce_reply_bytes(
-            2 * sum(map(cache(len_in_json), chain.from_iterable(combinations)))
-        )
-    labels = Labels(codes, [crossed_key(each) if parts[1:] else each[0] for each in combinations])
+    """A group for each combination that has rows, in the order of a reply."""
+    labels = parts[0] if len(parts) == 1 else _combinations(parts, limits)
     keys = in_slicing_order(labels.keys, cuts)
     return Labels(labels.places_among(keys).astype(np.min_scalar_type(len(keys))), keys)
+
+
+def _combinations(parts: list[Labels], limits: Limits) -> Labels:
+    first, *others = parts
+    codes = first.codes
+    combinations = [[key] for key in first.keys]
+    for part in others:
+        n_keys = len(part.keys)
+        pairs, codes = np.unique(codes.astype(np.int64) * n_keys + part.codes, return_inverse=True)
+        limits.enforce_groups(len(pairs))
+        combinations = [
+            [*combinations[pair // n_keys], part.keys[pair % n_keys]] for pair in pairs.tolist()
+        ]
+    # A reply has each part in a group's key, and again in its `where`.
+    limits.enforce_reply_bytes(2 * sum(map(cache(len_in_json), chain.from_iterable(combinations))))
+    return Labels(codes, [crossed_key(combination) for combination in combinations])

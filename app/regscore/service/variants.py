@@ -1,7 +1,7 @@
 """Scores variants: models that each answered rows of their own, as a champion and its canary do."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,89 +19,135 @@ from regscore.core.inference.intervals import (
 from regscore.core.inference.strata import balancing_weights, strata_of
 from regscore.core.inference.unpaired import UnpairedScores, unpaired_difference
 from regscore.core.inference.verdicts import judge_differences
-from regscore.core.messages import Note
+from regscore.core.messages import Message, Note
 from regscore.core.phrases import counted, quoted
 from regscore.service.models import Models
 from regscore.service.plan import Plan
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
 
 
+@dataclass(frozen=True)
+class _SharedOutRows:
+    """Rows of which each belongs to one model and one group."""
+
+    dataset: Dataset
+    model_of_row: Integers
+    group_of_row: Integers
+    n_models: int
+
+
 def score_variants(
-    plan: Plan, by: str, keys: Sequence[str], dataset: Dataset, models: Models, method: IntervalOptions, margin: float
-) -> ScoredSlice:
-    model_of_row = dataset.labels["variant"].places_among(models.names).astype(np.intp)
-    groups = dataset.grouping.row_codes().astype(np.intp)
-    scored, samples = _score_apart(plan, by, keys, dataset, model_of_row, groups, len(models.names), method)
-
-    shape = samples.scores[:, :, :1].shape
-    difference, reference, intervals = np.full(shape, np.nan), np.full(shape, np.nan), Intervals.absent(shape)
-    for model in models.challengers:
-        pair = samples.pair(models.baseline, model)
-        rows = np.flatnonzero(np.isin(model_of_row, (models.baseline, model)))
-        if len(rows) and ("strata" in dataset.labels or "time" in dataset.times):
-            both, is_second = dataset.select(rows, gather_by_code(groups[rows])[2]), model_of_row[rows] == model
-            strata = strata_of(both, is_second)
-            weights = np.ones(len(rows)) if both.scaled_weights is None else both.scaled_weights[0]
-            weights = balancing_weights(groups[rows] * (strata.max() + 1) + strata, is_second, weights)
-            kept = np.flatnonzero(weights)
-            # What a period does to both variants cancels within it, so time blocks are not needed here.
-            balanced = replace(both, weights=weights, times={}).select(kept, both.grouping)
-            sides = is_second[kept].astype(np.intp)
-            _, pair = _score_apart(plan, by, keys, balanced, sides, groups[rows][kept], 2, method)
-            scored.notes += [_stratified(models.names[model], len(rows) - len(kept))] if by == WHOLE else []
-        difference[model], found = unpaired_difference(pair, plan.measures, method, method.tail(len(models.challengers)))
-        reference[model] = pair.scores[0, :, :1]
-        intervals.put(model, found)
-
-    with_rows = np.where(samples.sizes.units > 0, samples.sizes.units, np.inf)
-    sizes = EffectiveSizes(with_rows.min(axis=0), samples.sizes.rows.sum(axis=0))
-    scored.uncertainty = Uncertainty(samples.intervals, intervals, sizes)
-    scored.verdicts = judge_differences(difference, intervals.low, intervals.high, plan.measures, reference, margin)
-    return scored
-
-
-def _score_apart(
     plan: Plan,
     by: str,
     keys: Sequence[str],
     dataset: Dataset,
-    model_of_row: Integers,
-    groups: Integers,
-    n_models: int,
-    method: IntervalOptions,
-) -> tuple[ScoredSlice, UnpairedScores]:
-    """Each model's rows in each group are scored and resampled as a group of their own, then put in their place."""
-    scored = without_rows(plan, by, keys, n_models)
-    scored.own_sizes = np.zeros((n_models, len(keys)), np.intp)
-    samples = UnpairedScores(scored.scores, Intervals.absent(scored.scores.shape), EffectiveSizes(*np.zeros((2, n_models, len(keys)))))
-    if not len(model_of_row):
-        return scored, samples
-    order, cells, grouping = gather_by_code(model_of_row * len(keys) + groups)
-    apart, at = dataset.select(order, grouping), np.divmod(cells, len(keys))
-    of_cells = score_rows(plan, by, [keys[group] for group in at[1].tolist()], apart)
-    uncertainty, resampling = estimate_uncertainty(apart, plan.metric_set, of_cells.scores, method, baseline=None)
+    models: Models,
+    options: IntervalOptions,
+    margin: float,
+) -> ScoredSlice:
+    rows = _SharedOutRows(
+        dataset=dataset,
+        model_of_row=dataset.labels["variant"].places_among(models.names).astype(np.intp),
+        group_of_row=dataset.grouping.row_codes().astype(np.intp),
+        n_models=len(models.names),
+    )
+    scored, of_each = _score_apart(plan, by, keys, rows, options)
 
-    groups_of_cells = at[1][list(resampling.at_given_times)]
-    scored.resampling = resampling._replace(at_given_times=groups_of_cells.tolist())
-    place = (at[0], slice(None), slice(None), at[1])
-    scored.scores[place] = np.moveaxis(of_cells.scores[0], -1, 0)
-    samples.intervals.put(place, (np.moveaxis(each[0], -1, 0) for each in uncertainty.of_scores))
-    for target, values in zip((scored.own_sizes, *samples.sizes), (grouping.sizes, *uncertainty.sizes), strict=True):
-        target[at] = values
+    shape = of_each.scores[:, :, :1].shape
+    difference = np.full(shape, np.nan)
+    of_baseline = np.full(shape, np.nan)
+    intervals = Intervals.absent(shape)
+    has_strata = "strata" in dataset.labels or "time" in dataset.times
+    for model in models.challengers:
+        tail = options.tail(len(models.challengers))
+        pair = of_each.pair(models.baseline, model)
+        of_both = np.flatnonzero(np.isin(rows.model_of_row, (models.baseline, model)))
+        if has_strata and len(of_both):
+            balanced = _balanced(rows, of_both, challenger=model)
+            _, pair = _score_apart(plan, by, keys, balanced, options)
+            if by == WHOLE:
+                n_left_out = len(of_both) - len(balanced.model_of_row)
+                scored.notes.append(_stratified(models.names[model], n_left_out))
+        difference[model], own_intervals = unpaired_difference(pair, plan.measures, options, tail)
+        of_baseline[model] = pair.scores[0, :, :1]
+        intervals.put(model, own_intervals)
+
+    n_units = np.where(of_each.sizes.units > 0, of_each.sizes.units, np.inf)
+    sizes = EffectiveSizes(units=n_units.min(axis=0), rows=of_each.sizes.rows.sum(axis=0))
+    scored.uncertainty = Uncertainty(of_each.intervals, intervals, sizes)
+    scored.verdicts = judge_differences(
+        difference, intervals.low, intervals.high, plan.measures, of_baseline, margin
+    )
+    return scored
+
+
+def _balanced(rows: _SharedOutRows, of_both: Integers, challenger: int) -> _SharedOutRows:
+    """The rows of the baseline and a challenger, weighted to one mix of the strata."""
+    groups = rows.group_of_row[of_both]
+    _, _, grouping = gather_by_code(groups)
+    both = rows.dataset.select(of_both, grouping)
+    is_challenger = rows.model_of_row[of_both] == challenger
+    strata = strata_of(both, is_challenger)
+    own_weights = np.ones(len(of_both)) if both.scaled_weights is None else both.scaled_weights[0]
+    weights = balancing_weights(groups * (strata.max() + 1) + strata, is_challenger, own_weights)
+    kept = np.flatnonzero(weights)
+    # What a period does to both variants cancels within it, so blocks of time are not needed.
+    dataset = replace(both, weights=weights, times={}).select(kept, both.grouping)
+    return _SharedOutRows(dataset, is_challenger[kept].astype(np.intp), groups[kept], n_models=2)
+
+
+def _score_apart(
+    plan: Plan, by: str, keys: Sequence[str], rows: _SharedOutRows, options: IntervalOptions
+) -> tuple[ScoredSlice, UnpairedScores]:
+    """A cell is one model's rows in one group. Each is scored on its own, then put in its place."""
+    shape = (rows.n_models, len(keys))
+    scored = without_rows(plan, by, keys, rows.n_models)
+    scored.own_sizes = np.zeros(shape, np.intp)
+    of_each = UnpairedScores(
+        scores=scored.scores,
+        intervals=Intervals.absent(scored.scores.shape),
+        sizes=EffectiveSizes(units=np.zeros(shape), rows=np.zeros(shape)),
+    )
+    if not len(rows.model_of_row):
+        return scored, of_each
+
+    order, cells, grouping = gather_by_code(rows.model_of_row * len(keys) + rows.group_of_row)
+    model_of_cell, group_of_cell = np.divmod(cells, len(keys))
+    by_cell = rows.dataset.select(order, grouping)
+    of_cells = score_rows(plan, by, [keys[group] for group in group_of_cell.tolist()], by_cell)
+    uncertainty, scheme = estimate_uncertainty(
+        by_cell, plan.metric_set, of_cells.scores, options, baseline=None
+    )
+
+    def cells_first(values: np.ndarray) -> np.ndarray:
+        return np.moveaxis(values, -1, 0)[:, 0]
+
+    places = (model_of_cell, slice(None), slice(None), group_of_cell)
+    scored.scores[places] = cells_first(of_cells.scores)
+    of_each.intervals.put(places, map(cells_first, uncertainty.of_scores))
+    of_each.sizes.units[model_of_cell, group_of_cell] = uncertainty.sizes.units
+    of_each.sizes.rows[model_of_cell, group_of_cell] = uncertainty.sizes.rows
+    scored.own_sizes[model_of_cell, group_of_cell] = grouping.sizes
     scored.sizes = scored.own_sizes.sum(axis=0)
-    cell_of = np.zeros((n_models, len(keys)), np.intp)
-    cell_of[at] = np.arange(len(cells))
+    groups_at_given_times = group_of_cell[list(scheme.at_given_times)].tolist()
+    scored.resampling = scheme._replace(at_given_times=groups_at_given_times)
+
+    cell_of = np.zeros(shape, np.intp)
+    cell_of[model_of_cell, group_of_cell] = np.arange(len(cells))
     for (_, measure), causes in of_cells.causes.items():
         for model, own in enumerate(cell_of):
-            scored.causes[model, measure] = replace(causes, first=causes.first[:, own], rows=causes.rows[:, own])
-    return scored, samples
+            own_causes = replace(causes, first=causes.first[:, own], rows=causes.rows[:, own])
+            scored.causes[model, measure] = own_causes
+    return scored, of_each
 
 
 def _stratified(name: str, n_left_out: int) -> Note:
-    message = (
-        f"{quoted(name)} is compared with the baseline within each stratum or period. The overall scores also reflect "
-        "the traffic that each was given, so they may differ by more or less."
+    message = Message(
+        "{} is compared with the baseline within each stratum or period. The overall scores also "
+        "reflect the traffic that each was given, so they may differ by more or less.",
+        quoted(name),
     )
     if n_left_out:
-        message += f" The comparison leaves out {counted(n_left_out, 'row')} where only one of the two was served."
+        rows = counted(n_left_out, "row")
+        message += f" The comparison leaves out {rows} where only one of the two was served."
     return Note(NoteCode.STRATIFIED, message)

@@ -1,4 +1,4 @@
-"""Ids as a frame, with a column of integers or of text for each part of the key. None is rounded."""
+"""Ids as a frame, with a column of integers or of text for each part. None is rounded."""
 
 from collections.abc import Mapping
 

@@ -114,7 +114,7 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
 
 
 def _cases(ids: Integers, predictions: Side, options: Options) -> Integers:
-    """Forecasts of one id from several cutoffs are several cases, unless the latest is asked for."""
+    """Forecasts of one id from several cutoffs are several cases, unless the latest counts."""
     cells = predictions.arrays.get(("cutoff",))
     revisions = cast(Any, predictions.revisions)
     if cells is None or (revisions is not None and np.array_equal(cells, revisions)):

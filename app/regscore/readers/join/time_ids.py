@@ -68,7 +68,7 @@ class _TimeIds:
         return bool(np.isin(seconds, starts).sum() > len(np.unique(starts)))
 
     def instants(self, seconds: Floats) -> pl.Series:
-        """An id that is no time stays as it is. Nanoseconds stay text, since no float holds them."""
+        """An id that is no time stays as it is. Nanoseconds stay text: no float holds them."""
         microseconds = pl.Series(np.round(seconds * 1e6)).cast(pl.Int64, strict=False)
         rest = self.texts.str.extract(_BELOW_MICROSECONDS, 2).str.strip_chars_end("0").fill_null("")
         spelled = "\0" + microseconds.cast(pl.String) + "." + rest  # No other id starts so.

@@ -175,7 +175,8 @@ def _way_out_of_a_misfit(time_format: str | None) -> Message:
         "It does not fit {}, which is {}.", option("time_format"), quoted(time_format)
     )
     if "%Z" in time_format:
-        way_out += " Of the names of zones, %Z reads only UTC and GMT. Write offsets such as -0800, for %z."
+        way_out += " Of the names of zones, %Z reads only UTC and GMT."
+        way_out += " Write offsets such as -0800, for %z."
     return way_out
 
 

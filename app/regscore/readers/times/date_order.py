@@ -10,7 +10,7 @@ ORDERS = ("day", "month", "year")
 
 @dataclass(frozen=True)
 class OrderClues:
-    """What some dates show of their order. Each clue is the refusal of the first cell to give it."""
+    """What some dates show of their order. A clue is the refusal of the first cell to give it."""
 
     # By the order that is ruled out, the likeliest last.
     misfits: dict[str, InputError] = field(default_factory=dict)

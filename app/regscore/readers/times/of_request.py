@@ -23,7 +23,7 @@ class ParsedTimes(NamedTuple):
 def parse_times(
     arrays: Arrays, history: Arrays | None, options: Options, date_order: str | None = None
 ) -> ParsedTimes:
-    """With no `date_order`, dates are read in the first that fits. Check that the clues settle it."""
+    """With no `date_order`, dates are read in the first that fits. The clues must settle it."""
     cells = {path: array for path, array in arrays.items() if kind_of(path) is DataKind.TIMES}
     if history is not None and ("time",) in history:
         cells["history", "time"] = history["time",]

@@ -6,7 +6,7 @@ from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.forecasting.horizons import count_horizons
 from regscore.core.forecasting.ordering import first_after, number_by_series_and_time
-from regscore.service.forecasting import history_of
+from regscore.service.history import history_of
 from regscore.service.rows import CheckedRows
 
 

@@ -1,60 +1,58 @@
-"""Pools summaries into the summary of all their rows, and notes what is odd about those that a caller has stored."""
+"""Pools summaries into the summary of all their rows."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Integers
 from regscore.core.data.labels import in_reply_order
 from regscore.core.errors import InputError
-from regscore.core.messages import Note, option
-from regscore.core.phrases import counted, quoted
+from regscore.core.messages import Message, Wording
+from regscore.core.phrases import quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
-from regscore.schemas.limits import Limits
-from regscore.schemas.options import Options, ResamplingOptions
 from regscore.schemas.replies import JoinCounts
 from regscore.service.slices import WHOLE
-from regscore.service.summaries.stored import find_note, read_summary
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 
 _BATCH = 500
 
-Numbered = tuple[int, Summary]  # with its place in the caller's list
-_MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
-_AUTOCORRELATED = Note(
-    NoteCode.AUTOCORRELATED_ERRORS,
-    "In the rows behind these summaries, each error resembled the one before. If the rows follow each other in time, "
-    f"the intervals are too narrow and verdicts too bold. Summarize with long periods as {option('clusters')}.",
-)
+_Numbered = tuple[int, Summary]  # with its place in the caller's list
 
 
 def pool(summaries: Iterable[Summary], field: str = "summaries") -> Summary:
-    """It spells the metrics as the first does. It has buckets only if all do, and then the highest confidence.
+    """It spells the metrics as the first does. It has buckets only if all do.
 
-    It works in batches, so that summaries which are read as they are needed are never all in memory.
+    It works in batches, so summaries that are read as they are needed are never all in memory.
     """
-    rest = enumerate(summaries)
-    pools = [_pool_batch(batch, field) for batch in iter(lambda: list(islice(rest, _BATCH)), [])]
-    return (pools[0] if len(pools) == 1 else _pool_batch(pools, field))[1]
+    numbered = enumerate(summaries)
+    pools = []
+    while batch := list(islice(numbered, _BATCH)):
+        pools.append(_pool_batch(batch, field))
+    _, pooled = pools[0] if len(pools) == 1 else _pool_batch(pools, field)
+    return pooled
 
 
-def _pool_batch(batch: Sequence[Numbered], field: str) -> Numbered:
-    # A window that had no rows cannot know its outputs or its columns, and fits any other.
-    numbered = [pair for pair in batch if pair[1].n_rows or pair[1].n_dropped] or batch[:1]
-    _check_alike(numbered, field)
-    place, first = numbered[0]
-    parts = [_with_models_of(first, summary) for _, summary in numbered]
+def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
+    # A window that had no rows fits any other.
+    filled = [(place, summary) for place, summary in batch if not summary.is_empty] or batch[:1]
+    _check_alike(filled, field)
+    place, first = filled[0]
+    parts = [_with_models_in_order(first.models, summary) for _, summary in filled]
     reductions = reductions_of(first.plan().measures)
-    levels = [part.options.confidence or 0 for part in parts]
-    of_parts = {by: [part.slices[by] for part in parts] for by in first.slices}
     slices = {
-        by: _pool_slices(each, reductions, first.order_of(by)) for by, each in of_parts.items()
+        by: _pool_slices(
+            [part.slices[by] for part in parts], reductions, partial(first.in_order, by)
+        )
+        for by in first.slices
     }
+    levels = [part.options.confidence or 0 for part in parts]
+    first_note_of_code = {note.code: note for part in reversed(parts) for note in part.notes}
     return place, Summary(
         options=first.options.changed(confidence=max(levels) if all(levels) else None),
         n_outputs=first.n_outputs,
@@ -66,63 +64,74 @@ def _pool_batch(batch: Sequence[Numbered], field: str) -> Numbered:
         levels=first.levels,
         sampled=first.sampled,
         clustered=any(part.clustered for part in parts),
-        models={
-            name: sorted({each for part in parts for each in part.models[name]})
-            for name in first.models
-        },
-        notes=list({note.code: note for part in reversed(parts) for note in part.notes}.values()),
+        models={name: _shared_in_any(name, parts) for name in first.models},
+        notes=list(first_note_of_code.values()),
     )
+
+
+def _shared_in_any(model: str, parts: Sequence[Summary]) -> list[str]:
+    return sorted({name for part in parts for name in part.models[model]})
 
 
 def _pooled_join(summaries: Sequence[Summary]) -> JoinCounts | None:
     """A window whose labels are all still out has no rows, but its predictions count."""
     joins = [cast(Mapping[str, int], each.join) for each in summaries if each.join]
-    if not joins or any(not each.join and (each.n_rows or each.n_dropped) for each in summaries):
+    all_were_joined = all(each.join or each.is_empty for each in summaries)
+    if not (joins and all_were_joined):
         return None
     return cast(JoinCounts, {name: sum(each[name] for each in joins) for name in joins[0]})
 
 
-def _check_alike(numbered: Sequence[Numbered], field: str) -> None:
-    first, expected = numbered[0][0], _traits(numbered[0][1])
-    for index, summary in numbered:
-        for trait, value in _traits(summary).items():
-            if value != expected[trait]:
-                odd = min(set(value) ^ set(expected[trait]), default=None)
-                difference = (
-                    "their order differs" if odd is None else f"only one of them has {quoted(odd)}"
+def _check_alike(numbered: Sequence[_Numbered], field: str) -> None:
+    first_place, first = numbered[0]
+    expected = _traits(first)
+    for place, summary in numbered:
+        for trait, values in _traits(summary).items():
+            if values != expected[trait]:
+                message = Message(
+                    "{field}[{}] was made with other {} than {field}[{}]: {}. "
+                    "Summarize every part with the same options.",
+                    place,
+                    trait,
+                    first_place,
+                    _difference(values, expected[trait]),
+                    field=field,
                 )
-                detail = (
-                    f"{field}[{index}] was made with other {trait} than {field}[{first}]: {difference}. "
-                    "Summarize every part with the same options."
-                )
-                raise InputError(ErrorCode.INCOMPATIBLE_SUMMARIES, detail, field, index)
+                raise InputError(ErrorCode.INCOMPATIBLE_SUMMARIES, message, field, place)
+
+
+def _difference(values: Sequence[str], others: Sequence[str]) -> Wording:
+    if in_only_one := set(values) ^ set(others):
+        return Message("only one of them has {}", quoted(min(in_only_one)))
+    return "their order differs"
 
 
 def _traits(summary: Summary) -> dict[str, list[str]]:
     """What must agree for summaries to merge."""
     plan = summary.plan()
+    options = summary.options
+    weights = enumerate(options.output_weights or ())
     return {
         "metrics": sorted(measure.name for measure in plan.measures),
         "models": sorted(summary.models),
-        "baseline": [summary.options.baseline] if summary.options.baseline else [],
-        "quantiles": [str(level) for level in summary.levels] + ["samples"] * summary.sampled,
+        "baseline": [options.baseline] if options.baseline else [],
+        "quantiles": [*map(str, summary.levels), *(["samples"] if summary.sampled else [])],
         "outputs": list(plan.output_names),
-        "output_weights": [
-            f"{at}: {weight}" for at, weight in enumerate(summary.options.output_weights or ())
-        ],
+        "output_weights": [f"{output}: {weight}" for output, weight in weights],
         "multioutput": ["variance_weighted"] if plan.metric_set.variance_weighted else [],
-        "by": sorted(set(summary.options.by or ())),
+        "by": sorted(set(options.by or ())),
         "groups": sorted(by for by in summary.slices if by != WHOLE),
     }
 
 
-def _with_models_of(first: Summary, summary: Summary) -> Summary:
-    """In the same order, which JSON objects need not keep."""
-    if list(first.models) == list(summary.models):
+def _with_models_in_order(names: Iterable[str], summary: Summary) -> Summary:
+    """JSON objects need not keep their order."""
+    own_names = list(summary.models)
+    order = [own_names.index(name) for name in names]
+    if order == sorted(order):
         return summary
-    order = [list(summary.models).index(name) for name in first.models]
     slices = {
-        by: part._replace(models=[part.models[at] for at in order])
+        by: part._replace(models=[part.models[model] for model in order])
         for by, part in summary.slices.items()
     }
     return replace(summary, slices=slices, answers=summary.answers[[*order, -1]])
@@ -134,84 +143,20 @@ def _pool_slices(
     in_order: Callable[[Iterable[str]], list[str]],
 ) -> SummarySlice:
     keys = in_order({key for part in parts for key in part.keys})
-    position, n_buckets = (
-        {key: code for code, key in enumerate(keys)},
-        min(part.n_buckets for part in parts),
-    )
-    groups = np.concatenate(
-        [np.array([position[key] for key in part.keys], np.int64)[part.groups] for part in parts]
-    )
-    codes = (
-        groups * n_buckets
-        + np.concatenate([part.cells % part.n_buckets for part in parts]) % n_buckets
-    )
+    group_of_key = {key: group for group, key in enumerate(keys)}
+    n_buckets = min(part.n_buckets for part in parts)
+
+    def new_cells(part: SummarySlice) -> Integers:
+        new_groups = np.array([group_of_key[key] for key in part.keys], np.int64)
+        buckets = part.cells % part.n_buckets
+        cells: Integers = new_groups[part.groups] * n_buckets + buckets % n_buckets
+        return cells
+
+    cells = np.concatenate([new_cells(part) for part in parts])
     models = [
-        Moments.joined(of_model, reductions).pooled(codes, reductions)
-        for of_model in zip(*(part.models for part in parts), strict=True)
+        Moments.joined(of_one_model, reductions).pooled(cells, reductions)
+        for of_one_model in zip(*(part.models for part in parts), strict=True)
     ]
-    dropped_keys = in_reply_order({key for part in parts for key in part.dropped_keys} - set(keys))
-    return SummarySlice(keys, n_buckets, np.flatnonzero(np.bincount(codes)), models, dropped_keys)
-
-
-class _MergedPart(NamedTuple):
-    """What is kept of a summary once it is pooled."""
-
-    checksum: str
-    n_rows: int
-    weighted: bool
-    confidence: float
-    is_autocorrelated: bool
-
-
-def merge(
-    documents: Iterable[dict[str, Any]], options: Options, limits: Limits
-) -> tuple[Summary, Options, list[Note]]:
-    """The pooled summary, and the request with the confidence that any of the summaries was made for."""
-    parts: list[_MergedPart] = []
-
-    def read() -> Iterator[Summary]:
-        for index, document in enumerate(documents):
-            summary = read_summary(document, index, limits)
-            level, is_autocorrelated = (
-                summary.options.confidence or 0,
-                bool(find_note(document, _AUTOCORRELATED.code)),
-            )
-            parts.append(
-                _MergedPart(
-                    document["checksum"], summary.n_rows, summary.weighted, level, is_autocorrelated
-                )
-            )
-            yield summary
-
-    pooled = pool(read())
-    confidence = max(part.confidence for part in parts)
-    if not confidence and (
-        name := "confidence" if options.confidence else options.first_changed(ResamplingOptions)
-    ):
-        cause = f"An interval needs the rows, or summaries made with {option('confidence')}."
-        raise InputError(
-            ErrorCode.UNKNOWN_FIELD, f"{option(name)} does not apply here. {cause}", name
-        )
-    if confidence and not options.confidence:
-        options = options.changed(confidence=confidence)
-    if (
-        sum(part.n_rows for part in parts if part.is_autocorrelated)
-        > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows
-    ):
-        pooled = replace(pooled, notes=[_AUTOCORRELATED])
-    return pooled, options, list(_notes_on_parts(parts))
-
-
-def _notes_on_parts(parts: Sequence[_MergedPart]) -> Iterator[Note]:
-    if len({part.weighted for part in parts if part.n_rows}) > 1:
-        message = "Some summaries were made with sample_weight and some without. Rows without one weigh 1."
-        yield Note(NoteCode.MIXED_WEIGHTS, message)
-    copies = Counter(part.checksum for part in parts if part.n_rows)
-    if n_repeats := copies.total() - len(copies):
-        ((checksum, count),) = copies.most_common(1)
-        first = [part.checksum for part in parts].index(checksum)
-        message = (
-            f"summaries[{first}] is given {count:,} times, and its rows count each time "
-            f"({counted(n_repeats, 'repeat')} in all). Send each window once."
-        )
-        yield Note(NoteCode.REPEATED_SUMMARY, message)
+    dropped_keys = {key for part in parts for key in part.dropped_keys}.difference(keys)
+    filled_cells = np.flatnonzero(np.bincount(cells))
+    return SummarySlice(keys, n_buckets, filled_cells, models, in_reply_order(dropped_keys))

@@ -1,9 +1,7 @@
 """A summary in memory."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +25,7 @@ from regscore.service.slices import WHOLE
 
 
 class SummarySlice(NamedTuple):
-    """The moments of its cells. A cell is a bucket of a group, and with no intervals a group is one bucket."""
+    """The moments of its cells. A cell is a bucket of a group; with no intervals, a whole group."""
 
     keys: Sequence[str]
     n_buckets: int
@@ -42,11 +40,9 @@ class SummarySlice(NamedTuple):
 
     def pooled_by_group(self, reductions: Sequence[Reduction]) -> Sequence[Moments]:
         """For each model."""
-        return (
-            self.models
-            if self.n_buckets == 1
-            else [each.pooled(self.groups, reductions) for each in self.models]
-        )
+        if self.n_buckets == 1:
+            return self.models
+        return [moments.pooled(self.groups, reductions) for moments in self.models]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,12 +52,13 @@ class Summary:
     weighted: bool
     n_dropped: int
     slices: dict[str, SummarySlice]  # all rows first, then each label list
-    # For each model, the rows with a truth and a prediction; and last, those with a truth. NaN if that was not stored.
+    # For each model, the rows with a truth and a prediction; and last, those with a truth.
+    # NaN if that was not stored.
     answers: Floats
     levels: Sequence[float] = ()  # of the quantiles that its metrics read
     sampled: bool = False  # whether every model gave samples
     clustered: bool = False
-    # For a comparison: each model, with those of its bounds and quantiles that are the baseline's too.
+    # For a comparison: each model, with those of its inputs that are the baseline's too.
     models: Mapping[str, Sequence[str]] = field(default_factory=dict)
     join: JoinCounts | None = None  # if all its rows were joined by id
     notes: Sequence[Note] = ()  # on what only the rows showed
@@ -71,33 +68,38 @@ class Summary:
     def n_rows(self) -> int:
         return int(np.sum(self.slices[WHOLE].models[0].sizes))
 
+    @property
+    def is_empty(self) -> bool:
+        """Then it cannot know its outputs or its columns."""
+        return not (self.n_rows or self.n_dropped)
+
     def holds(self, measure: Measure) -> bool:
         held = self.slices[WHOLE].models[0].values
-        return measure.reductions is not None and all(
-            each.key in held for each in measure.reductions
-        )
+        reductions = measure.reductions
+        return reductions is not None and all(each.key in held for each in reductions)
 
-    def order_of(self, by: str) -> Callable[[Iterable[str]], list[str]]:
-        return (
-            partial(in_slicing_order, cuts=parse_slicing(by))
-            if by in (self.options.by or ())
-            else in_reply_order
-        )
+    def in_order(self, by: str, keys: Iterable[str]) -> list[str]:
+        """Keys of that slice, as a reply lists them."""
+        if by in (self.options.by or ()):
+            return in_slicing_order(keys, parse_slicing(by))
+        return in_reply_order(keys)
 
     def plan(self, options: Options | None = None) -> Plan:
-        form = PredictionForm(
-            has_bounds=True,
-            levels=() if self.sampled else tuple(self.levels),
-            has_samples=self.sampled,
-        )
-        return make_plan(options or self.options, self.n_outputs, [form] * (len(self.models) or 1))
+        levels = () if self.sampled else tuple(self.levels)
+        form = PredictionForm(has_bounds=True, levels=levels, has_samples=self.sampled)
+        n_models = len(self.models) or 1
+        return make_plan(options or self.options, self.n_outputs, [form] * n_models)
 
 
 def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[Reduction]:
+    """What a summary must hold. It refuses a measure that no summary can give."""
+    reductions: list[Reduction] = []
     for measure in measures:
         if measure.reductions is None:
-            detail = f"{measure.name} needs the rows themselves, so a summary cannot give it. Evaluate the rows."
-            raise InputError(ErrorCode.NOT_MERGEABLE, detail, field)
-    return distinct_reductions(
-        chain.from_iterable(measure.reductions or () for measure in measures)
-    )
+            message = (
+                f"{measure.name} needs the rows themselves, so a summary cannot give it. "
+                "Evaluate the rows."
+            )
+            raise InputError(ErrorCode.NOT_MERGEABLE, message, field)
+        reductions += measure.reductions
+    return distinct_reductions(reductions)

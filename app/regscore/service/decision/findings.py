@@ -1,0 +1,58 @@
+"""A finding is what one gate or verdict says of one model."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from regscore.core.codes import ReasonCode
+from regscore.core.data.arrays import Mask
+from regscore.core.inference.verdicts import ScoreDifference
+from regscore.schemas.replies import Outcome
+from regscore.service.gates import GateChecks
+from regscore.service.slices import ScoredSlice
+
+GRAVEST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "pass")
+
+# What each kind of finding calls for. Of a model's findings, the first here speaks for it.
+OUTCOMES: dict[ReasonCode, Outcome] = {
+    ReasonCode.WORSE: "fail",
+    ReasonCode.BEYOND_MARGIN: "fail",
+    ReasonCode.DEGRADED: "fail",
+    ReasonCode.GATE_FAILED: "fail",
+    ReasonCode.CHANGE_UNDECIDED: "undecided",
+    ReasonCode.MARGIN_UNPROVEN: "undecided",
+    ReasonCode.NO_VERDICT: "undecided",
+    ReasonCode.NOT_YET_TOLD_APART: "undecided",
+    ReasonCode.GATE_UNDECIDED: "undecided",
+    ReasonCode.UNEVEN_MISSING: "undecided",
+    ReasonCode.BETTER: "pass",
+    ReasonCode.WITHIN_MARGIN: "pass",
+    ReasonCode.INCONCLUSIVE: "pass",
+    ReasonCode.NOT_DECIDING: "pass",
+    ReasonCode.NOT_DEGRADED: "pass",
+    ReasonCode.GATES_PASSED: "pass",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    code: ReasonCode
+    model: int | None  # None for the finding that no challenger has been seen yet
+    # From the baseline or the reference, in the metrics that it concerns.
+    changes: Sequence[ScoreDifference] = ()
+    gates: Sequence[GateChecks] = ()
+    # Those that are set against the reference. The changes are the first one's.
+    groups: tuple[ScoredSlice, Mask] | None = None
+    can_be_settled: bool = True  # by more rows, and not only by other metrics
+
+    @property
+    def outcome(self) -> Outcome:
+        return OUTCOMES[self.code]
+
+
+def gravest_outcome(findings: Iterable[Finding]) -> Outcome:
+    return min((finding.outcome for finding in findings), key=GRAVEST_FIRST.index, default="pass")
+
+
+def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
+    codes = list(OUTCOMES)
+    return sorted(findings, key=lambda finding: codes.index(finding.code))

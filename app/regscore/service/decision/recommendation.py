@@ -1,0 +1,48 @@
+"""Which model should ship, from the findings on each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from regscore.core.codes import ReasonCode
+from regscore.schemas.replies import Action, Outcome
+from regscore.service.decision.findings import Finding, gravest_first
+from regscore.service.models import Models
+
+OUTCOME_OF_ACTION: dict[Action, Outcome] = {
+    "switch": "pass",
+    "wait": "undecided",
+    "keep": "fail",
+    "none": "fail",
+}
+_PROOFS = (ReasonCode.BETTER, ReasonCode.WITHIN_MARGIN)
+
+
+class Recommendation(NamedTuple):
+    action: Action
+    model: int | None
+    grounds: Sequence[Finding]
+
+
+def recommend(
+    findings: Sequence[Finding], models: Models, best_first: Sequence[int]
+) -> Recommendation:
+    def findings_on(model: int | None) -> list[Finding]:
+        return gravest_first(finding for finding in findings if finding.model == model)
+
+    challengers = [model for model in best_first if model != models.baseline]
+    baseline_failures = [each for each in findings_on(models.baseline) if each.outcome == "fail"]
+    for model in challengers:
+        gravest, *others = findings_on(model)
+        on_gates = [finding for finding in others if finding.gates]
+        if gravest.code in _PROOFS:
+            return Recommendation("switch", model, [gravest, *on_gates])
+        if gravest.outcome == "pass" and baseline_failures:
+            return Recommendation("switch", model, [baseline_failures[0], *on_gates])
+
+    gravest_of_each = [findings_on(model)[0] for model in challengers] or findings_on(None)
+    for finding in gravest_of_each:
+        if finding.outcome == "undecided":
+            return Recommendation("wait", models.baseline, [finding])
+    if baseline_failures:
+        return Recommendation("none", None, [baseline_failures[0], gravest_of_each[0]])
+    return Recommendation("keep", models.baseline, gravest_of_each[:1])

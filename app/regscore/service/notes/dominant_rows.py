@@ -1,0 +1,95 @@
+"""Where one row holds most of the squared error, RMSE and R² say little about the others."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from regscore.core.codes import NoteCode
+from regscore.core.data.arrays import Floats
+from regscore.core.data.dataset import Dataset
+from regscore.core.data.grouping import Grouping
+from regscore.core.messages import Message, Note
+from regscore.core.metrics.absolute import rmse
+from regscore.core.metrics.measure import Measure
+from regscore.core.metrics.metric_set import MetricSet
+from regscore.core.metrics.skill import r2
+from regscore.core.phrases import quoted
+from regscore.core.rounding import percent, written
+from regscore.core.statistics.of_dataset import statistics_of
+from regscore.service.result import Origin, Result
+from regscore.service.rows import CheckedRows
+
+_MOST_NOTES = 3
+
+
+def notes_on_dominant_rows(result: Result) -> list[Note]:
+    whole = result.whole
+    usual_share = _usual_share_of_a_row(int(whole.sizes[0]))
+    may_have_one = whole.largest_share > usual_share or whole.own_sizes is not None
+    if not (whole.plan.reads_squares and may_have_one):
+        return []
+    if result.rows is None:
+        message = (
+            f"One row holds {_in_words(whole.largest_share)} of the squared error. "
+            "max_error gives its size, and a report shows the row."
+        )
+        return [Note(NoteCode.DOMINANT_ROW, message)]
+    return list(islice(_in_rows(result.rows, result.origin, usual_share), _MOST_NOTES))
+
+
+def _usual_share_of_a_row(n_rows: int) -> float:
+    """Of the squared error. Heavy tails seldom give more."""
+    if n_rows >= 200:
+        return 0.5
+    if n_rows >= 20:
+        return 0.9
+    return math.inf
+
+
+def _in_rows(rows: CheckedRows, origin: Origin, usual_share: float) -> Iterator[Note]:
+    dataset = rows.dataset
+    for model, output in np.ndindex(len(dataset.predictions), dataset.n_outputs):
+        squares = _relative_squares(dataset, model, output)
+        with np.errstate(all="ignore"):
+            share = squares.max(initial=0) / squares.sum()
+        if not share > usual_share:
+            continue
+        row = int(squares.argmax())
+        number = origin.row_number(rows.index_as_sent(row))
+        of_output = Message()
+        if dataset.n_outputs > 1:
+            of_output = Message(" for output {}", quoted(rows.plan.output_names[output]))
+        message = Message(
+            "{} holds {} of the squared error{}{}. Without it, {}.",
+            f"The row at index {number}" if origin.counts_from_zero else f"Row {number}",
+            _in_words(share),
+            rows.whose(model),
+            of_output,
+            _scores_without(row, dataset, model, output),
+        )
+        yield Note(NoteCode.DOMINANT_ROW, message)
+
+
+@np.errstate(all="ignore")
+def _relative_squares(dataset: Dataset, model: int, output: int) -> Floats:
+    """Scaled by the largest miss, so that none overflows."""
+    misses = np.abs(dataset.predictions[model].point[output] - dataset.y_true[output])
+    squares: Floats = np.square(misses / misses.max(initial=0))
+    return squares if dataset.scaled_weights is None else squares * dataset.scaled_weights[0]
+
+
+def _scores_without(row: int, dataset: Dataset, model: int, output: int) -> str:
+    others = np.delete(np.arange(dataset.n_rows), row)
+    rest = dataset.select(others, Grouping.single(len(others)))
+    scores = MetricSet((Measure(rmse), Measure(r2))).score(statistics_of(rest, model))
+    place = output + 1 if dataset.n_outputs > 1 else 0  # The average of the outputs comes first.
+    own_rmse, own_r2 = scores[:, place, 0].tolist()
+    if math.isnan(own_r2):
+        return f"RMSE is {written(own_rmse)}"
+    return f"RMSE is {written(own_rmse)} and R² is {written(own_r2)}"
+
+
+def _in_words(share: float) -> str:
+    return "over 99.9%" if share > 0.999 else percent(share, digits=3)

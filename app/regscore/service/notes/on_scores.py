@@ -1,0 +1,144 @@
+"""The notes that follow from the scores and the options. Summaries get these too."""
+
+from collections.abc import Iterator, Sequence
+from itertools import compress
+
+from regscore.core.codes import NoteCode
+from regscore.core.data.labels import lookalikes
+from regscore.core.inference.gates import Gate
+from regscore.core.messages import Message, Note, option
+from regscore.core.metrics.skill import r2
+from regscore.core.phrases import counted, listed, quoted
+from regscore.core.rounding import exact_percent, percent, written
+from regscore.service.decision.on_verdicts import seldom_answering
+from regscore.service.models import Models
+from regscore.service.notes.dominant_rows import notes_on_dominant_rows
+from regscore.service.notes.on_intervals import notes_on_intervals
+from regscore.service.result import Result
+from regscore.service.slices import groups_in_words
+
+
+def notes_on_scores(result: Result) -> list[Note]:
+    return [
+        *_worse_than_mean(result),
+        *_doubtful_limits(result.whole.plan.gates),
+        *_on_groups(result),
+        *notes_on_intervals(result),
+        *_large_margin(result.options.margin),
+        *_on_models(result),
+        *notes_on_dominant_rows(result),
+    ]
+
+
+def _worse_than_mean(result: Result) -> Iterator[Note]:
+    plan = result.whole.plan
+    for position, measure in enumerate(plan.measures):
+        if measure.metric is not r2:
+            continue
+        for model, values in enumerate(result.whole.scores[:, position, :, 0].tolist()):
+            overall, *of_outputs = values
+            outputs = list(compress(plan.output_names, (value < 0 for value in of_outputs)))
+            if outputs or overall < 0:
+                yield _negative_r2(result.models, model, outputs)
+
+
+def _negative_r2(models: Models | None, model: int, outputs: Sequence[str]) -> Note:
+    whose = Message(" of {}", quoted(models.names[model])) if models else ""
+    where = Message(" for output {}", listed(outputs)) if outputs else ""
+    message = Message(
+        "R²{} is negative{}: predicting the mean of y_true does better.", whose, where
+    )
+    return Note(NoteCode.WORSE_THAN_MEAN, message)
+
+
+def _doubtful_limits(gates: Sequence[Gate]) -> Iterator[Note]:
+    for gate in gates:
+        has_percent = "%" in gate.rule
+        if gate.is_on_a_fraction and not has_percent and abs(gate.threshold) > 1:
+            message = Message(
+                "{} limits a fraction, so {limit} means {}. For {limit}%, write the percent sign.",
+                quoted(gate.rule),
+                exact_percent(gate.threshold),
+                limit=written(gate.threshold),
+            )
+            yield Note(NoteCode.DOUBTFUL_LIMIT, message)
+        elif has_percent and not gate.is_on_a_fraction:
+            message = Message(
+                "In {} the limit is {}, and not a share of anything. "
+                "For an error relative to the target, gate WAPE or nrmse_mean.",
+                quoted(gate.rule),
+                written(gate.threshold),
+            )
+            yield Note(NoteCode.DOUBTFUL_LIMIT, message)
+
+
+def _large_margin(margin: float | None) -> Iterator[Note]:
+    if margin is not None and margin >= 1:
+        message = Message(
+            "{} is a fraction: {} lets a model be {} worse. For 2%, give 0.02.",
+            option("margin"),
+            written(margin),
+            exact_percent(margin),
+        )
+        yield Note(NoteCode.LARGE_MARGIN, message)
+
+
+def _on_groups(result: Result) -> Iterator[Note]:
+    options = result.options
+    for scored in result.slices[1:]:
+        if twins := lookalikes(scored.keys):
+            message = Message(
+                "Labels of {} differ only in letter case, spacing, width or a full stop, and stay "
+                "apart: {}.",
+                quoted(scored.by),
+                listed(twins),
+            )
+            yield Note(NoteCode.SIMILAR_LABELS, message)
+
+        is_gated = options.gate_groups and (scored.plan.gates or result.changes)
+        is_small = scored.sizes < options.min_group_size
+        if is_gated and is_small.any():
+            message = Message(
+                "The gates skip {}, with fewer than {}.",
+                scored.name_groups(is_small),
+                counted(options.min_group_size, "row"),
+            )
+            yield Note(NoteCode.GROUPS_NOT_GATED, message)
+
+        if dropped := result.dropped_keys[scored.by]:
+            message = Message(
+                "Every row of {} was dropped, so no score or gate covers it.",
+                groups_in_words(scored.by, dropped),
+            )
+            yield Note(NoteCode.GROUPS_DROPPED, message)
+
+
+def _on_models(result: Result) -> Iterator[Note]:
+    models = result.models
+    if models is None:
+        return
+    for model in seldom_answering(result.whole, models):
+        message = Message(
+            "{}. The rows that it lacks are not scored, and may be its worst. "
+            "To accept that, add a gate on answer_rate.",
+            answer_rates_in_words(result, model),
+        )
+        yield Note(NoteCode.UNEVEN_MISSING, message)
+    if sharing := sorted({model for model, _ in models.shared}):
+        message = Message(
+            "The baseline shares its bounds or quantiles with {}, so those cannot tell them apart. "
+            "Give each model its own: in its entry of models, or with {{model}} in the names of "
+            "the columns.",
+            listed([models.names[model] for model in sharing]),
+        )
+        yield Note(NoteCode.SHARED_BOUNDS, message)
+
+
+def answer_rates_in_words(result: Result, model: int) -> Message:
+    assert result.models is not None
+    return Message(
+        "{} has a prediction for {} of the rows with a truth, and the baseline for {}",
+        quoted(result.models.names[model]),
+        percent(result.whole.answer_rate_of(model)[0], digits=3),
+        percent(result.whole.answer_rate_of(result.models.baseline)[0], digits=3),
+    )

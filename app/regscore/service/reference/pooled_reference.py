@@ -1,0 +1,138 @@
+"""The reference's summaries as one, scored as the request's rows are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Integers, Mask
+from regscore.core.data.slicing import crossed_parts, parse_slicing
+from regscore.core.data.slicing_keys import parts_of
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, Wording, option
+from regscore.core.metrics.measure import Measure
+from regscore.core.phrases import listed
+from regscore.schemas.limits import Limits
+from regscore.schemas.options import DEFAULT_OPTIONS, Options
+from regscore.service.plan import Plan, interval_options
+from regscore.service.slices import WHOLE, ScoredSlice
+from regscore.service.summaries.checked import CheckedSummary
+from regscore.service.summaries.pooling import pool
+from regscore.service.summaries.reading import read_summary
+from regscore.service.summaries.summary import Summary
+from regscore.service.workload import enforce_resampling_work
+
+_SHARED_OPTIONS = ("multioutput", "output_weights", "sequential", "resamples", "seed")
+
+NO_COUNTERPART = -1
+
+
+class Counterparts(NamedTuple):
+    """What the groups of one slice are set against."""
+
+    by: str  # the reference's slice
+    places: Integers  # of each group in that slice, or NO_COUNTERPART
+
+    @property
+    def exist(self) -> Mask:
+        return self.places >= 0
+
+
+class PooledReference:
+    def __init__(self, options: Options, plan: Plan, limits: Limits) -> None:
+        documents = enumerate(options.reference or ())
+        summaries = (read_summary(each, index, limits, "reference") for index, each in documents)
+        self.summary = pool(summaries, "reference")
+        _check_fit(self.summary, plan)
+        self.positions = _served_positions(self.summary, plan)  # in the request's plan
+        self.plan = replace(plan, metric_set=plan.metric_set.only(self.positions), gates=())
+
+        shared = {name: getattr(options, name) for name in _SHARED_OPTIONS}
+        own_options = DEFAULT_OPTIONS.changed(confidence=options.level, **shared)
+        self._checked = CheckedSummary(self.summary, own_options, limits)
+        self._slicings = options.by or ()
+        self._scored: dict[str, ScoredSlice] = {}
+        intervals = interval_options(options)
+        assert intervals is not None
+        self.interval_options = intervals
+        enforce_resampling_work(self.plan, intervals, self._checked.bootstrap_sizes(), 1, limits)
+
+    def scored(self, by: str) -> ScoredSlice:
+        if by not in self._scored:
+            self._scored[by] = self._checked.score(by, self.plan, models=None)
+        return self._scored[by]
+
+    def counterparts(self, by: str, keys: Sequence[str]) -> Counterparts:
+        if by in self._slicings:
+            by, keys = _without_periods(by, keys)
+        slices = self.summary.slices
+        alike = [
+            name for name in (by, *slices) if name in slices and name.casefold() == by.casefold()
+        ]
+        if not alike or not slices[alike[0]].keys:
+            return Counterparts(WHOLE, np.full(len(keys), NO_COUNTERPART))
+        place_of = {key: place for place, key in enumerate(slices[alike[0]].keys)}
+        places = [place_of.get(key, NO_COUNTERPART) for key in keys]
+        return Counterparts(alike[0], np.array(places, np.intp))
+
+    def lists_in_words(self) -> Message:
+        lists = [by for by in self.summary.slices if by != WHOLE]
+        if not lists:
+            return Message("Summarize it with the same {}.", option("groups"))
+        return Message(
+            "Its lists are {}. In a table, {} names a list.",
+            listed(lists),
+            option("groups", "NAME=COLUMN"),
+        )
+
+
+def _without_periods(by: str, keys: Sequence[str]) -> tuple[str, Sequence[str]]:
+    """The reference is of other days. So each day meets all of it, and a shop's day that shop."""
+    cuts = parse_slicing(by)
+    stays = [not cut.period for cut in cuts]
+    if all(stays) or sum(stays) > 1:
+        return by, keys
+    name = "".join(compress(crossed_parts(by), stays)).strip()
+    return name, ["".join(compress(parts_of(key, cuts), stays)) for key in keys]
+
+
+def _check_fit(summary: Summary, plan: Plan) -> None:
+    if summary.models:
+        raise _unfit("is of several models. Summarize the one that is served.")
+    if not summary.n_rows:
+        raise _unfit("has no rows. Summarize rows that have a truth.")
+    if not summary.options.confidence:
+        advice = Message("Summarize each part of it with {}.", option("confidence", 0.95))
+        raise _unfit("has no intervals. " + advice)
+    theirs = list(summary.plan().output_names)
+    ours = list(plan.output_names)
+    unnamed = [str(output) for output in range(len(ours))]
+    names_agree = theirs == ours or unnamed in (theirs, ours)
+    if len(theirs) != len(ours) or not names_agree:
+        problem = "has the outputs {}, and these rows {}. Summarize the same outputs."
+        raise _unfit(Message(problem, listed(theirs), listed(ours)))
+
+
+def _served_positions(summary: Summary, plan: Plan) -> list[int]:
+    """What `all` brought in is passed over if the reference lacks it."""
+    for position in plan.asked:
+        measure = plan.measures[position]
+        if position in plan.named and not summary.holds(measure):
+            raise _cannot_give(measure, summary)
+    return [position for position in plan.asked if summary.holds(plan.measures[position])]
+
+
+def _cannot_give(measure: Measure, summary: Summary) -> InputError:
+    if not measure.is_mergeable:
+        problem = "cannot give {}, which needs the rows. Leave it out of {}."
+        return _unfit(Message(problem, measure.name, option("metrics")))
+    problem = "cannot give {}. Ask for what it has, with {}, or summarize it with that too."
+    held = option("metrics", ",".join(summary.options.metrics))
+    return _unfit(Message(problem, measure.name, held))
+
+
+def _unfit(problem: Wording) -> InputError:
+    return InputError(ErrorCode.UNFIT_REFERENCE, "The reference " + problem, "reference")

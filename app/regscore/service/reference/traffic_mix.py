@@ -1,0 +1,55 @@
+"""All rows can get worse while no group does, if the harder groups have grown."""
+
+import numpy as np
+
+from regscore.core.codes import NoteCode
+from regscore.core.data.grouping import Grouping
+from regscore.core.messages import Message, Note
+from regscore.core.phrases import quoted
+from regscore.core.rounding import percent, written
+from regscore.core.statistics.moments import PooledStatistics
+from regscore.service.reference.changes import Changes
+from regscore.service.reference.pooled_reference import Counterparts, PooledReference
+
+
+def notes_on_harder_traffic(
+    whole: Changes, groups: Changes, reference: PooledReference, counterparts: Counterparts
+) -> list[Note]:
+    """The reference is scored again with the new mix of groups, to see if that explains it."""
+    by, places = counterparts
+    risen = np.flatnonzero((whole.verdicts.verdict == "worse") & whole.decides)
+    is_one_to_one = len(np.unique(places)) == len(places)
+    if not len(risen) or not is_one_to_one:
+        return []
+    measure = int(risen[0])
+    if (groups.verdicts.verdict[measure] == "worse").any():
+        return []
+
+    metric_set = reference.plan.metric_set
+    stored = reference.summary.slices[by]
+    (moments,) = stored.pooled_by_group(metric_set.all_reductions)
+    old_mix = moments.sizes / moments.sizes.sum()
+    new_mix = np.zeros(len(old_mix))
+    new_mix[places] = groups.scored.sizes / groups.scored.sizes.sum()
+    reweighting = (new_mix / old_mix)[np.newaxis, np.newaxis]
+    remixed = PooledStatistics(moments, Grouping.single(len(old_mix)), reweighting)
+    expected = metric_set.score(remixed)[0, measure, 0, 0]
+
+    before = whole.reference[measure, 0, 0]
+    rise, low, high = whole.verdicts.absolute[:, measure, 0, 0]
+    unexplained = abs(rise - (expected - before))
+    if not unexplained <= min((high - low) / 2, abs(rise) / 2):
+        return []
+    grown = int(np.argmax(new_mix - old_mix))
+    message = Message(
+        "The traffic got harder, and not the model worse: {} grew from {} to {} of the rows. "
+        "With this mix of {}, the reference's {} would be {}, and not {}.",
+        quoted(stored.keys[grown]),
+        percent(old_mix[grown]),
+        percent(new_mix[grown]),
+        quoted(by),
+        metric_set.measures[measure].short_title,
+        written(expected),
+        written(before),
+    )
+    return [Note(NoteCode.HARDER_TRAFFIC, message)]

@@ -1,0 +1,104 @@
+"""Merges the summaries that a caller has stored, and notes what is odd about them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, Note, option
+from regscore.core.phrases import counted
+from regscore.schemas.limits import Limits
+from regscore.schemas.options import Options, ResamplingOptions
+from regscore.service.summaries.pooling import pool
+from regscore.service.summaries.reading import find_note, read_summary
+from regscore.service.summaries.summary import Summary
+
+_MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
+_AUTOCORRELATED = Note(
+    NoteCode.AUTOCORRELATED_ERRORS,
+    Message(
+        "In the rows behind these summaries, each error resembled the one before. If the rows "
+        "follow each other in time, the intervals are too narrow and verdicts too bold. "
+        "Summarize with long periods as {}.",
+        option("clusters"),
+    ),
+)
+
+
+class _MergedPart(NamedTuple):
+    """What is kept of a summary once it is pooled."""
+
+    checksum: str
+    n_rows: int
+    weighted: bool
+    confidence: float  # 0 for none
+    is_autocorrelated: bool
+
+
+def merge_summaries(
+    documents: Iterable[dict[str, Any]], options: Options, limits: Limits
+) -> tuple[Summary, Options, list[Note]]:
+    """The options gain the confidence that any of the summaries was made for."""
+    parts: list[_MergedPart] = []
+
+    def read() -> Iterator[Summary]:
+        for index, document in enumerate(documents):
+            summary = read_summary(document, index, limits)
+            parts.append(_part_of(document, summary))
+            yield summary
+
+    pooled = pool(read())
+    n_autocorrelated = sum(part.n_rows for part in parts if part.is_autocorrelated)
+    if n_autocorrelated > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
+        pooled = replace(pooled, notes=[_AUTOCORRELATED])
+    options = _with_confidence(options, max(part.confidence for part in parts))
+    filled = [part for part in parts if part.n_rows]
+    return pooled, options, [*_on_weights(filled), *_on_repeats(parts, filled)]
+
+
+def _part_of(document: dict[str, Any], summary: Summary) -> _MergedPart:
+    return _MergedPart(
+        checksum=document["checksum"],
+        n_rows=summary.n_rows,
+        weighted=summary.weighted,
+        confidence=summary.options.confidence or 0,
+        is_autocorrelated=bool(find_note(document, _AUTOCORRELATED.code)),
+    )
+
+
+def _with_confidence(options: Options, stored: float) -> Options:
+    if stored:
+        return options.changed(confidence=options.confidence or stored)
+    name = "confidence" if options.confidence else options.first_changed(ResamplingOptions)
+    if name is None:
+        return options
+    message = Message(
+        "{} does not apply here. An interval needs the rows, or summaries made with {}.",
+        option(name),
+        option("confidence"),
+    )
+    raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
+
+
+def _on_weights(filled: Sequence[_MergedPart]) -> Iterator[Note]:
+    if len({part.weighted for part in filled}) > 1:
+        message = (
+            "Some summaries were made with sample_weight and some without. "
+            "Rows without one weigh 1."
+        )
+        yield Note(NoteCode.MIXED_WEIGHTS, message)
+
+
+def _on_repeats(parts: Sequence[_MergedPart], filled: Sequence[_MergedPart]) -> Iterator[Note]:
+    copies = Counter(part.checksum for part in filled)
+    n_repeats = len(filled) - len(copies)
+    if n_repeats:
+        ((checksum, count),) = copies.most_common(1)
+        first = [part.checksum for part in parts].index(checksum)
+        message = (
+            f"summaries[{first}] is given {count:,} times, and its rows count each time "
+            f"({counted(n_repeats, 'repeat')} in all). Send each window once."
+        )
+        yield Note(NoteCode.REPEATED_SUMMARY, message)

@@ -1,0 +1,188 @@
+"""Reads a stored summary of any released format, and refuses one that was changed."""
+
+from collections.abc import Sized
+from dataclasses import replace
+from itertools import chain
+from typing import Any, cast
+
+import numpy as np
+
+from regscore.core.cancellation import check_cancelled
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Integers
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, route
+from regscore.core.phrases import listed, shortened
+from regscore.core.statistics.moments import Moments
+from regscore.schemas.limits import Limits
+from regscore.schemas.options import DEFAULT_OPTIONS
+from regscore.schemas.replies import JoinCounts
+from regscore.schemas.summary import (
+    STORED_FORMATS,
+    StoredJoin,
+    StoredSlice,
+    StoredSliceWithBuckets,
+    StoredSummary,
+    StoredSummaryWithBuckets,
+)
+from regscore.schemas.validation import validate
+from regscore.service.slices import WHOLE
+from regscore.service.summaries.checksum import checksum_of
+from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
+
+
+def read_summary(
+    document: dict[str, Any], index: int, limits: Limits, field: str = "summaries"
+) -> Summary:
+    """`field` and `index` say where it stands in the request."""
+    check_cancelled()
+    model = _model_of(document, index, field)
+    try:
+        stored = validate(model, {name: document[name] for name in document if name != "notes"})
+        content = stored.model_dump(exclude={"checksum"}, exclude_unset=True)
+        if stored.checksum != checksum_of(content):
+            raise _damaged("Its checksum does not match its content.")
+        summary = replace(_restore(stored), join=_join_counts(document))
+        _check_consistent(summary, stored)
+    except InputError as fault:
+        message = Message(
+            "{}[{}] is damaged. {} Store summaries unchanged, with every digit.",
+            field,
+            index,
+            fault.message,
+        )
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, message, field, index) from None
+    way_out = "Summarize fewer outputs at a time."
+    limits.enforce("max_outputs", summary.n_outputs, "outputs", way_out, field)
+    return summary
+
+
+def find_note(document: dict[str, Any], code: str) -> dict[str, Any]:
+    """Empty if there is none. The checksum does not cover the notes, so they may be anything."""
+    notes = document.get("notes")
+    for note in notes if isinstance(notes, list) else ():
+        if isinstance(note, dict) and note.get("code") == code:
+            return note
+    return {}
+
+
+def _model_of(document: dict[str, Any], index: int, field: str) -> type[StoredSummary]:
+    version = document.get("format")
+    if version is None:
+        hint = Message("Send what {} gave, unchanged.", route("summarize"))
+        if "summary" in document:
+            hint = Message("Send its `summary` alone.")
+        message = Message("{}[{}] is not a summary: it has no format. {}", field, index, hint)
+        raise InputError(ErrorCode.DAMAGED_SUMMARY, message, field, index)
+    if version not in tuple(STORED_FORMATS):  # It may be a list, which has no hash.
+        message = Message(
+            "{}[{}] has format {}, and this release reads formats {}. "
+            "A newer regscore may read it.",
+            field,
+            index,
+            shortened(repr(version)),
+            listed([str(each) for each in STORED_FORMATS], spell_name=str),
+        )
+        raise InputError(ErrorCode.UNKNOWN_SUMMARY_FORMAT, message, field, index)
+    return STORED_FORMATS[version]
+
+
+def _damaged(cause: str) -> InputError:
+    return InputError(ErrorCode.DAMAGED_SUMMARY, cause)
+
+
+def _join_counts(document: dict[str, Any]) -> JoinCounts | None:
+    counts = find_note(document, "join").get("counts")
+    if counts is None:
+        return None
+    return cast(JoinCounts, validate(StoredJoin, counts).model_dump())
+
+
+def _restore(stored: StoredSummary) -> Summary:
+    options = DEFAULT_OPTIONS.changed(
+        metrics=stored.metrics,
+        multioutput=stored.multioutput,
+        output_names=stored.output_names,
+        output_weights=stored.output_weights or None,
+        by=stored.slicings,
+    )
+    n_outputs = len(stored.output_names)
+    # Format 1 does not say whether the dropped rows lacked their truth or their prediction.
+    n_answered = np.nan if stored.n_dropped else float(sum(stored.slices[0].n))
+    summary = Summary(
+        options=options,
+        n_outputs=n_outputs,
+        weighted=stored.weighted,
+        n_dropped=stored.n_dropped,
+        slices={part.by: _restore_slice(part, n_outputs) for part in stored.slices},
+        answers=np.full(2, n_answered),
+        levels=stored.levels,
+        sampled=stored.sampled,
+    )
+    if not isinstance(stored, StoredSummaryWithBuckets):
+        return summary
+    return replace(
+        summary,
+        options=options.changed(confidence=stored.confidence, baseline=stored.baseline or None),
+        answers=np.array(stored.answers, dtype=np.float64),
+        clustered=stored.clustered,
+        models={model.name: model.shared for model in stored.models},
+    )
+
+
+def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
+    n_buckets = 1
+    cells: Integers = np.arange(len(part.keys))
+    statistics = [part.statistics]
+    if isinstance(part, StoredSliceWithBuckets):
+        n_buckets = part.buckets
+        cells = np.array(part.cells, np.int64)
+        statistics += part.other_models
+        has_every_group = np.array_equal(np.unique(cells // n_buckets), range(len(part.keys)))
+        if (np.diff(cells) <= 0).any() or not has_every_group:
+            raise _damaged("Its cells do not fit its keys.")
+
+    by_output = [lists for of_a_model in statistics for lists in of_a_model.values()]
+    by_cell: list[Sized] = [part.n, part.weight, part.weight_exponent, *chain(*by_output)]
+    have_every_cell = all(len(values) == len(cells) for values in by_cell)
+    have_every_output = all(len(lists) == n_outputs for lists in by_output)
+    if not (have_every_cell and have_every_output):
+        raise _damaged("Its lists differ in length.")
+
+    sizes = np.array(part.n, dtype=np.int64)
+    weights = np.array(part.weight, dtype=np.float64)
+    exponents = np.array(part.weight_exponent, dtype=np.int32)
+    models = []
+    for of_a_model in statistics:
+        values = {key: np.array(lists, dtype=np.float64) for key, lists in of_a_model.items()}
+        models.append(Moments(values, sizes, weights, exponents))
+    return SummarySlice(part.keys, n_buckets, cells, models, part.dropped_keys)
+
+
+def _check_consistent(summary: Summary, stored: StoredSummary) -> None:
+    first = stored.slices[0]
+    opens_with_all_rows = first.by == WHOLE and first.keys in ([], [WHOLE])
+    has_distinct_slices = len(summary.slices) == len(stored.slices)
+    if not (opens_with_all_rows and has_distinct_slices and _slices_fit(summary)):
+        raise _damaged("Its slices do not fit its metrics, its models or each other.")
+    try:
+        for by, part in summary.slices.items():
+            summary.in_order(by, part.keys)
+    except ValueError:
+        raise _damaged("Its keys do not fit its slicings.") from None
+
+
+def _slices_fit(summary: Summary) -> bool:
+    n_models = len(summary.models) or 1
+    baseline = summary.options.baseline
+    if n_models > 1 and baseline not in summary.models:
+        return False
+    if n_models == 1 and (summary.models or baseline):
+        return False
+    needed = {reduction.key for reduction in reductions_of(summary.plan().measures)}
+    for part in summary.slices.values():
+        if len(part.models) != n_models or part.models[0].sizes.sum() != summary.n_rows:
+            return False
+        if not all(needed <= moments.values.keys() for moments in part.models):
+            return False
+    return len(summary.answers) == n_models + 1

@@ -1,0 +1,87 @@
+"""A summary as the JSON that callers store. docs/summary-format.md lays it out.
+
+Zero is added to each number, which turns -0 into 0. JSON.stringify would do so later, and break the
+checksum.
+"""
+
+from typing import Any
+
+from regscore.core.arithmetic import nullable
+from regscore.core.messages import spell
+from regscore.core.statistics.moments import Moments
+from regscore.service.summaries.checksum import checksum_of
+from regscore.service.summaries.summary import Summary, SummarySlice
+
+
+def write_summary(summary: Summary) -> dict[str, Any]:
+    content = _content(summary)
+    if summary.options.confidence:
+        content |= _for_intervals(summary)
+    document = content | {"checksum": checksum_of(content)}
+    if notes := _notes(summary):
+        document["notes"] = notes
+    return document
+
+
+def _content(summary: Summary) -> dict[str, Any]:
+    options = summary.options
+    content: dict[str, Any] = {
+        "format": 2 if options.confidence else 1,
+        "metrics": list(options.metrics),
+        "multioutput": options.multioutput,
+        "output_names": list(summary.plan().output_names),
+        "output_weights": [weight + 0.0 for weight in options.output_weights or ()],
+    }
+    if summary.levels:
+        content["levels"] = list(summary.levels)
+    if summary.sampled:
+        content["sampled"] = True
+    if options.by:
+        content["slicings"] = list(options.by)
+    return content | {
+        "weighted": summary.weighted,
+        "n_dropped": summary.n_dropped,
+        "slices": [_slice(by, part) for by, part in summary.slices.items()],
+    }
+
+
+def _for_intervals(summary: Summary) -> dict[str, object]:
+    return {
+        "confidence": summary.options.confidence,
+        "clustered": summary.clustered,
+        "models": [{"name": name, "shared": list(each)} for name, each in summary.models.items()],
+        "baseline": summary.options.baseline or "",
+        "answers": summary.answers.astype(int).tolist(),
+    }
+
+
+def _slice(by: str, part: SummarySlice) -> dict[str, object]:
+    first, *others = part.models
+    written: dict[str, object] = {
+        "by": by,
+        "keys": list(part.keys),
+        "dropped_keys": list(part.dropped_keys),
+        "n": first.sizes.tolist(),
+        "weight": first.total_weight.tolist(),
+        "weight_exponent": first.weight_exponent.tolist(),
+        "statistics": _statistics(first),
+    }
+    if part.n_buckets > 1:
+        written["buckets"] = part.n_buckets
+        written["cells"] = part.cells.tolist()
+        written["other_models"] = [_statistics(moments) for moments in others]
+    return written
+
+
+def _statistics(moments: Moments) -> dict[str, object]:
+    return {key: nullable(values + 0.0) for key, values in moments.values.items()}
+
+
+def _notes(summary: Summary) -> list[dict[str, object]]:
+    notes: list[dict[str, object]] = [
+        {"code": str(code), "message": spell(message)} for code, message in summary.notes
+    ]
+    if summary.join:
+        message = ", ".join(f"{name}: {count}" for name, count in summary.join.items())
+        notes.append({"code": "join", "message": message, "counts": summary.join})
+    return notes
