@@ -26,6 +26,7 @@ class OfRows(TypedDict, total=False):
     metrics: Names
     groups: Values | NamedValues
     confidence: float | None
+    allow: Names
     missing: Literal["error", "drop"]
     sample_weight: Values
     by: Names
@@ -101,3 +102,4 @@ class Summarizing(OfRows, total=False):
 
 class Merging(OfDecisions, OfVerdicts, OfOneModel, total=False):
     confidence: float | None
+    allow: Names

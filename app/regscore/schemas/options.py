@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from regscore.core.codes import ErrorCode
+from regscore.core.codes.allowable import ALLOWABLE
+from regscore.core.codes.base import Code
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, option
+from regscore.core.phrases import quoted, suggestion
 from regscore.schemas.validation import NOT_GIVEN, Schema
 
 BASIC_METRICS = ("mae", "mse", "rmse", "r2")
@@ -42,6 +48,21 @@ BaselineName = Annotated[
         description="The model to measure the others against. In a table or Python, the first by "
         "default."
     ),
+]
+
+
+def _check_allowable(codes: list[str]) -> list[str]:
+    known = [str(code) for code in ALLOWABLE]
+    for index, code in enumerate(codes):
+        if code not in known:
+            hint = suggestion(code, known) or f" It takes {', '.join(known)}."
+            message = Message("{} does not take {}.{}", option("allow"), quoted(code), hint)
+            raise InputError(ErrorCode.INVALID_VALUE, message, "allow", index)
+    return codes
+
+
+AllowedCodes = Annotated[
+    Names, Field(max_length=100), AfterValidator(_check_allowable), Metavar("CODE")
 ]
 
 
@@ -105,6 +126,11 @@ class CommonOptions(Schema):
         gt=0,
         lt=1,
         description="The level of confidence intervals. Where they are needed, 0.95 by default.",
+    )
+    allow: AllowedCodes | None = Field(
+        None,
+        description="Codes of doubts, such as `possible_leak`, where the input is meant as it "
+        "stands.",
     )
 
 
@@ -194,6 +220,9 @@ class Options(
     def latest_column(self) -> str | None:
         """The column that `duplicates` names, if it names one."""
         return latest_column(self.duplicates)
+
+    def allows(self, code: Code) -> bool:
+        return code in (self.allow or ())
 
     def first_changed(self, options: type[Schema]) -> str | None:
         """The name of an option of that set which does not have its default."""

@@ -115,7 +115,7 @@ class QueryParameter:
 
     def read(self, texts: Sequence[str]) -> str | list[str]:
         """Its values as pydantic takes them: a list of texts, or one."""
-        if self.name == "metrics":
+        if self.name in ("metrics", "allow"):
             return [name.strip() for name in ",".join(texts).split(",")]
         if self.is_list:
             return list(texts)

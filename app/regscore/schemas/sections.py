@@ -3,7 +3,7 @@
 _SECTIONS = {
     "Common": (
         "y_true y_pred models baseline metrics groups gates confidence missing sample_weight "
-        "diagnose"
+        "diagnose allow"
     ),
     "Where it fails": "by features segments",
     "Deciding": "margin reference decide gate_on gate_groups min_group_size gate_baseline",
