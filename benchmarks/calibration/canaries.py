@@ -1,88 +1,121 @@
-"""Variants on rows of their own, with 90% of the traffic on the champion. Each study gives MAE, then RMSE."""
+"""Variants on rows of their own, with 90% of the traffic on the champion.
 
-from collections import Counter
+Each study gives MAE, then RMSE. `scale` multiplies the canary's errors.
+"""
+
 from functools import partial
 
 import numpy as np
 
 import regscore
+from benchmarks.calibration.tally import ANY_VERDICT, BETTER, WORSE, Tally, has_verdict
 
 TRIALS = 400
 METRICS = ("mae", "rmse")
-ANY = ("better", "worse")
-LOOKS, ROWS_OF_A_LOOK = 30, 500
+CANARY_SHARE = 0.1
+N_LOOKS = 30
+ROWS_OF_A_LOOK = 500
+# So few keep the study quick, and only add noise to each look.
+RESAMPLES_OF_A_LOOK = 200
+RAMP_STAGES = 5
 
 
-def verdicts(miss, is_canary, trial, **options):
-    reply = regscore.compare(
+def compare(miss, is_canary, **options):
+    return regscore.compare(
         np.zeros(len(miss)),
         y_pred=miss,
         variant=is_canary.astype(int),
         baseline="0",
         metrics=METRICS,
-        seed=trial,
         **options,
     )
-    return {(each["metric"], each["verdict"]) for each in reply["comparisons"]}
-
-
-def share_of(wanted, trials_found):
-    counts = Counter(
-        metric for found in trials_found for metric in {name for name, verdict in found if verdict in wanted}
-    )
-    return {name: counts[name] / len(trials_found) for name in METRICS}
 
 
 def one_look(errors, trials, wanted, scale=1.0, n_canary=200):
-    rng, is_canary = np.random.default_rng(4), np.arange(10 * n_canary) < n_canary
-    draws = (errors.draw(rng, len(is_canary)) * np.where(is_canary, scale, 1) for _ in range(trials))
-    return share_of(wanted, [verdicts(miss, is_canary, trial) for trial, miss in enumerate(draws)])
+    rng = np.random.default_rng(4)
+    n = round(n_canary / CANARY_SHARE)
+    is_canary = np.arange(n) < n_canary
+    tally = Tally()
+    for trial in range(trials):
+        miss = errors.draw(rng, n) * np.where(is_canary, scale, 1)
+        tally.add(has_verdict(compare(miss, is_canary, seed=trial), wanted))
+    return tally.shares()
+
+
+def ever_has_verdict(miss, is_canary, wanted, window, **options):
+    """By metric, whether any look at the last `window` rows gives a wanted verdict."""
+    seen = dict.fromkeys(METRICS, False)
+    for end in range(ROWS_OF_A_LOOK, len(miss) + 1, ROWS_OF_A_LOOK):
+        rows = slice(max(end - window, 0), end)
+        reply = compare(miss[rows], is_canary[rows], resamples=RESAMPLES_OF_A_LOOK, **options)
+        for metric, found in has_verdict(reply, wanted).items():
+            seen[metric] |= found
+        if all(seen.values()):
+            break
+    return seen
 
 
 def many_looks(errors, trials, wanted, scale=1.0, sequential=True, window=None, cluster_size=1):
-    """Whether any look gives such a verdict. 200 resamples keep the study quick, and only add noise to each look."""
-    rng, n, found = np.random.default_rng(5), LOOKS * ROWS_OF_A_LOOK, []
+    rng = np.random.default_rng(5)
+    n = N_LOOKS * ROWS_OF_A_LOOK
+    n_clusters = n // cluster_size
+    tally = Tally()
     for trial in range(trials):
-        is_canary, miss = (
-            np.repeat(each, cluster_size)
-            for each in (rng.random(n // cluster_size) < 0.1, errors.draw(rng, n // cluster_size))
-        )
+        is_canary = np.repeat(rng.random(n_clusters) < CANARY_SHARE, cluster_size)
+        miss = np.repeat(errors.draw(rng, n_clusters), cluster_size)
         miss *= np.where(is_canary, scale, 1)
-        seen = set()
-        for end in range(ROWS_OF_A_LOOK, n + 1, ROWS_OF_A_LOOK):
-            rows = slice(max(end - (window or n), 0), end)
-            seen |= verdicts(miss[rows], is_canary[rows], trial, sequential=sequential, resamples=200)
-            if all(any((name, verdict) in seen for verdict in wanted) for name in METRICS):
-                break
-        found.append(seen)
-    return share_of(wanted, found)
+        seen = ever_has_verdict(
+            miss, is_canary, wanted, window=window or n, sequential=sequential, seed=trial
+        )
+        tally.add(seen)
+    return tally.shares()
 
 
 def ramp(errors, trials, field=None, n=10_000):
-    """The canary's share goes from 10% to 50% while both models' errors grow by 30%: in five steps, or smoothly."""
-    rng, progress = np.random.default_rng(6), np.arange(n) / n if field == "time" else np.arange(n) * 5 // n / 4
-    options = {"time": np.arange(n)} if field == "time" else {"strata": np.arange(n) * 5 // n} if field else {}
-    found = []
+    """The canary's share goes from 10% to 50% while both models' errors grow by 30%.
+
+    That happens smoothly if the request's `field` is "time", and otherwise in five stages.
+    """
+    rng = np.random.default_rng(6)
+    time = np.arange(n)
+    stage = time * RAMP_STAGES // n
+    progress = stage / (RAMP_STAGES - 1)
+    fields = {}
+    if field == "strata":
+        fields = {"strata": stage}
+    elif field == "time":
+        fields = {"time": time}
+        progress = time / n
+
+    tally = Tally()
     for trial in range(trials):
-        is_canary, miss = rng.random(n) < 0.1 + 0.4 * progress, errors.draw(rng, n) * (1 + 0.3 * progress)
-        found.append(verdicts(miss, is_canary, trial, **options))
-    return share_of(ANY, found)
+        is_canary = rng.random(n) < CANARY_SHARE + 0.4 * progress
+        miss = errors.draw(rng, n) * (1 + 0.3 * progress)
+        reply = compare(miss, is_canary, seed=trial, **fields)
+        tally.add(has_verdict(reply, ANY_VERDICT))
+    return tally.shares()
 
 
 STUDIES = {
-    "An equal canary of 200 rows is called `better`": partial(one_look, wanted=["better"]),
-    "The same with 30 rows": partial(one_look, wanted=["better"], n_canary=30),
-    "A canary of 200 rows with 20% smaller errors is called `better`": partial(one_look, wanted=["better"], scale=0.8),
+    "An equal canary of 200 rows is called `better`": partial(one_look, wanted=BETTER),
+    "The same with 30 rows": partial(one_look, wanted=BETTER, n_canary=30),
+    "A canary of 200 rows with 20% smaller errors is called `better`": partial(
+        one_look, wanted=BETTER, scale=0.8
+    ),
     "An equal canary gets a verdict on a ramp, pooled": ramp,
     "The same with `strata`": partial(ramp, field="strata"),
     "The same with `time`": partial(ramp, field="time"),
-    "An equal canary ever gets a verdict in 30 looks": partial(many_looks, wanted=ANY, sequential=False),
-    "The same with `sequential`": partial(many_looks, wanted=ANY),
-    "With `sequential`, 10% larger errors are found `worse`": partial(many_looks, wanted=["worse"], scale=1.1),
+    "An equal canary ever gets a verdict in 30 looks": partial(
+        many_looks, wanted=ANY_VERDICT, sequential=False
+    ),
+    "The same with `sequential`": partial(many_looks, wanted=ANY_VERDICT),
+    "With `sequential`, 10% larger errors are found `worse`": partial(
+        many_looks, wanted=WORSE, scale=1.1
+    ),
     "With `sequential` on a window of the last 2,000 rows, a false verdict": partial(
-        many_looks, wanted=ANY, window=2000
+        many_looks, wanted=ANY_VERDICT, window=2000
     ),
     "With `sequential` and undeclared clusters of four, a false verdict": partial(
-        many_looks, wanted=ANY, cluster_size=4
+        many_looks, wanted=ANY_VERDICT, cluster_size=4
     ),
 }

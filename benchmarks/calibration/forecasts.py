@@ -1,4 +1,8 @@
-"""Errors that persist over time, in one series and in many. Each study gives MAE, then RMSE."""
+"""Errors that persist over time, in one series and in many.
+
+Each study gives MAE, then RMSE. A simulation gives two models' errors, and the fields that say
+which series and time a row belongs to.
+"""
 
 from functools import partial
 
@@ -6,16 +10,32 @@ import numpy as np
 import scipy.signal
 
 import regscore
-from benchmarks.calibration.canaries import ANY, METRICS, share_of
+from benchmarks.calibration.tally import (
+    ANY_VERDICT,
+    BETTER,
+    WORSE,
+    Tally,
+    covers,
+    has_note,
+    has_verdict,
+)
 
 TRIALS = 500
-SERIES, TIMES = 40, 120
+METRICS = ("mae", "rmse")
+N_SERIES = 40
+N_TIMES = 120
+STEPS_TO_SETTLE = 200
+# On a panel's errors, these are shares near two thirds and near 99%.
+SHARES = ("within@1.4", "within@4.5")
 
 
 def persistent(errors, rng, shape, correlation):
     """An AR(1) process along the last axis, with variance 1, once it has settled."""
-    shocks = errors.draw(rng, (*shape[:-1], shape[-1] + 200)) * np.sqrt(1 - correlation**2)
-    return scipy.signal.lfilter([1], [1, -correlation], shocks)[..., 200:]
+    *other_axes, n_steps = shape
+    shocks = errors.draw(rng, (*other_axes, STEPS_TO_SETTLE + n_steps))
+    shocks *= np.sqrt(1 - correlation**2)
+    process = scipy.signal.lfilter([1], [1, -correlation], shocks)
+    return process[..., STEPS_TO_SETTLE:]
 
 
 def one_series(errors, rng, correlation, n=365):
@@ -23,89 +43,107 @@ def one_series(errors, rng, correlation, n=365):
 
 
 def panel(errors, rng, shocks=0.0, lasting=0.0):
-    """Each model has shocks of its own that hit all series at once, and series that it is lastingly worse on."""
-    miss = persistent(errors, rng, (2, SERIES, TIMES), 0.5) + shocks * persistent(errors, rng, (2, 1, TIMES), 0.7)
-    miss *= np.exp(lasting * rng.normal(size=(2, SERIES, 1)))
-    series, time = np.divmod(np.arange(SERIES * TIMES), TIMES)
-    return miss.reshape(2, -1), {"time": time, "series": series}
+    """Each model has `shocks` that hit all series at once, and `lasting` weaknesses on some."""
+    of_each_series = persistent(errors, rng, (2, N_SERIES, N_TIMES), correlation=0.5)
+    of_all_series = persistent(errors, rng, (2, 1, N_TIMES), correlation=0.7)
+    weakness = np.exp(lasting * rng.normal(size=(2, N_SERIES, 1)))
+    misses = (of_each_series + shocks * of_all_series) * weakness
+    series, time = np.divmod(np.arange(N_SERIES * N_TIMES), N_TIMES)
+    return misses.reshape(2, -1), {"time": time, "series": series}
 
 
-def verdict(errors, trials, simulate, wanted=ANY, scale=1.0, leave_out=(), shuffle=False):
-    rng, shuffler, found = np.random.default_rng(7), np.random.default_rng(8), []
+panel_with_both = partial(panel, shocks=1, lasting=0.3)
+
+
+def verdict(
+    errors,
+    trials,
+    simulate,
+    wanted=ANY_VERDICT,
+    scale=1.0,
+    leave_out=(),
+    shuffle=False,
+    metrics=METRICS,
+    seed=7,
+):
+    """How often a challenger whose errors are `scale` times as large gets a wanted verdict."""
+    rng = np.random.default_rng(seed)
+    shuffler = np.random.default_rng(8)
+    tally = Tally()
     for trial in range(trials):
-        miss, fields = simulate(errors, rng)
-        rows = shuffler.permutation(miss.shape[1]) if shuffle else np.arange(miss.shape[1])
+        (old, new), fields = simulate(errors, rng)
+        n = len(old)
+        rows = shuffler.permutation(n) if shuffle else np.arange(n)
         fields = {name: values[rows] for name, values in fields.items() if name not in leave_out}
-        models = {"old": miss[0, rows], "new": scale * miss[1, rows]}
-        reply = regscore.compare(np.zeros(len(rows)), models, metrics=METRICS, seed=trial, **fields)
-        found.append({(each["metric"], each["verdict"]) for each in reply["comparisons"]})
-    return share_of(wanted, found)
+        models = {"old": old[rows], "new": scale * new[rows]}
+        reply = regscore.compare(np.zeros(n), models, metrics=metrics, seed=trial, **fields)
+        tally.add(has_verdict(reply, wanted))
+    return tally.shares()
 
 
-def verdict_on_a_share(errors, trials, wanted, scale=1.0):
-    """For 40 series with shocks and lasting differences: on a share near two thirds, and on one near 99%."""
-    rng, metrics, found = np.random.default_rng(10), ["within@1.4", "within@4.5"], []
-    for trial in range(trials):
-        miss, fields = _BOTH(errors, rng)
-        models = {"old": miss[0], "new": scale * miss[1]}
-        reply = regscore.compare(np.zeros(miss.shape[1]), models, metrics=metrics, seed=trial, **fields)
-        found.append([each["verdict"] in wanted for each in reply["comparisons"]])
-    return dict(zip(metrics, np.mean(found, axis=0), strict=True))
-
-
-def replies(errors, trials, correlation, n=365, with_time=True):
+def evaluations(errors, trials, correlation, with_time=True):
     rng = np.random.default_rng(9)
     for trial in range(trials):
-        miss, fields = one_series(errors, rng, correlation, n)
+        (miss, _), fields = one_series(errors, rng, correlation)
+        time = fields["time"] if with_time else None
         yield regscore.evaluate(
-            np.zeros(n), miss[0], metrics=METRICS, confidence=0.95, seed=trial, **fields if with_time else {}
+            np.zeros(len(miss)), miss, time=time, metrics=METRICS, confidence=0.95, seed=trial
         )
 
 
 def coverage(errors, trials, correlation):
-    truth = {"mae": np.abs(persistent(errors, np.random.default_rng(0), (5_000_000,), correlation)).mean(), "rmse": 1}
-    found = [reply["intervals"] for reply in replies(errors, trials, correlation)]
-    return {
-        name: np.mean([each[name]["low"] <= truth[name] <= each[name]["high"] for each in found]) for name in METRICS
-    }
+    long_run = persistent(errors, np.random.default_rng(0), (5_000_000,), correlation)
+    truth = {"mae": np.abs(long_run).mean(), "rmse": 1}
+    tally = Tally()
+    for reply in evaluations(errors, trials, correlation):
+        tally.add(covers(reply["intervals"], truth))
+    return tally.shares()
 
 
 def noted(errors, trials, code, **case):
-    found = [[note["code"] for note in reply.get("notes", [])] for reply in replies(errors, trials, **case)]
-    return {code: np.mean([code in codes for codes in found])}
+    replies = evaluations(errors, trials, **case)
+    return {code: np.mean([has_note(reply, code) for reply in replies])}
 
 
-def _alone(correlation, n=365):
-    return partial(one_series, correlation=correlation, n=n)
+def verdict_on_one_series(correlation, n=365, **case):
+    return partial(verdict, simulate=partial(one_series, correlation=correlation, n=n), **case)
 
 
-_BOTH = partial(panel, shocks=1, lasting=0.3)
+verdict_on_both = partial(verdict, simulate=panel_with_both)
+verdict_on_shares = partial(verdict_on_both, metrics=SHARES, seed=10)
+noted_without_time = partial(noted, code="autocorrelated_errors", with_time=False)
+noted_with_time = partial(noted, code="persistent_errors")
+
 STUDIES = {
-    **{
-        f"One series, correlation {each}: a false verdict": partial(verdict, simulate=_alone(each))
-        for each in (0, 0.7, 0.9, 0.98)
-    },
-    "The same at 0.9, with `time` left out": partial(verdict, simulate=_alone(0.9), leave_out=["time"]),
-    "The same at 0.7, with 30 rows": partial(verdict, simulate=_alone(0.7, n=30)),
-    "40 series with common shocks: a false verdict": partial(verdict, simulate=partial(panel, shocks=1)),
-    "40 series with lasting differences": partial(verdict, simulate=partial(panel, lasting=0.3)),
-    "40 series with both": partial(verdict, simulate=_BOTH),
-    "The same, with the rows shuffled": partial(verdict, simulate=_BOTH, shuffle=True),
-    "The same, with `time` and `series` left out": partial(verdict, simulate=_BOTH, leave_out=["time", "series"]),
-    "With both fields, on shares near 70% and 99%: a false verdict": partial(verdict_on_a_share, wanted=ANY),
-    "On those shares, 50% larger errors are called `worse`": partial(verdict_on_a_share, wanted=["worse"], scale=1.5),
-    "Coverage at a correlation of 0.7": partial(coverage, correlation=0.7),
-    "Independent errors that are 20% smaller are called `better`": partial(
-        verdict, simulate=_alone(0), wanted=["better"], scale=0.8
+    "One series, correlation 0: a false verdict": verdict_on_one_series(0),
+    "One series, correlation 0.7: a false verdict": verdict_on_one_series(0.7),
+    "One series, correlation 0.9: a false verdict": verdict_on_one_series(0.9),
+    "One series, correlation 0.98: a false verdict": verdict_on_one_series(0.98),
+    "The same at 0.9, with `time` left out": verdict_on_one_series(0.9, leave_out=["time"]),
+    "The same at 0.7, with 30 rows": verdict_on_one_series(0.7, n=30),
+    "40 series with common shocks: a false verdict": partial(
+        verdict, simulate=partial(panel, shocks=1)
     ),
-    **{
-        f"Without `time`, `autocorrelated_errors` at a correlation of {each}": partial(
-            noted, code="autocorrelated_errors", correlation=each, with_time=False
-        )
-        for each in (0, 0.7)
-    },
-    **{
-        f"`persistent_errors` at a correlation of {each}": partial(noted, code="persistent_errors", correlation=each)
-        for each in (0.7, 0.98)
-    },
+    "40 series with lasting differences": partial(verdict, simulate=partial(panel, lasting=0.3)),
+    "40 series with both": verdict_on_both,
+    "The same, with the rows shuffled": partial(verdict_on_both, shuffle=True),
+    "The same, with `time` and `series` left out": partial(
+        verdict_on_both, leave_out=["time", "series"]
+    ),
+    "With both fields, on shares near 70% and 99%: a false verdict": verdict_on_shares,
+    "On those shares, 50% larger errors are called `worse`": partial(
+        verdict_on_shares, wanted=WORSE, scale=1.5
+    ),
+    "Coverage at a correlation of 0.7": partial(coverage, correlation=0.7),
+    "Independent errors that are 20% smaller are called `better`": verdict_on_one_series(
+        0, wanted=BETTER, scale=0.8
+    ),
+    "Without `time`, `autocorrelated_errors` at a correlation of 0": partial(
+        noted_without_time, correlation=0
+    ),
+    "Without `time`, `autocorrelated_errors` at a correlation of 0.7": partial(
+        noted_without_time, correlation=0.7
+    ),
+    "`persistent_errors` at a correlation of 0.7": partial(noted_with_time, correlation=0.7),
+    "`persistent_errors` at a correlation of 0.98": partial(noted_with_time, correlation=0.98),
 }

@@ -1,13 +1,28 @@
-"""Repeated cross-validation, whose rows come several times, and ordinary sets that could be taken for it."""
+"""Repeated cross-validation, whose rows come several times, and sets that could be taken for it.
+
+A simulation gives the truth, predictions by model, and the case that each row is about.
+"""
 
 from functools import partial
 
 import numpy as np
 
 import regscore
+from benchmarks.calibration.tally import Tally, has_note
 
 TRIALS = 1000
 FOLDS = 5
+ROUND_SIZES = [20, 50, 60, 100, 200, 1000]
+ROUNDINGS = {
+    "tenths": lambda y: y.round(1),
+    "ratings": lambda y: (y + 3.5).round().clip(1, 5),
+    "0 or 1": lambda y: (y > 0) * 1.0,
+}
+
+
+def predict_held_out(x, y, held_out):
+    line = np.polyfit(np.delete(x, held_out), np.delete(y, held_out), deg=1)
+    return np.polyval(line, x[held_out])
 
 
 def cross_validation(errors, rng, repeats=5, ratings=False, shuffled=False):
@@ -15,53 +30,70 @@ def cross_validation(errors, rng, repeats=5, ratings=False, shuffled=False):
     n = int(rng.integers(50, 300))
     features = rng.normal(size=(2, n))
     y = features.sum(axis=0) + errors.draw(rng, n)
-    y = np.round(y + 3).clip(1, 5) if ratings else y
-    rows, predicted = [], []
+    if ratings:
+        y = np.round(y + 3).clip(1, 5)
+
+    folds = []
     for _ in range(repeats):
-        for held_out in np.array_split(rng.permutation(n), FOLDS):
-            fits = [np.polyfit(np.delete(x, held_out), np.delete(y, held_out), 1) for x in features]
-            rows.append(held_out)
-            predicted.append([np.polyval(fit, x[held_out]) for fit, x in zip(fits, features, strict=True)])
+        folds += np.array_split(rng.permutation(n), FOLDS)
     order = rng.permutation(n * repeats) if shuffled else slice(None)
-    rows, (old, new) = np.concatenate(rows)[order], np.concatenate(predicted, axis=1)[:, order]
-    return y[rows], {"old": old, "new": new}, rows
+
+    models = {}
+    for name, x in zip(("old", "new"), features, strict=True):
+        predictions = [predict_held_out(x, y, fold) for fold in folds]
+        models[name] = np.concatenate(predictions)[order]
+    cases = np.concatenate(folds)[order]
+    return y[cases], models, cases
 
 
-def ordinary(errors, rng, values):
+def ordinary(errors, rng, rounding):
     """Of a round number of rows, as test sets often are."""
-    y = values(errors.draw(rng, int(rng.choice([20, 50, 60, 100, 200, 1000]))))
-    return y, {"old": y + rng.normal(size=len(y))}, None
+    n = int(rng.choice(ROUND_SIZES))
+    y = rounding(errors.draw(rng, n))
+    return y, {"old": y + rng.normal(size=n)}, np.arange(n)
 
 
 def noted(errors, trials, simulations):
-    rng, shares = np.random.default_rng(20), {}
-    for name, simulate in enumerate(simulations):
-        sets = (simulate(errors, rng) for _ in range(trials))
-        replies = (regscore.evaluate(y, models["old"], confidence=0.95, resamples=1) for y, models, _ in sets)
-        shares[name] = np.mean([any(note["code"] == "repeated_rows" for note in each["notes"]) for each in replies])
-    return shares
+    """By simulation, how often the reply says that rows are repeated."""
+    rng = np.random.default_rng(20)
+    tally = Tally()
+    for name, simulate in simulations.items():
+        for _ in range(trials):
+            y, models, _ = simulate(errors, rng)
+            reply = regscore.evaluate(y, models["old"], confidence=0.95, resamples=1)
+            tally.add({name: has_note(reply, "repeated_rows")})
+    return tally.shares()
 
 
-def verdict(errors, trials):
-    rng, found = np.random.default_rng(21), []
+def noted_on_repeats(errors, trials, **case):
+    simulations = {
+        repeats: partial(cross_validation, repeats=repeats, **case) for repeats in (2, 3, 5, 10)
+    }
+    return noted(errors, trials, simulations)
+
+
+def noted_on_ordinary_sets(errors, trials):
+    simulations = {
+        name: partial(ordinary, rounding=rounding) for name, rounding in ROUNDINGS.items()
+    }
+    return noted(errors, trials, simulations)
+
+
+def false_verdict(errors, trials):
+    rng = np.random.default_rng(21)
+    tally = Tally()
     for trial in range(trials):
-        y, models, rows = cross_validation(errors, rng)
-        replies = (regscore.compare(y, models, metrics="mae", seed=trial, clusters=each) for each in (None, rows))
-        found.append([reply["comparisons"][0]["verdict"] != "inconclusive" for reply in replies])
-    return dict(enumerate(np.mean(found, axis=0)))
+        y, models, cases = cross_validation(errors, rng)
+        for name, clusters in {"without clusters": None, "with clusters": cases}.items():
+            reply = regscore.compare(y, models, metrics="mae", seed=trial, clusters=clusters)
+            tally.add({name: reply["comparisons"][0]["verdict"] != "inconclusive"})
+    return tally.shares()
 
 
-def _repeated(**case):
-    return partial(noted, simulations=[partial(cross_validation, repeats=each, **case) for each in (2, 3, 5, 10)])
-
-
-_ROUNDINGS = (lambda y: y.round(1), lambda y: (y + 3.5).round().clip(1, 5), lambda y: (y > 0) * 1.0)
 STUDIES = {
-    "Five repeats: a false verdict without `clusters`, and with it": verdict,
-    "The note, for 2, 3, 5 and 10 shuffled repeats": _repeated(shuffled=True),
-    "The same for ratings from 1 to 5": _repeated(shuffled=True, ratings=True),
-    "The same for ratings, one repeat after another": _repeated(ratings=True),
-    "The note on ordinary sets: rounded numbers, ratings, and 0 or 1": partial(
-        noted, simulations=[partial(ordinary, values=each) for each in _ROUNDINGS]
-    ),
+    "Five repeats: a false verdict without `clusters`, and with it": false_verdict,
+    "The note, for 2, 3, 5 and 10 shuffled repeats": partial(noted_on_repeats, shuffled=True),
+    "The same for ratings from 1 to 5": partial(noted_on_repeats, shuffled=True, ratings=True),
+    "The same for ratings, one repeat after another": partial(noted_on_repeats, ratings=True),
+    "The note on ordinary sets: rounded numbers, ratings, and 0 or 1": noted_on_ordinary_sets,
 }

@@ -1,4 +1,7 @@
-"""Weak segments in 5,000 rows of 10 features. A planted one has 5% of the rows, with doubled errors."""
+"""Weak segments in 5,000 rows of 10 features.
+
+A planted one has 5% of the rows, with doubled errors.
+"""
 
 from functools import partial
 
@@ -8,27 +11,50 @@ import regscore
 
 TRIALS = 300
 N = 5_000
+LABELS_OF_CATEGORY = {"shop": 20, "region": 4, "device": 2}
+# The Jaccard index from which a segment counts as the planted one.
+LEAST_OVERLAP = 0.6
 
 
 def features_of(rng, n=N):
-    numbers = {f"x{at}": rng.normal(size=n) for at in range(4)} | {"price": rng.lognormal(size=n)}
-    numbers |= {"age": rng.integers(18, 90, n), "gappy": np.where(rng.random(n) < 0.1, np.nan, rng.random(n))}
-    return numbers | {
-        name: rng.integers(0, count, n).astype(str) for name, count in (("shop", 20), ("region", 4), ("device", 2))
-    }
+    features = {f"x{number}": rng.normal(size=n) for number in range(4)}
+    features["price"] = rng.lognormal(size=n)
+    features["age"] = rng.integers(18, 90, n)
+    is_missing = rng.random(n) < 0.1
+    features["gappy"] = np.where(is_missing, np.nan, rng.random(n))
+    for name, n_labels in LABELS_OF_CATEGORY.items():
+        features[name] = rng.integers(0, n_labels, n).astype(str)
+    return features
+
+
+def meets(column, condition):
+    if "range" in condition:
+        low, high = condition["range"]
+        low = -np.inf if low is None else low
+        high = np.inf if high is None else high
+        return (column >= low) & (column < high)
+    if column.dtype.kind == "f":
+        # The only value that a condition names in such a column is the missing one.
+        return np.isnan(column)
+    return np.isin(column, condition["values"])
 
 
 def selected(features, where):
     """The rows that a reply's conditions select."""
-    rows = True
-    for condition in where:
-        column = features[condition["feature"]]
-        if "values" in condition:
-            rows &= np.isnan(column) if column.dtype.kind == "f" else np.isin(column, condition["values"])
-        else:
-            low, high = condition["range"]
-            rows &= (column >= (-np.inf if low is None else low)) & (column < (np.inf if high is None else high))
-    return rows
+    masks = [meets(features[condition["feature"]], condition) for condition in where]
+    return np.all(masks, axis=0)
+
+
+def a_category(features, rng):
+    return features["shop"] == "7"
+
+
+def a_pair_of_conditions(features, rng):
+    return (features["region"] == "1") & (features["age"] >= 76)
+
+
+def a_pair_of_ranges(features, rng):
+    return (features["x0"] > 0.76) & (features["x1"] < -0.76)
 
 
 def a_range(features, rng):
@@ -37,45 +63,57 @@ def a_range(features, rng):
     return (features["price"] >= low) & (features["price"] < high)
 
 
-def search(features, miss, trial, other=None, **options):
-    options |= {"features": features, "segments": 3, "metrics": "mae", "seed": trial}
-    if other is None:
-        return regscore.evaluate(np.zeros(len(miss)), miss, **options)["segments"]
-    return regscore.compare(np.zeros(len(miss)), {"old": other, "new": miss}, resamples=1, **options)["segments"]
+def search(features, miss, baseline_miss=None, **options):
+    """The segments where a model is weak, or weaker than a baseline."""
+    options |= {"features": features, "segments": 3, "metrics": "mae"}
+    y_true = np.zeros(len(miss))
+    if baseline_miss is None:
+        return regscore.evaluate(y_true, miss, **options)["segments"]
+    models = {"old": baseline_miss, "new": miss}
+    return regscore.compare(y_true, models, resamples=1, **options)["segments"]
 
 
 def found(errors, trials, plant, compared=False):
-    """How often the first segment overlaps the planted one with a Jaccard index of 0.6 or more."""
-    rng, hits = np.random.default_rng(10), 0
+    """How often the first segment is the planted one."""
+    rng = np.random.default_rng(10)
+    hits = 0
     for trial in range(trials):
         features = features_of(rng)
         planted = plant(features, rng)
-        miss, other = errors.draw(rng, N) * (1 + planted), errors.draw(rng, N) if compared else None
-        for segment in search(features, miss, trial, other)[:1]:
-            rows = selected(features, segment["where"])
-            hits += (rows & planted).sum() >= 0.6 * (rows | planted).sum()
+        miss = errors.draw(rng, N) * np.where(planted, 2, 1)
+        baseline_miss = errors.draw(rng, N) if compared else None
+        segments = search(features, miss, baseline_miss, seed=trial)
+        if segments:
+            rows = selected(features, segments[0]["where"])
+            hits += (rows & planted).sum() >= LEAST_OVERLAP * (rows | planted).sum()
     return {"found": hits / trials}
 
 
 def listed(errors, trials, cluster_size=1, declared=True, compared=False):
-    """With nothing planted. The rows of a cluster share their features and the size of their errors."""
-    rng, clusters, alarms = np.random.default_rng(11), np.arange(N) // cluster_size, 0
-    options = {"clusters": clusters} if cluster_size > 1 and declared else {}
+    """How often any segment is listed, with nothing planted.
+
+    The rows of a cluster share their features and the size of their errors.
+    """
+    rng = np.random.default_rng(11)
+    clusters = np.arange(N) // cluster_size
+    is_clustered = cluster_size > 1
+    options = {"clusters": clusters} if is_clustered and declared else {}
+    log_size_sd = 0.5 if is_clustered else 0
+    alarms = 0
     for trial in range(trials):
         features = {name: column[clusters] for name, column in features_of(rng).items()}
-        miss = errors.draw(rng, N) * np.exp(0.5 * rng.normal(size=N)[clusters] * (cluster_size > 1))
-        alarms += bool(search(features, miss, trial, errors.draw(rng, N) if compared else None, **options))
+        miss = errors.draw(rng, N)
+        miss *= np.exp(log_size_sd * rng.normal(size=N)[clusters])
+        baseline_miss = errors.draw(rng, N) if compared else None
+        if search(features, miss, baseline_miss, seed=trial, **options):
+            alarms += 1
     return {"listed": alarms / trials}
-
-
-def a_category(features, _):
-    return features["shop"] == "7"
 
 
 STUDIES = {
     "A planted category is found": partial(found, plant=a_category),
-    "A pair of conditions": partial(found, plant=lambda each, _: (each["region"] == "1") & (each["age"] >= 76)),
-    "A pair of ranges": partial(found, plant=lambda each, _: (each["x0"] > 0.76) & (each["x1"] < -0.76)),
+    "A pair of conditions": partial(found, plant=a_pair_of_conditions),
+    "A pair of ranges": partial(found, plant=a_pair_of_ranges),
     "A range": partial(found, plant=a_range),
     "A category where a challenger is worse": partial(found, plant=a_category, compared=True),
     "With nothing planted, any segment is listed": listed,

@@ -6,13 +6,17 @@ import scipy.stats
 
 import regscore
 from tests.datasets import assert_alike, note_codes, rows_of
+from tests.replies import note_message, outcome_of, width_of
 
 
 def traffic(n=2000, share=0.2, scale=1.0, seed=0):
+    """The canary serves `share` of the rows, with errors that are `scale` times as large."""
     rng = np.random.default_rng(seed)
-    is_canary, y = rng.random(n) < share, rng.normal(50, 10, n)
+    is_canary = rng.random(n) < share
+    y_true = rng.normal(50, 10, n)
     miss = rng.normal(0, 3, n) * np.where(is_canary, scale, 1)
-    return {"y_true": y, "y_pred": y + miss, "variant": np.where(is_canary, "canary", "live")}
+    variant = np.where(is_canary, "canary", "live")
+    return {"y_true": y_true, "y_pred": y_true + miss, "variant": variant}
 
 
 def compare(data, **options):
@@ -25,28 +29,33 @@ def misses(data, variant):
 
 def test_each_variant_has_the_scores_of_its_own_rows_overall_and_in_groups():
     data = traffic(600) | {"sample_weight": np.arange(600) % 3 + 1.0, "groups": np.arange(600) % 2}
-    options = {"metrics": ["mae", "r2", "spearman", "adjusted_r2@100"]}
-    reply = compare(data, **options)
+    metrics = ["mae", "r2", "spearman", "adjusted_r2@100"]
+    reply = compare(data, metrics=metrics)
     assert reply["n"] == 600
-    for at, model in enumerate(reply["models"]):
-        own = rows_of(data, data["variant"] == model["name"])
-        del own["variant"]
-        alone = regscore.evaluate(**own, **options)
-        for ours, theirs in zip(
-            [model, *(group["models"][at] for group in reply["groups"])], [alone, *alone["groups"]], strict=True
-        ):
+    for position, model in enumerate(reply["models"]):
+        own_rows = rows_of(data, data["variant"] == model["name"])
+        del own_rows["variant"]
+        alone = regscore.evaluate(**own_rows, metrics=metrics)
+        in_groups = [group["models"][position] for group in reply["groups"]]
+        for actual, expected in zip([model, *in_groups], [alone, *alone["groups"]], strict=True):
             for key in ("n", "metrics", "undefined"):
-                assert_alike(ours.get(key), theirs.get(key))
+                assert_alike(actual.get(key), expected.get(key))
 
 
 def test_the_interval_is_a_two_sample_one_with_the_larger_variance():
     data = traffic(scale=0.8)
     (entry,) = compare(data, resamples=5000)["comparisons"]
-    live, canary = misses(data, "live"), misses(data, "canary")
-    reach = scipy.stats.t.ppf(0.975, len(canary) - 1) * live.std(ddof=1) * np.sqrt(1 / len(live) + 1 / len(canary))
+    live = misses(data, "live")
+    canary = misses(data, "canary")
+    standard_error = live.std(ddof=1) * np.sqrt(1 / len(live) + 1 / len(canary))
+    half_width = scipy.stats.t.ppf(0.975, len(canary) - 1) * standard_error
+
     assert entry["difference"] == pytest.approx(canary.mean() - live.mean())
-    assert entry["high"] - entry["difference"] == entry["difference"] - entry["low"] == pytest.approx(reach, rel=0.04)
-    assert entry["relative"] == pytest.approx({end: entry[end] / live.mean() for end in ("difference", "low", "high")})
+    above = entry["high"] - entry["difference"]
+    below = entry["difference"] - entry["low"]
+    assert above == below == pytest.approx(half_width, rel=0.04)
+    relative = {key: entry[key] / live.mean() for key in ("difference", "low", "high")}
+    assert entry["relative"] == pytest.approx(relative)
 
 
 def test_only_a_metric_with_a_true_zero_has_a_relative_difference():
@@ -70,9 +79,22 @@ def test_a_canary_is_promoted_only_on_evidence(scale, options, outcome):
 
 
 def test_clusters_widen_the_interval():
-    data = rows_of(traffic(500), np.repeat(np.arange(500), 4))
-    plain, clustered = (compare(data, clusters=each)["comparisons"][0] for each in (None, np.arange(2000) // 4))
-    assert (clustered["high"] - clustered["low"]) / (plain["high"] - plain["low"]) == pytest.approx(2, rel=0.1)
+    clusters = np.repeat(np.arange(500), 4)
+    data = rows_of(traffic(500), clusters)
+    (plain,) = compare(data)["comparisons"]
+    (clustered,) = compare(data, clusters=clusters)["comparisons"]
+    assert width_of(clustered) / width_of(plain) == pytest.approx(2, rel=0.1)
+
+
+def mantel_haenszel_difference(stages):
+    differences = []
+    weights = []
+    for stage in stages:
+        live = misses(stage, "live")
+        canary = misses(stage, "canary")
+        differences.append(canary.mean() - live.mean())
+        weights.append(len(live) * len(canary))
+    return np.average(differences, weights=weights)
 
 
 @pytest.mark.parametrize("field", ["strata", "time"])
@@ -81,31 +103,35 @@ def test_a_ramp_is_compared_within_its_stages(field):
     for stage, growth in zip(stages, (1, 1.5, 9), strict=True):
         stage["y_pred"] = stage["y_true"] + growth * (stage["y_pred"] - stage["y_true"])
     data = {name: np.concatenate([stage[name] for stage in stages]) for name in stages[0]}
-    assert compare(rows_of(data, slice(6000)))["comparisons"][0]["verdict"] == "worse"
+    (pooled,) = compare(rows_of(data, slice(6000)))["comparisons"]
+    assert pooled["verdict"] == "worse"
 
     reply = compare(data | {field: np.arange(9000) // 3000})
-    pairs = [(misses(stage, "live"), misses(stage, "canary")) for stage in stages[:2]]
-    mantel_haenszel = np.average([b.mean() - a.mean() for a, b in pairs], weights=[len(a) * len(b) for a, b in pairs])
-    assert reply["comparisons"][0]["difference"] == pytest.approx(mantel_haenszel)
-    assert reply["comparisons"][0]["verdict"] == "inconclusive"
-    assert "leaves out 3,000 rows" in next(note["message"] for note in reply["notes"] if note["code"] == "stratified")
+    (stratified,) = reply["comparisons"]
+    assert stratified["difference"] == pytest.approx(mantel_haenszel_difference(stages[:2]))
+    assert stratified["verdict"] == "inconclusive"
+    assert "leaves out 3,000 rows" in note_message(reply, "stratified")
 
 
 def test_a_group_or_a_stratum_that_a_variant_lacks_has_no_verdict():
     data = traffic(400)
     reply = compare(data, groups=data["variant"])
     absent = reply["groups"][0]["models"][1]
-    assert (absent["n"], absent["metrics"], absent["undefined"]["mae"]["code"]) == (0, {"mae": None}, "no_rows")
+    assert absent["n"] == 0
+    assert absent["metrics"] == {"mae": None}
+    assert absent["undefined"]["mae"]["code"] == "no_rows"
     assert reply["groups"][0]["comparisons"][0]["verdict"] == "undefined"
     assert compare(data, strata=data["variant"])["decision"]["outcome"] == "undecided"
 
 
 def test_a_canary_that_fails_on_many_requests_cannot_pass():
     data = traffic(scale=0.5)
-    data["y_pred"][np.flatnonzero(data["variant"] == "canary")[::2]] = np.nan
+    canary_rows = np.flatnonzero(data["variant"] == "canary")
+    data["y_pred"][canary_rows[::2]] = np.nan
     reply = compare(data, missing="drop")
     assert [model["answer_rate"] for model in reply["models"]] == [pytest.approx(0.5, abs=0.01), 1]
-    assert (note_codes(reply), reply["decision"]["outcome"]) == (["uneven_missing"], "undecided")
+    assert note_codes(reply) == ["uneven_missing"]
+    assert outcome_of(reply) == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -126,41 +152,59 @@ def test_a_faulty_canary_is_refused(change, code):
 
 
 def test_shadow_traffic_is_paired_by_id():
-    y, old = (traffic(200)[field] for field in ("y_true", "y_pred"))
-    new, order = (y + old) / 2, np.append(np.arange(200), 200 + np.random.default_rng(0).permutation(200)[:195])
-    log = {"id": np.tile(np.arange(200), 2), "y_pred": np.append(old, new), "variant": np.repeat(["live", "new"], 200)}
-    request = rows_of(log, order) | {"truth": {"id": np.arange(200)[::-1], "y_true": y[::-1]}}
+    data = traffic(200)
+    y_true = data["y_true"]
+    live = data["y_pred"]
+    new = (y_true + live) / 2
+    ids = np.arange(200)
+    shadowed = np.random.default_rng(0).permutation(200)[:195]
+    request = {
+        "id": np.append(ids, shadowed),
+        "y_pred": np.append(live, new[shadowed]),
+        "variant": np.repeat(["live", "new"], [200, 195]),
+        "truth": {"id": ids[::-1], "y_true": y_true[::-1]},
+    }
     assert "shared_ids" in note_codes(compare(request))
-    with pytest.raises(regscore.InputError, match=r"id\[\d+\] has no record in 'models.new.y_pred'"):
+    no_record = r"id\[\d+\] has no record in 'models.new.y_pred'"
+    with pytest.raises(regscore.InputError, match=no_record):
         compare(request, paired=True)
 
     reply = compare(request, paired=True, missing="drop")
-    new[np.setdiff1d(np.arange(200), order[200:] - 200)] = np.nan
-    by_hand = regscore.compare(y, {"live": old, "new": new}, metrics="mae", missing="drop")
+    new[np.setdiff1d(ids, shadowed)] = np.nan
+    by_hand = regscore.compare(y_true, {"live": live, "new": new}, metrics="mae", missing="drop")
     assert {key: reply[key] for key in by_hand} == by_hand
 
 
 def test_a_sequential_interval_is_the_published_confidence_sequence():
-    data = traffic(3000, share=0)
-    errors, n, alpha = misses(data, "live"), 3000, 0.05
-    rho2 = (-2 * np.log(alpha) + np.log(-2 * np.log(alpha) + 1)) / 1000
-    reach = errors.std() * np.sqrt(2 * (n * rho2 + 1) / (n**2 * rho2) * np.log(np.sqrt(n * rho2 + 1) / alpha))
-    reply = regscore.evaluate(data["y_true"], data["y_pred"], sequential=True, metrics=["mae", "spearman"])
-    assert reply["intervals"]["mae"]["high"] - errors.mean() == pytest.approx(reach, rel=0.08)
-    assert (reply["sequential"], note_codes(reply), list(reply["intervals"])) == (
-        True,
-        ["no_sequential_interval"],
-        ["mae"],
+    n = 3000
+    alpha = 0.05
+    tightest_at = 1000
+    data = traffic(n, share=0)
+    errors = misses(data, "live")
+    rho_squared = (-2 * np.log(alpha) + np.log(-2 * np.log(alpha) + 1)) / tightest_at
+    growth = n * rho_squared + 1
+    boundary = np.sqrt(2 * growth / (n**2 * rho_squared) * np.log(np.sqrt(growth) / alpha))
+
+    reply = regscore.evaluate(
+        data["y_true"], data["y_pred"], sequential=True, metrics=["mae", "spearman"]
     )
+    half_width = reply["intervals"]["mae"]["high"] - errors.mean()
+    assert half_width == pytest.approx(errors.std() * boundary, rel=0.08)
+    assert reply["sequential"] is True
+    assert note_codes(reply) == ["no_sequential_interval"]
+    assert list(reply["intervals"]) == ["mae"]
 
 
 def test_with_sequential_an_inconclusive_verdict_does_not_pass():
-    y, old = (traffic(200)[field] for field in ("y_true", "y_pred"))
-    models = {"old": old, "new": y + (old - y)[::-1]}
-    assert regscore.compare(y, models, sequential=True)["decision"]["outcome"] == "undecided"
-    models["new"] = (y + old) / 2
+    data = traffic(200)
+    y_true = data["y_true"]
+    old = data["y_pred"]
+    equal = {"old": old, "new": y_true + (old - y_true)[::-1]}
+    assert outcome_of(regscore.compare(y_true, equal, sequential=True)) == "undecided"
+
+    better = {"old": old, "new": (y_true + old) / 2}
     metrics = ["mae", "median_absolute_error"]
-    assert regscore.compare(y, models, sequential=True, metrics=metrics)["decision"]["outcome"] == "pass"
+    assert outcome_of(regscore.compare(y_true, better, sequential=True, metrics=metrics)) == "pass"
 
 
 @pytest.mark.parametrize(
@@ -169,12 +213,36 @@ def test_with_sequential_an_inconclusive_verdict_does_not_pass():
         traffic(50, share=0),
         traffic(50, share=1),
         {"y_true": [], "y_pred": [], "variant": [], "groups": [], "time": []},
-        {"id": [1, 2], "y_pred": [1, 2], "variant": ["live", "canary"], "truth": {"id": [3], "y_true": [1]}},
-        {"id": [1, 1], "y_pred": [1, 2], "variant": ["live", "b"], "truth": {"id": [], "y_true": []}, "paired": True},
-        {"id": [1], "y_pred": [1], "variant": ["live"], "truth": {"id": [1], "y_true": [1]}, "paired": True},
-        {"id": [1], "models": {"live": [1], "b": [2]}, "truth": {"id": [2], "y_true": [1]}, "groups": ["a"]},
+        {
+            "id": [1, 2],
+            "y_pred": [1, 2],
+            "variant": ["live", "canary"],
+            "truth": {"id": [3], "y_true": [1]},
+        },
+        {
+            "id": [1, 1],
+            "y_pred": [1, 2],
+            "variant": ["live", "b"],
+            "truth": {"id": [], "y_true": []},
+            "paired": True,
+        },
+        {
+            "id": [1],
+            "y_pred": [1],
+            "variant": ["live"],
+            "truth": {"id": [1], "y_true": [1]},
+            "paired": True,
+        },
+        {
+            "id": [1],
+            "models": {"live": [1], "b": [2]},
+            "truth": {"id": [2], "y_true": [1]},
+            "groups": ["a"],
+        },
     ],
 )
 def test_a_rollout_that_has_hardly_begun_is_undecided(data):
-    reply = compare(data, sequential=True, margin=0.1, gates=["mae<99", "answer_rate>0.5"], gate_on="interval")
+    reply = compare(
+        data, sequential=True, margin=0.1, gates=["mae<99", "answer_rate>0.5"], gate_on="interval"
+    )
     assert reply["decision"]["outcome"] == "undecided"

@@ -8,11 +8,19 @@ BASIC = {"y_true": [3, -0.5, 2, 7], "y_pred": [2.5, 0, 2, 8]}
 
 @pytest.mark.parametrize(
     ("rule", "passed"),
-    [("mae<=0.5", True), ("mae<0.5", False), ("mae>=.5", True), (" MAE > 5e-1 ", False), ("pinball@0.5 < +1", True)],
+    [
+        ("mae<=0.5", True),
+        ("mae<0.5", False),
+        ("mae>=.5", True),
+        (" MAE > 5e-1 ", False),
+        ("pinball@0.5 < +1", True),
+    ],
 )
 def test_a_rule_judges_the_value(rule, passed):
     gates = regscore.evaluate(**BASIC, gates=[rule])["gates"]
-    assert (gates["passed"], gates["checks"][0]["passed"], gates["checks"][0]["rule"]) == (passed, passed, rule)
+    assert gates["passed"] == passed
+    assert gates["checks"][0]["passed"] == passed
+    assert gates["checks"][0]["rule"] == rule
 
 
 def test_a_gates_metric_need_not_be_listed():
@@ -33,7 +41,8 @@ def test_a_gates_metric_need_not_be_listed():
 def test_a_malformed_rule_is_shown_a_good_one(rule):
     with pytest.raises(regscore.InputError, match="'rmse<=5'") as refusal:
         regscore.evaluate(**BASIC, gates=["mae<1", rule])
-    assert (refusal.value.field, refusal.value.index) == ("gates", 1)
+    assert refusal.value.field == "gates"
+    assert refusal.value.index == 1
 
 
 @pytest.mark.parametrize(
@@ -41,38 +50,52 @@ def test_a_malformed_rule_is_shown_a_good_one(rule):
     [
         ({"y_true": [1, 1, 1, 1], "gates": ["r2>-1e300", "r2<1e300"]}, "constant_target"),
         ({"gates": ["mae<1e300", "mae>-1"], "gate_on": "interval"}, "too_few_rows_for_interval"),
-        ({**regression(50), "gates": ["max_error<1e300"], "gate_on": "interval"}, "no_interval_for_extreme"),
+        (
+            {**regression(50), "gates": ["max_error<1e300"], "gate_on": "interval"},
+            "no_interval_for_extreme",
+        ),
     ],
 )
 def test_gates_fail_closed(options, code):
     gates = regscore.evaluate(**BASIC | options)["gates"]
     assert not gates["passed"]
-    assert {(each["passed"], each["observed"], each["reason"]["code"]) for each in gates["checks"]} == {
-        (False, None, code)
-    }
+    assert len(gates["checks"]) == len(options["gates"])
+    for check in gates["checks"]:
+        assert check["passed"] is False
+        assert check["observed"] is None
+        assert check["reason"]["code"] == code
 
 
 def test_on_the_interval_the_whole_of_it_must_satisfy_the_rule():
     data = regression(100)
-    rmse, r2 = (regscore.evaluate(**data)["metrics"][name] for name in ("rmse", "r2"))
-    rules = [f"rmse<={rmse * 1.01}", f"r2>={r2 * 0.999}", f"rmse<={rmse * 2}"]
+    scores = regscore.evaluate(**data)["metrics"]
+    rules = [
+        f"rmse<={scores['rmse'] * 1.01}",
+        f"r2>={scores['r2'] * 0.999}",
+        f"rmse<={scores['rmse'] * 2}",
+    ]
     assert regscore.evaluate(**data, gates=rules)["gates"]["passed"]
 
-    reply = regscore.evaluate(**data, gates=rules, gate_on="interval")
+    checks = regscore.evaluate(**data, gates=rules, gate_on="interval")["gates"]["checks"]
     intervals = regscore.evaluate(**data, confidence=0.95)["intervals"]
-    assert [(each["observed"], each["passed"]) for each in reply["gates"]["checks"]] == [
-        (intervals["rmse"]["high"], False),
-        (intervals["r2"]["low"], False),
-        (intervals["rmse"]["high"], True),
-    ]
+    worst_rmse = intervals["rmse"]["high"]
+    worst_r2 = intervals["r2"]["low"]
+    assert [check["observed"] for check in checks] == [worst_rmse, worst_r2, worst_rmse]
+    assert [check["passed"] for check in checks] == [False, False, True]
 
 
 def test_with_several_outputs_a_gate_judges_their_average():
-    assert regscore.evaluate([[0, 0]], [[1, 3]], gates="mae<=2")["gates"]["checks"][0]["observed"] == 2
+    (check,) = regscore.evaluate([[0, 0]], [[1, 3]], gates="mae<=2")["gates"]["checks"]
+    assert check["observed"] == 2
 
 
 def test_groups_are_gated_when_asked_and_large_enough():
-    data = {"y_true": [0] * 5, "y_pred": [0, 0, 1, 1, 3], "groups": {"shop": list("aabbc")}, "gates": "mae<=1"}
+    data = {
+        "y_true": [0] * 5,
+        "y_pred": [0, 0, 1, 1, 3],
+        "groups": {"shop": list("aabbc")},
+        "gates": "mae<=1",
+    }
     assert regscore.evaluate(**data)["gates"]["passed"]
 
     checks = regscore.evaluate(**data, gate_groups=True)["gates"]["checks"]

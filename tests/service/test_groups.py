@@ -8,9 +8,10 @@ import regscore
 from tests.datasets import EVERY_METRIC, note_codes, regression
 
 
-def groups_of(labels, **options):
-    n = len(next(iter(labels.values())) if isinstance(labels, dict) else labels)
-    return regscore.evaluate(np.arange(n), np.ones(n), groups=labels, metrics="mae", **options)
+def groups_of(labels, name=None):
+    n = len(labels)
+    groups = {name: labels} if name else labels
+    return regscore.evaluate(np.arange(n), np.ones(n), groups=groups, metrics="mae")
 
 
 def sizes(reply):
@@ -31,7 +32,7 @@ def test_keys_come_in_an_order_that_the_rows_do_not_decide():
 
 
 def test_labels_that_differ_by_case_stay_apart_with_a_note():
-    reply = groups_of({"region": ["North", "north", "south"]})
+    reply = groups_of(["North", "north", "south"], name="region")
     assert sizes(reply) == [("North", 1), ("north", 1), ("south", 1)]
     assert note_codes(reply) == ["similar_labels"]
     assert "'North' and 'north'" in reply["notes"][0]["message"]
@@ -45,21 +46,27 @@ def test_a_group_with_no_row_left_is_named_in_a_note():
 
 
 def test_an_undefined_group_spoils_no_other():
-    flat, varied = regscore.evaluate([5, 5, 1, 3], [4, 5, 1, 2], groups=[0, 0, 1, 1], metrics="r2")["groups"]
+    reply = regscore.evaluate([5, 5, 1, 3], [4, 5, 1, 2], groups=[0, 0, 1, 1], metrics="r2")
+    flat, varied = reply["groups"]
     assert flat["undefined"]["r2"]["code"] == "constant_target"
     assert varied == {"by": "group", "key": "1", "n": 2, "metrics": {"r2": 0.5}}
 
 
 def test_groups_that_span_blocks_match_pandas():
     rng = np.random.default_rng(0)
-    frame = pd.DataFrame({"y": rng.normal(1e9, 1, 300_000), "label": rng.geometric(0.3, 300_000)})
-    frame["p"] = frame.y + rng.normal(size=len(frame))
-    reply = regscore.evaluate(frame.y, frame.p, groups=frame.label, metrics=["mse", "r2"])
+    n = 300_000
+    offset = 1e9
+    y_true = pd.Series(rng.normal(offset, 1, n))
+    labels = pd.Series(rng.geometric(0.3, n))
+    y_pred = y_true + rng.normal(size=n)
+    reply = regscore.evaluate(y_true, y_pred, groups=labels, metrics=["mse", "r2"])
+    scores = [group["metrics"] for group in reply["groups"]]
 
-    mse = ((frame.p - frame.y) ** 2).groupby(frame.label).mean()
-    r2 = 1 - mse / (frame.y - 1e9).groupby(frame.label).var(ddof=0)
-    assert [group["metrics"]["mse"] for group in reply["groups"]] == pytest.approx(list(mse), rel=1e-12)
-    assert [group["metrics"]["r2"] or -np.inf for group in reply["groups"]] == pytest.approx(list(r2), rel=1e-11)
+    mse = ((y_pred - y_true) ** 2).groupby(labels).mean()
+    r2 = 1 - mse / (y_true - offset).groupby(labels).var(ddof=0)
+    assert [each["mse"] for each in scores] == pytest.approx(list(mse), rel=1e-12)
+    # The R² of a group of one row is null here, and minus infinity in pandas.
+    assert [each["r2"] or -np.inf for each in scores] == pytest.approx(list(r2), rel=1e-11)
 
 
 def test_the_core_runs_no_more_python_for_more_groups():
@@ -71,10 +78,13 @@ def test_the_core_runs_no_more_python_for_more_groups():
 
         def trace(frame, event, _):
             nonlocal count
-            count += event == "line"
-            name = frame.f_code.co_filename
+            file = frame.f_code.co_filename
             # Each distinct label is text that has to be normalised once.
-            return trace if "/regscore/core/" in name and "regscore" in name and not name.endswith("labels.py") else None
+            if "/regscore/core/" not in file or file.endswith("labels.py"):
+                return None
+            if event == "line":
+                count += 1
+            return trace
 
         sys.settrace(trace)
         try:
@@ -83,12 +93,13 @@ def test_the_core_runs_no_more_python_for_more_groups():
             sys.settrace(None)
         return count
 
-    lines_run_in_core(3)
+    lines_run_in_core(3)  # fills the caches
     assert 0 < lines_run_in_core(3_000) < 1.2 * lines_run_in_core(3)
 
 
 @pytest.mark.parametrize(
-    "twin", ["New York.", "\uff2eew \uff39ork", "New  York", "New\tYork", "NewYork", "New\u200b York\x00"]
+    "twin",
+    ["New York.", "\uff2eew \uff39ork", "New  York", "New\tYork", "NewYork", "New\u200b York\x00"],
 )
 def test_labels_that_look_alike_get_the_note_too(twin):
     assert note_codes(groups_of(["New York", twin, "Boston"])) == ["similar_labels"]

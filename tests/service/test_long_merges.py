@@ -12,6 +12,7 @@ from regscore.schemas.limits import NO_LIMITS
 from tests.api.problems import problem_of
 
 N_PARTS = 1_100
+# Labels that look like the JSON around them.
 LABELS = ['"summaries": [{', "}],\\", "plain"]
 
 
@@ -24,7 +25,10 @@ def rows():
 
 @pytest.fixture(scope="module")
 def summaries(rows):
-    return [regscore.summarize(y_true, y_pred, groups=LABELS) for y_true, y_pred in zip(*rows, strict=True)]
+    return [
+        regscore.summarize(y_true, y_pred, groups=LABELS)
+        for y_true, y_pred in zip(*rows, strict=True)
+    ]
 
 
 def test_it_gives_the_scores_of_all_rows_whatever_stands_around_the_list(client, rows, summaries):
@@ -33,7 +37,8 @@ def test_it_gives_the_scores_of_all_rows_whatever_stands_around_the_list(client,
     assert list(cut_out_summaries(body, NO_LIMITS)[1]) == summaries
     reply = client.post("/merge", content=body).json()
     y_true, y_pred = (each.ravel() for each in rows)
-    assert (reply["n"], reply["gates"]["passed"]) == (y_true.size, True)
+    assert reply["n"] == y_true.size
+    assert reply["gates"]["passed"] is True
     assert reply["metrics"]["mae"] == pytest.approx(mean_absolute_error(y_true, y_pred), rel=1e-13)
     assert reply["metrics"]["r2"] == pytest.approx(r2_score(y_true, y_pred), rel=1e-13)
 
@@ -41,8 +46,10 @@ def test_it_gives_the_scores_of_all_rows_whatever_stands_around_the_list(client,
 @pytest.mark.parametrize("place", [499, 500, 501])
 def test_a_misfit_is_named_by_its_place_in_any_batch(client, summaries, place):
     misfit = regscore.summarize([1, 2, 3], [1, 2, 4], groups=LABELS, metrics=["bias"])
-    problem = problem_of(client.post("/merge", json={"summaries": [*summaries[:place], misfit]}), 422)
-    assert (problem["code"], problem["index"]) == ("incompatible_summaries", place)
+    response = client.post("/merge", json={"summaries": [*summaries[:place], misfit]})
+    problem = problem_of(response, 422)
+    assert problem["code"] == "incompatible_summaries"
+    assert problem["index"] == place
 
 
 @pytest.mark.parametrize(
@@ -58,6 +65,7 @@ def test_a_misfit_is_named_by_its_place_in_any_batch(client, summaries, place):
     ],
 )
 def test_a_fault_at_its_end_is_refused(client, summaries, ending, status, code):
-    body = json.dumps({"summaries": summaries[:100]}).encode()[:-2] + ending
+    sound = json.dumps({"summaries": summaries[:100]}).encode()
+    body = sound.removesuffix(b"]}") + ending
     assert len(body) > 2**16
     assert problem_of(client.post("/merge", content=body), status)["code"] == code

@@ -20,9 +20,11 @@ def test_it_gives_the_http_replies(client):
 
     summary = regscore.summarize(**data)
     assert summary == client.post("/summarize", json=data).json()
-    assert regscore.merge([summary] * 2) == client.post("/merge", json={"summaries": [summary] * 2}).json()
+    twice = [summary, summary]
+    assert regscore.merge(twice) == client.post("/merge", json={"summaries": twice}).json()
 
-    asked = {"y_true": data["y_true"], "models": {"a": data["y_lower"], "b": data["y_pred"]}, "baseline": "b"}
+    models = {"a": data["y_lower"], "b": data["y_pred"]}
+    asked = {"y_true": data["y_true"], "models": models, "baseline": "b"}
     assert regscore.compare(**asked) == client.post("/compare", json=asked).json()
 
 
@@ -43,12 +45,15 @@ def test_it_gives_the_http_replies(client):
     ],
 )
 def test_any_array_is_read_as_float64(container):
-    reply = regscore.evaluate(container([3, 200, 40]), container([35, 8, 104]), metrics=("mae", "max_error"))
+    y_true = container([3, 200, 40])
+    y_pred = container([35, 8, 104])
+    reply = regscore.evaluate(y_true, y_pred, metrics=("mae", "max_error"))
     assert reply["metrics"] == {"mae": 96, "max_error": 192}
 
 
 def test_masked_values_are_missing():
-    reply = regscore.evaluate(np.ma.masked_equal([1, -999, 3], -999), [1, 2, 4], missing="drop", metrics="mae")
+    y_true = np.ma.masked_equal([1, -999, 3], -999)
+    reply = regscore.evaluate(y_true, [1, 2, 4], missing="drop", metrics="mae")
     assert reply == {"n": 2, "n_dropped": 1, "metrics": {"mae": 0.5}, "answer_rate": 1}
 
 
@@ -79,7 +84,7 @@ def test_the_callers_arrays_are_left_alone():
 
 def test_it_needs_no_server_and_no_table_library():
     script = "import sys, regscore; regscore.evaluate([1], [2]); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "numpy" in loaded
     assert not {"fastapi", "starlette", "uvicorn", "polars", "pyarrow", "matplotlib"} & set(loaded)
 
@@ -87,18 +92,22 @@ def test_it_needs_no_server_and_no_table_library():
 def test_the_public_names_and_their_example():
     names = "catalog compare create_app evaluate merge report scorer show summarize to_rows"
     assert dir(regscore) == ["InputError", *names.split()]
-    assert doctest.testmod(functions) == (0, 1)
+    examples = doctest.testmod(functions)
+    assert examples.attempted == 1
+    assert examples.failed == 0
 
 
 def test_pandas_columns_with_different_indexes_pair_by_position_with_a_note():
-    y, p = (pd.Series(regression(50)[field]) for field in ("y_true", "y_pred"))
-    shuffled = p.sample(frac=1, random_state=0)
+    data = regression(50)
+    y_true = pd.Series(data["y_true"])
+    y_pred = pd.Series(data["y_pred"])
+    shuffled = y_pred.sample(frac=1, random_state=0)
     replies = [
-        regscore.evaluate(y, shuffled),
-        regscore.evaluate(y, p, groups={"g": (shuffled * 0).astype(int)}),
-        regscore.compare(y, {"a": p, "b": {"y_pred": shuffled}}),
-        regscore.summarize(y.to_frame(), shuffled),
+        regscore.evaluate(y_true, shuffled),
+        regscore.evaluate(y_true, y_pred, groups={"g": pd.Series(0, index=shuffled.index)}),
+        regscore.compare(y_true, {"a": y_pred, "b": {"y_pred": shuffled}}),
+        regscore.summarize(y_true.to_frame(), shuffled),
     ]
     assert all(reply["notes"][-1]["code"] == "index_mismatch" for reply in replies)
-    assert replies[0]["metrics"] == regscore.evaluate(y, shuffled.to_numpy())["metrics"]
-    assert "notes" not in regscore.evaluate(y[shuffled.index], shuffled)
+    assert replies[0]["metrics"] == regscore.evaluate(y_true, shuffled.to_numpy())["metrics"]
+    assert "notes" not in regscore.evaluate(y_true[shuffled.index], shuffled)

@@ -2,7 +2,6 @@
 
 import json
 
-import httpx
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,6 +11,8 @@ import regscore
 from benchmarks.calibration import monitor as studies
 from benchmarks.calibration.errors import HEAVY, NORMAL
 from regscore.render.view import view_of
+from tests.datasets import note_codes
+from tests.replies import outcome_of, width_of
 
 RNG = np.random.default_rng(25)
 
@@ -27,7 +28,10 @@ def misses(data):
     return np.abs(data["y_true"] - data["y_pred"])
 
 
-VALIDATION, HEALTHY, WORSE = rows(4000), rows(2000), rows(2000, south=1.5)
+VALIDATION = rows(4000)
+HEALTHY = rows(2000)
+WORSE = rows(2000, south=1.5)
+TWO_DAYS = np.where(np.arange(2000) % 2, "2026-03-01", "2026-03-02")
 REFERENCE = regscore.summarize(**VALIDATION, confidence=0.95)
 
 
@@ -35,16 +39,14 @@ def checked(window, **options):
     return regscore.evaluate(**window, **{"reference": [REFERENCE], "metrics": "mae", **options})
 
 
-def note_codes(reply):
-    return [note["code"] for note in reply.get("notes", [])]
-
-
 def test_a_change_agrees_with_students_interval():
     change = checked(HEALTHY)["changes"][0]
-    expected = ttest_ind(misses(HEALTHY), misses(VALIDATION)).confidence_interval()
-    assert change["reference"] == pytest.approx(misses(VALIDATION).mean())
-    assert change["difference"] == pytest.approx(misses(HEALTHY).mean() - misses(VALIDATION).mean())
-    assert change["high"] - change["low"] == pytest.approx(expected.high - expected.low, rel=0.12)
+    before = misses(VALIDATION)
+    after = misses(HEALTHY)
+    expected = ttest_ind(after, before).confidence_interval()
+    assert change["reference"] == pytest.approx(before.mean())
+    assert change["difference"] == pytest.approx(after.mean() - before.mean())
+    assert width_of(change) == pytest.approx(expected.high - expected.low, rel=0.12)
     assert change["relative"]["low"] == pytest.approx(change["low"] / change["reference"])
 
 
@@ -67,21 +69,29 @@ def test_the_decision_is_an_alarm(window, options, outcome, said):
 
 
 def test_a_narrower_truth_lowers_r2_and_raises_no_alarm():
-    narrow = {"y_true": HEALTHY["y_true"] - 0.7 * HEALTHY["y_pred"], "y_pred": 0.3 * HEALTHY["y_pred"]}
+    narrow = {
+        "y_true": HEALTHY["y_true"] - 0.7 * HEALTHY["y_pred"],
+        "y_pred": 0.3 * HEALTHY["y_pred"],
+    }
     reply = checked(narrow, metrics=["rmse", "r2"])
-    assert (reply["changes"][1]["verdict"], reply["decision"]["outcome"]) == ("worse", "pass")
+    assert reply["changes"][1]["verdict"] == "worse"
+    assert reply["decision"]["outcome"] == "pass"
 
 
 def test_harder_traffic_is_told_from_a_worse_model():
     harder = checked(rows(2000, share_of_north=0.6))
-    assert (harder["decision"]["outcome"], note_codes(harder)) == ("fail", ["harder_traffic"])
+    assert outcome_of(harder) == "fail"
+    assert note_codes(harder) == ["harder_traffic"]
     assert "'north' grew from" in harder["notes"][0]["message"]
-    assert note_codes(checked(WORSE)) == note_codes(checked(rows(2000, south=1.5, share_of_north=0.6))) == []
+
+    harder_and_worse = rows(2000, south=1.5, share_of_north=0.6)
+    assert note_codes(checked(WORSE)) == []
+    assert note_codes(checked(harder_and_worse)) == []
 
 
 def test_a_note_that_repeats_for_each_slicing_does_not_crowd_another_out_of_the_warnings():
     harder = rows(2000, share_of_north=0.6)
-    reply = checked(harder | {"time": np.where(np.arange(2000) % 2, "2026-03-01", "2026-03-02")}, by=["time:day"])
+    reply = checked(harder, time=TWO_DAYS, by=["time:day"])
     assert note_codes(reply).count("these_times_only") == 3
     warnings = view_of(reply).warnings
     assert len(warnings) == 2
@@ -89,81 +99,103 @@ def test_a_note_that_repeats_for_each_slicing_does_not_crowd_another_out_of_the_
 
 
 def test_a_period_meets_all_rows_and_a_new_group_meets_none():
-    days = np.where(np.arange(2000) % 2, "2026-03-01", "2026-03-02")
     region = np.where(np.arange(2000) < 50, "east", HEALTHY["groups"]["region"])
-    window = HEALTHY | {"groups": {"Region": region}, "features": {"day": days}}
+    window = HEALTHY | {"groups": {"Region": region}, "features": {"day": TWO_DAYS}}
     reply = checked(window, by=["day:day", "Region*day:day"])
-    before = {each.get("key"): each["reference"] for each in reply["changes"]}
-    assert before["2026-03-01"] == before["2026-03-02"] == before[None]
-    assert before["north * 2026-03-02"] == before["north"] != before[None]
+    before = {change.get("key", "all rows"): change["reference"] for change in reply["changes"]}
+    assert before["2026-03-01"] == before["2026-03-02"] == before["all rows"]
+    assert before["north * 2026-03-02"] == before["north"]
+    assert before["north"] != before["all rows"]
     assert "east" not in before
     assert "not_in_reference" in note_codes(reply)
 
 
 def test_days_with_one_time_each_are_judged_by_their_rows():
-    reply = checked(WORSE, time=np.where(np.arange(2000) % 2, "2026-03-01", "2026-03-02"), by="time:day")
-    assert [each["verdict"] for each in reply["changes"] if each.get("by") != "region"] == ["worse"] * 3
+    reply = checked(WORSE, time=TWO_DAYS, by="time:day")
+    overall_and_by_day = [each for each in reply["changes"] if each.get("by") != "region"]
+    assert [each["verdict"] for each in overall_and_by_day] == ["worse"] * 3
     assert "these_times_only" in note_codes(reply)
 
 
 def test_rows_and_merged_days_give_the_same_changes():
     frame = pd.DataFrame({"y_true": WORSE["y_true"], "y_pred": WORSE["y_pred"], **WORSE["groups"]})
-    days = [regscore.summarize(data=frame[at::5], groups="region", metrics="mae", confidence=0.95) for at in range(5)]
+    options = {"groups": "region", "metrics": "mae", "confidence": 0.95}
+    days = [regscore.summarize(data=frame[day::5], **options) for day in range(5)]
     merged = regscore.merge(days, reference=REFERENCE)["changes"]
     for of_rows, of_days in zip(checked(WORSE)["changes"], merged, strict=True):
         assert of_days["difference"] == pytest.approx(of_rows["difference"])
-        assert of_days["high"] - of_days["low"] == pytest.approx(of_rows["high"] - of_rows["low"], rel=0.25)
+        assert width_of(of_days) == pytest.approx(width_of(of_rows), rel=0.25)
+
+
+def assert_unfit(reference, advice, **options):
+    with pytest.raises(regscore.InputError, match=advice) as refusal:
+        checked(HEALTHY, reference=reference, **options)
+    assert refusal.value.code == "unfit_reference"
+    assert refusal.value.field == "reference"
+
+
+def test_a_reference_without_buckets_is_refused_with_a_way_out_that_works():
+    assert_unfit(regscore.summarize(**VALIDATION), advice="confidence=0.95")
+    assert checked(HEALTHY, reference=regscore.summarize(**VALIDATION, confidence=0.95))["changes"]
 
 
 @pytest.mark.parametrize(
     ("made_with", "asked", "advice", "mended"),
     [
-        ({}, {}, "confidence=0.95", ({"confidence": 0.95}, {})),
-        ({"confidence": 0.95, "metrics": "mae"}, {"metrics": "rmse"}, "metrics=mae", (None, {"metrics": "mae"})),
-        ({"confidence": 0.95}, {"metrics": ["mae", "spearman"]}, "Leave it out", (None, {"metrics": "mae"})),
-        (
-            {"confidence": 0.95, "output_names": "a"},
-            {"output_names": "b"},
-            "same outputs",
-            (None, {"output_names": "a"}),
-        ),
+        ({"metrics": "mae"}, {"metrics": "rmse"}, "metrics=mae", {"metrics": "mae"}),
+        ({}, {"metrics": ["mae", "spearman"]}, "Leave it out", {"metrics": "mae"}),
+        ({"output_names": "a"}, {"output_names": "b"}, "same outputs", {"output_names": "a"}),
     ],
 )
 def test_an_unfit_reference_is_refused_with_a_way_out_that_works(made_with, asked, advice, mended):
-    with pytest.raises(regscore.InputError, match=advice) as refusal:
-        checked(HEALTHY, reference=regscore.summarize(**VALIDATION, **made_with), **asked)
-    assert (refusal.value.code, refusal.value.field) == ("unfit_reference", "reference")
-    assert checked(HEALTHY, reference=regscore.summarize(**VALIDATION, **(mended[0] or made_with)), **mended[1])[
-        "changes"
-    ]
+    reference = regscore.summarize(**VALIDATION, confidence=0.95, **made_with)
+    assert_unfit(reference, advice, **asked)
+    assert checked(HEALTHY, reference=reference, **mended)["changes"]
 
 
 def test_a_day_with_no_labels_yet_is_empty_and_counts_against_the_match_rate():
     truth = {"id": ["a", "b"], "y_true": [1, 2]}
-    days = [regscore.summarize(y_pred=[1, 3], id=ids, truth=truth) for ids in (["a", "b"], ["c", "d"])]
-    week = regscore.merge(days, gates="match_rate>=0.8")
-    assert (week["n"], week["match_rate"], week["decision"]["outcome"]) == (2, 0.5, "undecided")
-    assert regscore.merge([week["summary"], days[1]])["match_rate"] == pytest.approx(1 / 3)
-    assert "match_rate" not in regscore.merge([*days, regscore.summarize([1], [2])])
+    labelled = regscore.summarize(y_pred=[1, 3], id=["a", "b"], truth=truth)
+    unlabelled = regscore.summarize(y_pred=[1, 3], id=["c", "d"], truth=truth)
+    week = regscore.merge([labelled, unlabelled], gates="match_rate>=0.8")
+    assert week["n"] == 2
+    assert week["match_rate"] == 0.5
+    assert outcome_of(week) == "undecided"
+    assert regscore.merge([week["summary"], unlabelled])["match_rate"] == pytest.approx(1 / 3)
+
+    never_joined = regscore.summarize([1], [2])
+    assert "match_rate" not in regscore.merge([labelled, unlabelled, never_joined])
     with pytest.raises(regscore.InputError, match="letter case"):
         regscore.summarize(y_pred=[1, 3], id=["A", "B"], truth=truth)
 
 
-def test_over_http_it_stands_in_the_body_or_beside_a_table(server):
-    many = studies.rows(NORMAL, RNG, 40_000, 400)  # whose summary has lists that are long enough to be read in pieces
-    stored = regscore.summarize(**many | {"groups": {"shop": many["groups"]}}, metrics="mae", confidence=0.95)
-    window = pd.DataFrame(studies.rows(NORMAL, RNG, 300, 3))
-    body = window.to_dict("list") | {"groups": {"shop": window.groups.tolist()}, "metrics": ["mae"], "resamples": 100}
-    of_json = httpx.post(f"{server.url}/evaluate", json=body | {"reference": [stored]}, timeout=60).json()
-    files = {"file": ("rows.csv", window.to_csv(index=False)), "reference": ("stored.json", json.dumps(stored))}
-    url = f"{server.url}/evaluate?groups=shop=groups&metrics=mae&resamples=100"
-    assert len(of_json["changes"]) == 4
-    assert httpx.post(url, files=files, timeout=60).json()["changes"] == of_json["changes"]
-    for media_type, expected in (
-        ("text/markdown", "Changes since the reference"),
-        ("text/plain; version=0.0.4", "regscore_relative_change{"),
-    ):
-        assert expected in httpx.post(url, files=files, headers={"Accept": media_type}, timeout=60).text
+def test_over_http_it_stands_in_the_body_or_beside_a_table(client):
+    # The summary of so many groups has lists that are long enough to be read in pieces.
+    many = studies.rows(NORMAL, RNG, n=40_000, n_groups=400)
+    many["groups"] = {"shop": many["groups"]}
+    stored = regscore.summarize(**many, metrics="mae", confidence=0.95)
+    window = pd.DataFrame(studies.rows(NORMAL, RNG, n=300, n_groups=3))
+
+    body = window.to_dict("list") | {
+        "groups": {"shop": window.groups.tolist()},
+        "reference": [stored],
+        "metrics": ["mae"],
+        "resamples": 100,
+    }
+    changes = client.post("/evaluate", json=body).json()["changes"]
+    assert len(changes) == 4
+
+    def upload(accept):
+        files = {
+            "file": ("rows.csv", window.to_csv(index=False)),
+            "reference": ("stored.json", json.dumps(stored)),
+        }
+        url = "/evaluate?groups=shop=groups&metrics=mae&resamples=100"
+        return client.post(url, files=files, headers={"Accept": accept})
+
+    assert upload("*/*").json()["changes"] == changes
+    assert "Changes since the reference" in upload("text/markdown").text
+    assert "regscore_relative_change{" in upload("text/plain; version=0.0.4").text
 
 
 def test_the_alarm_is_quiet_until_a_group_gets_worse():

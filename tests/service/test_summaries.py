@@ -25,7 +25,15 @@ PLAIN = {"y_true": [1, 2, 4], "y_pred": [1, 3, 3]}
 
 
 def evaluation(merged):
-    return {key: value for key, value in merged.items() if key != "summary"}
+    return without(merged, "summary")
+
+
+def without(mapping, key):
+    return {name: value for name, value in mapping.items() if name != key}
+
+
+def through_json(summary):
+    return json.loads(json.dumps(summary))
 
 
 def refusal_of(summaries, **options):
@@ -38,21 +46,26 @@ def refusal_of(summaries, **options):
 @given(data=st.data())
 def test_any_split_order_and_nesting_of_merges_equals_one_pass(offsets, tolerance, data):
     rows = data.draw(data_sets(outputs=[None, 2], offsets=offsets, most_rows=24))
-    rng, n = np.random.default_rng(data.draw(st.integers(0, 2**32))), len(rows["y_true"])
+    rng = np.random.default_rng(data.draw(st.integers(0, 2**32)))
+    n = len(rows["y_true"])
     rows["groups"] = rng.integers(0, 4, n)
     options = {
         "metrics": MERGEABLE,
         "multioutput": data.draw(st.sampled_from(["uniform_average", "variance_weighted"])),
     }
     n_shards = data.draw(st.sampled_from([1, min(2, n), (n + 1) // 2, n]))
-    shards = np.split(rng.permutation(n), np.sort(rng.choice(np.arange(1, n), n_shards - 1, replace=False)))
+    shuffled = rng.permutation(n)
+    cuts = rng.choice(np.arange(1, n), n_shards - 1, replace=False)
+    shards = np.split(shuffled, np.sort(cuts))
 
     summaries = [regscore.summarize(**rows_of(rows, shard), **options) for shard in shards]
     while len(summaries) > 2:
         rng.shuffle(summaries)
-        taken = rng.integers(2, 5)
-        summaries[:taken] = [json.loads(json.dumps(regscore.merge(summaries[:taken])["summary"]))]
-    assert_alike(evaluation(regscore.merge(summaries)), regscore.evaluate(**rows, **options), tolerance, 1e-12)
+        n_taken = rng.integers(2, 5)
+        merged = regscore.merge(summaries[:n_taken])
+        summaries[:n_taken] = [through_json(merged["summary"])]
+    one_pass = regscore.evaluate(**rows, **options)
+    assert_alike(evaluation(regscore.merge(summaries)), one_pass, rel=tolerance, abs=1e-12)
 
 
 def test_shards_may_weigh_on_any_scale():
@@ -68,24 +81,33 @@ def test_undefined_is_decided_on_the_pooled_rows():
     assert regscore.merge(flat_shards)["metrics"]["r2"] == 0.5
 
     with_zeros = regscore.summarize([0, 0], [1, 1], metrics=metrics)
-    assert "4 rows" in regscore.merge([with_zeros, *flat_shards, with_zeros])["undefined"]["mape"]["message"]
+    merged = regscore.merge([with_zeros, *flat_shards, with_zeros])
+    assert "4 rows" in merged["undefined"]["mape"]["message"]
 
 
 def test_a_window_with_no_row_left_merges_as_nothing():
     full = regscore.summarize(**PLAIN, groups=list("aab"))
     empty = regscore.summarize([1, None], [None, 2], groups=list("az"), missing="drop")
-    merged, alone = regscore.merge([empty, full]), regscore.merge([full])
-    assert (merged["n"], merged["n_dropped"], note_codes(merged)) == (3, 2, ["groups_dropped"])
-    assert (merged["metrics"], merged["groups"]) == (alone["metrics"], alone["groups"])
+    merged = regscore.merge([empty, full])
+    alone = regscore.merge([full])
+    assert merged["n"] == 3
+    assert merged["n_dropped"] == 2
+    assert note_codes(merged) == ["groups_dropped"]
+    assert merged["metrics"] == alone["metrics"]
+    assert merged["groups"] == alone["groups"]
 
     nothing = regscore.merge([empty, empty], gates="mae<1")
-    assert (nothing["n"], nothing["gates"]["passed"], nothing["undefined"]["mae"]["code"]) == (0, False, "no_rows")
+    assert nothing["n"] == 0
+    assert nothing["gates"]["passed"] is False
+    assert nothing["undefined"]["mae"]["code"] == "no_rows"
     assert regscore.merge([nothing["summary"], full])["metrics"] == alone["metrics"]
 
 
 def test_a_summary_does_not_grow_with_the_rows():
-    small, large = (len(json.dumps(regscore.summarize(**regression(n)))) for n in (10, 200_000))
-    assert large < small + 50
+    def size(n_rows):
+        return len(json.dumps(regscore.summarize(**regression(n_rows))))
+
+    assert size(200_000) < size(10) + 50
 
 
 def test_gates_judge_the_merged_result_on_any_metric_that_the_summaries_can_give():
@@ -98,13 +120,18 @@ def test_gates_judge_the_merged_result_on_any_metric_that_the_summaries_can_give
 
 def test_other_spellings_of_the_same_metrics_merge():
     first = regscore.summarize(**PLAIN, metrics=["MAE", "pinball"])
-    second = regscore.summarize(**PLAIN, metrics=["pinball@0.50", "mean_absolute_error"], multioutput="raw_values")
+    second = regscore.summarize(
+        **PLAIN, metrics=["pinball@0.50", "mean_absolute_error"], multioutput="raw_values"
+    )
     assert list(regscore.merge([first, second])["metrics"]) == ["MAE", "pinball"]
 
 
 def test_weighted_and_unweighted_summaries_merge_with_a_note():
-    merged = regscore.merge([regscore.summarize([0], [1]), regscore.summarize([0], [5], sample_weight=[3])])
-    assert (merged["metrics"]["mae"], note_codes(merged)) == (4, ["mixed_weights"])
+    unweighted = regscore.summarize([0], [1])
+    weighted = regscore.summarize([0], [5], sample_weight=[3])
+    merged = regscore.merge([unweighted, weighted])
+    assert merged["metrics"]["mae"] == 4
+    assert note_codes(merged) == ["mixed_weights"]
 
 
 @pytest.mark.parametrize("metric", ["all", *sorted(set(EVERY_METRIC) - set(MERGEABLE))])
@@ -115,8 +142,9 @@ def test_a_metric_that_needs_the_rows_is_refused(metric):
 
 
 def test_without_confidence_a_summary_has_format_1_and_gives_no_interval():
-    assert regscore.summarize(**PLAIN)["format"] == 1
-    assert "interval needs the rows" in refusal_of([regscore.summarize(**PLAIN)], gate_on="interval").detail
+    summary = regscore.summarize(**PLAIN)
+    assert summary["format"] == 1
+    assert "interval needs the rows" in refusal_of([summary], gate_on="interval").detail
 
 
 @pytest.mark.parametrize(
@@ -132,7 +160,8 @@ def test_without_confidence_a_summary_has_format_1_and_gives_no_interval():
 )
 def test_summaries_made_differently_are_refused(other, trait):
     refusal = refusal_of([regscore.summarize(**PLAIN), regscore.summarize(**PLAIN | other)])
-    assert (refusal.code, refusal.index) == ("incompatible_summaries", 1)
+    assert refusal.code == "incompatible_summaries"
+    assert refusal.index == 1
     assert f"other {trait}" in refusal.detail
 
 
@@ -144,15 +173,21 @@ def test_the_refusal_names_what_differs():
 def damaged_copies(value):
     """Copies with one leaf changed or one entry removed, at every depth."""
     if isinstance(value, dict):
-        for key in value:
-            yield {name: each for name, each in value.items() if name != key}
-            yield from (value | {key: copy} for copy in damaged_copies(value[key]))
+        for key, entry in value.items():
+            yield without(value, key)
+            for damaged in damaged_copies(entry):
+                yield value | {key: damaged}
     elif isinstance(value, list):
-        for at, each in enumerate(value):
-            yield value[:at] + value[at + 1 :]
-            yield from ([*value[:at], copy, *value[at + 1 :]] for copy in damaged_copies(each))
+        for index, entry in enumerate(value):
+            before = value[:index]
+            after = value[index + 1 :]
+            yield before + after
+            for damaged in damaged_copies(entry):
+                yield [*before, damaged, *after]
     else:
-        yield from (None, "x", value + "1" if isinstance(value, str) else value + 1)
+        yield None
+        yield "x"
+        yield value + ("1" if isinstance(value, str) else 1)
 
 
 def test_any_damage_is_refused():
@@ -163,8 +198,9 @@ def test_any_damage_is_refused():
 
 @pytest.mark.parametrize("n_groups", [1, 3000])
 def test_the_checksum_is_the_documented_one_at_any_size(n_groups):
-    summary = regscore.summarize(np.arange(3000) / 7, np.ones(3000), groups=[f"é{at % n_groups}" for at in range(3000)])
-    assert summary == with_checksum({key: value for key, value in summary.items() if key != "checksum"})
+    labels = [f"é{row % n_groups}" for row in range(3000)]
+    summary = regscore.summarize(np.arange(3000) / 7, np.ones(3000), groups=labels)
+    assert summary == with_checksum(without(summary, "checksum"))
 
 
 def test_damage_under_a_fitting_checksum_is_refused_or_scored_but_breaks_nothing():
@@ -182,45 +218,61 @@ def test_damage_under_a_fitting_checksum_is_refused_or_scored_but_breaks_nothing
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_a_summary_survives_javascript():
-    data = {"y_true": [-0.0, 1e20, 1e200, 5e-324], "y_pred": [0.0, 3e20, -1e200, 0], "groups": ["2", "1", "北", "😀"]}
-    summary = regscore.summarize(**data, metrics=["mse", "bias", "r2", "mape"], output_weights=[2])
-    script = "process.stdout.write(JSON.stringify(JSON.parse(require('fs').readFileSync(0, 'utf8'))))"
-    returned = subprocess.run(
-        ["node", "-e", script], input=json.dumps(summary).encode(), capture_output=True, check=True
+    summary = regscore.summarize(
+        y_true=[-0.0, 1e20, 1e200, 5e-324],
+        y_pred=[0.0, 3e20, -1e200, 0],
+        groups=["2", "1", "北", "😀"],
+        metrics=["mse", "bias", "r2", "mape"],
+        output_weights=[2],
     )
-    assert regscore.merge([json.loads(returned.stdout)]) == regscore.merge([summary])
+    script = """
+        const summary = JSON.parse(require('fs').readFileSync(0, 'utf8'));
+        process.stdout.write(JSON.stringify(summary));
+    """
+    returned = subprocess.check_output(["node", "-e", script], input=json.dumps(summary).encode())
+    assert regscore.merge([json.loads(returned)]) == regscore.merge([summary])
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
 def test_a_stored_summary_merges_with_one_made_today(sample):
-    """These files are never rewritten. Each holds a request, and the summary that its release made of it."""
+    """These files are never rewritten. Each holds a request, and its release's summary of it."""
     stored = json.loads(sample.read_text(encoding="utf-8"))
-    request, summary = stored["request"], stored["summary"]
-    of_rows = regscore.evaluate(**request)
-    of_rows.pop("answer_rate", None)  # a summary does not store it
+    request = stored["request"]
+    summary = stored["summary"]
+    # A summary does not store the answer rate.
+    of_rows = without(regscore.evaluate(**request), "answer_rate")
     assert_alike(evaluation(regscore.merge([summary])), of_rows)
 
     today = regscore.summarize(**request)
-    mixed, twice = (evaluation(regscore.merge([first, today])) | {"notes": []} for first in (summary, today))
-    assert_alike(mixed, twice)
+    mixed = evaluation(regscore.merge([summary, today]))
+    twice = evaluation(regscore.merge([today, today]))
+    assert_alike(without(mixed, "notes"), without(twice, "notes"))
 
 
 def test_the_stored_summaries_hold_every_metric_that_merges():
-    stored = {name for path in SAMPLES for name in json.loads(path.read_bytes())["summary"]["metrics"]}
+    stored = set()
+    for sample in SAMPLES:
+        stored.update(json.loads(sample.read_bytes())["summary"]["metrics"])
     assert stored >= set(MERGEABLE)
 
 
 def test_a_summary_that_is_merged_twice_gets_a_note():
-    monday, tuesday = regscore.summarize([1, 2], [1, 2.5]), regscore.summarize([1, 2], [1, 2.25])
+    monday = regscore.summarize([1, 2], [1, 2.5])
+    tuesday = regscore.summarize([1, 2], [1, 2.25])
     assert "notes" not in regscore.merge([monday, tuesday])
-    (note,) = regscore.merge([tuesday, monday, json.loads(json.dumps(monday))])["notes"]
-    assert (note["code"], note["message"][:12]) == ("repeated_summary", "summaries[1]")
+    (note,) = regscore.merge([tuesday, monday, through_json(monday)])["notes"]
+    assert note["code"] == "repeated_summary"
+    assert note["message"].startswith("summaries[1]")
 
 
-@pytest.mark.parametrize("options", [{}, {"groups": {"shop": []}, "output_names": ["a", "b"], "sample_weight": []}])
+@pytest.mark.parametrize(
+    "options", [{}, {"groups": {"shop": []}, "output_names": ["a", "b"], "sample_weight": []}]
+)
 def test_a_window_with_no_rows_gives_a_summary_that_merges_as_nothing(options):
     empty = regscore.summarize([], [], **options)
     full = regscore.summarize([[1, 2], [3, 5]], [[1, 3], [3, 4]], groups={"shop": ["x", "y"]})
     assert regscore.merge([empty, full, empty]) == regscore.merge([full])
     nothing = regscore.merge([empty, empty], gates="n>=1")
-    assert (nothing["n"], nothing["metrics"]["mae"], nothing["decision"]["outcome"]) == (0, None, "undecided")
+    assert nothing["n"] == 0
+    assert nothing["metrics"]["mae"] is None
+    assert nothing["decision"]["outcome"] == "undecided"

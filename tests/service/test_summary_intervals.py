@@ -8,29 +8,31 @@ import scipy.stats
 
 import regscore
 from tests.datasets import assert_alike, note_codes, regression, rows_of, with_checksum
+from tests.replies import outcome_of, width_of
 from tests.serving import ROOT
 
 N = 6000
 DATA = {field: regression(N)[field] for field in ("y_true", "y_pred")}
-Y, MISS = DATA["y_true"], DATA["y_pred"] - DATA["y_true"]
+Y = DATA["y_true"]
+MISS = DATA["y_pred"] - DATA["y_true"]
 MODELS = {"old": Y + MISS, "new": Y + 0.9 * MISS[::-1]}
 SHARDS = np.split(np.arange(N), 6)
 
 
 def summaries(data, shards=SHARDS, **options):
-    made = [regscore.summarize(**rows_of(data, rows), **{"confidence": 0.95, **options}) for rows in shards]
+    options = {"confidence": 0.95} | options
+    made = [regscore.summarize(**rows_of(data, rows), **options) for rows in shards]
     return json.loads(json.dumps(made))
 
 
 def of_models(rows, names=MODELS, **options):
     models = {name: MODELS[name][rows] for name in names}
-    return regscore.summarize(
-        Y[rows], **{"models": models, "baseline": "old", "confidence": 0.95, "metrics": "mae", **options}
-    )
+    defaults = {"models": models, "baseline": "old", "confidence": 0.95, "metrics": "mae"}
+    return regscore.summarize(Y[rows], **defaults | options)
 
 
-def width(block, metric="bias"):
-    return block["intervals"][metric]["high"] - block["intervals"][metric]["low"]
+def width(scores):
+    return width_of(scores["intervals"]["bias"])
 
 
 def t_width(values):
@@ -38,25 +40,30 @@ def t_width(values):
 
 
 def test_merged_shards_have_the_scores_of_the_rows_and_a_t_interval_of_the_mean():
-    data, metrics = DATA | {"groups": np.arange(N) % 2}, ["bias", "r2", "max_error"]
+    data = DATA | {"groups": np.arange(N) % 2}
+    metrics = ["bias", "r2", "max_error"]
     parts = summaries(data, metrics=metrics)
-    reply, whole = regscore.merge(parts), regscore.evaluate(**data, metrics=metrics)
-    assert {part["format"] for part in parts} == {reply["summary"]["format"]} == {2}
-    assert_alike(
-        [each["metrics"] for each in (reply, *reply["groups"])], [each["metrics"] for each in (whole, *whole["groups"])]
-    )
+    reply = regscore.merge(parts)
+    assert {part["format"] for part in parts} == {2}
+    assert reply["summary"]["format"] == 2
+
+    whole = regscore.evaluate(**data, metrics=metrics)
+    assert_alike(reply["metrics"], whole["metrics"])
+    for merged_group, group in zip(reply["groups"], whole["groups"], strict=True):
+        assert_alike(merged_group["metrics"], group["metrics"])
     assert width(reply) == pytest.approx(t_width(MISS), rel=0.15)
     assert width(reply["groups"][1]) == pytest.approx(t_width(MISS[1::2]), rel=0.3)
-    nested = regscore.merge([regscore.merge(parts[3:])["summary"], *parts[:3]])
+
+    second_half = regscore.merge(parts[3:])["summary"]
+    nested = regscore.merge([second_half, *parts[:3]])
     assert_alike(nested["intervals"], reply["intervals"])
     assert width(regscore.merge(parts, confidence=0.5)) < width(reply) / 2
 
 
 def test_shards_that_are_sorted_alike_do_not_widen_the_interval():
     order = np.concatenate([rows[np.argsort(MISS[rows])] for rows in SHARDS])
-    assert width(regscore.merge(summaries(rows_of(DATA, order), metrics="bias"))) == pytest.approx(
-        t_width(MISS), rel=0.15
-    )
+    reply = regscore.merge(summaries(rows_of(DATA, order), metrics="bias"))
+    assert width(reply) == pytest.approx(t_width(MISS), rel=0.15)
 
 
 def test_a_cluster_may_be_spread_over_the_shards():
@@ -64,49 +71,57 @@ def test_a_cluster_may_be_spread_over_the_shards():
     reply = regscore.merge(summaries(rows_of(DATA, rows) | {"clusters": rows}, metrics="bias"))
     assert width(reply) == pytest.approx(t_width(MISS[:1000]), rel=0.15)
     few = regscore.merge(summaries(DATA | {"clusters": np.arange(N) % 5}, metrics="bias"))
-    assert ("intervals" in few, note_codes(few)) == (False, ["too_few_rows_for_interval"])
+    assert "intervals" not in few
+    assert note_codes(few) == ["too_few_rows_for_interval"]
 
 
 def test_a_comparison_merges_whatever_the_order_of_its_models():
-    parts = [of_models(rows, sorted(MODELS, reverse=at % 2 == 0)) for at, rows in enumerate(SHARDS)]
-    reply = regscore.merge(parts, margin=0.02, gates="mae<2.3", gate_on="interval", gate_baseline=False)
-    (ours,), (of_rows,) = reply["comparisons"], regscore.compare(Y, MODELS, margin=0.02, metrics="mae")["comparisons"]
-    assert (ours["difference"], ours["verdict"], ours["within_margin"]) == (
-        pytest.approx(of_rows["difference"]),
-        "better",
-        True,
+    orders = [("old", "new"), ("new", "old")] * 3
+    parts = [of_models(rows, names) for rows, names in zip(SHARDS, orders, strict=True)]
+    reply = regscore.merge(
+        parts, margin=0.02, gates="mae<2.3", gate_on="interval", gate_baseline=False
     )
-    assert ours["high"] - ours["low"] == pytest.approx(of_rows["high"] - of_rows["low"], rel=0.2)
-    assert reply["decision"]["outcome"] == "pass"
+    (merged,) = reply["comparisons"]
+    (of_rows,) = regscore.compare(Y, MODELS, margin=0.02, metrics="mae")["comparisons"]
+    assert merged["difference"] == pytest.approx(of_rows["difference"])
+    assert merged["verdict"] == "better"
+    assert merged["within_margin"] is True
+    assert width_of(merged) == pytest.approx(width_of(of_rows), rel=0.2)
+    assert outcome_of(reply) == "pass"
 
 
 def test_a_merge_still_knows_of_uneven_answers_and_shared_bounds():
     models = {"old": MODELS["old"], "new": np.where(np.arange(N) % 2, MODELS["new"], np.nan)}
     summary = of_models(
-        slice(None), models=models, missing="drop", y_lower=Y - 1, y_upper=Y + 1, metrics=["mae", "interval_width"]
+        slice(None),
+        models=models,
+        missing="drop",
+        y_lower=Y - 1,
+        y_upper=Y + 1,
+        metrics=["mae", "interval_width"],
     )
     reply = regscore.merge([json.loads(json.dumps(summary))])
     assert [model["answer_rate"] for model in reply["models"]] == [1, 0.5]
-    assert (note_codes(reply), reply["decision"]["outcome"]) == (["uneven_missing", "shared_bounds"], "undecided")
+    assert note_codes(reply) == ["uneven_missing", "shared_bounds"]
+    assert reply["decision"]["outcome"] == "undecided"
 
 
 def test_the_two_formats_merge_into_scores_with_no_interval():
     parts = [*summaries(DATA, SHARDS[:3]), *summaries(DATA, SHARDS[3:], confidence=None)]
     reply = regscore.merge(parts, gates="mae<9", gate_on="interval")
     assert_alike(reply["metrics"], regscore.evaluate(**DATA)["metrics"])
-    assert ("intervals" in reply, note_codes(reply), reply["summary"]["format"]) == (
-        False,
-        ["no_interval_in_summary"],
-        1,
-    )
+    assert "intervals" not in reply
+    assert note_codes(reply) == ["no_interval_in_summary"]
+    assert reply["summary"]["format"] == 1
     assert reply["decision"]["outcome"] == "undecided"
     assert_alike(regscore.merge([reply["summary"]])["metrics"], reply["metrics"])
 
 
 def test_an_empty_window_of_either_format_takes_no_interval_away():
-    parts, empty = summaries(DATA), [regscore.summarize([], [], confidence=level) for level in (0.95, None)]
+    parts = summaries(DATA)
+    empty = [regscore.summarize([], [], confidence=level) for level in (0.95, None)]
     assert regscore.merge([*empty, *parts]) == regscore.merge(parts)
-    assert regscore.merge([of_models(slice(0))], margin=0.1)["decision"]["outcome"] == "undecided"
+    assert outcome_of(regscore.merge([of_models(slice(0))], margin=0.1)) == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -116,9 +131,15 @@ def test_an_empty_window_of_either_format_takes_no_interval_away():
         (lambda: of_models(slice(9), confidence=None), "without confidence"),
         (lambda: of_models(slice(9), y_pred=Y[:9]), "no y_pred"),
         (lambda: regscore.summarize(**DATA, time=np.arange(N), confidence=0.9), "whole span"),
-        (lambda: regscore.merge(summaries(DATA, confidence=None), gate_on="interval"), "made with confidence"),
+        (
+            lambda: regscore.merge(summaries(DATA, confidence=None), gate_on="interval"),
+            "made with confidence",
+        ),
         (lambda: regscore.merge(summaries(DATA), margin=0.1), "one model"),
-        (lambda: regscore.merge([of_models(slice(9)), of_models(slice(9), baseline="new")]), "other baseline"),
+        (
+            lambda: regscore.merge([of_models(slice(9)), of_models(slice(9), baseline="new")]),
+            "other baseline",
+        ),
     ],
 )
 def test_what_buckets_cannot_give_is_refused(call, words):
@@ -127,19 +148,23 @@ def test_what_buckets_cannot_give_is_refused(call, words):
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("of_summary", "of_first_slice"),
     [
-        {"baseline": "nobody"},
-        {"answers": [1]},
-        {"models": []},
-        {"cells": list(range(600, 608))},
-        {"cells": [3] * 8},
-        {"other_models": []},
+        ({"baseline": "nobody"}, {}),
+        ({"answers": [1]}, {}),
+        ({"models": []}, {}),
+        ({}, {"cells": list(range(600, 608))}),
+        ({}, {"cells": [3] * 8}),
+        ({}, {"other_models": []}),
     ],
 )
-def test_a_summary_that_does_not_hold_together_is_refused_even_with_its_checksum(change):
+def test_a_summary_that_does_not_hold_together_is_refused_even_with_its_checksum(
+    of_summary, of_first_slice
+):
     summary = of_models(slice(8))
-    (summary if change.keys() <= summary.keys() else summary["slices"][0]).update(change)
+    assert of_summary.keys() <= summary.keys()
+    summary.update(of_summary)
+    summary["slices"][0].update(of_first_slice)
     del summary["checksum"]
     with pytest.raises(regscore.InputError, match="damaged"):
         regscore.merge([with_checksum(summary)])
@@ -152,9 +177,11 @@ def test_a_stored_summary_gives_its_reply_and_has_todays_buckets_for_its_cluster
     """These files are never rewritten."""
     stored = json.loads(sample.read_bytes())
     reply = regscore.merge([stored["summary"]])
-    for ours, theirs in zip(reply.get("models", [reply]), stored["scores"], strict=True):
-        assert_alike(ours["metrics"], theirs["metrics"])
-        assert_alike(ours["intervals"], theirs["intervals"], rel=0.1)
+    for actual, expected in zip(reply.get("models", [reply]), stored["scores"], strict=True):
+        assert_alike(actual["metrics"], expected["metrics"])
+        assert_alike(actual["intervals"], expected["intervals"], rel=0.1)
+
     today = regscore.summarize(**stored["request"])
     assert regscore.merge([stored["summary"], today])["n"] == 2 * reply["n"]
-    assert "clusters" not in stored["request"] or today["slices"][0]["cells"] == stored["summary"]["slices"][0]["cells"]
+    if "clusters" in stored["request"]:
+        assert today["slices"][0]["cells"] == stored["summary"]["slices"][0]["cells"]
