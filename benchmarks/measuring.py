@@ -12,7 +12,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-JSON, ARROW = "application/json", "application/vnd.apache.arrow.stream"
+JSON = "application/json"
+ARROW = "application/vnd.apache.arrow.stream"
 
 
 def pairs(n, seed=0):
@@ -27,7 +28,8 @@ def json_body(y_true, y_pred, **options):
 
 def arrow_body(y_true, y_pred, **columns):
     """One record batch."""
-    table, sink = pa.table({"y_true": y_true, "y_pred": y_pred, **columns}), pa.BufferOutputStream()
+    table = pa.table({"y_true": y_true, "y_pred": y_pred, **columns})
+    sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
     return sink.getvalue().to_pybytes()

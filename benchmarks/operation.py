@@ -65,7 +65,8 @@ def first_use_of_the_libraries(server):
 
 
 def wait_after_merges_are_left(server):
-    body, waits = summaries(server, 30_000), []
+    body = summaries(server, 30_000)
+    waits = []
     for stay in (0.1, 1, 4):
         with unread_call(server, "/merge", body), unread_call(server, "/merge", body):
             time.sleep(stay)

@@ -67,7 +67,8 @@ def main():
     print("| Rows | Command | Time | Peak memory |\n|---|---|---|---|")
     for millions in (10, 100):
         with tempfile.TemporaryDirectory() as folder:
-            path, answers = Path(folder, "pairs.parquet"), []
+            path = Path(folder, "pairs.parquet")
+            answers = []
             write_parquet(path, millions)
             for name, command in COMMANDS.items():
                 if millions == 10 or "pandas" not in name:

@@ -18,15 +18,18 @@ from benchmarks.baseline import four_metrics
 from benchmarks.measuring import ARROW, arrow_body, json_body, pairs
 from tests.serving import serving
 
-CALLERS, PERIODS = 6, 5
+CALLERS = 6
+PERIODS = 5
 
 
 def requests():
     """Each is a name, a route, httpx's options, the status that must come back, and the metrics that must."""
     for n in (100, 20_000, 500_000):
         data = pairs(n)
-        text, right = json_body(*data), four_metrics(*data)
-        frame, parquet = pl.DataFrame(dict(zip(("y_true", "y_pred"), data, strict=True))), io.BytesIO()
+        text = json_body(*data)
+        right = four_metrics(*data)
+        frame = pl.DataFrame(dict(zip(("y_true", "y_pred"), data, strict=True)))
+        parquet = io.BytesIO()
         frame.write_parquet(parquet)
         grouped = arrow_body(*data, shop=np.arange(n) % 50)
         for name, route, options in [
@@ -54,7 +57,8 @@ def leave_in_mid_upload(server):
 
 
 def call_until(deadline, server, kinds, seed):
-    rng, statuses = random.Random(seed), Counter()
+    rng = random.Random(seed)
+    statuses = Counter()
     while time.monotonic() < deadline:
         if rng.random() < 0.03:
             leave_in_mid_upload(server)
@@ -70,7 +74,9 @@ def call_until(deadline, server, kinds, seed):
 def main(minutes=4.0):
     kinds = list(requests())
     with serving(access_log=False) as server, ThreadPoolExecutor(CALLERS) as callers:
-        deadline, process, readings = time.monotonic() + 60 * minutes, psutil.Process(server.process.pid), []
+        deadline = time.monotonic() + 60 * minutes
+        process = psutil.Process(server.process.pid)
+        readings = []
         running = [callers.submit(call_until, deadline, server, kinds, seed) for seed in range(CALLERS)]
         while time.monotonic() < deadline:
             readings.append(sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))

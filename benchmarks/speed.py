@@ -75,7 +75,8 @@ def small_requests(server, baseline):
 
 def large_requests(server, baseline):
     data = pairs(MILLION)
-    text, table = json_body(*data), arrow_body(*data)
+    text = json_body(*data)
+    table = arrow_body(*data)
     expected = json.loads(call(baseline, text))["metrics"]
     batches = pl.DataFrame({"y_true": data[0], "y_pred": data[1]}).write_ipc_stream(None).getvalue()
     sends = {
@@ -148,7 +149,8 @@ def bootstrap(server):
 def groups(server):
     y, p = pairs(MILLION)
     labels = np.random.default_rng(1).integers(0, 10_000, MILLION)
-    body, frame = arrow_body(y, p, label=labels), pl.DataFrame({"y": y, "p": p, "label": labels})
+    body = arrow_body(y, p, label=labels)
+    frame = pl.DataFrame({"y": y, "p": p, "label": labels})
     error = pl.col("p") - pl.col("y")
 
     def with_polars():
@@ -197,7 +199,8 @@ def medians():
 
 def csv():
     y, p = pairs(MILLION)
-    text, error = pl.DataFrame({"y_true": y, "y_pred": p}).write_csv().encode(), pl.col("y_pred") - pl.col("y_true")
+    text = pl.DataFrame({"y_true": y, "y_pred": p}).write_csv().encode()
+    error = pl.col("y_pred") - pl.col("y_true")
 
     def ours():
         return EVALUATE.run(Document(text, TableFormat.csv), Limits()).reply()["metrics"]
@@ -219,8 +222,10 @@ def extra_memory(body):
 
 
 def growth(server):
-    small, large = json_body(*pairs(MILLION // 10)), json_body(*pairs(MILLION))
-    less, more = extra_memory(small), extra_memory(large)
+    small = json_body(*pairs(MILLION // 10))
+    large = json_body(*pairs(MILLION))
+    less = extra_memory(small)
+    more = extra_memory(large)
     megabytes = [f"{size / 1e6:.1f} MB" for size in (less, more, len(large))]
     row(
         "Extra peak memory, 1M pairs as JSON",
@@ -235,7 +240,8 @@ def growth(server):
 
 
 def burst(server):
-    body, probes = json_body(*pairs(MILLION)), []
+    body = json_body(*pairs(MILLION))
+    probes = []
     (alone,) = median_seconds(lambda: call(server, body))
 
     def probe_during_burst():

@@ -13,7 +13,8 @@ from tests.serving import serving
 
 
 def stages(server, body, media_type, query=""):
-    envelope, limits = Envelope.parse({"content-type": media_type}, query.encode()), Limits()
+    envelope = Envelope.parse({"content-type": media_type}, query.encode())
+    limits = Limits()
 
     def read():
         return envelope.unwrap(body, limits).load(EVALUATE, limits)

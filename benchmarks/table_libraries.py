@@ -23,7 +23,9 @@ def race(work, with_pyarrow, with_polars):
 
 def outcomes_of_damage(read):
     """One bit is flipped among the values of a Parquet file that has page checksums."""
-    values, file, rng = pairs(10_000)[0], io.BytesIO(), np.random.default_rng(0)
+    values = pairs(10_000)[0]
+    file = io.BytesIO()
+    rng = np.random.default_rng(0)
     pq.write_table(pa.table({"y": values}), file, write_page_checksum=True, use_dictionary=False)
     for _ in range(N_DAMAGED):
         damaged = bytearray(file.getvalue())
@@ -40,7 +42,8 @@ def main():
     wrong = (f"{Counter(outcomes_of_damage(read))['wrong']} of {N_DAMAGED}" for read in readers)
     print(f"| Damaged Parquet pages with checksums, read as wrong numbers | {' | '.join(wrong)} |")
     y, p = pairs(MILLION)
-    stream, text = arrow_body(y, p), pl.DataFrame({"y": y, "p": p}).write_csv().encode()
+    stream = arrow_body(y, p)
+    text = pl.DataFrame({"y": y, "p": p}).write_csv().encode()
     race("Open 1M pairs of Arrow", lambda: pa.ipc.open_stream(stream).read_all(), lambda: pl.read_ipc_stream(stream))
     race("Parse 1M pairs of CSV", lambda: pa.csv.read_csv(pa.BufferReader(text)), lambda: pl.read_csv(text))
     cells = pl.Series(y).cast(pl.String).scatter(7, "n/a?")

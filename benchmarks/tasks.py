@@ -26,10 +26,12 @@ def race(work, ours, against, theirs):
 
 def joining(folder, n):
     """Ours and polars', on shuffled files with UUIDs for ids."""
-    rng, (y_true, y_pred) = np.random.default_rng(0), pairs(n)
+    rng = np.random.default_rng(0)
+    (y_true, y_pred) = pairs(n)
     digits = pl.Series(rng.integers(0, 256, (n, 16), dtype=np.uint8).view("V16").ravel().tolist()).bin.encode("hex")
     ids = digits.str.replace("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-")
-    predictions, truth = Path(folder, f"predictions-{n}.parquet"), Path(folder, f"truth-{n}.parquet")
+    predictions = Path(folder, f"predictions-{n}.parquet")
+    truth = Path(folder, f"truth-{n}.parquet")
     pl.DataFrame({"id": ids, "y_pred": y_pred}).write_parquet(predictions)
     pl.DataFrame({"id": ids, "y_true": y_true})[rng.permutation(n)].write_parquet(truth)
 
@@ -47,7 +49,8 @@ def joining(folder, n):
 
 def join():
     with tempfile.TemporaryDirectory() as folder:
-        (ours, with_polars), (of_a_tenth, _) = joining(folder, MILLION), joining(folder, MILLION // 10)
+        (ours, with_polars) = joining(folder, MILLION)
+        (of_a_tenth, _) = joining(folder, MILLION // 10)
         race("Join and score 1M predictions and 1M truths by UUID, from Parquet", ours, "polars", with_polars)
         long, short = median_seconds(ours, of_a_tenth, turns=3, calls=2)
         row("The same", ms(long), "a tenth of the rows", ms(short), f"{long / short:.1f}×")
@@ -59,7 +62,8 @@ def scaled_errors(n_series=100_000, past=100, scored=14):
     frame = pl.DataFrame({"unique_id": series, "ds": time, "y": y, "model": predicted})
     for kind, ids in (("whole numbers", pl.col("unique_id")), ("text", pl.format("series {}", "unique_id"))):
         named = frame.with_columns(unique_id=ids)
-        history, test = named.filter(time < past).drop("model"), named.filter(time >= past)
+        history = named.filter(time < past).drop("model")
+        test = named.filter(time >= past)
 
         def ours(history=history, test=test):
             given = {"y_true": history["y"], "series": history["unique_id"], "time": history["ds"]}
@@ -74,7 +78,8 @@ def scaled_errors(n_series=100_000, past=100, scored=14):
 
 def search():
     rng = np.random.default_rng(1)  # with the seed of `pairs`, a feature would be the error itself
-    features, (y_true, y_pred) = features_of(rng, MILLION), pairs(MILLION)
+    features = features_of(rng, MILLION)
+    (y_true, y_pred) = pairs(MILLION)
     y_pred = y_true + (y_pred - y_true) * (1 + (features["shop"] == "7"))
     matrix = np.stack([column.astype(np.float64) for column in features.values()], axis=1)
 

@@ -27,7 +27,8 @@ rng = random.Random(0)
 
 
 def delivery(south_is_worse):
-    region, predicted = rng.choice(list(ERRORS)), round(rng.gauss(35, 8), 1)
+    region = rng.choice(list(ERRORS))
+    predicted = round(rng.gauss(35, 8), 1)
     delay = 9 if south_is_worse and region == "south" else 0
     return region, predicted, round(predicted + rng.gauss(delay, ERRORS[region]), 1)
 
@@ -39,9 +40,11 @@ def write_csv(path, rows):
 
 def simulate(folder):
     write_csv(folder / "validation.csv", [("region", "predicted", "actual"), *(delivery(False) for _ in range(5000))])
-    log, labels = [], [("order", "actual")]
+    log = []
+    labels = [("order", "actual")]
     for batch in range(7 * 100):
-        day, orders = 1 + batch // 100, [f"{batch}-{item}" for item in range(8)]
+        day = 1 + batch // 100
+        orders = [f"{batch}-{item}" for item in range(8)]
         regions, predicted, actual = zip(*(delivery(south_is_worse=day >= 5) for _ in orders), strict=True)
         request = {"orders": orders, "regions": regions}
         log.append({"time": f"2026-03-{day:02}T12:00:00Z", "request": request, "response": {"minutes": predicted}})

@@ -21,22 +21,36 @@ OPTIONS_PAGE = ROOT / "docs/options.md"
 CODES_PAGE = ROOT / "docs/codes.md"
 
 
+def metric_name(entry):
+    """With its parameter, if it takes one."""
+    name = entry["name"]
+    cell = f"`{name}`"
+    if details := entry.get("parameter_details"):
+        allowed = details["allowed"]
+        if details["default"] is not None:
+            allowed += f"; default {details['default']:g}"
+        cell = f"`{name}@{entry['parameter']}` ({allowed})"
+    if optional := entry.get("optional_parameter"):
+        cell += f", `{name}@{optional}`"
+    return cell
+
+
 def metrics_table():
     lines = [
         "| Name | Definition | Best | Merges | Undefined when | How to read it |",
         "|---|---|---|---|---|---|",
     ]
     for entry in describe_metrics()["metrics"]:
-        name = f"`{entry['name']}`"
-        if details := entry.get("parameter_details"):
-            default = "" if details["default"] is None else f"; default {details['default']:g}"
-            name = f"`{entry['name']}@{entry['parameter']}` ({details['allowed']}{default})"
-        if optional := entry.get("optional_parameter"):
-            name += f", `{entry['name']}@{optional}`"
-        merges = "yes" if entry["mergeable"] else "no"
-        undefined = "; ".join(entry["undefined_when"])
-        cells = [name, entry["formula"], entry["best"], merges, undefined, entry["reading"]]
-        lines.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
+        cells = [
+            metric_name(entry),
+            entry["formula"],
+            entry["best"],
+            "yes" if entry["mergeable"] else "no",
+            "; ".join(entry["undefined_when"]),
+            entry["reading"],
+        ]
+        escaped = [cell.replace("|", "\\|") for cell in cells]
+        lines.append(f"| {' | '.join(escaped)} |")
     return "\n".join(lines) + "\n"
 
 
@@ -77,17 +91,25 @@ def introduction_of(page):
     return page.read_text(encoding="utf-8").partition("## ")[0]
 
 
+def metrics_page():
+    """The page is written by hand, but for its table."""
+    page = METRICS_PAGE.read_text(encoding="utf-8")
+    old_table = re.search(r"^\| Name \| Definition .*\n(\|.*\n)*", page, re.MULTILINE)[0]
+    return page.replace(old_table, metrics_table())
+
+
+def as_json(document):
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
 def generated_files():
     document = build_app(Settings.model_construct()).openapi()
-    page = METRICS_PAGE.read_text(encoding="utf-8")
     return {
-        OPENAPI: json.dumps(document, indent=2, ensure_ascii=False) + "\n",
-        CLIENT_OPENAPI: json.dumps(client_document(document), indent=2, ensure_ascii=False) + "\n",
+        OPENAPI: as_json(document),
+        CLIENT_OPENAPI: as_json(client_document(document)),
         OPTIONS_PAGE: introduction_of(OPTIONS_PAGE) + option_tables(),
         CODES_PAGE: introduction_of(CODES_PAGE) + code_tables(),
-        METRICS_PAGE: re.sub(
-            r"(?m)^\| Name \| Definition .*\n(\|.*\n)*", lambda _: metrics_table(), page
-        ),
+        METRICS_PAGE: metrics_page(),
     }
 
 

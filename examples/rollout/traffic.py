@@ -10,12 +10,15 @@ from deliveries import FEATURES, draw_orders
 from serving import infer
 
 REQUESTS_IN_A_ROUND = 60
-KM, ITEMS = FEATURES.index("km"), FEATURES.index("items")
+KM = FEATURES.index("km")
+ITEMS = FEATURES.index("items")
 
 
 class Traffic:
     def __init__(self, url, folder, *, send_miles):
-        self.url, self.folder, self.send_miles = url, folder, send_miles
+        self.url = url
+        self.folder = folder
+        self.send_miles = send_miles
         self.rng = np.random.default_rng(1)
         self.now = datetime(2026, 3, 2, 12, tzinfo=UTC)
         self.round = 0

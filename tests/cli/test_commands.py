@@ -12,6 +12,7 @@ from regscore.cli import commands
 from regscore.schemas.parameters import parameters_of
 from regscore.schemas.requests import Route
 from regscore.settings import Settings
+from tests.cli.running import flags_of, refusal_line, reply_of
 from tests.commands import run_cli, run_script
 from tests.datasets import assert_alike, regression
 from tests.serving import REGSCORE, ROOT, free_port
@@ -22,32 +23,49 @@ BOSTON = ROOT / "examples/boston.json"
 @pytest.fixture(scope="module")
 def table(tmp_path_factory):
     data = regression(200)
-    y, miss = data["y_true"], data["y_pred"] - data["y_true"]
-    models = {"forecast": y + miss, "sharper": y + miss / 2, "blunter": y + miss * 1.01}
+    y_true = data["y_true"]
+    miss = data["y_pred"] - y_true
+    columns = {
+        "actual": y_true,
+        "forecast": y_true + miss,
+        "sharper": y_true + miss / 2,
+        "blunter": y_true + miss * 1.01,
+        "region": ["north", "[bold]\x1b[31m南"] * 100,
+    }
     path = tmp_path_factory.mktemp("cli") / "week.csv"
-    pl.DataFrame({"actual": y, **models, "region": ["north", "[bold]\x1b[31m南"] * 100}).write_csv(path)
+    pl.DataFrame(columns).write_csv(path)
     return path
 
 
 @pytest.mark.parametrize(
     ("command", "query"),
     [
-        ("evaluate", {"groups": "region", "metrics": "mae,spearman", "confidence": 0.9, "gates": "mae<9"}),
+        (
+            "evaluate",
+            {"groups": "region", "metrics": "mae,spearman", "confidence": 0.9, "gates": "mae<9"},
+        ),
         ("compare", {"models": ["forecast", "sharper"], "margin": 0.1, "seed": 3}),
         ("summarize", {"groups": "region", "y_pred": "sharper"}),
     ],
 )
 def test_json_equals_the_http_reply(client, table, command, query):
-    listed = {name: value if isinstance(value, list) else [value] for name, value in query.items()}
-    flags = [f"--{name.replace('_', '-')}={value}" for name, values in listed.items() for value in values]
-    done = run_cli(command, table, *flags, "--json")
-    expected = client.post(f"/{command}", params=query, files={"file": (table.name, table.read_bytes())})
-    assert (done.returncode, done.stderr, json.loads(done.stdout)) == (0, "", expected.json())
+    done = run_cli(command, table, *flags_of(query), "--json")
+    files = {"file": (table.name, table.read_bytes())}
+    assert done.returncode == 0
+    assert done.stderr == ""
+    assert json.loads(done.stdout) == client.post(f"/{command}", params=query, files=files).json()
 
 
 def test_the_table_for_people_shows_everything_and_keeps_users_text_inert(table):
     done = run_cli(
-        "evaluate", table, "--groups", "region", "--confidence", 0.95, "--metrics", "mae,max_error,adjusted_r2@500"
+        "evaluate",
+        table,
+        "--groups",
+        "region",
+        "--confidence",
+        0.95,
+        "--metrics",
+        "mae,max_error,adjusted_r2@500",
     )
     for words in (
         "200 rows scored",
@@ -63,12 +81,11 @@ def test_the_table_for_people_shows_everything_and_keeps_users_text_inert(table)
 
 
 def test_standard_input_is_json_unless_told_and_flags_override_a_request():
-    from_json = run_cli(
-        "evaluate", "-", "--metrics", "mae", "--json", stdin='{"y_true":[1],"y_pred":[3],"metrics":["r2"]}'
-    )
+    request = '{"y_true":[1],"y_pred":[3],"metrics":["r2"]}'
+    from_json = reply_of("evaluate", "-", "--metrics", "mae", stdin=request)
     flags = ["--format", "csv", "--header", "false", "--y-true", 1, "--y-pred", 2]
-    from_csv = run_cli("evaluate", "-", *flags, "--metrics", "mae", "--json", stdin="1,3\n")
-    assert json.loads(from_json.stdout)["metrics"] == json.loads(from_csv.stdout)["metrics"] == {"mae": 2}
+    from_csv = reply_of("evaluate", "-", *flags, "--metrics", "mae", stdin="1,3\n")
+    assert from_json["metrics"] == from_csv["metrics"] == {"mae": 2}
 
 
 @pytest.mark.parametrize(
@@ -81,10 +98,22 @@ def test_standard_input_is_json_unless_told_and_flags_override_a_request():
         ("compare --models forecast --models blunter --margin 0.05", 0, "yes"),
         ("compare --models forecast --models blunter --margin 0.001", 1, "no"),
         ("compare --models forecast --models sharper --metrics max_error", 1, "undefined"),
-        ("compare --models forecast --models sharper --gates mae<0.1", 1, "Ship none of the models"),
+        (
+            "compare --models forecast --models sharper --gates mae<0.1",
+            1,
+            "Ship none of the models",
+        ),
         ("compare --models forecast --models sharper --metrics all", 0, "Decision: pass"),
-        ("compare --models forecast --models sharper --gates mae<2 --no-gate-baseline", 0, "Decision: pass"),
-        ("compare --models forecast --models sharper --gates mae<2 --gate-baseline false", 0, "Decision: pass"),
+        (
+            "compare --models forecast --models sharper --gates mae<2 --no-gate-baseline",
+            0,
+            "Decision: pass",
+        ),
+        (
+            "compare --models forecast --models sharper --gates mae<2 --gate-baseline false",
+            0,
+            "Decision: pass",
+        ),
         ("evaluate --gates n>=999", 1, "Decision: undecided"),
         ("evaluate --gates n>=999 --undecided-status 75", 75, "with 200 rows"),
         ("evaluate --gates n>=999 --gates mae<1 --undecided-status 0", 1, "Decision: fail"),
@@ -92,7 +121,8 @@ def test_standard_input_is_json_unless_told_and_flags_override_a_request():
 )
 def test_the_exit_status_can_gate_a_pipeline(table, arguments, status, words):
     done = run_cli(*arguments.split(), table)
-    assert (done.returncode, done.stderr) == (status, "")
+    assert done.returncode == status
+    assert done.stderr == ""
     assert words in done.stdout
 
 
@@ -108,15 +138,23 @@ def test_the_exit_status_can_gate_a_pipeline(table, arguments, status, words):
         (["merge", BOSTON], "boston.json: summaries[0] is not a summary"),
         (["report", BOSTON, "--output", BOSTON], "overwritten"),
         (["evaluate", BOSTON, "--seed", "1", "--seed", "2"], "given 2 times"),
-        (["evaluate", ROOT / "tests/tables/samples/clean.csv", "--clusters", "a", "--clusters", "b"], "given 2 times"),
+        (
+            [
+                "evaluate",
+                ROOT / "tests/tables/samples/clean.csv",
+                "--clusters",
+                "a",
+                "--clusters",
+                "b",
+            ],
+            "given 2 times",
+        ),
         (["evaluate", BOSTON, "--format", "csv", "--format", "json"], "given 2 times"),
         (["serve", "--port", "eighty"], "--port is not valid"),
     ],
 )
 def test_bad_input_is_one_clear_line_and_status_2(arguments, words):
-    done = run_cli(*arguments)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert words in done.stderr
+    assert words in refusal_line(run_cli(*arguments))
 
 
 def test_an_unknown_column_is_answered_with_the_files_own(table):
@@ -124,26 +162,29 @@ def test_an_unknown_column_is_answered_with_the_files_own(table):
 
 
 @pytest.mark.parametrize(
-    "setting", [{"workers": 0}, {"max_body_bytes": "lots"}, {"api_key": ""}, {"body_timeout": "nan"}]
+    ("name", "value"),
+    [("workers", 0), ("max_body_bytes", "lots"), ("api_key", ""), ("body_timeout", "nan")],
 )
-def test_a_bad_setting_stops_the_start(setting):
-    done = run_cli("serve", port=free_port(), **setting)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert f"REGSCORE_{next(iter(setting)).upper()}" in done.stderr
+def test_a_bad_setting_stops_the_start(name, value):
+    done = run_cli("serve", port=free_port(), **{name: value})
+    assert f"REGSCORE_{name.upper()}" in refusal_line(done)
 
 
 def test_summaries_merge_and_merges_merge_again(tmp_path):
-    day, week = tmp_path / "day.json", tmp_path / "week.json"
+    day = tmp_path / "day.json"
     day.write_text(run_cli("summarize", BOSTON).stdout)
+    week = tmp_path / "week.json"
     week.write_text(run_cli("merge", day, day, "--json").stdout)
+
     done = run_cli("merge", week, day, "--gates", "r2>0.9", "--json")
     reply = json.loads(done.stdout)
-    assert (done.returncode, reply["n"]) == (1, 3 * 152)
-    assert_alike(reply["metrics"], json.loads(run_cli("evaluate", BOSTON, "--json").stdout)["metrics"])
+    assert done.returncode == 1
+    assert reply["n"] == 3 * 152
+    assert_alike(reply["metrics"], reply_of("evaluate", BOSTON)["metrics"])
 
 
 def test_the_catalog(client):
-    assert json.loads(run_cli("catalog", "--json").stdout) == client.get("/catalog").json()
+    assert reply_of("catalog") == client.get("/catalog").json()
     assert "pinball@q" in run_cli("catalog").stdout
 
 
@@ -159,17 +200,24 @@ def test_the_catalog(client):
     ],
 )
 def test_each_option_and_setting_is_a_flag_and_each_command_has_an_example(command, names):
-    own = {"files", "file_format", "as_json", "json", "scheduler", "outputs", "undecided_status"}
-    own |= {"truth", "history", "reference"}
-    assert {flag.name.removeprefix("no_") for flag in command.params} - own == set(names)
+    of_input = {"files", "file_format", "truth", "history", "reference", "scheduler"}
+    of_output = {"as_json", "json", "outputs", "undecided_status"}
+    flags = {flag.name.removeprefix("no_") for flag in command.params}
+    assert flags - of_input - of_output == set(names)
     assert f"regscore {command.name} " in command.help
 
 
+LISTING_MODULES_AT_EXIT = """
+import atexit, sys
+atexit.register(lambda: print(*sys.modules))
+from regscore.cli import main
+main()
+"""
+
+
 def test_help_imports_nothing_heavy():
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from regscore.cli import main; main()"
-    printed = subprocess.run(
-        [sys.executable, "-c", script, "evaluate", "--help"], capture_output=True, text=True
-    ).stdout
+    command = [sys.executable, "-c", LISTING_MODULES_AT_EXIT, "evaluate", "--help"]
+    printed = subprocess.check_output(command, text=True)
     assert "Examples:" in printed
     assert not {"polars", "pyarrow", "fastapi", "matplotlib", "distributed"} & set(printed.split())
 
@@ -180,7 +228,8 @@ def test_a_reader_that_leaves_early_changes_no_exit_status(rule, status, flags):
     command = [REGSCORE, "evaluate", BOSTON, "--gates", rule, *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", status)
+        assert process.stderr.read() == b""
+        assert process.wait() == status
 
 
 def test_text_outside_the_terminals_encoding_is_escaped(table, monkeypatch):
@@ -191,16 +240,21 @@ def test_text_outside_the_terminals_encoding_is_escaped(table, monkeypatch):
 
 
 def test_a_narrow_terminal_gets_every_digit(table, monkeypatch):
-    flags = ["evaluate", table, "--groups", "region", "--confidence", 0.95]
-    numbers = sorted(re.findall(r"\d+\.\d+", run_cli(*flags).stdout))
-    for name, value in {"FORCE_COLOR": "1", "TERM": "xterm", "COLUMNS": "80"}.items():
-        monkeypatch.setenv(name, value)
-    shown = re.sub(r"\x1b\[[\d;]*m", "", run_cli(*flags).stdout)
-    assert max(len(line) for line in shown.splitlines() if "  " in line) <= 80  # the terminal wraps sentences itself
-    assert sorted(re.findall(r"\d+\.\d+", shown)) == numbers
+    def numbers_in(text):
+        return sorted(re.findall(r"\d+\.\d+", text))
+
+    arguments = ["evaluate", table, "--groups", "region", "--confidence", 0.95]
+    plain = run_cli(*arguments).stdout
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "80")
+    colour_codes = r"\x1b\[[\d;]*m"
+    narrow = re.sub(colour_codes, "", run_cli(*arguments).stdout)
+    # The terminal wraps sentences itself.
+    table_lines = [line for line in narrow.splitlines() if "  " in line]
+    assert max(map(len, table_lines)) <= 80
+    assert numbers_in(narrow) == numbers_in(plain)
 
 
 def test_a_port_in_use_is_one_clear_line(server):
-    done = run_cli("serve", port=server.port)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
-    assert "--port" in done.stderr
+    assert "--port" in refusal_line(run_cli("serve", port=server.port))

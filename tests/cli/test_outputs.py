@@ -3,6 +3,7 @@
 import json
 import resource
 import shutil
+import stat
 import subprocess
 
 import pytest
@@ -10,6 +11,7 @@ import pytest
 from regscore.render.formats import TEXT_FORMATS
 from regscore.render.prometheus import to_prometheus
 from regscore.render.spreadsheet import to_csv
+from tests.cli.running import flags_of, refusal_line
 from tests.commands import run_cli
 from tests.serving import REGSCORE, ROOT
 from tests.warm.program import warm_regscore
@@ -46,28 +48,37 @@ def run_with_room(size, *arguments, **options):
     ids=["streamed", "standard input", "joined"],
 )
 def test_every_format_at_once_changes_nothing_else(table, arguments):
+    def content(name):
+        return table.with_name(name).read_bytes().decode()
+
     # The report's r2 is negative here, which gives a note that the reply must not gain.
     command, *flags = [*arguments.split(), "--metrics", "mae"]
     names = ["out.JSON", "out.html", *(f"out{each.extension}" for each in TEXT_FORMATS)]
     plain = run_cli(command, *flags, "--json", stdin=TABLE)
-    done = run_cli(command, *flags, "--json", *(f"--output={name}" for name in names), stdin=TABLE)
-    assert (done.returncode, done.stdout) == (plain.returncode, plain.stdout)
-    assert table.with_name("out.JSON").read_text() == plain.stdout
-    assert table.with_name("out.csv").read_bytes().decode() == to_csv(json.loads(plain.stdout))
-    assert table.with_name("out.prom").read_bytes().decode() == to_prometheus(json.loads(plain.stdout))
+    done = run_cli(command, *flags, "--json", *flags_of({"output": names}), stdin=TABLE)
+    assert done.returncode == plain.returncode
+    assert done.stdout == plain.stdout
+
+    reply = json.loads(plain.stdout)
+    assert content("out.JSON") == plain.stdout
+    assert content("out.csv") == to_csv(reply)
+    assert content("out.prom") == to_prometheus(reply)
 
     run_cli("report", *flags, "-o", "page", "-o", "same.md", stdin=TABLE)
-    assert table.with_name("page").read_bytes() == table.with_name("out.html").read_bytes()
-    assert table.with_name("same.md").read_bytes() == table.with_name("out.md").read_bytes()
+    assert content("page") == content("out.html")
+    assert content("same.md") == content("out.md")
 
 
 def test_a_merge_is_written_through_a_link_and_keeps_the_files_mode(table):
-    day, target, link = map(table.with_name, ("day.json", "target", "week.json"))
+    day = table.with_name("day.json")
     day.write_text(run_cli("summarize", table).stdout)
+    target = table.with_name("target")
     target.touch(0o600)
+    link = table.with_name("week.json")
     link.symlink_to(target)
     assert run_cli("merge", day, day, "-o", link).returncode == 0
-    assert (json.loads(target.read_text())["n"], target.stat().st_mode & 0o777) == (80, 0o600)
+    assert json.loads(target.read_text())["n"] == 80
+    assert stat.S_IMODE(target.stat().st_mode) == 0o600
 
 
 @pytest.mark.parametrize("name", ["-", "/dev/stdout"])
@@ -89,19 +100,21 @@ def test_a_report_can_go_to_standard_output(table, name):
     ],
 )
 def test_a_bad_output_is_refused_before_the_work(table, arguments, words):
+    # The work itself would be refused for this gate.
+    command = [warm_regscore(), *arguments.split(), "--gates", "unknown<1"]
     with table.open() as stdin:
-        command = [warm_regscore(), *arguments.split(), "--gates", "unknown<1"]
         done = subprocess.run(command, stdin=stdin, capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert words in done.stderr
-    assert (list(table.parent.iterdir()), table.read_text()) == ([table], TABLE)
+    assert words in refusal_line(done)
+    assert list(table.parent.iterdir()) == [table]
+    assert table.read_text() == TABLE
 
 
 def test_a_failed_write_keeps_every_earlier_file(table):
     earlier = [shutil.copy(table, name) for name in ("small.md", "large.json")]
     flags = ["--metrics", "all", "--groups", "other", *(f"--output={name}" for name in earlier)]
     done = run_with_room(8000, "evaluate", table, *flags, stdout=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (2, "regscore: large.json: File too large.\n")
+    assert done.returncode == 2
+    assert done.stderr == "regscore: large.json: File too large.\n"
     assert [each.read_text() for each in table.parent.iterdir()] == [TABLE] * 3
 
 
@@ -110,4 +123,5 @@ def test_standard_output_that_is_cut_short_is_an_error(tmp_path, monkeypatch, un
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with (tmp_path / "summary.json").open("w") as stdout:
         done = run_with_room(100, "summarize", BOSTON, stdout=stdout)
-    assert (done.returncode, done.stderr) == (2, "regscore: Standard output: File too large.\n")
+    assert done.returncode == 2
+    assert done.stderr == "regscore: Standard output: File too large.\n"

@@ -4,7 +4,7 @@ import pytest
 
 import regscore
 from regscore.cli.field_flags import as_flag
-from regscore.core.messages import option, route, spell
+from regscore.core.messages import Message, option, route, spell
 from regscore.core.phrases import quoted
 from tests.commands import run_cli
 
@@ -12,18 +12,27 @@ from tests.commands import run_cli
 @pytest.mark.parametrize(
     ("message", "in_api", "at_prompt"),
     [
-        (f"Use {option('missing', 'drop')}.", "Use missing=drop.", "Use --missing drop."),
-        (f"Use {option('decimal', ',')} if so.", "Use decimal=, if so.", "Use --decimal ',' if so."),
+        (Message("Use {}.", option("missing", "drop")), "Use missing=drop.", "Use --missing drop."),
         (
-            f"Give {option('y_true')} to {route('compare')}.",
+            Message("Use {} if so.", option("decimal", ",")),
+            "Use decimal=, if so.",
+            "Use --decimal ',' if so.",
+        ),
+        (
+            Message("Give {} to {}.", option("y_true"), route("compare")),
             "Give y_true to /compare.",
             "Give --y-true to regscore compare.",
         ),
-        (f"It holds {quoted('set seed=1')}.", "It holds 'set seed=1'.", "It holds 'set seed=1'."),
+        (
+            Message("It holds {}.", quoted("set seed=1")),
+            "It holds 'set seed=1'.",
+            "It holds 'set seed=1'.",
+        ),
     ],
 )
 def test_each_door_spells_a_reference_its_own_way(message, in_api, at_prompt):
-    assert (spell(message), spell(message, as_flag)) == (in_api, at_prompt)
+    assert spell(message) == in_api
+    assert spell(message, as_flag) == at_prompt
 
 
 def test_a_users_text_cannot_pass_for_a_reference():
@@ -34,7 +43,9 @@ def test_an_error_shows_plain_text_and_keeps_its_references_when_pickled():
     with pytest.raises(regscore.InputError) as refusal:
         regscore.evaluate([1, None], [1, 2])
     error = pickle.loads(pickle.dumps(refusal.value))
-    assert all(text.isprintable() and "missing=drop" in text for text in (str(error), error.detail, error.args[1]))
+    for text in (str(error), error.detail, error.args[1]):
+        assert text.isprintable()
+        assert "missing=drop" in text
     assert "--missing drop" in spell(error.message, as_flag)
 
 
@@ -46,14 +57,16 @@ def test_a_problem_says_where_it_mentions_an_option(client):
         headers={"content-type": "text/csv"},
     ).json()
     (mention,) = problem["mentions"]
-    assert (mention["option"], mention["value"]) == ("missing", "drop")
+    assert mention["option"] == "missing"
+    assert mention["value"] == "drop"
     assert problem["detail"][mention["start"] : mention["end"]] == "missing=drop"
 
 
 def test_a_refusal_gives_its_way_out_as_a_flag_and_fractions_may_be_percentages():
-    table = "y_true,a,b\n" + "".join(f"{at},{at + 1},{at + 0.5}\n" for at in range(40)) + "1,,1\n"
-    flags = ["compare", "-", "--format=csv", "--models=a", "--models=b", "--margin=2%", "--confidence=90%"]
-    assert "Use --missing drop" in run_cli(*flags, stdin=table).stderr
-    printed = run_cli(*flags, "--missing=drop", stdin=table).stdout
+    rows = [f"{y},{y + 1},{y + 0.5}\n" for y in range(40)]
+    table = "".join(["y_true,a,b\n", *rows, "1,,1\n"])
+    arguments = "compare - --format=csv --models=a --models=b --margin=2% --confidence=90%"
+    assert "Use --missing drop" in run_cli(*arguments.split(), stdin=table).stderr
+    printed = run_cli(*arguments.split(), "--missing=drop", stdin=table).stdout
     assert "with 90% intervals" in printed
     assert printed.startswith("Switch to 'b': its MAE is 50% lower")

@@ -1,4 +1,4 @@
-"""A backtest as statsforecast lays it out: series of very different sizes, with several cutoffs each."""
+"""A backtest in the layout of statsforecast: series of very unlike sizes, at several cutoffs."""
 
 from datetime import date, timedelta
 
@@ -15,16 +15,25 @@ def backtest(n_series=12, length=90, cutoffs=(55, 62, 76), horizon=14, seed=0):
     rng = np.random.default_rng(seed)
     series, step = np.divmod(np.arange(n_series * length), length)
     size = 10.0 ** rng.integers(-3, 10, n_series)[series]
-    y = size * (10 + np.sin(step * 2 * np.pi / SEASON) + rng.normal(size=len(step)))
-    days = np.array([date(2026, 1, 1) + timedelta(at) for at in range(length)])
-    history = pl.DataFrame({"unique_id": [f"s{at}" for at in series], "ds": list(days[step]), "y": y, "size": size})
-    windows = [
-        history.filter((step > cutoff) & (step <= cutoff + horizon)).with_columns(cutoff=days[cutoff])
-        for cutoff in cutoffs
-    ]
+    seasonal = np.sin(step * 2 * np.pi / SEASON)
+    days = np.array([date(2026, 1, 1) + timedelta(days=day) for day in range(length)])
+    history = pl.DataFrame(
+        {
+            "unique_id": [f"s{number}" for number in series],
+            "ds": list(days[step]),
+            "y": size * (10 + seasonal + rng.normal(size=len(step))),
+            "size": size,
+        }
+    )
+    windows = []
+    for cutoff in cutoffs:
+        in_horizon = (step > cutoff) & (step <= cutoff + horizon)
+        windows.append(history.filter(in_horizon).with_columns(cutoff=days[cutoff]))
     scored = pl.concat(windows)
     point = scored["y"] + scored["size"] * rng.normal(size=scored.height)
-    quantiles = {f"q{level}": point + scored["size"] * scipy.stats.norm.ppf(level) for level in LEVELS}
+    quantiles = {
+        f"q{level}": point + scored["size"] * scipy.stats.norm.ppf(level) for level in LEVELS
+    }
     return history.drop("size"), scored.with_columns(model=point, **quantiles).drop("size")
 
 

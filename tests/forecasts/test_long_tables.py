@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 import regscore
 from tests.api.problems import problem_of
+from tests.cli.running import flags_of
 from tests.commands import run_cli
 from tests.datasets import assert_alike, note_codes
-from tests.tables.files import written
+from tests.tables.files import upload
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
 METRICS = ["wis", "mae", "coverage@0.9"]
@@ -20,23 +21,27 @@ KEYS = {"id": ["site", "day"], "cutoff": "made", "y_pred": "value", "metrics": M
 
 
 def hub(n_sites=4, models="ab", seed=0):
-    """The long table, with its truth in it, and each model's values shaped (forecasts, levels)."""
+    """The long table, the truth of each forecast, and by model the values: a row a forecast."""
     rng = np.random.default_rng(seed)
-    truth = pl.DataFrame({"site": [f"s{at}" for at in range(n_sites)]}).join(pl.DataFrame({"day": [5, 6]}), how="cross")
+    sites = pl.DataFrame({"site": [f"s{number}" for number in range(n_sites)]})
+    truth = sites.join(pl.DataFrame({"day": [5, 6]}), how="cross")
     truth = truth.with_columns(observed=rng.normal(size=truth.height))
     forecasts = truth.join(pl.DataFrame({"made": [3, 4]}), how="cross")
-    values = {model: np.sort(rng.normal(size=(forecasts.height, len(LEVELS)))) for model in models}
-    long = pl.concat(
-        forecasts.with_columns(model=pl.lit(model), quantile=level, value=values[model][:, at])
-        for model in models
-        for at, level in enumerate(LEVELS)
-    )
-    return long, forecasts["observed"].to_numpy(), values
+    values = {}
+    parts = []
+    for model in models:
+        values[model] = np.sort(rng.normal(size=(forecasts.height, len(LEVELS))))
+        for level, column in zip(LEVELS, values[model].T, strict=True):
+            parts.append(forecasts.with_columns(model=pl.lit(model), quantile=level, value=column))
+    return pl.concat(parts), forecasts["observed"].to_numpy(), values
 
 
 def wide(y_true, values, as_samples=False):
-    fields = {"samples": values} if as_samples else {"quantiles": dict(zip(LEVELS, values.T, strict=True))}
-    return regscore.evaluate(y_true, **fields, metrics=METRICS)["metrics"]
+    """The scores of the same forecasts as arrays."""
+    if as_samples:
+        return regscore.evaluate(y_true, samples=values, metrics=METRICS)["metrics"]
+    quantiles = dict(zip(LEVELS, values.T, strict=True))
+    return regscore.evaluate(y_true, quantiles=quantiles, metrics=METRICS)["metrics"]
 
 
 def refusal(long, **options):
@@ -53,9 +58,11 @@ EXPECTED = wide(TRUTH, VALUES["a"])
 def test_a_shuffled_long_table_equals_its_wide_form(n_sites, seed, as_samples, is_joined, paired):
     long, y_true, values = hub(n_sites, seed=seed)
     long = long.sample(fraction=1, shuffle=True, seed=seed)
-    options = KEYS | {"sample_id" if as_samples else "quantile_level": "quantile", "paired": paired}
+    long_option = "sample_id" if as_samples else "quantile_level"
+    options = KEYS | {long_option: "quantile", "paired": paired}
     if is_joined:
-        long, options["truth"] = long.drop("observed"), long.select("site", "day", "observed").unique()
+        options["truth"] = long.select("site", "day", "observed").unique()
+        long = long.drop("observed")
     reply = regscore.compare(data=long, variant="model", baseline="a", resamples=50, **options)
     assert reply["n"] == len(y_true) * (1 if paired else 2)
     for model in reply["models"]:
@@ -64,67 +71,89 @@ def test_a_shuffled_long_table_equals_its_wide_form(n_sites, seed, as_samples, i
 
 def test_each_model_may_have_a_column_of_values():
     long, y_true, values = hub()
-    options = {"id": ["site", "day", "made"], "quantile_level": "quantile", "metrics": METRICS}
-    reply = regscore.compare(data=long.pivot("model", values="value"), models=["a", "b"], **options)
-    assert_alike([model["metrics"] for model in reply["models"]], [wide(y_true, each) for each in values.values()])
+    reply = regscore.compare(
+        data=long.pivot("model", values="value"),
+        models=["a", "b"],
+        id=["site", "day", "made"],
+        quantile_level="quantile",
+        metrics=METRICS,
+    )
+    for model, own_values in zip(reply["models"], values.values(), strict=True):
+        assert_alike(model["metrics"], wide(y_true, own_values))
 
 
 @pytest.mark.parametrize("table_format", ["csv", "xlsx", "ndjson", "parquet"])
 def test_rows_with_no_level_are_left_out_in_every_format(client, table_format):
     points = LONG.filter(quantile=0.5).with_columns(quantile=None, value=99.0)
-    files = {
-        "file": (
-            f"hub.{table_format}",
-            written(pl.concat([points, LONG], how="vertical_relaxed").to_arrow(), table_format),
-        )
-    }
-    reply = client.post("/evaluate", params=KEYS | {"quantile_level": "quantile"}, files=files).json()
+    table = pl.concat([points, LONG], how="vertical_relaxed").to_arrow()
+    query = KEYS | {"quantile_level": "quantile"}
+    files = {"file": upload(table, table_format)}
+    reply = client.post("/evaluate", params=query, files=files).json()
     assert_alike(reply["metrics"], EXPECTED)
-    assert (reply["n"], note_codes(reply), reply["columns"]["quantile_level"]) == (
-        16,
-        ["rows_without_level"],
-        ["quantile"],
-    )
-    assert problem_of(client.post("/evaluate", json={"y_true": [1], "y_pred": [1], "sample_id": "a"}), 422)
+    assert reply["n"] == 16
+    assert note_codes(reply) == ["rows_without_level"]
+    assert reply["columns"]["quantile_level"] == ["quantile"]
+
+
+def test_a_json_request_has_no_long_form(client):
+    request = {"y_true": [1], "y_pred": [1], "sample_id": "a"}
+    assert problem_of(client.post("/evaluate", json=request), 422)
 
 
 def test_a_forecast_that_lacks_a_level_is_missing():
     short = LONG[:-1]
-    assert "row 16 starts a forecast whose level '0.95' is missing" in refusal(short, quantile_level="quantile").detail
+    error = refusal(short, quantile_level="quantile")
+    assert "row 16 starts a forecast whose level '0.95' is missing" in error.detail
     reply = regscore.evaluate(data=short, **KEYS, quantile_level="quantile", missing="drop")
     assert reply["n_dropped"] == 1
     assert_alike(reply["metrics"], wide(TRUTH[:-1], VALUES["a"][:-1]))
+
     blank = LONG.with_columns(LONG["value"].scatter(20, None))
     for name in ("quantile_level", "sample_id"):
         assert "Column 'value', row 21 is missing" in refusal(blank, **{name: "quantile"}).detail
 
 
+def crps_by_definition(draws, truth):
+    return np.abs(draws - truth).mean() - np.abs(draws - draws[:, np.newaxis]).mean() / 2
+
+
 def test_forecasts_may_differ_in_the_names_and_the_number_of_their_draws():
-    reply = regscore.evaluate(data=LONG[:-1].with_row_index("draw"), **KEYS | {"metrics": "crps"}, sample_id="draw")
-    draws = [*VALUES["a"][:-1], VALUES["a"][-1, :-1]]
-    each = [np.abs(x - y).mean() - np.abs(x - x[:, None]).mean() / 2 for x, y in zip(draws, TRUTH, strict=True)]
-    assert (reply["metrics"]["crps"], note_codes(reply)) == (pytest.approx(np.mean(each)), ["uneven_samples"])
+    long = LONG[:-1].with_row_index("draw")
+    reply = regscore.evaluate(data=long, **KEYS | {"metrics": "crps"}, sample_id="draw")
+    *complete, last = VALUES["a"]
+    scores = list(map(crps_by_definition, [*complete, last[:-1]], TRUTH))
+    assert reply["metrics"]["crps"] == pytest.approx(np.mean(scores))
+    assert note_codes(reply) == ["uneven_samples"]
 
 
 @pytest.mark.parametrize("is_joined", [False, True])
 @pytest.mark.parametrize("id_columns", [["site", "day"], ["site", "day", "made"]])
 def test_without_the_option_it_is_named_and_duplicates_is_not(is_joined, id_columns):
-    truth = {"truth": LONG.select("site", "day", "made", "observed").unique()} if is_joined else {}
-    long = LONG.drop("observed") if is_joined else LONG
-    options = {"id": id_columns, "metrics": "mae", **truth}
+    long = LONG
+    options = {"id": id_columns, "metrics": "mae"}
+    if is_joined:
+        options["truth"] = LONG.select("site", "day", "made", "observed").unique()
+        long = LONG.drop("observed")
     detail = refusal(long, **options).detail
     assert "quantile_level" in detail
     assert "duplicates" not in detail
-    assert "possible_long_format" in note_codes(regscore.evaluate(data=long, **KEYS | options, duplicates="first"))
+    reply = regscore.evaluate(data=long, **KEYS | options, duplicates="first")
+    assert "possible_long_format" in note_codes(reply)
 
 
 def test_rows_that_are_at_odds_name_the_way_out():
     without_cutoff = refusal(LONG, quantile_level="quantile", cutoff=None)
-    assert (without_cutoff.code, "id, cutoff or variant" in without_cutoff.detail) == ("duplicate_id", True)
+    assert without_cutoff.code == "duplicate_id"
+    assert "id, cutoff or variant" in without_cutoff.detail
     other_truth = LONG.with_columns(LONG["observed"].scatter(20, 5.0))
-    assert "Column 'observed', row 21 is at odds" in refusal(other_truth, quantile_level="quantile").detail
+    assert (
+        "Column 'observed', row 21 is at odds"
+        in refusal(other_truth, quantile_level="quantile").detail
+    )
     assert refusal(LONG, quantile_level="quantile", id=None).field == "id"
-    assert refusal(LONG, quantile_level="quantile", sample_id="quantile").code == "conflicting_options"
+    assert (
+        refusal(LONG, quantile_level="quantile", sample_id="quantile").code == "conflicting_options"
+    )
     assert "no column 'tau' for quantile_level" in refusal(LONG, quantile_level="tau").detail
 
 
@@ -139,32 +168,52 @@ def test_other_kinds_of_rows_are_refused_until_where_leaves_them_out():
 
 @pytest.mark.parametrize("duplicates", ["first", "last", "latest:sent"])
 def test_a_forecast_that_was_sent_again_counts_once(duplicates):
-    final, draft = LONG.with_columns(sent=2), LONG.with_columns(pl.col("value") + 1, sent=1)
+    final = LONG.with_columns(sent=2)
+    draft = LONG.with_columns(pl.col("value") + 1, sent=1)
     long = pl.concat([draft, final] if duplicates == "last" else [final, draft, final])
     reply = regscore.evaluate(data=long, **KEYS, quantile_level="quantile", duplicates=duplicates)
     assert_alike(reply["metrics"], EXPECTED)
 
 
 def test_long_files_summarize_and_merge_and_one_may_be_empty(tmp_path):
-    flags = ["--id=site", "--id=day", "--id=made", "--y-pred=value", "--quantile-level=quantile"]
+    options = {
+        "id": ["site", "day", "made"],
+        "y_pred": "value",
+        "quantile_level": "quantile",
+        "metrics": ",".join(METRICS),
+    }
     summaries = []
-    for at, part in enumerate([LONG.clear(), *LONG.partition_by("day")]):
-        part.write_csv(tmp_path / f"{at}.csv")
-        done = run_cli("summarize", tmp_path / f"{at}.csv", *flags, "--metrics", ",".join(METRICS))
-        summaries.append(json.loads(done.stdout))
+    for number, part in enumerate([LONG.clear(), *LONG.partition_by("day")]):
+        path = tmp_path / f"{number}.csv"
+        part.write_csv(path)
+        summaries.append(json.loads(run_cli("summarize", path, *flags_of(options)).stdout))
     assert_alike(regscore.merge(summaries)["metrics"], EXPECTED)
 
 
 def test_cutoffs_share_a_truth_unless_the_latest_is_asked_for():
-    request = {"id": ["a"] * 3, "y_pred": [1, 2, 2], "cutoff": ["2026-01-01", "2026-01-02", "02.01.2026"]}
+    request = {
+        "id": ["a"] * 3,
+        "y_pred": [1, 2, 2],
+        "cutoff": ["2026-01-01", "2026-01-02", "02.01.2026"],
+    }
     request["truth"] = {"id": ["a"], "y_true": [2]}
     reply = regscore.evaluate(**request)
-    assert (reply["n"], reply["join"]["duplicates"], reply["metrics"]["mae"]) == (2, 1, 0.5)
+    assert reply["n"] == 2
+    assert reply["join"]["duplicates"] == 1
+    assert reply["metrics"]["mae"] == 0.5
     assert regscore.evaluate(**request, duplicates="latest:cutoff")["metrics"]["mae"] == 0
 
 
 def test_a_model_that_is_called_mean_is_no_row_of_totals(client):
     long, _, _ = hub(models=["a", "mean"])
-    query = KEYS | {"quantile_level": "quantile", "variant": "model", "baseline": "a", "paired": True}
-    reply = client.post("/compare", params=query, files={"file": ("hub.csv", long.write_csv())}).json()
-    assert (reply["n"], note_codes(reply)) == (16, ["small_sample"])
+    query = KEYS | {
+        "quantile_level": "quantile",
+        "variant": "model",
+        "baseline": "a",
+        "paired": True,
+    }
+    reply = client.post(
+        "/compare", params=query, files={"file": ("hub.csv", long.write_csv())}
+    ).json()
+    assert reply["n"] == 16
+    assert note_codes(reply) == ["small_sample"]

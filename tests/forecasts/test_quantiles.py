@@ -9,7 +9,9 @@ from tests.datasets import assert_alike, note_codes, regression
 from tests.serving import ROOT
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
-Y, POINT = (regression(300)[field] for field in ("y_true", "y_pred"))
+DATA = regression(300)
+Y = DATA["y_true"]
+POINT = DATA["y_pred"]
 METRICS = ["crps", "wis", "wql", "pinball@0.25", "coverage@0.9", "interval_score@0.5", "mae"]
 
 
@@ -17,21 +19,36 @@ def quantiles(spread=3.0, rows=slice(None), levels=LEVELS):
     return {level: POINT[rows] + spread * scipy.stats.norm.ppf(level) for level in levels}
 
 
+def scores(y_true, **fields):
+    return regscore.evaluate(y_true, **fields)["metrics"]
+
+
+def verdicts(reply):
+    return [comparison["verdict"] for comparison in reply["comparisons"]]
+
+
 def test_wis_is_the_weighted_sum_of_interval_scores_of_bracher_et_al():
-    given, total = quantiles(), np.abs(Y - POINT) / 2
-    for alpha in (0.1, 0.5):
-        low, high = given[alpha / 2], given[1 - alpha / 2]
-        total += alpha / 2 * (high - low + 2 / alpha * ((low - Y) * (low > Y) + (Y - high) * (high < Y)))
-    assert regscore.evaluate(Y, quantiles=given, metrics="wis")["metrics"]["wis"] == pytest.approx(total.mean() / 2.5)
+    given = quantiles()
+    alphas = (0.1, 0.5)
+    total = np.abs(Y - POINT) / 2
+    for alpha in alphas:
+        low = given[alpha / 2]
+        high = given[1 - alpha / 2]
+        outside = np.maximum(low - Y, 0) + np.maximum(Y - high, 0)
+        interval_score = high - low + 2 / alpha * outside
+        total += alpha / 2 * interval_score
+    expected = total.mean() / (len(alphas) + 0.5)
+    assert scores(Y, quantiles=given, metrics="wis")["wis"] == pytest.approx(expected)
 
 
 def test_on_many_levels_crps_nears_that_of_the_normal_distribution():
-    z, normal = (Y - POINT) / 3, scipy.stats.norm
-    exact = 3 * (z * (2 * normal.cdf(z) - 1) + 2 * normal.pdf(z) - np.pi**-0.5)
-    given = quantiles(levels=(np.arange(501) + 0.5) / 501)
-    assert regscore.evaluate(Y, quantiles=given, metrics="crps")["metrics"]["crps"] == pytest.approx(
-        exact.mean(), rel=1e-4
-    )
+    normal = scipy.stats.norm
+    spread = 3
+    z = (Y - POINT) / spread
+    exact = spread * (z * (2 * normal.cdf(z) - 1) + 2 * normal.pdf(z) - np.pi**-0.5)
+    given = quantiles(spread, levels=(np.arange(501) + 0.5) / 501)
+    crps = scores(Y, quantiles=given, metrics="crps")["crps"]
+    assert crps == pytest.approx(exact.mean(), rel=1e-4)
 
 
 def test_the_median_is_the_point_forecast_unless_there_is_another():
@@ -41,65 +58,72 @@ def test_the_median_is_the_point_forecast_unless_there_is_another():
 
 
 def test_weights_groups_and_summaries():
-    weights, halves = np.arange(300) % 3 + 1, (slice(100), slice(100, None))
-    repeated = np.repeat(np.arange(300), weights)
+    rows = np.arange(300)
+    weights = rows % 3 + 1
     whole = regscore.evaluate(
-        Y, quantiles=quantiles(), sample_weight=weights, metrics=METRICS, groups=np.arange(300) // 100
+        Y, quantiles=quantiles(), sample_weight=weights, metrics=METRICS, groups=rows // 100
     )
-    assert_alike(
-        whole["metrics"], regscore.evaluate(Y[repeated], quantiles=quantiles(rows=repeated), metrics=METRICS)["metrics"]
-    )
-    parts = [
-        regscore.summarize(Y[rows], quantiles=quantiles(rows=rows), sample_weight=weights[rows], metrics=METRICS)
-        for rows in halves
-    ]
+    repeated = np.repeat(rows, weights)
+    of_repeated = scores(Y[repeated], quantiles=quantiles(rows=repeated), metrics=METRICS)
+    assert_alike(whole["metrics"], of_repeated)
+
+    def summary(part):
+        fields = {"quantiles": quantiles(rows=part), "sample_weight": weights[part]}
+        return regscore.summarize(Y[part], **fields, metrics=METRICS)
+
+    parts = [summary(rows[:100]), summary(rows[100:])]
     assert_alike(regscore.merge(json.loads(json.dumps(parts)))["metrics"], whole["metrics"])
     assert_alike(regscore.merge(parts[:1])["metrics"], whole["groups"][0]["metrics"])
     assert regscore.merge(parts, gates="pinball@0.95<9")["gates"]["passed"]
 
 
-@pytest.mark.parametrize("other", [{"y_pred": POINT}, {"quantiles": quantiles(levels=(0.1, 0.5))}])
-def test_summaries_of_other_quantiles_do_not_merge(other):
-    metric = "crps" if "quantiles" in other else "pinball@0.25"
+@pytest.mark.parametrize(
+    ("other", "metric"),
+    [({"y_pred": POINT}, "pinball@0.25"), ({"quantiles": quantiles(levels=(0.1, 0.5))}, "crps")],
+)
+def test_summaries_of_other_quantiles_do_not_merge(other, metric):
+    first = regscore.summarize(Y, quantiles=quantiles(), metrics=metric)
+    second = regscore.summarize(Y, **other, metrics=metric)
     with pytest.raises(regscore.InputError, match="other quantiles"):
-        regscore.merge(
-            [regscore.summarize(Y, **fields, metrics=metric) for fields in ({"quantiles": quantiles()}, other)]
-        )
+        regscore.merge([first, second])
 
 
 def test_a_stored_summary_of_quantiles_still_merges():
     stored = json.loads((ROOT / "tests/data/summaries/format-1-quantiles.json").read_bytes())
     assert set(stored["summary"]["metrics"]) == set(METRICS)
-    assert_alike(regscore.merge([stored["summary"]])["metrics"], regscore.evaluate(**stored["request"])["metrics"])
+    assert_alike(regscore.merge([stored["summary"]])["metrics"], scores(**stored["request"]))
 
 
 def test_each_model_has_its_own_quantiles_or_its_bounds_or_its_point():
-    bounds = {"y_pred": POINT, "y_lower": quantiles(1)[0.05], "y_upper": quantiles(1)[0.95]}
-    reply = regscore.compare(
-        Y, {"calm": {"quantiles": quantiles()}, "bold": bounds}, metrics=["interval_score@0.9", "pinball@0.95"]
-    )
-    assert reply["models"][1]["metrics"] == pytest.approx(
-        regscore.evaluate(Y, **bounds, metrics=list(reply["models"][1]["metrics"]))["metrics"]
-    )
-    assert [each["verdict"] for each in reply["comparisons"]] == ["worse", "worse"]
-    shared = regscore.compare(Y, {"a": POINT, "b": Y}, quantiles=quantiles(), metrics=["crps", "mae"])
-    assert ([each["verdict"] for each in shared["comparisons"]], note_codes(shared)) == (
-        ["undefined", "better"],
-        ["shared_bounds"],
-    )
+    narrow = quantiles(spread=1)
+    bounds = {"y_pred": POINT, "y_lower": narrow[0.05], "y_upper": narrow[0.95]}
+    models = {"calm": {"quantiles": quantiles()}, "bold": bounds}
+    metrics = ["interval_score@0.9", "pinball@0.95"]
+    reply = regscore.compare(Y, models, metrics=metrics)
+    assert reply["models"][1]["metrics"] == pytest.approx(scores(Y, **bounds, metrics=metrics))
+    assert verdicts(reply) == ["worse", "worse"]
+
+    points = {"a": POINT, "b": Y}
+    shared = regscore.compare(Y, points, quantiles=quantiles(), metrics=["crps", "mae"])
+    assert verdicts(shared) == ["undefined", "better"]
+    assert note_codes(shared) == ["shared_bounds"]
 
 
 def test_crossed_quantiles_are_scored_as_given():
     reply = regscore.evaluate(
-        [2], quantiles={"0.1": [3], "0.5": [2], "0.9": [1]}, metrics=["crps", "coverage@0.8", "interval_score@0.8"]
+        [2],
+        quantiles={"0.1": [3], "0.5": [2], "0.9": [1]},
+        metrics=["crps", "coverage@0.8", "interval_score@0.8"],
     )
-    assert reply["metrics"] == pytest.approx({"crps": 1.2, "coverage@0.8": 0, "interval_score@0.8": 18})
+    assert reply["metrics"] == pytest.approx(
+        {"crps": 1.2, "coverage@0.8": 0, "interval_score@0.8": 18}
+    )
     assert note_codes(reply) == ["crossed_quantiles"]
 
 
 def test_all_takes_what_the_levels_allow():
-    names = regscore.evaluate(Y, POINT, quantiles=quantiles(levels=(0.1, 0.8)), metrics="all")["metrics"].keys()
-    assert names & {"crps", "wql", "wis", "pinball", "coverage", "mase"} == {"crps", "wql"}
+    found = scores(Y, y_pred=POINT, quantiles=quantiles(levels=(0.1, 0.8)), metrics="all")
+    assert found.keys() & {"crps", "wql", "wis", "pinball", "coverage", "mase"} == {"crps", "wql"}
 
 
 @pytest.mark.parametrize(

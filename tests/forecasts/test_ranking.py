@@ -13,9 +13,12 @@ from tests.datasets import note_codes
 RNG = np.random.default_rng(0)
 SERIES = np.repeat(np.arange(30), 20)
 TRUTH = RNG.uniform(1, 2, 600)
-MODELS = {name: TRUTH + scale * RNG.normal(size=600) for name, scale in {"naive": 2, "ets": 1, "theta": 1.02}.items()}
+SCALES = {"naive": 2, "ets": 1, "theta": 1.02}
+MODELS = {name: TRUTH + scale * RNG.normal(size=600) for name, scale in SCALES.items()}
 # A perfect series, one that is far off, and one on which two models tie.
-MODELS["ets"][:20], MODELS["theta"][20:40], MODELS["theta"][40:60] = TRUTH[:20], 900, MODELS["ets"][40:60]
+MODELS["ets"][:20] = TRUTH[:20]
+MODELS["theta"][20:40] = 900
+MODELS["theta"][40:60] = MODELS["ets"][40:60]
 
 
 def test_skill_and_win_rate_follow_their_definitions():
@@ -25,7 +28,9 @@ def test_skill_and_win_rate_follow_their_definitions():
     win_rate = (3 - errors.rank(axis=1)).mean() / 2
     assert [each["model"] for each in ranking] == ["ets", "naive", "theta"]
     assert {each["model"]: each["skill"] for each in ranking} == pytest.approx(skill.to_dict())
-    assert {each["model"]: each["win_rate"] for each in ranking} == pytest.approx(win_rate.to_dict())
+    assert {each["model"]: each["win_rate"] for each in ranking} == pytest.approx(
+        win_rate.to_dict()
+    )
 
 
 def test_they_are_left_out_where_they_have_no_meaning():
@@ -36,11 +41,15 @@ def test_they_are_left_out_where_they_have_no_meaning():
         regscore.compare(TRUTH, **variants, series=SERIES, metrics="mae"),
     ):
         assert reply["ranking"][0].keys() == {"model", "tied_for_best"}
-    reply = regscore.compare(TRUTH * (SERIES > 0), MODELS, series=SERIES, metrics="wape")
-    assert ("skill" in reply["ranking"][0], "no_skill" in note_codes(reply)) == (False, True)
+
+    with_a_series_of_zeros = np.where(SERIES == 0, 0, TRUTH)
+    reply = regscore.compare(with_a_series_of_zeros, MODELS, series=SERIES, metrics="wape")
+    assert "skill" not in reply["ranking"][0]
+    assert "no_skill" in note_codes(reply)
 
 
 def test_the_best_are_tied_and_a_clearly_worse_model_is_not():
-    first, second, worst = rankings.tied_for_best(NORMAL, 30, scales=(1, 1, 1.1, 1.2, 1.3)).values()
-    assert min(first, second) >= 0.9
-    assert worst <= 0.1
+    tied = rankings.tied_for_best(NORMAL, trials=30, scales=(1, 1, 1.1, 1.2, 1.3))
+    assert tied["first"] >= 0.9
+    assert tied["second"] >= 0.9
+    assert tied["last"] <= 0.1

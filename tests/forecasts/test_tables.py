@@ -7,82 +7,105 @@ import pytest
 
 import regscore
 from tests.api.problems import problem_of
+from tests.cli.running import flags_of, reply_of
 from tests.commands import run_cli
 from tests.datasets import assert_alike, note_codes
 from tests.forecasts.backtest import LEVELS, SEASON, backtest, request_of
-from tests.tables.files import written
+from tests.tables.files import upload
 
 HISTORY, SCORED = backtest(n_series=3)
 METRICS = ["mase", "crps", "msis@0.8", "coverage@0.5"]
 EXPECTED = regscore.evaluate(**request_of(HISTORY, SCORED), metrics=METRICS)["metrics"]
-QUERY = {"y_true": "y", "series": "unique_id", "time": "ds", "cutoff": "cutoff", "season": SEASON, "metrics": METRICS}
+QUERY = {
+    "y_true": "y",
+    "series": "unique_id",
+    "time": "ds",
+    "cutoff": "cutoff",
+    "season": SEASON,
+    "metrics": METRICS,
+}
 QUANTILES = [f"{level}:q{level}" for level in LEVELS]
 
 
-def send(client, scored, history, formats=("csv", "csv"), route="/evaluate", **query):
-    tables = zip(("file", "history"), (scored, history), formats, strict=True)
-    files = {part: (f"{part}.{kind}", written(frame.to_arrow(), kind)) for part, frame, kind in tables}
-    return client.post(route, params={**QUERY, "quantiles": QUANTILES, **query}, files=files)
+def send(client, scored, history, formats=("csv", "csv"), **query):
+    files = {
+        "file": upload(scored.to_arrow(), formats[0]),
+        "history": upload(history.to_arrow(), formats[1]),
+    }
+    return client.post("/evaluate", params={**QUERY, "quantiles": QUANTILES, **query}, files=files)
 
 
 @pytest.mark.parametrize("formats", [("csv", "parquet"), ("ndjson", "xlsx"), ("arrow", "csv")])
 def test_tables_give_the_result_of_arrays(client, formats):
     reply = send(client, SCORED, HISTORY, formats).json()
     assert_alike(reply["metrics"], EXPECTED)
-    assert (reply["columns"]["history_time"], note_codes(reply)) == (["ds"], [])
+    assert reply["columns"]["history_time"] == ["ds"]
+    assert note_codes(reply) == []
 
 
 def test_each_side_may_spell_its_dates_in_its_own_way(client):
     scored = SCORED.with_columns(pl.col("ds", "cutoff").dt.strftime("%d/%m/%Y"))
-    assert_alike(
-        send(client, scored, HISTORY.with_columns(pl.col("ds").dt.strftime("%d %b %Y"))).json()["metrics"], EXPECTED
-    )
+    history = HISTORY.with_columns(pl.col("ds").dt.strftime("%d %b %Y"))
+    assert_alike(send(client, scored, history).json()["metrics"], EXPECTED)
+
     early = scored.filter(pl.col("ds") == "05/03/2026").drop("cutoff")
-    refusal = problem_of(send(client, early, HISTORY, cutoff="ds"), 422)
-    assert (refusal["code"], refusal["detail"][:19]) == ("ambiguous_time", "Column 'ds', row 2 ")
+    problem = problem_of(send(client, early, HISTORY, cutoff="ds"), 422)
+    assert problem["code"] == "ambiguous_time"
+    assert problem["detail"].startswith("Column 'ds', row 2 ")
 
 
 def test_a_history_with_no_times_says_so_and_one_with_no_truth_is_refused(client):
     assert note_codes(send(client, SCORED, HISTORY.drop("ds")).json()) == ["history_not_cut"]
-    assert problem_of(send(client, SCORED, HISTORY.drop("y")), 422)["detail"].startswith(
-        "In the history: There is no column 'y'"
-    )
+    problem = problem_of(send(client, SCORED, HISTORY.drop("y")), 422)
+    assert problem["detail"].startswith("In the history: There is no column 'y'")
 
 
 @pytest.mark.parametrize(("time", "name"), [(None, "ds"), (None, "time"), ("ds", "Date")])
 def test_a_history_is_cut_by_its_column_with_a_usual_name_for_times(time, name):
-    history, asked = HISTORY.reverse().rename({"ds": name}), QUERY | {"time": time, "quantiles": QUANTILES}
+    history = HISTORY.reverse().rename({"ds": name})
+    asked = QUERY | {"time": time, "quantiles": QUANTILES}
     reply = regscore.evaluate(data=SCORED, history=history, **asked)
     assert_alike(reply["metrics"], EXPECTED)
-    assert (reply["columns"]["history_time"], note_codes(reply)) == ([name], [])
+    assert reply["columns"]["history_time"] == [name]
+    assert note_codes(reply) == []
 
 
-@pytest.mark.parametrize("column", [pl.col("ds").dt.month_start(), pl.col("ds").dt.epoch("d"), pl.lit("soon")], ids=str)
+@pytest.mark.parametrize(
+    "column", [pl.col("ds").dt.month_start(), pl.col("ds").dt.epoch("d"), pl.lit("soon")], ids=str
+)
 def test_a_column_that_only_has_such_a_name_is_passed_over(client, column):
     (note,) = send(client, SCORED, HISTORY.with_columns(date=column).drop("ds")).json()["notes"]
-    assert (
-        "No times were found in the history, so all of it gives the scales, in the order of its rows" in note["message"]
+    expected = (
+        "No times were found in the history, "
+        "so all of it gives the scales, in the order of its rows"
     )
+    assert expected in note["message"]
 
 
 def test_models_that_have_only_quantiles_on_the_command_line(tmp_path):
-    own = {
-        f"{model}_{level}": pl.col(f"q{level}") * factor for level in LEVELS for model, factor in (("b", 1), ("a", 2))
-    }
-    SCORED.select("y", "unique_id", "ds", "cutoff", **own).write_csv(tmp_path / "cv.csv")
+    own_quantiles = {}
+    for level in LEVELS:
+        own_quantiles[f"b_{level}"] = pl.col(f"q{level}")
+        own_quantiles[f"a_{level}"] = pl.col(f"q{level}") * 2
+    SCORED.select("y", "unique_id", "ds", "cutoff", **own_quantiles).write_csv(tmp_path / "cv.csv")
     HISTORY.write_parquet(tmp_path / "past.parquet")
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in (QUERY | {"metrics": ",".join(METRICS)}).items()]
-    flags += ["--models=b", "--models=a", *(f"--quantiles={level}:{{model}}_{level}" for level in LEVELS)]
-    done = run_cli("compare", tmp_path / "cv.csv", "--history", tmp_path / "past.parquet", *flags, "--json")
+    options = QUERY | {
+        "metrics": ",".join(METRICS),
+        "models": ["b", "a"],
+        "quantiles": [f"{level}:{{model}}_{level}" for level in LEVELS],
+        "history": tmp_path / "past.parquet",
+    }
+    done = run_cli("compare", tmp_path / "cv.csv", *flags_of(options), "--json")
     reply = json.loads(done.stdout)
-    assert (done.returncode, reply["baseline"], reply["comparisons"][1]["verdict"]) == (1, "b", "worse")
+    assert done.returncode == 1
+    assert reply["baseline"] == "b"
+    assert reply["comparisons"][1]["verdict"] == "worse"
     assert_alike(reply["models"][0]["metrics"], EXPECTED)
 
 
 def test_quantiles_stream(tmp_path):
-    for at, part in enumerate(SCORED.iter_slices(50)):
-        part.write_parquet(tmp_path / f"{at}.parquet")
-    done = run_cli(
-        "evaluate", tmp_path, "--y-true=y", "--metrics=crps", *(f"--quantiles={each}" for each in QUANTILES), "--json"
-    )
-    assert json.loads(done.stdout)["metrics"]["crps"] == pytest.approx(EXPECTED["crps"])
+    for number, part in enumerate(SCORED.iter_slices(50)):
+        part.write_parquet(tmp_path / f"{number}.parquet")
+    flags = flags_of({"y_true": "y", "metrics": "crps", "quantiles": QUANTILES})
+    reply = reply_of("evaluate", tmp_path, *flags)
+    assert reply["metrics"]["crps"] == pytest.approx(EXPECTED["crps"])

@@ -13,14 +13,17 @@ from tests.tables.files import parquet, xlsx
 
 # Over two midnights and the end of summer time, when a local hour comes twice.
 HOURS = pd.date_range("2025-10-25 20:00", periods=30, freq="h", tz="UTC")
-LOCAL, NAIVE = HOURS.tz_convert("Europe/Berlin"), HOURS.tz_localize(None)
+LOCAL = HOURS.tz_convert("Europe/Berlin")
+NAIVE = HOURS.tz_localize(None)
 DAYS = pd.date_range("2026-01-01", periods=40)
 
 
 def joined(own, others, **options):
     """Each prediction is right, if it meets its own truth."""
     truth = {"id": others, "y_true": list(range(len(others)))}
-    return regscore.evaluate(id=own, y_pred=list(range(len(own))), truth=truth, metrics="mae", **options)
+    return regscore.evaluate(
+        id=own, y_pred=list(range(len(own))), truth=truth, metrics="mae", **options
+    )
 
 
 def spelled(times, pattern):
@@ -46,19 +49,25 @@ def spelled(times, pattern):
             ["2026-01-01T00:00:00.000000001", "2026-01-01T00:00:00.000000002"],
             ["2026-01-01 00:00:00.000000001", "2026-01-01 00:00:00.000000002"],
         ),
-        (["2026-01-01T01:00", "2026-01-01T02:00", "other"], ["2026-01-01 01:00", "2026-01-01 02:00", "other"]),
+        (
+            ["2026-01-01T01:00", "2026-01-01T02:00", "other"],
+            ["2026-01-01 01:00", "2026-01-01 02:00", "other"],
+        ),
     ],
 )
 def test_times_meet_by_instant(own, others):
     reply = joined(own, others)
-    assert (reply["n"], reply["metrics"], note_codes(reply)) == (len(own), {"mae": 0}, [])
+    assert reply["n"] == len(own)
+    assert reply["metrics"] == {"mae": 0}
+    assert note_codes(reply) == []
 
 
 def test_a_time_is_one_part_of_a_key():
     own = {"shop": ["a", "b"] * 15, "at": NAIVE[:15].repeat(2)}
     truth = {"id": own | {"at": spelled(own["at"], "%Y-%m-%dT%H:%M:%S")}, "y_true": np.arange(30)}
     reply = regscore.evaluate(id=own, y_pred=np.arange(30), truth=truth, metrics="mae")
-    assert (reply["n"], reply["metrics"]) == (30, {"mae": 0})
+    assert reply["n"] == 30
+    assert reply["metrics"] == {"mae": 0}
 
 
 def test_local_times_are_not_taken_for_utc():
@@ -74,14 +83,22 @@ def test_dates_with_two_readings_are_refused_until_a_pattern_settles_them():
 
 
 @pytest.mark.parametrize(
-    "ids", [["2026Q1", "2026-01", "2026-01-01", "x"], ["2026-1", "2026-01", "2026-13", "x"], ["1.2.10", "1.02.10", "x"]]
+    "ids",
+    [
+        ["2026Q1", "2026-01", "2026-01-01", "x"],
+        ["2026-1", "2026-01", "2026-13", "x"],
+        ["1.2.10", "1.02.10", "x"],
+    ],
 )
 def test_codes_that_look_like_times_stay_apart(ids):
     reply = joined(ids, ids[:-1])
-    assert (reply["n"], reply["metrics"]) == (len(ids) - 1, {"mae": 0})
+    assert reply["n"] == len(ids) - 1
+    assert reply["metrics"] == {"mae": 0}
 
 
-@pytest.mark.parametrize(("own", "other"), [(3, "03"), ("A-7", "a-007"), ("New York", "newyork"), ("12.0", 12)])
+@pytest.mark.parametrize(
+    ("own", "other"), [(3, "03"), ("A-7", "a-007"), ("New York", "newyork"), ("12.0", 12)]
+)
 def test_ids_that_nearly_meet_stay_apart_and_are_shown(own, other):
     reply = joined([50, own], [50, other])
     (note,) = reply["notes"]
@@ -93,14 +110,18 @@ def test_ids_that_nearly_meet_stay_apart_and_are_shown(own, other):
 
 
 def test_other_unmatched_ids_are_not_called_alike():
-    assert "leading zeros" not in joined(["a", "10", "1.05"], ["a", "1", "1.5"])["notes"][0]["message"]
+    reply = joined(["a", "10", "1.05"], ["a", "1", "1.5"])
+    assert "leading zeros" not in reply["notes"][0]["message"]
 
 
-@pytest.mark.parametrize("as_column", [lambda ids: pd.Series(ids, dtype="Int64"), pa.array, pl.Series])
+@pytest.mark.parametrize(
+    "as_column", [lambda ids: pd.Series(ids, dtype="Int64"), pa.array, pl.Series]
+)
 def test_long_ids_beside_a_gap_keep_their_digits(as_column):
     ids = [2**53 + 1, 2**53 + 2, 2**53 + 3]
     reply = joined(as_column([*ids, None]), ids)
-    assert (reply["n"], reply["metrics"]) == (3, {"mae": 0})
+    assert reply["n"] == 3
+    assert reply["metrics"] == {"mae": 0}
 
 
 POINTS = "id,predicted\na,1.5\nb,1200.25\n"
@@ -108,7 +129,9 @@ ROWS = [["id", "actual"], ["a", 1.5], ["b", 1200.25]]
 
 
 def send(client, file, truth, **query):
-    return client.post("/evaluate", params={"id": "id", **query}, files={"file": file, "truth": truth})
+    return client.post(
+        "/evaluate", params={"id": "id", **query}, files={"file": file, "truth": truth}
+    )
 
 
 @pytest.mark.parametrize(
@@ -120,7 +143,10 @@ def send(client, file, truth, **query):
         (("p.csv", "id,predicted\na,1.125\n"), ("t.csv", "id;actual\na;1,125\n"), {"decimal": ","}),
         (("p.csv", POINTS), ("t.xlsx", xlsx(notes=[["Read me"]], labels=ROWS)), {}),
         (
-            ("p.xlsx", xlsx(train=[["id", "predicted"], ["a", 9]], test=[["id", "predicted"], *ROWS[1:]])),
+            (
+                "p.xlsx",
+                xlsx(train=[["id", "predicted"], ["a", 9]], test=[["id", "predicted"], *ROWS[1:]]),
+            ),
             ("t.xlsx", xlsx(notes=[["Read me"]], labels=ROWS)),
             {"sheet": "test"},
         ),
@@ -128,15 +154,20 @@ def send(client, file, truth, **query):
 )
 def test_two_files_may_be_saved_in_two_ways(client, file, truth, query):
     reply = send(client, file, truth, **query).json()
-    assert (reply["match_rate"], reply["metrics"]["mae"]) == (1, 0)
+    assert reply["match_rate"] == 1
+    assert reply["metrics"]["mae"] == 0
 
 
 def test_the_truth_has_rules_of_its_own(client):
-    file = "p.csv", "id,target,predicted\na,next week,1\na,next year,50\n"
-    truth = "t.parquet", parquet({"id": ["a", "a"], "target": ["visits", "rate"], "observed": [3, 0.1]})
+    file = ("p.csv", "id,target,predicted\na,next week,1\na,next year,50\n")
+    observed = {"id": ["a", "a"], "target": ["visits", "rate"], "observed": [3, 0.1]}
+    truth = ("t.parquet", parquet(observed))
     reply = send(client, file, truth, where="target=next week", truth_where="target=visits").json()
     assert reply["metrics"]["mae"] == 2
-    assert problem_of(send(client, file, truth, y_true="observed", truth_where="kind=1"), 422)["field"] == "truth_where"
-    assert "truth_where" in problem_of(send(client, file, truth, truth_where="target=none"), 422)["detail"]
-    alone = client.post("/evaluate", params={"truth_where": "a=1"}, files={"file": file})
-    assert "needs truth" in problem_of(alone, 422)["detail"]
+
+    no_such_column = send(client, file, truth, y_true="observed", truth_where="kind=1")
+    assert problem_of(no_such_column, 422)["field"] == "truth_where"
+    no_such_rows = send(client, file, truth, truth_where="target=none")
+    assert "truth_where" in problem_of(no_such_rows, 422)["detail"]
+    no_truth = client.post("/evaluate", params={"truth_where": "a=1"}, files={"file": file})
+    assert "needs truth" in problem_of(no_truth, 422)["detail"]

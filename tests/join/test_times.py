@@ -19,36 +19,37 @@ MOMENTS = [datetime(2026, 1, 31, 15, 4, 5, tzinfo=UTC), datetime(2025, 9, 2, 0, 
 DAYS = [moment.replace(hour=0, minute=0, second=0) for moment in MOMENTS]
 
 
+def timestamps(moments):
+    return [moment.timestamp() for moment in moments]
+
+
 def seconds(cells, time_format=None):
-    return read_times({"time": read_time_cells(cells, "time")}, time_format)["time"].values.tolist()
+    columns = {"time": read_time_cells(cells, "time")}
+    return read_times(columns, time_format)["time"].values.tolist()
 
 
 @pytest.mark.parametrize(
     "pattern",
     [
-        *(
-            "%Y-%m-%d",
-            "%Y/%m/%d",
-            "%Y.%m.%d",
-            "%d.%m.%Y",
-            "%d/%m/%Y",
-            "%m/%d/%Y",
-            "%d-%m-%Y",
-            "%-d.%-m.%y",
-        ),
-        *(
-            "%d %b %Y",
-            "%-d %B %Y",
-            "%B %-d, %Y",
-            "%d-%b-%y",
-            "%a, %d %b %Y",
-            "%d%b%Y",
-            " %Y年%-m月%-d日 ",
-        ),
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y.%m.%d",
+        "%d.%m.%Y",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d-%m-%Y",
+        "%-d.%-m.%y",
+        "%d %b %Y",
+        "%-d %B %Y",
+        "%B %-d, %Y",
+        "%d-%b-%y",
+        "%a, %d %b %Y",
+        "%d%b%Y",
+        " %Y年%-m月%-d日 ",
     ],
 )
 def test_dates(pattern):
-    assert seconds([day.strftime(pattern) for day in DAYS]) == [day.timestamp() for day in DAYS]
+    assert seconds([day.strftime(pattern) for day in DAYS]) == timestamps(DAYS)
 
 
 @pytest.mark.parametrize(
@@ -61,9 +62,7 @@ def test_dates(pattern):
     ],
 )
 def test_dates_with_times(pattern):
-    assert seconds([moment.strftime(pattern) for moment in MOMENTS]) == [
-        moment.timestamp() for moment in MOMENTS
-    ]
+    assert seconds([moment.strftime(pattern) for moment in MOMENTS]) == timestamps(MOMENTS)
 
 
 def test_zones_and_typed_columns_give_the_same_instants():
@@ -78,12 +77,9 @@ def test_zones_and_typed_columns_give_the_same_instants():
         pl.Series(MOMENTS),
         pd.Series(MOMENTS).dt.tz_localize(None),
     ):
-        assert seconds(cells) == [moment.timestamp() for moment in MOMENTS]
-    assert (
-        seconds([date(2026, 1, 31)])
-        == seconds(np.array(["2026-01-31"], "datetime64[D]"))
-        == [DAYS[0].timestamp()]
-    )
+        assert seconds(cells) == timestamps(MOMENTS)
+    for cells in ([date(2026, 1, 31)], np.array(["2026-01-31"], "datetime64[D]")):
+        assert seconds(cells) == [DAYS[0].timestamp()]
 
 
 @pytest.mark.parametrize(
@@ -94,12 +90,10 @@ def test_a_period_is_its_first_day(month):
 
 
 def test_numbers_stay_numbers_and_gaps_are_missing():
-    np.testing.assert_array_equal(
-        seconds([3, "10", None, " NA", 1.5]), [3, 10, np.nan, np.nan, 1.5]
-    )
-    np.testing.assert_array_equal(
-        seconds(["2026-01-31", "", None, pd.NaT]), [DAYS[0].timestamp(), *[np.nan] * 3]
-    )
+    numbers = seconds([3, "10", None, " NA", 1.5])
+    np.testing.assert_array_equal(numbers, [3, 10, np.nan, np.nan, 1.5])
+    dates = seconds(["2026-01-31", "", None, pd.NaT])
+    np.testing.assert_array_equal(dates, [DAYS[0].timestamp(), np.nan, np.nan, np.nan])
 
 
 @pytest.mark.parametrize(
@@ -121,7 +115,8 @@ def test_numbers_stay_numbers_and_gaps_are_missing():
 def test_text_with_two_readings_or_none_is_refused_naming_the_option(cells, code, index):
     with pytest.raises(InputError, match="time_format") as refusal:
         seconds(cells)
-    assert (refusal.value.code, refusal.value.index) == (code, index)
+    assert refusal.value.code == code
+    assert refusal.value.index == index
 
 
 def test_a_pattern_settles_it_and_so_does_another_column():
@@ -205,11 +200,10 @@ def test_what_could_be_misread_is_refused(text, pattern):
 
 @pytest.mark.parametrize("period", PERIODS)
 def test_the_key_of_a_period_reads_back_as_its_start(period):
-    days = pd.date_range("2020-12-25 03:00", periods=400, freq="5D")
-    keys = [period_key(day.timestamp(), period) for day in days]
-    assert seconds(keys) == [
-        each.start_time.timestamp() for each in days.to_period(period[0].upper().replace("H", "h"))
-    ]
+    frequency = {"hour": "h", "day": "D", "week": "W", "month": "M"}[period]
+    moments = pd.date_range("2020-12-25 03:00", periods=400, freq="5D")
+    keys = [period_key(moment.timestamp(), period) for moment in moments]
+    assert seconds(keys) == timestamps(moments.to_period(frequency).start_time)
 
 
 @pytest.mark.parametrize("frequency", ["h", "D", "W", "W-WED", "M", "Q"])
@@ -218,6 +212,5 @@ def test_pandas_periods_are_times(frequency):
     frame = pd.DataFrame({"y_true": [1, 2, 3], "y_pred": [1, 2, 4], "time": periods})
     starts = [time_key(each.start_time.timestamp()) for each in periods]
     for fields in ({"data": frame, "time": "time"}, dict(frame.items())):
-        assert [
-            group["key"] for group in regscore.evaluate(**fields, by="time")["groups"]
-        ] == starts
+        groups = regscore.evaluate(**fields, by="time")["groups"]
+        assert [group["key"] for group in groups] == starts

@@ -15,7 +15,11 @@ X, Y = load_diabetes(return_X_y=True)
 
 @pytest.mark.parametrize(
     ("name", "theirs", "n_jobs"),
-    [("mae", "neg_mean_absolute_error", 2), ("RMSE", "neg_root_mean_squared_error", 1), ("r2", "r2", 1)],
+    [
+        ("mae", "neg_mean_absolute_error", 2),
+        ("RMSE", "neg_root_mean_squared_error", 1),
+        ("r2", "r2", 1),
+    ],
 )
 def test_it_equals_scikit_learns(name, theirs, n_jobs):
     scorer = pickle.loads(pickle.dumps(regscore.scorer(name)))
@@ -38,7 +42,12 @@ def test_a_bias_counts_by_its_size(truth):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("coverage", "no better direction"), ("mase", "needs more"), ("crps", "needs more"), ("mea", "not a metric")],
+    [
+        ("coverage", "no better direction"),
+        ("mase", "needs more"),
+        ("crps", "needs more"),
+        ("mea", "not a metric"),
+    ],
 )
 def test_a_metric_that_cannot_rank_is_refused_at_once(name, message):
     with pytest.raises(regscore.InputError, match=message):

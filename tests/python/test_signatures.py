@@ -36,7 +36,8 @@ SALES = pd.DataFrame(
 
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_the_keywords_are_the_fields_with_their_defaults_and_meanings(name):
-    function, fields = getattr(regscore, name), fields_of(*OPERATIONS[name].routes)
+    function = getattr(regscore, name)
+    fields = fields_of(*OPERATIONS[name].routes)
     keywords = inspect.signature(function).parameters
     assert keywords.keys() - fields.keys() == (set() if name == "merge" else ON_FRAMES)
     for field in fields.keys() - {"summaries"}:
@@ -50,20 +51,23 @@ def test_each_field_belongs_to_one_job():
     assert sorted(chain(*SECTIONS.values())) == sorted(names)
 
 
+CALLER = """\
+import numpy as np, polars as pl, regscore
+frame = pl.DataFrame()
+regscore.evaluate([1, None], np.ones(2), metrics='mae', missing='drop')['metrics']
+regscore.evaluate([1, 2], [1, 2], groups={'a': ['x', 'y']})
+regscore.compare(frame, y_true='sold', models=['old', 'new'])['recommendation']['action']
+regscore.merge([regscore.summarize(data=frame)], gates=['mae<1'])
+regscore.evaluate([1], [2], confidnce=0.9)
+"""
+
+
 def test_mypy_rejects_a_misspelt_keyword_and_nothing_else(tmp_path):
-    (tmp_path / "caller.py").write_text(
-        "import numpy as np, polars as pl, regscore\n"
-        "frame = pl.DataFrame()\n"
-        "regscore.evaluate([1, None], np.ones(2), metrics='mae', groups={'a': ['x', 'y']}, missing='drop')['metrics']\n"
-        "regscore.compare(frame, y_true='sold', models=['old', 'new'])['recommendation']['action']\n"
-        "regscore.merge([regscore.summarize(data=frame)], gates=['mae<1'])\n"
-        "regscore.evaluate([1], [2], confidnce=0.9)\n"
-    )
-    checked = subprocess.run(
-        [sys.executable, "-m", "mypy", "caller.py"], cwd=tmp_path, capture_output=True, text=True
-    )
+    (tmp_path / "caller.py").write_text(CALLER)
+    command = [sys.executable, "-m", "mypy", "caller.py"]
+    checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     (error,) = (line for line in checked.stdout.splitlines() if ": error:" in line)
-    assert error.startswith('caller.py:6: error: Unexpected keyword argument "confidnce"')
+    assert error.startswith('caller.py:7: error: Unexpected keyword argument "confidnce"')
 
 
 def test_at_run_time_it_is_still_refused_as_over_http():
@@ -73,25 +77,22 @@ def test_at_run_time_it_is_still_refused_as_over_http():
 
 @pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
 def test_a_frame_may_come_first_or_hold_the_models(make):
-    frame, models = (make(each.to_dict("list")) for each in (SALES, SALES[["old", "forecast"]]))
+    frame = make(SALES.to_dict("list"))
     assert regscore.evaluate(frame, y_true="sold") == regscore.evaluate(data=frame, y_true="sold")
-    assert (
-        regscore.evaluate(frame, "old", y_true="sold")["metrics"]
-        == regscore.evaluate(SOLD, SALES.old)["metrics"]
-    )
+    of_old = regscore.evaluate(frame, "old", y_true="sold")
+    assert of_old["metrics"] == regscore.evaluate(SOLD, SALES.old)["metrics"]
+
     expected = regscore.compare(SOLD, {"old": SALES.old, "forecast": SALES.forecast})
+    by_names = regscore.compare(frame, ["old", "forecast"], y_true="sold")
+    assert by_names["ranking"] == expected["ranking"]
+    models = make(SALES[["old", "forecast"]].to_dict("list"))
     assert regscore.compare(SOLD, models) == expected
-    assert (
-        regscore.compare(frame, ["old", "forecast"], y_true="sold")["ranking"]
-        == expected["ranking"]
-    )
     assert "Switch to" in regscore.report(SOLD, models)
 
 
 def test_two_frames_are_still_several_outputs():
-    assert (
-        len(regscore.evaluate(SALES[["sold", "old"]], SALES[["forecast", "old"]])["outputs"]) == 2
-    )
+    reply = regscore.evaluate(SALES[["sold", "old"]], SALES[["forecast", "old"]])
+    assert len(reply["outputs"]) == 2
     with pytest.raises(regscore.InputError, match="twice"):
         regscore.evaluate(SOLD, SOLD, y_true=SOLD)
 
@@ -106,35 +107,32 @@ def test_a_reply_is_shown_as_tables_in_which_labels_stay_text():
         regscore.show(regscore.summarize(SOLD, SOLD))
 
 
-def test_each_part_of_a_reply_makes_a_frame():
-    compared = regscore.compare(
+def test_each_part_of_a_comparison_makes_a_frame():
+    reply = regscore.compare(
         SALES, ["old", "forecast"], y_true="sold", groups="shop", gates="mae<2", metrics="mae"
     )
-    differences = pd.DataFrame(regscore.to_rows(compared, "comparisons"))
+    differences = pd.DataFrame(regscore.to_rows(reply, "comparisons"))
     assert list(differences.key[1:]) == ["a", "b"]
-    assert differences.relative_low[0] == compared["comparisons"][0]["relative"]["low"]
-    assert regscore.to_rows(compared, "ranking") == compared["ranking"]
-    assert [(row["model"], row["passed"]) for row in regscore.to_rows(compared, "gates")] == [
-        ("old", False),
-        ("forecast", True),
-    ]
+    assert differences.relative_low[0] == reply["comparisons"][0]["relative"]["low"]
+    assert regscore.to_rows(reply, "ranking") == reply["ranking"]
+    gates = regscore.to_rows(reply, "gates")
+    assert [row["model"] for row in gates] == ["old", "forecast"]
+    assert [row["passed"] for row in gates] == [False, True]
 
+
+def test_each_part_of_an_evaluation_makes_a_frame():
     rng = np.random.default_rng(0)
     size = rng.random(2000)
-    data = {
-        "y_true": np.zeros(2000),
-        "y_pred": rng.normal(0, np.where(size > 0.8, 5, 1)),
-        "metrics": "mae",
-    }
-    reply = regscore.evaluate(
-        **data,
-        features={"size": size},
-        segments=1,
-        reference=regscore.summarize(**data, confidence=0.9),
-    )
-    (segment,), (change,) = (regscore.to_rows(reply, part) for part in ("segments", "changes"))
+    miss = rng.normal(0, np.where(size > 0.8, 5, 1))
+    data = {"y_true": np.zeros(2000), "y_pred": miss, "metrics": "mae"}
+    reference = regscore.summarize(**data, confidence=0.9)
+    reply = regscore.evaluate(**data, features={"size": size}, segments=1, reference=reference)
+
+    (segment,) = regscore.to_rows(reply, "segments")
     assert segment["mae"] > 3 * segment["rest_mae"]
-    assert (change["by"], change["difference"]) == (None, 0)
+    (change,) = regscore.to_rows(reply, "changes")
+    assert change["by"] is None
+    assert change["difference"] == 0
     assert regscore.to_rows(reply, "ranking") == []
     with pytest.raises(regscore.InputError, match="must be one of"):
         regscore.to_rows(reply, "notes")

@@ -26,17 +26,22 @@ CLEAN = "".join(",".join(map(str, row)) + "\n" for row in ROWS)
 
 
 def job(source, table_format="csv", limits=None, compares=False, **options):
-    how_written = {
-        name: value for name, value in options.items() if name in TableOptions.model_fields
-    }
-    choice = {
-        name: [each] if isinstance(each, str) else each
-        for name, each in options.items()
-        if name not in how_written
-    }
-    source = source.encode() if isinstance(source, str) else source
-    required = ("y_true", "models" if compares or "models" in choice else "y_pred")
-    query = TableQuery(options=TableOptions(**how_written), choice=choice, required=required)
+    """An option either says how the table is written, or names the columns of a role."""
+    how_written = {}
+    choice = {}
+    for name, value in options.items():
+        if name in TableOptions.model_fields:
+            how_written[name] = value
+        elif isinstance(value, str):
+            choice[name] = [value]
+        else:
+            choice[name] = value
+    predictions = "models" if compares or "models" in choice else "y_pred"
+    query = TableQuery(
+        options=TableOptions(**how_written), choice=choice, required=("y_true", predictions)
+    )
+    if isinstance(source, str):
+        source = source.encode()
     return ReadJob.of(query, source, TableFormat(table_format), limits or Limits())
 
 
@@ -52,9 +57,9 @@ def refusal(source, table_format="csv", **options):
 
 
 def is_clean(table):
-    return (
-        table.fields["y_true"].tolist() == TRUTH and table.fields["y_pred"].tolist() == PREDICTIONS
-    )
+    """Whether it has the numbers of CLEAN."""
+    fields = table.fields
+    return fields["y_true"].tolist() == TRUTH and fields["y_pred"].tolist() == PREDICTIONS
 
 
 def note_codes(table):
@@ -66,43 +71,63 @@ def keys_of(labels):
 
 
 def arrow(columns, batch_rows=None, new=pa.ipc.new_stream, **options):
-    table, sink = pa.table(columns), io.BytesIO()
+    table = pa.table(columns)
+    sink = io.BytesIO()
     with new(sink, table.schema, options=pa.ipc.IpcWriteOptions(**options)) as writer:
         writer.write_table(table, batch_rows)
     return sink.getvalue()
 
 
 def parquet(columns, **options):
-    pq.write_table(pa.table(columns), sink := io.BytesIO(), **options)
+    sink = io.BytesIO()
+    pq.write_table(pa.table(columns), sink, **options)
     return sink.getvalue()
 
 
 def xlsx(corner=(0, 0), **sheets):
     """Each sheet is a list of rows. A cell such as #N/A becomes a formula with that error."""
-    with xlsxwriter.Workbook(
-        sink := io.BytesIO(), {"default_date_format": "yyyy-mm-dd", "in_memory": True}
-    ) as book:
+    first_row, first_column = corner
+    sink = io.BytesIO()
+    options = {"default_date_format": "yyyy-mm-dd", "in_memory": True}
+    with xlsxwriter.Workbook(sink, options) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
-            for row, cells in enumerate(rows, corner[0]):
-                for column, cell in enumerate(cells, corner[1]):
+            for row, cells in enumerate(rows, first_row):
+                for column, cell in enumerate(cells, first_column):
                     if isinstance(cell, str) and cell.startswith("#"):
-                        sheet.write_formula(row, column, "=1/0", None, cell)
+                        sheet.write_formula(row, column, "=1/0", value=cell)
                     else:
                         sheet.write(row, column, cell)
     return sink.getvalue()
 
 
+def delimited(table, delimiter):
+    sink = io.BytesIO()
+    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(delimiter=delimiter))
+    return sink.getvalue()
+
+
 def written(columns, table_format):
     table = pa.table(columns)
-    if table_format in ("csv", "tsv"):
-        options = pyarrow.csv.WriteOptions(delimiter="," if table_format == "csv" else "\t")
-        pyarrow.csv.write_csv(table, sink := io.BytesIO(), options)
-        return sink.getvalue()
-    if table_format == "ndjson":
-        return "".join(json.dumps(row, default=str) + "\n" for row in table.to_pylist()).encode()
-    if table_format == "json":
-        return json.dumps(table.to_pylist(), default=str).encode()
-    if table_format == "xlsx":
-        return xlsx(data=[table.column_names, *(row.values() for row in table.to_pylist())])
-    return parquet(table) if table_format == "parquet" else arrow(table)
+    match table_format:
+        case "csv":
+            return delimited(table, ",")
+        case "tsv":
+            return delimited(table, "\t")
+        case "ndjson":
+            lines = [json.dumps(row, default=str) + "\n" for row in table.to_pylist()]
+            return "".join(lines).encode()
+        case "json":
+            return json.dumps(table.to_pylist(), default=str).encode()
+        case "xlsx":
+            rows = [row.values() for row in table.to_pylist()]
+            return xlsx(data=[table.column_names, *rows])
+        case "parquet":
+            return parquet(table)
+        case _:
+            return arrow(table)
+
+
+def upload(columns, table_format):
+    """A file name and its content, as a part of an HTTP client's `files`."""
+    return f"table.{table_format}", written(columns, table_format)

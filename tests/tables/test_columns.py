@@ -15,14 +15,20 @@ from tests.tables.files import CLEAN, COLUMNS, job, keys_of, read, refusal, writ
         ("# y_true,y_pred,x", {}, ("# y_true", "y_pred")),
         ("a,A,b", {"y_true": "A", "y_pred": " B "}, ("A", "b")),
         ("actual,target,x", {"y_pred": "target"}, ("actual", "target")),
-        ("re\u0301el,pre\u0301vu,x", {"y_true": "RÉEL", "y_pred": "prévu"}, ("re\u0301el", "pre\u0301vu")),
+        (
+            "re\u0301el,pre\u0301vu,x",
+            {"y_true": "RÉEL", "y_pred": "prévu"},
+            ("re\u0301el", "pre\u0301vu"),
+        ),
         ("^a.*$,*,x", {"y_true": "^a.*$", "y_pred": "*"}, ("^a.*$", "*")),
     ],
 )
 @pytest.mark.parametrize("table_format", TableFormat)
 def test_columns_are_found_by_name(header, options, used, table_format):
-    source = written({name: [1.0 + at, 7.0] for at, name in enumerate(header.split(","))}, table_format)
-    assert read(source, table_format, **options).column_names == {"y_true": [used[0]], "y_pred": [used[1]]}
+    columns = {name: [1.0 + position, 7.0] for position, name in enumerate(header.split(","))}
+    table = read(written(columns, table_format), table_format, **options)
+    y_true, y_pred = used
+    assert table.column_names == {"y_true": [y_true], "y_pred": [y_pred]}
 
 
 @pytest.mark.parametrize(
@@ -47,7 +53,8 @@ def test_a_doubtful_choice_is_refused(header, options, code):
 
 def test_a_missing_column_comes_with_the_ones_there_are():
     error = refusal("Report\n\n,truth,guess\n0,1,2\n1,3,4\n", y_true="truht")
-    assert (error.field, error.available_columns) == ("y_true", ["truth", "guess"])
+    assert error.field == "y_true"
+    assert error.available_columns == ["truth", "guess"]
     assert "Did you mean 'truth'?" in error.detail
 
 
@@ -58,7 +65,12 @@ def test_many_long_names_make_a_short_message():
 
 def test_every_field_is_read():
     source = "a,b,p,q,w,g,c\n1,2,3,4,5,x,\n6,7,8,9,10,y,k\n"
-    choice = {"y_true": ["b", "a"], "y_pred": ["q", "p"], "y_lower": ["a", "a"], "y_upper": ["q", "q"]}
+    choice = {
+        "y_true": ["b", "a"],
+        "y_pred": ["q", "p"],
+        "y_lower": ["a", "a"],
+        "y_upper": ["q", "q"],
+    }
     table = read(source, **choice, sample_weight="w", groups=["g", "a"], clusters="c")
     assert table.fields["y_true"].tolist() == [[2, 1], [7, 6]]
     assert table.fields["y_upper"].tolist() == [[4, 4], [9, 9]]
@@ -71,7 +83,10 @@ def test_every_field_is_read():
 
 def test_models_keep_the_order_asked():
     table = read("actual,v1.0,b,forecast\n1,2,3,4\n", models=["B", "v1.0"])
-    assert [(name, values.tolist()) for name, values in table.fields["models"].items()] == [("b", [3]), ("v1.0", [2])]
+    models = table.fields["models"]
+    assert list(models) == ["b", "v1.0"]
+    assert models["b"].tolist() == [3]
+    assert models["v1.0"].tolist() == [2]
     assert "y_pred" not in table.fields
     assert spell(table.places.cell("models.v1.0", 0, None)) == "Column 'v1.0', row 2"
 

@@ -48,14 +48,20 @@ def test_rules_keep_rows(table_format, where, kept):
 )
 def test_a_rule_that_cannot_serve_says_so(table_format, rule, code, words):
     error = refusal(written(LOG, table_format), table_format, where=[rule])
-    assert (error.code, error.field, words in error.detail) == (code, "where", True)
+    assert error.code == code
+    assert error.field == "where"
+    assert words in error.detail
 
 
 def test_a_typed_time_meets_iso_8601():
     times = [datetime.datetime(2026, 1, 5, hour, tzinfo=datetime.UTC) for hour in (0, 9, 11)]
     source = parquet({"at": times, "y_true": [1, 2, 3], "y_pred": [1, 2, 3]})
-    assert read(source, "parquet", where=["at>=2026-01-05T09:00Z"]).fields["y_true"].tolist() == [2, 3]
-    assert read(source, "parquet", where=["at<=2026-01-05"]).fields["y_true"].tolist() == [1]
+
+    def kept_by(rule):
+        return read(source, "parquet", where=[rule]).fields["y_true"].tolist()
+
+    assert kept_by("at>=2026-01-05T09:00Z") == [2, 3]
+    assert kept_by("at<=2026-01-05") == [1]
 
 
 def test_a_totals_row_is_known_by_the_rows_that_a_rule_leaves_out():
