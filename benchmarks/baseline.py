@@ -1,4 +1,4 @@
-"""The service that a team would write itself: FastAPI, a pydantic model, and scikit-learn's four functions."""
+"""The service that a team would write itself, with FastAPI, pydantic and scikit-learn."""
 
 import os
 
@@ -21,6 +21,11 @@ def four_metrics(y_true, y_pred):
         "rmse": metrics.root_mean_squared_error(y_true, y_pred),
         "r2": metrics.r2_score(y_true, y_pred),
     }
+
+
+def assert_agree(scores, expected):
+    """Two sets of the four metrics, whatever their names."""
+    np.testing.assert_allclose(list(scores.values()), list(expected.values()), rtol=1e-9)
 
 
 def create_app():

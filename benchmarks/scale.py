@@ -5,23 +5,30 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.measuring import pairs
+from benchmarks.baseline import assert_agree
+from benchmarks.data import MILLION, pairs
+from benchmarks.printing import megabytes, print_header, print_row
 from tests.datasets import assert_alike
 from tests.serving import REGSCORE
 
-MILLION = 10**6
+SIZES_IN_MILLIONS = (10, 100)
+MOST_MILLIONS_FOR_PANDAS = 10
+SCHEMA = pa.schema(dict.fromkeys(("y_true", "y_pred", "sharper"), pa.float64()))
+
 WITH_PANDAS = """
 import json, sys, pandas as pd
-from sklearn import metrics as m
+from sklearn import metrics
 frame = pd.read_parquet(sys.argv[1], columns=["y_true", "y_pred"])
-functions = m.mean_absolute_error, m.mean_squared_error, m.root_mean_squared_error, m.r2_score
-print(json.dumps({"metrics": {score.__name__: score(frame.y_true, frame.y_pred) for score in functions}}))
+names = "mean_absolute_error", "mean_squared_error", "root_mean_squared_error", "r2_score"
+scores = {name: getattr(metrics, name)(frame.y_true, frame.y_pred) for name in names}
+print(json.dumps({"metrics": scores}))
 """
 WITH_POLARS = """
 import json, sys, polars as pl
@@ -37,54 +44,73 @@ METER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024, file=sys.stderr)
+seconds = time.perf_counter() - started
+peak_bytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
+print(seconds, peak_bytes, file=sys.stderr)
 """
-COMMANDS = {
-    "`regscore evaluate`": [REGSCORE, "evaluate", "--json"],
-    "pandas with scikit-learn": [sys.executable, "-c", WITH_PANDAS],
-    "one polars query, streaming": [sys.executable, "-c", WITH_POLARS],
-}
+
+
+@dataclass
+class Measurement:
+    seconds: float
+    peak_bytes: float
+    reply: dict
+
+    def print(self, size, name):
+        print_row(size, name, f"{self.seconds:.1f} s", megabytes(self.peak_bytes))
 
 
 def write_parquet(path, millions):
-    with pq.ParquetWriter(path, pa.schema(dict.fromkeys(("y_true", "y_pred", "sharper"), pa.float64()))) as writer:
+    with pq.ParquetWriter(path, SCHEMA) as writer:
         for seed in range(millions):
             y_true, y_pred = pairs(MILLION, seed)
             sharper = y_true + np.random.default_rng([seed, 1]).normal(0, 2.99, MILLION)
-            writer.write_table(pa.table([y_true, y_pred, sharper], schema=writer.schema))
+            writer.write_table(pa.table([y_true, y_pred, sharper], schema=SCHEMA))
 
 
 def measure(command, repeats=3):
-    runs = [
-        subprocess.run([sys.executable, "-c", METER, *command], capture_output=True, text=True, check=True)
-        for _ in range(repeats)
-    ]
-    seconds, peak = map(statistics.median, zip(*(map(float, run.stderr.split()) for run in runs), strict=True))
-    return seconds, peak, json.loads(runs[0].stdout)
+    metered = [sys.executable, "-c", METER, *command]
+    times = []
+    peaks = []
+    for _ in range(repeats):
+        done = subprocess.run(metered, capture_output=True, text=True, check=True)
+        seconds, peak_bytes = map(float, done.stderr.split())
+        times.append(seconds)
+        peaks.append(peak_bytes)
+    return Measurement(statistics.median(times), statistics.median(peaks), json.loads(done.stdout))
+
+
+def measure_evaluations(path, millions):
+    ours = measure([REGSCORE, "evaluate", "--json", path])
+    ours.print(f"{millions}M", "`regscore evaluate`")
+    scripts = {}
+    if millions <= MOST_MILLIONS_FOR_PANDAS:
+        scripts["pandas with scikit-learn"] = WITH_PANDAS
+    scripts["one polars query, streaming"] = WITH_POLARS
+    for name, script in scripts.items():
+        theirs = measure([sys.executable, "-c", script, path])
+        assert_agree(theirs.reply["metrics"], ours.reply["metrics"])
+        theirs.print(f"{millions}M", name)
+
+
+def measure_comparisons(path, millions):
+    command = [REGSCORE, "compare", path, "--models=y_pred", "--models=sharper", "--json"]
+    here = measure(command)
+    here.print(f"{millions}M", "`regscore compare`, with intervals")
+    on_dask = measure([*command, "--scheduler=local"], repeats=1)
+    assert_alike(on_dask.reply, here.reply, rel=1e-6)
+    name = "The same on a local Dask cluster, with the same reply"
+    print_row(f"{millions}M", name, f"{on_dask.seconds:.1f} s", "")
 
 
 def main():
-    print("| Rows | Command | Time | Peak memory |\n|---|---|---|---|")
-    for millions in (10, 100):
+    print_header("Rows", "Command", "Time", "Peak memory")
+    for millions in SIZES_IN_MILLIONS:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "pairs.parquet")
-            answers = []
             write_parquet(path, millions)
-            for name, command in COMMANDS.items():
-                if millions == 10 or "pandas" not in name:
-                    seconds, peak, answer = measure([*command, path])
-                    answers.append(list(answer["metrics"].values()))
-                    np.testing.assert_allclose(answers[-1], answers[0], rtol=1e-9)
-                    print(f"| {millions}M | {name} | {seconds:.1f} s | {peak / 1e6:,.0f} MB |", flush=True)
-            compare = [REGSCORE, "compare", path, "--models=y_pred", "--models=sharper", "--json"]
-            seconds, peak, here = measure(compare)
-            print(f"| {millions}M | `regscore compare`, with intervals | {seconds:.1f} s | {peak / 1e6:,.0f} MB |")
-            seconds, _, on_dask = measure([*compare, "--scheduler=local"], repeats=1)
-            assert_alike(on_dask, here, rel=1e-6)
-            print(
-                f"| {millions}M | The same on a local Dask cluster, with the same reply | {seconds:.1f} s | |",
-                flush=True,
-            )
+            measure_evaluations(path, millions)
+            measure_comparisons(path, millions)
 
 
 if __name__ == "__main__":

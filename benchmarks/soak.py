@@ -1,4 +1,7 @@
-"""Mixed good and bad requests against one server, checking each answer: `python -m benchmarks.soak [MINUTES]`."""
+"""Mixed good and bad requests against one server, checking each answer.
+
+`python -m benchmarks.soak [MINUTES]`
+"""
 
 import gzip
 import io
@@ -9,83 +12,127 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
-import psutil
 
-from benchmarks.baseline import four_metrics
-from benchmarks.measuring import ARROW, arrow_body, json_body, pairs
+from benchmarks.baseline import assert_agree, four_metrics
+from benchmarks.calling import ARROW
+from benchmarks.data import arrow_body, csv_body, frame_of, json_body, pairs
+from benchmarks.printing import megabytes
 from tests.serving import serving
 
 CALLERS = 6
 PERIODS = 5
+SIZES = (100, 20_000, 500_000)
+CHANCE_OF_LEAVING = 0.03
 
 
-def requests():
-    """Each is a name, a route, httpx's options, the status that must come back, and the metrics that must."""
-    for n in (100, 20_000, 500_000):
-        data = pairs(n)
-        text = json_body(*data)
-        right = four_metrics(*data)
-        frame = pl.DataFrame(dict(zip(("y_true", "y_pred"), data, strict=True)))
-        parquet = io.BytesIO()
-        frame.write_parquet(parquet)
-        grouped = arrow_body(*data, shop=np.arange(n) % 50)
-        for name, route, options in [
-            ("json", "/evaluate", {"content": text}),
-            ("gzip", "/evaluate", {"content": gzip.compress(text, 1), "headers": {"Content-Encoding": "gzip"}}),
-            ("arrow", "/evaluate?groups=shop", {"content": grouped, "headers": {"Content-Type": ARROW}}),
-            ("csv", "/evaluate", {"files": {"file": ("a.csv", frame.write_csv().encode())}}),
-            ("parquet", "/evaluate", {"files": {"file": ("a.parquet", parquet.getvalue())}}),
-        ]:
-            yield name, route, options, 200, right
-        yield "cut-off json", "/evaluate", {"content": text[:-9]}, 400, None
-        yield "cut-off parquet", "/evaluate", {"files": {"file": ("a.parquet", parquet.getvalue()[:-9])}}, 400, None
-        yield "late null", "/evaluate", {"content": text[: text.rindex(b",")] + b",null]}"}, 422, None
-        yield "unknown type", "/evaluate", {"content": text, "headers": {"Content-Type": "image/png"}}, 415, None
+@dataclass
+class Case:
+    """A request as httpx's keywords, and the status and the metrics that must come back."""
+
+    name: str
+    request: dict
+    status: int = 200
+    metrics: dict | None = None
+    path: str = "/evaluate"
+
+
+def as_body(content, media_type=None):
+    headers = {"Content-Type": media_type} if media_type else {}
+    return {"content": content, "headers": headers}
+
+
+def as_gzip(packed):
+    return {"content": packed, "headers": {"Content-Encoding": "gzip"}}
+
+
+def as_file(name, content):
+    return {"files": {"file": (name, content)}}
+
+
+def cases_of_size(n):
+    data = pairs(n)
+    metrics = four_metrics(*data)
+    text = json_body(*data)
+    grouped = arrow_body(*data, shop=np.arange(n) % 50)
+    sink = io.BytesIO()
+    frame_of(*data).write_parquet(sink)
+    parquet = sink.getvalue()
+    ending_in_null = text[: text.rindex(b",")] + b",null]}"
+    return [
+        Case("json", as_body(text), metrics=metrics),
+        Case("gzip", as_gzip(gzip.compress(text, compresslevel=1)), metrics=metrics),
+        Case("arrow", as_body(grouped, ARROW), metrics=metrics, path="/evaluate?groups=shop"),
+        Case("csv", as_file("a.csv", csv_body(*data)), metrics=metrics),
+        Case("parquet", as_file("a.parquet", parquet), metrics=metrics),
+        Case("cut-off json", as_body(text[:-9]), status=400),
+        Case("cut-off parquet", as_file("a.parquet", parquet[:-9]), status=400),
+        Case("late null", as_body(ending_in_null), status=422),
+        Case("unknown type", as_body(text, "image/png"), status=415),
+    ]
+
+
+def all_cases():
+    cases = []
+    for n in SIZES:
+        cases += cases_of_size(n)
     data = pairs(2_000)
-    yield "bootstrap", "/evaluate", {"content": json_body(*data, confidence=0.95)}, 200, four_metrics(*data)
-    yield "report", "/report", {"content": json_body(*data)}, 200, None
-    swollen = gzip.compress(bytes(2**24), 1) * 20
-    yield "swollen", "/evaluate", {"content": swollen, "headers": {"Content-Encoding": "gzip"}}, 413, None
+    too_large_unpacked = gzip.compress(bytes(2**24), compresslevel=1) * 20
+    return [
+        *cases,
+        Case("bootstrap", as_body(json_body(*data, confidence=0.95)), metrics=four_metrics(*data)),
+        Case("report", as_body(json_body(*data)), path="/report"),
+        Case("swollen", as_gzip(too_large_unpacked), status=413),
+    ]
 
 
 def leave_in_mid_upload(server):
+    head = b"POST /evaluate HTTP/1.1\r\nHost: soak\r\nContent-Length: 9000000\r\n\r\n"
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
-        connection.sendall(b"POST /evaluate HTTP/1.1\r\nHost: soak\r\nContent-Length: 9000000\r\n\r\n" + bytes(10**6))
+        connection.sendall(head + bytes(10**6))
 
 
-def call_until(deadline, server, kinds, seed):
+def call_until(deadline, server, cases, seed):
+    """Gives a count of the statuses."""
     rng = random.Random(seed)
     statuses = Counter()
     while time.monotonic() < deadline:
-        if rng.random() < 0.03:
+        if rng.random() < CHANCE_OF_LEAVING:
             leave_in_mid_upload(server)
-        name, route, options, status, right = rng.choice(kinds)
-        response = server.client.post(route, **options)
-        assert response.status_code == status, (name, response.text)
-        if right is not None:
-            np.testing.assert_allclose(list(response.json()["metrics"].values()), list(right.values()), rtol=1e-9)
-        statuses[status] += 1
+        case = rng.choice(cases)
+        response = server.client.post(case.path, **case.request)
+        assert response.status_code == case.status, (case.name, response.text)
+        if case.metrics is not None:
+            assert_agree(response.json()["metrics"], case.metrics)
+        statuses[case.status] += 1
     return statuses
 
 
+def memory_with_children(process):
+    family = [process, *process.children(recursive=True)]
+    return sum(member.memory_info().rss for member in family)
+
+
 def main(minutes=4.0):
-    kinds = list(requests())
+    cases = all_cases()
+    readings = []
     with serving(access_log=False) as server, ThreadPoolExecutor(CALLERS) as callers:
         deadline = time.monotonic() + 60 * minutes
-        process = psutil.Process(server.process.pid)
-        readings = []
-        running = [callers.submit(call_until, deadline, server, kinds, seed) for seed in range(CALLERS)]
+        running = [
+            callers.submit(call_until, deadline, server, cases, seed) for seed in range(CALLERS)
+        ]
         while time.monotonic() < deadline:
-            readings.append(sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+            readings.append(memory_with_children(server.process))
             time.sleep(0.5)
-        statuses = sum((each.result() for each in running), Counter())
+        statuses = sum((caller.result() for caller in running), Counter())
         assert "Traceback" not in server.log()
-    print(f"{statuses.total():,} requests, each with the right answer or refusal: {dict(sorted(statuses.items()))}")
-    medians = [f"{statistics.median(period) / 1e6:,.0f}" for period in np.array_split(readings, PERIODS)]
-    print(f"Median memory in each fifth of the run, with child processes: {', '.join(medians)} MB")
+
+    by_status = dict(sorted(statuses.items()))
+    print(f"{statuses.total():,} requests, each with the right answer or refusal: {by_status}")
+    medians = [megabytes(statistics.median(period)) for period in np.array_split(readings, PERIODS)]
+    print(f"Median memory in each fifth of the run, with child processes: {', '.join(medians)}")
 
 
 if __name__ == "__main__":

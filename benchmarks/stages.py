@@ -1,10 +1,14 @@
-"""Where a request's time goes: `python -m benchmarks.stages`. HTTP is what a real call takes beyond the other three."""
+"""Where a request's time goes: `python -m benchmarks.stages`.
 
-import numpy as np
+HTTP is what a real call takes beyond the other three stages.
+"""
+
 import orjson
-import polars as pl
 
-from benchmarks.measuring import ARROW, JSON, arrow_body, call, json_body, median_seconds, pairs
+from benchmarks.calling import ARROW, JSON, call
+from benchmarks.data import MILLION, arrow_body, csv_body, group_labels, json_body, pairs
+from benchmarks.measuring import median_seconds
+from benchmarks.printing import print_header, print_row
 from regscore.api.envelope import Envelope
 from regscore.api.process import tune_process
 from regscore.pipeline.operations import EVALUATE
@@ -12,41 +16,43 @@ from regscore.schemas.limits import Limits
 from tests.serving import serving
 
 
-def stages(server, body, media_type, query=""):
+def measure(server, title, body, media_type, query=""):
     envelope = Envelope.parse({"content-type": media_type}, query.encode())
     limits = Limits()
 
     def read():
         return envelope.unwrap(body, limits).load(EVALUATE, limits)
 
-    def score():
+    def read_and_score():
         return EVALUATE.answer(read(), limits)
+
+    answer = read_and_score()
+
+    def reply():
+        return orjson.dumps(answer.reply())
 
     def over_http():
         return call(server, body, media_type, f"/evaluate?{query}")
 
-    result = score()
-    reading, scoring, replying, whole = median_seconds(
-        read, score, lambda: orjson.dumps(result.reply()), over_http, turns=9
+    reading, until_scored, replying, whole = median_seconds(
+        read, read_and_score, reply, over_http, turns=9
     )
-    return reading, scoring - reading, replying, whole - scoring - replying, whole
+    scoring = until_scored - reading
+    http = whole - until_scored - replying
+    times = (reading, scoring, replying, http, whole)
+    print_row(title, *(f"{seconds * 1000:z.0f}" for seconds in times))
 
 
 def main():
-    y, p = pairs(10**6)
-    labels = np.random.default_rng(1).integers(0, 10_000, len(y))
-    works = {
-        "1M pairs as JSON": (json_body(y, p), JSON),
-        "1M pairs as Arrow": (arrow_body(y, p), ARROW),
-        "1M rows in 10,000 groups, as Arrow": (arrow_body(y, p, label=labels), ARROW, "groups=label"),
-        "A CSV of 1M rows": (pl.DataFrame({"y_true": y, "y_pred": p}).write_csv().encode(), "text/csv"),
-    }
+    data = pairs(MILLION)
+    grouped = arrow_body(*data, label=group_labels(MILLION))
     tune_process()
-    print("| Milliseconds | Read | Check and score | Reply | HTTP, both ends | In all |\n|---|---|---|---|---|---|")
+    print_header("Milliseconds", "Read", "Check and score", "Reply", "HTTP, both ends", "In all")
     with serving(access_log=False) as server:
-        for name, work in works.items():
-            times = stages(server, *work)
-            print(f"| {name} | {' | '.join(f'{each * 1000:z.0f}' for each in times)} |", flush=True)
+        measure(server, "1M pairs as JSON", json_body(*data), JSON)
+        measure(server, "1M pairs as Arrow", arrow_body(*data), ARROW)
+        measure(server, "1M rows in 10,000 groups, as Arrow", grouped, ARROW, "groups=label")
+        measure(server, "A CSV of 1M rows", csv_body(*data), "text/csv")
 
 
 if __name__ == "__main__":

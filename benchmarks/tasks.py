@@ -1,7 +1,12 @@
-"""Whole tasks beside the libraries that people do them with, in one process: `python -m benchmarks.tasks [TASK...]`."""
+"""Whole tasks beside the libraries that people do them with, in one process.
+
+`python -m benchmarks.tasks [TASK...]`
+"""
 
 import sys
 import tempfile
+import uuid
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,76 +16,97 @@ from utilsforecast.losses import mase
 
 import regscore
 from benchmarks.calibration.segments import features_of
-from benchmarks.measuring import median_seconds, pairs
-from benchmarks.speed import MILLION, faster, ms, row
+from benchmarks.data import MILLION, pairs
+from benchmarks.measuring import median_seconds
+from benchmarks.printing import print_growth, print_header, print_race
 from regscore.pipeline.files import Files
 from regscore.pipeline.operations import EVALUATE
 from regscore.schemas.limits import NO_LIMITS
 
+SEASON = 7
+
 
 def race(work, ours, against, theirs):
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-9)
-    mine, other = median_seconds(ours, theirs, turns=3, calls=2)
-    row(work, ms(mine), against, ms(other), faster(mine, other))
+    our_time, their_time = median_seconds(ours, theirs, turns=3, calls=2)
+    print_race(work, our_time, against, their_time)
 
 
-def joining(folder, n):
-    """Ours and polars', on shuffled files with UUIDs for ids."""
+def write_files_to_join(folder, n):
+    """Predictions and their truth in another order, with UUIDs for ids."""
     rng = np.random.default_rng(0)
-    (y_true, y_pred) = pairs(n)
-    digits = pl.Series(rng.integers(0, 256, (n, 16), dtype=np.uint8).view("V16").ravel().tolist()).bin.encode("hex")
-    ids = digits.str.replace("(.{8})(.{4})(.{4})(.{4})", "$1-$2-$3-$4-")
+    y_true, y_pred = pairs(n)
+    id_bytes = rng.integers(0, 256, (n, 16), dtype=np.uint8)
+    ids = [str(uuid.UUID(bytes=row.tobytes())) for row in id_bytes]
     predictions = Path(folder, f"predictions-{n}.parquet")
-    truth = Path(folder, f"truth-{n}.parquet")
     pl.DataFrame({"id": ids, "y_pred": y_pred}).write_parquet(predictions)
+    truth = Path(folder, f"truth-{n}.parquet")
     pl.DataFrame({"id": ids, "y_true": y_true})[rng.permutation(n)].write_parquet(truth)
+    return predictions, truth
 
-    def ours():
-        return EVALUATE.run(Files([predictions], {}, second_tables={"truth": [truth]}), NO_LIMITS).reply()["metrics"][
-            "mae"
-        ]
 
-    def with_polars():
-        joined = pl.read_parquet(predictions).join(pl.read_parquet(truth), on="id")
-        return (joined["y_pred"] - joined["y_true"]).abs().mean()
+def join_with_regscore(predictions, truth):
+    files = Files([predictions], {}, second_tables={"truth": [truth]})
+    return EVALUATE.run(files, NO_LIMITS).reply()["metrics"]["mae"]
 
-    return ours, with_polars
+
+def join_with_polars(predictions, truth):
+    joined = pl.read_parquet(predictions).join(pl.read_parquet(truth), on="id")
+    return (joined["y_pred"] - joined["y_true"]).abs().mean()
 
 
 def join():
     with tempfile.TemporaryDirectory() as folder:
-        (ours, with_polars) = joining(folder, MILLION)
-        (of_a_tenth, _) = joining(folder, MILLION // 10)
-        race("Join and score 1M predictions and 1M truths by UUID, from Parquet", ours, "polars", with_polars)
-        long, short = median_seconds(ours, of_a_tenth, turns=3, calls=2)
-        row("The same", ms(long), "a tenth of the rows", ms(short), f"{long / short:.1f}×")
+        files = write_files_to_join(folder, MILLION)
+        small_files = write_files_to_join(folder, MILLION // 10)
+        ours = partial(join_with_regscore, *files)
+        work = "Join and score 1M predictions and 1M truths by UUID, from Parquet"
+        race(work, ours, "polars", partial(join_with_polars, *files))
+        on_small_files = partial(join_with_regscore, *small_files)
+        of_all_rows, of_a_tenth = median_seconds(ours, on_small_files, turns=3, calls=2)
+        print_growth("The same", of_all_rows, of_a_tenth)
 
 
-def scaled_errors(n_series=100_000, past=100, scored=14):
-    series, time = np.divmod(np.arange(n_series * (past + scored)), past + scored)
-    y, predicted = pairs(len(time))
-    frame = pl.DataFrame({"unique_id": series, "ds": time, "y": y, "model": predicted})
-    for kind, ids in (("whole numbers", pl.col("unique_id")), ("text", pl.format("series {}", "unique_id"))):
-        named = frame.with_columns(unique_id=ids)
-        history = named.filter(time < past).drop("model")
-        test = named.filter(time >= past)
+def mase_with_regscore(history, scored):
+    reply = regscore.evaluate(
+        scored["y"],
+        scored["model"],
+        series=scored["unique_id"],
+        time=scored["ds"],
+        history={"y_true": history["y"], "series": history["unique_id"], "time": history["ds"]},
+        season=SEASON,
+        metrics="mase",
+    )
+    return reply["metrics"]["mase"]
 
-        def ours(history=history, test=test):
-            given = {"y_true": history["y"], "series": history["unique_id"], "time": history["ds"]}
-            fields = {"series": test["unique_id"], "time": test["ds"], "history": given}
-            return regscore.evaluate(test["y"], test["model"], **fields, season=7, metrics="mase")["metrics"]["mase"]
 
-        def theirs(history=history, test=test):
-            return mase(test, ["model"], 7, history)["model"].mean()
+def mase_with_utilsforecast(history, scored):
+    return mase(scored, ["model"], SEASON, history)["model"].mean()
 
-        race(f"MASE of 100,000 series, named by {kind}", ours, "utilsforecast on polars", theirs)
+
+def scaled_errors(n_series=100_000, n_past=100, n_scored=14):
+    length = n_past + n_scored
+    series, time = np.divmod(np.arange(n_series * length), length)
+    y_true, y_pred = pairs(len(time))
+    frame = pl.DataFrame({"unique_id": series, "ds": time, "y": y_true, "model": y_pred})
+    names = {"whole numbers": pl.col("unique_id"), "text": pl.format("series {}", "unique_id")}
+    for kind, name in names.items():
+        named = frame.with_columns(unique_id=name)
+        history = named.filter(time < n_past).drop("model")
+        scored = named.filter(time >= n_past)
+        race(
+            f"MASE of {n_series:,} series, named by {kind}",
+            partial(mase_with_regscore, history, scored),
+            "utilsforecast on polars",
+            partial(mase_with_utilsforecast, history, scored),
+        )
 
 
 def search():
-    rng = np.random.default_rng(1)  # with the seed of `pairs`, a feature would be the error itself
-    features = features_of(rng, MILLION)
-    (y_true, y_pred) = pairs(MILLION)
-    y_pred = y_true + (y_pred - y_true) * (1 + (features["shop"] == "7"))
+    # With the seed of `pairs`, a feature would be the error itself.
+    features = features_of(np.random.default_rng(1), MILLION)
+    y_true, y_pred = pairs(MILLION)
+    y_pred = y_true + (y_pred - y_true) * np.where(features["shop"] == "7", 2, 1)
     matrix = np.stack([column.astype(np.float64) for column in features.values()], axis=1)
 
     def ours():
@@ -90,20 +116,14 @@ def search():
         HistGradientBoostingRegressor(max_iter=10).fit(matrix, np.abs(y_pred - y_true))
 
     assert ours()[0]["description"] == "shop is 7"
-    mine, other = median_seconds(ours, boosting, turns=3, calls=1)
-    row(
-        "Search 1M rows of 10 features for 3 segments",
-        ms(mine),
-        "10 rounds of boosting in scikit-learn",
-        ms(other),
-        faster(mine, other),
-    )
+    our_time, their_time = median_seconds(ours, boosting, turns=3, calls=1)
+    work = "Search 1M rows of 10 features for 3 segments"
+    print_race(work, our_time, "10 rounds of boosting in scikit-learn", their_time)
 
 
 TASKS = {"segments": search, "join": join, "mase": scaled_errors}
 
 if __name__ == "__main__":
-    row("Work", "regscore", "Against", "Its figure", "Ratio")
-    print("|---|---|---|---|---|")
-    for name in sys.argv[1:] or TASKS:
-        TASKS[name]()
+    print_header("Work", "regscore", "Against", "Its figure", "Ratio")
+    for task in sys.argv[1:] or TASKS:
+        TASKS[task]()

@@ -1,4 +1,6 @@
-"""Writes three candidate models' held-out predictions as CSV: python examples/diabetes.py > diabetes.csv
+"""Writes three candidate models' held-out predictions as CSV.
+
+python examples/diabetes.py > diabetes.csv
 
 Needs scikit-learn and pandas. The data is from Efron, Hastie, Johnstone and Tibshirani (2004).
 """
@@ -20,7 +22,9 @@ models = {
     "linear": LinearRegression(),
 }
 
-table = pd.DataFrame({"age": (test["age"] > 0).map({True: "older", False: "younger"}), "actual": y_test})
+# The features are centred, so zero is the mean age.
+age = (test["age"] > 0).map({True: "older", False: "younger"})
+table = pd.DataFrame({"age": age, "actual": y_test})
 for name, model in models.items():
     table[name] = model.fit(train, y_train).predict(test)
 table.to_csv(sys.stdout, index=False, float_format="%.3f")

@@ -1,6 +1,9 @@
-"""Writes a linear model's predictions of yearly visits to a doctor, as CSV: python examples/doctor_visits.py
+"""Writes a linear model's predictions of yearly visits to a doctor, as CSV.
 
-The data is from the RAND Health Insurance Experiment. It is in the public domain, and comes with statsmodels.
+python examples/doctor_visits.py > visits.csv
+
+The data is from the RAND Health Insurance Experiment. It is in the public domain, and comes with
+statsmodels.
 """
 
 import numpy as np
@@ -9,17 +12,20 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
 data = sm.datasets.randhie.load_pandas().data
+visits = data["mdvis"]
 inputs = data.drop(columns="mdvis")
+predicted = cross_val_predict(LinearRegression(), inputs, visits, cv=KFold(5))
+
+has_health = [data["hlthg"] == 1, data["hlthf"] == 1, data["hlthp"] == 1]
+# A person has a row for each year, and those rows follow each other with the same inputs.
+starts_a_person = inputs.ne(inputs.shift()).any(axis=1)
 table = data.assign(
-    visits=data["mdvis"],
-    predicted=cross_val_predict(LinearRegression(), inputs, data["mdvis"], cv=KFold(5)).round(3),
+    visits=visits,
+    predicted=predicted.round(3),
     coinsurance=np.expm1(data["lncoins"]).round(),
     diseases=data["disea"].round(1),
     limited=np.where(data["physlm"] > 0.5, "yes", "no"),
-    health=np.select(
-        [data["hlthg"] == 1, data["hlthf"] == 1, data["hlthp"] == 1], ["good", "fair", "poor"], "excellent"
-    ),
-    # A person has a row for each year, and those rows follow each other with the same inputs.
-    person=inputs.ne(inputs.shift()).any(axis=1).cumsum(),
+    health=np.select(has_health, ["good", "fair", "poor"], default="excellent"),
+    person=starts_a_person.cumsum(),
 )
 print(table.drop(columns=data.columns).to_csv(index=False), end="")

@@ -1,4 +1,4 @@
-"""Writes backtest.csv and history.csv beside this file. Needs statsforecast, which brings statsmodels."""
+"""Writes backtest.csv and history.csv beside this file. Needs statsforecast and statsmodels."""
 
 from pathlib import Path
 
@@ -7,7 +7,18 @@ from statsforecast import StatsForecast
 from statsforecast.models import AutoETS, RandomWalkWithDrift
 from statsmodels.datasets import macrodata
 
-SERIES = ["realgdp", "realcons", "realinv", "realgovt", "realdpi", "cpi", "m1", "tbilrate", "unemp", "pop"]
+SERIES = [
+    "realgdp",
+    "realcons",
+    "realinv",
+    "realgovt",
+    "realdpi",
+    "cpi",
+    "m1",
+    "tbilrate",
+    "unemp",
+    "pop",
+]
 HERE = Path(__file__).parent
 
 wide = macrodata.load_pandas().data

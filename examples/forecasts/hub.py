@@ -1,4 +1,7 @@
-"""Writes hub.csv and hub-truth.csv: simulated weekly admissions, and three models' forecasts in hubverse's layout."""
+"""Writes hub.csv and hub-truth.csv beside this file.
+
+They hold simulated weekly admissions, and three models' forecasts in hubverse's layout.
+"""
 
 from datetime import date, timedelta
 from itertools import product
@@ -10,31 +13,38 @@ import polars as pl
 
 HERE = Path(__file__).parent
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
-WEEKS = [date(2026, 1, 3) + timedelta(weeks=at) for at in range(5)]
-LOCATIONS = [f"{at:02}" for at in range(1, 17)]
-# How far each model's median is off, as a share of the truth, and how far off the model takes it to be.
+WEEKS = [date(2026, 1, 3) + timedelta(weeks=week) for week in range(5)]
+REFERENCE_DATES = WEEKS[:3]
+HORIZONS = (1, 2)
+LOCATIONS = [f"{number:02}" for number in range(1, 17)]
+# How far each model's median is off, as a share of the truth, and how far off it claims to be.
 MODELS = {"baseline": (0.3, 0.2), "ensemble": (0.14, 0.14), "trend": (0.15, 0.15)}
 
 rng = np.random.default_rng(0)
 truth = {key: int(rng.integers(200, 600)) for key in product(LOCATIONS, WEEKS)}
-rows = []
-for (model, (error, claimed)), location, week, horizon in product(MODELS.items(), LOCATIONS, range(3), (1, 2)):
-    end = WEEKS[week + horizon]
-    median = truth[location, end] * rng.lognormal(0, error)
-    for level in LEVELS:
-        value = round(median * np.exp(NormalDist(0, claimed).inv_cdf(level)))
-        rows.append((model, WEEKS[week], horizon, location, end, "quantile", level, value))
 
-names = [
-    "model_id",
-    "reference_date",
-    "horizon",
-    "location",
-    "target_end_date",
-    "output_type",
-    "output_type_id",
-    "value",
+forecasts = []
+for model, location, made_on, horizon in product(MODELS, LOCATIONS, REFERENCE_DATES, HORIZONS):
+    error, claimed_error = MODELS[model]
+    target_date = made_on + timedelta(weeks=horizon)
+    median = truth[location, target_date] * rng.lognormal(0, error)
+    for level in LEVELS:
+        factor = np.exp(NormalDist(0, claimed_error).inv_cdf(level))
+        row = {
+            "model_id": model,
+            "reference_date": made_on,
+            "horizon": horizon,
+            "location": location,
+            "target_end_date": target_date,
+            "output_type": "quantile",
+            "output_type_id": level,
+            "value": round(median * factor),
+        }
+        forecasts.append(row)
+pl.DataFrame(forecasts).write_csv(HERE / "hub.csv")
+
+observations = [
+    {"location": location, "target_end_date": week, "observation": admissions}
+    for (location, week), admissions in truth.items()
 ]
-pl.DataFrame(rows, names, orient="row").write_csv(HERE / "hub.csv")
-observed = [(*key, value) for key, value in truth.items()]
-pl.DataFrame(observed, ["location", "target_end_date", "observation"], orient="row").write_csv(HERE / "hub-truth.csv")
+pl.DataFrame(observations).write_csv(HERE / "hub-truth.csv")

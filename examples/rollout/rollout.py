@@ -1,4 +1,4 @@
-"""Take a candidate through shadow and canary traffic on a real MLServer, to "promote" or "roll back"."""
+"""Take a candidate through shadow and canary traffic on MLServer, to "promote" or "roll back"."""
 
 import argparse
 import subprocess
@@ -32,7 +32,9 @@ def passes(stage, traffic):
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path, help="a new folder, for the models, logs and labels")
-parser.add_argument("--send-miles", action="store_true", help="a fault: the canary's route sends miles for km")
+parser.add_argument(
+    "--send-miles", action="store_true", help="a fault: the canary's route sends miles for km"
+)
 arguments = parser.parse_args()
 if arguments.folder.exists():
     parser.error(f"{arguments.folder} exists. Name a new folder.")

@@ -18,22 +18,31 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 # The candidate can learn that rain costs more on a long trip.
-MODELS = {"champion": LinearRegression(), "candidate": make_pipeline(PolynomialFeatures(2), LinearRegression())}
+MODELS = {
+    "champion": LinearRegression(),
+    "candidate": make_pipeline(PolynomialFeatures(2), LinearRegression()),
+}
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-@contextmanager
-def mlserver(folder):
-    """Train the models, serve them from the folder, and yield the URL under which they answer."""
+def train(folder):
+    """Saves each model with its settings, where MLServer looks for them."""
     features, minutes = draw_orders(np.random.default_rng(0), 2000)
     for name, model in MODELS.items():
         (folder / name).mkdir(parents=True)
         joblib.dump(model.fit(features, minutes), folder / name / "model.joblib")
         settings = {"name": name, "implementation": "mlserver_sklearn.SKLearnModel"}
         (folder / name / "model-settings.json").write_text(json.dumps(settings))
+
+
+@contextmanager
+def mlserver(folder):
+    """Train the models, serve them from the folder, and yield the URL under which they answer."""
+    train(folder)
     ports = free_ports("http_port", "grpc_port", "metrics_port")
     # MLServer 1.7.1's worker processes die under uvloop 0.24.
-    (folder / "settings.json").write_text(json.dumps({"host": "127.0.0.1", "parallel_workers": 0, **ports}))
+    settings = {"host": "127.0.0.1", "parallel_workers": 0, **ports}
+    (folder / "settings.json").write_text(json.dumps(settings))
 
     url = f"http://127.0.0.1:{ports['http_port']}/v2/models"
     command = [Path(sys.executable).with_name("mlserver"), "start", "."]
@@ -50,8 +59,13 @@ def mlserver(folder):
 
 
 def free_ports(*names):
+    """Each is held until all are found, so that no two are the same."""
+    ports = {}
     with ExitStack() as held:
-        return {name: held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for name in names}
+        for name in names:
+            listener = held.enter_context(socket.create_server(("127.0.0.1", 0)))
+            ports[name] = listener.getsockname()[1]
+    return ports
 
 
 def becomes_ready(url, server):
@@ -67,9 +81,16 @@ def becomes_ready(url, server):
 
 def infer(url, model, request_id, rows):
     """The status and the body of the server's reply, whatever they are."""
-    tensor = {"name": "orders", "shape": [len(rows), len(rows[0])], "datatype": "FP64", "data": rows}
+    tensor = {
+        "name": "orders",
+        "shape": [len(rows), len(rows[0])],
+        "datatype": "FP64",
+        "data": rows,
+    }
     body = json.dumps({"id": request_id, "inputs": [tensor]}).encode()
-    request = urllib.request.Request(f"{url}/{model}/infer", body, {"Content-Type": "application/json"})
+    request = urllib.request.Request(
+        f"{url}/{model}/infer", body, {"Content-Type": "application/json"}
+    )
     try:
         with DIRECT.open(request, timeout=10) as reply:
             return reply.status, json.load(reply)

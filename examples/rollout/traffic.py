@@ -1,4 +1,4 @@
-"""A gateway that calls the models and logs their replies, and a warehouse that writes labels late."""
+"""A gateway that calls the models and logs replies, and a warehouse that writes labels late."""
 
 import csv
 import json
@@ -10,6 +10,7 @@ from deliveries import FEATURES, draw_orders
 from serving import infer
 
 REQUESTS_IN_A_ROUND = 60
+KM_IN_A_MILE = 1.609
 KM = FEATURES.index("km")
 ITEMS = FEATURES.index("items")
 
@@ -25,12 +26,13 @@ class Traffic:
         self.labels_due = defaultdict(list)  # by round
 
     def play_round(self, stage, share=0):
-        """Serve some requests, `share` percent of them by the candidate. Then write the labels that are due."""
+        """Serve some requests, `share` percent by the candidate, and write the labels now due."""
         self.round += 1
         with self.new_file(f"logs/{stage}", "ndjson") as log:
             for number in range(REQUESTS_IN_A_ROUND):
                 for record in self.serve(f"{self.round}-{number}", stage, share):
-                    print(json.dumps({"written_at": self.tick(), "share": share, **record}), file=log)
+                    stamped = {"written_at": self.tick(), "share": share, **record}
+                    print(json.dumps(stamped), file=log)
         with self.new_file("labels", "csv") as file:
             due = [(*label, self.tick()) for label in self.labels_due.pop(self.round, [])]
             csv.writer(file).writerows([("order", "minutes", "written_at"), *due])
@@ -44,7 +46,7 @@ class Traffic:
         if stage == "shadow":
             models.append("candidate")
         elif self.send_miles and models == ["candidate"]:
-            features[:, KM] /= 1.609
+            features[:, KM] /= KM_IN_A_MILE
         for model in models:
             for rows in self.attempts(features.tolist()):
                 status, response = infer(self.url, model, request_id, rows)
@@ -52,15 +54,21 @@ class Traffic:
 
     def attempts(self, rows):
         """What is sent for one request. MLServer answers a null feature with status 500."""
-        broken = [[None if at == ITEMS else value for at, value in enumerate(row)] for row in rows]
-        cases = [[rows], [rows, rows], [broken, rows], [broken]]  # fine, sent twice, retried, given up
-        return cases[self.rng.choice(len(cases), p=[0.9, 0.04, 0.04, 0.02])]
+        broken = [[*row[:ITEMS], None, *row[ITEMS + 1 :]] for row in rows]
+        cases = {
+            "fine": [rows],
+            "sent twice": [rows, rows],
+            "retried": [broken, rows],
+            "given up": [broken],
+        }
+        return cases[self.rng.choice(list(cases), p=[0.9, 0.04, 0.04, 0.02])]
 
     def schedule_label(self, order, minutes):
         if self.rng.random() < 0.05:  # cancelled
             return
         due = self.round + self.rng.choice(3, p=[0.5, 0.4, 0.1])
-        if self.rng.random() < 0.03:  # the courier reported it late, and it is corrected in the next round
+        if self.rng.random() < 0.03:
+            # The courier reported it late, and it is corrected in the next round.
             self.labels_due[due].append((order, round(minutes + 10, 1)))
             due += 1
         self.labels_due[due].append((order, minutes))
