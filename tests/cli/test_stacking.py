@@ -41,12 +41,13 @@ def test_columns_in_another_order_give_the_result_of_one_file(tmp_path, frame, r
     )
 
 
-def test_a_file_that_lacks_a_column_is_refused_until_the_columns_are_named(tmp_path, frame):
-    files = [tmp_path / "first.csv", tmp_path / "second.csv"]
-    frame[:800].write_csv(files[0])
-    frame[800:].drop("weight").write_csv(files[1])
+@pytest.mark.parametrize("names", [("full.csv", "short.csv"), ("short.csv", "full.csv")])
+def test_a_file_that_lacks_a_column_is_refused_until_the_columns_are_named(tmp_path, frame, names):
+    frame[:800].write_csv(tmp_path / "full.csv")
+    frame[800:].drop("weight").write_csv(tmp_path / "short.csv")
+    files = [tmp_path / name for name in names]
     refusal = refusal_line(run_cli("evaluate", *files, *SEARCH))
-    assert "second.csv: There is no column 'weight'" in refusal
+    assert "short.csv: There is no column 'weight'" in refusal
     assert "Name the columns" in refusal
 
     reply = reply_of("evaluate", *files, "--features=price", "--features=shop", "--segments=2")

@@ -27,7 +27,7 @@ from regscore.readers.tables.table import Table
 
 def stacked(tables: Sequence[tuple[Path, Table]], notes: list[Note]) -> Table:
     """The arrays are taken out of the `tables`, since they may be most of the memory in use."""
-    _, first = tables[0]
+    first_file, first = tables[0]
     units: ColumnUnits = {}
     own_paths = []
     for file, table in tables:
@@ -35,6 +35,8 @@ def stacked(tables: Sequence[tuple[Path, Table]], notes: list[Note]) -> Table:
             check_same_columns(first.column_names, table.column_names)
             units = pool_units(units, table.units)
             own_paths.append(_counterparts(first, table))
+        with naming_file(first_file):
+            _counterparts(table, first)  # Or a later file's extra column would be lost unseen.
 
     arrays: Arrays = {}
     for path in list(first.arrays):
@@ -60,15 +62,15 @@ def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[
                 raise InputError(ErrorCode.AMBIGUOUS_COLUMN, message, role)
 
 
-def _counterparts(first: Table, table: Table) -> dict[FieldPath, FieldPath]:
-    """For each path of the first table, that of this one, whose letter case may differ."""
+def _counterparts(other: Table, table: Table) -> dict[FieldPath, FieldPath]:
+    """For each path of `other`, that of `table` in its own letter case. Refuses if it has none."""
     by_folded = {tuple(map(folded, path)): path for path in table.arrays}
     counterparts = {}
-    for path in first.arrays:
+    for path in other.arrays:
         own = path if path in table.arrays else by_folded.get(tuple(map(folded, path)))
         if own is None:
             message = Message(
-                "There is no column {}, which {} found in an earlier file. Name the columns.",
+                "There is no column {}, which {} found in another file. Name the columns.",
                 quoted(path[-1]),
                 option(path[0]),
             )
