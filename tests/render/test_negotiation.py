@@ -6,15 +6,23 @@ from regscore.pipeline.objects import Objects
 from regscore.pipeline.operations import OPERATIONS
 from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.limits import NO_LIMITS
-from tests.render.replies import comparison_request
+from tests.render.samples import comparison_request
 
-JSON, CSV, MARKDOWN = "application/json", "text/csv; charset=utf-8", "text/markdown; charset=utf-8"
+JSON = "application/json"
+CSV = "text/csv; charset=utf-8"
+MARKDOWN = "text/markdown; charset=utf-8"
 
 
 @pytest.mark.parametrize(
     ("accept", "served"),
     [
-        *((each, JSON) for each in ("", "*/*", "text/html", "text/*", "text/plain", ';;,"=', "text/csv;q=0")),
+        ("", JSON),
+        ("*/*", JSON),
+        ("text/html", JSON),
+        ("text/*", JSON),
+        ("text/plain", JSON),
+        (';;,"=', JSON),
+        ("text/csv;q=0", JSON),
         ("text/csv, */*;q=0.001", JSON),
         ("text/csv, application/*", JSON),
         ("text/csv, */*;q=0, application/json;q=.2", JSON),
@@ -31,19 +39,27 @@ JSON, CSV, MARKDOWN = "application/json", "text/csv; charset=utf-8", "text/markd
 def test_json_wins_wherever_it_is_admitted(client, boston, accept, served):
     headers = [("Accept", each) for each in (accept if isinstance(accept, list) else [accept])]
     response = client.post("/evaluate", json=boston, headers=headers)
-    assert (response.status_code, response.headers["content-type"], response.headers["vary"]) == (200, served, "Accept")
+    assert response.status_code == 200
+    assert response.headers["content-type"] == served
+    assert response.headers["vary"] == "Accept"
 
 
-@pytest.mark.parametrize("text", TEXT_FORMATS, ids=lambda each: each.extension)
-def test_each_route_renders_its_reply_and_refuses_with_a_problem(client, boston, text):
-    headers, document = {"Accept": text.media_type}, client.get("/openapi.json").json()
+@pytest.mark.parametrize("text_format", TEXT_FORMATS, ids=lambda each: each.extension)
+def test_each_route_renders_its_reply_and_refuses_with_a_problem(client, boston, text_format):
+    headers = {"Accept": text_format.media_type}
+    documented = client.get("/openapi.json").json()["paths"]
     summary = client.post("/summarize", json=boston, headers=headers).json()
-    for path, body in {
-        "/evaluate": boston,
-        "/compare": comparison_request(),
-        "/merge": {"summaries": [summary]},
-    }.items():
-        result = OPERATIONS[path.strip("/")].run(Objects(body), NO_LIMITS).result
-        assert client.post(path, json=body, headers=headers).text == text.render(result, NO_LIMITS)
-        assert client.post(path, json={}, headers=headers).headers["content-type"] == "application/problem+json"
-        assert text.media_type in document["paths"][path]["post"]["responses"]["200"]["content"]
+    bodies = {
+        "evaluate": boston,
+        "compare": comparison_request(),
+        "merge": {"summaries": [summary]},
+    }
+    for name, body in bodies.items():
+        path = f"/{name}"
+        result = OPERATIONS[name].run(Objects(body), NO_LIMITS).result
+        response = client.post(path, json=body, headers=headers)
+        assert response.text == text_format.render(result, NO_LIMITS)
+
+        refusal = client.post(path, json={}, headers=headers)
+        assert refusal.headers["content-type"] == "application/problem+json"
+        assert text_format.media_type in documented[path]["post"]["responses"]["200"]["content"]

@@ -20,15 +20,24 @@ class Element:
     attributes: dict
     children: list = field(default_factory=list)
 
+    @property
+    def classes(self):
+        return self.attributes.get("class", "").split()
+
     def all(self, *tags):
         """The descendants with one of the tags, or all of them."""
-        inner = [child for child in self.children if isinstance(child, Element)]
-        return [each for child in inner for each in (child, *child.all()) if not tags or each.tag in tags]
+        found = []
+        for child in self.children:
+            if isinstance(child, Element):
+                found += [child, *child.all()]
+        return [element for element in found if not tags or element.tag in tags]
 
     @property
     def text(self):
+        """With one space between elements, but none inside quotes or before punctuation."""
         pieces = (child if isinstance(child, str) else child.text for child in self.children)
-        text = re.sub(r"(?<![^\s(])' (.*?) '(?![^\s.,:)])", r"'\1'", " ".join(" ".join(pieces).split()))
+        text = " ".join(" ".join(pieces).split())
+        text = re.sub(r"(?<![^\s(])' (.*?) '(?![^\s.,:)])", r"'\1'", text)
         return text.replace(" .", ".").replace(" ,", ",").replace(" :", ":")
 
     @property
@@ -37,7 +46,8 @@ class Element:
         found = []
         for table in self.all("table"):
             head, *body = ([cell.text for cell in row.all("th", "td")] for row in table.all("tr"))
-            found += [dict(zip(head[::-1], row[::-1], strict=False)) for row in body]  # a first cell may span rows
+            # From the right, since a first cell may span rows.
+            found += [dict(zip(head[::-1], row[::-1], strict=False)) for row in body]
         return found
 
     def column(self, heading):
@@ -47,7 +57,8 @@ class Element:
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.html, self.root = html, Element("", {})
+        self.html = html
+        self.root = Element("", {})
         self._open = [self.root]
         self.feed(html)
         self.sections = {section.attributes["id"]: section for section in self.root.all("section")}
@@ -58,11 +69,12 @@ class Page(HTMLParser):
     @property
     def headline(self):
         """Its sentence and its tone."""
-        (banner,) = (each for each in self.root.all("p") if "banner" in each.attributes.get("class", ""))
-        return banner.text, banner.attributes["class"].split()[1]
+        (banner,) = (each for each in self.root.all("p") if "banner" in each.classes)
+        return banner.text, banner.classes[1]
 
     @property
     def cards(self):
+        """The text of each card's score, by its metric."""
         cards = self["summary"].all("dl")[0].all("div")
         return {card.all("dt")[0].text.split()[0]: card.all("dd")[0].text for card in cards}
 
@@ -89,6 +101,7 @@ def report(**request):
 
 
 def numbers(text):
+    """Those of a cell such as "1,200 1,100 to 1,300"."""
     return [float(word.replace(",", "")) for word in text.split() if word != "to"]
 
 

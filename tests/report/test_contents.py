@@ -1,3 +1,5 @@
+"""What the report shows of scores, groups, gates, outputs and comparisons."""
+
 import numpy as np
 import pytest
 
@@ -9,7 +11,10 @@ from tests.report.pages import noisy, numbers, report
     [
         ({"metrics": ["mape"]}, ["MAPE", "MAE", "MSE", "RMSE", "R²"]),
         ({"metrics": ["R2_Score", " RMSE"]}, ["R²", "RMSE", "MAE", "MSE"]),
-        ({"metrics": ["bias", "ALL"], "gates": ["wape<1"]}, ["bias", "MAE", "MSE", "RMSE", "WAPE", "R²"]),
+        (
+            {"metrics": ["bias", "ALL"], "gates": ["wape<1"]},
+            ["bias", "MAE", "MSE", "RMSE", "WAPE", "R²"],
+        ),
         ({"gates": ["mape<=0.03"]}, ["MAE", "MSE", "RMSE", "R²", "MAPE"]),
     ],
 )
@@ -21,7 +26,11 @@ def test_a_plain_report_has_scores_then_plots_then_worst_rows(boston):
     page = report(**boston)
     assert list(page.sections) == ["summary", "plots", "calibration", "worst-rows", "data"]
     titles = [title.text for title in page["plots"].all("h4")]
-    assert titles == ["Predicted against true", "Residuals against predictions", "Error distribution"]
+    assert titles == [
+        "Predicted against true",
+        "Residuals against predictions",
+        "Error distribution",
+    ]
     fit, residuals, _ = page["plots"].all("svg")
     assert len(fit.all("use")) == len(residuals.all("use")) == len(boston["y_true"])
 
@@ -44,7 +53,10 @@ def test_r2_is_put_in_words(y_true, y_pred, words):
 
 def test_worst_rows_keep_their_index_when_rows_are_dropped():
     page = report(
-        y_true=[None, 1, 2, 3, 4, 5], y_pred=[0, 90, 2, 0, 5, 9], sample_weight=[1, 0, 1, 2, 1, 0.5], missing="drop"
+        y_true=[None, 1, 2, 3, 4, 5],
+        y_pred=[0, 90, 2, 0, 5, 9],
+        sample_weight=[1, 0, 1, 2, 1, 0.5],
+        missing="drop",
     )
     rows = [(row["Index"], row["Error"], row["Weight"]) for row in page["worst-rows"].rows]
     assert rows == [("5", "+4", "0.5"), ("3", "-3", "2"), ("4", "+1", "1")]
@@ -88,7 +100,13 @@ def test_a_failed_gate_is_seen_first_and_its_value_is_not_its_threshold():
 
 
 def test_a_group_that_fails_a_gate_is_marked():
-    page = report(y_true=[1, 2, 3, 4], y_pred=[1, 2, 3, 7], groups=list("aabb"), gates=["mae<1"], gate_groups=True)
+    page = report(
+        y_true=[1, 2, 3, 4],
+        y_pred=[1, 2, 3, 7],
+        groups=list("aabb"),
+        gates=["mae<1"],
+        gate_groups=True,
+    )
     assert page["groups"].column("Group") == ["b gate failed", "a"]
     assert "in 1 group of 'group' ('b')" in page.headline[0]
 
@@ -96,7 +114,12 @@ def test_a_group_that_fails_a_gate_is_marked():
 def test_a_group_is_marked_only_for_the_model_that_failed_in_it():
     models = {"old": [1, 2, 3, 9], "new": [9, 2, 3, 4]}
     page = report(
-        y_true=[1, 2, 3, 4], models=models, baseline="old", groups=list("aabb"), gates=["mae<2"], gate_groups=True
+        y_true=[1, 2, 3, 4],
+        models=models,
+        baseline="old",
+        groups=list("aabb"),
+        gates=["mae<2"],
+        gate_groups=True,
     )
     assert page["groups"].column("Group") == ["a gate failed", "b"]
 
@@ -126,22 +149,37 @@ def test_a_comparison_opens_with_its_verdicts_and_ranks_the_groups_that_got_wors
     y_true, y_pred = noisy(200).values()
     groups = np.repeat(["hurt", "rest", "rest", "rest"], 50)
     errors = y_pred - y_true
-    models = {"good": y_true + errors / 2, "old": y_pred, "bad": y_true + errors * np.where(groups == "hurt", 9, 1.5)}
+    models = {
+        "good": y_true + errors / 2,
+        "old": y_pred,
+        "bad": y_true + errors * np.where(groups == "hurt", 9, 1.5),
+    }
     page = report(y_true=y_true, models=models, baseline="old", margin=0.02, groups=groups.tolist())
 
     assert page.headline[0].startswith("Switch to 'good': its MAE is 50% lower")
-    assert page["summary"].column("Model") == ["good", "old baseline", "bad", "always the median no model"]
+    assert page["summary"].column("Model") == [
+        "good",
+        "old baseline",
+        "bad",
+        "always the median no model",
+    ]
     assert page["comparison"].column("Verdict") == ["worse"] * 4 + ["better"] * 4
     first = page["groups"].rows[0]
-    assert [first[name] for name in ("Group", "Model", "Verdict", "Within margin")] == ["hurt", "bad", "worse", "no"]
-    largest = [numbers(table.rows[0]["Error"])[0] for table in page["worst-rows"].all("div")[1::2]]
+    assert (first["Group"], first["Model"]) == ("hurt", "bad")
+    assert (first["Verdict"], first["Within margin"]) == ("worse", "no")
+    panels = [each for each in page["worst-rows"].all("div") if each.classes == ["panel"]]
+    largest = [numbers(panel.rows[0]["Error"])[0] for panel in panels]
     expected = [max(models[name] - y_true, key=abs) for name in ("old", "good", "bad")]
     assert largest == pytest.approx(expected, rel=1e-3)
 
 
 def test_a_metric_with_no_verdict_is_neither_within_the_margin_nor_outside_it():
     y_true, y_pred = noisy(200).values()
-    data = {"y_true": y_true, "models": {"old": y_pred, "new": (y_true + y_pred) / 2}, "baseline": "old"}
+    data = {
+        "y_true": y_true,
+        "models": {"old": y_pred, "new": (y_true + y_pred) / 2},
+        "baseline": "old",
+    }
     page = report(**data, metrics=["mae", "max_error"], margin=0.02)
     assert page["comparison"].column("Within margin") == ["yes", "–"]
     few = report(y_true=[1, 2], models={"a": [1, 3], "b": [2, 2]}, baseline="a", margin=0.02)

@@ -1,3 +1,5 @@
+"""The report over HTTP and from the command line."""
+
 import csv
 
 import pytest
@@ -6,16 +8,26 @@ from tests.commands import run_script
 from tests.report.pages import Page, noisy, numbers
 from tests.serving import ROOT
 
-TABLE = "Sales of May\n\nactual,forecast,cost,cost_hat\n10,11,1,1\n20,,2,2\n\n30,37,3,9\n40,38,4,4\n"
+TABLE = (
+    "Sales of May\n\nactual,forecast,cost,cost_hat\n10,11,1,1\n20,,2,2\n\n30,37,3,9\n40,38,4,4\n"
+)
 
 
 def with_interval(scores, metric):
-    return pytest.approx([scores["metrics"][metric], *scores["intervals"][metric].values()], rel=1e-3)
+    return pytest.approx(
+        [scores["metrics"][metric], *scores["intervals"][metric].values()], rel=1e-3
+    )
 
 
 def test_the_numbers_are_those_of_evaluate(client, boston):
-    request = {**boston, "groups": ["a", "b"] * 76, "confidence": 0.9, "metrics": ["mae", "mse", "rmse", "r2", "mape"]}
-    reply, response = client.post("/evaluate", json=request).json(), client.post("/report", json=request)
+    request = {
+        **boston,
+        "groups": ["a", "b"] * 76,
+        "confidence": 0.9,
+        "metrics": ["mae", "mse", "rmse", "r2", "mape"],
+    }
+    reply = client.post("/evaluate", json=request).json()
+    response = client.post("/report", json=request)
     assert response.headers["content-type"] == "text/html; charset=utf-8"
     page = Page(response.text)
     for text, metric in zip(page.cards.values(), request["metrics"], strict=True):
@@ -31,8 +43,10 @@ def test_the_differences_are_those_of_compare(client):
     models = {"old": noisy(80)["y_pred"].tolist(), "new": noisy(80, noise=0.8)["y_pred"].tolist()}
     request = {"y_true": noisy(80)["y_true"].tolist(), "models": models, "baseline": "old"}
     rows = Page(client.post("/report", json=request).text)["comparison"].rows
-    for row, entry in zip(rows, client.post("/compare", json=request).json()["comparisons"], strict=True):
-        assert numbers(row["Difference"]) == pytest.approx([entry["difference"], entry["low"], entry["high"]], rel=1e-3)
+    comparisons = client.post("/compare", json=request).json()["comparisons"]
+    for row, entry in zip(rows, comparisons, strict=True):
+        expected = [entry["difference"], entry["low"], entry["high"]]
+        assert numbers(row["Difference"]) == pytest.approx(expected, rel=1e-3)
         assert row["Verdict"] == entry["verdict"]
 
 
@@ -44,12 +58,15 @@ def test_a_table_gives_its_row_numbers_and_column_names(client):
     assert "y_pred: forecast and cost_hat" in page["summary"].text
 
 
-def test_the_command_writes_the_same_bytes_and_is_quiet_with_no_writable_home(client, tmp_path, monkeypatch):
+def test_the_command_writes_the_same_bytes_and_is_quiet_with_no_writable_home(
+    client, tmp_path, monkeypatch
+):
     (tmp_path / "home").touch()  # nothing can be made under a plain file, even by root
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     for name in ("MPLCONFIGDIR", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
         monkeypatch.delenv(name, raising=False)
-    example, output = ROOT / "examples/boston.json", tmp_path / "report.html"
+    example = ROOT / "examples/boston.json"
+    output = tmp_path / "report.html"
     done = run_script("report", example, "--output", output)
     assert (done.returncode, done.stderr) == (0, f"Wrote {output}\n")
     assert output.read_bytes() == client.post("/report", content=example.read_bytes()).content

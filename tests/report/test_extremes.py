@@ -1,3 +1,5 @@
+"""The report on data that is very large, very small or degenerate."""
+
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -37,7 +39,9 @@ def test_a_million_rows_in_ten_thousand_groups():
 def test_a_thousand_outputs():
     data = noisy((400, 1000))
     data["y_pred"][:, 777] += 30
-    page = within_size(**data, y_lower=data["y_pred"] - 1, y_upper=data["y_pred"] + 1, output_names=bulky(1000))
+    page = within_size(
+        **data, y_lower=data["y_pred"] - 1, y_upper=data["y_pred"] + 1, output_names=bulky(1000)
+    )
     assert page["outputs"].rows[0]["Output"].endswith('"777')
     assert "Left out: 980 more outputs" in page["outputs"].text
     assert "Left out: 994 more outputs" in page["plots"].text
@@ -56,14 +60,16 @@ def test_a_hundred_models_in_long_named_groups():
         margin=0.1,
         resamples=1,
     )
-    best, *_, last, _ = (name.split('"')[-1] for name in page["summary"].column("Model"))
-    assert (best, last) == ("0", "50 baseline")
+    *shown, _no_model = (name.split('"')[-1] for name in page["summary"].column("Model"))
+    assert (shown[0], shown[-1]) == ("0", "50 baseline")
     assert "Left out: 94 more models" in page["plots"].text
 
 
 def test_a_hundred_label_lists_with_every_metric():
     groups = {by: bulky(30) * 2 for by in bulky(100)}
-    page = within_size(**noisy(60), groups=groups, metrics=["all"], gates=["r2>2"], gate_groups=True)
+    page = within_size(
+        **noisy(60), groups=groups, metrics=["all"], gates=["r2>2"], gate_groups=True
+    )
     assert "Left out: 90 more label lists" in page["groups"].text
     assert "Of those, 2,961 did not pass" in page["gates"].text
 
@@ -86,7 +92,14 @@ def test_a_hundred_label_lists_with_every_metric():
 )
 def test_degenerate_data_is_shown_as_it_is(y_true, y_pred, section, words):
     groups = [index % 2 for index in range(len(y_true))]
-    page = report(y_true=y_true, y_pred=y_pred, y_lower=y_true, y_upper=y_true, groups=groups, metrics=["bias"])
+    page = report(
+        y_true=y_true,
+        y_pred=y_pred,
+        y_lower=y_true,
+        y_upper=y_true,
+        groups=groups,
+        metrics=["bias"],
+    )
     assert words in page[section].text
     assert not {"nan", "inf", "None"} & set(page.root.text.replace("-", " ").split())
 
@@ -95,7 +108,8 @@ def test_degenerate_data_is_shown_as_it_is(y_true, y_pred, section, words):
 def test_an_axis_keeps_any_values_in_order_on_a_finite_scale(values):
     values = np.sort(values)
     axis = Axis.showing([values])
-    (start, end), positions = axis.limits, axis.positions(values)
+    (start, end) = axis.limits
+    positions = axis.positions(values)
     assert -1e7 < start < end < 1e7
     assert (np.diff(positions) >= 0).all()
     assert not axis.on_edge(positions)[len(values) // 2]
@@ -110,7 +124,14 @@ def test_rounding_never_reaches_or_crosses_a_landmark(value, steps):
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(-0.0, "0"), (0.5, "0.5"), (100.0, "100"), (3.10004, "3.100"), (123456.7, "123,457"), (-1.23456e-9, "-1.235e-9")],
+    [
+        (-0.0, "0"),
+        (0.5, "0.5"),
+        (100.0, "100"),
+        (3.10004, "3.100"),
+        (123456.7, "123,457"),
+        (-1.23456e-9, "-1.235e-9"),
+    ],
 )
 def test_numbers_are_short(value, text):
     assert written(value) == text
@@ -119,13 +140,19 @@ def test_numbers_are_short(value, text):
 def test_threads_give_the_same_bytes_as_one_call_after_another():
     requests = [noisy(50), noisy(3000)] * 2
     with ThreadPoolExecutor(4) as threads:
-        assert list(threads.map(lambda data: render(**data), requests)) == [render(**data) for data in requests]
+        together = list(threads.map(lambda data: render(**data), requests))
+    assert together == [render(**data) for data in requests]
 
 
 def test_lists_get_shorter_when_the_page_would_not_fit():
     data = noisy((330, 6))
     groups = {by: bulky(30) * 11 for by in bulky(10)}
     page = within_size(
-        **data, y_lower=data["y_pred"], y_upper=data["y_pred"], groups=groups, gates=["r2>2"], gate_groups=True
+        **data,
+        y_lower=data["y_pred"],
+        y_upper=data["y_pred"],
+        groups=groups,
+        gates=["r2>2"],
+        gate_groups=True,
     )
     assert "Left out: 20 more groups" in page["groups"].text

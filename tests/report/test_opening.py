@@ -6,28 +6,26 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regscore.render.html.axis import Bins
-from regscore.render.html.coverage import means_by_tenth
+from regscore.render.html.bins import Bins
+from regscore.render.html.calibration import means_by_tenth
 from tests.report.pages import noisy, report
 
 
-def three_models(second_scale):
+def three_models(errors_of_forest):
     random = np.random.default_rng(1)
     y_true = random.normal(50, 10, 1_000)
-    scales = {"old": 2, "tree": 1, "forest": second_scale}
-    return {
-        "y_true": y_true,
-        "models": {name: y_true + scale * random.normal(size=1_000) for name, scale in scales.items()},
-        "baseline": "old",
-    }
+    scales = {"old": 2, "tree": 1, "forest": errors_of_forest}
+    models = {name: y_true + scale * random.normal(size=1_000) for name, scale in scales.items()}
+    return {"y_true": y_true, "models": models, "baseline": "old"}
 
 
 def paragraphs(page, kind):
-    return [each.text for each in page["summary"].all("p") if each.attributes.get("class") == kind]
+    return [each.text for each in page["summary"].all("p") if each.classes == [kind]]
 
 
 def tones(page):
-    return {tone for each in page.root.all() for tone in each.attributes.get("class", "").split()} & {"good", "bad"}
+    classes = {name for element in page.root.all() for name in element.classes}
+    return classes & {"good", "bad"}
 
 
 @pytest.mark.parametrize(
@@ -51,12 +49,18 @@ def test_identical_models_are_named_as_tied_and_nothing_is_green():
 
 def test_only_the_metrics_that_were_asked_for_have_a_colour():
     """The canary's rows vary less, so its R² is far worse, though it misses by as much."""
-    data, is_canary = noisy(4_000), np.arange(4_000) % 4 == 0
+    data = noisy(4_000)
+    is_canary = np.arange(4_000) % 4 == 0
     errors = data["y_pred"] - data["y_true"]
     y_true = np.where(is_canary, data["y_true"] / 5, data["y_true"])
     variant = np.where(is_canary, "canary", "champion").tolist()
     page = report(
-        y_true=y_true, y_pred=y_true + errors, variant=variant, baseline="champion", metrics=["mae"], margin=0.02
+        y_true=y_true,
+        y_pred=y_true + errors,
+        variant=variant,
+        baseline="champion",
+        metrics=["mae"],
+        margin=0.02,
     )
     assert page.headline[1] == "caution"
     assert page["comparison"].column("Metric") == ["MAE"]
@@ -64,13 +68,22 @@ def test_only_the_metrics_that_were_asked_for_have_a_colour():
 
 
 def test_a_gate_whose_interval_lies_on_both_sides_is_undecided_everywhere():
-    page = report(**noisy(200), groups=["a", "b"] * 100, gates=["mae<0.8"], gate_on="interval", gate_groups=True)
-    assert page.headline[0].startswith("The model is undecided on the gate 'mae<0.8', with MAE 0.8162 (0.7")
+    page = report(
+        **noisy(200),
+        groups=["a", "b"] * 100,
+        gates=["mae<0.8"],
+        gate_on="interval",
+        gate_groups=True,
+    )
+    assert page.headline[0].startswith(
+        "The model is undecided on the gate 'mae<0.8', with MAE 0.8162 (0.7"
+    )
     assert "fail" not in page.root.all("main")[0].text
 
 
 def test_the_worst_group_is_one_that_failed_and_not_one_too_small_to_gate():
-    data, groups = noisy(301), ["a", "b", "c"] * 100 + ["lonely"]
+    data = noisy(301)
+    groups = ["a", "b", "c"] * 100 + ["lonely"]
     data["y_pred"][1::3] += 7
     data["y_pred"][-1] += 12
     page = report(**data, groups=groups, gates=["mae<=6"], gate_groups=True, min_group_size=30)
@@ -84,18 +97,25 @@ def test_strongly_skewed_prices_get_a_log_scale(spread, n_log_axes):
     prices = np.exp(random.normal(12, spread, 5_000))
     plots = report(y_true=prices, y_pred=prices * np.exp(random.normal(0, 0.2, 5_000)))["plots"]
     assert sum("on a log scale" in each.text for each in plots.all("text")) == n_log_axes
-    assert int(re.search(r"up to ([\d,]+)", plots.text)[1].replace(",", "")) < 250
+    rows_in_darkest_square = re.search(r"up to ([\d,]+)", plots.text)[1]
+    assert int(rows_in_darkest_square.replace(",", "")) < 250
 
 
 def test_the_opening_table_shows_the_metric_that_orders_it():
     summary = report(**three_models(0.5), metrics=["mape"])["summary"]
-    assert [cell.text for cell in summary.all("th")[:4]] == ["Model", "MAPE", "Tied for best", "MAE"]
+    assert [cell.text for cell in summary.all("th")[:4]] == [
+        "Model",
+        "MAPE",
+        "Tied for best",
+        "MAE",
+    ]
     assert summary.column("Model") == ["forest", "tree", "old baseline", "always the mean no model"]
     assert "From best to worst by MAPE (lower is better)" in summary.text
 
 
 def test_a_small_scale_group_that_fails_a_gate_is_first_and_named():
-    data, groups = noisy(3_000), np.arange(3_000) % 30
+    data = noisy(3_000)
+    groups = np.arange(3_000) % 30
     data["y_true"][groups == 17] /= 1_000
     data["y_pred"][groups == 17] = 0.05
     data["y_pred"][groups == 4] += 2
@@ -106,8 +126,12 @@ def test_a_small_scale_group_that_fails_a_gate_is_first_and_named():
 
 
 def test_segments_follow_the_scores_and_so_does_finding_none():
-    data, age = noisy(3_000), np.arange(3_000) % 60
-    assert "confirmed no weak segment" in report(**data, features={"age": age}, segments=3)["weak-spots"].text
+    data = noisy(3_000)
+    age = np.arange(3_000) % 60
+    assert (
+        "confirmed no weak segment"
+        in report(**data, features={"age": age}, segments=3)["weak-spots"].text
+    )
     data["y_pred"] += 5 * (age >= 50)
     page = report(**data, features={"age": age}, segments=3)
     assert list(page.sections)[:2] == ["summary", "weak-spots"]
@@ -147,6 +171,7 @@ def test_errors_in_whole_steps_make_a_bell(step):
 def test_calibration_is_the_weighted_mean_of_each_tenth():
     frame = pd.DataFrame(noisy(1_000, noise=5)).assign(weight=np.arange(1_000) % 7 + 1.0)
     tenths = frame.groupby(pd.qcut(frame.y_pred, 10), observed=True)
-    expected = [[np.average(rows[name], weights=rows.weight) for _, rows in tenths] for name in ("y_true", "y_pred")]
-    np.testing.assert_allclose(means_by_tenth(*frame.to_numpy().T), expected)
+    truths = [np.average(rows.y_true, weights=rows.weight) for _, rows in tenths]
+    predictions = [np.average(rows.y_pred, weights=rows.weight) for _, rows in tenths]
+    np.testing.assert_allclose(means_by_tenth(*frame.to_numpy().T), [truths, predictions])
     assert len(report(**noisy(100))["calibration"].all("svg")) == 1

@@ -11,6 +11,7 @@ import regscore
 from benchmarks.calibration import diagnosis as studies
 from benchmarks.calibration.errors import HEAVY, NORMAL
 
+# Skewed predictions, and truths that they are calibrated to.
 RNG = np.random.default_rng(24)
 P = np.exp(RNG.normal(5, 0.5, 600))
 Y = P * np.exp(RNG.normal(-0.02, 0.2, 600))
@@ -20,8 +21,12 @@ def diagnosis(*arrays, **options):
     return regscore.evaluate(*arrays, **options, diagnose=True)["diagnosis"]
 
 
+def codes_in(found):
+    return [finding["code"] for finding in found["findings"]]
+
+
 def codes(*arrays, **options):
-    return [each["code"] for each in diagnosis(*arrays, **options)["findings"]]
+    return codes_in(diagnosis(*arrays, **options))
 
 
 def only_message(*arrays, **options):
@@ -34,7 +39,8 @@ def numbers_in(message):
 
 
 def baselines(*arrays, **options):
-    return {each.pop("name"): each for each in diagnosis(*arrays, **options, metrics="mae")["baselines"]}
+    found = diagnosis(*arrays, **options, metrics="mae")["baselines"]
+    return {baseline.pop("name"): baseline for baseline in found}
 
 
 def test_it_adds_its_key_and_changes_nothing_else():
@@ -46,7 +52,8 @@ def test_it_adds_its_key_and_changes_nothing_else():
 
 def test_weights_count_as_repeated_rows():
     weights = RNG.integers(1, 4, len(Y))
-    y, p = np.repeat(Y, weights), np.repeat(P, weights)
+    y = np.repeat(Y, weights)
+    p = np.repeat(P, weights)
     found = diagnosis(Y, P, sample_weight=weights, metrics="rmse")
     slope, intercept = np.polyfit(p, y, 1)
     corrected = root_mean_squared_error(y, slope * p + intercept)
@@ -54,7 +61,8 @@ def test_weights_count_as_repeated_rows():
         {"slope": slope, "intercept": intercept, "rmse_if_corrected": corrected}
     )
     for baseline, constant in zip(found["baselines"], (y.mean(), np.median(y)), strict=True):
-        assert baseline["metrics"]["rmse"] == pytest.approx(root_mean_squared_error(y, np.full(len(y), constant)))
+        expected = root_mean_squared_error(y, np.full(len(y), constant))
+        assert baseline["metrics"]["rmse"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -73,8 +81,9 @@ def test_weights_count_as_repeated_rows():
 def test_the_remedy_gives_the_error_that_it_promises(predictions, follow):
     *remedy, before, after = numbers_in(only_message(Y, predictions, metrics="rmse"))
     assert before == pytest.approx(root_mean_squared_error(Y, predictions), rel=0.01)
-    assert after == pytest.approx(root_mean_squared_error(Y, follow(predictions, *remedy)), rel=0.01)
-    assert codes(Y, follow(predictions, *remedy)) == []
+    mended = follow(predictions, *remedy)
+    assert after == pytest.approx(root_mean_squared_error(Y, mended), rel=0.01)
+    assert codes(Y, mended) == []
 
 
 @pytest.mark.parametrize(("shift", "advice"), [(1, "up one row"), (-1, "down one row")])
@@ -100,7 +109,8 @@ def test_values_that_are_easy_to_hit_are_no_leak():
 
 
 def test_a_bias_that_a_few_clusters_share_is_not_sure():
-    rng, clusters = np.random.default_rng(3), np.arange(600) // 50
+    rng = np.random.default_rng(3)
+    clusters = np.arange(600) // 50
     y = P + rng.normal(0, 30, 12)[clusters] + rng.normal(0, 5, 600)
     y += 15 - np.mean(y - P)
     assert codes(y, P, metrics="rmse") == ["miscalibrated"]
@@ -110,18 +120,23 @@ def test_a_bias_that_a_few_clusters_share_is_not_sure():
 def test_bounds_and_quantiles_are_held_to_their_levels():
     narrow = {"y_lower": P * 0.8, "y_upper": P * 1.2}
     held = np.mean(np.abs(Y / P - 1) <= 0.2)
-    assert diagnosis(Y, P, **narrow)["coverage"] == [{"interval": "bounds", "observed": pytest.approx(held)}]
+    assert diagnosis(Y, P, **narrow)["coverage"] == [
+        {"interval": "bounds", "observed": pytest.approx(held)}
+    ]
     assert codes(Y, P, **narrow) == []
     assert "Widen them" in only_message(Y, P, **narrow, metrics="coverage@0.9")
     assert "Narrow them" in only_message(Y, **narrow, metrics="coverage@0.5")
-    honest = {level: P * np.exp(-0.02 + 0.2 * z) for level, z in ((0.1, -1.2816), (0.5, 0), (0.9, 1.2816))}
+    z_scores = {0.1: -1.2816, 0.5: 0, 0.9: 1.2816}
+    honest = {level: P * np.exp(-0.02 + 0.2 * z) for level, z in z_scores.items()}
     assert codes(Y, quantiles=honest, metrics="crps") == []
     assert "quantile 0.9 in" in only_message(Y, P, quantiles={0.9: P}, metrics="mae")
 
 
 @pytest.fixture
 def sales():
-    frame = pd.DataFrame([(shop, day) for shop in "ab" for day in range(60)], columns=["shop", "day"])
+    frame = pd.DataFrame(
+        [(shop, day) for shop in "ab" for day in range(60)], columns=["shop", "day"]
+    )
     frame["sold"] = np.random.default_rng(2).normal(0, 1, 120).cumsum()
     return frame
 
@@ -133,12 +148,16 @@ def test_with_time_alone_the_naive_forecasts_look_one_step_back(sales):
         misses = sales.groupby("shop").sold.diff(lag).abs().dropna()
         assert found[name] == {"metrics": {"mae": pytest.approx(misses.mean())}, "n": len(misses)}
     noisy = sales.sold + np.random.default_rng(3).normal(0, 2, 120)
-    assert "one step ahead" in diagnosis(sales.sold, noisy, time=sales.day, series=sales.shop)["findings"][0]["message"]
+    findings = diagnosis(sales.sold, noisy, time=sales.day, series=sales.shop)["findings"]
+    assert "one step ahead" in findings[0]["message"]
 
 
-@pytest.mark.parametrize("known_by", ["history", "history without times", "no times at all", "cutoff"])
+@pytest.mark.parametrize(
+    "known_by", ["history", "history without times", "no times at all", "cutoff"]
+)
 def test_the_naive_forecasts_use_nothing_that_the_model_could_not_see(sales, known_by):
-    past, rows = sales[sales.day < 50], sales[sales.day >= 50]
+    past = sales[sales.day < 50]
+    rows = sales[sales.day >= 50]
     whole = {"y_true": sales.sold, "series": sales.shop, "time": sales.day}
     untimed = {"y_true": past.sold, "series": past.shop}
     options = {
@@ -150,17 +169,23 @@ def test_the_naive_forecasts_use_nothing_that_the_model_could_not_see(sales, kno
     found = baselines(rows.sold, rows.sold * 0, series=rows.shop, season=7, **options)
     sold = sales.set_index(["shop", "day"]).sold
     last = [sold[shop, 49] for shop in rows.shop]
-    seasonal = [sold[shop, 43 + (day - 50) % 7] for shop, day in zip(rows.shop, rows.day, strict=True)]
-    assert found["last_value"]["metrics"]["mae"] == pytest.approx(np.abs(rows.sold - last).mean())
-    assert found["seasonal_naive"]["metrics"]["mae"] == pytest.approx(np.abs(rows.sold - seasonal).mean())
+    seasonal = [
+        sold[shop, 43 + (day - 50) % 7] for shop, day in zip(rows.shop, rows.day, strict=True)
+    ]
+    for name, forecast in (("last_value", last), ("seasonal_naive", seasonal)):
+        assert found[name]["metrics"]["mae"] == pytest.approx(np.abs(rows.sold - forecast).mean())
 
 
 def test_each_model_and_variant_has_its_own():
     paired = regscore.compare(Y, {"old": P, "new": P / 1000}, diagnose=True)
     is_new = np.arange(len(Y)) % 2 == 1
-    served = {"y_pred": np.where(is_new, P / 1000, P), "variant": np.where(is_new, "new", "old"), "baseline": "old"}
+    served = {
+        "y_pred": np.where(is_new, P / 1000, P),
+        "variant": np.where(is_new, "new", "old"),
+        "baseline": "old",
+    }
     for reply in (paired, regscore.compare(Y, **served, diagnose=True)):
-        found = {each["name"]: [one["code"] for one in each["diagnosis"]["findings"]] for each in reply["models"]}
+        found = {model["name"]: codes_in(model["diagnosis"]) for model in reply["models"]}
         assert found == {"old": [], "new": ["wrong_unit"]}
 
 
@@ -194,4 +219,5 @@ def test_a_planted_fault_is_named_first(fault):
 
 @pytest.mark.parametrize("kind", studies.SOUND)
 def test_a_sound_model_seldom_gets_a_finding(kind):
-    assert max(studies.any_finding(NORMAL, 20, studies.SOUND[kind], sizes=(50, 500)).values()) <= 0.1
+    shares = studies.any_finding(NORMAL, 20, studies.SOUND[kind], sizes=(50, 500))
+    assert max(shares.values()) <= 0.1

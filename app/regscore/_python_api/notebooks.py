@@ -3,9 +3,9 @@
 import html
 from dataclasses import dataclass
 
-from regscore.render.layout import View
-from regscore.render.rows import check_is_scored
+from regscore.render.row_sets import check_is_scored
 from regscore.render.view import view_of
+from regscore.render.view.layout import View
 from regscore.schemas.replies import Scored
 
 
@@ -34,7 +34,7 @@ class Tables:
     def _repr_html_(self) -> str:
         from regscore.render.html.templating import render_template
 
-        return render_template("tables.html", view=self.view)
+        return render_template("notebook.html", view=self.view)
 
 
 def show(reply: Scored) -> Tables:

@@ -9,10 +9,10 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 
 from regscore.cli.field_flags import as_flag
 from regscore.cli.writing import print_text
-from regscore.render.layout import Cell, Column, Table
 from regscore.render.reply import reply_to_view
 from regscore.render.terminal import Terminal
 from regscore.render.view import view_of
+from regscore.render.view.layout import Cell, TextColumn, TextTable
 from regscore.schemas.replies import Catalog, CatalogEntry
 from regscore.service.evaluate import for_people
 from regscore.service.result import Result
@@ -36,12 +36,12 @@ def print_result(result: Result) -> None:
 def print_catalog(catalog: Catalog) -> None:
     metrics = catalog["metrics"]
     columns = [
-        Column("metric", [Cell(_as_typed(each)) for each in metrics]),
-        Column("best", [Cell(each["best"]) for each in metrics]),
-        Column("merges", [Cell("yes" if each["mergeable"] else "no") for each in metrics]),
-        Column("formula", [Cell(each["formula"]) for each in metrics]),
+        TextColumn("metric", [Cell(_as_typed(each)) for each in metrics]),
+        TextColumn("best", [Cell(each["best"]) for each in metrics]),
+        TextColumn("merges", [Cell("yes" if each["mergeable"] else "no") for each in metrics]),
+        TextColumn("formula", [Cell(each["formula"]) for each in metrics]),
     ]
-    table = Table(columns, "y is the truth, p the prediction, and e = p − y")
+    table = TextTable(columns, "y is the truth, p the prediction, and e = p − y")
     print_text(Terminal().table(table))
 
 

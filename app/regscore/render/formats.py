@@ -18,8 +18,20 @@ class TextFormat(NamedTuple):
     render: Callable[[Result, Limits], str]
 
 
+def _as_csv(result: Result, limits: Limits) -> str:
+    return to_csv(reply_of(result), limits)
+
+
+def _as_markdown(result: Result, _limits: Limits) -> str:
+    return to_markdown(view_of(reply_to_view(result), MOST_ROWS))
+
+
+def _as_prometheus(result: Result, limits: Limits) -> str:
+    return to_prometheus(reply_of(result), limits)
+
+
 TEXT_FORMATS = (
-    TextFormat("text/csv", ".csv", lambda result, limits: to_csv(reply_of(result), limits)),
-    TextFormat("text/markdown", ".md", lambda result, _: to_markdown(view_of(reply_to_view(result), MOST_ROWS))),
-    TextFormat("text/plain; version=0.0.4", ".prom", lambda result, limits: to_prometheus(reply_of(result), limits)),
+    TextFormat("text/csv", ".csv", _as_csv),
+    TextFormat("text/markdown", ".md", _as_markdown),
+    TextFormat("text/plain; version=0.0.4", ".prom", _as_prometheus),
 )

@@ -3,15 +3,30 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
-from typing import Final, NamedTuple, cast
+from typing import Final, NamedTuple, cast, get_args
 
-from regscore.render import rows
-from regscore.render.rows import Numbers, Scope, is_comparison
+from regscore.render.row_sets import RowSet, gate_checks_of, is_comparison, models_of, row_sets_of
+from regscore.render.score_columns import (
+    NUMBER_BYTES,
+    NullableNumbers,
+    score_columns,
+    with_all_digits,
+)
 from regscore.schemas.limits import NO_LIMITS, Limits
-from regscore.schemas.replies import Change, Comparison, GateCheck, JudgedDifference, Scored
+from regscore.schemas.replies import (
+    Action,
+    Change,
+    Comparison,
+    GateCheck,
+    JudgedDifference,
+    Relative,
+    Scored,
+)
 from regscore.service.decision.findings import GRAVEST_FIRST
-from regscore.service.decision.recommendation import OUTCOME_OF_ACTION
 
+_ENDS: Final = ("low", "high")
+_WITH_INTERVALS = ("score", "difference", "relative_difference", "change", "relative_change")
+# Every gauge, in the order in which they are written.
 _HELP = {
     "decision": "1 for the outcome of the decision, and 0 for the others.",
     "recommendation": "1 for the action that a comparison recommends, and 0 for the others.",
@@ -26,57 +41,73 @@ _HELP = {
     "reference_score": "The score of the reference.",
     "change": "A score less that of the reference; NaN where it is undefined.",
     "relative_change": "A change as a share of the score of the reference.",
-    "beyond_margin": "1 if the score is shown to be worse than the reference by more than the margin, or else 0.",
+    "beyond_margin": (
+        "1 if the score is shown to be worse than the reference by more than the margin, or else 0."
+    ),
     "gate_passed": "1 if a check of a gate passed, or else 0.",
     "gate_observed": "What a check of a gate judged; NaN if there was nothing to judge.",
     "join_records": "The records of a join by id, by what became of them.",
     "match_rate": "The share of distinct predictions that found their truth.",
     "resampling_units": "The number of units that the intervals rest on.",
     "sequential": "1 if the intervals hold however often the growing data is checked.",
-}
-_ENDS: Final = ("low", "high")
-_HELP |= {
-    f"{name}_{end}": f"The {end} end of the interval of a {name.replace('_', ' ')}."
-    for name in ("score", "difference", "relative_difference", "change", "relative_change")
-    for end in _ENDS
+    **{
+        f"{name}_{end}": f"The {end} end of the interval of a {name.replace('_', ' ')}."
+        for name in _WITH_INTERVALS
+        for end in _ENDS
+    },
 }
 _VERDICTS = {"better": 1.0, "worse": -1.0, "inconclusive": 0.0}
 
-Labels = Mapping[str, str | None]
-PlaceOf = Mapping[tuple[str | None, str | None], str]  # by `by` and `key`
+_Labels = Mapping[str, str | None]
+# For the `by` and `key` of each set of rows, those two labels as they are written.
+_GroupLabels = Mapping[tuple[str | None, str | None], str]
 
 
-class _Series(NamedTuple):
-    """Of one gauge, with the same labels but for `by` and `key`."""
+class _Samples(NamedTuple):
+    """Values of one gauge, whose labels differ only in `by` and `key`."""
 
-    name: str
-    labels: Labels
-    values: Numbers
-    places: Sequence[str] = ("",)  # those two labels for each value, as they are written
+    gauge: str
+    labels: _Labels
+    values: NullableNumbers
+    groups: Sequence[str] = ("",)  # those two labels for each value, as they are written
 
     def lines(self) -> str:
-        labels = ",".join(f'{label}="{_escaped(text)}"' for label, text in sorted(self.labels.items()))
-        start, end = (f"regscore_{self.name}{{", f"{labels}}} ") if labels else (f"regscore_{self.name}", " ")
-        values = rows.written(self.values, absent="NaN")
-        return "".join([f"{start}{place}{end}{value}\n" for place, value in zip(self.places, values, strict=True)])
+        start = f"regscore_{self.gauge}"
+        end = ",".join(f'{name}="{_escaped(text)}"' for name, text in sorted(self.labels.items()))
+        if self.labels:
+            start += "{"
+            end += "}"
+        end += " "
+        values = with_all_digits(self.values, absent="NaN")
+        pairs = zip(self.groups, values, strict=True)
+        return "".join([f"{start}{group}{end}{value}\n" for group, value in pairs])
 
     def about_bytes(self) -> int:
-        shared = len(f"regscore_{self.name}{self.labels}".encode()) + rows.NUMBER_BYTES
-        return len("".join(self.places).encode()) + shared * len(self.values)
+        in_each_line = len(f"regscore_{self.gauge}{self.labels}".encode()) + NUMBER_BYTES
+        return len("".join(self.groups).encode()) + in_each_line * len(self.values)
+
+    def without_absent(self) -> "_Samples":
+        is_given = [value is not None for value in self.values]
+        values = list(compress(self.values, is_given))
+        return self._replace(values=values, groups=list(compress(self.groups, is_given)))
 
 
 def to_prometheus(reply: Scored, limits: Limits = NO_LIMITS) -> str:
-    gauges: dict[str, list[_Series]] = {name: [] for name in _HELP}
+    # The format wants all lines of a gauge together.
+    by_gauge: dict[str, list[_Samples]] = {gauge: [] for gauge in _HELP}
     size = 0
-    for series in _series_of(reply):
-        limits.enforce_reply_bytes(size := size + series.about_bytes())
-        if series.values:
-            gauges[series.name].append(series)
+    for samples in _all_samples(reply):
+        size += samples.about_bytes()
+        limits.enforce_reply_bytes(size)
+        if samples.values:
+            by_gauge[samples.gauge].append(samples)
+
     pieces = []
-    for name, of_gauge in gauges.items():
+    for gauge, of_gauge in by_gauge.items():
         if of_gauge:
-            pieces.append(f"# HELP regscore_{name} {_HELP[name]}\n# TYPE regscore_{name} gauge\n")
-            pieces += [series.lines() for series in of_gauge]
+            pieces.append(f"# HELP regscore_{gauge} {_HELP[gauge]}\n")
+            pieces.append(f"# TYPE regscore_{gauge} gauge\n")
+            pieces += [samples.lines() for samples in of_gauge]
     return "".join(pieces)
 
 
@@ -84,87 +115,119 @@ def _escaped(text: str | None) -> str:
     return (text or "").replace("\\", r"\\").replace("\n", r"\n").replace('"', r"\"")
 
 
-def _series_of(reply: Scored) -> Iterator[_Series]:
-    scopes = rows.scopes_of(reply)
-    places = [f'by="{_escaped(scope.by)}",key="{_escaped(scope.key)}",' for scope in scopes]
-    for name, labels, value in _of_the_whole(reply):
-        yield _Series(name, labels, [float(value)])
-    for column in rows.score_columns(scopes):
-        labels = {"model": column.model, "output": column.output, "metric": column.metric}
-        yield _Series("score", labels, column.values, places)
-        yield _where_given("score_low", labels, column.lows, places)
-        yield _where_given("score_high", labels, column.highs, places)
-    for model in scopes[0].models:
-        yield _Series("scored_rows", {"model": model}, [float(scope.size_of(model)) for scope in scopes], places)
+def _all_samples(reply: Scored) -> Iterator[_Samples]:
+    row_sets = row_sets_of(reply)
+    groups = [f'by="{_escaped(each.by)}",key="{_escaped(each.key)}",' for each in row_sets]
+    group_labels = {
+        (row_set.by, row_set.key): group for row_set, group in zip(row_sets, groups, strict=True)
+    }
+    for gauge, labels, value in _single_values(reply):
+        yield _Samples(gauge, labels, [float(value)])
+    yield from _of_scores(row_sets, groups)
     if is_comparison(reply):
-        yield from _of_comparisons(reply, scopes, places)
-    place_of = {(scope.by, scope.key): place for scope, place in zip(scopes, places, strict=True)}
-    if not is_comparison(reply):
-        yield from _of_changes(reply.get("changes", ()), place_of)
-    yield from _of_gates(reply, place_of)
+        yield from _of_comparisons(reply, row_sets, groups)
+    else:
+        yield from _of_changes(reply.get("changes", ()), group_labels)
+    yield from _of_gates(reply, group_labels)
 
 
-def _of_the_whole(reply: Scored) -> Iterator[tuple[str, Labels, float]]:
+def _single_values(reply: Scored) -> Iterator[tuple[str, _Labels, float]]:
+    """The gauge, labels and value of all that is not given by group."""
     if "decision" in reply:
         for outcome in GRAVEST_FIRST:
             yield "decision", {"outcome": outcome}, outcome == reply["decision"]["outcome"]
     if is_comparison(reply):
-        for action in OUTCOME_OF_ACTION:
+        for action in get_args(Action):
             yield "recommendation", {"action": action}, action == reply["recommendation"]["action"]
     yield "dropped_rows", {}, reply["n_dropped"]
     if "join" in reply:
-        yield from (("join_records", {"kind": kind}, cast(int, count)) for kind, count in reply["join"].items())
+        for kind, count in reply["join"].items():
+            yield "join_records", {"kind": kind}, cast(int, count)
         yield "match_rate", {}, reply["match_rate"]
     if "resampling" in reply:
         yield "resampling_units", {"unit": reply["resampling"]["unit"]}, reply["resampling"]["n"]
     if "sequential" in reply:
         yield "sequential", {}, reply["sequential"]
-    for model, scores in rows.models_of(reply).items():
+    for model, scores in models_of(reply).items():
         if "answer_rate" in scores:
             yield "answer_rate", {"model": model}, scores["answer_rate"]
 
 
-def _of_comparisons(reply: Comparison, scopes: Sequence[Scope], places: Sequence[str]) -> Iterator[_Series]:
-    for column in zip(*(scope.comparisons for scope in scopes), strict=True):
-        labels = {"model": column[0]["model"], "baseline": reply["baseline"], "metric": column[0]["metric"]}
-        yield from _of_differences("difference", labels, column, places)
-        if "within_margin" in column[0]:
-            yield _Series("within_margin", labels, [float(each["within_margin"]) for each in column], places)
+def _of_scores(row_sets: Sequence[RowSet], groups: Sequence[str]) -> Iterator[_Samples]:
+    for column in score_columns(row_sets):
+        labels = {"model": column.model, "output": column.output, "metric": column.metric}
+        yield _Samples("score", labels, column.values, groups)
+        yield _Samples("score_low", labels, column.lows, groups).without_absent()
+        yield _Samples("score_high", labels, column.highs, groups).without_absent()
+    for model in row_sets[0].models:
+        sizes = [float(row_set.size_of(model)) for row_set in row_sets]
+        yield _Samples("scored_rows", {"model": model}, sizes, groups)
 
 
-def _of_changes(changes: Sequence[Change], place_of: PlaceOf) -> Iterator[_Series]:
-    for metric in dict.fromkeys(each["metric"] for each in changes):
-        labels, column = {"metric": metric}, [each for each in changes if each["metric"] == metric]
-        places = [place_of[each.get("by"), each.get("key")] for each in column]
-        yield from _of_differences("change", labels, column, places)
-        yield _Series("reference_score", labels, [each["reference"] for each in column], places)
-        yield _Series("beyond_margin", labels, [float(each["beyond_margin"]) for each in column], places)
+def _of_comparisons(
+    reply: Comparison, row_sets: Sequence[RowSet], groups: Sequence[str]
+) -> Iterator[_Samples]:
+    # Every set of rows has the same challengers and metrics, in the same order.
+    for differences in zip(*(row_set.comparisons for row_set in row_sets), strict=True):
+        first = differences[0]
+        labels = {"model": first["model"], "baseline": reply["baseline"], "metric": first["metric"]}
+        yield from _of_differences("difference", labels, differences, groups)
+        if "within_margin" in first:
+            flags = [float(difference["within_margin"]) for difference in differences]
+            yield _Samples("within_margin", labels, flags, groups)
+
+
+def _of_changes(all_changes: Sequence[Change], group_labels: _GroupLabels) -> Iterator[_Samples]:
+    by_metric: dict[str, list[Change]] = {}
+    for change in all_changes:
+        by_metric.setdefault(change["metric"], []).append(change)
+    for metric, changes in by_metric.items():
+        labels = {"metric": metric}
+        groups = [group_labels[change.get("by"), change.get("key")] for change in changes]
+        references = [change["reference"] for change in changes]
+        flags = [float(change["beyond_margin"]) for change in changes]
+        yield from _of_differences("change", labels, changes, groups)
+        yield _Samples("reference_score", labels, references, groups)
+        yield _Samples("beyond_margin", labels, flags, groups)
 
 
 def _of_differences(
-    name: str, labels: Labels, column: Sequence[JudgedDifference], places: Sequence[str]
-) -> Iterator[_Series]:
-    shares = [each["relative"] for each in column if "relative" in each]
-    of_shares = list(compress(places, ("relative" in each for each in column)))
-    yield _Series(name, labels, [each["difference"] for each in column], places)
-    yield _Series(f"relative_{name}", labels, [each["difference"] for each in shares], of_shares)
+    gauge: str, labels: _Labels, differences: Sequence[JudgedDifference], groups: Sequence[str]
+) -> Iterator[_Samples]:
+    yield from _with_ends(gauge, labels, differences, groups)
+
+    has_relative = ["relative" in difference for difference in differences]
+    relative = [difference["relative"] for difference in compress(differences, has_relative)]
+    yield from _with_ends(
+        f"relative_{gauge}", labels, relative, list(compress(groups, has_relative))
+    )
+
+    verdicts = [_VERDICTS.get(difference["verdict"]) for difference in differences]
+    yield _Samples("verdict", labels, verdicts, groups)
+
+
+def _with_ends(
+    gauge: str,
+    labels: _Labels,
+    entries: Sequence[JudgedDifference | Relative],
+    groups: Sequence[str],
+) -> Iterator[_Samples]:
+    yield _Samples(gauge, labels, [entry["difference"] for entry in entries], groups)
     for end in _ENDS:
-        yield _where_given(f"{name}_{end}", labels, [each[end] for each in column], places)
-        yield _where_given(f"relative_{name}_{end}", labels, [each[end] for each in shares], of_shares)
-    yield _Series("verdict", labels, [_VERDICTS.get(each["verdict"]) for each in column], places)
+        values = [entry[end] for entry in entries]
+        yield _Samples(f"{gauge}_{end}", labels, values, groups).without_absent()
 
 
-def _of_gates(reply: Scored, place_of: PlaceOf) -> Iterator[_Series]:
-    """A gate may be given twice, and a repeated series spoils the whole scrape, so checks are kept by their place."""
-    by_gate: defaultdict[tuple[str | None, str], dict[str, GateCheck]] = defaultdict(dict)
-    for model, check in rows.checks_of(reply):
-        by_gate[model, check["rule"]][place_of[check.get("by"), check.get("key")]] = check
-    for (model, rule), by_place in by_gate.items():
-        labels, places = {"model": model, "rule": rule}, list(by_place)
-        yield _Series("gate_passed", labels, [float(check["passed"]) for check in by_place.values()], places)
-        yield _Series("gate_observed", labels, [check["observed"] for check in by_place.values()], places)
-
-
-def _where_given(name: str, labels: Labels, values: Numbers, places: Sequence[str]) -> _Series:
-    is_given = [value is not None for value in values]
-    return _Series(name, labels, list(compress(values, is_given)), list(compress(places, is_given)))
+def _of_gates(reply: Scored, group_labels: _GroupLabels) -> Iterator[_Samples]:
+    # A gate may be given twice, and a repeated line spoils the whole scrape. So each group keeps
+    # one check of each rule.
+    by_gate: dict[tuple[str | None, str], dict[str, GateCheck]] = defaultdict(dict)
+    for model, check in gate_checks_of(reply):
+        group = group_labels[check.get("by"), check.get("key")]
+        by_gate[model, check["rule"]][group] = check
+    for (model, rule), by_group in by_gate.items():
+        labels = {"model": model, "rule": rule}
+        groups = list(by_group)
+        checks = by_group.values()
+        yield _Samples("gate_passed", labels, [float(check["passed"]) for check in checks], groups)
+        yield _Samples("gate_observed", labels, [check["observed"] for check in checks], groups)

@@ -1,41 +1,71 @@
 """A reply as CSV that is safe to open in a spreadsheet."""
 
 import re
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from regscore.core.spellings import NUMBER_PATTERN
-from regscore.render.rows import NUMBER_BYTES, SCORE_KEYS, scopes_of, score_columns, written
+from regscore.render.row_sets import row_sets_of
+from regscore.render.score_columns import NUMBER_BYTES, score_columns, with_all_digits
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.replies import Scored
 
+_HEADER = "model,by,key,output,metric,value,low,high,n"
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _NUMBER = re.compile(NUMBER_PATTERN)
-# A spreadsheet that is set to another separator starts a cell inside a label too, whatever the quotes say.
-# An apostrophe is itself guarded, so that two labels never become one.
-_FORMULA_START = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=(?:[^\S\t\r\n]|")*[-=+@'\uff0d\uff1d\uff0b\uff20])""")
+# Where an apostrophe must go, so that no formula starts. A spreadsheet that is set to another
+# separator starts a cell inside a label too, whatever the quotes say. An apostrophe is itself
+# guarded, so that two labels never become one.
+_FORMULA_START = re.compile(
+    r"(?:^|(?<=[;\t\r\n]))"  # where a cell may start,
+    r'(?=(?:[^\S\t\r\n]|")*'  # if after any spaces and quotes
+    r"[-=+@'\uff0d\uff1d\uff0b\uff20])"  # comes one of these signs, or its wide form
+)
 
 
 def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
-    scopes = scopes_of(reply)
-    columns = list(score_columns(scopes))
-    places = [f"{_cell(scope.by)},{_cell(scope.key)}" for scope in scopes]
-    names = [(_cell(column.model), f"{_cell(column.output)},{_cell(column.metric)}") for column in columns]
-    of_names = sum(len(f"{model}{score}".encode()) + NUMBER_BYTES for model, score in names)
-    limits.enforce_reply_bytes(len("".join(places).encode()) * len(columns) + of_names * len(scopes))
+    """A line for each score: those of all rows, then those of each group."""
+    row_sets = row_sets_of(reply)
+    columns = list(score_columns(row_sets))
+    groups = [f"{_cell(row_set.by)},{_cell(row_set.key)}" for row_set in row_sets]
+    names = [
+        (_cell(column.model), f"{_cell(column.output)},{_cell(column.metric)}")
+        for column in columns
+    ]
+    limits.enforce_reply_bytes(_about_bytes(groups, names))
 
-    sizes = {model: [str(scope.size_of(model)) for scope in scopes] for model in scopes[0].models}
-    lines = [""] * (len(scopes) * len(columns))
-    for at, (column, (model, score)) in enumerate(zip(columns, names, strict=True)):
-        numbers = (written(each, absent="") for each in (column.values, column.lows, column.highs))
-        lines[at :: len(columns)] = [
-            f"{model},{place},{score},{value},{low},{high},{n}"
-            for place, n, value, low, high in zip_longest(places, sizes[column.model], *numbers, fillvalue="")
+    sizes = {
+        model: [str(row_set.size_of(model)) for row_set in row_sets] for model in row_sets[0].models
+    }
+    lines = [""] * (len(row_sets) * len(columns))
+    for position, column in enumerate(columns):
+        model, output_and_metric = names[position]
+        values = with_all_digits(column.values, absent="")
+        lows = with_all_digits(column.lows, absent="")
+        highs = with_all_digits(column.highs, absent="")
+        cells = zip_longest(groups, values, lows, highs, sizes[column.model], fillvalue="")
+        # A column has one line in each group, and the lines of a group stay together.
+        lines[position :: len(columns)] = [
+            f"{model},{group},{output_and_metric},{value},{low},{high},{n}"
+            for group, value, low, high, n in cells
         ]
-    return "\r\n".join([",".join(SCORE_KEYS), *lines, ""])
+    return "\r\n".join([_HEADER, *lines, ""])
+
+
+def _about_bytes(groups: Sequence[str], names: Sequence[tuple[str, str]]) -> int:
+    """The size of a line for each pair of a group and a score's name."""
+    of_groups = len("".join(groups).encode())
+    of_scores = sum(len("".join(name).encode()) + NUMBER_BYTES for name in names)
+    return of_groups * len(names) + of_scores * len(groups)
 
 
 def _cell(label: str | None) -> str:
-    if label is None or label.isalnum() or _NUMBER.fullmatch(label):
-        return label or ""
+    if label is None:
+        return ""
+    if label.isalnum() or _NUMBER.fullmatch(label):
+        return label
     inert = _FORMULA_START.sub("'", label)
-    return '"{}"'.format(inert.replace('"', '""')) if _NEEDS_QUOTES.search(inert) else inert
+    if not _NEEDS_QUOTES.search(inert):
+        return inert
+    doubled = inert.replace('"', '""')
+    return f'"{doubled}"'

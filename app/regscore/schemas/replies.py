@@ -1,6 +1,7 @@
 """Replies. They are plain dictionaries, so the Python API and HTTP give the same thing.
 
-Closed sets are enums. Codes and metrics grow, so they are plain strings, which generated clients survive.
+Their names and docstrings are those of the OpenAPI document. Closed sets are enums. Codes and
+metrics grow, so they are plain strings, which generated clients survive.
 """
 
 from typing import Annotated, Any, Literal, NotRequired
@@ -26,7 +27,9 @@ class Interval(TypedDict):
 
 
 class Scores(TypedDict):
-    metrics: Annotated[dict[str, float | None], Field(description="Each `null` has its entry in `undefined`.")]
+    metrics: Annotated[
+        dict[str, float | None], Field(description="Each `null` has its entry in `undefined`.")
+    ]
     undefined: NotRequired[dict[str, Reason]]
     intervals: NotRequired[dict[str, Interval]]
 
@@ -36,10 +39,14 @@ class OutputScores(Scores):
 
 
 class PooledScores(Scores):
-    outputs: NotRequired[Annotated[list[OutputScores], Field(description="Given for two or more outputs.")]]
+    outputs: NotRequired[
+        Annotated[list[OutputScores], Field(description="Given for two or more outputs.")]
+    ]
 
 
-Range = Annotated[list[float | None], Field(description="From, and up to but without. `null` where it is open.")]
+BinRange = Annotated[
+    list[float | None], Field(description="From, and up to but without. `null` where it is open.")
+]
 
 
 class Where(TypedDict):
@@ -47,7 +54,7 @@ class Where(TypedDict):
 
     feature: str
     values: NotRequired[list[str]]
-    range: NotRequired[Range]
+    range: NotRequired[BinRange]
 
 
 class Segment(Scores):
@@ -56,17 +63,23 @@ class Segment(Scores):
     description: str
     where: list[Where]
     n: int
-    rest: Annotated[dict[str, float | None], Field(description="The model's scores on the other rows.")]
+    rest: Annotated[
+        dict[str, float | None], Field(description="The model's scores on the other rows.")
+    ]
     share_of_error: float
-    model: NotRequired[Annotated[str, Field(description="In a comparison: the model that is worse here.")]]
-    baseline: NotRequired[Annotated[dict[str, float | None], Field(description="The baseline's scores here.")]]
+    model: NotRequired[
+        Annotated[str, Field(description="In a comparison: the model that is worse here.")]
+    ]
+    baseline: NotRequired[
+        Annotated[dict[str, float | None], Field(description="The baseline's scores here.")]
+    ]
 
 
 class Group(TypedDict):
     by: Annotated[str, Field(description="The name of the list of labels.")]
     key: Annotated[str, Field(description="The label.")]
     n: int
-    range: NotRequired[Range]
+    range: NotRequired[BinRange]
     where: NotRequired[Annotated[list[Where], Field(description="The conditions of a crossing.")]]
 
 
@@ -77,10 +90,15 @@ class GroupScores(PooledScores, Group):
 class GateCheck(TypedDict):
     rule: str
     observed: Annotated[
-        float | None, Field(description="What the rule judged: the value, or the end of its interval that decides.")
+        float | None,
+        Field(
+            description="What the rule judged: the value, or the end of its interval that decides."
+        ),
     ]
     passed: bool
-    outcome: Annotated[Outcome, Field(description="`undecided` where it lacks the evidence to pass or to fail.")]
+    outcome: Annotated[
+        Outcome, Field(description="`undecided` where it lacks the evidence to pass or to fail.")
+    ]
     by: NotRequired[str]
     key: NotRequired[str]
     reason: NotRequired[Annotated[Reason, Field(description="Why nothing was observed.")]]
@@ -94,12 +112,18 @@ class Gates(TypedDict):
 class Decision(TypedDict):
     """Whether the model may ship."""
 
-    outcome: Annotated[Outcome, Field(description="`pass`, `fail`, or `undecided` when evidence is lacking.")]
+    outcome: Annotated[
+        Outcome, Field(description="`pass`, `fail`, or `undecided` when evidence is lacking.")
+    ]
     reasons: Annotated[list[Reason], Field(description="The gravest first.")]
 
 
 AnswerRate = Annotated[
-    float, Field(description="Where rows were dropped: of the rows that have a truth, the share with a prediction.")
+    float,
+    Field(
+        description="Where rows were dropped: of the rows that have a truth, the "
+        "share with a prediction."
+    ),
 ]
 
 
@@ -115,8 +139,12 @@ class JoinCounts(TypedDict):
 class Resampling(TypedDict):
     """What the intervals rest on."""
 
-    unit: Annotated[str, Field(description="Such as `time_block`, `series` or `series_and_time_block`.")]
-    n: Annotated[int, Field(description="How many there are; of two kinds, those that there are fewer of.")]
+    unit: Annotated[
+        str, Field(description="Such as `time_block`, `series` or `series_and_time_block`.")
+    ]
+    n: Annotated[
+        int, Field(description="How many there are; of two kinds, those that there are fewer of.")
+    ]
 
 
 class Baseline(TypedDict):
@@ -136,27 +164,43 @@ class Calibration(TypedDict):
 
 
 class Coverage(TypedDict):
-    interval: Annotated[str, Field(description="`bounds`, or a pair such as `quantiles 0.1 to 0.9`.")]
-    level: NotRequired[Annotated[float, Field(description="The share of the truths that it claims to hold.")]]
+    interval: Annotated[
+        str, Field(description="`bounds`, or a pair such as `quantiles 0.1 to 0.9`.")
+    ]
+    level: NotRequired[
+        Annotated[float, Field(description="The share of the truths that it claims to hold.")]
+    ]
     observed: float
 
 
 class Diagnosis(TypedDict):
     baselines: list[Baseline]
-    calibration: NotRequired[Annotated[Calibration, Field(description="Absent for constant predictions.")]]
+    calibration: NotRequired[
+        Annotated[Calibration, Field(description="Absent for constant predictions.")]
+    ]
     coverage: NotRequired[list[Coverage]]
-    findings: Annotated[list[Reason], Field(description="The gravest first. Empty if none was found.")]
+    findings: Annotated[
+        list[Reason], Field(description="The gravest first. Empty if none was found.")
+    ]
 
 
 class Reply(TypedDict):
     n: Annotated[int, Field(description="The rows scored.")]
-    n_dropped: Annotated[int, Field(description="The rows left out, for a missing value or a weight of zero.")]
-    columns: NotRequired[Annotated[dict[str, list[str]], Field(description="The columns of a table that were used.")]]
+    n_dropped: Annotated[
+        int, Field(description="The rows left out, for a missing value or a weight of zero.")
+    ]
+    columns: NotRequired[
+        Annotated[dict[str, list[str]], Field(description="The columns of a table that were used.")]
+    ]
     segments: NotRequired[list[Segment]]
     join: NotRequired[JoinCounts]
-    match_rate: NotRequired[Annotated[float, Field(description="The share of predictions that found their truth.")]]
+    match_rate: NotRequired[
+        Annotated[float, Field(description="The share of predictions that found their truth.")]
+    ]
     resampling: NotRequired[Resampling]
-    sequential: NotRequired[Annotated[bool, Field(description="Whether the intervals hold for any number of looks.")]]
+    sequential: NotRequired[
+        Annotated[bool, Field(description="Whether the intervals hold for any number of looks.")]
+    ]
     notes: NotRequired[list[Reason]]
 
 
@@ -172,7 +216,10 @@ class JudgedDifference(TypedDict):
     metric: str
     difference: Annotated[
         float | None,
-        Field(description="Less the baseline's or reference's value; of absolute values if it is best at zero."),
+        Field(
+            description="Less the baseline's or reference's value; of absolute values "
+            "if it is best at zero."
+        ),
     ]
     low: float | None
     high: float | None
@@ -213,7 +260,9 @@ class ModelScores(PooledScores):
     answer_rate: NotRequired[AnswerRate]
     gates: NotRequired[Gates]
     diagnosis: NotRequired[Diagnosis]
-    outcome: NotRequired[Annotated[Outcome, Field(description="From its own gates and verdicts. Not in a group.")]]
+    outcome: NotRequired[
+        Annotated[Outcome, Field(description="From its own gates and verdicts. Not in a group.")]
+    ]
 
 
 class Difference(JudgedDifference):
@@ -232,23 +281,34 @@ class BestModel(TypedDict):
 
     model: str
     metric: str
-    certain: Annotated[bool, Field(description="Whether it beats every other model, allowing for having picked it.")]
+    certain: Annotated[
+        bool,
+        Field(description="Whether it beats every other model, allowing for having picked it."),
+    ]
 
 
 class RankedModel(TypedDict):
     model: str
-    tied_for_best: Annotated[bool, Field(description="Whether the data cannot rule out that it is the best.")]
-    skill: NotRequired[
-        Annotated[float, Field(description="1 less the geometric mean of its error over the baseline's.")]
+    tied_for_best: Annotated[
+        bool, Field(description="Whether the data cannot rule out that it is the best.")
     ]
-    win_rate: NotRequired[Annotated[float, Field(description="How often it beats another model on a series.")]]
+    skill: NotRequired[
+        Annotated[
+            float, Field(description="1 less the geometric mean of its error over the baseline's.")
+        ]
+    ]
+    win_rate: NotRequired[
+        Annotated[float, Field(description="How often it beats another model on a series.")]
+    ]
 
 
 class Recommendation(TypedDict):
     """Which model should ship."""
 
     action: Action
-    model: NotRequired[Annotated[str, Field(description="The challenger to switch to, or else the baseline.")]]
+    model: NotRequired[
+        Annotated[str, Field(description="The challenger to switch to, or else the baseline.")]
+    ]
     message: str
 
 
@@ -262,7 +322,9 @@ class Comparison(Reply):
     comparisons: list[Difference]
     groups: NotRequired[list[GroupComparison]]
     best: NotRequired[BestModel]
-    ranking: Annotated[list[RankedModel], Field(description="The best first, by the metric of `best`.")]
+    ranking: Annotated[
+        list[RankedModel], Field(description="The best first, by the metric of `best`.")
+    ]
     decision: Decision
 
 
@@ -273,11 +335,20 @@ class TableOutline(TypedDict):
     """The columns of a table, for a caller who has yet to choose among them."""
 
     columns: list[str]
-    y_true: NotRequired[Annotated[str, Field(description="The column that would be taken for y_true by its name.")]]
-    y_pred: NotRequired[Annotated[str, Field(description="The column that would be taken for y_pred by its name.")]]
-    sheets: NotRequired[Annotated[list[str], Field(description="The sheets of a workbook, hidden ones last.")]]
+    y_true: NotRequired[
+        Annotated[str, Field(description="The column that would be taken for y_true by its name.")]
+    ]
+    y_pred: NotRequired[
+        Annotated[str, Field(description="The column that would be taken for y_pred by its name.")]
+    ]
+    sheets: NotRequired[
+        Annotated[list[str], Field(description="The sheets of a workbook, hidden ones last.")]
+    ]
     sheet_with_table: NotRequired[
-        Annotated[str, Field(description="Another sheet, which has a table to score where this one has none.")]
+        Annotated[
+            str,
+            Field(description="Another sheet, which has a table to score where this one has none."),
+        ]
     ]
 
 
@@ -302,12 +373,21 @@ class CatalogEntry(TypedDict):
     reading: Annotated[str, Field(description="How to read the value.")]
     best: Annotated[str, Field(description="`lowest`, `highest`, `zero` or `none`.")]
     range: MetricRange
-    parameter: Annotated[str, Field(description="The name of the parameter that follows `@`; empty if there is none.")]
+    parameter: Annotated[
+        str,
+        Field(description="The name of the parameter that follows `@`; empty if there is none."),
+    ]
     parameter_details: NotRequired[MetricParameter]
-    optional_parameter: NotRequired[Annotated[str, Field(description="One that may follow `@`, and has no default.")]]
+    optional_parameter: NotRequired[
+        Annotated[str, Field(description="One that may follow `@`, and has no default.")]
+    ]
     mergeable: Annotated[bool, Field(description="Whether /summarize and /merge serve it.")]
     needs_bounds: Annotated[
-        bool, Field(description="Whether it needs y_lower and y_upper, or at a level the quantiles that enclose it.")
+        bool,
+        Field(
+            description="Whether it needs y_lower and y_upper, or at a level the "
+            "quantiles that enclose it."
+        ),
     ]
     needs_quantiles: NotRequired[bool]
     needs_history: NotRequired[bool]
@@ -324,7 +404,7 @@ class Health(TypedDict):
 
 
 class Mention(TypedDict):
-    """An option that `detail` names, so that a form can put its own label there. Places count code points."""
+    """An option that `detail` names, so that a form can put its own label there. Places count code points."""  # noqa: E501
 
     option: str
     value: Annotated[str, Field(description="The value that is advised, if one is.")]

@@ -2,5 +2,6 @@
 
 import logging
 
-# With no writable home, matplotlib falls back to a temporary folder, and says so at length while it is imported.
+# With no writable home, matplotlib falls back to a temporary folder, and says so at length while
+# it is imported.
 logging.getLogger("matplotlib").setLevel(logging.ERROR)

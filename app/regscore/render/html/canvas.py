@@ -1,22 +1,38 @@
-"""Gives a plot its frame and style, and turns it into compact inline SVG.
+"""Gives a plot its frame and style, and turns it into inline SVG.
 
-Text stays text, for the browser to set. No text of a user's is drawn: names stand in the HTML around a plot.
+Text stays text, for the browser to set. No text of a user's is drawn: names stand in the HTML
+around a plot.
 """
 
 import io
-import re
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
 import matplotlib.style
+import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from regscore.core.cancellation import check_cancelled
+from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.phrases import counted
+from regscore.render.html.svg import compacted_svg
 
-BLUE, ORANGE, INK = "#2f6fc1", "#c2570c", "#1d2633"
-SQUARE, WIDE = (3.9, 3.6), (11.0, 3.0)  # in inches
+BLUE = "#2f6fc1"
+ORANGE = "#c2570c"
+INK = "#1d2633"
+LINE_WIDTH = 1.1
+
+# In inches.
+SQUARE = (3.9, 3.6)
+WIDE = (11.0, 3.0)
+_LEFT_MARGIN = 0.78
+_BOTTOM_MARGIN = 0.49
+_RIGHT_MARGIN = 0.14
+_TOP_MARGIN = 0.13
 
 _STYLE = {
     "svg.fonttype": "none",
@@ -30,44 +46,68 @@ _STYLE = {
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
     "grid.color": "#edf0f4",
-    **{f"{axis}tick.labelcolor": "#5b6677" for axis in "xy"},
-    **{f"{axis}tick.major.size": 0 for axis in "xy"},
+    "xtick.labelcolor": "#5b6677",
+    "ytick.labelcolor": "#5b6677",
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
 }
-_MARGINS = (0.78, 0.49, 0.14, 0.13)  # in inches
 _NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 # Matplotlib's settings and fonts are global, so one plot is drawn at a time.
 _LOCK = threading.Lock()
 
-_TRIMMINGS = [
-    (re.compile(pattern, re.DOTALL), replacement)
-    for pattern, replacement in (
-        (r"\A.*?<svg [^>]*(viewBox=\"[^\"]*\")[^>]*>", r'<svg \1 aria-hidden="true">'),
-        (r"<style.*?</style>", ""),  # it would apply to the whole page
-        (r' id="[\w.]+_\d+"| id="matplotlib[^"]*"', ""),  # these repeat from plot to plot
-        (r"font-family: [^;\"]*;? ?", ""),
-        # The dots of a series repeat one style, which their parent can hold in far fewer bytes.
-        (r'(?:<use [^>]*? (style="[^"]*")/>\s*)+', lambda run: f"<g {run[1]}>{run[0].replace(' ' + run[1], '')}</g>"),
-        (r'( [xy]="-?\d+\.\d)\d+', r"\1"),
-        (r"([ML]) (-?\d+(?:\.\d)?)\d* (-?\d+(?:\.\d)?)\d* \n", r"\1\2 \3"),
-        (r' transform="rotate\(-0 [^"]*"|<g/>', ""),
-        (r"xlink:href", "href"),
-        (r">\s+<", "><"),
-    )
-]
+
+class Plot(NamedTuple):
+    title: str
+    svg: Markup
+    caption: str
+    series: str | None = None  # the key of the one series that it shows
 
 
 def draw(paint: Callable[[Axes], None], name: str, size: tuple[float, float] = SQUARE) -> Markup:
-    """`name` tells the plots of one page apart, and seeds their ids, so that the same page has the same bytes."""
+    """The SVG of what `paint` puts on empty axes.
+
+    `name` seeds the ids in it. They so differ between the plots of a page, and yet the same page
+    always has the same bytes.
+    """
     svg = io.StringIO()
     with _LOCK, matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]):
         check_cancelled()
-        figure, (width, height) = Figure(figsize=size), size
-        left, bottom, right, top = _MARGINS
-        axes = figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height))
+        figure = Figure(figsize=size)
+        axes = figure.add_axes(_within_margins(*size))
         axes.locator_params(nbins=6, steps=[1, 2, 2.5, 5, 10])
         paint(axes)
         figure.savefig(svg, format="svg", metadata=_NO_METADATA, transparent=True)
-    text = svg.getvalue()
-    for pattern, replacement in _TRIMMINGS:
-        text = pattern.sub(replacement, text)
-    return Markup(text)
+    return Markup(compacted_svg(svg.getvalue()))
+
+
+def _within_margins(width: float, height: float) -> tuple[float, float, float, float]:
+    """The left, bottom, width and height of the axes, as shares of the figure."""
+    return (
+        _LEFT_MARGIN / width,
+        _BOTTOM_MARGIN / height,
+        1 - (_LEFT_MARGIN + _RIGHT_MARGIN) / width,
+        1 - (_BOTTOM_MARGIN + _TOP_MARGIN) / height,
+    )
+
+
+def paint_ideal_line(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str = INK) -> None:
+    """The dashed line on which a perfect model lies."""
+    axes.plot(x, y, "--", color=colour, linewidth=LINE_WIDTH)
+
+
+def paint_far_marks(axes: Axes, x: Floats, y: Floats) -> None:
+    """Diamonds on the edge, for values that are far off the scale."""
+    axes.plot(x, y, "D", color=ORANGE, markersize=5, clip_on=False)
+
+
+def far_rows_in_words(is_far: Mask) -> str:
+    """The end of a caption."""
+    n_far = int(is_far.sum())
+    if not n_far:
+        return ""
+    return f" Far off the scale, and marked at its edge: {counted(n_far, 'row')}."
+
+
+def evenly_spaced(count: int, most: int) -> Integers:
+    """The positions of at most `most` among `count` things, from the first to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)

@@ -1,4 +1,4 @@
-"""Whether a model can be taken at its word: its predictions at face value, and its bounds at their claimed level."""
+"""The table and the plots of how often bounds and quantiles hold the truth."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -8,76 +8,93 @@ from matplotlib.axes import Axes
 
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.metrics.measure import Measure
-from regscore.core.rounding import exact_percent, percent, written_miss
-from regscore.render.html.axis import Axis, evenly_spaced
-from regscore.render.html.canvas import BLUE, INK, draw
-from regscore.render.html.plots import ModelRows, Plot, errors_of
-from regscore.render.layout import Whisker
-from regscore.service.diagnosis.coverage import Claim, interval_claims
+from regscore.core.rounding import exact_percent, percent
+from regscore.render.html.axis import Axis
+from regscore.render.html.canvas import (
+    BLUE,
+    INK,
+    LINE_WIDTH,
+    ORANGE,
+    Plot,
+    draw,
+    evenly_spaced,
+    far_rows_in_words,
+    paint_ideal_line,
+)
+from regscore.render.html.plotted_rows import PlottedRows
+from regscore.render.view.layout import Whisker
+from regscore.service.diagnosis.claims import CoverageClaim, interval_claims
 
-_MOST_LEVELS = 21
 _MOST_INTERVALS = 5
+_MOST_LEVELS = 21
+_MOST_BOUNDS = 50
 
 
-def means_by_tenth(y_true: Floats, y_pred: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
-    """Of the truth and of the prediction. Equal predictions stay together, so there may be fewer than ten."""
-    edges = np.quantile(y_pred, np.arange(1, 10) / 10, method="lower")
-    tenths = np.searchsorted(edges, y_pred)
-    masses = np.ones(len(y_pred)) if weights is None else (weights / weights.max()).clip(np.finfo(float).tiny)
-    totals = np.bincount(tenths, masses)
-    shares = masses / totals[tenths]  # divided first, so that no sum overflows
-    truth, prediction = (
-        np.bincount(tenths, shares * each)[totals > 0].clip(each.min(), each.max()) for each in (y_true, y_pred)
-    )
-    return truth, prediction
-
-
-def plot_calibration(model: ModelRows, name: str) -> Plot:
-    truth, prediction = means_by_tenth(model.y_true, model.prediction.point, model.dataset.weights)
-    axis = Axis.for_sizes([np.percentile(each, [0, 50, 100], method="lower") for each in (truth, prediction)])
-
-    def paint(axes: Axes) -> None:
-        axes.plot(axis.limits, axis.limits, "--", color=INK, linewidth=1.1)
-        axes.plot(axis.positions(prediction), axis.positions(truth), "o-", color=BLUE, markersize=5, linewidth=1.1)
-        axis.label(axes.xaxis, "Mean prediction")
-        axis.label(axes.yaxis, "Mean truth")
-        axes.set(xlim=axis.limits, ylim=axis.limits)
-
-    (gaps,), _ = errors_of([(truth, prediction)])
-    widest = np.abs(gaps).argmax()
-    true, predicted, *_ = written_miss(float(truth[widest]), float(prediction[widest]))
-    caption = f"The widest gap is a mean prediction of {predicted}, where the mean truth is {true}."
-    return Plot("Mean truth against mean prediction", draw(paint, f"{name} calibration"), caption)
-
-
-class Coverage(NamedTuple):
+class CoverageRow(NamedTuple):
     interval: str
     claimed: str | None
     observed: str
     below: str
     above: str
-    mark: Whisker
+    whisker: Whisker
 
 
-def coverages(model: ModelRows, measures: Iterable[Measure]) -> list[Coverage]:
-    claims = list(interval_claims(model.prediction, measures))
-    return [_coverage(model, claims[at]) for at in evenly_spaced(len(claims), _MOST_INTERVALS)]
+def coverage_rows(rows: PlottedRows, measures: Iterable[Measure]) -> list[CoverageRow]:
+    claims = interval_claims(rows.prediction, measures)
+    shown = evenly_spaced(len(claims), _MOST_INTERVALS)
+    return [_coverage_row(rows, claims[position]) for position in shown]
 
 
-def plot_quantiles(model: ModelRows, name: str) -> Plot:
-    quantiles = model.prediction.quantiles
+def _coverage_row(rows: PlottedRows, claim: CoverageClaim) -> CoverageRow:
+    is_below = rows.y_true < claim.lower
+    is_above = rows.y_true > claim.upper
+    observed = _share_of_rows(rows, ~is_below & ~is_above)
+    position = round(100 * observed, 1)
+    whisker = Whisker(reference=None, value=position, ends=(0, position))
+    claimed = None
+    landmarks = []
+    if claim.level is not None:
+        whisker = whisker._replace(reference=round(100 * claim.level, 1))
+        claimed = exact_percent(claim.level)
+        landmarks = [claim.level]
+    return CoverageRow(
+        interval=claim.name.capitalize(),
+        claimed=claimed,
+        observed=percent(observed, digits=3, landmarks=landmarks),
+        below=percent(_share_of_rows(rows, is_below), digits=3, landmarks=landmarks),
+        above=percent(_share_of_rows(rows, is_above), digits=3, landmarks=landmarks),
+        whisker=whisker,
+    )
+
+
+def _share_of_rows(rows: PlottedRows, which: Mask) -> float:
+    weights = rows.dataset.weights
+    if weights is not None:
+        weights = weights / weights.max()
+    return round(float(np.average(which, weights=weights)), 12)
+
+
+def plot_quantiles(rows: PlottedRows, name: str) -> Plot:
+    quantiles = rows.prediction.quantiles
     levels = np.array(list(quantiles))[evenly_spaced(len(quantiles), _MOST_LEVELS)]
-    below = [100 * _share_of_rows(model, model.y_true < quantiles[level]) for level in levels]
-    up_to = [100 * _share_of_rows(model, model.y_true <= quantiles[level]) for level in levels]
+    # In percent.
+    claimed = 100 * levels
+    below = [100 * _share_of_rows(rows, rows.y_true < quantiles[level]) for level in levels]
+    up_to = [100 * _share_of_rows(rows, rows.y_true <= quantiles[level]) for level in levels]
 
     def paint(axes: Axes) -> None:
-        axes.plot((0, 100), (0, 100), "--", color=INK, linewidth=1.1)
-        axes.vlines(100 * levels, below, up_to, color=BLUE, alpha=0.4, linewidth=3)
-        axes.plot(100 * levels, up_to, "o-", color=BLUE, markersize=5, linewidth=1.1, clip_on=False)
-        axes.set(xlim=(0, 100), ylim=(0, 100), xlabel="Claimed: the quantile's level, %")
+        paint_ideal_line(axes, (0, 100), (0, 100))
+        axes.vlines(claimed, below, up_to, color=BLUE, alpha=0.4, linewidth=3)
+        (line,) = axes.plot(claimed, up_to, "o-", color=BLUE)
+        line.set(markersize=5, linewidth=LINE_WIDTH, clip_on=False)
+        axes.set(xlim=(0, 100), ylim=(0, 100))
+        axes.set_xlabel("Claimed: the quantile's level, %")
         axes.set_ylabel("Observed: truths at or below it, %")
 
-    caption = "Honest quantiles lie on the dashed line. A flatter line means that they are too close together."
+    caption = (
+        "Honest quantiles lie on the dashed line. "
+        "A flatter line means that they are too close together."
+    )
     if below != up_to:
         caption += " A bar spans the truths that equal their quantile."
     if len(levels) < len(quantiles):
@@ -85,16 +102,28 @@ def plot_quantiles(model: ModelRows, name: str) -> Plot:
     return Plot("Claimed against observed", draw(paint, f"{name} quantiles"), caption)
 
 
-def _coverage(model: ModelRows, claim: Claim) -> Coverage:
-    name, level, lower, upper = claim
-    below, above = model.y_true < lower, model.y_true > upper
-    shares = [_share_of_rows(model, which) for which in (~below & ~above, below, above)]
-    observed, under, over = (percent(share, 3, [] if level is None else [level]) for share in shares)
-    position = round(100 * shares[0], 1)
-    mark = Whisker(None if level is None else round(100 * level, 1), position, (0, position))
-    return Coverage(name.capitalize(), None if level is None else exact_percent(level), observed, under, over, mark)
+def plot_bounds(y_true: Floats, y_lower: Floats, y_upper: Floats, name: str) -> Plot:
+    n_rows = len(y_true)
+    shown = np.argsort(y_true, kind="stable")[evenly_spaced(n_rows, _MOST_BOUNDS)]
+    values = np.stack([y_true[shown], y_lower[shown], y_upper[shown]])
+    is_missed = (y_true[shown] < y_lower[shown]) | (y_true[shown] > y_upper[shown])
+    axis = Axis.showing(list(values))
+    positions = axis.positions(values)
+    truth, lower, upper = positions
+    x = np.arange(len(shown))
 
+    def paint(axes: Axes) -> None:
+        axes.vlines(x, lower, upper, color="#a9c4e8", linewidth=3)
+        axes.plot(x[~is_missed], truth[~is_missed], ".", color=INK, markersize=5, clip_on=False)
+        axes.plot(x[is_missed], truth[is_missed], "x", color=ORANGE, markersize=5, clip_on=False)
+        axes.set(xticks=[], xlabel="Rows, by true value")
+        axes.set(ylim=axis.limits, ylabel=axis.title("Value"))
 
-def _share_of_rows(model: ModelRows, which: Mask) -> float:
-    weights = model.dataset.weights
-    return round(float(np.average(which, weights=None if weights is None else weights / weights.max())), 12)
+    caption = (
+        "Each bar runs from a row's lower bound to its upper. "
+        "The true value is a dot inside, or a cross outside."
+    )
+    if len(shown) < n_rows:
+        caption += f" These are {len(shown)} of the {n_rows:,} rows, evenly spaced by true value."
+    caption += far_rows_in_words(np.asarray(axis.on_edge(positions).any(axis=0)))
+    return Plot("Prediction bounds", draw(paint, f"{name} bounds"), caption)

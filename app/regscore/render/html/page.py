@@ -4,13 +4,13 @@ from regscore.render.html.panels import make_panels
 from regscore.render.html.periods import plot_periods
 from regscore.render.html.templating import render_template
 from regscore.render.reply import reply_to_view
-from regscore.render.scoreboard import Scoreboard
 from regscore.render.view import view_of
+from regscore.render.view.scoreboard import Scoreboard
 from regscore.service.evaluate import for_people
 from regscore.service.result import Result
 
 MOST_BYTES = 500_000
-# The usual length of a list. Only a page with many long lists needs a shorter one.
+# The first is the usual length of a list. Only a page with many long lists needs a shorter one.
 _LIST_LENGTHS = (20, 10, 5, 2)
 
 
@@ -18,10 +18,13 @@ def render_report(result: Result) -> str:
     result = for_people(result)
     reply = reply_to_view(result)
     board = Scoreboard(reply, _LIST_LENGTHS[0])
-    panels, periods = make_panels(result, board), plot_periods(board)
-    for most in _LIST_LENGTHS:
-        view = view_of(reply, most)
-        page = render_template("report.html", view=view, result=result, board=board, panels=panels, periods=periods)
+    panels = make_panels(result, board)
+    periods = plot_periods(board)
+    for list_length in _LIST_LENGTHS:
+        view = view_of(reply, list_length)
+        page = render_template(
+            "report.html", view=view, result=result, board=board, panels=panels, periods=periods
+        )
         if len(page.encode()) < MOST_BYTES:
             break
     return page

@@ -1,74 +1,139 @@
-"""The naive forecasts of a request's rows: the last value that was known, and the value of a season before."""
+"""The naive forecasts: the last value that was known, and the value of a season before."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.labels import MISSING_LABEL, Labels
+from regscore.core.forecasting.history import History
 from regscore.core.forecasting.horizons import count_horizons
 from regscore.core.forecasting.ordering import first_after, number_by_series_and_time
 from regscore.service.history import history_of
 from regscore.service.rows import CheckedRows
 
 
+class _Times(NamedTuple):
+    """On one clock, whichever of them the request gave."""
+
+    of_history: Floats
+    of_rows: Floats
+    last_usable: Floats  # for each row, the last time whose truth its forecast may use
+
+
+class _Timelines(NamedTuple):
+    """The series end to end, each with a step for each time of its history and of its rows."""
+
+    truths: Floats  # at each step: their mean, or NaN if there is none
+    # These three have a step for each row.
+    own_step: Integers
+    first_step: Integers  # of its series
+    last_usable_step: Integers
+
+    def truth_at(self, steps: Integers) -> Floats:
+        """For each row. NaN where the step lies before the row's series."""
+        truths = self.truths[steps.clip(0, len(self.truths) - 1)]
+        return np.where(steps >= self.first_step, truths, np.nan)
+
+
+def looks_one_step_back(rows: CheckedRows) -> bool:
+    """With no history and no cutoff, each forecast is taken to know the truth just before it."""
+    return rows.columns.history is None and "cutoff" not in rows.columns.times
+
+
 def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
-    """For the rows that are scored, with NaN where nothing was known. Dropped rows keep their place in time."""
-    options, columns = rows.options, rows.columns
+    """By name, for the rows that are scored, with NaN where nothing was known."""
+    columns = rows.columns
     if "time" not in columns.times and columns.history is None:
         return {}
-    series = columns.labels.get("series") or Labels(
-        np.zeros(columns.n_rows, np.uint8), [MISSING_LABEL]
-    )
-    past, codes = history_of(columns, series, n_outputs=1), series.codes.astype(np.intp)
-    past_times, times, limits = _on_one_clock(rows, past.time, len(past.series), codes)
+    labels = columns.labels.get("series") or _one_series(columns.n_rows)
+    series = labels.codes.astype(np.intp)
+    history = history_of(columns, labels, n_outputs=1)
+    # Dropped rows keep their place in time, so they are left out only at the end.
+    timelines = _timelines(rows, history, series)
 
-    # Each series has one timeline, with a step for each time of its history and of its rows.
-    all_series, all_times = (
-        np.concatenate([past.series, codes]),
-        np.concatenate([past_times, times]),
-    )
-    steps, a_row = number_by_series_and_time(
-        all_series, np.where(np.isnan(all_times), np.inf, all_times)
-    )
-    truths = np.concatenate(
-        [past.y_true[0], np.where(np.isfinite(times), columns.y_true.values.ravel(), np.nan)]
-    )
+    forecasts = {"last_value": _last_value(timelines)}
+    season = rows.options.season
+    if season > 1:
+        if "time" in columns.times:
+            horizons = timelines.own_step - timelines.last_usable_step
+        else:
+            horizons = count_horizons(series, None, columns.times.get("cutoff"))[0].astype(np.intp)
+        steps_back = -horizons % season  # to the last usable step at the same point of the season
+        forecasts["seasonal_naive"] = timelines.truth_at(timelines.last_usable_step - steps_back)
+    if rows.kept is None:
+        return forecasts
+    return {name: forecast[rows.kept] for name, forecast in forecasts.items()}
+
+
+def _one_series(n_rows: int) -> Labels:
+    return Labels(np.zeros(n_rows, np.uint8), [MISSING_LABEL])
+
+
+def _last_value(timelines: _Timelines) -> Floats:
+    """Steps with no truth are passed over."""
+    steps = np.arange(len(timelines.truths))
+    last_with_truth = np.maximum.accumulate(np.where(np.isnan(timelines.truths), -1, steps))
+    usable = timelines.last_usable_step
+    return timelines.truth_at(np.where(usable < 0, -1, last_with_truth[usable]))
+
+
+def _timelines(rows: CheckedRows, history: History, series: Integers) -> _Timelines:
+    times = _on_one_clock(rows, history, series)
+    all_series = np.concatenate([history.series, series])
+    all_times = np.concatenate([times.of_history, times.of_rows])
+    missing_last = np.where(np.isnan(all_times), np.inf, all_times)
+    steps, first_of_step = number_by_series_and_time(all_series, missing_last)
+
+    # The truth of a row with no time is of no use to another.
+    of_rows = np.where(np.isfinite(times.of_rows), rows.columns.y_true.values.ravel(), np.nan)
+    truths = np.concatenate([history.y_true[0], of_rows])
     is_known = ~np.isnan(truths)
-    values = np.bincount(steps, np.where(is_known, truths, 0)) / np.bincount(steps, is_known)
-    starts, ends = (np.searchsorted(all_series[a_row], codes, side) for side in ("left", "right"))
-    last_seen = first_after(all_times[a_row], starts, ends, limits) - 1
+    mean_truths = np.bincount(steps, np.where(is_known, truths, 0)) / np.bincount(steps, is_known)
 
-    def value_at(places: Integers) -> Floats:
-        found = np.where(places >= starts, values[places.clip(0, len(values) - 1)], np.nan)
-        return found if rows.kept is None else found[rows.kept]
-
-    last_with_value = np.maximum.accumulate(np.where(np.isnan(values), -1, np.arange(len(values))))
-    forecasts = {"last_value": value_at(np.where(last_seen < 0, -1, last_with_value[last_seen]))}
-    if options.season > 1:
-        horizons = steps[len(past_times) :] - last_seen
-        if "time" not in columns.times:
-            horizons = count_horizons(codes, None, columns.times.get("cutoff"))[0].astype(np.intp)
-        forecasts["seasonal_naive"] = value_at(last_seen - (-horizons % options.season))
-    return forecasts
+    series_of_step = all_series[first_of_step]
+    starts = np.searchsorted(series_of_step, series, side="left")
+    ends = np.searchsorted(series_of_step, series, side="right")
+    first_unusable = first_after(all_times[first_of_step], starts, ends, times.last_usable)
+    return _Timelines(
+        truths=mean_truths,
+        own_step=steps[len(times.of_history) :],
+        first_step=starts,
+        last_usable_step=first_unusable - 1,
+    )
 
 
-def _on_one_clock(
-    rows: CheckedRows, past_times: Floats | None, n_past: int, series: Integers
-) -> tuple[Floats, Floats, Floats]:
-    """The times of the history and of the rows, and for each row the last time that its forecast may use."""
-    given = {name: each.values for name, each in rows.columns.times.items()}
-    time, cutoff = given.get("time"), given.get("cutoff")
-    if time is None:  # the rows then follow the whole history
-        never, after_all = np.full(len(series), np.inf), np.full(len(series), np.finfo(float).max)
-        if past_times is None:
-            return np.arange(n_past, dtype=np.float64), never, after_all
-        return past_times, never, after_all if cutoff is None else cutoff
-    if past_times is None:
-        first = np.nanmin(time if cutoff is None else np.fmin(time, cutoff))
-        past_times = first - np.arange(n_past, 0, -1) * max(abs(first), 1)
+def _on_one_clock(rows: CheckedRows, history: History, series: Integers) -> _Times:
+    given = {field: column.values for field, column in rows.columns.times.items()}
+    time = given.get("time")
+    cutoff = given.get("cutoff")
+    if time is None:
+        return _after_the_history(history, cutoff, n_rows=len(series))
+
+    of_history = history.time
+    if of_history is None:  # it then comes in its own order, before all else
+        earliest = np.nanmin(time if cutoff is None else np.fmin(time, cutoff))
+        steps_before = np.arange(len(history.series), 0, -1)
+        of_history = earliest - steps_before * max(abs(earliest), 1)
+
     if cutoff is not None:
-        return past_times, time, cutoff
-    if rows.columns.history is None:
-        return past_times, time, np.nextafter(time, -np.inf)
-    first_scored = np.full(series.max() + 1, np.inf)
-    np.fmin.at(first_scored, series, time)
-    return past_times, time, np.nextafter(first_scored[series], -np.inf)
+        return _Times(of_history, time, last_usable=cutoff)
+    if looks_one_step_back(rows):
+        return _Times(of_history, time, last_usable=_just_before(time))
+    start_of_series = np.full(series.max() + 1, np.inf)
+    np.fmin.at(start_of_series, series, time)
+    return _Times(of_history, time, last_usable=_just_before(start_of_series[series]))
+
+
+def _after_the_history(history: History, cutoff: Floats | None, n_rows: int) -> _Times:
+    """For rows that have no times."""
+    of_rows = np.full(n_rows, np.inf)
+    end_of_history = np.full(n_rows, np.finfo(float).max)
+    if history.time is None:
+        in_own_order = np.arange(len(history.series), dtype=np.float64)
+        return _Times(in_own_order, of_rows, last_usable=end_of_history)
+    return _Times(history.time, of_rows, last_usable=end_of_history if cutoff is None else cutoff)
+
+
+def _just_before(times: Floats) -> Floats:
+    return np.nextafter(times, -np.inf)

@@ -1,0 +1,175 @@
+"""The reasons for a decision, and the recommendation, in words."""
+
+from regscore.core.codes import ReasonCode
+from regscore.core.messages import Message, Note, Wording, joined, option, sentences
+from regscore.core.metrics.measure import listed_metrics
+from regscore.core.phrases import counted, quoted
+from regscore.core.rounding import exact_percent, written
+from regscore.render.reply.gate_reasons import gates_in_words, why_nothing_was_observed
+from regscore.schemas.replies import Action
+from regscore.service.decision.findings import Finding
+from regscore.service.notes.on_scores import answer_rates_in_words
+from regscore.service.result import Result
+
+_VERDICTS = {
+    ReasonCode.WORSE: "{model} is worse than {baseline} on {metrics}.",
+    ReasonCode.BEYOND_MARGIN: (
+        "{model} is worse than {baseline} by more than the margin on {metrics}."
+    ),
+    ReasonCode.MARGIN_UNPROVEN: (
+        "{model} is not yet shown to be within the margin of {baseline} on {metrics}."
+    ),
+    ReasonCode.NO_VERDICT: (
+        "{model} has no verdict on {metrics}, for lack of a value or an interval."
+    ),
+    ReasonCode.NOT_YET_TOLD_APART: (
+        "{model} cannot yet be told from {baseline} on {metrics}. "
+        "More rows, or a margin, may settle it."
+    ),
+    ReasonCode.BETTER: "{model} is better than {baseline} on {metrics}.",
+    ReasonCode.WITHIN_MARGIN: "{model} is within the margin of {baseline} on {metrics}.",
+    ReasonCode.INCONCLUSIVE: (
+        "{model} cannot be told from {baseline} on {metrics}. "
+        "That does not show it to be as good: to ask that, give {margin_option}."
+    ),
+    ReasonCode.NOT_DECIDING: (
+        "The decision on {model} leaves out {metrics}, on which there can be no verdict."
+    ),
+}
+_NO_METRIC_DECIDES = (
+    "{model} can have no verdict on {metrics}, as with any metric that has no direction, no "
+    "interval or the baseline's own bounds. Add a metric that can decide, such as mae or "
+    "interval_score@0.8."
+)
+
+_OPENINGS: dict[Action, str] = {
+    "switch": "Switch to {model}",
+    "wait": "Wait, and stay on {model}",
+    "keep": "Keep {model}",
+    "none": "Ship none of the models",
+}
+_OPENINGS_FOR_VARIANTS: dict[Action, str] = {
+    **_OPENINGS,
+    "switch": "Promote {model}",
+    "keep": "Roll back to {model}",
+}
+# What follows the deciding number in a recommendation.
+_ENDINGS = {
+    ReasonCode.BEYOND_MARGIN: ", which is beyond the {margin} margin",
+    ReasonCode.MARGIN_UNPROVEN: ", which is not yet shown to be within the {margin} margin",
+    ReasonCode.WITHIN_MARGIN: ", which is within the {margin} margin",
+    ReasonCode.NOT_YET_TOLD_APART: ", which could still be chance",
+    ReasonCode.INCONCLUSIVE: ", so the two cannot be told apart",
+    ReasonCode.NO_VERDICT: ", with too little evidence for a verdict",
+    ReasonCode.NOT_DECIDING: ", and that metric can give no verdict",
+}
+_NO_CHALLENGER = "no variant but the baseline has been seen yet"
+
+
+def reason_for(finding: Finding, result: Result) -> Note:
+    return Note(finding.code, _reason_in_words(finding, result))
+
+
+def _reason_in_words(finding: Finding, result: Result) -> Wording:
+    if finding.model is None:
+        return f"{_NO_CHALLENGER.capitalize()}."
+    if finding.groups:
+        return _against_reference(finding, result)
+    if finding.gates:
+        model = "The model" if result.models is None else _name(result, finding.model)
+        sentence = Message("{} {}.", model, gates_in_words(finding))
+        return sentences(sentence, why_nothing_was_observed(finding))
+    if finding.code == ReasonCode.UNEVEN_MISSING:
+        rates = answer_rates_in_words(result, finding.model)
+        return Message("{}. To accept that, add a gate on answer_rate.", rates)
+    return _against_baseline(finding, result)
+
+
+def _against_baseline(finding: Finding, result: Result) -> Message:
+    assert result.models is not None
+    template = _NO_METRIC_DECIDES
+    if finding.can_be_settled:
+        template = _VERDICTS[finding.code]
+    return Message(
+        template,
+        model=_name(result, finding.model),
+        baseline=_name(result, result.models.baseline),
+        metrics=listed_metrics([change.measure for change in finding.changes]),
+        margin_option=option("margin"),
+    )
+
+
+def _against_reference(finding: Finding, result: Result) -> Wording:
+    assert finding.groups is not None
+    if not finding.changes:
+        rows = counted(int(result.whole.sizes[0]), "row")
+        return (
+            f"The model cannot be set against its reference: on {rows}, "
+            "no metric that could decide has an interval."
+        )
+    scored, groups = finding.groups
+    change = finding.changes[0]
+    margin = result.options.margin
+    figure = f"its {change.measure.short_title} is {change.in_words()}"
+    if groups.sum() > 1:
+        figure += " in the first"
+    return Message(
+        "The model is {verdict} than its reference{by_margin}{where}: {figure}.",
+        verdict="worse" if finding.code == ReasonCode.DEGRADED else "not shown to be worse",
+        by_margin=f" by more than {exact_percent(margin)}" if margin else "",
+        where=scored.where(groups),
+        figure=figure,
+    )
+
+
+def recommendation_in_words(result: Result) -> Message:
+    """One sentence, which holds the deciding number."""
+    assert result.models is not None
+    assert result.recommendation is not None
+    recommendation = result.recommendation
+    openings = _OPENINGS_FOR_VARIANTS if result.models.are_variants else _OPENINGS
+    opening = Message(openings[recommendation.action], model=_name(result, recommendation.model))
+    # "It" must stand for the model of the opening, with no other in between.
+    says_it = all(finding.model == recommendation.model for finding in recommendation.grounds)
+    clauses = [_clause(finding, result, says_it=says_it) for finding in recommendation.grounds]
+    return Message("{}: {}.", opening, joined(", and ", clauses))
+
+
+def _clause(finding: Finding, result: Result, *, says_it: bool) -> Wording:
+    """One ground of a recommendation. With `says_it`, the model is "it" and is not named."""
+    if finding.model is None:
+        return _NO_CHALLENGER
+    name = _name(result, finding.model)
+    if finding.gates:
+        return Message("{} {}", "it" if says_it else name, gates_in_words(finding))
+    if finding.code == ReasonCode.UNEVEN_MISSING:
+        return answer_rates_in_words(result, finding.model)
+    title = finding.changes[0].measure.short_title
+    difference = _difference_in_words(finding, result)
+    if says_it:
+        return f"its {title} {difference}"
+    return Message("the {} of {} {}", title, name, difference)
+
+
+def _difference_in_words(finding: Finding, result: Result) -> str:
+    """Such as "is 4% lower (1 to 7%), which is within the 2% margin"."""
+    assert finding.model is not None
+    whole = result.whole
+    change = finding.changes[0]
+    if change.absolute.value is None:
+        n_rows = int(whole.sizes_of(finding.model)[0])
+        return f"cannot be set against the baseline's, on {counted(n_rows, 'row')}"
+
+    figure = change.in_words()
+    if change.absolute.value == 0:
+        score = whole.scores[finding.model, whole.plan.position(change.measure), 0, 0]
+        figure += f", at {written(score)}"
+    code = finding.code if finding.can_be_settled else ReasonCode.NOT_DECIDING
+    ending = _ENDINGS.get(code, "").format(margin=exact_percent(result.options.margin or 0))
+    return f"is {figure}{ending}"
+
+
+def _name(result: Result, model: int | None) -> Wording:
+    if result.models is None or model is None:
+        return "the model"
+    return quoted(result.models.names[model])

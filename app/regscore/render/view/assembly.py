@@ -1,0 +1,81 @@
+"""Puts the parts of a view together."""
+
+from collections.abc import Sequence
+
+from regscore.core.codes import NoteCode
+from regscore.core.messages import Wording
+from regscore.render.view import (
+    changes,
+    diagnosis,
+    differences,
+    gates,
+    groups,
+    opening,
+    outputs,
+    scores,
+)
+from regscore.render.view.group_order import worst_groups_first
+from regscore.render.view.layout import Cell, Section, View, left_out
+from regscore.render.view.readings import readings
+from regscore.render.view.scoreboard import Scoreboard, message_of
+from regscore.render.view.undefined import undefined_metrics
+from regscore.render.view.weak_spots import weak_spots
+from regscore.schemas.replies import Scored
+
+
+def view_of(reply: Scored, list_length: int = 30) -> View:
+    """`list_length` is the usual length at which a list is cut short."""
+    board = Scoreboard(reply, list_length)
+    headline = opening.headline(board)
+    warnings = opening.warnings(board)
+    label_lists = worst_groups_first(board)
+    sections = [
+        changes.section(board),
+        _list("weak-spots", "Where it is worst", weak_spots(board, label_lists), list_length),
+        differences.section(board),
+        scores.other_metrics(board),
+        outputs.section(board),
+        groups.section(board, label_lists),
+        gates.section(board),
+        _list("undefined", "Undefined metrics", undefined_metrics(board), 2 * list_length),
+        _list("notes", "Notes", _other_notes(board, warnings), 2 * list_length),
+        _decision(board, headline),
+    ]
+    return View(
+        headline=headline,
+        findings=diagnosis.findings(board),
+        remarks=opening.remarks(board),
+        warnings=warnings,
+        facts=opening.facts(reply),
+        scores=scores.leading_scores(board),
+        readings=readings(board),
+        checked=diagnosis.what_was_checked(board),
+        sections=[section for section in sections if section is not None],
+    )
+
+
+def _list(name: str, title: str, lines: Sequence[Wording], most: int) -> Section | None:
+    if not lines:
+        return None
+    return Section(name, title, lines=lines[:most], left_out=left_out(lines, most, "line"))
+
+
+def _other_notes(board: Scoreboard, warnings: Sequence[Wording]) -> list[Wording]:
+    """Those that are shown neither as a warning nor with the diagnosis."""
+    messages = [message_of(note) for note in board.notes if note["code"] != NoteCode.NOT_DIAGNOSED]
+    return [message for message in messages if message not in warnings]
+
+
+def _decision(board: Scoreboard, headline: Cell | None) -> Section | None:
+    """The outcome, with the reasons that the headline has not given."""
+    decision = board.reply.get("decision")
+    if decision is None or headline is None:
+        return None
+    messages = [message_of(reason) for reason in decision["reasons"]]
+    reasons = [message for message in messages if message != headline.text]
+    return Section(
+        "decision",
+        f"Decision: {decision['outcome']}",
+        lines=reasons[: board.list_length],
+        left_out=left_out(reasons, board.list_length, "line"),
+    )

@@ -1,0 +1,90 @@
+"""Orders the groups of each label list from the worst."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from regscore.core.cancellation import check_cancelled
+from regscore.render.row_sets import RowSet
+from regscore.render.view.scoreboard import Scoreboard, ShownMetric
+from regscore.schemas.replies import Difference, GateCheck
+from regscore.service.decision.findings import GRAVEST_FIRST
+
+
+class GroupEntry(NamedTuple):
+    """One model in one group. In a comparison, it is a challenger."""
+
+    group: RowSet
+    model: str | None
+    check: GateCheck | None  # its gravest
+    difference: Difference | None  # on the main metric
+    worse_on: Sequence[str]  # the labels of metrics
+
+
+GroupsByList = Mapping[str, Sequence[GroupEntry]]  # by the name of the list
+
+
+def count_groups(entries: Sequence[GroupEntry]) -> int:
+    return len({entry.group.key for entry in entries})
+
+
+def worst_groups_first(board: Scoreboard) -> GroupsByList:
+    """Each list from its worst group, and the list with the worst of all first."""
+
+    def order(entry: GroupEntry) -> tuple[int, bool, bool, float]:
+        is_worse_on_main = board.main.label in entry.worse_on
+        return (
+            _rank_by_gates(entry.check),
+            not is_worse_on_main,
+            not entry.worse_on,
+            _rank_by_metric(board.main, entry),
+        )
+
+    label_lists: dict[str, list[GroupEntry]] = {}
+    for entry in sorted(_entries(board), key=order):
+        label_lists.setdefault(entry.group.by or "", []).append(entry)
+    return label_lists
+
+
+def _entries(board: Scoreboard) -> Iterator[GroupEntry]:
+    gravest_checks: dict[tuple[str | None, ...], GateCheck] = {}
+    for model, check in board.checks:
+        gravest_checks.setdefault((model, check.get("by"), check.get("key")), check)
+
+    for group in board.groups:
+        check_cancelled()
+        if board.comparison is None:
+            gravest = gravest_checks.get((None, group.by, group.key))
+            yield GroupEntry(group, model=None, check=gravest, difference=None, worse_on=())
+            continue
+        worse_on = _metrics_that_are_worse(board, group)
+        for difference in group.comparisons:
+            if difference["metric"] == board.main.label:
+                model = difference["model"]
+                gravest = gravest_checks.get((model, group.by, group.key))
+                yield GroupEntry(group, model, gravest, difference, worse_on.get(model, ()))
+
+
+def _metrics_that_are_worse(board: Scoreboard, group: RowSet) -> dict[str, list[str]]:
+    """Their labels, by challenger."""
+    worse_on: dict[str, list[str]] = {}
+    for difference in group.comparisons:
+        if difference["verdict"] == "worse" and difference["metric"] in board.metrics:
+            worse_on.setdefault(difference["model"], []).append(difference["metric"])
+    return worse_on
+
+
+def _rank_by_gates(check: GateCheck | None) -> int:
+    if check is None:  # a group that is too small to be gated is too small to be called the worst
+        return len(GRAVEST_FIRST)
+    return GRAVEST_FIRST.index(check["outcome"])
+
+
+def _rank_by_metric(metric: ShownMetric, entry: GroupEntry) -> float:
+    """Lower is worse."""
+    if entry.difference is None:
+        return metric.worst_first(entry.group.models[entry.model])
+    difference = entry.difference["difference"]
+    if difference is None or entry.difference["low"] is None:  # it has too few rows to tell
+        return math.inf
+    return difference if metric.measure.metric.best == "highest" else -difference

@@ -1,0 +1,1 @@
+"""The checks, one for each fault. Each can be called on its own."""

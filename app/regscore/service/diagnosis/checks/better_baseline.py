@@ -1,0 +1,119 @@
+"""Whether a baseline, which needs no model, does better than the model."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from regscore.core.codes import FindingCode
+from regscore.core.messages import Message, Note, Wording, option
+from regscore.core.metrics.measure import Measure
+from regscore.core.rounding import written, written_apart
+from regscore.service.diagnosis.baselines import CONSTANT_BASELINES, ScoredBaseline, where_known
+from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
+from regscore.service.diagnosis.significance import is_surely_beaten
+
+_LEAST_LEAD = 0.02
+_RISK = 0.01
+_MOST_TESTS = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class BetterBaseline:
+    baseline: ScoredBaseline
+    measure: Measure
+    model_score: float  # on the rows that the baseline can predict
+    is_one_step: bool  # whether the naive forecasts know the truth just before each row
+
+    def note(self) -> Note:
+        if self.baseline.name in CONSTANT_BASELINES:
+            return Note(FindingCode.BEATEN_BY_BASELINE, self._of_constant())
+        return Note(FindingCode.BEATEN_BY_BASELINE, self._of_naive_forecast())
+
+    def _of_constant(self) -> str:
+        constant = f"{written(self.baseline.y_pred[0])}, the {self.baseline.name}"
+        return (
+            f"Always predicting {constant}, has {self._lead()}. "
+            "If that metric matters, train for it, or find better features."
+        )
+
+    def _of_naive_forecast(self) -> Message:
+        value = "the value of a season before"
+        if self.baseline.name == "last_value":
+            value = "the last value"
+        lead = self._lead()
+        if self.baseline.n_rows < len(self.baseline.y_pred):
+            lead += f", on the {self.baseline.n_rows:,} rows that have one"
+        advice: Wording = "Give the model that value as a feature."
+        if self.is_one_step:
+            advice = Message(
+                "That assumes forecasts of one step ahead. If they look further, give {}.",
+                option("cutoff"),
+            )
+        return Message("Repeating {} has {}. {}", value, lead, advice)
+
+    def _lead(self) -> str:
+        """Such as "a lower MAE: 3.1 against 4.2"."""
+        direction = "higher" if self.measure.metric.best == "highest" else "lower"
+        scores = [self.baseline.scores[self.measure], self.model_score]
+        figures = " against ".join(written_apart(scores, digits=3))
+        return f"a {direction} {self.measure.short_title}: {figures}"
+
+
+def find_better_baseline(
+    rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], *, is_one_step: bool
+) -> BetterBaseline | None:
+    """On the first of the caller's metrics on which a baseline is surely ahead."""
+    for measure, baseline, model_score in islice(_leads(rows, baselines), _MOST_TESTS):
+        known_rows, y_pred = where_known(rows, baseline.y_pred)
+        sampled = y_pred[known_rows.sample_positions]
+        if is_surely_beaten(known_rows.sample, _loss_behind(measure), sampled, _RISK):
+            return BetterBaseline(
+                baseline=baseline, measure=measure, model_score=model_score, is_one_step=is_one_step
+            )
+    return None
+
+
+def _leads(
+    rows: DiagnosedRows, baselines: Sequence[ScoredBaseline]
+) -> Iterator[tuple[Measure, ScoredBaseline, float]]:
+    """For each metric, the best baseline that is ahead by enough, and the model's score."""
+    measures = tuple(measure for measure in rows.asked if _can_show_a_lead(measure))
+    if not measures:
+        return
+    model_scores = _model_scores(rows, baselines, measures)
+    for measure in measures:
+        rivals = [baseline for baseline in baselines if measure in baseline.scores]
+        rivals.sort(key=lambda baseline: shortfall(measure, baseline.scores[measure]))
+        for baseline in rivals:
+            model_score = model_scores[baseline.name][measure]
+            to_beat = (1 - _LEAST_LEAD) * shortfall(measure, model_score)
+            if shortfall(measure, baseline.scores[measure]) < to_beat:
+                yield measure, baseline, model_score
+                break
+
+
+def _can_show_a_lead(measure: Measure) -> bool:
+    """The mean has no bias whatever the data, and a lead in an extreme can never be sure."""
+    return measure.metric.best in ("lowest", "highest") and measure.metric.rests_on != "extreme"
+
+
+def _model_scores(
+    rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], measures: tuple[Measure, ...]
+) -> dict[str, dict[Measure, float]]:
+    """By the name of each baseline, the model's scores on the rows that it can predict."""
+    on_all_rows = rows.scores(measures, rows.prediction)
+    by_baseline = {}
+    for baseline in baselines:
+        scores = on_all_rows
+        if baseline.n_rows < rows.n_rows:
+            known_rows, _ = where_known(rows, baseline.y_pred)
+            scores = known_rows.scores(measures, known_rows.prediction)
+        by_baseline[baseline.name] = dict(zip(measures, scores.tolist(), strict=True))
+    return by_baseline
+
+
+def _loss_behind(measure: Measure) -> Measure:
+    """A constant's skill is at most zero in every resample, so a skill is tested by its loss."""
+    loss = measure.metric.loss or measure.metric
+    parameter = measure.parameter if loss.parameter else ()
+    return Measure(loss, parameter, measure.levels)

@@ -1,0 +1,64 @@
+"""Straight lines that map a model's predictions to the truth."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.data.arrays import Floats
+from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
+
+
+class Line(NamedTuple):
+    """Its slope is NaN where it could not be fitted."""
+
+    slope: float
+    intercept: float
+
+    def apply(self, y_pred: Floats) -> Floats:
+        return self.slope * y_pred + self.intercept
+
+
+def least_squares(rows: DiagnosedRows) -> Line:
+    """Of the truth on the prediction. Constant predictions have no slope."""
+    if rows.y_pred.min() == rows.y_pred.max():
+        return Line(np.nan, np.nan)
+    mean_prediction = rows.mean(rows.y_pred)
+    mean_truth = rows.mean(rows.y_true)
+    centred = rows.y_pred - mean_prediction
+    covariance = rows.mean(centred * (rows.y_true - mean_truth))
+    slope = np.divide(covariance, rows.mean(centred * centred))
+    return Line(float(slope), float(mean_truth - slope * mean_prediction))
+
+
+def least_squares_factor(rows: DiagnosedRows) -> float:
+    """The slope of a line through zero."""
+    return float(np.divide(rows.mean(rows.y_pred * rows.y_true), rows.mean(rows.y_pred**2)))
+
+
+# The three corrections below make the mean error zero, or without `of_mean` the median error.
+
+
+def fit_factor(rows: DiagnosedRows, of_mean: bool) -> Line:
+    if rows.y_true.min() < 0:  # only amounts can be too low by a percentage
+        return Line(np.nan, 0)
+    if of_mean:
+        factor = np.divide(rows.mean(rows.y_true), rows.mean(rows.y_pred))
+    else:
+        factor = rows.median(np.where(rows.y_pred > 0, rows.y_true / rows.y_pred, 1))
+    if abs(np.log(factor)) > 0.01:  # one within 1% of 1 is better told as an offset
+        return Line(float(factor), 0)
+    return Line(np.nan, 0)
+
+
+def fit_offset(rows: DiagnosedRows, of_mean: bool) -> Line:
+    return _with_slope(1, rows, of_mean)
+
+
+def fit_line(rows: DiagnosedRows, of_mean: bool) -> Line:
+    return _with_slope(least_squares(rows).slope, rows, of_mean)
+
+
+def _with_slope(slope: float, rows: DiagnosedRows, of_mean: bool) -> Line:
+    misses = rows.y_true - slope * rows.y_pred
+    intercept = rows.mean(misses) if of_mean else rows.median(misses)
+    return Line(slope, intercept)
