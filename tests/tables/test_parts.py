@@ -64,7 +64,9 @@ def test_the_parts_hold_the_rows_of_the_whole(table_format, split):
     labels = np.concatenate([keys_of(table.fields["groups"]["g"]) for table in tables])
     np.testing.assert_array_equal(predictions, whole.fields["y_pred"])
     np.testing.assert_array_equal(labels, COLUMNS["g"])
-    assert tables[-1].places.cell("y_true", tables[-1].n_rows - 1, None) == whole.places.cell("y_true", 499, None)
+    assert tables[-1].places.cell("y_true", tables[-1].n_rows - 1, None) == whole.places.cell(
+        "y_true", 499, None
+    )
 
 
 @pytest.mark.parametrize("table_format", ["csv", "parquet", "arrow", "xlsx"])

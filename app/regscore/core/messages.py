@@ -5,8 +5,9 @@ way: `missing=drop` over HTTP is `--missing drop` at the prompt. So they stay ap
 message's own words until `spell` makes the text that is shown.
 """
 
-from collections.abc import Callable, Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from string import Formatter
+from typing import Literal, NamedTuple, NoReturn
 
 from regscore.core.codes import Code
 
@@ -19,7 +20,7 @@ class Placeholder(NamedTuple):
     value: str = ""  # that an option is to be given
 
 
-class Message(str):
+class Message:
     """Words with placeholders among them, written as for `str.format`:
 
         Message("There is no column {} for {}.", quoted(name), option(field))
@@ -27,19 +28,65 @@ class Message(str):
     The template is always a literal. Users' text goes in as a value, by `quoted` or its like.
     """
 
-    # TRANSITIONAL: a plain string with marks in it, until every file builds messages this way.
-    def __new__(cls, template: str = "", /, *values: object, **named_values: object):  # type: ignore
-        def plain(value: object) -> object:
-            if isinstance(value, Placeholder):
-                return "\x02" + "\x03".join(value) + "\x02"
-            return value
+    __slots__ = ("parts",)
 
-        named = {name: plain(value) for name, value in named_values.items()}
-        return template.format(*map(plain, values), **named)
+    def __init__(self, template: str = "", /, *values: object, **named_values: object) -> None:
+        self.parts = _with_words_joined(_filled(template, values, named_values))
+
+    def __add__(self, other: "Wording") -> "Message":
+        return Message("{}{}", self, other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message("{}{}", other, self)
+
+    def __bool__(self) -> bool:
+        return bool(self.parts)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Message) and self.parts == other.parts
+
+    def __hash__(self) -> int:
+        return hash(self.parts)
+
+    def __repr__(self) -> str:
+        return f"Message({spell(self)!r})"
+
+    def __format__(self, format_spec: str) -> NoReturn:
+        raise TypeError("An f-string would lose the placeholders. Use Message(…) or spell(…).")
 
 
 # A plain string is a message's own words, with no placeholder.
 Wording = Message | str
+
+
+def _filled(
+    template: str, values: Sequence[object], named_values: Mapping[str, object]
+) -> Iterator[str | Placeholder]:
+    unnamed_values = iter(values)
+    for words, name, format_spec, _ in Formatter().parse(template):
+        yield words
+        if name is None:
+            continue
+        value = named_values[name] if name else next(unnamed_values)
+        if isinstance(value, Message):
+            yield from value.parts
+        elif isinstance(value, Placeholder):
+            yield value
+        else:
+            yield format(value, format_spec or "")
+
+
+def _with_words_joined(parts: Iterable[str | Placeholder]) -> tuple[str | Placeholder, ...]:
+    """So that messages that read the same are equal."""
+    joined_parts: list[str | Placeholder] = []
+    for part in parts:
+        if part == "":
+            continue
+        if isinstance(part, str) and joined_parts and isinstance(joined_parts[-1], str):
+            joined_parts[-1] += part
+        else:
+            joined_parts.append(part)
+    return tuple(joined_parts)
 
 
 class Note(NamedTuple):
@@ -70,8 +117,9 @@ def sentences(*pieces: Wording) -> Message:
 
 
 def parts_of_message(message: Wording) -> tuple[str | Placeholder, ...]:
-    pieces = message.split("\x02")
-    return tuple(Placeholder(*each.split("\x03", 2)) if "\x03" in each else each for each in pieces)  # type: ignore
+    if isinstance(message, Message):
+        return message.parts
+    return (message,)
 
 
 def as_in_api(placeholder: Placeholder) -> str:
