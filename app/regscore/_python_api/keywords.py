@@ -65,6 +65,7 @@ class OfDecisions(TypedDict, total=False):
 
 
 class OfWholeData(OfRows, OfDecisions, total=False):
+    sum_by: str | None
     diagnose: bool | None
     segments: int | None
     cutoff: Values

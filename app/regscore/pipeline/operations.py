@@ -75,7 +75,10 @@ class Answer:
         """How many rows came to be scored, the dropped ones too. A merge brings none."""
         if isinstance(self.content, Summary):
             return self.content.n_rows + self.content.n_dropped
-        return 0 if self.content.rows is None else self.content.rows.columns.n_rows
+        rows = self.content.rows
+        if rows is None:
+            return 0
+        return rows.columns.n_rows if rows.summation is None else len(rows.summation.sums.of_row)
 
     def reply(self) -> Any:
         if isinstance(self.content, Summary):

@@ -4,11 +4,11 @@ A stage that has nothing to do is skipped, and its libraries are not even import
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from regscore.core.data.columns import Columns
 from regscore.core.data.paths import Arrays, FieldPath
-from regscore.core.data.slicing import cuts_in
 from regscore.core.data.times import Times
 from regscore.core.errors import CellError, InputError
 from regscore.pipeline.inputs import SentRows, StreamedRows
@@ -20,10 +20,12 @@ from regscore.service.checking import check_rows
 from regscore.service.columns import sort_columns
 from regscore.service.evaluate import evaluate
 from regscore.service.result import Origin, Result
+from regscore.service.rows import CheckedRows
 from regscore.service.summaries.checked import CheckedSummary
 from regscore.service.summaries.making import summarize_rows
 from regscore.service.summaries.merging import merge_summaries
 from regscore.service.summaries.summary import Summary
+from regscore.service.sums.summing import sum_columns
 
 if TYPE_CHECKING:
     from regscore.readers.join.joined_rows import JoinedRows
@@ -38,9 +40,7 @@ def score(given: SentRows | StreamedRows, limits: Limits, *, for_report: bool) -
     joined = _join(given, limits, may_be_empty=bool(options.reference))
     try:
         columns = _columns(given.request, joined)
-        rows = check_rows(
-            options, columns, limits, for_report=for_report, may_be_empty=options.may_be_empty
-        )
+        rows = _checked(given, columns, limits, for_report=for_report)
         return evaluate(rows, _origin(given, joined), limits)
     except CellError as error:
         raise _as_sent(error, given, joined) from None
@@ -86,9 +86,26 @@ def _columns(request: ParsedRequest, joined: "JoinedRows | None") -> Columns:
     return sort_columns(arrays, times, request.history, request.model_names)
 
 
+def _checked(given: SentRows, columns: Columns, limits: Limits, *, for_report: bool) -> CheckedRows:
+    options = given.request.options
+    check = partial(
+        check_rows, options, limits=limits, for_report=for_report, may_be_empty=options.may_be_empty
+    )
+    if not options.sum_by or not columns.n_rows:
+        return check(columns)
+    summed, summation, notes = sum_columns(
+        columns, options, given.column_names, given.request.history, limits
+    )
+    try:
+        rows = check(summed)
+    except CellError as error:
+        raise summation.in_rows(error) from None
+    return replace(rows, summation=summation, notes=[*notes, *rows.notes])
+
+
 def _parse_times(arrays: Arrays, request: ParsedRequest) -> dict[FieldPath, Times]:
     has_times = any(kind_of(path) is DataKind.TIMES for path in (*arrays, *(request.history or ())))
-    if not has_times and not any(cut.period for cut in cuts_in(request.options.by)):
+    if not has_times and not any(cut.period for cut in request.options.cuts):
         return {}
     from regscore.readers.times.of_request import parse_times
 

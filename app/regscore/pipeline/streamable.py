@@ -27,6 +27,8 @@ def what_needs_the_rows(request: TableRequest, second_tables: Iterable[str]) -> 
         return option("id")
     if request.route is Route.summarize:
         return None
+    if options.sum_by:
+        return option("sum_by")
     if level_of(request) and "time" in choice:
         return "An interval over time"
     if any(map(asks_for_all, options.metrics)):

@@ -46,7 +46,8 @@ def read_tables(
         with refusals_opening_with("In the history"):
             history_query = query_for_history(request.query, tables, second_sources["history"])
             history = _read(second_sources["history"], history_query, request)
-        history = without_unfit_times(history, tables, request.options.time_format)
+        if not request.options.sum_by:  # Rows that are to be summed repeat their times.
+            history = without_unfit_times(history, tables, request.options.time_format)
         tables = tables.with_second_table("history", history)
 
     return rows_of_tables(request, tables, limits)

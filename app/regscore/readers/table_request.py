@@ -74,6 +74,8 @@ class TableRequest:
         request.arrays |= tables.rows.named_by_options
         if request.truth is not None:
             request.truth |= tables.second_tables["truth"].named_by_options
+        if request.history is not None:
+            request.history |= tables.second_tables["history"].named_by_options
         return request
 
     def _fields_of(self, table: Table) -> dict[str, Any]:
@@ -143,17 +145,18 @@ def _named_by_options(
     for name in LONG_OPTIONS:
         if column := getattr(table_options, name):
             named[name] = [column]
-    if cuts := _cuts_of_columns(options, choice):
-        named["by"] = cuts
+    for role, slicings in (("by", options.by), ("sum_by", options.sum_by and [options.sum_by])):
+        if cuts := _cuts_of_columns(role, slicings or (), choice):
+            named[role] = cuts
     return named
 
 
-def _cuts_of_columns(options: Options, choice: ColumnChoice) -> list[str]:
-    """What `by` names is a column, unless the request has a field of that name."""
+def _cuts_of_columns(role: str, slicings: Sequence[str], choice: ColumnChoice) -> list[str]:
+    """What a slicing names is a column, unless the request has a field of that name."""
     single_fields = [name for name in choice if not DATA_FIELDS[name].takes_several_columns]
     fields = ("y_true", "y_pred", *single_fields)
-    cuts = [part for written in options.by or () for part in crossed_parts(written)]
-    return [cut for cut in cuts if parse_slicing(cut)[0].name not in fields]
+    cuts = [part for written in slicings for part in crossed_parts(written)]
+    return [cut for cut in cuts if parse_slicing(cut, role)[0].name not in fields]
 
 
 def _reads_point(options: Options) -> bool:

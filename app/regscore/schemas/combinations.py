@@ -20,6 +20,7 @@ def check_combination(route: Route, options: Options, data: Set[str]) -> None:
     _check_required(options, data)
     _check_needs(options, data)
     _check_variants(options, data)
+    _check_sums(options)
     if options.duplicates not in ("error", "first", "last") and not options.latest_column:
         message = Message("{} must be error, first, last or latest:COLUMN.", option("duplicates"))
         raise InputError(ErrorCode.INVALID_VALUE, message, "duplicates")
@@ -96,6 +97,17 @@ def _need(name: str, needed: str, data: Set[str]) -> None:
             "Give {}, which {} needs, or leave that out.", option(needed), option(name)
         )
         raise InputError(ErrorCode.MISSING_FIELD, message, needed)
+
+
+def _check_sums(options: Options) -> None:
+    if options.sum_by and options.reference:
+        message = Message(
+            "{} does not go with {}: a summary has the errors of rows, and those of sums cannot be "
+            "set against them. Leave one out, or sum the rows of both beforehand.",
+            option("reference"),
+            option("sum_by"),
+        )
+        raise InputError(ErrorCode.CONFLICTING_OPTIONS, message, "reference")
 
 
 def _check_variants(options: Options, data: Set[str]) -> None:

@@ -61,6 +61,10 @@ class Limits(BaseModel, frozen=True):
     def enforce_values(self, amount: int) -> None:
         self.enforce("max_values", amount, "values", _SEND_PARTS)
 
+    def enforce_outputs(self, amount: int) -> None:
+        way_out = "Send a row for each case, not for each output."
+        self.enforce("max_outputs", amount, "outputs", way_out, "y_true")
+
     def enforce_groups(self, amount: int) -> None:
         self.enforce("max_groups", amount, "groups", "Use coarser labels.", "groups")
 

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 from regscore.core.codes import ErrorCode
 from regscore.core.codes.allowable import ALLOWABLE
 from regscore.core.codes.base import Code
+from regscore.core.data.slicing import Cut, cuts_in, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted, suggestion
@@ -105,6 +106,11 @@ class ScoringOptions(Schema):
 class AllRowsOptions(Schema):
     """Work that needs all the rows at once."""
 
+    sum_by: Annotated[Name, Metavar("SLICING")] | None = Field(
+        None,
+        description="Add up the truths and the predictions in each group of a slicing, such as "
+        "`shop*time:week`, and score those sums.",
+    )
     segments: int | None = Field(
         None, ge=1, le=20, description="Find up to this many weak segments among `features`."
     )
@@ -220,6 +226,12 @@ class Options(
     def latest_column(self) -> str | None:
         """The column that `duplicates` names, if it names one."""
         return latest_column(self.duplicates)
+
+    @property
+    def cuts(self) -> list[Cut]:
+        """Those of `by` and of `sum_by`."""
+        of_sums = parse_slicing(self.sum_by, "sum_by") if self.sum_by else []
+        return [*cuts_in(self.by), *of_sums]
 
     def allows(self, code: Code) -> bool:
         return code in (self.allow or ())

@@ -184,14 +184,22 @@ class Diagnosis(TypedDict):
     ]
 
 
+class SummedRows(TypedDict):
+    """With `sum_by`, what the scored sums were made of."""
+
+    by: str
+    rows: Annotated[int, Field(description="The rows that were added up.")]
+
+
 class Reply(TypedDict):
-    n: Annotated[int, Field(description="The rows scored.")]
+    n: Annotated[int, Field(description="The rows scored, or with `sum_by` the sums.")]
     n_dropped: Annotated[
         int, Field(description="The rows left out, for a missing value or a weight of zero.")
     ]
     columns: NotRequired[
         Annotated[dict[str, list[str]], Field(description="The columns of a table that were used.")]
     ]
+    sums: NotRequired[SummedRows]
     segments: NotRequired[list[Segment]]
     join: NotRequired[JoinCounts]
     match_rate: NotRequired[

@@ -1,10 +1,11 @@
 """An array's role is the data field that it fills, or the option that names its column."""
 
 from regscore.core.data.paths import FieldPath
+from regscore.core.data.slicing import SLICING_OPTIONS
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.requests import DATA_FIELDS, MODEL_FIELDS
 
-# `by` is a role too, but its kind depends on the cut.
+# `by` and `sum_by` are roles too, but their kind depends on the cut.
 ROLE_KINDS = DATA_FIELDS | {
     "duplicates": DataKind.TIMES,
     "quantile_level": DataKind.LABELS,
@@ -20,6 +21,8 @@ _KINDS_OF_CUTS = {
 
 
 def kind_of(path: FieldPath) -> DataKind:
-    if path[0] == "by":
+    if path[:2] == ("sum_by", "labels"):  # No reply lists them, so they need no order or limit.
+        return DataKind.LABELS
+    if path[0] in SLICING_OPTIONS:
         return _KINDS_OF_CUTS[path[1]]
     return ROLE_KINDS[path[0]]

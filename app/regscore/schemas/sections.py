@@ -12,8 +12,8 @@ _SECTIONS = {
         "truth id truth_id truth_where duplicates variant strata paired sequential"
     ),
     "Forecasts": (
-        "time series cutoff history season y_lower y_upper quantiles samples quantile_level "
-        "sample_id"
+        "time series sum_by cutoff history season y_lower y_upper quantiles samples "
+        "quantile_level sample_id"
     ),
     "Several outputs": "output_names multioutput output_weights",
     "Reading a table": "where sheet header separator decimal encoding time_format totals tensor",

@@ -78,8 +78,7 @@ def _check_size(columns: Columns, limits: Limits, may_be_empty: bool) -> None:
                 "{} holds no numbers. Send at least one row.", shortened(column.field)
             )
             raise InputError(ErrorCode.EMPTY_ARRAY, message, column.field)
-    way_out = "Send a row for each case, not for each output."
-    limits.enforce("max_outputs", columns.n_outputs, "outputs", way_out, "y_true")
+    limits.enforce_outputs(columns.n_outputs)
     limits.enforce_values(columns.n_values)
 
 

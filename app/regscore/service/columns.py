@@ -15,6 +15,7 @@ from regscore.core.data.columns import (
 )
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name, nested, role_of
+from regscore.core.data.slicing import SLICING_OPTIONS
 from regscore.core.data.times import Times
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
@@ -34,15 +35,20 @@ def sort_columns(
     """`times` has each array of times, parsed. Models that `arrays` has need not be named."""
     numbers: dict[FieldPath, NumberColumn] = {}
     labels: dict[str, Labels] = {}
-    named: dict[str, Arrays] = {"groups": {}, "features": {}, "by": {}}
+    named: dict[str, Arrays] = {"groups": {}, "features": {}}
+    for_slicing: Arrays = {}
     for path, array in arrays.items():
         if path[0] in _NUMBER_ROLES:
             column_type = SampleColumn if role_of(path) == "samples" else NumberColumn
             numbers[path] = column_type(field_name(path), array)
+        elif path[0] in SLICING_OPTIONS:
+            for_slicing[path] = array
         elif path[0] in named:
             named[path[0]][path] = array
         elif path not in times:
             labels[path[0]] = array
+
+    for_slicing |= {path: each for path, each in times.items() if path[0] in SLICING_OPTIONS}
 
     fields = nested(numbers)
     names = list(dict.fromkeys([*model_names, *fields.get("models", ())]))
@@ -56,7 +62,7 @@ def sort_columns(
         times={path[0]: each for path, each in times.items() if len(path) == 1},
         groups={path[1]: each for path, each in named["groups"].items()},
         features={path[1]: each for path, each in named["features"].items()},
-        for_slicing=named["by"] | {path: each for path, each in times.items() if path[0] == "by"},
+        for_slicing=for_slicing,
         history=None if history is None else _history(history, times),
         lengths={field_name(path): len(array) for path, array in arrays.items()},
         n_values=sum(map(_count_values, (*arrays.values(), *(history or {}).values()))),

@@ -19,6 +19,7 @@ from regscore.schemas.options import Options
 from regscore.service.models import Models
 from regscore.service.plan import Plan, interval_options
 from regscore.service.slices import WHOLE, ScoredSlice, score_rows, without_rows
+from regscore.service.sums.summation import Summation
 from regscore.service.variants import score_variants
 from regscore.service.workload import BootstrapSize
 
@@ -40,9 +41,12 @@ class CheckedRows:
     kept: Integers | None  # the request's index of each row, if any was dropped
     present: Mapping[NumberColumn, Mask]  # for each column with a gap, the rows that have a value
     notes: Sequence[Note]
+    summation: Summation | None = None  # With `sum_by`, each row of the above is a sum.
 
     @property
     def n_dropped(self) -> int:
+        if self.summation is not None:
+            return self.summation.n_dropped
         return self.columns.n_rows - self.dataset.n_rows
 
     @property
@@ -103,15 +107,15 @@ class CheckedRows:
             codes = columns.groups[by].codes
             scored_codes = np.unique(self.labels_of(by).codes)
 
-        def count(rows: Mask) -> Floats:
+        def count(rows: Mask | Floats) -> Floats:
             return np.bincount(codes, rows, minlength=1)[scored_codes].astype(np.float64)
 
         answered = []
         with_truth = []
         for was_asked, model in self._asked_of_each_model():
-            has_truth = was_asked & self._has_values([columns.y_true])
-            with_truth.append(count(has_truth))
-            answered.append(count(has_truth & self._has_values(model.inputs.values())))
+            with_truth.append(count(was_asked * self._n_complete([columns.y_true])))
+            needed = [columns.y_true, *model.inputs.values()]
+            answered.append(count(was_asked * self._n_complete(needed)))
         return AnswerCounts(np.array(answered), np.array(with_truth))
 
     def _asked_of_each_model(self) -> list[tuple[Mask, ModelColumns]]:
@@ -122,7 +126,10 @@ class CheckedRows:
         model_of_row = columns.variant.places_among(self.models.names)
         return [(model_of_row == at, columns.models[0]) for at in range(len(self.models.names))]
 
-    def _has_values(self, needed: Iterable[NumberColumn]) -> Mask:
+    def _n_complete(self, needed: Iterable[NumberColumn]) -> Mask | Floats:
+        """Whether each row has all those values. For a sum, how many of its rows had them."""
+        if self.summation is not None:
+            return self.summation.count_complete(needed)
         has_all = np.ones(self.columns.n_rows, bool)
         for column in needed:
             has_all &= self.present.get(column, True)

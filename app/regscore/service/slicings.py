@@ -22,7 +22,7 @@ from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import listed, quoted, suggestion
 from regscore.schemas.limits import NO_LIMITS, Limits, len_in_json
 
-_Values = Floats | Labels | Times
+Values = Floats | Labels | Times
 
 
 def make_slicings(
@@ -35,17 +35,22 @@ def make_slicings(
         cuts = parse_slicing(written)
         parts = []
         for cut in cuts:
-            values = _values_for(cut, columns, baseline)
-            if values is None:
-                values, notes = _horizons(columns)
-            parts.append(_labels_of(values, cut, kept, limits).compacted())
+            values, on_horizons = cut_values(cut, columns, baseline)
+            notes = on_horizons or notes
+            parts.append(labels_of(values, cut, kept, limits).compacted())
         slicings[written] = _crossed(parts, cuts, limits)
     return slicings, notes
 
 
-def _values_for(cut: Cut, columns: Columns, baseline: int) -> _Values | None:
+def cut_values(cut: Cut, columns: Columns, baseline: int) -> tuple[Values, list[Note]]:
+    """What the cut names, for each row."""
+    values = values_for(cut, columns, baseline)
+    return _horizons(columns) if values is None else (values, [])
+
+
+def values_for(cut: Cut, columns: Columns, baseline: int) -> Values | None:
     """None for a horizon that is to be counted."""
-    named: dict[str, _Values] = {**columns.labels, **columns.times, **columns.groups}
+    named: dict[str, Values] = {**columns.labels, **columns.times, **columns.groups}
     named |= columns.features
     if cut.path in columns.for_slicing:
         named[cut.name] = columns.for_slicing[cut.path]
@@ -59,24 +64,24 @@ def _values_for(cut: Cut, columns: Columns, baseline: int) -> _Values | None:
     by_folded = {name.casefold(): values for name, values in named.items()}
     values = named.get(cut.name, by_folded.get(cut.name.casefold()))
     if values is None:
-        raise _unknown_name(cut.name, [*named, HORIZON])
+        raise _unknown_name(cut, [*named, HORIZON])
     if not isinstance(values, np.ndarray):
         return values
     if count_outputs(values) > 1:
         message = Message("{} has several outputs, so it cannot slice the rows.", quoted(cut.name))
-        raise InputError(ErrorCode.SHAPE_MISMATCH, message, "by")
+        raise InputError(ErrorCode.SHAPE_MISMATCH, message, cut.role)
     return values.reshape(-1)
 
 
-def _unknown_name(name: str, known: Sequence[str]) -> InputError:
-    hint = advice_on_cut(name) or suggestion(name, known)
+def _unknown_name(cut: Cut, known: Sequence[str]) -> InputError:
+    hint = advice_on_cut(cut.name) or suggestion(cut.name, known)
     message = Message(
         "{} names {}, which is not in the request.{}",
-        option("by"),
-        quoted(name),
+        option(cut.role),
+        quoted(cut.name),
         hint or Message(" It may name {}.", listed(known)),
     )
-    return InputError(ErrorCode.COLUMN_NOT_FOUND, message, "by")
+    return InputError(ErrorCode.COLUMN_NOT_FOUND, message, cut.role)
 
 
 def _horizons(columns: Columns) -> tuple[Floats, list[Note]]:
@@ -112,7 +117,8 @@ def _note_on_gap(gap: Gap, is_dated: bool) -> Note:
     return Note(NoteCode.GAPS_IN_FORECAST, message)
 
 
-def _labels_of(values: _Values, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
+def check_is_dated(values: Values, cut: Cut) -> None:
+    """Only dates have periods."""
     is_dated = isinstance(values, Times) and values.dated
     if cut.period and not is_dated and len(values):
         message = Message(
@@ -122,11 +128,16 @@ def _labels_of(values: _Values, cut: Cut, kept: Integers | None, limits: Limits)
             cut.period,
             option("time_format"),
         )
-        raise InputError(ErrorCode.INVALID_VALUE, message, "by")
+        raise InputError(ErrorCode.INVALID_VALUE, message, cut.role)
+
+
+def labels_of(values: Values, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
+    check_is_dated(values, cut)
+    is_dated = isinstance(values, Times) and values.dated
     if isinstance(values, Labels) and not cut.has_bins:
         return values
 
-    numbers = _as_numbers(values, cut.name)
+    numbers = _as_numbers(values, cut)
     if cut.has_bins:
         scored = numbers if kept is None else numbers[kept]
         return cut_into_bins(numbers, cut.edges or quantile_edges(scored, cut.n_bins).tolist())
@@ -137,7 +148,7 @@ def _labels_of(values: _Values, cut: Cut, kept: Integers | None, limits: Limits)
         return _by_value(numbers, time_key if is_dated else written_number, limits)
     except OverflowError:
         message = Message("{} has a date outside the years 1 to 9999.", quoted(cut.name))
-        raise InputError(ErrorCode.INVALID_TIME, message, "by") from None
+        raise InputError(ErrorCode.INVALID_TIME, message, cut.role) from None
 
 
 def _by_value(numbers: Floats, key_of: Callable[[float], str], limits: Limits) -> Labels:
@@ -147,7 +158,7 @@ def _by_value(numbers: Floats, key_of: Callable[[float], str], limits: Limits) -
     return Labels.from_codes(codes, keys)
 
 
-def _as_numbers(values: _Values, name: str) -> Floats:
+def _as_numbers(values: Values, cut: Cut) -> Floats:
     if isinstance(values, Times):
         return values.values
     if not isinstance(values, Labels):
@@ -155,8 +166,10 @@ def _as_numbers(values: _Values, name: str) -> Floats:
     try:
         of_keys = [math.nan if key == MISSING_LABEL else float(key) for key in values.keys]
     except ValueError:
-        message = Message("{} holds labels that are not numbers, so it has no bins.", quoted(name))
-        raise InputError(ErrorCode.NOT_A_NUMBER, message, "by") from None
+        message = Message(
+            "{} holds labels that are not numbers, so it has no bins.", quoted(cut.name)
+        )
+        raise InputError(ErrorCode.NOT_A_NUMBER, message, cut.role) from None
     return np.array(of_keys).take(values.codes)
 
 

@@ -83,6 +83,7 @@ class ErrorCode(Code):
     AMBIGUOUS_TIME = "ambiguous_time", "A time has two readings.", 422
     DUPLICATE_TIME = "duplicate_time", "A time comes twice in one series of the history.", 422
     DUPLICATE_ID = "duplicate_id", "The records of an id disagree.", 422
+    NOT_SUMMABLE = "not_summable", "`sum_by` cannot add that up.", 422
     NO_MATCHING_IDS = "no_matching_ids", "No prediction has a truth.", 422
 
     # Tables and logs.

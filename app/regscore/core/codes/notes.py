@@ -24,6 +24,11 @@ class NoteCode(Code):
     SEGMENTS_BY_POINT_ERROR = "segments_by_point_error", "The search used another metric."
     IDENTIFIERS_PASSED_OVER = "identifiers_passed_over", "The search left out columns of ids."
 
+    # Sums.
+    ROWS_SUMMED = "rows_summed", "The reply concerns sums of rows."
+    PARTIAL_SUMS = "partial_sums", "A sum covers only part of its period."
+    LARGER_SUMS_IN_HISTORY = "larger_sums_in_history", "The history's sums have more rows."
+
     # Comparisons and references.
     UNEVEN_MISSING = "uneven_missing", "A model answers far less often than the baseline."
     NO_ANSWER_RATE = "no_answer_rate", "A gate's `answer_rate` is not known."

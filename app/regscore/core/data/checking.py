@@ -23,7 +23,7 @@ from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message, Wording, option
 from regscore.core.phrases import counted, shortened
 
-_IS_MISSING = Message("is missing. Use {} to leave such rows out.", option("missing", "drop"))
+IS_MISSING = Message("is missing. Use {} to leave such rows out.", option("missing", "drop"))
 
 
 class CheckedColumns(NamedTuple):
@@ -39,8 +39,7 @@ def check_columns(
 
     Samples become their quantiles at the `levels`.
     """
-    _check_shapes(columns)
-    present = _rows_with_values(columns, drop_missing)
+    present = check_values(columns, drop_missing=drop_missing)
     conditions = list(present.values())
     weights = _checked_weights(columns)
     if weights is not None:
@@ -62,6 +61,12 @@ def check_columns(
         return CheckedColumns(dataset, None, present)
     kept = np.flatnonzero(keep)
     return CheckedColumns(dataset.select(kept, Grouping.single(len(kept))), kept, present)
+
+
+def check_values(columns: Columns, *, drop_missing: bool) -> dict[NumberColumn, Mask]:
+    """For each column with a gap, the rows that have a value."""
+    _check_shapes(columns)
+    return _rows_with_values(columns, drop_missing)
 
 
 def check_lengths(lengths: Mapping[str, int], like: str) -> None:
@@ -142,7 +147,7 @@ def _rows_with_values(columns: Columns, drop_missing: bool) -> dict[NumberColumn
         _refuse_infinite(column, open_ends.get(column))
         missing = np.isnan(column.values)
         if not drop_missing:
-            refuse_first(missing, ErrorCode.MISSING_VALUE, _IS_MISSING, column.field)
+            refuse_first(missing, ErrorCode.MISSING_VALUE, IS_MISSING, column.field)
         present[column] = np.count_nonzero(missing.reshape(len(missing), -1), axis=1) == 0
     return present
 

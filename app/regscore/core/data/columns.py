@@ -102,7 +102,7 @@ class Columns:
     times: Mapping[str, Times]  # by field
     groups: Mapping[str, Labels]  # by the name of the list
     features: Mapping[str, Floats | Labels]
-    for_slicing: Mapping[FieldPath, Floats | Labels | Times]  # those that only `by` names
+    for_slicing: Mapping[FieldPath, Floats | Labels | Times]  # those that only a slicing names
     history: HistoryColumns | None
     lengths: Mapping[str, int]  # of every column but the history's, by field
     n_values: int

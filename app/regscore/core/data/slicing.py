@@ -16,6 +16,7 @@ from regscore.core.spellings import NUMBER_PATTERN
 HORIZON = "horizon"
 PERIODS = ("hour", "day", "week", "month")
 MOST_BINS = 1_000
+SLICING_OPTIONS = ("by", "sum_by")
 
 _CUT = re.compile(
     rf"""
@@ -37,6 +38,7 @@ class Cut(NamedTuple):
     n_bins: int = 0
     period: str = ""
     edges: tuple[float, ...] = ()
+    role: str = "by"  # the option that asks for it
 
     @property
     def has_bins(self) -> bool:
@@ -46,10 +48,10 @@ class Cut(NamedTuple):
     def path(self) -> FieldPath:
         """Where a table's column stands that is read for this cut. Each way reads it otherwise."""
         if self.has_bins:
-            return ("by", "bins", self.name)
+            return (self.role, "bins", self.name)
         if self.period:
-            return ("by", "periods", self.name)
-        return ("by", "labels", self.name)
+            return (self.role, "periods", self.name)
+        return (self.role, "labels", self.name)
 
 
 def crossed_parts(written: str) -> list[str]:
@@ -57,8 +59,8 @@ def crossed_parts(written: str) -> list[str]:
     return re.split(r"\*(?![^\[\]]*\])", written)
 
 
-def parse_slicing(written: str) -> list[Cut]:
-    return [_parse_cut(part, written) for part in crossed_parts(written)]
+def parse_slicing(written: str, role: str = "by") -> list[Cut]:
+    return [_parse_cut(part, written, role) for part in crossed_parts(written)]
 
 
 def cuts_in(slicings: Iterable[str] | None) -> list[Cut]:
@@ -66,31 +68,31 @@ def cuts_in(slicings: Iterable[str] | None) -> list[Cut]:
     return [cut for written in slicings or () for cut in parse_slicing(written)]
 
 
-def _parse_cut(part: str, written: str) -> Cut:
+def _parse_cut(part: str, written: str, role: str) -> Cut:
     found = _CUT.fullmatch(part.strip())
     if found is None:
-        raise _refusal(written, _HOW_TO_WRITE)
+        raise _refusal(written, role, _HOW_TO_WRITE)
     name = found["name"].strip()
     if found["period"]:
-        return Cut(name, period=found["period"].lower())
+        return Cut(name, period=found["period"].lower(), role=role)
     if found["n_bins"]:
         n_bins = int(found["n_bins"])
         if not 2 <= n_bins <= MOST_BINS:
-            raise _refusal(written, _HOW_TO_WRITE)
-        return Cut(name, n_bins=n_bins)
+            raise _refusal(written, role, _HOW_TO_WRITE)
+        return Cut(name, n_bins=n_bins, role=role)
     if found["edges"]:
         # Adding zero turns -0 into 0.
         edges = tuple(float(edge) + 0.0 for edge in found["edges"].split(":")[1:])
         ascend = all(low < high for low, high in pairwise(edges))
         if not (ascend and all(map(math.isfinite, edges))):
-            raise _refusal(written, "Its edges must be finite, and ascend.")
-        return Cut(name, edges=edges)
-    return Cut(name)
+            raise _refusal(written, role, "Its edges must be finite, and ascend.")
+        return Cut(name, edges=edges, role=role)
+    return Cut(name, role=role)
 
 
-def _refusal(written: str, way_out: str) -> InputError:
+def _refusal(written: str, role: str, way_out: str) -> InputError:
     message = Message("{} is not a slicing. {}", quoted(written), way_out)
-    return InputError(ErrorCode.INVALID_VALUE, message, "by")
+    return InputError(ErrorCode.INVALID_VALUE, message, role)
 
 
 def advice_on_cut(name: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.data.paths import Arrays
+from regscore.core.data.slicing import cuts_in
 from regscore.core.errors import InputError
 from regscore.core.forecasting.ordering import number_by_series_and_time
 from regscore.readers.table_set import TableSet
@@ -26,6 +27,7 @@ def query_for_history(query: TableQuery, scored: TableSet, history: TableSource)
     choice = {role: column_names[role] for role in HISTORY_FIELDS if role in column_names}
     if "cutoff" in column_names:
         choice.setdefault("time", ["time"])
+    choice |= _columns_to_sum_by(query)
     rules = query.options.where or []
     in_full = query.for_one_of_two(choice, ["y_true"], rules)
     names = ColumnNames(history.header(in_full))
@@ -33,11 +35,23 @@ def query_for_history(query: TableQuery, scored: TableSet, history: TableSource)
         return in_full
 
     own = {role: found for role, found in choice.items() if role == "y_true" or found[0] in names}
+    own["sum_by"] = [name for name in choice.get("sum_by", ()) if name in names]
     usual_times = [name for name in names.available if folded(name) in _USUAL_TIMES]
     if "time" in choice and "time" not in own and len(usual_times) == 1:
         own["time"] = usual_times
     own_rules = [rule for rule in rules if parse_rule(rule).column in names]
     return query.for_one_of_two(own, ["y_true"], own_rules)
+
+
+def _columns_to_sum_by(query: TableQuery) -> dict[str, list[str]]:
+    """The labels of the sums, and the column whose periods are their time."""
+    choice: dict[str, list[str]] = {}
+    for cut in cuts_in(query.choice.get("sum_by")):
+        if cut.period:
+            choice["time"] = [cut.name]
+        elif not cut.has_bins:
+            choice.setdefault("sum_by", []).append(cut.name)
+    return choice
 
 
 def without_unfit_times(history: Table, scored: TableSet, time_format: str | None) -> Table:

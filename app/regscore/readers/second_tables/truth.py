@@ -19,7 +19,7 @@ from regscore.readers.tables.scored_columns import lacks_usual_name
 from regscore.schemas.roles import PREDICTION_ROLES
 
 # Each entry of these is a list of its own. The entries of any other role stay together.
-_SEPARABLE = ("groups", "features", "by")
+_SEPARABLE = ("groups", "features", "by", "sum_by")
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.paths import FieldPath, role_of
-from regscore.core.data.slicing import parse_slicing
+from regscore.core.data.slicing import SLICING_OPTIONS, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, option
 from regscore.core.phrases import counted, quoted
@@ -96,8 +96,8 @@ def _find_entries(
 
 
 def _path_of(role: str, entry: str, names: ColumnNames, query: TableQuery) -> FieldPath:
-    if role == "by":
-        return parse_slicing(entry)[0].path
+    if role in SLICING_OPTIONS:
+        return parse_slicing(entry, role)[0].path
     if role == "quantiles":
         return (role, level_and_column(entry)[0])
     if role == "groups" and (named_list := list_and_column(entry, names)):

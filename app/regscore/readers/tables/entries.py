@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 
-from regscore.core.data.slicing import HORIZON, parse_slicing
+from regscore.core.data.slicing import HORIZON, SLICING_OPTIONS, parse_slicing
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.rules import parse_rules
 from regscore.schemas.levels import level_and_column
@@ -17,8 +17,8 @@ _NAMED_LIST = re.compile(r"(?P<name>[^=\[]+)=(?P<column>.+)", re.DOTALL)  # regi
 
 def column_in(role: str, entry: str, names: Container[str]) -> str:
     """The column that an entry names, in a table with those names."""
-    if role == "by":
-        return parse_slicing(entry)[0].name
+    if role in SLICING_OPTIONS:
+        return parse_slicing(entry, role)[0].name
     if role == "quantiles":
         return level_and_column(entry)[1]
     if role == "groups" and (named_list := list_and_column(entry, names)):
@@ -36,7 +36,7 @@ def list_and_column(entry: str, names: Container[str]) -> tuple[str, str] | None
 
 def needs_no_column(role: str, entry: str, names: Container[str]) -> bool:
     """`*` takes the columns that are left, and a horizon is counted where no column has it."""
-    if role == "by":
+    if role in SLICING_OPTIONS:
         return column_in(role, entry, names) == HORIZON and HORIZON not in names
     return role == "features" and entry == EVERY_COLUMN
 

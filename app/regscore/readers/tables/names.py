@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence, Set
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.slicing import advice_on_cut
+from regscore.core.data.slicing import SLICING_OPTIONS, advice_on_cut
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, joined, option, spell
 from regscore.core.phrases import counted, listed, quoted, suggestion
@@ -104,7 +104,7 @@ class ColumnNames:
         raise self._refusal(cause, role, column=None)
 
     def absent(self, name: str, role: str) -> MissingColumnError:
-        hint: Wording = advice_on_cut(name) if role == "by" else ""
+        hint: Wording = advice_on_cut(name) if role in SLICING_OPTIONS else ""
         hint = hint or suggestion(name, self.available)
         cause = Message("There is no column {} for {}.{}", quoted(name), option(role), hint)
         return self._refusal(cause, role, name)

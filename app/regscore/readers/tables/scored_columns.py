@@ -105,7 +105,8 @@ def _passed_over(names: ColumnNames, query: TableQuery, role: str, named: set[in
     in_query = named_columns(query)
     keys = names.positions_of(name for each, name in in_query if each in _KEY_ROLES)
     label_names = [name for each, name in in_query if each in _LABEL_ROLES]
-    label_names += [cut.name for cut in cuts_in(query.choice.get("by")) if not cut.has_bins]
+    slicings = [*query.choice.get("by", ()), *query.choice.get("sum_by", ())]
+    label_names += [cut.name for cut in cuts_in(slicings) if not cut.has_bins]
     label_names += [rule.column for rule in parse_rules(query.options) if rule.value[:1].isalpha()]
     labels = names.positions_of(label_names)
     if labels.issuperset(names.usual(role, named | keys)):

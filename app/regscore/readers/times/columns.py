@@ -74,10 +74,10 @@ def _as_series(cells: Cells) -> pl.Series:
 def _as_numbers(cells: pl.Series) -> Floats | None:
     """None unless every cell is a finite number, or missing."""
     if not cells.dtype.is_numeric():
-        cells = _trimmed(cells.cast(pl.String))
-        first = cells.head(_FIRST_CELLS)
+        first = _trimmed(cells.head(_FIRST_CELLS).cast(pl.String))
         if first.cast(pl.Float64, strict=False).null_count() > first.null_count():
             return None
+        cells = _trimmed(cells.cast(pl.String))
     numbers = cells.cast(pl.Float64, strict=False)
     if numbers.null_count() > cells.null_count() or numbers.is_infinite().any():
         return None

@@ -6,7 +6,6 @@ import polars as pl
 
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
-from regscore.core.data.slicing import cuts_in
 from regscore.core.data.times import Times
 from regscore.readers.times.columns import read_times_in_order
 from regscore.readers.times.date_order import OrderClues
@@ -27,7 +26,7 @@ def parse_times(
     cells = {path: array for path, array in arrays.items() if kind_of(path) is DataKind.TIMES}
     if history is not None and ("time",) in history:
         cells["history", "time"] = history["time",]
-    for cut in cuts_in(options.by):
+    for cut in options.cuts:
         labels = _labels_named(cut.name, arrays)
         if cut.period and cut.path not in cells and labels is not None:
             cells[cut.path] = pl.Series(labels.keys, dtype=pl.String).gather(labels.codes)
@@ -38,7 +37,7 @@ def parse_times(
 
 
 def _labels_named(name: str, arrays: Arrays) -> Labels | None:
-    """A feature, a list of groups or a field that `by` may cut into periods."""
+    """A feature, a list of groups or a field that a slicing may cut into periods."""
     for path in (("features", name), ("groups", name), (name,)):
         if path in arrays:
             return arrays[path] if isinstance(arrays[path], Labels) else None

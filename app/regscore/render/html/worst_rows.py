@@ -14,7 +14,7 @@ _MOST_LABEL_LISTS = 3
 
 
 class WorstRow(NamedTuple):
-    number: int  # by which its sender knows it
+    name: str  # the number by which its sender knows it, or the key of a sum
     y_true: str
     y_pred: str
     error: str
@@ -52,8 +52,9 @@ def _worst_row(
         bounds = f"{lower} to {upper}"
     weights = rows.dataset.weights
     index = int(rows.sent[row])
+    summation = checked.summation
     return WorstRow(
-        number=row_number(index),
+        name=summation.name_of(index) if summation else str(row_number(index)),
         y_true=y_true,
         y_pred=y_pred,
         error=error,

@@ -72,6 +72,8 @@ def _opening(context: ReplyContext) -> ReplyEntry:
         reply["recommendation"] = recommendation_entry(context)
     reply["n"] = int(whole.sizes[0])
     reply["n_dropped"] = result.n_dropped
+    if result.rows is not None and result.rows.summation is not None:
+        reply["sums"] = {"by": result.options.sum_by, "rows": result.rows.summation.n_summed}
     if result.models is not None:
         reply["baseline"] = result.models.names[result.models.baseline]
         reply["confidence"] = result.options.level

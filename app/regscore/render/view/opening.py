@@ -29,6 +29,9 @@ _WARNING_CODES = {
     NoteCode.PERSISTENT_ERRORS,
     NoteCode.REPEATED_ROWS,
     NoteCode.THESE_TIMES_ONLY,
+    # On sums.
+    NoteCode.ROWS_SUMMED,
+    NoteCode.LARGER_SUMS_IN_HISTORY,
     # On the reference.
     NoteCode.HARDER_TRAFFIC,
     NoteCode.NOT_IN_REFERENCE,
@@ -97,7 +100,7 @@ def _on_decision(comparison: Comparison) -> Wording:
 
 
 def facts(reply: Scored) -> list[Cell]:
-    cells = [Cell(f"{counted(reply['n'], 'row')} scored")]
+    cells = [Cell(_what_was_scored(reply))]
     if reply["n_dropped"]:
         cells.append(Cell(f"{counted(reply['n_dropped'], 'row')} dropped", tone="caution"))
     if join := reply.get("join"):
@@ -112,6 +115,16 @@ def facts(reply: Scored) -> list[Cell]:
             Cell("sequential intervals, which hold however often the growing data is checked")
         )
     return cells
+
+
+def _what_was_scored(reply: Scored) -> Wording:
+    if "sums" not in reply:
+        return f"{counted(reply['n'], 'row')} scored"
+    sums = reply["sums"]
+    n_sums = counted(reply["n"], "sum")
+    return Message(
+        "{} scored, of {} by {}", n_sums, counted(sums["rows"], "row"), in_full(sums["by"])
+    )
 
 
 def _join_fact(join: JoinCounts, match_rate: float) -> Cell:

@@ -10,7 +10,7 @@ from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import Grouping
-from regscore.core.messages import Message, Note
+from regscore.core.messages import Message, Note, Wording
 from regscore.core.metrics.absolute import rmse
 from regscore.core.metrics.measure import Measure
 from regscore.core.metrics.metric_set import MetricSet
@@ -57,19 +57,25 @@ def _in_rows(rows: CheckedRows, origin: Origin, usual_share: float) -> Iterator[
         if not share > usual_share:
             continue
         row = int(squares.argmax())
-        number = origin.row_number(rows.index_as_sent(row))
         of_output = Message()
         if dataset.n_outputs > 1:
             of_output = Message(" for output {}", quoted(rows.plan.output_names[output]))
         message = Message(
             "{} holds {} of the squared error{}{}. Without it, {}.",
-            f"The row at index {number}" if origin.counts_from_zero else f"Row {number}",
+            _name_of(rows.index_as_sent(row), rows, origin),
             _in_words(share),
             rows.whose(model),
             of_output,
             _scores_without(row, dataset, model, output),
         )
         yield Note(NoteCode.DOMINANT_ROW, message)
+
+
+def _name_of(index: int, rows: CheckedRows, origin: Origin) -> Wording:
+    if rows.summation is not None:
+        return Message("The sum {}", quoted(rows.summation.name_of(index)))
+    number = origin.row_number(index)
+    return f"The row at index {number}" if origin.counts_from_zero else f"Row {number}"
 
 
 @np.errstate(all="ignore")

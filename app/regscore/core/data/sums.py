@@ -1,0 +1,100 @@
+"""Which sum each row belongs to, and the adding up."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from regscore.core.cancellation import check_cancelled
+from regscore.core.data.arrays import Floats, Integers, Mask
+
+# While the possible codes are at most this many for each row, counting is quicker than sorting.
+_MOST_CODES_A_ROW = 4
+
+
+@dataclass(frozen=True)
+class Sums:
+    """They are numbered in the order in which their first rows come."""
+
+    of_row: Integers
+    first_rows: Integers  # of each sum: its first row that counts, or its first row if none does
+    counts_row: Mask | None = None  # None if every row does
+
+    @classmethod
+    def of(cls, keys: Iterable[Integers], n_rows: int, counts_row: Mask | None = None) -> Self:
+        """A sum for each combination of the keys that occurs. A key has a code for each row."""
+        codes = combined_codes(keys, n_rows)
+        first_of_code = _first_rows(codes, np.arange(n_rows), int(codes.max()) + 1, absent=n_rows)
+        first_rows = np.sort(first_of_code[first_of_code < n_rows])
+        sum_of_code = np.empty(len(first_of_code), np.intp)
+        sum_of_code[codes[first_rows]] = np.arange(len(first_rows))
+        of_row = sum_of_code.take(codes)
+        if counts_row is not None:
+            rows = np.flatnonzero(counts_row)
+            first_counted = _first_rows(of_row[rows], rows, len(first_rows), absent=n_rows)
+            first_rows = np.where(first_counted < n_rows, first_counted, first_rows)
+        return cls(of_row, first_rows, counts_row)
+
+    def __len__(self) -> int:
+        return len(self.first_rows)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """How many rows count in each."""
+        return self.count(self.counts_row)
+
+    def count(self, rows: Mask | None) -> Floats:
+        """How many of those rows each sum has. None stands for all rows."""
+        return np.bincount(self.of_row, rows, minlength=len(self)).astype(np.float64)
+
+    def add_up(self, values: Floats) -> Floats:
+        """Of values shaped (rows,) or (rows, columns). A sum in which no row counts is NaN."""
+        if values.ndim > 1:
+            return np.stack([self.add_up(column) for column in values.T], axis=1)
+        check_cancelled()
+        if self.counts_row is None:
+            return np.bincount(self.of_row, values).astype(np.float64, copy=False)
+        totals = np.bincount(self.of_row, np.where(self.counts_row, values, 0))
+        return np.where(self.sizes > 0, totals, np.nan)
+
+    def first_unlike(self, values: Floats | Integers) -> int | None:
+        """The first row that counts, and has another value than the first of its sum."""
+        expected = values[self.first_rows].take(self.of_row)
+        is_unlike = values != expected
+        if values.dtype.kind == "f":
+            is_unlike &= ~(np.isnan(values) & np.isnan(expected))
+        if self.counts_row is not None:
+            is_unlike &= self.counts_row
+        return int(is_unlike.argmax()) if is_unlike.any() else None
+
+
+def combined_codes(keys: Iterable[Integers], n_rows: int) -> Integers:
+    """Equal where all the keys are. Not every code is used, but none is far above `n_rows`."""
+    codes = np.zeros(n_rows, np.intp)
+    for key in keys:
+        check_cancelled()
+        codes *= int(key.max()) + 1
+        codes += key
+        if codes.max() > _MOST_CODES_A_ROW * n_rows:
+            _, codes = np.unique(codes, return_inverse=True)
+    return codes
+
+
+def codes_of(numbers: Floats) -> Integers:
+    """Equal where the numbers are. Those that are missing share a code."""
+    lowest = numbers.min()
+    if numbers.max() < lowest + _MOST_CODES_A_ROW * len(numbers) and abs(lowest) < 2**53:
+        whole = numbers.astype(np.intp)
+        if np.array_equal(whole, numbers):
+            whole -= int(lowest)
+            return whole
+    return np.unique(numbers, return_inverse=True)[1]
+
+
+def _first_rows(codes: Integers, rows: Integers, n_codes: int, *, absent: int) -> Integers:
+    """For each code, the lowest of the rows that has it."""
+    first_rows = np.full(n_codes, absent)
+    np.minimum.at(first_rows, codes, rows)
+    return first_rows

@@ -1,0 +1,1 @@
+"""`sum_by`: adds rows up, so that the scoring gets a row for each sum."""

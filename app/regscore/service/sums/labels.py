@@ -1,0 +1,96 @@
+"""Hands the labels of the rows on to their sums, for `groups`, `by` and their like."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Floats
+from regscore.core.data.columns import Columns
+from regscore.core.data.labels import Labels
+from regscore.core.data.paths import FieldPath, field_name
+from regscore.core.data.slicing import PERIODS, Cut, cuts_in
+from regscore.core.data.sums import Sums
+from regscore.core.data.times import Times
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, option
+from regscore.schemas.limits import NO_LIMITS
+from regscore.schemas.options import Options
+from regscore.service.slicings import Values, labels_of, values_for
+from regscore.service.sums.key import ColumnsByRole, SumKey, as_role, comparable, field_of, selected
+from regscore.service.sums.refusals import check_constant
+
+_SCORED = ("y_true", "y_pred")
+
+
+@dataclass(frozen=True)
+class LabelsOfSums:
+    columns: Columns  # of the rows
+    key: SumKey
+    sums: Sums
+
+    def plain(self) -> dict[str, Labels]:
+        """Such as `series` and `clusters`."""
+        return {field: self._shared(each, field) for field, each in self.columns.labels.items()}
+
+    def groups(self) -> dict[str, Labels]:
+        return {
+            name: self._shared(labels, field_name(("groups", name)))
+            for name, labels in self.columns.groups.items()
+        }
+
+    def features(self) -> dict[str, Floats | Labels]:
+        """One that was sent for `sum_by` to cut may vary within a sum, and is then left out."""
+        cut_names = {part.cut.name.casefold() for part in self.key.parts}
+        features: dict[str, Floats | Labels] = {}
+        for name, values in self.columns.features.items():
+            if name.casefold() in cut_names and self._varies(values):
+                continue
+            check_constant(values, field_name(("features", name)), self.sums)
+            rows = self.sums.first_rows
+            features[name] = values.select(rows) if isinstance(values, Labels) else values[rows]
+        return features
+
+    def for_slicing(
+        self, options: Options, by_role: ColumnsByRole, times: Mapping[str, Times]
+    ) -> dict[FieldPath, Values]:
+        """What `by` cuts. The truth, the prediction and a counted horizon are the sums' own."""
+        of_sums: dict[FieldPath, Values] = {}
+        for cut in cuts_in(options.by):
+            if cut.name.casefold() in _SCORED:
+                continue
+            if "time" in times and self._is_on_the_period(as_role(cut, by_role)):
+                self._check_is_no_finer(cut)
+                of_sums[cut.path] = times["time"]
+                continue
+            values = values_for(cut, self.columns, baseline=0)
+            if values is None:
+                continue
+            keeps_its_groups = bool(cut.edges or cut.period)  # Bins of equal count are made anew.
+            groups = labels_of(values, cut, None, NO_LIMITS) if keeps_its_groups else values
+            check_constant(groups, field_of(cut, self.columns), self.sums)
+            of_sums[cut.path] = selected(values, self.sums.first_rows)
+        return of_sums
+
+    def _shared(self, labels: Labels, field: str) -> Labels:
+        check_constant(labels, field, self.sums)
+        return labels.select(self.sums.first_rows)
+
+    def _varies(self, values: Values) -> bool:
+        return self.sums.first_unlike(comparable(values)) is not None
+
+    def _is_on_the_period(self, cut: Cut) -> bool:
+        if self.key.period is None:
+            return False
+        return cut.name.casefold() in ("time", self.key.period.cut.name.casefold())
+
+    def _check_is_no_finer(self, cut: Cut) -> None:
+        assert self.key.period is not None
+        period = self.key.period.cut.period
+        if cut.period and PERIODS.index(cut.period) < PERIODS.index(period):
+            message = Message(
+                "A sum over a {} lies in no one {}. Give {} a period that is at least as long.",
+                period,
+                cut.period,
+                option("by"),
+            )
+            raise InputError(ErrorCode.NOT_SUMMABLE, message, "by")
