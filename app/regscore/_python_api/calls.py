@@ -1,7 +1,7 @@
 """Turns the arguments of a Python call into a source, and runs the operation on it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -32,6 +32,11 @@ def answer(operation: Operation, first: object, keywords: Mapping[str, object]) 
         fields["models"] = fields.pop("y_pred")
     if first is not None:
         fields = {_name_of_first(first, fields): first, **fields}
+
+    if Route.compare in operation.routes and _has_frame_for_each_model(fields):
+        from regscore.pipeline.frames import ModelFrames
+
+        return operation.run(ModelFrames(cast(Any, fields.pop("models")), fields), NO_LIMITS)
 
     if "data" in fields and operation is not MERGE:
         # A call with arrays must not wait for the table libraries.
@@ -67,6 +72,18 @@ def _name_of_first(first: object, fields: Mapping[str, object]) -> str:
 
 def _is_frame(value: object) -> bool:
     return hasattr(type(value), "columns")
+
+
+def _has_frame_for_each_model(fields: Mapping[str, Any]) -> bool:
+    """Beside the values of the truth, a model's frame holds its outputs instead."""
+    models = fields.get("models")
+    if not isinstance(models, Mapping) or not models or not all(map(_is_frame, models.values())):
+        return False
+    y_true = fields.get("y_true", "")
+    is_list_of_names = isinstance(y_true, list | tuple) and all(
+        type(each) is str for each in y_true
+    )
+    return "data" not in fields and (isinstance(y_true, str) or is_list_of_names)
 
 
 def _columns_by_name(frame: Any) -> dict[str, object]:

@@ -44,7 +44,11 @@ def compare(
     y_pred: Values = None,
     **options: Unpack[Comparing],
 ) -> Comparison:
-    """Say which model should ship, as `POST /compare` does. The first is the default baseline."""
+    """Say which model should ship, as `POST /compare` does. The first is the default baseline.
+
+    `models` may also map each name to a frame of its own. The data fields then name their columns,
+    and the frames meet by `id`.
+    """
     keywords = {"models": models, "y_pred": y_pred, **options}
     return cast(Comparison, answer(COMPARE, y_true_or_data, keywords).reply())
 

@@ -15,6 +15,7 @@ from regscore.readers.tables.table_format import (
     TableFormat,
     format_of_file,
 )
+from regscore.schemas.arrays.named import MOST_NAMED_LISTS
 from regscore.schemas.limits import Limits
 from regscore.schemas.requests import SECOND_TABLES
 
@@ -31,12 +32,13 @@ def read_form(
     body: bytes, boundary: bytes, parameters: Mapping[str, Sequence[str]], limits: Limits
 ) -> Document:
     """The main file, with the query's parameters and the other files attached."""
-    parts = _uploaded_files(body, boundary)
+    main_parts, parts = _uploaded_files(body, boundary)
+    main_files = [(part.file_name, Document(part.content, _format_of(part))) for part in main_parts]
     files = {name: Document(part.content, _format_of(part)) for name, part in parts.items()}
-    if MAIN_PART not in files:
+    if not main_files:
         detail = "The form has no file. Send the table in the field named file."
         raise InputError(ErrorCode.MISSING_FIELD, detail, MAIN_PART)
-    main = files.pop(MAIN_PART)
+    _, main = main_files[0]
 
     attached = {}
     if _REFERENCE_PART in files:
@@ -49,10 +51,13 @@ def read_form(
         parameters=parameters,
         second_tables=files,
         attached=attached,
+        main_files=main_files if len(main_files) > 1 else (),
     )
 
 
-def _uploaded_files(body: bytes, boundary: bytes) -> dict[str, Part]:
+def _uploaded_files(body: bytes, boundary: bytes) -> tuple[list[Part], dict[str, Part]]:
+    """The main files, of which a comparison may have one for each model, and the others by name."""
+    main_files: list[Part] = []
     files: dict[str, Part] = {}
 
     def take(part: Part) -> None:
@@ -63,10 +68,16 @@ def _uploaded_files(body: bytes, boundary: bytes) -> dict[str, Part]:
         is_text_field = not part.file_name and part.media_type == "text/plain"
         if is_text_field or part.name in files:
             raise _unexpected(part)
-        files[part.name] = part
+        if part.name != MAIN_PART:
+            files[part.name] = part
+            return
+        main_files.append(part)
+        if len(main_files) > MOST_NAMED_LISTS:
+            detail = f"The form has more than {MOST_NAMED_LISTS} files. Compare fewer models."
+            raise InputError(ErrorCode.INVALID_VALUE, detail, MAIN_PART)
 
     read_parts(body, boundary, take)
-    return files
+    return main_files, files
 
 
 def _unexpected(part: Part) -> InputError:

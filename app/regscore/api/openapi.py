@@ -188,6 +188,9 @@ def _json_body(operation: Operation) -> JsonSchema:
 
 def _table_bodies(fields: Mapping[str, FieldInfo]) -> dict[str, JsonSchema]:
     files: JsonSchema = {MAIN_PART: BINARY}
+    if "variant" in fields:
+        meaning = "The table. Repeat the part to send a file for each model, named after the file."
+        files[MAIN_PART] = BINARY | {"description": meaning}
     for name in FILE_FIELDS:
         if name in fields:
             files[name] = BINARY | {"description": fields[name].description}

@@ -39,7 +39,8 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
     if not is_about_columns or error.field not in SCORED_ROLES or source.second_tables:
         return ""
     given = source.parameters
-    compares = "models" in given or (operation == "compare" and "variant" not in given)
+    has_one_column = "variant" in given or "y_pred" in given
+    compares = "models" in given or (operation == "compare" and not has_one_column)
     chosen = _guess_columns(_numeric_columns(source), given, "models" if compares else "y_pred")
     if chosen is None:
         return ""

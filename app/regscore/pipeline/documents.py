@@ -3,19 +3,22 @@
 The table libraries are imported only for a table. A JSON request neither waits for nor needs them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
+from regscore.core.messages import route as route_named
+from regscore.core.phrases import escaped
 from regscore.pipeline.inputs import Input, SentRows
 from regscore.pipeline.operations import MERGE, Operation
 from regscore.readers.json_body import read_json
 from regscore.readers.json_shape import applies_to_tables, is_request, is_table
 from regscore.readers.json_summaries import cut_out_summaries
+from regscore.readers.model_names import names_after
 from regscore.readers.tables.signatures import OPENS_RECORDS
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.empty_fields import without_empty_fields
@@ -25,6 +28,9 @@ from regscore.schemas.parsing import ParsedMerge, parse_merge, parse_request
 from regscore.schemas.replies import TableOutline
 from regscore.schemas.requests import Route
 
+if TYPE_CHECKING:
+    from regscore.readers.table_sources import TableSource
+
 
 @dataclass(frozen=True)
 class Document:
@@ -33,8 +39,12 @@ class Document:
     parameters: Texts = field(default_factory=dict)  # With JSON, they override its options.
     second_tables: Mapping[str, "Document"] = field(default_factory=dict)
     attached: Mapping[str, object] = field(default_factory=dict)  # options that came as files
+    # Where a form has several main files: each after its name. `content` is that of the first.
+    main_files: Sequence[tuple[str, "Document"]] = ()
 
     def load(self, operation: Operation, limits: Limits) -> Input:
+        if self.main_files:
+            return self._load_models(operation, limits)
         if operation is MERGE:
             return self._load_summaries(limits)
         fields = self.as_request(limits)
@@ -55,6 +65,8 @@ class Document:
         return None if is_table(fields, [*self.parameters, *self.second_tables]) else fields
 
     def outline(self, limits: Limits) -> TableOutline:
+        if self.main_files:
+            raise _takes_one_file()
         fields = self.as_request(limits)
         if fields is not None and (not fields or is_request(fields)):
             message = (
@@ -68,15 +80,31 @@ class Document:
     def _load_tables(self, route: Route, limits: Limits) -> SentRows:
         from regscore.pipeline.tables import read_tables
         from regscore.readers.table_request import TableRequest
-        from regscore.readers.table_sources import TableFile
 
         request = TableRequest.parse(route, self.parameters, self.attached, self.second_tables)
-        second_sources = {
-            name: TableFile(document.content, document.table_format, limits)
-            for name, document in self.second_tables.items()
-        }
-        source = TableFile(self.content, self.table_format, limits)
-        return read_tables(request, source, second_sources, limits)
+        return read_tables(request, self._as_source(limits), self._second_sources(limits), limits)
+
+    def _load_models(self, operation: Operation, limits: Limits) -> SentRows:
+        if not operation.takes_each_table_as_a_model(self.parameters):
+            raise _takes_one_file()
+        from regscore.pipeline.model_tables import read_model_tables
+        from regscore.readers.model_tables import ModelTable
+
+        names = names_after([Path(file_name) for file_name, _ in self.main_files])
+        models = [
+            ModelTable(name, Path(file_name), document._as_source(limits, escaped(file_name)))
+            for name, (file_name, document) in zip(names, self.main_files, strict=True)
+        ]
+        seconds = self._second_sources(limits)
+        return read_model_tables(models, self.parameters, self.attached, seconds, limits)
+
+    def _as_source(self, limits: Limits, name: str | None = None) -> "TableSource":
+        from regscore.readers.table_sources import TableFile
+
+        return TableFile(self.content, self.table_format, limits, name)
+
+    def _second_sources(self, limits: Limits) -> "dict[str, TableSource]":
+        return {name: table._as_source(limits) for name, table in self.second_tables.items()}
 
     def _load_summaries(self, limits: Limits) -> ParsedMerge:
         if self.table_format is not None:
@@ -98,6 +126,19 @@ class Document:
         if not self.parameters:
             return dict(self.attached)
         return {**parse_parameters(route, self.parameters).options.given(), **self.attached}
+
+
+def _takes_one_file() -> InputError:
+    message = Message(
+        "The form has several parts named file. That is for a file for each model, in {} with "
+        "neither {} nor {}, or in {} with {}. Send one file.",
+        route_named("compare"),
+        option("models"),
+        option("variant"),
+        route_named("report"),
+        option("baseline"),
+    )
+    return InputError(ErrorCode.UNKNOWN_FIELD, message, "file")
 
 
 def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import listed
 from regscore.pipeline.documents import Document
 from regscore.pipeline.inputs import Input, SentRows, StreamedRows
+from regscore.pipeline.model_tables import read_model_tables
 from regscore.pipeline.operations import SUMMARIZE, Operation
 from regscore.pipeline.streamable import level_of, what_needs_the_rows
 from regscore.pipeline.streaming import Progress, no_progress, stream
@@ -18,6 +19,8 @@ from regscore.pipeline.summary_files import read_reference
 from regscore.pipeline.tables import read_tables
 from regscore.readers.local_files import DataFile, find_files, name_of_file, naming_file
 from regscore.readers.many_tables import TableFiles, without_repeats
+from regscore.readers.model_names import names_after
+from regscore.readers.model_tables import ModelTable
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableFile, TableSource
 from regscore.readers.tables.gzip_files import rough_size
@@ -46,6 +49,8 @@ class Files:
     def load(self, operation: Operation, limits: Limits) -> Input:
         files = self.find()
         attached = read_reference(self.reference)
+        if len(self.paths) > 1 and operation.takes_each_table_as_a_model(self.parameters):
+            return self._load_models(attached, limits)
         is_small = sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
         is_alone = len(files) == 1 and not self.second_tables and not self.scheduler
         if is_alone and (is_small or files[0].table_format is None):
@@ -66,6 +71,21 @@ class Files:
         with naming_file(file.path):
             document = Document(file.content(), file.table_format, self.parameters, {}, attached)
             return document.load(operation, limits)
+
+    def _load_models(self, attached: Mapping[str, object], limits: Limits) -> SentRows:
+        """A folder among the paths is one model, whose files are pooled."""
+        if self.scheduler:
+            message = Message(
+                "A file for each model needs all the rows in one process. Leave out {}.",
+                option("scheduler"),
+            )
+            raise InputError(ErrorCode.NOT_MERGEABLE, message)
+        names = names_after([path.parent.resolve() / path.name for path in self.paths])
+        models = [
+            ModelTable(name, path, _source_of(replace(self, paths=[path]).find()))
+            for name, path in zip(names, self.paths, strict=True)
+        ]
+        return read_model_tables(models, self.parameters, attached, self._second_sources(), limits)
 
     def _is_streamed(self, request: TableRequest, operation: Operation, is_small: bool) -> bool:
         obstacle = (

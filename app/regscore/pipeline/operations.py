@@ -34,6 +34,12 @@ class Operation:
             return Route.compare
         return self.routes[0]
 
+    def takes_each_table_as_a_model(self, names: Container[str]) -> bool:
+        """Where several come. A report pools them, unless it is given a baseline."""
+        if "models" in names or "variant" in names:
+            return False
+        return self is COMPARE or (self is REPORT and "baseline" in names)
+
     def run(self, source: Source, limits: Limits) -> "Answer":
         return self.answer(source.load(self, limits), limits)
 

@@ -40,9 +40,13 @@ class TableRequest:
         parameters: Texts,
         typed_options: Mapping[str, object] | None = None,
         second_tables: Container[str] = (),
+        *,
+        has_table_for_each_model: bool = False,
     ) -> "TableRequest":
         """`typed_options` are no text: the reference, and the options of a Python call."""
-        predictions = _role_of_predictions(route, parameters)
+        predictions = "y_pred"
+        if not has_table_for_each_model:
+            predictions = _role_of_predictions(route, parameters)
         _check_long_options(parameters)
         options, table_options, choice = parse_parameters(route, parameters)
         _check_second_tables(route, table_options, second_tables)
@@ -68,7 +72,7 @@ class TableRequest:
         fields |= {name: self._fields_of(table) for name, table in tables.second_tables.items()}
         options = self.options.given()
         if models := fields.get("models") or fields.get("truth", {}).get("models"):
-            options["baseline"] = _baseline_among(list(models), self.options.baseline)
+            options["baseline"] = baseline_among(list(models), self.options.baseline)
 
         request = parse_request(self.route, options | fields, limits)
         request.arrays |= tables.rows.named_by_options
@@ -86,7 +90,7 @@ class TableRequest:
         return fields
 
 
-def _baseline_among(models: Sequence[str], named: str | None) -> str:
+def baseline_among(models: Sequence[str], named: str | None) -> str:
     """Models are named after their columns, which match whatever the letter case."""
     if named is None:
         return models[0]

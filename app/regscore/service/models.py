@@ -47,7 +47,7 @@ def models_of(options: Options, columns: Columns, plan: Plan) -> Models | None:
         return None
     if columns.variant is not None:
         return _variants(columns.variant, normalised(options.baseline), options.sequential)
-    baseline = columns.models[_position_of(options.baseline, columns.model_names, "models")]
+    baseline = columns.models[position_of_baseline(options.baseline, columns.model_names, "models")]
     shared_inputs = {
         name: {input_name for input_name, _ in model.inputs.items() & baseline.inputs.items()}
         for name, model in zip(columns.model_names, columns.models, strict=True)
@@ -59,7 +59,7 @@ def _variants(variant: Labels, baseline: str, sequential: bool) -> Models:
     seen = set(variant.keys) - {MISSING_LABEL}
     # A rollout asks before each variant has been seen.
     names = in_reply_order(seen | {baseline} if sequential else seen)
-    position = _position_of(baseline, names, "variants")
+    position = position_of_baseline(baseline, names, "variants")
     are_too_few = len(names) < 2 and not sequential
     if are_too_few or len(names) > MOST_NAMED_LISTS:
         message = Message(
@@ -73,7 +73,7 @@ def _variants(variant: Labels, baseline: str, sequential: bool) -> Models:
     return Models(names, position, are_variants=True)
 
 
-def _position_of(baseline: str, names: Sequence[str], noun: str) -> int:
+def position_of_baseline(baseline: str, names: Sequence[str], noun: str) -> int:
     if baseline not in names:
         hint = suggestion(baseline, names) or Message(" They are {}.", listed(names))
         message = Message("{} is not one of the {}.{}", option("baseline"), noun, hint)

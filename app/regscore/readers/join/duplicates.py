@@ -1,7 +1,5 @@
 """Which record counts, where several have one id."""
 
-from collections.abc import Container
-
 import numpy as np
 
 from regscore.core.codes import ErrorCode
@@ -43,7 +41,7 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
     if options.duplicates not in ("first", "last"):
         winners = np.repeat(ends, sizes)
         is_tied = ranks == ranks[winners]
-        refuse_disagreement(side, rows[is_tied], rows[winners][is_tied])
+        _refuse_disagreement(side, rows[is_tied], rows[winners][is_tied])
 
     standing = np.where(is_repeated, -1, np.arange(len(keys)))
     first_of_each_key = np.minimum.reduceat(rows, ends - sizes + 1)
@@ -51,13 +49,11 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
     return standing[standing >= 0]
 
 
-def refuse_disagreement(
-    side: Side, rows: Integers, others: Integers, skipped_roles: Container[str] = ()
-) -> None:
+def _refuse_disagreement(side: Side, rows: Integers, others: Integers) -> None:
     """Each of the rows must have the numbers and the variant of its counterpart among `others`."""
     for path, array in side.arrays.items():
         must_agree = path == ("variant",) or not kind_of(path).holds_labels
-        if not must_agree or path[0] in skipped_roles:
+        if not must_agree:
             continue
         values = array.codes if isinstance(array, Labels) else array
         own = values[rows]

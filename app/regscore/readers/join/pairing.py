@@ -5,10 +5,11 @@ import numpy as np
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order
-from regscore.core.data.paths import FieldPath
+from regscore.core.data.paths import FieldPath, field_name
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message, option
-from regscore.readers.join.duplicates import refuse_disagreement
+from regscore.core.phrases import quoted, shortened
+from regscore.readers.join.ids import format_id
 from regscore.readers.join.joined_rows import NO_ROW, Pick
 from regscore.readers.join.numbering import first_of_equals
 from regscore.readers.join.side import Side
@@ -16,6 +17,9 @@ from regscore.schemas.arrays.named import MOST_NAMED_LISTS
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options
 from regscore.schemas.requests import MODEL_FIELDS
+from regscore.schemas.roles import kind_of
+
+_FLOAT32_PRECISION = 2.0**-23
 
 
 def pair_variants(
@@ -37,7 +41,7 @@ def pair_variants(
     _refuse_unlabelled(variant, side.arrays[of_a_model[0]], rows)
 
     firsts = first_of_equals(cases[rows])
-    refuse_disagreement(side, rows, rows[firsts], skipped_roles=(*MODEL_FIELDS, "variant"))
+    _refuse_unlike_truths(side, variant, rows, rows[firsts])
     leading, case_of_row = np.unique(firsts, return_inverse=True)
     limits.enforce_values(len(leading) * len(names))
     picks: dict[FieldPath, Pick] = {}
@@ -47,6 +51,32 @@ def pair_variants(
         own_rows[case_of_row[is_own]] = rows[is_own]
         picks |= {("models", name, *path): Pick(side, path, own_rows) for path in of_a_model}
     return rows[leading], picks
+
+
+def first_unlike_row(values: Floats, others: Floats) -> int | None:
+    """One of two files may have only the digits of a float32, which is no difference."""
+    are_alike = np.isclose(values, others, rtol=_FLOAT32_PRECISION, atol=0, equal_nan=True)
+    unlike = np.nonzero(~are_alike)[0]
+    return int(unlike[0]) if len(unlike) else None
+
+
+def _refuse_unlike_truths(side: Side, variant: Labels, rows: Integers, firsts: Integers) -> None:
+    """Each of the rows must have the truth and the weight of the first record of its id."""
+    for path, values in side.arrays.items():
+        if path[0] in MODEL_FIELDS or kind_of(path).holds_labels:
+            continue
+        at = first_unlike_row(values[rows], values[firsts])
+        if at is None:
+            continue
+        problem = Message(
+            "has the id {} with another {} than {} has for it. The models must share that: "
+            "mend it, or give it once, in {}.",
+            quoted(format_id(side.ids, int(rows[at]))),
+            shortened(field_name(path)),
+            quoted(variant.keys[variant.codes[firsts[at]]]),
+            option("truth"),
+        )
+        raise CellError(ErrorCode.DUPLICATE_ID, problem, side.id_fields[0], int(rows[at]))
 
 
 def _refuse_unlabelled(variant: Labels, predictions: Floats, rows: Integers) -> None:

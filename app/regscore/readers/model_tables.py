@@ -1,0 +1,219 @@
+"""A table for each model, read as one table."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.labels import Labels
+from regscore.core.data.paths import FieldPath, field_name
+from regscore.core.errors import InputError, refusals_opening_with
+from regscore.core.messages import Message, Note, Wording, option
+from regscore.core.phrases import counted
+from regscore.readers.join.pairing import first_unlike_row
+from regscore.readers.local_files import name_of_file
+from regscore.readers.many_tables import notes_of
+from regscore.readers.stacking import stacked
+from regscore.readers.table_sources import TableSource
+from regscore.readers.tables.column_units import refuse_unlike_units
+from regscore.readers.tables.names import ColumnNames, MissingColumnError, has_usual_name
+from regscore.readers.tables.places import Places
+from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.table import Table
+from regscore.schemas.limits import Limits
+from regscore.schemas.requests import MODEL_FIELDS
+
+
+@dataclass(frozen=True)
+class NamedSource:
+    """A `TableSource` whose refusals open with its name, as those of a file do."""
+
+    source: TableSource
+    name: str
+
+    def header(self, query: TableQuery) -> list[str]:
+        with refusals_opening_with(self.name):
+            return self.source.header(query)
+
+    def read(self, query: TableQuery) -> Table:
+        with refusals_opening_with(self.name):
+            return self.source.read(query)
+
+
+class ModelTable(NamedTuple):
+    name: str  # of the model
+    path: Path  # as a message names the table
+    source: TableSource  # Its own refusals name it.
+
+    def has_truth(self, query: TableQuery) -> bool:
+        header = self.source.header(query)
+        named = query.choice.get("y_true")
+        if not named:
+            return has_usual_name(header, "y_true")
+        return all(name in ColumnNames(header) for name in named)
+
+    def read(self, query: TableQuery) -> Table:
+        """Its predictions may also stand in a column of the model's own name."""
+        try:
+            return self.source.read(query)
+        except MissingColumnError as error:
+            if error.field != "y_pred" or error.column is not None:
+                raise
+            if self.name not in ColumnNames(error.available_columns or ()):
+                error.message += Message(
+                    " Each table is taken as one model. If the models are columns, name each "
+                    "with {}.",
+                    option("models"),
+                )
+                raise
+        return self.source.read(replace(query, choice={**query.choice, "y_pred": [self.name]}))
+
+
+@dataclass(frozen=True)
+class TablesById:
+    """A `TableSource` with the tables end to end, and each one's model as the `variant`."""
+
+    models: Sequence[ModelTable]
+    limits: Limits
+
+    def header(self, query: TableQuery) -> list[str]:
+        """The columns that all of them have."""
+        first, *others = (ColumnNames(model.source.header(query)) for model in self.models)
+        return [name for name in first.available if all(name in other for other in others)]
+
+    def read(self, query: TableQuery) -> Table:
+        tables = list(_read_each(self.models, [query] * len(self.models), self.limits))
+        column_names = _column_names(tables)
+        # Each table may have its own name for a column.
+        unnamed = [replace(table, column_names={}) for table in tables]
+        paths = [model.path for model in self.models]
+        rows = stacked(list(zip(paths, unnamed, strict=True)), _notes(self.models, tables))
+
+        codes = np.repeat(np.arange(len(tables)), [table.n_rows for table in tables])
+        names = [model.name for model in self.models]
+        variant = Labels.from_codes(codes, names, ordered=False)
+        return replace(
+            rows, arrays=rows.arrays | {("variant",): variant}, column_names=column_names
+        )
+
+
+@dataclass(frozen=True)
+class TablesByPosition:
+    """A `TableSource` with the tables side by side. The first gives all but the predictions."""
+
+    models: Sequence[ModelTable]
+    limits: Limits
+
+    def header(self, query: TableQuery) -> list[str]:
+        return self.models[0].source.header(query)
+
+    def read(self, query: TableQuery) -> Table:
+        of_a_model = ("y_true", *MODEL_FIELDS)
+        choice = {role: query.choice[role] for role in query.choice if role in of_a_model}
+        queries = [query] + [replace(query, choice=choice)] * (len(self.models) - 1)
+        try:
+            tables = list(_read_each(self.models, queries, self.limits))
+        except MissingColumnError as error:
+            if error.field == "y_true":
+                error.message += Message(
+                    " If only one table has the truth, give {}; if none has, give {}.",
+                    option("id"),
+                    option("truth"),
+                )
+            raise
+        refuse_unlike_units(chain.from_iterable(table.units.values() for table in tables))
+
+        first = tables[0]
+        arrays = {path: each for path, each in first.arrays.items() if path[0] not in MODEL_FIELDS}
+        sources = {}
+        for model, table in zip(self.models, tables, strict=True):
+            with refusals_opening_with(name_of_file(model.path)):
+                _check_same_truths(table, first, self.models[0].path)
+            for path in filter(_is_of_a_model, table.arrays):
+                wide_path = ("models", model.name, *path)
+                arrays[wide_path] = table.arrays[path]
+                sources[field_name(wide_path)] = _Source(model.path, table.places, field_name(path))
+        return replace(
+            first,
+            arrays=arrays,
+            column_names=_column_names(tables),
+            notes=_notes(self.models, tables),
+            places=_PlacesSideBySide(self.models[0].path, first.places, sources),
+        )
+
+
+def _read_each(
+    models: Sequence[ModelTable], queries: Sequence[TableQuery], limits: Limits
+) -> Iterator[Table]:
+    """The limit holds for all together, before the next is read."""
+    n_values = 0
+    for model, query in zip(models, queries, strict=True):
+        table = model.read(query)
+        n_values += table.n_rows * sum(map(len, table.column_names.values()))
+        limits.enforce_values(n_values)
+        yield table
+
+
+def _is_of_a_model(path: FieldPath) -> bool:
+    return path[0] in MODEL_FIELDS
+
+
+def _column_names(tables: Sequence[Table]) -> dict[str, list[str]]:
+    """Those of the first table, and the other names that the predictions have."""
+    names = dict(tables[0].column_names)
+    if "y_pred" in names:
+        of_all = chain.from_iterable(table.column_names.get("y_pred", ()) for table in tables)
+        names["y_pred"] = list(dict.fromkeys(of_all))
+    return names
+
+
+def _notes(models: Sequence[ModelTable], tables: Sequence[Table]) -> list[Note]:
+    notes = []
+    for model, table in zip(models, tables, strict=True):
+        notes += notes_of(model.path, table)
+    return notes
+
+
+def _check_same_truths(table: Table, first: Table, first_path: Path) -> None:
+    cause: Wording
+    if table.n_rows != first.n_rows:
+        rows = counted(table.n_rows, "row")
+        cause = f"It has {rows}, and {name_of_file(first_path)} has {first.n_rows:,}."
+    else:
+        row = first_unlike_row(table.arrays["y_true",], first.arrays["y_true",])
+        if row is None:
+            return
+        cell = table.places.cell("y_true", row)
+        cause = Message("{} has another truth than {} has there.", cell, name_of_file(first_path))
+    message = Message(
+        "{} Tables meet by position only if each holds the same truths in the same order. "
+        "Name the columns that tell the rows apart with {}.",
+        cause,
+        option("id"),
+    )
+    raise InputError(ErrorCode.MISSING_FIELD, message, "id")
+
+
+class _Source(NamedTuple):
+    path: Path
+    places: Places
+    field: str
+
+
+@dataclass(frozen=True)
+class _PlacesSideBySide:
+    first_path: Path
+    of_first: Places
+    sources: Mapping[str, _Source]  # of the models' fields
+
+    def row_number(self, index: int) -> int:
+        return self.of_first.row_number(index)
+
+    def cell(self, field: str, index: int, output: int | None = None) -> Message:
+        source = self.sources.get(field) or _Source(self.first_path, self.of_first, field)
+        cell = source.places.cell(source.field, index, output)
+        return Message("{}: {}", name_of_file(source.path), cell)
