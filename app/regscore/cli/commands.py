@@ -61,6 +61,7 @@ def evaluate(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     Examples:
       regscore evaluate predictions.csv --y-true actual --y-pred forecast
       regscore evaluate predictions.csv --groups region --confidence 0.95
+      regscore evaluate sales.csv --time day --sum-by 'shop*time:week' --metrics wape
       regscore evaluate part-*.parquet --gates 'rmse<=5' --gates 'r2>0.7'
     """
     return _show(_run("evaluate", **given), as_json, undecided_status)
@@ -79,6 +80,10 @@ def evaluate(as_json: bool, undecided_status: int | None, **given: Any) -> int:
 def compare(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     """Set models against a baseline, on the same rows and resamples.
 
+    Name each model's column with --models, or give a file for each model. Each is then named
+    after its file, the first is the baseline, and --y-pred names the column of predictions. The
+    files meet by --id, or by position if each holds the same truths in the same order.
+
     Exits with 1 if a model breaks a gate or is worse (with --margin: by more than it), or if
     evidence is lacking. With --decide recommendation, it exits with 0 only if a challenger should
     replace the baseline.
@@ -88,6 +93,9 @@ def compare(as_json: bool, undecided_status: int | None, **given: Any) -> int:
       regscore compare predictions.csv --models champion --models challenger
       regscore compare predictions.csv --models old --models new --metrics rmse --margin 0.02
       regscore compare predictions.csv --models old --models new -o summary.md -o report.html
+      regscore compare sales.csv --y-true sold --models old --models new --sum-by 'shop*day:week'
+      regscore compare linear.csv boosted.csv --y-true sold --y-pred forecast --id shop --id day
+      regscore compare linear.csv boosted.csv --truth solution.csv --id id
     """
     return _show(_run("compare", **given), as_json, undecided_status)
 
@@ -103,6 +111,7 @@ def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) 
     Examples:
       regscore report predictions.csv --groups region --output report.html
       regscore report predictions.csv --models champion --models challenger -o comparison.html
+      regscore report linear.csv boosted.csv --baseline linear --id id
     """
     return _status(
         _run("report", outputs=outputs or [Path("report.html")], **given), undecided_status

@@ -108,8 +108,9 @@ class AllRowsOptions(Schema):
 
     sum_by: Annotated[Name, Metavar("SLICING")] | None = Field(
         None,
-        description="Add up the truths and the predictions in each group of a slicing, such as "
-        "`shop*time:week`, and score those sums.",
+        description="Score sums of rows. `shop*time:week` adds up the truths and the predictions "
+        "of each shop and week. `*` joins columns, and a date takes `:hour`, `:day`, `:week` or "
+        "`:month`.",
     )
     segments: int | None = Field(
         None, ge=1, le=20, description="Find up to this many weak segments among `features`."

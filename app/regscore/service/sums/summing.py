@@ -170,6 +170,6 @@ def _on_partial_periods(summation: Summation) -> list[Note]:
         return []
     message = (
         f"In {counted(n_partial, 'sum')}, the rows start or end within the {period}. "
-        "Such a sum is scored as it is, though it is smaller than the others."
+        "Such a sum is scored as it is. It is small, which flatters R² and the lead over baselines."
     )
     return [Note(NoteCode.PARTIAL_SUMS, message)]
