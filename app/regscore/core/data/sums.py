@@ -51,13 +51,13 @@ class Sums:
 
     def add_up(self, values: Floats) -> Floats:
         """Of values shaped (rows,) or (rows, columns). A sum in which no row counts is NaN."""
-        if values.ndim > 1:
-            return np.stack([self.add_up(column) for column in values.T], axis=1)
         check_cancelled()
-        if self.counts_row is None:
-            return np.bincount(self.of_row, values).astype(np.float64, copy=False)
-        totals = np.bincount(self.of_row, np.where(self.counts_row, values, 0))
-        return np.where(self.sizes > 0, totals, np.nan)
+        rows = slice(None) if self.counts_row is None else self.counts_row
+        totals = np.zeros((len(self), *values.shape[1:]))
+        with np.errstate(over="ignore"):
+            np.add.at(totals, self.of_row[rows], values[rows])
+        totals[self.sizes == 0] = np.nan
+        return totals
 
     def first_unlike(self, values: Floats | Integers) -> int | None:
         """The first row that counts, and has another value than the first of its sum."""
