@@ -5,7 +5,14 @@ import re
 
 from regscore.api.app import build_app
 from regscore.api.client_document import client_document
-from regscore.core.codes import ErrorCode, FindingCode, NoteCode, ReasonCode, UndefinedCode
+from regscore.core.codes import (
+    DoubtCode,
+    ErrorCode,
+    FindingCode,
+    NoteCode,
+    ReasonCode,
+    UndefinedCode,
+)
 from regscore.schemas.parameters import parameters_of
 from regscore.schemas.requests import ALL_FIELDS, Route, fields_of
 from regscore.schemas.sections import SECTIONS
@@ -75,13 +82,17 @@ def code_tables():
     for code in ErrorCode:
         lines.append(f"| `{code}` | {code.status or 'command line'} | {code.meaning} |")
     sections = {
+        "Doubts": DoubtCode,
         "Undefined values": UndefinedCode,
         "Notes": NoteCode,
         "Findings": FindingCode,
         "Reasons for a decision": ReasonCode,
     }
     for title, codes in sections.items():
-        lines += ["", f"## {title}", "", "| Code | Meaning |", "|---|---|"]
+        lines += ["", f"## {title}", ""]
+        if codes is DoubtCode:
+            lines += ["Each is a 422, or a note if [`allow`](doubts.md) names it.", ""]
+        lines += ["| Code | Meaning |", "|---|---|"]
         lines += [f"| `{code}` | {code.meaning} |" for code in codes]
     return "\n".join(lines) + "\n"
 

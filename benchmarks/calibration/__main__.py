@@ -19,11 +19,12 @@ TOPICS = (
     "rankings",
     "diagnosis",
     "monitor",
+    "doubts",
 )
 
 
-def percentages(shares):
-    return ", ".join(f"{share:.1%}" for share in shares.values())
+def percentages(shares, decimals):
+    return ", ".join(f"{share:.{decimals}%}" for share in shares.values())
 
 
 def print_table(topic):
@@ -31,9 +32,10 @@ def print_table(topic):
     print(f"\n{topic}: {module.TRIALS:,} trials\n")
     print("| Study | Normal errors | Student-t(4) errors |")
     print("|---|---|---|")
+    decimals = 2 if module.TRIALS >= 5000 else 1
     for title, study in module.STUDIES.items():
-        normal = percentages(study(NORMAL, module.TRIALS))
-        heavy = percentages(study(HEAVY, module.TRIALS))
+        normal = percentages(study(NORMAL, module.TRIALS), decimals)
+        heavy = percentages(study(HEAVY, module.TRIALS), decimals)
         print(f"| {title} | {normal} | {heavy} |", flush=True)
 
 

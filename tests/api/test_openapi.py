@@ -24,7 +24,7 @@ client = Client(sys.argv[1], httpx_args={"trust_env": False})
 boston = json.load(sys.stdin)
 print(evaluate.sync(client=client, body=EvaluateRequest(**boston)).metrics["r2"])
 summary = summarize.sync(client=client, body=SummarizeRequest(**boston))
-print(merge.sync(client=client, body=MergeRequest(summaries=[summary, summary])).metrics["r2"])
+print(merge.sync(client=client, body=MergeRequest(summaries=[summary])).metrics["r2"])
 """
 
 

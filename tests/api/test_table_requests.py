@@ -58,7 +58,9 @@ def frame_as(media_type):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-@pytest.mark.parametrize("media_type", MEDIA_TYPES)
+@pytest.mark.parametrize(
+    "media_type", [each for each in MEDIA_TYPES if MEDIA_TYPES[each] in WRITERS]
+)
 def test_a_table_gets_the_reply_of_the_same_json(client, media_type, route):
     single, several, options = ROUTES[route]
     data = {field: FRAME[name].to_list() for field, name in single.items()}
@@ -139,7 +141,7 @@ CUT_SHORT = {
 @pytest.mark.parametrize(
     ("options", "status", "words"),
     [
-        ({"files": {"file": ("a.xls", b"x")}}, 415, ".xlsx"),
+        ({"files": {"file": ("a.xlsb", b"x")}}, 415, ".xlsx"),
         ({"files": {"table": ("a.csv", b"x")}}, 422, "named file"),
         ({"files": [("file", ("a.csv", b"x")), ("file", ("b.csv", b"x"))]}, 422, "one file"),
         ({"files": {"file": ("a.csv", b"x")}, "data": {"metrics": "mae"}}, 422, "query string"),

@@ -5,7 +5,6 @@ import polars as pl
 import pytest
 
 from tests.api.problems import problem_of
-from tests.datasets import note_codes
 from tests.tables.files import written
 
 RNG = np.random.default_rng(0)
@@ -54,8 +53,8 @@ def long_table(column, levels, truths):
         long_table(".draw", range(5), RNG.normal(size=30)).sample(120, seed=0),
     ],
 )
-def test_a_long_file_of_quantiles_or_samples_gets_a_note(send, table, table_format):
-    assert "possible_long_format" in note_codes(send(table.to_arrow(), table_format).json())
+def test_a_long_file_of_quantiles_or_samples_is_a_doubt(send, table, table_format):
+    assert send(table.to_arrow(), table_format).json()["code"] == "possible_long_format"
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_text_in_place_of_a_file_is_refused(client):
     assert upload(client, FILE, ('name="truth"', b"actual"))["code"] == "unknown_field"
 
 
-@pytest.mark.parametrize("name", ["old.xls", "calc.ods"])
+@pytest.mark.parametrize("name", ["binary.xlsb", "mac.numbers"])
 def test_other_workbooks_are_told_the_way_out(client, name):
     workbook = (f'name="file"; filename="{name}"', b"PK")
     assert "save it as .xlsx" in upload(client, workbook)["detail"]

@@ -174,7 +174,7 @@ def test_summaries_merge_and_merges_merge_again(tmp_path):
     day = tmp_path / "day.json"
     day.write_text(run_cli("summarize", BOSTON).stdout)
     week = tmp_path / "week.json"
-    week.write_text(run_cli("merge", day, day, "--json").stdout)
+    week.write_text(run_cli("merge", day, day, "--allow=repeated_summary", "--json").stdout)
 
     done = run_cli("merge", week, day, "--gates", "r2>0.9", "--json")
     reply = json.loads(done.stdout)

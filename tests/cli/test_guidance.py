@@ -34,7 +34,7 @@ def test_the_shell_completes_flags_and_values(words, offered):
 @pytest.mark.parametrize(
     ("arguments", "columns"),
     [
-        (["evaluate"], "y_true: units sold; y_pred: plan_b"),
+        (["evaluate", "--y-pred", "planb"], "y_true: units sold; y_pred: plan_b"),
         (
             ["evaluate", "--y-pred", "plan-a", "--groups", "region", "--gate-groups"],
             "y_pred: plan_a; groups: region",

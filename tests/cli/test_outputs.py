@@ -41,7 +41,7 @@ def run_with_room(size, *arguments, **options):
 @pytest.mark.parametrize(
     "arguments",
     [
-        "evaluate t.csv t.csv --gates mae<1",
+        "evaluate t.csv t.csv --allow repeated_file --gates mae<1",
         "compare - --format csv --models other --models predicted",
         "evaluate t.csv --truth t.csv --id other",
     ],
@@ -76,7 +76,7 @@ def test_a_merge_is_written_through_a_link_and_keeps_the_files_mode(table):
     target.touch(0o600)
     link = table.with_name("week.json")
     link.symlink_to(target)
-    assert run_cli("merge", day, day, "-o", link).returncode == 0
+    assert run_cli("merge", day, day, "--allow=repeated_summary", "-o", link).returncode == 0
     assert json.loads(target.read_text())["n"] == 80
     assert stat.S_IMODE(target.stat().st_mode) == 0o600
 

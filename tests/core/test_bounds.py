@@ -17,7 +17,7 @@ def post(client, route, **fields):
 
 def test_an_infinite_bound_has_a_coverage_and_no_width(client):
     summary = post(client, "/summarize", **ROWS, **OPEN, metrics=METRICS).json()
-    merged = post(client, "/merge", summaries=[summary, summary]).json()
+    merged = post(client, "/merge", summaries=[summary, summary], allow=["repeated_summary"]).json()
     evaluated = post(client, "/evaluate", **ROWS, **OPEN, metrics=METRICS).json()
     for reply in (evaluated, merged):
         assert list(reply["metrics"].values()) == [0.75, None, None]

@@ -182,13 +182,15 @@ def test_no_value_is_silently_wrong(case):
     with mpmath.workdps(700):
         exact = exact_scores(**data)
         assert {parse_measure(name).metric.name for name in exact} == METRICS.keys() - OF_FORECASTS
-        whole = regscore.evaluate(**data, metrics=list(exact))
+        whole = regscore.evaluate(**data, metrics=list(exact), allow="fill_value")
         assert_right_or_undefined(whole, exact)
 
         mergeable = {name.partition("@")[0] for name in MERGEABLE}
         metrics = [name for name in exact if name.partition("@")[0] in mergeable]
         shards = [rows_of(data, rows) for rows in ([0], [1, 2], [3, 4, 5, 6, 7])]
-        summaries = [regscore.summarize(**shard, metrics=metrics) for shard in shards]
+        summaries = [
+            regscore.summarize(**shard, metrics=metrics, allow="fill_value") for shard in shards
+        ]
         assert_right_or_undefined(regscore.merge(summaries), exact)
     if case in ORDINARY:
         assert "undefined" not in whole

@@ -42,6 +42,8 @@ def test_the_hub_is_scored_by_the_published_formula(tmp_path):
     reply = reply_of(command, printed, tmp_path)
 
     long = pd.read_csv(FOLDER / "hub.csv").merge(pd.read_csv(FOLDER / "hub-truth.csv"))
+    long = long[long["target"] == "wk inc flu hosp"]
+    assert long["horizon"].min() == -1
     keys = ["model_id", "reference_date", "location", "target_end_date", "observation"]
     quantiles = long.pivot(index=keys, columns="output_type_id", values="value")
     y = quantiles.index.get_level_values("observation").to_numpy()

@@ -137,7 +137,9 @@ def test_without_the_option_it_is_named_and_duplicates_is_not(is_joined, id_colu
     detail = refusal(long, **options).detail
     assert "quantile_level" in detail
     assert "duplicates" not in detail
-    reply = regscore.evaluate(data=long, **KEYS | options, duplicates="first")
+    reply = regscore.evaluate(
+        data=long, **KEYS | options, duplicates="first", allow="possible_long_format"
+    )
     assert "possible_long_format" in note_codes(reply)
 
 

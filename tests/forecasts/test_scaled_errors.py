@@ -110,7 +110,8 @@ def test_without_cutoffs_the_history_ends_before_the_first_scored_time():
     reply = regscore.evaluate(**request, metrics=SCALED)
     assert reply["metrics"] == pytest.approx(by_hand(first, HISTORY))
     request["time"] = None
-    assert note_codes(regscore.evaluate(**request, metrics="mase")) == ["history_not_cut"]
+    uncut = regscore.evaluate(**request, metrics="mase", allow="history_not_cut")
+    assert note_codes(uncut) == ["history_not_cut"]
 
 
 def test_one_series_of_several_outputs():
@@ -144,9 +145,10 @@ def test_with_no_history_at_all_the_metric_is_undefined():
     assert regscore.evaluate([1], [2], metrics="mase")["undefined"]["mase"]["code"] == "no_history"
 
 
-def test_absent_times_in_a_seasonal_history_get_a_note():
+def test_absent_times_in_a_seasonal_history_are_a_doubt():
     def notes_with(history):
-        return note_codes(regscore.evaluate(**request_of(history, SCORED), metrics="mase"))
+        request = request_of(history, SCORED)
+        return note_codes(regscore.evaluate(**request, metrics="mase", allow="gaps_in_history"))
 
     assert notes_with(HISTORY) == []
     assert notes_with(HISTORY.filter(pl.int_range(pl.len()) != 20)) == ["gaps_in_history"]
@@ -193,7 +195,7 @@ def test_a_scored_time_that_the_model_saw_is_noted(cutoff, notes):
 
 @pytest.mark.parametrize("digits", [0, 6])
 @pytest.mark.parametrize(("end", "is_noted"), [(40, False), (48, True), (60, True)])
-def test_with_no_times_a_history_that_holds_the_scored_rows_is_noted(digits, end, is_noted):
+def test_with_no_times_a_history_that_holds_the_scored_rows_is_a_doubt(digits, end, is_noted):
     rng = np.random.default_rng(0)
     whole = rng.normal(100, 10, (5, 60)).round(digits)
     history = {
@@ -203,7 +205,9 @@ def test_with_no_times_a_history_that_holds_the_scored_rows_is_noted(digits, end
     rows = rng.permutation(40)
     y = whole[:, 40:48].ravel()[rows]
     series = np.repeat(range(5), 8)[rows]
-    reply = regscore.evaluate(y, y + 1, series=series, history=history, metrics="mase")
+    reply = regscore.evaluate(
+        y, y + 1, series=series, history=history, metrics="mase", allow="history_not_cut"
+    )
     assert ("history_not_cut" in note_codes(reply)) == is_noted
 
 

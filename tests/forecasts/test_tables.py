@@ -54,8 +54,8 @@ def test_each_side_may_spell_its_dates_in_its_own_way(client):
     assert problem["detail"].startswith("Column 'ds', row 2 ")
 
 
-def test_a_history_with_no_times_says_so_and_one_with_no_truth_is_refused(client):
-    assert note_codes(send(client, SCORED, HISTORY.drop("ds")).json()) == ["history_not_cut"]
+def test_a_history_with_no_times_or_no_truth_is_refused(client):
+    assert problem_of(send(client, SCORED, HISTORY.drop("ds")), 422)["code"] == "history_not_cut"
     problem = problem_of(send(client, SCORED, HISTORY.drop("y")), 422)
     assert problem["detail"].startswith("In the history: There is no column 'y'")
 
@@ -74,12 +74,10 @@ def test_a_history_is_cut_by_its_column_with_a_usual_name_for_times(time, name):
     "column", [pl.col("ds").dt.month_start(), pl.col("ds").dt.epoch("d"), pl.lit("soon")], ids=str
 )
 def test_a_column_that_only_has_such_a_name_is_passed_over(client, column):
-    (note,) = send(client, SCORED, HISTORY.with_columns(date=column).drop("ds")).json()["notes"]
-    expected = (
-        "No times were found in the history, "
-        "so all of it gives the scales, in the order of its rows"
-    )
-    assert expected in note["message"]
+    history = HISTORY.with_columns(date=column)
+    early = history.filter(pl.col("ds") <= SCORED["cutoff"].min())
+    assert "history_time" not in send(client, SCORED, early.drop("ds")).json()["columns"]
+    assert problem_of(send(client, SCORED, history.drop("ds")), 422)["code"] == "history_not_cut"
 
 
 def test_models_that_have_only_quantiles_on_the_command_line(tmp_path):

@@ -123,6 +123,7 @@ def test_a_join_equals_the_rows_lined_up_by_hand(client, send, seed, kind, forma
     }
 
     options["duplicates"] = "latest:seen"
+    options["allow"] = ["similar_ids"]  # 07 and 007 are two ids here.
     of_tables = send(
         predictions, truth, formats, groups="region", sample_weight="weight", **options
     )

@@ -100,10 +100,10 @@ def test_codes_that_look_like_times_stay_apart(ids):
     ("own", "other"), [(3, "03"), ("A-7", "a-007"), ("New York", "newyork"), ("12.0", 12)]
 )
 def test_ids_that_nearly_meet_stay_apart_and_are_shown(own, other):
-    reply = joined([50, own], [50, other])
-    (note,) = reply["notes"]
+    reply = joined([50, own], [50, other], allow="similar_ids")
+    note, doubt = reply["notes"]
     assert reply["n"] == 1
-    assert f"'{other}' for '{own}'" in note["message"]
+    assert f"'{other}' for '{own}'" in doubt["message"]
     assert "hard cases" not in note["message"]
     with pytest.raises(regscore.InputError, match="leading zeros"):
         joined([own], [other])

@@ -172,6 +172,7 @@ def test_true_decimals_stay_numbers(cells):
         ("05/01/2026 14:00Z", "%d/%m/%Y %H:%M%z"),
         ("05/01/2026 02 PM", "%d/%m/%Y %I %p"),
         ("2026 036", "%Y %j"),
+        ("20260105100000123", "%Y%m%d%H%M%S%f"),
         ("2026 05 1", "%Y %W %w"),
         ("2026", "%Y"),
         ("Feb-26", "%b-%y"),
@@ -190,7 +191,8 @@ def test_a_pattern_means_what_it_does_to_strptime(text, pattern):
         ("26-01-05", "%Y-%m-%d"),
         ("05/01/2026", "%d/%m/%y"),
         ("05/01/2026", "%Q"),
-        ("20260105100000123", "%Y%m%d%H%M%S%f"),
+        ("10:00", "%H:%M"),
+        ("2026 2026", "%Y %Y"),
     ],
 )
 def test_what_could_be_misread_is_refused(text, pattern):

@@ -173,10 +173,10 @@ def test_every_column_is_searched_where_another_might_hold_records(client, sales
 
 def test_levels_of_quantiles_may_be_numbers_beside_pandas_columns():
     y = pd.Series([1.0, 2])
-    quantiles = {0.5: pd.Series([1.0, 3], index=[5, 6])}
-    note = regscore.evaluate(y, quantiles=quantiles)["notes"][-1]
+    quantiles = {0.5: pd.Series([1.0, 3], index=[1, 0])}
+    note = regscore.evaluate(y, quantiles=quantiles, allow="index_mismatch")["notes"][-1]
     assert "quantiles.0.5 and y_true" in note["message"]
-    compared = regscore.compare(y, {"a": y, "b": {"quantiles": quantiles}})
+    compared = regscore.compare(y, {"a": y, "b": {"quantiles": quantiles}}, allow="index_mismatch")
     assert compared["models"][1]["metrics"]["mae"] == 0.5
 
 

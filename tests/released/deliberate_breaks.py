@@ -31,4 +31,9 @@ DELIBERATE_BREAKS = [
         parts=["status", "body.status"],
         reason="The docs give `invalid_json` the status 400, in a log's value too.",
     ),
+    Break(
+        cases=["summary: merge", "command: merge"],
+        parts=["*"],
+        reason="A summary that comes twice is a doubt, since its rows would count twice.",
+    ),
 ]

@@ -68,7 +68,7 @@ def test_a_hundred_models_in_long_named_groups():
 def test_a_hundred_label_lists_with_every_metric():
     groups = {by: bulky(30) * 2 for by in bulky(100)}
     page = within_size(
-        **noisy(60), groups=groups, metrics=["all"], gates=["r2>2"], gate_groups=True
+        **noisy(60), groups=groups, metrics=["all"], gates=["r2>1"], gate_groups=True
     )
     assert "Left out: 90 more label lists" in page["groups"].text
     assert "Of those, 2,961 did not pass" in page["gates"].text
@@ -152,7 +152,7 @@ def test_lists_get_shorter_when_the_page_would_not_fit():
         y_lower=data["y_pred"],
         y_upper=data["y_pred"],
         groups=groups,
-        gates=["r2>2"],
+        gates=["r2>1"],
         gate_groups=True,
     )
     assert "Left out: 20 more groups" in page["groups"].text

@@ -150,7 +150,8 @@ def test_one_wild_row_is_named_and_the_plots_still_show_the_rest():
 
 
 def test_a_limit_that_looks_like_a_percentage_is_questioned_beside_the_decision():
-    assert "5%" in paragraphs(report(**noisy(50), gates=["mape<5"]), "warning")[0]
+    page = report(**noisy(50), gates=["mape<5"], allow=["doubtful_limit"])
+    assert "500%" in paragraphs(page, "warning")[0]
 
 
 @pytest.mark.parametrize("half", [40, 500])

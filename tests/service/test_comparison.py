@@ -165,5 +165,5 @@ def test_shares_that_agree_in_every_row_are_not_certain_to_be_equal():
     assert within_margin(400) is True
 
 
-def test_a_margin_that_looks_like_a_percentage_earns_a_note():
-    assert note_codes(compare("equal", margin=2)) == ["large_margin"]
+def test_a_margin_that_looks_like_a_percentage_is_a_doubt():
+    assert note_codes(compare("equal", margin=2, allow="large_margin")) == ["large_margin"]

@@ -245,8 +245,10 @@ def test_the_best_model_is_certain_only_if_it_beats_every_other(
         ("mae<500", True, []),
     ],
 )
-def test_a_limit_may_be_a_percentage_and_gets_a_note_if_it_looks_like_one(rule, passed, notes):
-    reply = regscore.evaluate([1000, 1000], [1091, 909], metrics="mae", gates=rule)
+def test_a_limit_may_be_a_percentage_and_is_a_doubt_if_it_looks_like_one(rule, passed, notes):
+    reply = regscore.evaluate(
+        [1000, 1000], [1091, 909], metrics="mae", gates=rule, allow="doubtful_limit"
+    )
     assert reply["gates"]["passed"] == passed
     assert note_codes(reply) == notes
 

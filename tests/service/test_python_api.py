@@ -20,8 +20,8 @@ def test_it_gives_the_http_replies(client):
 
     summary = regscore.summarize(**data)
     assert summary == client.post("/summarize", json=data).json()
-    twice = [summary, summary]
-    assert regscore.merge(twice) == client.post("/merge", json={"summaries": twice}).json()
+    parts = [summary, regscore.summarize(**data | {"y_pred": data["y_lower"]})]
+    assert regscore.merge(parts) == client.post("/merge", json={"summaries": parts}).json()
 
     models = {"a": data["y_lower"], "b": data["y_pred"]}
     asked = {"y_true": data["y_true"], "models": models, "baseline": "b"}
@@ -97,16 +97,19 @@ def test_the_public_names_and_their_example():
     assert examples.failed == 0
 
 
-def test_pandas_columns_with_different_indexes_pair_by_position_with_a_note():
+def test_pandas_columns_with_different_indexes_pair_by_position_where_that_is_allowed():
     data = regression(50)
     y_true = pd.Series(data["y_true"])
     y_pred = pd.Series(data["y_pred"])
     shuffled = y_pred.sample(frac=1, random_state=0)
+    allow = ["index_mismatch"]
     replies = [
-        regscore.evaluate(y_true, shuffled),
-        regscore.evaluate(y_true, y_pred, groups={"g": pd.Series(0, index=shuffled.index)}),
-        regscore.compare(y_true, {"a": y_pred, "b": {"y_pred": shuffled}}),
-        regscore.summarize(y_true.to_frame(), shuffled),
+        regscore.evaluate(y_true, shuffled, allow=allow),
+        regscore.evaluate(
+            y_true, y_pred, groups={"g": pd.Series(0, index=shuffled.index)}, allow=allow
+        ),
+        regscore.compare(y_true, {"a": y_pred, "b": {"y_pred": shuffled}}, allow=allow),
+        regscore.summarize(y_true.to_frame(), shuffled, allow=allow),
     ]
     assert all(reply["notes"][-1]["code"] == "index_mismatch" for reply in replies)
     assert replies[0]["metrics"] == regscore.evaluate(y_true, shuffled.to_numpy())["metrics"]

@@ -81,7 +81,7 @@ def test_undefined_is_decided_on_the_pooled_rows():
     assert regscore.merge(flat_shards)["metrics"]["r2"] == 0.5
 
     with_zeros = regscore.summarize([0, 0], [1, 1], metrics=metrics)
-    merged = regscore.merge([with_zeros, *flat_shards, with_zeros])
+    merged = regscore.merge([with_zeros, *flat_shards, with_zeros], allow="repeated_summary")
     assert "4 rows" in merged["undefined"]["mape"]["message"]
 
 
@@ -126,10 +126,10 @@ def test_other_spellings_of_the_same_metrics_merge():
     assert list(regscore.merge([first, second])["metrics"]) == ["MAE", "pinball"]
 
 
-def test_weighted_and_unweighted_summaries_merge_with_a_note():
+def test_weighted_and_unweighted_summaries_merge_where_that_is_allowed():
     unweighted = regscore.summarize([0], [1])
     weighted = regscore.summarize([0], [5], sample_weight=[3])
-    merged = regscore.merge([unweighted, weighted])
+    merged = regscore.merge([unweighted, weighted], allow="mixed_weights")
     assert merged["metrics"]["mae"] == 4
     assert note_codes(merged) == ["mixed_weights"]
 
@@ -244,8 +244,8 @@ def test_a_stored_summary_merges_with_one_made_today(sample):
     assert_alike(evaluation(regscore.merge([summary])), of_rows)
 
     today = regscore.summarize(**request)
-    mixed = evaluation(regscore.merge([summary, today]))
-    twice = evaluation(regscore.merge([today, today]))
+    mixed = evaluation(regscore.merge([summary, today], allow="repeated_summary"))
+    twice = evaluation(regscore.merge([today, today], allow="repeated_summary"))
     assert_alike(without(mixed, "notes"), without(twice, "notes"))
 
 
@@ -256,11 +256,13 @@ def test_the_stored_summaries_hold_every_metric_that_merges():
     assert stored >= set(MERGEABLE)
 
 
-def test_a_summary_that_is_merged_twice_gets_a_note():
+def test_a_summary_that_is_merged_twice_is_a_doubt():
     monday = regscore.summarize([1, 2], [1, 2.5])
     tuesday = regscore.summarize([1, 2], [1, 2.25])
     assert "notes" not in regscore.merge([monday, tuesday])
-    (note,) = regscore.merge([tuesday, monday, through_json(monday)])["notes"]
+    (note,) = regscore.merge([tuesday, monday, through_json(monday)], allow="repeated_summary")[
+        "notes"
+    ]
     assert note["code"] == "repeated_summary"
     assert note["message"].startswith("summaries[1]")
 

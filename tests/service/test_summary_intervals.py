@@ -68,7 +68,10 @@ def test_shards_that_are_sorted_alike_do_not_widen_the_interval():
 
 def test_a_cluster_may_be_spread_over_the_shards():
     rows = np.tile(np.arange(1000), 6)
-    reply = regscore.merge(summaries(rows_of(DATA, rows) | {"clusters": rows}, metrics="bias"))
+    reply = regscore.merge(
+        summaries(rows_of(DATA, rows) | {"clusters": rows}, metrics="bias"),
+        allow="repeated_summary",
+    )
     assert width(reply) == pytest.approx(t_width(MISS[:1000]), rel=0.15)
     few = regscore.merge(summaries(DATA | {"clusters": np.arange(N) % 5}, metrics="bias"))
     assert "intervals" not in few
@@ -182,6 +185,8 @@ def test_a_stored_summary_gives_its_reply_and_has_todays_buckets_for_its_cluster
         assert_alike(actual["intervals"], expected["intervals"], rel=0.1)
 
     today = regscore.summarize(**stored["request"])
-    assert regscore.merge([stored["summary"], today])["n"] == 2 * reply["n"]
+    assert (
+        regscore.merge([stored["summary"], today], allow="repeated_summary")["n"] == 2 * reply["n"]
+    )
     if "clusters" in stored["request"]:
         assert today["slices"][0]["cells"] == stored["summary"]["slices"][0]["cells"]

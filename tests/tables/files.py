@@ -17,6 +17,9 @@ from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import Limits
 from regscore.schemas.table_options import TableOptions
 
+# No library here writes xls or ods.
+FORMATS = [each for each in TableFormat if each not in (TableFormat.xls, TableFormat.ods)]
+
 TRUTH = [1200.5, 980.0, 1430.25, -15.5, 660.75]
 PREDICTIONS = [1180.25, 1010.75, 1400.5, 12.0, 700.0]
 REGIONS = ["north", "south", "north", "south", "north"]

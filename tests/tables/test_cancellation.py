@@ -9,11 +9,10 @@ import pytest
 
 from regscore.core.cancellation import JobCancelled, cancelled_by
 from regscore.readers.isolation import run_isolated
-from regscore.readers.tables.table_format import TableFormat
-from tests.tables.files import COLUMNS, is_clean, job, parquet, read, written
+from tests.tables.files import COLUMNS, FORMATS, is_clean, job, parquet, read, written
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 def test_a_cancelled_job_reads_no_table(table_format):
     source = written(COLUMNS, table_format)
     flag = threading.Event()

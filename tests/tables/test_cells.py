@@ -10,8 +10,7 @@ import pyarrow as pa
 import pytest
 
 from regscore.core.messages import spell
-from regscore.readers.tables.table_format import TableFormat
-from tests.tables.files import arrow, keys_of, read, refusal, written, xlsx
+from tests.tables.files import FORMATS, arrow, keys_of, read, refusal, written, xlsx
 
 
 def with_cells(*cells):
@@ -82,7 +81,7 @@ def test_a_row_of_units_is_named():
     assert "units" in refusal("y_true,y_pred\nm2,m2\n1,2\n").detail
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 def test_numbers_keep_every_bit(table_format):
     rng = np.random.default_rng(0)
     of_every_size = rng.normal(size=300) * 10.0 ** rng.integers(-30, 30, 300)
@@ -96,7 +95,7 @@ def test_numbers_keep_every_bit(table_format):
 DAY = datetime.datetime(2024, 1, 31)
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 @pytest.mark.parametrize(
     ("cells", "keys"),
     [
@@ -170,7 +169,7 @@ def test_typed_numbers_become_float64(cells, number, table_format):
     np.testing.assert_array_equal(values, np.array([number, np.nan]), strict=True)
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 @pytest.mark.parametrize("cell", [True, DAY.date(), "high"])
 def test_booleans_dates_and_words_are_not_numbers(cell, table_format):
     error = refusal(written({"y_true": [1.0], "y_pred": [cell]}, table_format), table_format)
@@ -204,11 +203,12 @@ def test_a_column_with_both_marks_is_refused():
     assert refusal(with_cells("1,5", *["2"] * 100, "2.5")).code == "not_a_number"
 
 
-def test_a_column_that_shows_no_mark_follows_its_neighbours_or_is_noted():
+def test_a_column_that_shows_no_mark_follows_its_neighbours_or_is_a_doubt():
     assert read("y_true;y_pred\n1,5;1,234\n").fields["y_pred"].tolist() == [1.234]
     in_doubt = "y_true\ty_pred\n1,5\t1.234\n"
-    notes = dict(read(in_doubt, "tsv").notes)
-    assert "decimal=," in spell(notes["possible_thousands"])
+    (doubt,) = read(in_doubt, "tsv").notes
+    assert doubt.code == "possible_thousands"
+    assert "decimal=," in spell(doubt.way_out)
     assert read(in_doubt, "tsv", decimal=",").fields["y_pred"].tolist() == [1234]
 
 

@@ -2,8 +2,7 @@ import pytest
 
 from regscore.core.messages import spell
 from regscore.readers.reading import outline_table
-from regscore.readers.tables.table_format import TableFormat
-from tests.tables.files import CLEAN, COLUMNS, job, keys_of, read, refusal, written
+from tests.tables.files import CLEAN, COLUMNS, FORMATS, job, keys_of, read, refusal, written
 
 
 @pytest.mark.parametrize(
@@ -23,7 +22,7 @@ from tests.tables.files import CLEAN, COLUMNS, job, keys_of, read, refusal, writ
         ("^a.*$,*,x", {"y_true": "^a.*$", "y_pred": "*"}, ("^a.*$", "*")),
     ],
 )
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 def test_columns_are_found_by_name(header, options, used, table_format):
     columns = {name: [1.0 + position, 7.0] for position, name in enumerate(header.split(","))}
     table = read(written(columns, table_format), table_format, **options)
@@ -95,7 +94,7 @@ def outline(source, table_format="csv"):
     return outline_table(job(source, table_format))
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 def test_the_outline_lists_the_columns(table_format):
     sheets = {"sheets": ["data"]} if table_format == "xlsx" else {}
     expected = {"columns": list(COLUMNS), "y_true": "y_true", "y_pred": "y_pred", **sheets}

@@ -13,10 +13,10 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.readers import isolation
 from regscore.readers.formats.arrow_messages import plain_stream
-from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import MIB, NO_LIMITS, Limits
 from tests.tables.files import (
     COLUMNS,
+    FORMATS,
     REGIONS,
     ROWS,
     arrow,
@@ -33,7 +33,7 @@ SMALL = Limits(max_body_bytes=MIB)
 WITH_DICTIONARY = COLUMNS | {"region": pa.array(REGIONS).dictionary_encode()}
 # A short string is stored inside its view, so these are made long.
 WITH_VIEWS = COLUMNS | {"region": pa.array([region * 4 for region in REGIONS], pa.string_view())}
-SOUND = {each.value: (each, written(COLUMNS, each)) for each in TableFormat} | {
+SOUND = {each.value: (each, written(COLUMNS, each)) for each in FORMATS} | {
     "arrow file": ("arrow", arrow(WITH_DICTIONARY, batch_rows=2, new=pa.ipc.new_file)),
     "arrow views": ("arrow", arrow(WITH_VIEWS)),
     "arrow zstd": ("arrow", arrow(WITH_DICTIONARY, compression="zstd")),
@@ -159,7 +159,7 @@ def test_a_line_without_an_end_is_refused():
     assert refusal(b"x" * 20_000_000).code == "line_too_long"
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 def test_values_and_groups_count_against_their_limits(table_format):
     source = written(COLUMNS, table_format)
     assert refusal(source, table_format, limits=Limits(max_values=9)).code == "too_many_values"

@@ -204,13 +204,13 @@ def test_where_blocks_are_cut_changes_nothing(seed, monkeypatch):
         ("1.234,1.300\n987,950", {}, []),
     ],
 )
-def test_points_that_may_part_thousands_are_noted(rows, options, notes):
+def test_points_that_may_part_thousands_are_a_doubt(rows, options, notes):
     separator = rows.removeprefix("1.234")[0]
     assert note_codes(read(f"y_true{separator}y_pred\n{rows}", **options)) == notes
 
 
 @pytest.mark.parametrize("second", [",2024,2024\n", "year,2024,2024\nregion,,\n"])
-def test_a_second_header_of_numbers_is_noted(second):
+def test_a_second_header_of_numbers_is_a_doubt(second):
     assert note_codes(read(f",y_true,y_pred\n{second}{BODY}")) == ["possible_second_header"]
     assert read(f",y_true,y_pred\n{BODY}").notes == []
 

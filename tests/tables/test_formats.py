@@ -11,10 +11,10 @@ import pytest
 
 from regscore.core.messages import spell
 from regscore.readers.formats import text, workbook
-from regscore.readers.tables.table_format import TableFormat
 from tests.tables.files import (
     CLEAN,
     COLUMNS,
+    FORMATS,
     REGIONS,
     ROWS,
     arrow,
@@ -30,7 +30,7 @@ from tests.tables.files import (
 )
 
 
-@pytest.mark.parametrize("stated", TableFormat)
+@pytest.mark.parametrize("stated", FORMATS)
 @pytest.mark.parametrize("real", ["ndjson", "parquet", "arrow", "xlsx"])
 def test_content_of_another_format_is_named(real, stated):
     if real == stated:

@@ -10,9 +10,8 @@ from regscore.core.errors import InputError
 from regscore.readers.formats import parquet as parquet_reader
 from regscore.readers.formats import text, typed_columns
 from regscore.readers.parts import split_table
-from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import NO_LIMITS
-from tests.tables.files import CLEAN, job, keys_of, note_codes, parquet, read, written
+from tests.tables.files import CLEAN, FORMATS, job, keys_of, note_codes, parquet, read, written
 
 RNG = np.random.default_rng(0)
 COLUMNS = {
@@ -50,7 +49,7 @@ def source_in(table_format, row_group_size):
     return written(COLUMNS, table_format)
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 def test_the_parts_hold_the_rows_of_the_whole(table_format, split):
     source = source_in(table_format, row_group_size=90)
     whole = read(source, table_format, groups="g")

@@ -1,4 +1,4 @@
-"""A row that sums up other rows is left out, refused or noted, and plain data raises no doubt."""
+"""A row that sums up other rows is left out, refused or doubted, and plain data raises no doubt."""
 
 import numpy as np
 import pytest
@@ -64,7 +64,7 @@ def test_a_likely_total_that_cannot_be_left_out_safely_is_refused(source):
         (with_subtotals("Samtals"), 7),
     ],
 )
-def test_a_row_that_may_be_real_is_scored_with_a_note(source, rows):
+def test_a_row_that_may_be_real_is_a_doubt(source, rows):
     table = read(source)
     assert (table.n_rows, note_codes(table)) == (rows, ["possible_totals_row"])
 
@@ -110,9 +110,9 @@ def test_small_whole_numbers_raise_no_doubt(low, high):
 
 
 @pytest.mark.parametrize("values", [[1, 2, 3, 6], [10, 5, 3, 2]])
-def test_a_small_whole_sum_at_an_end_is_noted_and_not_refused(values):
+def test_a_small_whole_sum_at_an_end_says_nothing(values):
     table = read(in_both_columns(values))
-    assert (table.n_rows, note_codes(table)) == (4, ["possible_totals_row"])
+    assert (table.n_rows, table.notes) == (4, [])
 
 
 def test_a_labelled_row_that_repeats_the_first_is_kept():

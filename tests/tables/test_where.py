@@ -4,8 +4,7 @@ import datetime
 
 import pytest
 
-from regscore.readers.tables.table_format import TableFormat
-from tests.tables.files import parquet, read, refusal, written
+from tests.tables.files import FORMATS, parquet, read, refusal, written
 
 LOG = {
     "status": [200, 500, 200, 1000, None],
@@ -16,7 +15,7 @@ LOG = {
 }
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 @pytest.mark.parametrize(
     ("where", "kept"),
     [
@@ -36,7 +35,7 @@ def test_rules_keep_rows(table_format, where, kept):
     assert table.fields["y_true"].tolist() == table.fields["y_pred"].tolist() == kept
 
 
-@pytest.mark.parametrize("table_format", TableFormat)
+@pytest.mark.parametrize("table_format", FORMATS)
 @pytest.mark.parametrize(
     ("rule", "code", "words"),
     [

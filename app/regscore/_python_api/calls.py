@@ -31,7 +31,7 @@ def answer(operation: Operation, first: object, keywords: Mapping[str, object]) 
     if operation is REPORT and _are_models(fields.get("y_pred"), fields.get("y_true", first)):
         fields["models"] = fields.pop("y_pred")
     if first is not None:
-        fields = {_name_of_first(first, fields): first, **fields}
+        fields = {_name_of_first(first, fields): _computed(first), **fields}
 
     if Route.compare in operation.routes and _has_frame_for_each_model(fields):
         from regscore.pipeline.frames import ModelFrames
@@ -58,7 +58,14 @@ def _plain(name: str, value: Any) -> object:
         return [value] if isinstance(value, Mapping) else list(value)
     if name in LIST_OPTIONS:
         return np.atleast_1d(np.array(value, dtype=object)).tolist()
-    return value.item() if isinstance(value, np.generic) else value
+    return value.item() if isinstance(value, np.generic) else _computed(value)
+
+
+def _computed(value: Any) -> object:
+    """Dask's arrays and frames become numpy's and pandas'. `np.asarray` would lose a mask."""
+    if type(value) is dict:
+        return {name: _computed(member) for name, member in value.items()}
+    return value.compute() if hasattr(type(value), "__dask_graph__") else value
 
 
 def _name_of_first(first: object, fields: Mapping[str, object]) -> str:

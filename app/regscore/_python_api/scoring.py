@@ -1,23 +1,33 @@
 """A metric as scikit-learn's `scoring` takes it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from regscore._python_api.functions import evaluate
-from regscore.core.codes import ErrorCode, UndefinedCode
+from regscore.core.codes import DoubtCode, ErrorCode, UndefinedCode
 from regscore.core.errors import InputError
 from regscore.core.metrics.catalog import parse_measure
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Scorer:
     metric: str
+    allow: tuple[str, ...] = ()
+    # Under metadata routing: whether to take sample_weight, or the name that it is passed by.
+    weight_request: bool | str | None = True
 
     def __call__(
         self, estimator: Any, features: Any, y_true: Any, sample_weight: Any = None
     ) -> float:
-        y_pred = estimator.predict(features)
-        reply = evaluate(y_true, y_pred, sample_weight=sample_weight, metrics=[self.metric])
+        reply = evaluate(
+            y_true,
+            estimator.predict(features),
+            sample_weight=sample_weight,
+            metrics=[self.metric],
+            # A search has cut all its arrays by position, and may leave out a single row.
+            allow=[*self.allow, DoubtCode.INDEX_MISMATCH, DoubtCode.ONE_ROW],
+        )
         ((name, value),) = reply["metrics"].items()
         if value is None:
             cause = reply["undefined"][name]
@@ -29,8 +39,21 @@ class Scorer:
         """scikit-learn asks this of each scorer in a search with several."""
         return True
 
+    def set_score_request(self, *, sample_weight: bool | str | None) -> "Scorer":
+        """As on scikit-learn's own scorers, it changes this one and gives it back."""
+        self.weight_request = sample_weight
+        return self
 
-def scorer(name: str) -> Scorer:
+    def get_metadata_routing(self) -> Any:
+        """Only scikit-learn calls this, so it is installed."""
+        from sklearn.utils.metadata_routing import MetadataRequest  # type: ignore[import-untyped]
+
+        request = MetadataRequest(owner=repr(self))
+        request.score.add_request(param="sample_weight", alias=self.weight_request)
+        return request
+
+
+def scorer(name: str, *, allow: str | Sequence[str] = ()) -> Scorer:
     """For scikit-learn's `scoring=`. Greater is better, so an error or a bias's size is negated."""
     metric = parse_measure(name).metric
     if metric.best == "none":
@@ -44,4 +67,5 @@ def scorer(name: str) -> Scorer:
             "Use evaluate for it."
         )
         raise InputError(ErrorCode.INVALID_VALUE, detail, "metrics")
-    return Scorer(name)
+    codes = (allow,) if isinstance(allow, str) else tuple(allow)
+    return Scorer(name, codes)

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from regscore.api.request_record import record_of
-from regscore.core.codes import ErrorCode
+from regscore.core.codes import ErrorCode, refusal_code
 from regscore.core.errors import InputError
 from regscore.core.messages import Wording, as_in_api, parts_of_message, spell
 from regscore.core.phrases import shortened
@@ -70,7 +70,7 @@ async def handle_error(request: Request, error: Exception) -> Response:
 
 def refuse(request: Request, error: InputError | ServiceError) -> Response:
     """The response for an error. Its code is noted for the log and the meters."""
-    code = ErrorCode(error.code)
+    code = refusal_code(error.code)
     record_of(request.scope).code = code.value
     status = code.status or 422
     problem: Problem = {

@@ -27,8 +27,8 @@ FAILED = 1
 def regscore() -> None:
     """Score regression models: how good, where they fail, and whether they may ship.
 
-    The data commands need no server. They take tables (CSV, TSV, NDJSON, Parquet, Arrow, xlsx),
-    a .json request, or - for standard input.
+    The data commands need no server. They take tables (CSV, TSV, NDJSON, Parquet, Arrow, xlsx,
+    xls, ods), a .json request, or - for standard input.
 
     \b
     Examples:

@@ -15,7 +15,6 @@ from regscore.core.phrases import escaped, quoted
 from regscore.pipeline.files import Files
 from regscore.pipeline.streaming import split_files
 from regscore.readers.tables.entries import EVERY_COLUMN
-from regscore.readers.tables.headers import outline_of
 from regscore.readers.tables.label_cells import as_feature
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.selection import SCORED_ROLES
@@ -23,13 +22,17 @@ from regscore.schemas.parameters import Texts, parameters_of, parse_table_option
 from regscore.schemas.requests import Route
 from regscore.schemas.table_options import TableOptions
 
-_KEY = re.compile(
-    r"(.*[\W_])?(id|index|key|row|fold|year|month|week|day|date|time|weight)|unnamed.*",
-    re.IGNORECASE,
-)
+# Whole words of a name. A letter may stand before obs and sim, as in the hydrologists' Qobs.
+_TRUTH = re.compile(r"[qhtpy]?(obs|true)|observ\w+|actuals?|truth|measured|meas|target|real|sold")
 _PREDICTION = re.compile(
-    r"pred|hat|forecast|estimate|model|output|plan|(^|[\W_])est($|[\W_])", re.IGNORECASE
+    r"[qhtpy]?(sim|mod|pred|hat|est)|(predict|forecast|simulat|estimat|model)\w*|preds|fcst|plan"
 )
+# A key, a count or a spread, whatever else its name says.
+_NEITHER = re.compile(
+    r"id|index|key|row|fold|year|yr|month|week|day|date|time|weight|n|num|count|flag|version"
+    r"|err|error|diff|std|sd|se|var|lo|low|lower|hi|high|upper|min|max"
+)
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_MODELS = 3
 
 
@@ -76,21 +79,29 @@ def _numeric_columns(source: Files) -> list[str]:
 def _guess_columns(
     columns: list[str], given: Texts, predictions: str
 ) -> dict[str, list[str]] | None:
-    """`predictions` is the role to fill beside y_true."""
+    """Only where the names say which is which. `predictions` is the role beside y_true."""
     truth = _closest(given.get("y_true", ()), columns)
     predicted = _closest(given.get(predictions, ()), columns)
     taken = {*chain(*given.values()), *truth, *predicted}
-    free = [name for name in columns if name not in taken and not _KEY.fullmatch(name)]
-    usual_truth = outline_of(columns).get("y_true")
-    free.sort(key=lambda name: (name != usual_truth, bool(_PREDICTION.search(name))))
-    if not truth and free:
-        truth = [free.pop(0)]
-    n_needed, n_offered = (2, _MOST_MODELS) if predictions == "models" else (1, 1)
-    if len(predicted) < n_needed:
-        predicted += free[-n_offered:]
-    if not truth or len(predicted) < n_needed:
-        return None
+    free = [name for name in columns if name not in taken]
+    if not truth:
+        truth = _named_as(_TRUTH, free, rival=_PREDICTION)
+        if len(truth) != 1:
+            return None
+    fewest, most = (2, _MOST_MODELS) if predictions == "models" else (1, 1)
+    if len(predicted) < fewest:
+        predicted += _named_as(_PREDICTION, free, rival=_TRUTH)
+        if not fewest <= len(predicted) <= most:
+            return None
     return {"y_true": truth, predictions: predicted}
+
+
+def _named_as(role: re.Pattern[str], columns: list[str], *, rival: re.Pattern[str]) -> list[str]:
+    def has_word(name: str, pattern: re.Pattern[str]) -> bool:
+        return any(pattern.fullmatch(word.lower()) for word in _WORD.findall(name))
+
+    fitting = [name for name in columns if has_word(name, role)]
+    return [name for name in fitting if not has_word(name, rival) and not has_word(name, _NEITHER)]
 
 
 def _closest(typed: Sequence[str], columns: list[str]) -> list[str]:

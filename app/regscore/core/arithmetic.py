@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, all_true
+from regscore.core.data.arrays import Floats
 
 # Below this size a sum may be made of subnormal numbers, which carry few digits or none.
 SMALLEST_TRUSTED = 1e-295
@@ -53,20 +53,20 @@ def _in_pieces(values: Floats) -> Floats:
     return values.reshape(*values.shape[:-1], -1, _LONGEST_DOT)
 
 
-@np.errstate(all="ignore")
-def all_finite(*arrays: Floats) -> bool:
-    """Whether no array holds a NaN or an infinity. Two arrays of one length are read together."""
-    unread = [each.ravel("K") for each in arrays]
-    while unread:
-        left = unread.pop()
-        has_partner = bool(unread) and len(unread[-1]) == len(left)
-        right = unread.pop() if has_partner else left
-        if math.isfinite(dot(left, right)[0]):
-            continue
-        # Finite values can overflow a sum of products too, so each is looked at.
-        if not all_true(np.isfinite(left) & np.isfinite(right)):
-            return False
-    return True
+def all_finite(values: Floats) -> bool:
+    return all(map(math.isfinite, outermost(values)))
+
+
+def outermost(values: Floats) -> tuple[float, ...]:
+    """The greatest value, and the least too if it is negative. Any NaN shows among them."""
+    flat = values.ravel("K")
+    if not len(flat):
+        return ()
+    # As unsigned integers, negative floats are the greatest. So most data takes a single pass.
+    furthest = float(flat[flat.view(np.uint64).argmax()])
+    if math.copysign(1, furthest) > 0:
+        return (furthest,)
+    return (furthest, float(flat[flat.argmax()]))
 
 
 def nullable(values: Floats) -> list[float | None]:

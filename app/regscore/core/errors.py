@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from regscore.core.codes import ErrorCode
+from regscore.core.codes import DoubtCode, ErrorCode, refusal_code
 from regscore.core.codes.base import Code
 from regscore.core.messages import Message, Wording, spell
 from regscore.core.phrases import shortened
@@ -51,7 +51,12 @@ class CellError(InputError):
     index: int
 
     def __init__(
-        self, code: ErrorCode, problem: Wording, field: str, index: int, output: int | None = None
+        self,
+        code: ErrorCode | DoubtCode,
+        problem: Wording,
+        field: str,
+        index: int,
+        output: int | None = None,
     ) -> None:
         place = Message("{}[{}]", shortened(field), index)
         if output is not None:
@@ -63,7 +68,7 @@ class CellError(InputError):
 
     def at(self, field: str, index: int) -> "CellError":
         """The same fault, at the place where its sender knows it."""
-        return CellError(ErrorCode(self.code), self.problem, field, index, self.output)
+        return CellError(refusal_code(self.code), self.problem, field, index, self.output)
 
 
 @contextmanager

@@ -1,14 +1,12 @@
 """Files and folders on this machine as a source."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Message, Note, option
-from regscore.core.phrases import listed
+from regscore.core.messages import Message, option
 from regscore.pipeline.documents import Document
 from regscore.pipeline.inputs import Input, SentRows, StreamedRows
 from regscore.pipeline.model_tables import read_model_tables
@@ -18,7 +16,7 @@ from regscore.pipeline.streaming import Progress, no_progress, stream
 from regscore.pipeline.summary_files import read_reference
 from regscore.pipeline.tables import read_tables
 from regscore.readers.local_files import DataFile, find_files, name_of_file, naming_file
-from regscore.readers.many_tables import TableFiles, without_repeats
+from regscore.readers.many_tables import TableFiles, doubts_on_repeated_files, without_repeats
 from regscore.readers.model_names import names_after
 from regscore.readers.model_tables import ModelTable
 from regscore.readers.table_request import TableRequest
@@ -63,7 +61,8 @@ class Files:
             given = stream(files, request, self.scheduler, self.progress)
         else:
             given = read_tables(request, _source_of(files), self._second_sources(), limits)
-        return replace(given, notes=[*without_repeats(given.notes), *_on_repeated_files(files)])
+        on_repeats = doubts_on_repeated_files(files, given.notes)
+        return replace(given, notes=[*without_repeats(given.notes), *on_repeats])
 
     def _load_as_upload(
         self, file: DataFile, attached: Mapping[str, object], operation: Operation, limits: Limits
@@ -117,15 +116,3 @@ def _source_of(files: Sequence[DataFile]) -> TableSource:
     (file,) = files
     with naming_file(file.path):
         return TableFile(file.content(), file.table_format, NO_LIMITS, name_of_file(file.path))
-
-
-def _on_repeated_files(files: Sequence[DataFile]) -> list[Note]:
-    counts = Counter(file.path.resolve() for file in files)
-    repeated = [path.name for path, count in counts.items() if count > 1]
-    if not repeated:
-        return []
-    message = Message(
-        "The rows of a file count each time that it is named, and these are named again: {}.",
-        listed(repeated),
-    )
-    return [Note(NoteCode.REPEATED_FILE, message)]

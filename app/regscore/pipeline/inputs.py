@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import refusal_code
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message, Note
 from regscore.schemas.options import Options
@@ -21,6 +21,7 @@ class SentRows:
     notes: Sequence[Note] = ()  # on how they were read
     column_names: Mapping[str, list[str]] = field(default_factory=dict)  # of tables, by role
     places: "Places | None" = None  # None for arrays, whose places are their indices
+    names_outputs: bool = False  # as the columns of a table or a frame do
 
     def row_number(self, index: int) -> int:
         """The number that its sender knows a row by."""
@@ -30,13 +31,9 @@ class SentRows:
         """A fault in one value, with its column and row if it stood in a table."""
         if self.places is None or not isinstance(error, CellError):
             return error
-        code = ErrorCode(error.code)
-        on_long_format = dict(self.notes).get(NoteCode.POSSIBLE_LONG_FORMAT)
-        if code is ErrorCode.DUPLICATE_ID and on_long_format:
-            # The usual advice, to choose among the records, would be wrong.
-            return InputError(code, on_long_format, error.field, error.index)
         cell = self.places.cell(error.field, error.index, error.output)
-        return InputError(code, Message("{} {}", cell, error.problem), error.field, error.index)
+        message = Message("{} {}", cell, error.problem)
+        return InputError(refusal_code(error.code), message, error.field, error.index)
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,10 @@ from itertools import chain
 from pathlib import Path
 
 from regscore.core.data.crossings import Crossings, pooled_crossings
+from regscore.core.doubts import settle_doubts
 from regscore.core.errors import CellError
 from regscore.core.messages import Note
+from regscore.pipeline.screening import screened_columns
 from regscore.pipeline.tables import rows_of_tables
 from regscore.readers.local_files import in_file, naming_file
 from regscore.readers.many_tables import empty_file_note, notes_of
@@ -22,7 +24,6 @@ from regscore.readers.tables.table import Table
 from regscore.readers.times.date_order import OrderClues
 from regscore.readers.times.of_request import parse_times
 from regscore.schemas.limits import NO_LIMITS
-from regscore.service.columns import sort_columns
 from regscore.service.summaries.making import summarize_rows
 from regscore.service.summaries.pooling import pool
 from regscore.service.summaries.summary import Summary
@@ -62,19 +63,21 @@ def summarize_part(
 def _summarize_piece(
     table: Table, path: Path, request: TableRequest, date_order: str | None
 ) -> PartSummary:
-    notes = notes_of(path, table)
+    settle_doubts(table.notes, request.options.allow)
+    notes = notes_of(path, table.notes)
     if not table.n_rows:
         return PartSummary(notes=notes)
     given = rows_of_tables(request, TableSet(table), NO_LIMITS)
     parsed = given.request
     try:
         times, clues = parse_times(parsed.arrays, None, parsed.options, date_order)
-        columns = sort_columns(parsed.arrays, times, None, parsed.model_names)
+        columns, on_values = screened_columns(given, parsed.arrays, times, given.locate)
+        settle_doubts(on_values, request.options.allow)
         summary = summarize_rows(parsed.options, columns, NO_LIMITS, is_batch=True)
     except CellError as error:
         raise given.locate(error) from None
     return PartSummary(
-        notes=notes,
+        notes=notes + notes_of(path, on_values),
         summary=summary,
         first_path=path,
         column_names=table.column_names,

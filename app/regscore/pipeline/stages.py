@@ -1,8 +1,9 @@
-"""The stages after reading. Each runs once, in this order: join, parse times, check, score.
+"""The stages after reading. Each runs once, in this order: join, parse times, screen, check, score.
 
 A stage that has nothing to do is skipped, and its libraries are not even imported.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,14 +11,18 @@ from typing import TYPE_CHECKING
 from regscore.core.data.columns import Columns
 from regscore.core.data.paths import Arrays, FieldPath
 from regscore.core.data.times import Times
+from regscore.core.doubts import settle_doubts
 from regscore.core.errors import CellError, InputError
+from regscore.core.messages import Note
 from regscore.pipeline.inputs import SentRows, StreamedRows
+from regscore.pipeline.screening import screened_columns
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.limits import Limits
+from regscore.schemas.options import Options
 from regscore.schemas.parsing import ParsedMerge, ParsedRequest
 from regscore.schemas.roles import kind_of
 from regscore.service.checking import check_rows
-from regscore.service.columns import sort_columns
+from regscore.service.doubtful_limits import doubts_on_limits
 from regscore.service.evaluate import evaluate
 from regscore.service.result import Origin, Result
 from regscore.service.rows import CheckedRows
@@ -34,40 +39,57 @@ if TYPE_CHECKING:
 def score(given: SentRows | StreamedRows, limits: Limits, *, for_report: bool) -> Result:
     if isinstance(given, StreamedRows):
         origin = Origin(notes=given.notes, columns=given.column_names)
-        return evaluate(CheckedSummary(given.summary, given.options, limits), origin, limits)
+        return _evaluate(CheckedSummary(given.summary, given.options, limits), origin, limits)
 
     options = given.request.options
     joined = _join(given, limits, may_be_empty=bool(options.reference))
     try:
-        columns = _columns(given.request, joined)
+        columns, origin = _columns(given, joined)
         rows = _checked(given, columns, limits, for_report=for_report)
-        return evaluate(rows, _origin(given, joined), limits)
+        return _evaluate(rows, origin, limits)
     except CellError as error:
         raise _as_sent(error, given, joined) from None
 
 
 def summarize(given: SentRows | StreamedRows, limits: Limits) -> Summary:
     if isinstance(given, StreamedRows):
-        return replace(given.summary, notes=[*given.notes, *given.summary.notes])
+        return _with_notes(given.summary, given.notes, given.options)
 
+    options = given.request.options
     joined = _join(given, limits, may_be_empty=True)
     try:
-        summary = summarize_rows(given.request.options, _columns(given.request, joined), limits)
+        columns, origin = _columns(given, joined)
+        summary = summarize_rows(options, columns, limits)
     except CellError as error:
         raise _as_sent(error, given, joined) from None
-    origin = _origin(given, joined)
-    return replace(summary, notes=[*origin.notes, *summary.notes], join=origin.join)
+    return _with_notes(replace(summary, join=origin.join), origin.notes, options)
 
 
 def score_merge(given: ParsedMerge, limits: Limits) -> Result:
     summary, options, notes = merge_summaries(given.summaries, given.options, limits)
     origin = Origin(notes=notes, join=summary.join, merged=summary)
-    return evaluate(CheckedSummary(summary, options, limits), origin, limits)
+    return _evaluate(CheckedSummary(summary, options, limits), origin, limits)
+
+
+def _evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits) -> Result:
+    """Nothing is scored while a doubt stands."""
+    origin.notes = [*doubts_on_limits(data.options), *origin.notes]
+    settle_doubts([*origin.notes, *data.notes], data.options.allow)
+    return evaluate(data, origin, limits)
+
+
+def _with_notes(summary: Summary, on_input: Sequence[Note], options: Options) -> Summary:
+    """Nor is a summary given out."""
+    notes = [*doubts_on_limits(options), *on_input, *summary.notes]
+    settle_doubts(notes, options.allow)
+    return replace(summary, notes=notes)
 
 
 def _join(given: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows | None":
     """None where the rows have no ids, and so pair by position already."""
     request = given.request
+    # A misread table would be refused by a later stage too, but for the wrong cause.
+    settle_doubts(given.notes, request.options.allow)
     if request.truth is None and not any(path[0] == "id" for path in request.arrays):
         return None
     from regscore.readers.join.matching import join
@@ -80,10 +102,14 @@ def _join(given: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows
         raise given.locate(error) from None
 
 
-def _columns(request: ParsedRequest, joined: "JoinedRows | None") -> Columns:
-    arrays = request.arrays if joined is None else joined.arrays()
-    times = _parse_times(arrays, request)
-    return sort_columns(arrays, times, request.history, request.model_names)
+def _columns(given: SentRows, joined: "JoinedRows | None") -> tuple[Columns, Origin]:
+    arrays = given.request.arrays if joined is None else joined.arrays()
+    times = _parse_times(arrays, given.request)
+    locate = partial(_as_sent, given=given, joined=joined)
+    columns, on_values = screened_columns(given, arrays, times, locate)
+    origin = _origin(given, joined)
+    origin.notes = [*origin.notes, *on_values]
+    return columns, origin
 
 
 def _checked(given: SentRows, columns: Columns, limits: Limits, *, for_report: bool) -> CheckedRows:

@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.crossings import check_crossings
+from regscore.core.doubts import settle_doubts
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.pipeline import stages
@@ -22,6 +23,7 @@ from regscore.readers.tables.query import TableQuery
 from regscore.schemas.limits import NO_LIMITS
 from regscore.schemas.requests import Route
 from regscore.service.checking import no_rows_left
+from regscore.service.doubtful_limits import doubts_on_limits
 from regscore.service.summaries.summary import Summary
 
 # Takes the size of all the work, and gives the function to tell of each piece that is done.
@@ -36,6 +38,7 @@ def stream(
     files: Sequence[DataFile], request: TableRequest, scheduler: str | None, progress: Progress
 ) -> StreamedRows:
     of_summaries = summary_request(request)
+    settle_doubts(doubts_on_limits(request.options), request.options.allow)  # before a long read
     parts = split_files(files, request.query)
     summarize_all = partial(_summarize_parts, parts, of_summaries, scheduler, progress)
     found = summarize_all(date_order=None)

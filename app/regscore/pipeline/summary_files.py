@@ -16,7 +16,7 @@ from regscore.schemas.parameters import Texts, parse_parameters
 from regscore.schemas.parsing import ParsedMerge, parse_merge
 from regscore.schemas.requests import Route
 
-_TABLE_EXTENSIONS = (".csv", ".tsv", ".parquet", ".arrow", ".xlsx")
+_TABLE_EXTENSIONS = (".csv", ".tsv", ".parquet", ".arrow", ".xlsx", ".xls", ".ods")
 
 
 class SummaryFiles:

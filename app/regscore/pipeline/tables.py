@@ -54,7 +54,8 @@ def read_tables(
 
 
 def rows_of_tables(request: TableRequest, tables: TableSet, limits: Limits) -> SentRows:
-    return SentRows(request.fill(tables, limits), tables.notes, tables.column_names, places=tables)
+    parsed = request.fill(tables, limits)
+    return SentRows(parsed, tables.notes, tables.column_names, places=tables, names_outputs=True)
 
 
 def outline_upload(

@@ -18,7 +18,7 @@ from regscore.readers.formats import arrow, delimited, json_table, ndjson, parqu
 from regscore.readers.formats.arrow_messages import plain_stream
 from regscore.readers.isolation import run_isolated, too_large_to_decode
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.table_format import TableFormat
+from regscore.readers.tables.table_format import WORKBOOKS, TableFormat
 
 # Each has `batches`. One that can hold a log has `chunks`, and one with a header `column_names`.
 READERS = {
@@ -28,7 +28,7 @@ READERS = {
     TableFormat.json: json_table,
     TableFormat.parquet: parquet,
     TableFormat.arrow: arrow,
-    TableFormat.xlsx: workbook,
+    **dict.fromkeys(WORKBOOKS, workbook),
 }
 _DECODER_FAULTS = (
     pa.ArrowException,
@@ -50,8 +50,8 @@ def run_reader(work: Callable[[ReadJob], _Returned], job: ReadJob) -> _Returned:
     """In this process where that is safe whatever the bytes are, and otherwise in a child."""
     with refusing_faults(job):
         job = unpacked_unless_text(job.checked())
-    # One stray cell makes the xlsx library abort, so even a trusted workbook is read in a child.
-    if job.table_format != TableFormat.xlsx and (job.trusted or job.is_text):
+    # One stray cell makes fastexcel abort, so even a trusted workbook is read in a child.
+    if not job.is_workbook and (job.trusted or job.is_text):
         return work(job)
     if isinstance(job.source, Path):
         return run_isolated(work, replace(job, source=job.source.absolute()))

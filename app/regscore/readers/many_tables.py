@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
 from regscore.core.codes.base import Code
+from regscore.core.doubts import Doubt, note_opening_with
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option, route
-from regscore.core.phrases import shortened
+from regscore.core.phrases import listed, shortened
 from regscore.readers.decoding import READERS, refusing_faults, unpacked_unless_text
 from regscore.readers.local_files import DataFile, in_file, naming_file
 from regscore.readers.logs.columns import LogColumns
@@ -56,7 +57,7 @@ class TableFiles:
                 notes.append(empty_file_note(path, query))
             else:
                 tables.append((path, table))
-                notes += notes_of(path, table)
+                notes += notes_of(path, table.notes)
         if not tables:
             raise all_files_empty(query)
         return stacked(tables, notes)
@@ -117,12 +118,29 @@ def empty_file_note(path: Path, query: TableQuery) -> Note:
     if rules := parse_rules(query.options):
         message = Message("Some files have no rows that {} keeps.", option(rules[-1].field))
         return Note(NoteCode.EMPTY_FILE, message)
+    return _has_no_rows(path)
+
+
+def _has_no_rows(path: Path) -> Note:
     return Note(NoteCode.EMPTY_FILE, Message("{} has no rows.", shortened(path.name)))
 
 
-def notes_of(path: Path, table: Table) -> list[Note]:
-    name = shortened(path.name)
-    return [Note(code, Message("{}: {}", name, message)) for code, message in table.notes]
+def notes_of(path: Path, notes: Sequence[Note]) -> list[Note]:
+    return [note_opening_with(shortened(path.name), note) for note in notes]
+
+
+def doubts_on_repeated_files(files: Sequence[DataFile], notes: Sequence[Note]) -> list[Doubt]:
+    """`notes` are those of reading them, which tell the files that add no rows."""
+    counts = Counter(file.path.resolve() for file in files)
+    named_again = [path for path, count in counts.items() if count > 1]
+    repeated = [path.name for path in named_again if _has_no_rows(path) not in notes]
+    if not repeated:
+        return []
+    message = Message(
+        "The rows of a file count each time that it is named, and these are named again: {}.",
+        listed(repeated),
+    )
+    return [Doubt(DoubtCode.REPEATED_FILE, message, "Name each file once, or only its folder.")]
 
 
 def without_repeats(notes: Sequence[Note]) -> list[Note]:

@@ -174,7 +174,7 @@ def _column_names(tables: Sequence[Table]) -> dict[str, list[str]]:
 def _notes(models: Sequence[ModelTable], tables: Sequence[Table]) -> list[Note]:
     notes = []
     for model, table in zip(models, tables, strict=True):
-        notes += notes_of(model.path, table)
+        notes += notes_of(model.path, table.notes)
     return notes
 
 

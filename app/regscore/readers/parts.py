@@ -36,7 +36,7 @@ class Part:
         if is_empty_file:
             return
         job = unpacked_unless_text(self._job)
-        if job.table_format == TableFormat.xlsx:
+        if job.is_workbook:
             yield run_isolated(whole_table, job), 1.0
             return
         n_rows = 0

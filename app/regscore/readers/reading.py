@@ -67,7 +67,7 @@ def _header(job: ReadJob) -> list[str]:
 def _outline(job: ReadJob) -> TableOutline:
     reader = READERS[job.table_format]
     with refusing_faults(job):
-        if job.table_format == TableFormat.xlsx:
+        if job.is_workbook:
             return workbook.outline(job)
         if job.table_format not in _WITHOUT_A_HEADER:
             return outline_of(reader.column_names(job))

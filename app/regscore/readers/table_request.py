@@ -58,6 +58,7 @@ class TableRequest:
             choice={**choice, **_named_by_options(options, table_options, choice)},
             required=("y_true", predictions),
             reads_point=_reads_point(options),
+            time_format=options.time_format,
         )
         return cls(route, options, query)
 

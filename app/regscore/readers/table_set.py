@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
+from regscore.core.doubts import note_opening_with
 from regscore.core.messages import Message, Note
 from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.table import Table
@@ -31,7 +32,7 @@ class TableSet:
     def notes(self) -> list[Note]:
         notes = list(self.rows.notes)
         for name, table in self.second_tables.items():
-            notes += [Note(code, f"In the {name}: " + message) for code, message in table.notes]
+            notes += [note_opening_with(f"In the {name}", note) for note in table.notes]
         return notes
 
     @property

@@ -76,7 +76,9 @@ class ScoringOptions(Schema):
         "stands for every metric that needs no parameter. Default: mae, mse, rmse, r2.",
     )
     missing: Literal["error", "drop"] = Field(
-        "error", description="`drop` leaves out each row with a missing number."
+        "error",
+        description="`drop` leaves out each row with a missing number, or a stand-in such as "
+        "-9999.",
     )
     multioutput: Annotated[Multioutput, Metavar("METHOD")] = Field(
         "uniform_average",
@@ -93,8 +95,8 @@ class ScoringOptions(Schema):
     )
     time_format: Annotated[Name, Metavar("PATTERN")] | None = Field(
         None,
-        description="A strftime pattern, such as `%d/%m/%Y`, for times that could be read in two "
-        "ways.",
+        description="A pattern of Python's `strptime`, such as `%d/%m/%Y`, for times that could "
+        "be read in two ways.",
     )
     duplicates: Annotated[Name, Metavar("RULE")] = Field(
         "error",
@@ -136,8 +138,7 @@ class CommonOptions(Schema):
     )
     allow: AllowedCodes | None = Field(
         None,
-        description="Codes of doubts, such as `possible_leak`, where the input is meant as it "
-        "stands.",
+        description="Codes of doubts, such as `fill_value`, where the input is meant as it stands.",
     )
 
 

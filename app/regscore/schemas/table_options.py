@@ -14,9 +14,7 @@ LONG_OPTIONS = ("quantile_level", "sample_id")  # for a table with several rows 
 
 
 class TableOptions(Schema):
-    sheet: str | None = Field(
-        None, description="The sheet of an xlsx workbook. Default: the first."
-    )
+    sheet: str | None = Field(None, description="The sheet of a workbook. Default: the first.")
     encoding: str | None = Field(
         None, description="The encoding of a text table, such as `cp1252`. Default: UTF-8."
     )

@@ -4,41 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from regscore.core.codes import NoteCode
-from regscore.core.data.arrays import Floats, Integers
+from regscore.core.codes import DoubtCode, NoteCode
 from regscore.core.data.columns import Columns
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.data.labels import MISSING_LABEL, Labels
-from regscore.core.forecasting.history import History, find_forecasts, without_leading_zeros
+from regscore.core.data.times import time_in_words
+from regscore.core.doubts import Doubt
+from regscore.core.forecasting.history import (
+    History,
+    HistoryGap,
+    find_forecasts,
+    without_leading_zeros,
+)
+from regscore.core.forecasting.overlap import holds_the_truths
 from regscore.core.messages import Message, Note, option
 from regscore.core.metrics.measure import Measure, listed_metrics
 from regscore.core.metrics.scaled import wrmsse
+from regscore.core.phrases import quoted
 from regscore.service.history import history_of
-
-_GAPS = Note(
-    NoteCode.GAPS_IN_HISTORY,
-    "The times of the history are not evenly spaced. season counts rows, so across a gap it pairs "
-    "the wrong ones. Give each absent time a row with a missing value.",
-)
-_HISTORY_WITHOUT_TIMES = Note(
-    NoteCode.HISTORY_NOT_CUT,
-    "No times were found in the history, so all of it gives the scales, in the order of its rows. "
-    "That is right only if it is in order and ends before the forecasts. Give it times; in a "
-    "table, name their column as the scored rows' time column is named.",
-)
-_ROWS_WITHOUT_TIMES = Note(
-    NoteCode.HISTORY_NOT_CUT,
-    Message(
-        "The scored rows have no times, so the whole history gives the scales. That is wrong if it "
-        "holds the scored rows too. Unless it ends before the forecasts, give {} or {}.",
-        option("time"),
-        option("cutoff"),
-    ),
-)
-_MOST_SERIES_SEARCHED = 100
 
 
 def with_forecasts(
@@ -49,13 +34,14 @@ def with_forecasts(
     history = history_of(columns, series, dataset.n_outputs)
     time = dataset.times.get("time")
     cutoff = dataset.times.get("cutoff")
-    forecasts, has_gaps = find_forecasts(series, time, cutoff, history, season)
+    forecasts, gap = find_forecasts(series, time, cutoff, history, season)
     if Measure(wrmsse) in measures:
         on_sale, _ = find_forecasts(series, time, cutoff, without_leading_zeros(history), season)
         forecasts = replace(forecasts, since_first_sale=on_sale)
 
-    notes = [_GAPS] if has_gaps else []
-    notes += _on_weights(dataset, forecasts, measures)
+    notes = _on_weights(dataset, forecasts, measures)
+    if gap is not None:
+        notes.append(_doubt_on_gap(gap, series, history.is_dated))
     notes += _on_uncut_history(dataset, history, series)
     return replace(dataset, forecasts=forecasts), notes
 
@@ -76,29 +62,28 @@ def _on_weights(dataset: Dataset, forecasts: Forecasts, measures: Sequence[Measu
     return [Note(NoteCode.FORECASTS_NOT_WEIGHTED, message)]
 
 
-def _on_uncut_history(dataset: Dataset, history: History, series: Labels) -> list[Note]:
+def _doubt_on_gap(gap: HistoryGap, series: Labels, is_dated: bool) -> Doubt:
+    start, end = (time_in_words(time, is_dated) for time in gap.times)
+    name = series.keys[gap.series]
+    message = Message(
+        "The history{} has no row between {} and {}. {} counts rows, so across that gap it pairs "
+        "the wrong ones.",
+        Message(" of {}", quoted(name)) if name else "",
+        start,
+        end,
+        option("season"),
+    )
+    way_out = "Give each absent time a row with a missing value."
+    return Doubt(DoubtCode.GAPS_IN_HISTORY, message, way_out, "history.time")
+
+
+def _on_uncut_history(dataset: Dataset, history: History, series: Labels) -> list[Doubt]:
     """It is cut where the forecasts start only if both sides have times."""
-    if not len(history.series):
+    is_cut = bool(dataset.times) and history.time is not None
+    if is_cut or not holds_the_truths(history, dataset.y_true[0], series.codes):
         return []
+    way_out = Message("End it before the forecasts, or give {} on both sides.", option("time"))
     if dataset.times:
-        return [_HISTORY_WITHOUT_TIMES] if history.time is None else []
-    if history.time is not None or _may_hold(history, dataset.y_true[0], series.codes):
-        return [_ROWS_WITHOUT_TIMES]
-    return []
-
-
-@np.errstate(all="ignore")
-def _may_hold(history: History, y_true: Floats, series: Integers) -> bool:
-    """Whether far more of the truths are in their series' history than chance would explain."""
-    searched = np.unique(series)[:_MOST_SERIES_SEARCHED]
-
-    def pairs(codes: Integers, values: Floats) -> NDArray[np.complex64]:
-        # A complex number pairs a series with a value. One file may have only float32's digits.
-        return (codes + 1j * values).astype(np.complex64)[np.isin(codes, searched)]
-
-    past = pairs(history.series, history.y_true[0])
-    _, counts = np.unique(past, return_counts=True)
-    # Good and Turing: a new row has a new value about as often as an old row has a unique one.
-    chance_of_new = np.sum(counts == 1) / len(past)
-    share_of_new = np.isin(pairs(series, y_true), past, invert=True).mean()
-    return bool(share_of_new <= chance_of_new / 3)
+        way_out += " In a table, name the history's column as that of the scored rows is named."
+    message = "The history holds the scored truths, which would then enter their own scale."
+    return [Doubt(DoubtCode.HISTORY_NOT_CUT, message, way_out, "history")]

@@ -19,18 +19,19 @@ def history_of(columns: Columns, series: Labels, n_outputs: int) -> History:
         return History(np.empty((n_outputs, 0)), np.empty(0, np.intp), None)
     y_true = _checked_truth(sent, n_outputs)
     time = None
+    is_dated = sent.time is not None and sent.time.dated
     if sent.time is not None:
         time = sent.time.values
         problem = "is missing. Give each row its time."
         refuse_first(np.isnan(time), ErrorCode.MISSING_VALUE, problem, "history.time")
 
     if sent.series is not None and "series" in columns.labels:
-        return History(y_true, sent.series.places_among(series.keys), time)
+        return History(y_true, sent.series.places_among(series.keys), time, is_dated)
     if len((sent.series or series).keys) > 1:
         absent = "series" if sent.series else "history.series"
         message = f"{absent} is required, since the other side has several series."
         raise InputError(ErrorCode.MISSING_FIELD, message, absent)
-    return History(y_true, np.zeros(y_true.shape[1], np.intp), time)
+    return History(y_true, np.zeros(y_true.shape[1], np.intp), time, is_dated)
 
 
 def _checked_truth(sent: HistoryColumns, n_outputs: int) -> Floats:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache, partial
 from itertools import chain
 
@@ -15,7 +14,7 @@ from regscore.core.data.columns import Columns, count_outputs
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.data.slicing import HORIZON, Cut, advice_on_cut, parse_slicing
 from regscore.core.data.slicing_keys import crossed_key, in_slicing_order
-from regscore.core.data.times import Times, period_key, period_start, time_key
+from regscore.core.data.times import Times, period_key, period_start, time_in_words, time_key
 from regscore.core.errors import InputError
 from regscore.core.forecasting.horizons import Gap, count_horizons
 from regscore.core.messages import Message, Note, option
@@ -99,17 +98,16 @@ def _horizons(columns: Columns) -> tuple[Floats, list[Note]]:
     codes = np.zeros(columns.n_rows, np.intp) if series is None else series.codes
     horizons, gap = count_horizons(codes, time, cutoff)
     if gap is not None and time is not None:
-        with suppress(OverflowError):  # a date that has no spelling
-            return horizons, [_note_on_gap(gap, time.dated)]
+        return horizons, [_note_on_gap(gap, time.dated)]
     return horizons, []
 
 
 def _note_on_gap(gap: Gap, is_dated: bool) -> Note:
-    start, end = map(time_key if is_dated else written_number, gap)
+    start, end = (time_in_words(time, is_dated) for time in gap)
     message = Message(
-        "A forecast has no row between {} and {}. horizon counts rows, so if a step is absent "
-        "there, the later ones get too low a horizon. Keep such rows with a missing value, and use "
-        "{}.",
+        "A forecast has no row between {} and {}. horizon counts a time there only if another row "
+        "has it, as none does on a holiday. To count it, give it a row with a missing value, and "
+        "use {}.",
         start,
         end,
         option("missing", "drop"),

@@ -9,11 +9,9 @@ class NoteCode(Code):
     # The scores.
     WORSE_THAN_MEAN = "worse_than_mean", "R² is negative."
     DOMINANT_ROW = "dominant_row", "One row holds most of the squared error."
-    DOUBTFUL_LIMIT = "doubtful_limit", "A gate seems to mix up fractions and percentages."
-    LARGE_MARGIN = "large_margin", "The margin is 100% or more."
+    FILL_VALUES_DROPPED = "fill_values_dropped", "Numbers such as −9999 were taken as missing."
     CROSSED_BOUNDS = "crossed_bounds", "In some rows, the lower bound is above the upper."
     CROSSED_QUANTILES = "crossed_quantiles", "A quantile is above that of a higher level."
-    INDEX_MISMATCH = "index_mismatch", "Two pandas columns differ in their index."
     NOT_DIAGNOSED = "not_diagnosed", "A check of the diagnosis was not possible."
 
     # Groups and segments.
@@ -57,22 +55,16 @@ class NoteCode(Code):
     NO_INTERVAL_IN_SUMMARY = "no_interval_in_summary", "A summary lacks `confidence`."
 
     # Forecasts.
-    TIME_NOT_AFTER_CUTOFF = "time_not_after_cutoff", "A forecast is for a time its model saw."
+    TIME_NOT_AFTER_CUTOFF = "time_not_after_cutoff", "Some rows are nowcasts."
     GAPS_IN_FORECAST = "gaps_in_forecast", "A forecast skips a step."
-    HISTORY_NOT_CUT = "history_not_cut", "The history may hold the scored rows."
-    GAPS_IN_HISTORY = "gaps_in_history", "The history skips a step."
     FORECASTS_NOT_WEIGHTED = "forecasts_not_weighted", "MASE counts each forecast alike."
-    POSSIBLE_LONG_FORMAT = "possible_long_format", "The file seems to have a row a quantile."
-    ROWS_WITHOUT_LEVEL = "rows_without_level", "Rows with no level were left out."
+    ROWS_WITHOUT_LEVEL = "rows_without_level", "Rows that are no quantile or draw were left out."
     UNEVEN_SAMPLES = "uneven_samples", "Forecasts differ in their number of draws."
 
     # Joins, files and summaries.
     UNMATCHED_ROWS = "unmatched_rows", "Some predictions found no truth."
     SHARED_IDS = "shared_ids", "Several variants answered one id."
     ZONE_ASSUMED = "zone_assumed", "Times with no zone were taken as UTC."
-    MIXED_WEIGHTS = "mixed_weights", "Only some of the summaries are weighted."
-    REPEATED_SUMMARY = "repeated_summary", "A summary came twice."
-    REPEATED_FILE = "repeated_file", "A file is named twice."
     EMPTY_FILE = "empty_file", "A table that is summarized or pooled has no rows."
 
     # Parts of a file that were left out.
@@ -84,11 +76,6 @@ class NoteCode(Code):
     ITEMS_LEFT_OUT = "items_left_out", "A path takes one item of a longer list."
     UNIT_IGNORED = "unit_ignored", "A unit was dropped from the numbers."
 
-    # Parts of a file to check.
-    POSSIBLE_TOTALS_ROW = "possible_totals_row", "A row may add up other rows."
-    POSSIBLE_SECOND_HEADER = "possible_second_header", "A row may be a second header."
-    POSSIBLE_SHIFTED_ROW = "possible_shifted_row", "A comma may have split a cell."
-    POSSIBLE_STRAY_QUOTE = "possible_stray_quote", "A quote may have swallowed rows."
-    POSSIBLE_THOUSANDS = "possible_thousands", "A point may be a thousands separator."
+    # How a file was read.
     NUMERIC_HEADER = "numeric_header", "The header holds numbers."
-    OTHER_SHEET = "other_sheet", "Another sheet than the first was read."
+    OTHER_SHEET = "other_sheet", "Of two workbooks, one lacks the `sheet` that was named."

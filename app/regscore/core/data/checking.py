@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.arithmetic import all_finite
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats, Integers, Mask, all_true
 from regscore.core.data.columns import (
@@ -135,15 +134,13 @@ def _checked_weights(columns: Columns) -> Floats | None:
 def _rows_with_values(columns: Columns, drop_missing: bool) -> dict[NumberColumn, Mask]:
     """Of each column that is not finite throughout."""
     times = [NumberColumn(field, each.values) for field, each in columns.times.items()]
-    numbers = [*columns.numbers, *times]
-    if all_finite(*(column.values for column in numbers)):
+    with_gaps = [column for column in (*columns.numbers, *times) if not column.is_finite]
+    if not with_gaps:
         return {}
 
     open_ends = _open_ends(columns.models)
     present = {}
-    for column in numbers:
-        if all_finite(column.values):
-            continue
+    for column in with_gaps:
         _refuse_infinite(column, open_ends.get(column))
         missing = np.isnan(column.values)
         if not drop_missing:

@@ -1,5 +1,6 @@
 """A request's arrays, sorted by what they are for. Nothing is checked yet."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from regscore.core.arithmetic import outermost
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import FieldPath
@@ -24,6 +26,14 @@ class NumberColumn:
 
     field: str  # as a refusal names it
     values: Floats
+
+    @cached_property
+    def outermost(self) -> tuple[float, ...]:
+        return outermost(self.values)
+
+    @property
+    def is_finite(self) -> bool:
+        return all(map(math.isfinite, self.outermost))
 
 
 class SampleColumn(NumberColumn):

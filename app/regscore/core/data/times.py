@@ -1,5 +1,6 @@
 """When each row happened, and the calendar periods that times lie in."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -45,6 +46,14 @@ def period_key(seconds: float, period: str) -> str:
 def time_key(seconds: float) -> str:
     """In ISO 8601, and as a bare date if it is midnight."""
     return as_datetime(seconds).replace(tzinfo=None).isoformat().removesuffix("T00:00:00")
+
+
+def time_in_words(time: float, is_dated: bool) -> str:
+    """For a message. A date outside the years 1 to 9999 stays a number."""
+    if is_dated:
+        with suppress(OverflowError):
+            return time_key(time)
+    return f"{time:.15g}"
 
 
 def as_datetime(seconds: float) -> datetime:

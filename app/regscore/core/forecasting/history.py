@@ -9,7 +9,7 @@ from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError
-from regscore.core.forecasting.horizons import MOST_UNEVEN
+from regscore.core.forecasting.horizons import MOST_UNEVEN, Gap, time_off
 from regscore.core.forecasting.ordering import (
     first_after,
     number_by_series_and_time,
@@ -21,15 +21,18 @@ class History(NamedTuple):
     y_true: Floats  # (outputs, rows), with NaN for a missing value
     series: Integers  # codes of the scored rows' series, or -1 for another series
     time: Floats | None
+    is_dated: bool = False
+
+
+class HistoryGap(NamedTuple):
+    series: int
+    times: Gap
 
 
 def find_forecasts(
     series: Labels, time: Floats | None, cutoff: Floats | None, history: History, season: int
-) -> tuple[Forecasts, bool]:
-    """The forecasts of the scored rows with their scales, and whether the history has gaps.
-
-    `season` counts rows, so across a gap in time it pairs the wrong ones.
-    """
+) -> tuple[Forecasts, HistoryGap | None]:
+    """The forecasts of the scored rows with their scales, and any gap that upsets those."""
     history = _sorted(history)
     forecast_of_row, first_rows = number_by_series_and_time(series.codes, cutoff)
     series_of_forecast = series.select(first_rows)
@@ -40,7 +43,8 @@ def find_forecasts(
     ends: Integers = np.searchsorted(history.series, codes, side="right")
     if history.time is not None and cutoff is not None:
         ends = first_after(history.time, starts, ends, cutoff[first_rows])
-    elif history.time is not None and time is not None:
+    if history.time is not None and time is not None:
+        # A nowcast is for a time before its cutoff, but no truth may enter its own scale.
         first_scored = np.full(len(first_rows), np.inf)
         np.minimum.at(first_scored, forecast_of_row, time)
         ends = first_after(history.time, starts, ends, np.nextafter(first_scored, -np.inf))
@@ -54,17 +58,19 @@ def find_forecasts(
         absolute_scale=absolute_scale,
         squared_scale=squared_scale,
     )
-    return forecasts, season > 1 and _has_gaps(history)
+    return forecasts, _first_gap(history, starts, ends, season)
 
 
 def without_leading_zeros(history: History) -> History:
     """They become missing values: M5 takes a product to be on sale only from its first sale."""
-    y_true, series, time = _sorted(history)
+    history = _sorted(history)
+    y_true = history.y_true
+    series = history.series
     sales_so_far = np.cumsum(np.abs(y_true) > 0, axis=1)
     start_of_series = np.searchsorted(series, series)
     sales_of_earlier_series = np.pad(sales_so_far, ((0, 0), (1, 0)))[:, start_of_series]
     is_on_sale = sales_so_far > sales_of_earlier_series
-    return History(np.where(is_on_sale, y_true, np.nan), series, time)
+    return history._replace(y_true=np.where(is_on_sale, y_true, np.nan))
 
 
 def _sorted(history: History) -> History:
@@ -79,7 +85,7 @@ def _sorted(history: History) -> History:
         first_repeat = int(np.arange(len(series))[order][is_repeat].min())
         problem = "comes twice in its series. The history takes one row for each series and time."
         raise CellError(ErrorCode.DUPLICATE_TIME, problem, "history.time", first_repeat)
-    return History(history.y_true[:, order], series, history.time[order])
+    return History(history.y_true[:, order], series, history.time[order], history.is_dated)
 
 
 @np.errstate(all="ignore")
@@ -105,7 +111,7 @@ def _naive_errors(
 
 
 def _range_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
-    """The sum of each `values[:, start:end]`. Ranges with one start come together, shortest first.
+    """The sum of each `values[:, start:end]`. Ranges with two starts do not overlap.
 
     One running total over all series would lose a small series to the rounding of a large one
     before it. So each range sums the piece that it adds to the range before, and those pieces
@@ -115,6 +121,7 @@ def _range_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
     filled = np.flatnonzero(ends > starts)
     if not len(filled):
         return sums
+    filled = filled[np.lexsort((ends[filled], starts[filled]))]
     starts = starts[filled]
     ends = ends[filled]
 
@@ -141,15 +148,45 @@ def _piece_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
     return np.where(starts < ends, sums, 0)
 
 
-def _has_gaps(history: History) -> bool:
-    """Whether the times of any scored series are uneven. The history is sorted."""
-    _, series, time = history
-    if time is None or not len(time):
-        return False
-    starts = np.append(0, np.flatnonzero(series[1:] != series[:-1]) + 1)
-    steps = np.diff(time, append=np.nan)
-    steps[starts[1:] - 1] = np.nan  # these lead from one series to the next
-    longest = np.fmax.reduceat(steps, starts)
-    shortest = np.fmin.reduceat(steps, starts)
-    is_scored = series[starts] >= 0
-    return bool(((longest > MOST_UNEVEN * shortest) & is_scored).any())
+@np.errstate(all="ignore")
+def _first_gap(
+    history: History, starts: Integers, ends: Integers, season: int
+) -> HistoryGap | None:
+    """`season` counts rows, so across a gap in time it pairs the wrong ones.
+
+    The history is sorted. Only its rows from `starts` to `ends` give scales.
+    """
+    if season == 1 or history.time is None:
+        return None
+    n_edges = len(history.time) + 1
+    n_ranges = np.bincount(starts, minlength=n_edges) - np.bincount(ends, minlength=n_edges)
+    is_used = n_ranges.cumsum()[:-1] > 0
+    series = history.series[is_used]
+    time = history.time[is_used]
+    if len(time) <= season:
+        return None
+
+    opens_series = np.append(True, series[1:] != series[:-1])
+    firsts = np.flatnonzero(opens_series)
+    series_of_row = opens_series.cumsum() - 1
+    steps = _spans(time, series, lag=1)
+    shortest = np.fmin.reduceat(steps, firsts)
+
+    # Data that skips the same times in every season, such as each night, still pairs rightly.
+    seasons = _spans(time, series, lag=season)
+    unevenness = np.fmax.reduceat(seasons, firsts) - np.fmin.reduceat(seasons, firsts)
+    pairs_wrongly = unevenness > (MOST_UNEVEN - 1) * shortest
+    if history.is_dated:
+        steps -= time_off(time, time + steps)
+    is_gap = (steps > MOST_UNEVEN * shortest[series_of_row]) & pairs_wrongly[series_of_row]
+    if not is_gap.any():
+        return None
+    row = is_gap.argmax()
+    return HistoryGap(int(series[row]), (float(time[row]), float(time[row + 1])))
+
+
+def _spans(time: Floats, series: Integers, lag: int) -> Floats:
+    """From each row to the one `lag` rows on, or NaN if its series has no such row."""
+    spans = np.full(len(time), np.nan)
+    spans[:-lag] = np.where(series[lag:] == series[:-lag], time[lag:] - time[:-lag], np.nan)
+    return spans

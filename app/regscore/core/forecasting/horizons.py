@@ -19,49 +19,64 @@ Gap = tuple[float, float]  # the times on its two sides
 def count_horizons(
     series: Integers, time: Times | None, cutoff: Times | None
 ) -> tuple[Floats, Gap | None]:
-    """Each row's horizon, and the first gap in time that the count passes over, if any.
+    """Each row's horizon, and the first gap in a forecast's times, if any.
 
-    The horizon is 1 for the first time of a forecast, 2 for the next, and so on. With no times,
-    the order of the rows counts.
+    The horizon is 1 for the first time of a forecast, 2 for the next, and so on. A time that a
+    forecast skips counts if another row has it, and is otherwise taken for a holiday. With no
+    times, the order of the rows counts.
     """
     cutoffs = None if cutoff is None else np.nan_to_num(cutoff.values)
     forecast_of_row, _ = number_by_series_and_time(series, cutoffs)
     clock = np.arange(len(series), dtype=np.float64) if time is None else time.values
     step_of_row, row_of_step = number_by_series_and_time(forecast_of_row, clock)
-    first_step_of_forecast = np.searchsorted(forecast_of_row[row_of_step], forecast_of_row)
-    horizons = (step_of_row - first_step_of_forecast + 1).astype(np.float64)
-    if time is None or not len(series):
-        return horizons, None
+    forecast_of_step = forecast_of_row[row_of_step]
+    first_steps = np.searchsorted(forecast_of_step, forecast_of_step)
+    counts = np.ones(len(row_of_step))
+    gap = None
+    if time is not None and len(series):
+        # A step leads to its time from the step before it, or from the cutoff if it is the first.
+        is_first = first_steps == np.arange(len(first_steps))
+        ends = time.values[row_of_step]
+        origins = np.nan if cutoff is None else cutoff.values[row_of_step]
+        starts = np.where(is_first, origins, np.roll(ends, 1))
+        n_skipped, gap = _skips(starts, ends, series[row_of_step], is_first, dated=time.dated)
+        counts += n_skipped
 
-    # A step leads to its time from the step before it, or from the cutoff if it is the first.
-    is_first = horizons[row_of_step] == 1
-    ends = time.values[row_of_step]
-    origins = np.nan if cutoff is None else cutoff.values[row_of_step]
-    starts = np.where(is_first, origins, np.roll(ends, 1))
-    return horizons, _first_gap(starts, ends, series[row_of_step], is_first, dated=time.dated)
+    so_far = counts.cumsum()
+    horizons = so_far - (so_far - counts)[first_steps]
+    return horizons[step_of_row], gap
 
 
 @np.errstate(all="ignore")
-def _first_gap(
+def _skips(
     starts: Floats, ends: Floats, series: Integers, is_first: Mask, *, dated: bool
-) -> Gap | None:
-    """Each array has a value for each step of each forecast."""
+) -> tuple[Floats, Gap | None]:
+    """How many times each step of each forecast skips, and the first gap."""
     lengths = np.where(ends > starts, ends - starts, np.nan)
     # Series may differ in frequency. A cutoff may lie just before its first step, so first steps
     # set the frequency only for a series that has no others.
     shortest = np.full(int(series.max()) + 1, np.nan)
     np.fmin.at(shortest, series[~is_first], lengths[~is_first])
     shortest[np.isnan(shortest)] = np.fmin.reduce(lengths)
+    usual = shortest[series]
 
     if dated:
-        lengths -= _time_off(starts, ends)
-    gaps = np.flatnonzero(lengths > MOST_UNEVEN * shortest[series])
-    if not len(gaps):
-        return None
-    return float(starts[gaps[0]]), float(ends[gaps[0]])
+        lengths -= time_off(starts, ends)
+    is_gap = lengths > MOST_UNEVEN * usual
+    if not is_gap.any():
+        return np.zeros(len(ends)), None
+
+    # Where all forecasts start late, none skips anything.
+    usual_lead = np.fmin.reduce(lengths[is_first])
+    room = np.round((lengths - np.where(is_first, np.fmax(usual_lead, usual), usual)) / usual)
+    known = np.unique(ends)
+    n_between = np.searchsorted(known, ends) - np.searchsorted(known, starts, side="right")
+    first = is_gap.argmax()
+    gap = (float(starts[first]), float(ends[first]))
+    return np.where(is_gap, np.fmin(room, n_between), 0), gap
 
 
-def _time_off(starts: Floats, ends: Floats) -> Floats:
+def time_off(starts: Floats, ends: Floats) -> Floats:
     """The part of each step that complete data lacks too: a weekend, or the hour clocks skip."""
     week_of_start = (starts - _SATURDAY_EVENING) // WEEK
     week_of_end, into_week = np.divmod(ends - _SATURDAY_EVENING, WEEK)

@@ -62,6 +62,7 @@ class Metric:
     best: Best = "lowest"
     range: tuple[float, float] = NON_NEGATIVE
     is_fraction: bool = False  # whether people give it in percent, though its range is open
+    is_ratio: bool = False  # whether it has no unit either, but is seldom given in percent
     undefined_when: tuple[UndefinedCase, ...] = ()
 
     # What it takes

@@ -172,6 +172,7 @@ def wis(s: Statistics, levels: Levels) -> Floats:
     reading="The CRPS as a fraction of the target's size, as WAPE is for the MAE.",
     reads="quantiles",
     undefined_when=(ALL_ZERO_TARGET,),
+    is_ratio=True,
 )
 def wql(s: Statistics, levels: Levels = ()) -> Floats:
     return ratio(crps(s, levels=levels), s.mean(ABSOLUTE_TRUTH))

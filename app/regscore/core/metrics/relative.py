@@ -154,6 +154,7 @@ def within_relative(s: Statistics, t: float) -> Floats:
     reading="The squared error of ratios, for targets that span orders of magnitude.",
     aliases=("mean_squared_log_error",),
     undefined_when=(_OUTSIDE_LOG_DOMAIN,),
+    is_ratio=True,
 )
 def msle(s: Statistics) -> Floats:
     return s.mean_loss(_squared_log_error)
@@ -166,6 +167,7 @@ def msle(s: Statistics) -> Floats:
     reading="0.1 means that predictions are off by about 10%, for targets well above 1.",
     aliases=("root_mean_squared_log_error",),
     undefined_when=(_OUTSIDE_LOG_DOMAIN,),
+    is_ratio=True,
 )
 def rmsle(s: Statistics) -> Floats:
     return np.sqrt(msle(s))
@@ -202,6 +204,7 @@ def nrmse_range(s: Statistics) -> Floats:
     reading="Below 1, the model beats predicting the mean.",
     undefined_when=(CONSTANT_TARGET,),
     rewards_mean=True,
+    is_ratio=True,
 )
 def nrmse_std(s: Statistics) -> Floats:
     return ratio(rmse(s), s.deviation(TRUTH))

@@ -59,7 +59,7 @@ _NO_SCALE_SINCE_FIRST_SALE = UndefinedCase(
         lambda forecasts: ~(forecasts.since_first_sale.squared_scale > 0)
     ),
 )
-_scaled_error = partial(metric, undefined_when=_NO_SCALE, needs_history=True)
+_scaled_error = partial(metric, undefined_when=_NO_SCALE, needs_history=True, is_ratio=True)
 
 
 @_scaled_error(

@@ -10,9 +10,9 @@ from regscore.core.messages import Message, Note, Wording, option
 from regscore.readers.formats.delimited_rows import RowSplitter
 from regscore.readers.formats.delimited_start import FileStart, read_start
 from regscore.readers.formats.text import text_blocks
-from regscore.readers.spreadsheet.decimal_marks import notes_on_thousands
 from regscore.readers.spreadsheet.grid import grid_batches
 from regscore.readers.spreadsheet.header import select_under
+from regscore.readers.spreadsheet.thousands import watch_for_thousands
 from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.number_spellings import looks_numeric
@@ -32,14 +32,14 @@ def batches(job: ReadJob) -> Iterator[Batch]:
 
         advice = _advice_on_separator(start, job)
         selection, notes = select_under(start.header, start.head, job, advice)
-        notes += notes_on_thousands(selection, start.data_rows, start.separator)
         if start.has_row_names:
             notes.append(_ROW_NAMES_SKIPPED)
 
         splitter = RowSplitter(start, selection, job)
         below_header = first_block[start.data_offset :]
         grids = splitter.split(chain([below_header], blocks))
-        yield from grid_batches(grids, selection, job, lambda: notes + splitter.notes())
+        read = grid_batches(grids, selection, job, lambda: notes + splitter.notes())
+        yield from watch_for_thousands(read, selection, start.data_rows, start.separator)
 
 
 def column_names(job: ReadJob) -> list[str]:

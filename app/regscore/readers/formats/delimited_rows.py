@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from regscore.core.cancellation import check_cancelled
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
+from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording, option, sentences
 from regscore.core.phrases import counted, quoted
@@ -153,11 +154,9 @@ class RowSplitter:
         if not is_suspect.any():
             return []
         row = grid.rows[is_suspect.arg_true()[0]]
-        message = (
-            f"Row {row} has a quoted cell whose lines look like rows of data. "
-            "If they are, remove the stray quotes."
-        )
-        return [Note(NoteCode.POSSIBLE_STRAY_QUOTE, message)]
+        message = f"Row {row} has a quoted cell whose lines look like rows of data."
+        way_out = "If they are, remove the stray quotes."
+        return [Doubt(DoubtCode.POSSIBLE_STRAY_QUOTE, message, way_out)]
 
     def _ragged_row(self, row: Row) -> InputError:
         # A row of the right width is ragged if it has a cell past the last name.

@@ -12,6 +12,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.readers.formats.sheet_choice import Sheet
 from regscore.readers.formats.sheet_markup import SheetMarkup
+from regscore.readers.formats.unmarked_sheets import NoMarkup
 from regscore.readers.tables.places import cell_place
 from regscore.readers.tables.selection import Selection
 
@@ -23,7 +24,7 @@ _DATE_AT_MIDNIGHT = r"^(\d{4}-\d\d-\d\d) 00:00:00$"
 @dataclass(frozen=True)
 class SheetCells:
     sheet: Sheet
-    markup: SheetMarkup
+    markup: SheetMarkup | NoMarkup
     selection: Selection
     data_start: int  # the index of the first row below the header
 

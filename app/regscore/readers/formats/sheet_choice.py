@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from xml.etree import ElementTree
@@ -20,6 +20,7 @@ from regscore.readers.spreadsheet.head import HEAD_ROWS, Head
 from regscore.readers.tables.headers import holds_columns
 from regscore.readers.tables.names import PADDING, folded
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.table_format import TableFormat
 
 _MOST_SHEETS_SEARCHED = 10
 _KIND_OF_ERROR = re.compile(r"Error\((\w+)\)")
@@ -32,6 +33,7 @@ class Sheet:
     book: fastexcel.ExcelReader
     name: str
     all_names: list[str]  # of the workbook's sheets, with the hidden ones last
+    hidden: Container[str | None]
     texts: pl.DataFrame  # from row 1, and from the first column that holds anything
     first_column: int  # how many empty columns lie to the left
 
@@ -45,18 +47,23 @@ class Sheet:
 
 
 def open_sheet(job: ReadJob) -> Sheet:
-    with open_archive(job) as archive, job.open() as file:
-        job.limits.enforce_body_bytes(sum(member.file_size for member in archive.infolist()))
+    if job.table_format != TableFormat.xls:
+        with open_archive(job) as archive:
+            job.limits.enforce_body_bytes(sum(member.file_size for member in archive.infolist()))
+    with job.open() as file:
         book = fastexcel.read_excel(file.read())
-        hidden = hidden_sheets(archive)
-        all_names = sorted(book.sheet_names, key=lambda name: name in hidden)
-        name = _choose_sheet(book, all_names, job)
-        try:
-            loaded = _load(book, name, "string")
-        except fastexcel.CalamineError:
-            # fastexcel gives up on a whole sheet at an error that is new to it, such as #SPILL!.
+    hidden = _hidden_sheets(book, job)
+    all_names = sorted(book.sheet_names, key=lambda name: name in hidden)
+    if not all_names:
+        raise job.damaged("it has no sheet")
+    name = _choose_sheet(book, all_names, job)
+    try:
+        loaded = _load(book, name, "string")
+    except fastexcel.CalamineError:
+        # fastexcel gives up on a whole sheet at an error that is new to it, such as #SPILL!.
+        with open_archive(job) as archive:
             book = fastexcel.read_excel(with_errors_as_text(archive))
-            loaded = _load(book, name, "string")
+        loaded = _load(book, name, "string")
 
     way_out = (
         "Every cell up to the sheet's last row and column counts. "
@@ -64,9 +71,18 @@ def open_sheet(job: ReadJob) -> Sheet:
     )
     job.limits.enforce("max_values", loaded.height * loaded.width, "values", way_out)
     if loaded.width == 0:
-        return Sheet(book, name, all_names, pl.DataFrame(), first_column=0)
+        return Sheet(book, name, all_names, hidden, pl.DataFrame(), first_column=0)
     texts = _texts_of(loaded)
-    return Sheet(book, name, all_names, texts, loaded.selected_columns[0].absolute_index)
+    return Sheet(book, name, all_names, hidden, texts, loaded.selected_columns[0].absolute_index)
+
+
+def _hidden_sheets(book: fastexcel.ExcelReader, job: ReadJob) -> Container[str | None]:
+    """fastexcel tells only of a sheet that it has loaded, which is slow for xlsx alone."""
+    if job.table_format == TableFormat.xlsx:
+        with open_archive(job) as archive:
+            return hidden_sheets(archive)
+    sheets = (book.load_sheet(name, header_row=None, n_rows=0) for name in book.sheet_names)
+    return {sheet.name for sheet in sheets if sheet.visible != "visible"}
 
 
 @contextmanager

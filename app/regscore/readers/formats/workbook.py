@@ -1,10 +1,12 @@
-"""xlsx: one sheet as a grid of text, which then meets the same rules as CSV."""
+"""A workbook: one sheet as a grid of text, which then meets the same rules as CSV."""
 
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import chain
 
-from regscore.core.codes import NoteCode
-from regscore.core.messages import Message, Note, Wording, option
+from regscore.core.codes import DoubtCode, NoteCode
+from regscore.core.doubts import Doubt
+from regscore.core.messages import Message, Note, Wording, joined, option
 from regscore.core.phrases import listed, quoted
 from regscore.readers.formats.sheet_cells import SheetCells
 from regscore.readers.formats.sheet_choice import (
@@ -13,9 +15,9 @@ from regscore.readers.formats.sheet_choice import (
     heads_by_sheet,
     open_archive,
     open_sheet,
-    sheets_with_columns,
 )
 from regscore.readers.formats.sheet_markup import SheetMarkup
+from regscore.readers.formats.unmarked_sheets import NoMarkup, refuse_merged_labels
 from regscore.readers.spreadsheet.grid import Grid, grid_batches
 from regscore.readers.spreadsheet.head import Head, rows_below
 from regscore.readers.spreadsheet.header import find_header, select_under
@@ -24,6 +26,7 @@ from regscore.readers.tables.headers import holds_columns, outline_of
 from regscore.readers.tables.names import folded
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.replies import TableOutline
 
 
@@ -44,9 +47,13 @@ def batches(job: ReadJob) -> Iterator[Batch]:
     job.limits.enforce_values(len(rows) * selection.values_per_row)
     notes += _notes_on_choice(sheet, job)
 
-    with open_archive(job) as archive:
-        markup = SheetMarkup(archive, sheet.name)
-        cells = SheetCells(sheet, markup, selection, data_start=header.row).data_rows()
+    if job.table_format == TableFormat.xlsx:
+        with open_archive(job) as archive:
+            markup = SheetMarkup(archive, sheet.name)
+            cells = SheetCells(sheet, markup, selection, data_start=header.row).data_rows()
+    else:
+        cells = SheetCells(sheet, NoMarkup(), selection, data_start=header.row).data_rows()
+        refuse_merged_labels(cells, selection, first_row=rows.start)
     yield from grid_batches([Grid(cells, rows)], selection, job, lambda: notes)
 
 
@@ -108,13 +115,22 @@ def _notes_on_choice(sheet: Sheet, job: ReadJob) -> list[Note]:
         return []
 
     # Training and test results often stand on sheets that look alike.
-    lookalikes = sheets_with_columns(sheet.book, sheet.other_names, job)
+    visible = [name for name in sheet.other_names if name not in sheet.hidden]
+    heads = heads_by_sheet(sheet.book, visible)
+    lookalikes = [name for name, head in heads.items() if _has_rows_to_score(head, job)]
     if not lookalikes:
         return []
     message = Message(
-        "Sheet {} was read, but {} has such columns too. Set {} to choose.",
+        "Sheet {} comes first, but {} has such columns too.",
         quoted(sheet.name),
         quoted(lookalikes[0]),
-        option("sheet"),
     )
-    return [Note(NoteCode.OTHER_SHEET, message)]
+    choices = [option("sheet", name) for name in (sheet.name, *lookalikes)]
+    way_out = Message("Choose with {}.", joined(" or ", choices))
+    return [Doubt(DoubtCode.OTHER_SHEET, message, way_out, "sheet")]
+
+
+def _has_rows_to_score(head: Head, job: ReadJob) -> bool:
+    header = find_header(head, job)
+    cells = chain.from_iterable(rows_below(head, header.row).values())
+    return holds_columns(header.names, job) and any(map(looks_numeric, cells))

@@ -25,8 +25,8 @@ def format_id(ids: pl.DataFrame, row: int) -> str:
     return ", ".join("" if part is None else str(part) for part in ids.row(row))
 
 
-def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[str, str]]:
-    """Pairs of ids that differ only in leading zeros, letter case, spacing or a closing .0."""
+def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[int, int]]:
+    """The rows, in each frame, of ids that differ only in zeros, letter case or spacing."""
     if all(dtype.is_integer() for dtype in (*ids.dtypes, *others.dtypes)):
         return []
     parts = pl.all().cast(pl.String)
@@ -34,11 +34,11 @@ def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[str, str]
     plain_parts = without_zeros.str.replace_all(r"\s|\.0+$", "")
     columns = {
         "plain": pl.concat_str(plain_parts, separator="\0"),
-        "id": pl.concat_str(parts, separator=", "),
+        "row": pl.int_range(pl.len()),
     }
     known = others.select(**columns).unique("plain", keep="first")
     pairs = ids.select(**columns).join(known, "plain", maintain_order="left")
-    return pairs.select("id", "id_right").rows()
+    return pairs.select("row", "row_right").rows()
 
 
 def _id_column(cells: Cells, field: str) -> pl.Series:

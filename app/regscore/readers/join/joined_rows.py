@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode
+from regscore.core.codes import refusal_code
 from regscore.core.data.arrays import Integers
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
@@ -65,4 +65,4 @@ class JoinedRows:
             option("missing", "drop"),
         )
         first_record = int(self.rows[error.index])
-        return CellError(ErrorCode(error.code), problem, pick.side.id_fields[0], first_record)
+        return CellError(refusal_code(error.code), problem, pick.side.id_fields[0], first_record)

@@ -20,7 +20,7 @@ from regscore.readers.join.numbering import first_of_equals, first_rows
 from regscore.readers.join.pairing import pair_variants
 from regscore.readers.join.side import Side
 from regscore.readers.join.time_ids import with_times_as_instants
-from regscore.readers.join.unmatched import NearMisses, no_match, note_on_unmatched
+from regscore.readers.join.unmatched import NearMisses, no_match, notes_on_unmatched
 from regscore.readers.times.columns import read_times_in_order
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options
@@ -105,8 +105,10 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
 
     near: NearMisses = []
     if len(rows) < len(records):
-        near = near_misses(predictions.ids[records[~has_truth]], truth.ids[unmatched_truths])
-        notes.append(note_on_unmatched(counts, predictions, near))
+        unmatched = records[~has_truth]
+        pairs = near_misses(tables[0][unmatched], tables[1][unmatched_truths])
+        near = [(int(unmatched[own]), int(unmatched_truths[other])) for own, other in pairs]
+        notes += notes_on_unmatched(counts, predictions, truth, near)
     truth_may_be_late = options.sequential or (may_be_empty and not near)
     if not len(rows) and not truth_may_be_late:
         raise no_match(predictions, truth, near)

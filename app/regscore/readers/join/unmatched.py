@@ -1,10 +1,11 @@
 """What to say of predictions that found no truth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
+from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording, sentences
 from regscore.core.phrases import counted, quoted
@@ -12,30 +13,45 @@ from regscore.readers.join.ids import format_id, rows_without_id
 from regscore.readers.join.side import Side
 from regscore.schemas.replies import JoinCounts
 
-# Each is an id of the predictions, and one of the truth that nearly equals it.
-NearMisses = Sequence[tuple[str, str]]
+# Each is a row of the predictions, and a row of the truth whose id nearly equals its own.
+NearMisses = Sequence[tuple[int, int]]
+
+# Of the ids that could still meet. Among many random ids, a few differ only in case by chance.
+_MOST_NEAR_BY_CHANCE = 0.01
+_WRITE_ALIKE = "If they are one id, write it alike on both sides."
 
 
 def no_match(predictions: Side, truth: Side, near: NearMisses) -> InputError:
+    advice: Wording = "Check that they are the same key."
+    if near:
+        advice = sentences(_on_near_misses(predictions, truth, near), _WRITE_ALIKE)
     message = Message(
         "No prediction has a truth. The predictions have {}, and the truth has {}. {}",
         _an_example(predictions),
         _an_example(truth),
-        _on_near_misses(near) or "Check that they are the same key.",
+        advice,
     )
     return InputError(ErrorCode.NO_MATCHING_IDS, message, "id")
 
 
-def note_on_unmatched(counts: JoinCounts, predictions: Side, near: NearMisses) -> Note:
+def notes_on_unmatched(
+    counts: JoinCounts, predictions: Side, truth: Side, near: NearMisses
+) -> Iterator[Note]:
     n_unmatched = counts["predictions_without_truth"]
     all_predictions = counted(n_unmatched + counts["matched"], "prediction")
     finding = f"{n_unmatched:,} of {all_predictions} found no truth"
     if n_without_id := len(rows_without_id(predictions.ids)):
         finding += f", {n_without_id:,} of them for lack of an id"
-    message = sentences(f"{finding}, and are not scored.", _on_near_misses(near))
+    message = f"{finding}, and are not scored."
     if len(near) < n_unmatched:
         message += " If hard cases get their truth last, the scores flatter the model."
-    return Note(NoteCode.UNMATCHED_ROWS, message)
+    yield Note(NoteCode.UNMATCHED_ROWS, message)
+
+    n_could_meet = min(n_unmatched, counts["truths_without_prediction"])
+    if len(near) > _MOST_NEAR_BY_CHANCE * n_could_meet:
+        first_row, _ = near[0]
+        cause = _on_near_misses(predictions, truth, near)
+        yield Doubt(DoubtCode.SIMILAR_IDS, cause, _WRITE_ALIKE, "id", first_row)
 
 
 def _an_example(side: Side) -> Wording:
@@ -45,14 +61,12 @@ def _an_example(side: Side) -> Wording:
     return Message("ids such as {}", quoted(format_id(side.ids, int(with_id[0]))))
 
 
-def _on_near_misses(near: NearMisses) -> Wording:
-    if not near:
-        return ""
-    own, of_truth = near[0]
+def _on_near_misses(predictions: Side, truth: Side, near: NearMisses) -> Message:
+    own_row, row_of_truth = near[0]
     return Message(
-        "For {:,} of them, the truth has an id that differs only by leading zeros, letter case, "
-        "spacing or a closing .0, such as {} for {}. If they are one id, write it alike.",
-        len(near),
-        quoted(of_truth),
-        quoted(own),
+        "For {} with no truth, the truth has an id that differs only by leading zeros, letter "
+        "case, spacing or a closing .0, such as {} for {}.",
+        counted(len(near), "prediction"),
+        quoted(format_id(truth.ids, row_of_truth)),
+        quoted(format_id(predictions.ids, own_row)),
     )

@@ -15,7 +15,7 @@ from uuid import UUID
 import numpy as np
 
 from regscore.core.spellings import DECIMAL_PADDING
-from regscore.schemas.arrays.items import is_pandas_gap
+from regscore.schemas.arrays.items import is_gap
 from regscore.schemas.arrays.labels import PLAIN_LABEL_TYPES
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def spell_object(item: object) -> object:
     """
     if type(item) in PLAIN_LABEL_TYPES:
         return item
-    if is_pandas_gap(item):
+    if is_gap(item):
         return None
     if isinstance(item, bool | np.bool_):
         return str(item).lower()

@@ -12,10 +12,13 @@ from regscore.readers.tables.batch import RowNumbers
 
 # A total is often worked out before its rows are rounded for display.
 _TOLERANCE = 1e-3
+_ROUGH_TOLERANCE = 0.2
+_DWARFING_FACTOR = 10
 _MOST_DECIMALS_SHOWN = 3
 _FEWEST_ROWS_SUMMED = 3
 _MOST_SUBTOTALS_TRIED = 3
-_LARGEST_RATING = 10
+LARGEST_RATING = 10
+_LARGEST_SMALL_COUNT = 100
 
 
 class CompleteRow(NamedTuple):
@@ -65,6 +68,16 @@ class ColumnSums:
         sums_of_others = self.sums - row.values
         return bool(row.values.all() and _is_close(sums_of_others, row.values).all())
 
+    def is_roughly_sum_of_others(self, row: CompleteRow) -> bool:
+        """As a total is, once some of its rows were deleted or changed."""
+        sizes = np.abs(row.values)
+        is_near = np.abs(self.sums - 2 * row.values) < _ROUGH_TOLERANCE * sizes
+        # The more rows there are, the further one with heavy tails may stand out.
+        factor = max(_DWARFING_FACTOR, np.sqrt(self.counts.min()))
+        dwarfs_others = sizes > factor * np.fmax(-self._lowest, self._highest)
+        has_many_others = self.counts.min() > _DWARFING_FACTOR
+        return bool(has_many_others and (is_near & dwarfs_others).all())
+
     def is_mean_of_others(self, row: CompleteRow) -> bool:
         means = (self.sums - row.values) / (self.counts - 1)
         spreads = self._highest - self._lowest
@@ -79,7 +92,7 @@ class ColumnSums:
 
 def may_match_by_chance(stated: Floats) -> bool:
     """Ratings and small counts often equal a sum or a mean by chance."""
-    return not _has_fraction(stated) and not (np.abs(stated) > _LARGEST_RATING).any()
+    return not _has_fraction(stated) and not (np.abs(stated) > LARGEST_RATING).any()
 
 
 def rounds_to(exact: Floats, stated: Floats) -> Mask:
@@ -97,10 +110,10 @@ def _first_subtotal(values: Floats, rows: RowNumbers) -> int | None:
     for n_above in np.flatnonzero(equals_sum)[:_MOST_SUBTOTALS_TRIED]:
         stated = values[:, n_above]
         # 10 + 20 = 30 is no sign of anything.
-        has_enough_terms = n_above >= _FEWEST_ROWS_SUMMED or (
-            n_above == 2 and _has_fraction(stated)
-        )
-        if not has_enough_terms or may_match_by_chance(stated):
+        is_exact = np.allclose(sums_above[:, n_above], stated, rtol=1e-9, atol=0)
+        is_telling_pair = n_above == 2 and is_exact and _has_fraction(stated)
+        has_few_digits = not (stated % 1).all() and (np.abs(stated) <= _LARGEST_SMALL_COUNT).all()
+        if has_few_digits or not (n_above >= _FEWEST_ROWS_SUMMED or is_telling_pair):
             continue
         # A running sum of both signs passes through many values. A true subtotal stands out.
         greatest_sizes = np.abs(values[:, :n_above]).max(axis=1)

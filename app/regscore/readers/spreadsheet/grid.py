@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from regscore.core.codes import NoteCode
+from regscore.core.codes import DoubtCode, NoteCode
 from regscore.core.data.arrays import Mask
+from regscore.core.doubts import Doubt
 from regscore.core.messages import Note
 from regscore.readers.spreadsheet.skipped_rows import SkippedRows
 from regscore.readers.spreadsheet.totals import TotalsWatch
@@ -65,23 +66,23 @@ class _GridReader:
         # A long table has no totals, but it may have rows or models that are called mean.
         is_long = job.is_long
         self._may_have_totals = job.options.totals == "auto" and selection.scored and not is_long
-        self._totals = TotalsWatch(len(selection.scored))
+        self._totals = TotalsWatch(selection)
         self._label_positions = _where_totals_are_labelled(selection)
 
     def batch(self, grid: Grid, *, is_last: bool) -> Batch:
         grid = grid.without(_empty_rows(grid.cells, self._selection))
         grid = self._without_repeated_headers(grid)
-        if not self._notes_on_shift:
-            self._notes_on_shift = _notes_on_shifted_row(grid, self._selection)
 
         # A total is known by all the rows above it, so the rules leave rows out only at the end.
         ruled_columns = [(grid.cells.to_series(at), rule) for at, rule in self._selection.rules]
-        kept = rows_satisfying(ruled_columns, len(grid.rows))
+        kept = rows_satisfying(ruled_columns, len(grid.rows), self._job.time_format)
         batch = self._read_every_row(grid, kept)
+        if not self._notes_on_shift:
+            self._notes_on_shift = _doubts_on_shifted_row(grid, batch, kept)
         if self._may_have_totals:
             positions = [at for at in self._label_positions if at < grid.cells.width]
-            label_columns = [grid.cells.to_series(at) for at in positions]
-            batch = self._totals.without_totals(batch, label_columns, is_last=is_last)
+            labels = {at: grid.cells.to_series(at) for at in positions}
+            batch = self._totals.without_totals(batch, labels, kept, is_last=is_last)
         if not kept.all():
             indices_in_grid = np.searchsorted(row_array(grid.rows), row_array(batch.rows))
             batch = batch.select(kept[indices_in_grid])
@@ -161,17 +162,22 @@ def _rows_that_repeat_the_header(cells: pl.DataFrame, selection: Selection) -> p
     return repeats
 
 
-def _notes_on_shifted_row(grid: Grid, selection: Selection) -> list[Note]:
+def _doubts_on_shifted_row(grid: Grid, batch: Batch, kept: Mask) -> list[Note]:
     """A spreadsheet that opens a row with a split cell pads all others to the same length."""
-    last_named = max(at for at, name in enumerate(selection.names) if name)
+    last_named = max(at for at, name in enumerate(batch.selection.names) if name)
     if last_named + 1 >= grid.cells.width:
         return []
     spare_column = grid.cells.to_series(last_named + 1)
-    indices = spare_column.cast(pl.Float64, strict=False).is_not_null().arg_true()
-    if indices.is_empty():
+    has_number = spare_column.cast(pl.Float64, strict=False).is_not_null().to_numpy()
+    if not (has_number & kept).any():
+        return []
+    # A full column only lacks its name, unless each row has the whole number that a split leaves.
+    is_whole = [values.round() == values for values in batch.numbers.values()]
+    if len(has_number) > 1 and has_number.all() and not np.any(is_whole, axis=0).all():
         return []
     message = (
-        f"Row {grid.rows[indices[0]]} has a number to the right of the last named column. "
-        "Check that a comma did not split one of its cells."
+        f"Row {grid.rows[int((has_number & kept).argmax())]} has a number to the right of the last "
+        "named column, as when a comma splits a cell and shifts the rest."
     )
-    return [Note(NoteCode.POSSIBLE_SHIFTED_ROW, message)]
+    way_out = "Mend that row, or give the column a name."
+    return [Doubt(DoubtCode.POSSIBLE_SHIFTED_ROW, message, way_out)]

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
+from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording, option, sentences
 from regscore.readers.spreadsheet.decimal_marks import with_decimal_marks
@@ -40,7 +41,7 @@ def find_header(head: Head, job: ReadJob) -> Header:
 def select_under(
     header: Header, head: Head, job: ReadJob, advice: Wording = ""
 ) -> tuple[Selection, list[Note]]:
-    """The chosen columns, and any doubts about the header.
+    """The chosen columns, and any notes on the header.
 
     `advice` ends the refusal of a table that is empty or lacks a column.
     """
@@ -52,7 +53,7 @@ def select_under(
     _refuse_data_above(header, head, selection)
     if not job.options.header:
         return selection, []
-    return selection, _doubts_about(header, head, selection)
+    return selection, _notes_on(header, head, selection)
 
 
 def _width_of(head: Head) -> int:
@@ -97,7 +98,7 @@ def _refuse_data_above(header: Header, head: Head, selection: Selection) -> None
             raise InputError(ErrorCode.DATA_ABOVE_HEADER, detail)
 
 
-def _doubts_about(header: Header, head: Head, selection: Selection) -> list[Note]:
+def _notes_on(header: Header, head: Head, selection: Selection) -> list[Note]:
     if _has_scored_numbers(header.names, selection):
         message = Message(
             "Row {} was taken for the header, though it holds numbers. If it is data, use {}.",
@@ -106,11 +107,8 @@ def _doubts_about(header: Header, head: Head, selection: Selection) -> list[Note
         )
         return [Note(NoteCode.NUMERIC_HEADER, message)]
     if _has_second_header(header, head, selection):
-        detail = (
-            f"Row {header.row + 1} looks like a second row of column names. "
-            "It was scored as data: remove it if it is not."
-        )
-        return [Note(NoteCode.POSSIBLE_SECOND_HEADER, detail)]
+        cause = f"Row {header.row + 1} looks like a second row of column names."
+        return [Doubt(DoubtCode.POSSIBLE_SECOND_HEADER, cause, "If it is, remove it.")]
     return []
 
 

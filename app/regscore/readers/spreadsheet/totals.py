@@ -1,35 +1,44 @@
 """Rows that sum up other rows. One of them scored as data makes any model's R² look near perfect.
 
 A row that is both labelled as a total and equal to one is left out, with a note. On one of the two
-signs alone, the table is refused where chance is no likely explanation, and otherwise the row is
-scored, with a note.
+signs alone it is a doubt, unless chance is a likely explanation.
 
 Values come as a matrix whose first axis is the scored columns, so `values[:, 0]` is the first row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Mask
+from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
-from regscore.core.messages import Message, Note, option, sentences
-from regscore.core.phrases import counted
-from regscore.readers.spreadsheet.column_sums import ColumnSums, may_match_by_chance, rounds_to
+from regscore.core.messages import Message, Note, Wording, option, sentences
+from regscore.core.phrases import counted, quoted
+from regscore.readers.spreadsheet.column_sums import (
+    LARGEST_RATING,
+    ColumnSums,
+    may_match_by_chance,
+    rounds_to,
+)
+from regscore.readers.spreadsheet.labelled_rows import MOST_ROWS_OF_STATISTICS, LabelledRows
 from regscore.readers.spreadsheet.skipped_rows import RowCount
 from regscore.readers.spreadsheet.summary_labels import names_a_summary, names_a_total
-from regscore.readers.tables.batch import Batch, RowNumbers
+from regscore.readers.tables.batch import Batch, RowNumbers, rows_where
+from regscore.readers.tables.selection import Selection
 
-_MOST_ROWS_OF_STATISTICS = 10
+_LONGEST_RULE = 100
 _HOW_TO_KEEP = Message("If every row is real data, use {}.", option("totals", "keep"))
 
 
 class TotalsWatch:
     """Follows a table's batches, in order."""
 
-    def __init__(self, n_scored_columns: int) -> None:
+    def __init__(self, selection: Selection) -> None:
+        n_scored_columns = len(selection.scored)
+        self._names = selection.names
         self._seen = ColumnSums(n_scored_columns)
         # A subtotal covers the rows since the last labelled row.
         self._sums_at_last_label = np.zeros(n_scored_columns)
@@ -38,39 +47,49 @@ class TotalsWatch:
         self._dropped = RowCount()
         self._doubted = RowCount()
         self._ignored_columns: set[str] = set()
+        self._labelled = LabelledRows(n_scored_columns)
+        self._ruled_out: set[int] = set()  # those of the rows in doubt that `where` leaves out
 
     def without_totals(
-        self, batch: Batch, label_columns: Sequence[pl.Series], *, is_last: bool
+        self, batch: Batch, labels: dict[int, pl.Series], kept: Mask, *, is_last: bool
     ) -> Batch:
+        """`labels` are columns by position, and `kept` the rows that satisfy the rules."""
         if not len(batch.rows):
             return batch
         values = np.stack([batch.numbers[at] for at in batch.selection.scored])
         with np.errstate(all="ignore"):
-            is_labelled = self._labelled_rows(label_columns, values, is_last)
-            if is_labelled.any() and self._confirm_totals(values, is_labelled, batch.rows):
+            is_labelled = self._labelled_rows(list(labels.values()), values, is_last)
+            if is_labelled.any() and self._confirm_totals(values, is_labelled, batch.rows, is_last):
                 batch = batch.select(~is_labelled)
                 values = values[:, ~is_labelled]
+                kept = kept[~is_labelled]
+                is_labelled = is_labelled[~is_labelled]
             if len(batch.rows):
                 self._seen.add(values, batch.rows)
+                scored = values if kept.all() else np.where(kept, values, np.nan)
+                self._labelled.add(scored, batch.rows, is_labelled, labels)
+                self._remember_ruled_out(rows_where(batch.rows, ~kept))
         return batch
+
+    def _remember_ruled_out(self, rows: RowNumbers) -> None:
+        ends = [row.number for row in (self._seen.first, self._seen.last) if row is not None]
+        in_doubt = [*ends, self._seen.subtotal_row or 0]
+        self._ruled_out.update(number for number in in_doubt if number in rows)
 
     def finish(self) -> list[Note]:
         """Refuses or notes what only the whole table shows."""
         with np.errstate(all="ignore"):
             self._refuse_unlabelled_total()
-            doubt = self._gravest_doubt()
-        notes = []
+            doubt = self._doubt_on_label() or self._doubt_on_numbers()
+        notes: list[Note] = []
         if self._dropped.count:
             left_out = (
                 f"Left out {counted(self._dropped.count, 'row')} of totals or means, "
                 f"starting at row {self._dropped.first_row}."
             )
             notes.append(Note(NoteCode.TOTALS_ROW_SKIPPED, sentences(left_out, _HOW_TO_KEEP)))
-        if doubt:
-            way_out = "It was scored as data: remove it if it is a totals row."
-            notes.append(
-                Note(NoteCode.POSSIBLE_TOTALS_ROW, sentences(doubt, way_out, _HOW_TO_KEEP))
-            )
+        if doubt is not None:
+            notes.append(doubt)
         return notes
 
     def _labelled_rows(
@@ -100,10 +119,21 @@ class TotalsWatch:
             return is_labelled
         return np.zeros_like(is_labelled)
 
-    def _confirm_totals(self, values: Floats, is_labelled: Mask, rows: RowNumbers) -> bool:
+    def _confirm_totals(
+        self, values: Floats, is_labelled: Mask, rows: RowNumbers, is_last: bool
+    ) -> bool:
         """Whether the labelled rows are all totals. Refuses a table in which only some are."""
         indices = np.flatnonzero(is_labelled)
-        is_total = self._equal_sums_or_means(values, is_labelled)
+        is_total, is_sum = self._equal_sums_or_means(values, is_labelled)
+        # Amid whole numbers, a row that is called average often equals the rounded mean.
+        stated = values[:, indices]
+        is_telling = (is_sum & (np.abs(stated) > LARGEST_RATING).any(axis=0)) | _all_fractions(
+            stated
+        )
+        is_at_bottom = is_last and not _has_values(values[:, ~is_labelled][:, indices[0] :]).any()
+        ends_sections = is_last and indices[-1] == len(is_labelled) - 1 and is_total.all()
+        if not (self._dropped.count or is_at_bottom or ends_sections or is_telling[is_total].any()):
+            is_total[:] = False
         if is_total.all() and not self._doubted.count:
             self._dropped.add(rows[indices[0]], len(indices))
             return True
@@ -111,7 +141,7 @@ class TotalsWatch:
         first_mismatch = indices[is_total.argmin()]
         self._doubted.add(rows[first_mismatch], len(indices))
         # Among many rows of a category such as "average", a few match by chance.
-        is_category = self._doubted.count > max(_MOST_ROWS_OF_STATISTICS, 2 * is_total.sum())
+        is_category = self._doubted.count > max(MOST_ROWS_OF_STATISTICS, 2 * is_total.sum())
         if self._dropped.count or (is_total.any() and not is_category):
             cause = (
                 f"The table has totals rows, and row {self._doubted.first_row} is labelled like "
@@ -120,8 +150,8 @@ class TotalsWatch:
             raise InputError(ErrorCode.TOTALS_ROW, sentences(cause, _HOW_TO_KEEP))
         return False
 
-    def _equal_sums_or_means(self, values: Floats, is_labelled: Mask) -> Mask:
-        """For each labelled row, whether it sums up all the rows above, or those of its section."""
+    def _equal_sums_or_means(self, values: Floats, is_labelled: Mask) -> tuple[Mask, Mask]:
+        """Which labelled rows sum up the rows above or their section, and which do so as a sum."""
         indices = np.flatnonzero(is_labelled)
         is_term = np.isfinite(values) & ~is_labelled
         terms = np.where(is_term, values, 0)
@@ -134,19 +164,18 @@ class TotalsWatch:
 
         # A row that only repeats the single row above it proves nothing.
         if not self._dropped.count and not (counts > 1).any():
-            return np.zeros(len(indices), np.bool_)
+            return np.zeros(len(indices), np.bool_), np.zeros(len(indices), np.bool_)
 
         stated = values[:, indices]
-        matches = (
-            rounds_to(sums, stated)
-            | rounds_to(sums / counts, stated)
-            | rounds_to(section_sums, stated)
-            | rounds_to(section_sums / section_counts, stated)
+        as_sum = rounds_to(sums, stated) | rounds_to(section_sums, stated)
+        as_mean = rounds_to(sums / counts, stated) | rounds_to(
+            section_sums / section_counts, stated
         )
-        matches &= counts > 0
-        matches_or_is_blank = matches | np.isnan(stated)
-        is_total: Mask = matches_or_is_blank.all(axis=0) & _has_values(stated)
-        return is_total
+        is_blank = np.isnan(stated)
+        matches = (as_sum | as_mean) & (counts > 0)
+        is_total = (matches | is_blank).all(axis=0) & _has_values(stated)
+        is_sum = ((as_sum & (section_counts != 1)) | is_blank).all(axis=0)
+        return is_total, is_sum
 
     def _refuse_unlabelled_total(self) -> None:
         seen = self._seen
@@ -160,27 +189,53 @@ class TotalsWatch:
                 )
                 raise InputError(ErrorCode.TOTALS_ROW, sentences(cause, _HOW_TO_KEEP))
 
-    def _gravest_doubt(self) -> str | None:
-        """A sentence on a row that was scored, though it may be a total."""
-        if self._doubted.count:
-            n_others = self._doubted.count - 1
-            others = f", like {counted(n_others, 'more row')}" if n_others else ""
-            return f"Row {self._doubted.first_row} is labelled as a total or a mean{others}."
-
-        seen = self._seen
-        if seen.subtotal_row is not None:
-            return f"Row {seen.subtotal_row} equals the sum of the rows above it."
-        end_rows = seen.end_rows()
-        if not end_rows:
+    def _doubt_on_label(self) -> Doubt | None:
+        row = self._labelled.doubted()
+        if row is None:
             return None
-        last = end_rows[0]
-        if seen.is_mean_of_others(last) and not may_match_by_chance(last.values):
-            return f"Row {last.number} equals the mean of the rows above it."
-        for row in end_rows:
-            is_unlikely_last_row = row.number == last.number and not may_match_by_chance(row.values)
-            if seen.is_sum_of_others(row) and (seen.stands_out(row) or is_unlikely_last_row):
-                return f"Row {row.number} equals the sum of all other rows."
+        cause = Message(
+            "Row {} is labelled {}, but is not the sum or the mean of the rows above.",
+            row.number,
+            quoted(row.label),
+        )
+        rule = f"{self._names[row.position]}!={row.label}"
+        if not self._names[row.position] or not rule.isprintable() or len(rule) > _LONGEST_RULE:
+            return _doubt(cause)
+        way_out = Message("Remove it, or leave it out with {}.", option("where", rule))
+        return Doubt(DoubtCode.POSSIBLE_TOTALS_ROW, cause, way_out)
+
+    def _doubt_on_numbers(self) -> Doubt | None:
+        for number, sign in self._signs_in_numbers():
+            if number not in self._ruled_out:
+                return _doubt(f"Row {number} {sign}.")
         return None
+
+    def _signs_in_numbers(self) -> Iterator[tuple[int, str]]:
+        """Each with the number of its row."""
+        seen = self._seen
+        end_rows = [row for row in seen.end_rows() if not may_match_by_chance(row.values)]
+        for row in end_rows:
+            if seen.is_roughly_sum_of_others(row):
+                yield row.number, "is far larger than any other row, and about their sum"
+        if len(seen.sums) < 2:  # One number alone is often near a sum or a mean.
+            return
+        if seen.subtotal_row is not None:
+            yield seen.subtotal_row, "equals the sum of the rows above it"
+        for row in end_rows:
+            if row is seen.last and seen.is_mean_of_others(row) and _all_fractions(row.values):
+                yield row.number, "equals the mean of the rows above it"
+            if row is seen.last and seen.is_sum_of_others(row):
+                yield row.number, "equals the sum of all other rows"
+
+
+def _doubt(cause: Wording) -> Doubt:
+    return Doubt(DoubtCode.POSSIBLE_TOTALS_ROW, cause, "Remove it if it sums up other rows.")
+
+
+def _all_fractions(values: Floats) -> Mask:
+    """Which rows have no whole number."""
+    has_none: Mask = (values % 1 != 0).all(axis=0)
+    return has_none
 
 
 def _has_values(values: Floats) -> Mask:

@@ -17,16 +17,18 @@ from regscore.readers.tables.entries import (
     needs_no_column,
 )
 from regscore.readers.tables.long_format_signs import is_named_like_levels
-from regscore.readers.tables.names import ColumnNames
+from regscore.readers.tables.names import ColumnNames, as_word
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.rules import parse_rules
 from regscore.readers.tables.scored_columns import find_scored_columns, named_twice
-from regscore.readers.tables.selection import SCORED_ROLES, Selection
+from regscore.readers.tables.selection import HUB_KINDS, SCORED_ROLES, Selection
 from regscore.schemas.levels import level_and_column
 from regscore.schemas.requests import MODEL_FIELDS
 from regscore.schemas.roles import ROLE_KINDS
+from regscore.schemas.table_options import LONG_OPTIONS
 
 _MOST_WATCHED = 3
+_PARTING_ROLES = ("groups", "by", "variant", "series", "clusters", "strata")
 
 # The positions of the columns behind each array.
 _Paths = dict[FieldPath, list[int]]
@@ -44,6 +46,7 @@ def select_columns(header: Sequence[str], query: TableQuery, advice: Wording = "
     for role in query.choice:
         if role not in SCORED_ROLES:
             paths |= _paths_of_role(role, names, query, model_names)
+    paths |= _columns_of_a_hub(names, paths)
 
     rules = [(names.find(rule.column, rule.field), rule) for rule in parse_rules(query.options)]
     rest = []
@@ -55,7 +58,7 @@ def select_columns(header: Sequence[str], query: TableQuery, advice: Wording = "
     selection = Selection(
         names=names.trimmed,
         paths=_as_in_json(paths, list(scored.models)),
-        watched=_like_levels(names) if has_points and not query.is_long else [],
+        watched=_like_levels(names, paths) if has_points and not query.is_long else [],
         rules=rules,
         optional=frozenset(rest),
     )
@@ -114,10 +117,27 @@ def _without_a_role(names: ColumnNames, paths: _Paths, ruled: set[int]) -> list[
     return [position for position in names.with_unique_names() if position not in taken]
 
 
-def _like_levels(names: ColumnNames) -> list[int]:
-    """Columns that are named as the levels or draws of a long table are."""
+def _columns_of_a_hub(names: ColumnNames, paths: _Paths) -> _Paths:
+    """A hub's file says what each row forecasts, and in what form. Those are read unasked."""
+    taken = {position for positions in paths.values() for position in positions}
+    for role in LONG_OPTIONS:
+        if (role,) in paths and as_word(names.trimmed[paths[role,][0]]) == f"{HUB_KINDS}_id":
+            found = {
+                each: names.find(each, role) for each in (HUB_KINDS, "target") if each in names
+            }
+            return {
+                (role, name): [at]
+                for name, at in found.items()
+                if name == HUB_KINDS or at not in taken
+            }
+    return {}
+
+
+def _like_levels(names: ColumnNames, paths: _Paths) -> list[int]:
+    """Columns that are named as the levels or draws of a long table are, and part no rows yet."""
+    known = {positions[0] for path, positions in paths.items() if path[0] in _PARTING_ROLES}
     found = [at for at in names.with_unique_names() if is_named_like_levels(names.trimmed[at])]
-    return found[:_MOST_WATCHED]
+    return [at for at in found if at not in known][:_MOST_WATCHED]
 
 
 def _as_in_json(paths: _Paths, model_names: Sequence[str]) -> _Paths:

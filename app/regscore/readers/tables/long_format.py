@@ -14,9 +14,10 @@ from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option
-from regscore.core.phrases import counted, quoted
+from regscore.core.phrases import counted, listed, quoted
 from regscore.readers.tables.number_spellings import MISSING_WORDS
 from regscore.readers.tables.places import Places
+from regscore.readers.tables.selection import HUB_KINDS
 from regscore.readers.tables.table import Table
 from regscore.schemas.arrays.named import MOST_COLUMNS
 from regscore.schemas.levels import parse_level
@@ -26,6 +27,8 @@ from regscore.schemas.table_options import LONG_OPTIONS
 # Each revision of a forecast is one of its own, until the join chooses among them.
 _KEY_ROLES = ("id", "cutoff", "variant", "duplicates")
 _ABSENT = -1
+_HUB_OUTPUT_TYPES = {"quantile", "sample", "mean", "median", "cdf", "pmf"}
+_KIND_OF_ROLE = {"quantile_level": "quantile", "sample_id": "sample"}
 
 
 class _Parts(NamedTuple):
@@ -42,7 +45,8 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
         path: others.pop(path) for path in long.arrays if path[0] in ("y_pred", "models")
     }
     role = _role_of_the_parts(others, predictions)
-    parts = _read_parts(others.pop((role,)), role, long.places)
+    labels = _of_wanted_kind(others.pop((role,)), others.pop((role, HUB_KINDS), None), role)
+    parts = _read_parts(labels, role, long.places)
 
     rows = np.flatnonzero(parts.of_row != _ABSENT)  # of the long table, those that are read
     notes = list(long.notes)
@@ -56,7 +60,7 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
         if path[0] not in _KEY_ROLES and not isinstance(array, pl.Series):
             values = array.codes if isinstance(array, Labels) else array
             _refuse_unlike(path, values, values[firsts][forecast_of_row], rows, long.places)
-    arrays = {path: _select(array, firsts) for path, array in others.items()}
+    arrays = {path: _select(array, firsts) for path, array in others.items() if path[0] != role}
 
     part_of_row = parts.of_row[rows]
     if not parts.levels:
@@ -94,6 +98,27 @@ def _role_of_the_parts(others: Arrays, predictions: Arrays) -> str:
         )
         raise InputError(ErrorCode.SHAPE_MISMATCH, message, "y_pred")
     return roles[0]
+
+
+def _of_wanted_kind(labels: Labels, kinds: Labels | None, role: str) -> Labels:
+    """The levels or draws, but none in a hub's rows of other kinds, such as probabilities."""
+    if kinds is None:
+        return labels
+    wanted = _KIND_OF_ROLE[role]
+    is_other = np.isin([key.lower() for key in kinds.keys], list(_HUB_OUTPUT_TYPES - {wanted}))
+    if not is_other.any():
+        return labels
+    if is_other.all():
+        message = Message(
+            "{} reads the rows whose {} is {}, and the table has only {}.",
+            option(role),
+            HUB_KINDS,
+            wanted,
+            listed(kinds.keys),
+        )
+        raise InputError(ErrorCode.INVALID_VALUE, message, role)
+    codes = np.where(is_other[kinds.codes], len(labels.keys), labels.codes.astype(np.intp))
+    return Labels.from_codes(codes, [*labels.keys, None], ordered=False).compacted()
 
 
 def _read_parts(labels: Labels, role: str, places: Places) -> _Parts:
@@ -185,7 +210,7 @@ def _refuse_unlike(
 
 def _left_out(n_rows: int, role: str) -> Note:
     rows = counted(n_rows, "row")
-    message = f"Left out {rows} with no {role}, such as a mean or a point forecast."
+    message = f"Left out {rows} with no {role}, such as a mean, a point or a probability."
     return Note(NoteCode.ROWS_WITHOUT_LEVEL, message)
 
 

@@ -9,28 +9,31 @@ import numpy as np
 import polars as pl
 
 from regscore.core.cancellation import check_cancelled
-from regscore.core.codes import NoteCode
+from regscore.core.codes import DoubtCode
 from regscore.core.data.arrays import Floats
-from regscore.core.messages import Message, Note, option
+from regscore.core.doubts import Doubt
+from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted
 from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.names import as_word
 
-_NAME_OF_LEVELS = re.compile(
-    r"\.?(quantile|percentile|sample|draw|(ensemble_)?member|ensemble|sim(ulation)?|reali[sz]ation"
-    r"|trajectory|path|scenario|rep(licate)?)s?_?(level|id|idx|index|number|no)?"
-    r"|q|prob(ability)?|tau|alpha|level|output_type_id"
+_NAME_OF_PARTS = re.compile(
+    r"(\.?(quantile|percentile|sample|draw|(ensemble_)?member|ensemble|sim(ulation)?|trajectory"
+    r"|reali[sz]ation|path)|\.rep)s?_?(level|id|idx|index|number|no)?|output_type_id"
 )
+# These name many other things, so they count only above numbers that could be levels.
+_VAGUE_NAME = re.compile(r"q|prob(ability)?|tau|alpha|level")
 _ROWS_LOOKED_AT_CLOSELY = 20_000
 _MOST_LEVELS = 10_000
 
 
 def is_named_like_levels(column: str) -> bool:
-    return bool(_NAME_OF_LEVELS.fullmatch(as_word(column)))
+    word = as_word(column)
+    return bool(_NAME_OF_PARTS.fullmatch(word) or _VAGUE_NAME.fullmatch(word))
 
 
 def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The batches; and if the note is due, one more that has it and no rows."""
+    """The batches; and if a doubt is due, one more that has it and no rows."""
     tallies: dict[tuple[int, str], _LevelTally] = defaultdict(_LevelTally)
     for batch in batches:
         check_cancelled()
@@ -41,9 +44,12 @@ def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
         yield batch
 
     for (position, role), tally in tallies.items():
+        name = batch.selection.names[position]
+        if _VAGUE_NAME.fullmatch(as_word(name)) and not tally.could_be_quantiles():
+            continue
         if tally.shows_long_format(cases_are_ids=role == "id"):
             no_rows = batch.select(np.zeros(len(batch.rows), bool))
-            yield replace(no_rows, notes=[_note(batch.selection.names[position])])
+            yield replace(no_rows, notes=[_doubt(name)])
             return
 
 
@@ -57,17 +63,19 @@ def _cases(batch: Batch) -> Iterator[tuple[str, Floats]]:
         yield "id", (ids.hash_rows() % 2**24).cast(pl.Float64).to_numpy()
 
 
-def _note(column: str) -> Note:
+def _doubt(column: str) -> Doubt:
     message = Message(
         "The same cases come again for each value of {}, as in a file with a row for each quantile "
-        "or draw. Those are no point forecasts: name that column as {} or {}, and the columns that "
-        "tell forecasts apart as {}.",
+        "or draw. Those are no point forecasts.",
         quoted(column),
-        option("quantile_level"),
-        option("sample_id"),
+    )
+    way_out = Message(
+        "Use {} or {}, and name the columns that tell forecasts apart as {}.",
+        option("quantile_level", column),
+        option("sample_id", column),
         option("id"),
     )
-    return Note(NoteCode.POSSIBLE_LONG_FORMAT, message)
+    return Doubt(DoubtCode.POSSIBLE_LONG_FORMAT, message, way_out)
 
 
 class _LevelTally:
@@ -85,6 +93,14 @@ class _LevelTally:
         totals = rows.group_by("level").agg(pl.len().cast(pl.Int64), pl.sum("case"))
         self._totals = pl.concat([self._totals, totals], how="diagonal").group_by("level").sum()
 
+    def could_be_quantiles(self) -> bool:
+        """Their levels lie on both sides of the median."""
+        if self._totals.is_empty():
+            return False
+        texts = self._totals["level"].cast(pl.String).str.replace(",", ".")
+        levels = texts.cast(pl.Float64, strict=False).drop_nulls()
+        return levels.is_between(0, 1).all() and (levels < 0.5).any() and (levels > 0.5).any()
+
     def shows_long_format(self, *, cases_are_ids: bool) -> bool:
         if self._first_rows is None or self._totals.height < 2:
             return False
@@ -101,5 +117,9 @@ class _LevelTally:
 def _is_a_grid(rows: pl.DataFrame, cases_are_ids: bool) -> bool:
     """Whether each case comes under several levels, and once under each."""
     n_pairs = rows.n_unique()
-    both_repeat = n_pairs >= 1.8 * max(rows["case"].n_unique(), rows["level"].n_unique())
-    return both_repeat and (cases_are_ids or n_pairs >= 0.95 * len(rows))
+    n_cases = rows["case"].n_unique()
+    n_levels = rows["level"].n_unique()
+    if n_pairs < 1.8 * max(n_cases, n_levels):
+        return False
+    # Rounded truths repeat by chance, but then they leave most of the grid empty.
+    return cases_are_ids or (n_pairs >= 0.95 * len(rows) and n_pairs >= 0.6 * n_cases * n_levels)

@@ -45,7 +45,8 @@ def read_cells(
     `start` counts the rows of data before these, for the index in a refusal.
     """
     if selection.rules:
-        kept = rows_satisfying(((cells[at], rule) for at, rule in selection.rules), len(rows))
+        ruled = [(cells[at], rule) for at, rule in selection.rules]
+        kept = rows_satisfying(ruled, len(rows), job.time_format)
         cells = {at: column.filter(kept) for at, column in cells.items()}
         rows = rows_where(rows, kept)
         if items is not None:

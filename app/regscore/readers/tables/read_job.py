@@ -12,23 +12,24 @@ from regscore.core.messages import Message, option
 from regscore.readers.logs.columns import LogColumns
 from regscore.readers.tables.gzip_files import is_gzip_name, open_unpacked
 from regscore.readers.tables.query import TableQuery
-from regscore.readers.tables.signatures import check_signature
+from regscore.readers.tables.signatures import check_signature, true_format
 from regscore.readers.tables.table_format import (
     DELIMITED_TABLES,
     NESTING_TABLES,
     TEXT_TABLES,
+    WORKBOOKS,
     TableFormat,
 )
 from regscore.schemas.limits import Limits
 from regscore.schemas.table_options import TableOptions
 
 _FORMATS_OF_OPTION = {
-    "sheet": (TableFormat.xlsx,),
+    "sheet": WORKBOOKS,
     "encoding": TEXT_TABLES,
     "tensor": NESTING_TABLES,
     "separator": DELIMITED_TABLES,
-    "decimal": (*DELIMITED_TABLES, TableFormat.xlsx),
-    "header": (*DELIMITED_TABLES, TableFormat.xlsx),
+    "decimal": (*DELIMITED_TABLES, *WORKBOOKS),
+    "header": (*DELIMITED_TABLES, *WORKBOOKS),
 }
 _SIGNATURE_BYTES = 512
 
@@ -68,6 +69,10 @@ class ReadJob(TableQuery):
         return self.table_format in TEXT_TABLES
 
     @property
+    def is_workbook(self) -> bool:
+        return self.table_format in WORKBOOKS
+
+    @property
     def may_nest(self) -> bool:
         return self.table_format in NESTING_TABLES
 
@@ -102,6 +107,8 @@ class ReadJob(TableQuery):
         return chunk
 
     def damaged(self, cause: str = "it is damaged or cut off") -> InputError:
+        if self.table_format == TableFormat.xls:  # Any workbook with a password starts as xls does.
+            cause += ", or has a password"
         message = (
             f"The file cannot be read as {self.table_format}: {cause}. Write or copy it again."
         )
@@ -109,20 +116,22 @@ class ReadJob(TableQuery):
 
     def checked(self) -> "ReadJob":
         """Refuse what shows without parsing: a useless option, too many bytes, another format."""
-        for name in self._unusable_options():
+        with self.open() as file:
+            start = file.read(_SIGNATURE_BYTES)
+        job = replace(self, table_format=true_format(start, self.table_format))
+        for name in job._unusable_options():
             message = Message(
                 "{} applies to {} only, not to {}. Leave it out.",
                 option(name),
                 ", ".join(_FORMATS_OF_OPTION[name]),
-                self.table_format,
+                job.table_format,
             )
             raise InputError(ErrorCode.INAPPLICABLE_OPTION, message, name)
         self.limits.enforce_body_bytes(self.size)
-        with self.open() as file:
-            check_signature(file.read(_SIGNATURE_BYTES), self.table_format)
+        check_signature(start, job.table_format)
         if isinstance(self.source, Path):
-            return replace(self, first_state=self.source.stat())
-        return self
+            return replace(job, first_state=self.source.stat())
+        return job
 
     def _unusable_options(self) -> list[str]:
         return [

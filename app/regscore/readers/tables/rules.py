@@ -1,7 +1,9 @@
 """The rules of `where`, such as status=200."""
 
+import operator
 import re
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
@@ -12,6 +14,14 @@ from regscore.schemas.table_options import TableOptions
 _RULE = re.compile(r"(?P<column>.+?)(?P<sign>!=|<=|>=|==?|<|>)(?P<value>.*)", re.DOTALL)
 # These would be read as a sign and the start of a value.
 _MISTYPED_SIGNS = ("<>", "=>", "=<")
+_COMPARISONS = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 class Rule(NamedTuple):
@@ -20,6 +30,15 @@ class Rule(NamedTuple):
     value: str
     field: str  # the option that gives it
     decimal: str | None = None  # the mark of its column
+
+    @property
+    def holds(self) -> Callable[[Any, Any], Any]:
+        """It takes cells and a value, of any type that compares."""
+        return _COMPARISONS[self.sign]
+
+    @property
+    def is_equality(self) -> bool:
+        return self.sign in ("=", "!=")
 
 
 def parse_rules(options: TableOptions) -> list[Rule]:

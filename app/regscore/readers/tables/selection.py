@@ -8,8 +8,10 @@ from functools import cached_property
 from regscore.core.data.paths import FieldPath, role_of
 from regscore.readers.tables.rules import Rule
 from regscore.schemas.roles import kind_of
+from regscore.schemas.table_options import LONG_OPTIONS
 
 SCORED_ROLES = ("y_true", "y_pred", "models")
+HUB_KINDS = "output_type"  # the column that says whether a row is a quantile, a draw or neither
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,9 @@ class Selection:
         names = {role: [self.names[at] for at in found] for role, found in self.roles.items()}
         if "by" in names:  # Two slicings may cut one column in two ways.
             names["by"] = list(dict.fromkeys(names["by"]))
+        for role in LONG_OPTIONS:
+            if role in names:  # The caller did not name a hub's other columns.
+                names[role] = names[role][:1]
         return names
 
     def _first_roles(self, paths: Iterable[FieldPath]) -> dict[int, str]:

@@ -17,9 +17,12 @@ class TableFormat(StrEnum):
     parquet = "parquet"
     arrow = "arrow"
     xlsx = "xlsx"
+    xls = "xls"
+    ods = "ods"
 
 
 DELIMITED_TABLES = (TableFormat.csv, TableFormat.tsv)
+WORKBOOKS = (TableFormat.xlsx, TableFormat.xls, TableFormat.ods)
 TEXT_TABLES = (*DELIMITED_TABLES, TableFormat.ndjson, TableFormat.json)
 # A cell of these can hold an object or a list, as a log's do.
 NESTING_TABLES = (TableFormat.ndjson, TableFormat.json, TableFormat.parquet, TableFormat.arrow)
@@ -33,6 +36,8 @@ MEDIA_TYPES = {
     "application/vnd.apache.arrow.stream": TableFormat.arrow,
     "application/vnd.apache.arrow.file": TableFormat.arrow,
     "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": TableFormat.xlsx,
+    "application/vnd.ms-excel": TableFormat.xls,
+    "application/vnd.oasis.opendocument.spreadsheet": TableFormat.ods,
 }
 EXTENSIONS = {
     ".csv": TableFormat.csv,
@@ -48,8 +53,10 @@ EXTENSIONS = {
     ".feather": TableFormat.arrow,
     ".ipc": TableFormat.arrow,
     ".xlsx": TableFormat.xlsx,
+    ".xls": TableFormat.xls,
+    ".ods": TableFormat.ods,
 }
-_OTHER_WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
+_OTHER_WORKBOOKS = (".xlsb", ".xlsm", ".numbers")
 
 
 def format_of_file(path: PurePath) -> TableFormat | None:

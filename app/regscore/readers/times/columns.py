@@ -56,7 +56,11 @@ def read_times_in_order(
     if numbers:
         _refuse_months_as_numbers(numbers)
     clues = OrderClues()
-    if texts:
+    if time_format is not None:
+        for field, column in texts.items():
+            of_texts, _ = _read_texts({field: column}, time_format, date_order=None)
+            times |= of_texts
+    elif texts:
         of_texts, clues = _read_texts(texts, time_format, date_order)
         times |= of_texts
     _refuse_dates_beside_numbers(times)

@@ -21,8 +21,9 @@ _DATE_AND_CLOCK = (
 
 # Dates are first brought to one spelling, in which a space parts their pieces.
 # Each table gives the pattern for a date, after the regular expression that its text must fit.
-_ISO = {r"\d{4} \d\d? \d\d?": "%Y %m %d", r"\d{4} w\d\d? \d": "%G w%V %u"}
-_IN_ANY_ORDER = _ISO | {
+_IN_ANY_ORDER = {
+    r"\d{4} \d\d? \d\d?": "%Y %m %d",
+    r"\d{4} w\d\d? \d": "%G w%V %u",
     r"\d{8}": "%Y%m%d",
     r"\d\d? [a-z]{3} \d{4}": "%d %b %Y",
     r"\d\d? [a-z]{3} \d\d": "%d %b %y",
@@ -44,11 +45,19 @@ _FIRST_DAYS = {
     r"^(\d{4}) ?q3$|^q3 (\d{4})$": "${1}${2} 7 1",
     r"^(\d{4}) ?q4$|^q4 (\d{4})$": "${1}${2} 10 1",
 }
+_ISO_DATE = r"^\d{4}-(\d\d-\d\d|W\d\d)"
+_DAY_AFTER_YEAR = re.compile(r"%Y-%-?d")  # Such dates look like ISO 8601, and are not.
 _MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 
 
 def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
-    """The seconds under each order of day, month and year. NaN where a text does not fit."""
+    """The seconds under each order of day, month and year. NaN where a text does not fit.
+
+    With a `time_format`, the texts are those of one column.
+    """
+    if time_format is not None:
+        return dict.fromkeys(ORDERS, _stated_or_iso(texts, time_format))
+
     parts = _as_starts(texts).str.extract_groups(_DATE_AND_CLOCK).struct.unnest()
     clock = _seconds_since_midnight(parts)
     days = parts["date"].drop_nulls().unique()
@@ -57,12 +66,6 @@ def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
     def seconds(dates: pl.Series) -> Floats:
         of_rows = parts["date"].replace_strict(days, dates, default=None, return_dtype=pl.Date)
         return seconds_of(of_rows) + clock
-
-    if time_format is not None:
-        stated = read_as_stated(texts, time_format)
-        # A sheet's typed dates come as ISO 8601, whatever its dates in text look like.
-        as_iso = seconds(_dates(plain, _ISO))
-        return dict.fromkeys(ORDERS, np.where(np.isnan(stated), as_iso, stated))
 
     certain = _dates(plain, _IN_ANY_ORDER)
     if not certain.has_nulls():
@@ -75,12 +78,39 @@ def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
     }
 
 
+def _stated_or_iso(texts: pl.Series, time_format: str) -> Floats:
+    """Typed dates come as ISO 8601, so a column that is wholly so needs no pattern."""
+    stated = read_as_stated(texts, time_format)
+    is_read = ~np.isnan(stated)
+    fits = np.count_nonzero(is_read) == texts.count()
+    if fits or _DAY_AFTER_YEAR.match(time_format) or not texts.str.contains(_ISO_DATE).all():
+        return stated
+    as_iso = readings_of(texts, None)[ORDERS[0]]
+    return as_iso if np.array_equal(as_iso[is_read], stated[is_read]) else stated
+
+
 def pattern_of(text: str, order: str) -> str:
     """The time_format that reads a date of three numbers in that order."""
     year = "%Y" if re.search(r"\d\D+\d\d?\D+\d{4}", text[:12]) else "%y"
     pieces = {"day": ("%d", "%m", year), "month": ("%m", "%d", year), "year": (year, "%m", "%d")}
     separator = next((mark for mark in text if mark in "/.-"), " ")
-    return separator.join(pieces[order])
+    return separator.join(pieces[order]) + _pattern_of_clock(text)
+
+
+def _pattern_of_clock(text: str) -> str:
+    """With what parts it from the date. Empty if the text has no time of day."""
+    clock = re.search(r"(,? +|T)\d\d?:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?", text, re.IGNORECASE)
+    if clock is None:
+        return ""
+    gap, seconds, fraction, half = clock.groups("")
+    pattern = gap + ("%I:%M" if half else "%H:%M")
+    if seconds:
+        pattern += ":%S"
+    if fraction:
+        pattern += f"{fraction[0]}%f"
+    if half:
+        pattern += f"{half[:-2]}%p"
+    return pattern
 
 
 def _as_starts(texts: pl.Series) -> pl.Series:

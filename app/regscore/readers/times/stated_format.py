@@ -1,33 +1,26 @@
-"""Reads times by `time_format`. polars does it, once the pattern means what it does to Python."""
+"""Reads times by `time_format`, as Python's `strptime` does."""
 
 import re
-from contextlib import suppress
-from typing import NamedTuple
+from datetime import UTC, datetime
 
 import numpy as np
 import polars as pl
 
+from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats
 from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import quoted
 
-
-class _Completion(NamedTuple):
-    """A period stands for its start, so a pattern that lacks a finer piece gains it."""
-
-    has: str  # the letters of directives
-    lacks: str
-    directive: str
-    start: str
-
-
-_COMPLETIONS = (
-    _Completion(has="mbB", lacks="de", directive="%d", start="1"),
-    _Completion(has="VWU", lacks="uwaAde", directive="%u", start="1"),
-    _Completion(has="HI", lacks="M", directive="%M", start="00"),
-)
+_WEEKS = {"%V", "%W", "%U"}
+_DAYS = {"%u", "%w", "%a", "%A", "%d", "%j"}
+# What strftime writes by a directive of its own, and strptime reads by another.
+_SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M", "%e": "%d"}
+_DIRECTIVE = re.compile(r"%[-_0:]?(.)", re.DOTALL)
+_FIXED_WIDTHS = {"%Y", "%m", "%d", "%H", "%M", "%S"}
+_SECONDS_SINCE_1970 = "%s"
+_EXAMPLE = datetime(2021, 11, 22, 13, 14, 15, tzinfo=UTC)
 
 
 def seconds_of(moments: pl.Series) -> Floats:
@@ -36,34 +29,62 @@ def seconds_of(moments: pl.Series) -> Floats:
 
 def read_as_stated(texts: pl.Series, time_format: str) -> Floats:
     """NaN where a text does not fit."""
-    texts, pattern = _for_polars(texts, time_format)
-    if "%f" not in pattern:
-        with suppress(pl.exceptions.PolarsError):
-            return _read(texts, pattern)
-    message = Message(
-        "{} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M:%S.%f.",
-        quoted(time_format),
-    )
-    raise InputError(ErrorCode.INVALID_VALUE, message, "time_format")
+    if time_format == _SECONDS_SINCE_1970:
+        numbers = texts.cast(pl.Float64, strict=False).to_numpy()
+        return np.where(np.isfinite(numbers), numbers, np.nan)
 
-
-def _for_polars(texts: pl.Series, pattern: str) -> tuple[pl.Series, str]:
-    for has, lacks, directive, start in _COMPLETIONS:
-        if re.search(f"%[-_0]?[{has}]", pattern) and not re.search(f"%[-_0]?[{lacks}]", pattern):
-            texts = texts + f" {start}"
-            pattern = f"{pattern} {directive}"
-    if "%Z" in pattern and not re.search("%:?z", pattern):  # polars would take any name for UTC.
+    pattern = _DIRECTIVE.sub(_as_strptime_has_it, time_format)
+    directives = {found[0] for found in _DIRECTIVE.finditer(pattern)}
+    if directives & _WEEKS and not directives & _DAYS:
+        # strptime passes over a week that has no day, so it stands for its Monday.
+        pattern += " %u"
+        texts = texts + " 1"
+    _check_pattern(pattern, time_format)
+    if "%Z" in directives:  # strptime knows this machine's own zone too, and takes it for UTC.
         texts = texts.str.replace("GMT", "UTC")
         pattern = pattern.replace("%Z", "UTC")
-    if re.search("%S[.,:]%f", pattern):  # To polars, %f counts nanoseconds, and a fraction is %.f.
-        texts = texts.str.replace(r"(\d:\d\d:\d\d)[,:]", "$1.")
-        pattern = re.sub("[.,:]%f", "%.f", pattern)
-    return texts, pattern.replace("%z", "%#z")
+
+    seconds = np.full(len(texts), np.nan)
+    if {"%Y", "%m", "%d"} <= directives <= _FIXED_WIDTHS:
+        seconds = _read_plain_texts(texts, pattern)
+    unread = np.flatnonzero(np.isnan(seconds) & texts.is_not_null().to_numpy())
+    seconds[unread] = [_read_one(text, pattern) for text in texts.gather(unread)]
+    return seconds
 
 
-def _read(texts: pl.Series, pattern: str) -> Floats:
-    moments = texts.str.to_datetime(pattern, strict=False, time_unit="us")
-    if "%y" in pattern:  # To polars, 69 is 2069.
-        moments = moments.zip_with(moments.dt.year() != 2069, moments.dt.offset_by("-100y"))
-    has_short_year = moments.dt.year().fill_null(0) < 1000  # To polars, %Y may have two digits.
-    return np.where(has_short_year, np.nan, seconds_of(moments))
+def _as_strptime_has_it(directive: re.Match[str]) -> str:
+    bare = f"%{directive[1]}"
+    return _SHORTHANDS.get(bare, bare)
+
+
+def _check_pattern(pattern: str, time_format: str) -> None:
+    """It must read back what it writes, and know the year."""
+    try:
+        is_whole = datetime.strptime(_EXAMPLE.strftime(pattern), pattern).year == _EXAMPLE.year
+    except (ValueError, re.error):
+        is_whole = False
+    if not is_whole:
+        message = Message(
+            "{} is not a pattern for a whole date. Write one such as %d/%m/%Y %H:%M:%S.%f.",
+            quoted(time_format),
+        )
+        raise InputError(ErrorCode.INVALID_VALUE, message, "time_format")
+
+
+def _read_plain_texts(texts: pl.Series, pattern: str) -> Floats:
+    """polars is many times faster, and agrees on each text that the pattern would write just so."""
+    try:
+        moments = texts.str.to_datetime(pattern, strict=False, time_unit="us")
+    except pl.exceptions.PolarsError:  # It takes no hour without its minutes.
+        return np.full(len(texts), np.nan)
+    is_plain = (moments.dt.strftime(pattern) == texts) & moments.dt.year().is_between(1, 9999)
+    return np.where(is_plain.fill_null(False), seconds_of(moments), np.nan)
+
+
+def _read_one(text: str, pattern: str) -> float:
+    check_cancelled()
+    try:
+        moment = datetime.strptime(text, pattern)
+    except ValueError:
+        return np.nan
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

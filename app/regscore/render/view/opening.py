@@ -1,6 +1,6 @@
 """What a view says before the scores: the headline, what qualifies it, and facts on the rows."""
 
-from regscore.core.codes import NoteCode
+from regscore.core.codes import DoubtCode, NoteCode
 from regscore.core.messages import Message, Wording, option
 from regscore.core.phrases import counted, in_full, listed
 from regscore.core.rounding import percent
@@ -19,10 +19,9 @@ _ACTION_TONES: dict[Action, Tone] = {
 }
 # The notes that put the headline in doubt.
 _WARNING_CODES = {
-    NoteCode.DOUBTFUL_LIMIT,
-    NoteCode.LARGE_MARGIN,
+    *DoubtCode,
+    NoteCode.FILL_VALUES_DROPPED,
     NoteCode.DOMINANT_ROW,
-    NoteCode.POSSIBLE_LONG_FORMAT,
     NoteCode.STRATIFIED,
     # On the intervals.
     NoteCode.AUTOCORRELATED_ERRORS,

@@ -1,7 +1,7 @@
 """What an array may be sent as: a list, a numpy array, a frame's column, or long JSON text."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
@@ -68,8 +68,14 @@ def is_polars_column(value: object) -> TypeGuard["pl.Series"]:
     return type(value).__module__.startswith("polars") and hasattr(value, "rle")
 
 
-def is_pandas_gap(item: object) -> bool:
-    return type(item).__name__ in ("NAType", "NaTType")
+def is_gap(item: object) -> bool:
+    """pandas' NA and NaT, and numpy's masked."""
+    return type(item).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def is_row(item: object) -> TypeGuard[Sequence[Any]]:
+    """An array with no axis is one value."""
+    return isinstance(item, ROW_TYPES) and getattr(item, "ndim", 1) > 0
 
 
 def describe(value: object) -> Wording:

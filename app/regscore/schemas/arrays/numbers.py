@@ -17,11 +17,11 @@ from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import counted, shortened
 from regscore.schemas.arrays.items import (
-    ROW_TYPES,
     LongArray,
     as_list,
     describe,
-    is_pandas_gap,
+    is_gap,
+    is_row,
     items_of,
 )
 
@@ -63,7 +63,7 @@ def _read_pieces(pieces: Iterable[_Items], field: str) -> Floats:
         if not len(piece):
             continue
         first_item = parts[0][0] if parts else piece[0]
-        if isinstance(first_item, ROW_TYPES):
+        if is_row(first_item):
             parts.append(_read_rows(piece, len(first_item), field, n_rows))
         else:
             parts.append(_read_flat(piece, field, n_rows))
@@ -83,7 +83,7 @@ def _read_flat(items: _Items, field: str, first_row: int) -> Floats:
         return numbers
     item = items[len(numbers)]
     row = first_row + len(numbers)
-    if isinstance(item, ROW_TYPES):
+    if is_row(item):
         problem = "is a row, but the first entry is not. Send one or the other."
         raise CellError(ErrorCode.RAGGED_ARRAY, problem, field, row)
     raise _not_a_number(item, field, row)
@@ -106,7 +106,7 @@ def _count_even_rows(rows: _Items, width: int) -> int:
     if set(map(type, rows)) == {list} and set(map(len, rows)) == {width}:
         return len(rows)
     for index, row in enumerate(rows):
-        if not isinstance(row, ROW_TYPES) or len(row) != width:
+        if not is_row(row) or len(row) != width:
             return index
     return len(rows)
 
@@ -126,8 +126,10 @@ def _as_floats(cells: Sequence[Any]) -> Floats:
 
 
 def _as_float(cell: object) -> float | None:
-    if cell is None or is_pandas_gap(cell):
+    if cell is None or is_gap(cell):
         return math.nan
+    if isinstance(cell, np.ndarray) and not cell.ndim:
+        return _as_float(cell[()])
     if isinstance(cell, bool) or not isinstance(cell, float | int | Real | Decimal):
         return None
     try:
@@ -143,7 +145,7 @@ def _not_a_number(cell: object, field: str, row: int, output: int | None = None)
 
 def _uneven_row(row: object, width: int, field: str, index: int) -> CellError:
     found = "is not a row"
-    if isinstance(row, ROW_TYPES):
+    if is_row(row):
         found = f"has {counted(len(row), 'value')}"
     problem = (
         f"{found}, but the first row has {counted(width, 'value')}. "

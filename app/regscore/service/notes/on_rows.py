@@ -46,8 +46,7 @@ def _seen_times(dataset: Dataset) -> Iterator[Note]:
     n_seen = int(np.count_nonzero(dataset.times["time"] <= dataset.times["cutoff"]))
     if n_seen:
         message = (
-            f"In {counted(n_seen, 'row')}, time is not after cutoff, the last time that the model "
-            "saw. Such a row is no forecast, and its truth may enter its own scale. "
-            "Leave it out, or move its cutoff back."
+            f"In {counted(n_seen, 'row')}, time is not after cutoff. Such nowcasts are scored with "
+            "the forecasts, and no truth enters its own scale."
         )
         yield Note(NoteCode.TIME_NOT_AFTER_CUTOFF, message)

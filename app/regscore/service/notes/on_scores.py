@@ -5,11 +5,10 @@ from itertools import compress
 
 from regscore.core.codes import NoteCode
 from regscore.core.data.labels import lookalikes
-from regscore.core.inference.gates import Gate
-from regscore.core.messages import Message, Note, option
+from regscore.core.messages import Message, Note
 from regscore.core.metrics.skill import r2
 from regscore.core.phrases import counted, listed, quoted
-from regscore.core.rounding import exact_percent, percent, written
+from regscore.core.rounding import percent
 from regscore.service.decision.on_verdicts import seldom_answering
 from regscore.service.models import Models
 from regscore.service.notes.dominant_rows import notes_on_dominant_rows
@@ -21,10 +20,8 @@ from regscore.service.slices import groups_in_words
 def notes_on_scores(result: Result) -> list[Note]:
     return [
         *_worse_than_mean(result),
-        *_doubtful_limits(result.whole.plan.gates),
         *_on_groups(result),
         *notes_on_intervals(result),
-        *_large_margin(result.options.margin),
         *_on_models(result),
         *notes_on_dominant_rows(result),
     ]
@@ -49,38 +46,6 @@ def _negative_r2(models: Models | None, model: int, outputs: Sequence[str]) -> N
         "R²{} is negative{}: predicting the mean of y_true does better.", whose, where
     )
     return Note(NoteCode.WORSE_THAN_MEAN, message)
-
-
-def _doubtful_limits(gates: Sequence[Gate]) -> Iterator[Note]:
-    for gate in gates:
-        has_percent = "%" in gate.rule
-        if gate.is_on_a_fraction and not has_percent and abs(gate.threshold) > 1:
-            message = Message(
-                "{} limits a fraction, so {limit} means {}. For {limit}%, write the percent sign.",
-                quoted(gate.rule),
-                exact_percent(gate.threshold),
-                limit=written(gate.threshold),
-            )
-            yield Note(NoteCode.DOUBTFUL_LIMIT, message)
-        elif has_percent and not gate.is_on_a_fraction:
-            message = Message(
-                "In {} the limit is {}, and not a share of anything. "
-                "For an error relative to the target, gate WAPE or nrmse_mean.",
-                quoted(gate.rule),
-                written(gate.threshold),
-            )
-            yield Note(NoteCode.DOUBTFUL_LIMIT, message)
-
-
-def _large_margin(margin: float | None) -> Iterator[Note]:
-    if margin is not None and margin >= 1:
-        message = Message(
-            "{} is a fraction: {} lets a model be {} worse. For 2%, give 0.02.",
-            option("margin"),
-            written(margin),
-            exact_percent(margin),
-        )
-        yield Note(NoteCode.LARGE_MARGIN, message)
 
 
 def _on_groups(result: Result) -> Iterator[Note]:

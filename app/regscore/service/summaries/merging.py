@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
+from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import counted
@@ -54,8 +55,7 @@ def merge_summaries(
     if n_autocorrelated > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
         pooled = replace(pooled, notes=[_AUTOCORRELATED])
     options = _with_confidence(options, max(part.confidence for part in parts))
-    filled = [part for part in parts if part.n_rows]
-    return pooled, options, [*_on_weights(filled), *_on_repeats(parts, filled)]
+    return pooled, options, [*_on_weights(parts), *_on_repeats(parts)]
 
 
 def _part_of(document: dict[str, Any], summary: Summary) -> _MergedPart:
@@ -82,23 +82,31 @@ def _with_confidence(options: Options, stored: float) -> Options:
     raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
 
 
-def _on_weights(filled: Sequence[_MergedPart]) -> Iterator[Note]:
-    if len({part.weighted for part in filled}) > 1:
-        message = (
-            "Some summaries were made with sample_weight and some without. "
-            "Rows without one weigh 1."
-        )
-        yield Note(NoteCode.MIXED_WEIGHTS, message)
+def _on_weights(parts: Sequence[_MergedPart]) -> Iterator[Doubt]:
+    first_places: dict[bool, int] = {}
+    for place, part in enumerate(parts):
+        if part.n_rows:
+            first_places.setdefault(part.weighted, place)
+    if len(first_places) < 2:
+        return
+    unweighted = first_places[False]
+    message = (
+        f"summaries[{first_places[True]}] was made with sample_weight and "
+        f"summaries[{unweighted}] without, so each of its rows weighs 1."
+    )
+    way_out = "Summarize every part with weights, or none."
+    yield Doubt(DoubtCode.MIXED_WEIGHTS, message, way_out, "summaries", unweighted)
 
 
-def _on_repeats(parts: Sequence[_MergedPart], filled: Sequence[_MergedPart]) -> Iterator[Note]:
-    copies = Counter(part.checksum for part in filled)
-    n_repeats = len(filled) - len(copies)
-    if n_repeats:
-        ((checksum, count),) = copies.most_common(1)
-        first = [part.checksum for part in parts].index(checksum)
-        message = (
-            f"summaries[{first}] is given {count:,} times, and its rows count each time "
-            f"({counted(n_repeats, 'repeat')} in all). Send each window once."
-        )
-        yield Note(NoteCode.REPEATED_SUMMARY, message)
+def _on_repeats(parts: Sequence[_MergedPart]) -> Iterator[Doubt]:
+    copies = Counter(part.checksum for part in parts if part.n_rows)
+    n_repeats = copies.total() - len(copies)
+    if not n_repeats:
+        return
+    ((checksum, count),) = copies.most_common(1)
+    first, second, *_ = (place for place, part in enumerate(parts) if part.checksum == checksum)
+    message = (
+        f"summaries[{first}] is given {count:,} times, and its rows count each time "
+        f"({counted(n_repeats, 'repeat')} in all)."
+    )
+    yield Doubt(DoubtCode.REPEATED_SUMMARY, message, "Send each one once.", "summaries", second)

@@ -1,0 +1,54 @@
+"""Doubts: signs in the input that the result would be wrong.
+
+Whatever notices one puts a `Doubt` among its notes, and goes on. `settle_doubts` alone decides
+whether the call may.
+"""
+
+from collections.abc import Container, Iterable
+from typing import Self
+
+from regscore.core.codes import DoubtCode
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, Note, Wording, option, sentences
+
+
+class Doubt(Note):
+    """Its message names the place and the cause, and is all that an allowed doubt says.
+
+    `way_out` is how to get the right result. `field` and `index` are those of the refusal.
+    """
+
+    way_out: Wording
+    field: str | None
+    index: int | None  # type: ignore[assignment]  # A tuple has a method of this name.
+
+    def __new__(
+        cls,
+        code: DoubtCode,
+        message: Wording,
+        way_out: Wording = "",
+        field: str | None = None,
+        index: int | None = None,
+    ) -> Self:
+        doubt = super().__new__(cls, code, message)
+        doubt.way_out = way_out
+        doubt.field = field
+        doubt.index = index
+        return doubt
+
+
+def settle_doubts(notes: Iterable[Note], allowed: Container[str] | None) -> None:
+    """Refuses the first doubt that is not allowed. The others stay among the notes."""
+    for note in notes:
+        if isinstance(note, Doubt) and note.code not in (allowed or ()):
+            to_allow = Message("If it is meant as it stands, use {}.", option("allow", note.code))
+            message = sentences(note.message, note.way_out, to_allow)
+            raise InputError(note.code, message, note.field, note.index)
+
+
+def note_opening_with(words: Wording, note: Note) -> Note:
+    """Says what a note is about, such as a file. A doubt stays a doubt."""
+    message = Message("{}: {}", words, note.message)
+    if isinstance(note, Doubt):
+        return Doubt(DoubtCode(note.code), message, note.way_out, note.field, note.index)
+    return Note(note.code, message)

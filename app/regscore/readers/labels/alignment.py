@@ -1,0 +1,168 @@
+"""Pairs a Python caller's arrays by their labels, where pandas, polars, Arrow or xarray gave any.
+
+Columns and dimensions with the same names can only belong together, so they are put in one order.
+Rows pair by position, and are a doubt where their labels say otherwise. None of those libraries is
+imported, so their objects are known by their attributes.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from regscore.core.codes import DoubtCode
+from regscore.core.data.paths import Arrays, FieldPath, field_name, flattened, nested, role_of
+from regscore.core.doubts import Doubt
+from regscore.core.messages import Message
+from regscore.core.phrases import quoted, shortened
+from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES
+
+_BY_OUTPUT = ("y_true", "y_pred", "y_lower", "y_upper", "quantiles", "models")
+_UNLABELLED = (list, np.ndarray)
+
+
+def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Doubt]]:
+    data = {name: value for name, value in fields.items() if name in DATA_FIELDS}
+    if all(type(value) in _UNLABELLED for value in data.values()):
+        return fields, []
+    sent = flattened(data)
+    arrays = _with_dimensions_in_order(sent)
+    doubts = _order_columns(arrays)
+    doubts += _on_rows(arrays)
+    changed = {path[0] for path in arrays if arrays[path] is not sent[path]}
+    return {**fields, **{name: nested(arrays)[name] for name in changed}}, doubts
+
+
+def names_its_columns(array: object) -> bool:
+    names = _column_names(array)
+    return names is not None and names != list(range(len(names)))
+
+
+def _with_dimensions_in_order(arrays: Arrays) -> Arrays:
+    """The first dimension of y_true is that of the rows, wherever another xarray has it."""
+    ordered = dict(arrays)
+    truth_first = sorted(arrays, key=lambda path: path != ("y_true",))
+    dimensions = [arrays[path].dims for path in truth_first if _is_xarray(arrays[path])]
+    if not dimensions:
+        return ordered
+    rows = dimensions[0][0]
+    for path, array in arrays.items():
+        if _is_xarray(array) and rows in array.dims[1:]:
+            ordered[path] = array.transpose(rows, ...)
+    return ordered
+
+
+def _order_columns(arrays: Arrays) -> list[Doubt]:
+    """Puts each array's outputs in the order of the first that names them."""
+    by_output = [path for path in arrays if role_of(_within_its_table(path)) in _BY_OUTPUT]
+    by_output.sort(key=lambda path: (path[-1] != "y_true", path[0] == "history"))
+    named = {path: names for path in by_output if (names := _column_names(arrays[path]))}
+    doubts = []
+    for path, names in named.items():
+        first, wanted = next(iter(named.items()))
+        if names == wanted or len(names) != len(wanted):
+            continue
+        if set(names) == set(wanted) and len(set(names)) == len(names):
+            arrays[path] = _columns_at(arrays[path], [names.index(name) for name in wanted])
+            continue
+        moved = [name for at, name in enumerate(names) if name in wanted and name != wanted[at]]
+        if moved:
+            doubts.append(_doubt_on_columns(path, first, moved[0]))
+    return doubts
+
+
+def _on_rows(arrays: Arrays) -> Iterator[Doubt]:
+    """A second table has rows of its own."""
+    for table in (None, *SECOND_TABLES):
+        indexes = {
+            path: index
+            for path, array in arrays.items()
+            if _table_of(path) == table and (index := _row_labels(array)) is not None
+        }
+        # The first of all, and the first whose labels are more than positions.
+        own_labels = (path for path, index in indexes.items() if not _counts_from_zero(index))
+        for first in dict.fromkeys([next(iter(indexes), None), next(own_labels, None)]):
+            for path, index in indexes.items():
+                if first is not None and (cause := _disagreement(index, indexes[first])):
+                    yield _doubt_on_rows(path, first, cause)
+                    return
+
+
+def _disagreement(index: Any, other: Any) -> str | None:
+    if len(index) != len(other) or index.equals(other):  # Lengths are checked later.
+        return None
+    if index.isin(other).all() and other.isin(index).all():
+        return "the same row labels in another order"
+    if _counts_from_zero(index) or _counts_from_zero(other):
+        return None
+    return "different row labels"
+
+
+def _doubt_on_rows(path: FieldPath, first: FieldPath, cause: str) -> Doubt:
+    message = Message(
+        "{} and {} have {}, and rows pair by position.",
+        shortened(_name(path)),
+        shortened(_name(first)),
+        cause,
+    )
+    way_out = (
+        "If the labels say which rows belong together, align them first, as with .reindex_like(). "
+        "If the positions do, pass .to_numpy()."
+    )
+    return Doubt(DoubtCode.INDEX_MISMATCH, message, way_out, _name(path))
+
+
+def _doubt_on_columns(path: FieldPath, first: FieldPath, column: object) -> Doubt:
+    message = Message(
+        "{} and {} have the column {} at different places, and their other columns differ.",
+        shortened(_name(path)),
+        shortened(_name(first)),
+        quoted(str(column)),
+    )
+    way_out = "Give both the same columns. If their positions say which pair, pass .to_numpy()."
+    return Doubt(DoubtCode.INDEX_MISMATCH, message, way_out, _name(path))
+
+
+def _name(path: FieldPath) -> str:
+    return field_name(tuple(map(str, path)))  # A level may be a number.
+
+
+def _table_of(path: FieldPath) -> str | None:
+    return path[0] if path[0] in SECOND_TABLES else None
+
+
+def _within_its_table(path: FieldPath) -> FieldPath:
+    return path[1:] if _table_of(path) and len(path) > 1 else path
+
+
+def _is_xarray(array: Any) -> bool:
+    return hasattr(type(array), "get_axis_num") and array.ndim > 0
+
+
+def _row_labels(array: Any) -> Any:
+    """A pandas index, or None."""
+    if _is_xarray(array):
+        return array.indexes.get(array.dims[0])
+    return array.index if hasattr(array, "iloc") else None
+
+
+def _column_names(array: Any) -> list[Any] | None:
+    if _is_xarray(array):
+        index = array.indexes.get(array.dims[1]) if array.ndim == 2 else None
+        return None if index is None else list(index)
+    if hasattr(type(array), "column_names"):
+        return list(array.column_names)
+    return list(array.columns) if hasattr(type(array), "columns") else None
+
+
+def _columns_at(array: Any, positions: Sequence[int]) -> Any:
+    if hasattr(array, "iloc"):
+        return array.iloc[:, positions]
+    if hasattr(type(array), "column_names"):
+        return array.select(positions)
+    return array[:, positions]
+
+
+def _counts_from_zero(labels: Any) -> bool:
+    """Of a pandas index."""
+    return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))

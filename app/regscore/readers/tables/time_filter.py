@@ -1,0 +1,184 @@
+"""A rule of `where` whose value is a time. It compares instants, however they are spelled."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Floats, Mask
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, Wording, option
+from regscore.core.phrases import quoted
+from regscore.core.spellings import NUMBER_PATTERN
+from regscore.readers.labels.spellings import trim_times
+from regscore.readers.tables.rules import Rule
+from regscore.readers.times.date_order import ORDERS
+from regscore.readers.times.spellings import pattern_of, readings_of
+from regscore.readers.times.stated_format import read_as_stated
+
+_PLAIN_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:?00)?)?$"
+_CLOCK = r"^(\d\d?:\d\d)"
+_ANY_DAY = "2000-01-01"
+_OFFSET = r"(:\d\d(?:[.,]\d+)?(?: ?[apAP][mM])?) ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d:?(?:\d\d)?)$"
+_FOUR_DIGIT_YEAR = re.compile(r"\d{4}")
+
+_Readings = dict[str, Floats]  # by order of day, month and year; the rule's own value comes last
+
+
+def satisfies_as_time(texts: pl.Series, rule: Rule, time_format: str | None) -> Mask | None:
+    """None if the rule is not about times. A cell with no digit, such as NA, is no time."""
+    if re.match(_CLOCK, rule.value):
+        texts = texts.str.replace(_CLOCK, f"{_ANY_DAY} $1")
+        rule = rule._replace(value=f"{_ANY_DAY} {rule.value}")
+        time_format = None
+    if not _may_be_time(rule, time_format):
+        return None
+
+    has_digit = texts.str.contains(r"\d")
+    cells = texts.filter(has_digit)
+    of_cells = _comparison(cells, rule, time_format)
+    if of_cells is None:
+        return None
+    satisfied = np.full(len(texts), rule.sign == "!=")
+    satisfied[has_digit.to_numpy()] = of_cells
+    return satisfied
+
+
+def _may_be_time(rule: Rule, time_format: str | None) -> bool:
+    if not re.search(r"\d", rule.value):
+        return False
+    value = pl.Series([rule.value])
+    if time_format is not None and _all_are_read(read_as_stated(value, time_format)):
+        return True
+    # 1.2.10 may be a version, which equals only itself.
+    is_label = rule.is_equality and not _FOUR_DIGIT_YEAR.search(rule.value)
+    if is_label or re.fullmatch(NUMBER_PATTERN, rule.value):
+        return False
+    return any(map(_all_are_read, readings_of(value, None).values()))
+
+
+def _comparison(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask | None:
+    value = pl.Series([rule.value])
+    if time_format is None and pl.concat([cells, value]).str.contains(_PLAIN_ISO).all():
+        as_text: Mask = rule.holds(_sortable(cells), _sortable(value).item()).to_numpy()
+        return as_text  # Logs have such times by the million, and this is far quicker.
+
+    distinct = cells.unique(maintain_order=True)
+    readings = _readings(distinct, value, time_format)
+    seconds = next(iter(readings.values()))
+    is_unread = np.isnan(seconds[:-1])
+    if np.isnan(seconds[-1]) and not is_unread.all():
+        raise _refusal(rule, rule.value, ErrorCode.INVALID_TIME, _is_unread(time_format))
+    if is_unread.any():
+        is_plain_date = re.match(_PLAIN_ISO, rule.value)
+        if is_unread.all() and (rule.is_equality or not is_plain_date):
+            return None
+        if not rule.is_equality:
+            cell = distinct[int(is_unread.argmax())]
+            raise _refusal(rule, cell, ErrorCode.INVALID_TIME, _is_unread(time_format))
+
+    satisfied = _in_every_order(readings, distinct, rule)
+    _refuse_zone_on_one_side(satisfied, distinct, rule, time_format)
+    return cells.is_in(distinct.filter(satisfied).implode()).to_numpy()
+
+
+def _sortable(texts: pl.Series) -> pl.Series:
+    """The spellings of ISO 8601 in UTC as one, in which the order of the text is that of time."""
+    bare = texts.str.replace(r"^(.{10})T", "$1 ").str.replace(r"(Z|\+00:?00)$", "")
+    return trim_times(bare.str.replace(r"^(.{10} \d\d:\d\d)$", "$1:00"))
+
+
+def _readings(cells: pl.Series, value: pl.Series, time_format: str | None) -> _Readings:
+    """In those orders that read the most."""
+    of_cells = _readings_of_column(cells, time_format)
+    of_value = _readings_of_column(value, time_format)
+    if re.match(_PLAIN_ISO, value.item()):  # A pattern such as %Y-%d-%m is for the cells alone.
+        of_value = readings_of(value, None)
+    readings = {order: np.append(of_cells[order], of_value[order]) for order in ORDERS}
+    n_unread = {order: np.isnan(seconds).sum() for order, seconds in readings.items()}
+    fewest = min(n_unread.values())
+    return {order: readings[order] for order in ORDERS if n_unread[order] == fewest}
+
+
+def _readings_of_column(texts: pl.Series, time_format: str | None) -> _Readings:
+    readings = readings_of(texts, time_format)
+    if time_format is not None and np.isnan(readings[ORDERS[0]]).all():
+        return readings_of(texts, None)  # The pattern is another column's.
+    return readings
+
+
+def _in_every_order(readings: _Readings, cells: pl.Series, rule: Rule) -> Mask:
+    """Dates with two readings do no harm where both keep the same rows."""
+    (order, seconds), *others = readings.items()
+    satisfied = _against_the_last(seconds, rule)
+    for other, other_seconds in others:
+        differs = _against_the_last(other_seconds, rule) != satisfied
+        if differs.any():
+            row = int(differs.argmax())
+            text = rule.value if seconds[row] == other_seconds[row] else cells[row]
+            problem = Message(
+                "could be {} first or {} first. Use {} or {}.",
+                order,
+                other,
+                option("time_format", pattern_of(text, order)),
+                option("time_format", pattern_of(text, other)),
+            )
+            raise _refusal(rule, text, ErrorCode.AMBIGUOUS_TIME, problem)
+    return satisfied
+
+
+def _refuse_zone_on_one_side(
+    satisfied: Mask, cells: pl.Series, rule: Rule, time_format: str | None
+) -> None:
+    """The side without one may be in UTC, or on the other side's clock."""
+    value = pl.Series([rule.value])
+    zoned = cells.filter(cells.str.contains(_OFFSET))
+    if zoned.is_empty() != value.str.contains(_OFFSET).item():
+        return
+    clock_format = time_format and re.sub(r" ?%z", "", time_format)
+    on_the_clock = _readings(_without_zone(cells), _without_zone(value), clock_format)
+    for seconds in on_the_clock.values():
+        if np.array_equal(_against_the_last(seconds, rule), satisfied):
+            return
+    if zoned.is_empty():
+        problem = "has no zone, and the rule has one. Write the rule's time without its zone."
+        raise _refusal(rule, cells[0], ErrorCode.AMBIGUOUS_TIME, problem)
+    problem = (
+        "has a zone, and the rule has none. Give the rule a time of day and a zone, as in "
+        "2026-01-31T00:00Z or 2026-01-31T00:00-05:00."
+    )
+    raise _refusal(rule, zoned[0], ErrorCode.AMBIGUOUS_TIME, problem)
+
+
+def _without_zone(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(_OFFSET, "$1")
+
+
+def _against_the_last(seconds: Floats, rule: Rule) -> Mask:
+    satisfied: Mask = rule.holds(seconds[:-1], seconds[-1])
+    return satisfied
+
+
+def _all_are_read(seconds: Floats) -> bool:
+    return not np.isnan(seconds).any()
+
+
+def _is_unread(time_format: str | None) -> Message:
+    if time_format is None:
+        return Message(
+            "is not a time like the others. Write all times in one way, or set {}.",
+            option("time_format"),
+        )
+    return Message("does not fit {}, which is {}.", option("time_format"), quoted(time_format))
+
+
+def _refusal(rule: Rule, text: str, code: ErrorCode, problem: Wording) -> InputError:
+    message = Message(
+        "{} compares the times of column {}, but {} {}",
+        option(rule.field),
+        quoted(rule.column),
+        quoted(text),
+        problem,
+    )
+    return InputError(code, message, rule.field)
