@@ -128,3 +128,10 @@ def test_the_name_of_a_statistic_is_a_plain_label_amid_the_data(label):
 def test_the_edge_of_a_block_is_no_end_of_the_table(monkeypatch):
     monkeypatch.setattr(text, "BLOCK_BYTES", 30)
     assert read(CLEAN.replace("south", "SD")).notes == []
+
+
+def test_a_total_is_found_below_many_rows_whose_labels_repeat(client):
+    rows = "".join(f"shop {at % 3},{at % 7},{at % 5}\n" for at in range(3500))
+    table = f"shop,y_true,y_pred\n{rows}Total,10500,7000\n"
+    reply = client.post("/evaluate", content=table, headers={"Content-Type": "text/csv"}).json()
+    assert reply["n"] == 3500

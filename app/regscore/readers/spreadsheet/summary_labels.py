@@ -1,7 +1,9 @@
 """The labels that people give to a row that sums up other rows."""
 
+import numpy as np
 import polars as pl
 
+_FIRST_CELLS = 2_000
 _TOTAL_WORD = (
     "(sub|grand|sous|sotto)?-?tota(l|ls|le|les|li|al|lt|ux)|sum|summe|somme|suma|summa|soma|somma|"
     "gesamt|insgesamt|(gesamt|zwischen)(summe|ergebnis)|ergebnis|overall|"
@@ -26,4 +28,9 @@ def names_a_total(cells: pl.Series) -> pl.Series:
 
 def names_a_summary(cells: pl.Series) -> pl.Series:
     """Which cells name a sum, a mean or another statistic."""
-    return cells.str.contains(f"{_TOTAL}|{_STATISTIC}").fill_null(False)
+    pattern = f"{_TOTAL}|{_STATISTIC}"
+    # Shops and days repeat, and finding the distinct ones takes a third of the time of a search.
+    repeats = len(cells) > _FIRST_CELLS and cells.head(_FIRST_CELLS).n_unique() < _FIRST_CELLS / 2
+    if repeats and not cells.unique().str.contains(pattern).any():
+        return pl.Series(np.zeros(len(cells), bool))
+    return cells.str.contains(pattern).fill_null(False)
