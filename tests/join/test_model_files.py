@@ -171,6 +171,16 @@ class TestInEitherWay:
             regscore.compare(models={"old": OLD, "new": NEW}, baseline="best", **key)
 
 
+def test_ids_that_lost_their_zeros_in_one_table_are_not_dropped_in_silence():
+    padded = pl.col("key").cast(pl.String).str.zfill(2)
+    options = {"id": "key", "missing": "drop"}
+    with pytest.raises(regscore.InputError, match=r"For 10 ids of .* write it alike") as caught:
+        regscore.compare(models={"old": OLD.with_columns(padded), "new": NEW}, **options)
+    assert caught.value.code == "similar_ids"
+    models = {"old": OLD.with_columns(padded), "new": NEW.with_columns(padded)}
+    assert scores_of(regscore.compare(models=models, **options)) == of_one_table()
+
+
 def test_forecasts_of_two_cutoffs_stay_apart():
     def backtest(frame):
         return pl.concat([frame.with_columns(made=1), frame.with_columns(made=2)])

@@ -1,4 +1,4 @@
-"""The stages after reading. Each runs once, in this order: join, parse times, screen, check, score.
+"""The stages after reading. Each runs once, in order: join, parse times, screen, sum, check, score.
 
 A stage that has nothing to do is skipped, and its libraries are not even imported.
 """

@@ -20,7 +20,12 @@ from regscore.readers.join.numbering import first_of_equals, first_rows
 from regscore.readers.join.pairing import pair_variants
 from regscore.readers.join.side import Side
 from regscore.readers.join.time_ids import with_times_as_instants
-from regscore.readers.join.unmatched import NearMisses, no_match, notes_on_unmatched
+from regscore.readers.join.unmatched import (
+    NearMisses,
+    doubts_on_unpaired,
+    no_match,
+    notes_on_unmatched,
+)
 from regscore.readers.times.columns import read_times_in_order
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options
@@ -56,6 +61,8 @@ def join(
     picks: dict[FieldPath, Pick] = {}
     if options.paired:
         rows, picks = pair_variants(predictions, matches.cases, rows, options, limits)
+        if picks and truth is None:  # A truth shows such ids itself.
+            notes += doubts_on_unpaired(predictions, {path[1]: picks[path].rows for path in picks})
     elif ("variant",) in predictions.arrays:
         notes += _on_shared_ids(matches.cases[rows])
     paired_roles = (*MODEL_FIELDS, "variant") if picks else ()

@@ -1,15 +1,17 @@
 """What to say of predictions that found no truth."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
+from regscore.core.data.arrays import Integers
 from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording, sentences
 from regscore.core.phrases import counted, quoted
-from regscore.readers.join.ids import format_id, rows_without_id
+from regscore.readers.join.ids import format_id, near_misses, rows_without_id
+from regscore.readers.join.joined_rows import NO_ROW
 from regscore.readers.join.side import Side
 from regscore.schemas.replies import JoinCounts
 
@@ -52,6 +54,31 @@ def notes_on_unmatched(
         first_row, _ = near[0]
         cause = _on_near_misses(predictions, truth, near)
         yield Doubt(DoubtCode.SIMILAR_IDS, cause, _WRITE_ALIKE, "id", first_row)
+
+
+def doubts_on_unpaired(side: Side, rows_by_model: Mapping[str, Integers]) -> Iterator[Doubt]:
+    """Each model has its row for each case, or NO_ROW. An id that is written in two ways is two."""
+    (first_name, of_first), *others = rows_by_model.items()
+    for name, own in others:
+        only_own = own[(own != NO_ROW) & (of_first == NO_ROW)]
+        only_first = of_first[(of_first != NO_ROW) & (own == NO_ROW)]
+        near = []
+        for at, other in near_misses(side.ids[only_own], side.ids[only_first]):
+            rows = (int(only_own[at]), int(only_first[other]))
+            if side.ids.row(rows[0]) != side.ids.row(rows[1]):  # Equal ones differ in their cutoff.
+                near.append(rows)
+        if len(near) > _MOST_NEAR_BY_CHANCE * min(len(only_own), len(only_first)):
+            own_row, row_of_first = near[0]
+            cause = Message(
+                "For {} of {}, {} has one that differs only by leading zeros, letter case, spacing "
+                "or a closing .0, such as {} for {}.",
+                counted(len(near), "id"),
+                quoted(name),
+                quoted(first_name),
+                quoted(format_id(side.ids, row_of_first)),
+                quoted(format_id(side.ids, own_row)),
+            )
+            yield Doubt(DoubtCode.SIMILAR_IDS, cause, _WRITE_ALIKE, "id", own_row)
 
 
 def _an_example(side: Side) -> Wording:
