@@ -1,7 +1,5 @@
 """Each finding is checked by following its advice, and each baseline against pandas."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,32 +8,7 @@ from sklearn.metrics import root_mean_squared_error
 import regscore
 from benchmarks.calibration import diagnosis as studies
 from benchmarks.calibration.errors import HEAVY, NORMAL
-
-# Skewed predictions, and truths that they are calibrated to.
-RNG = np.random.default_rng(24)
-P = np.exp(RNG.normal(5, 0.5, 600))
-Y = P * np.exp(RNG.normal(-0.02, 0.2, 600))
-
-
-def diagnosis(*arrays, **options):
-    return regscore.evaluate(*arrays, **options, diagnose=True)["diagnosis"]
-
-
-def codes_in(found):
-    return [finding["code"] for finding in found["findings"]]
-
-
-def codes(*arrays, **options):
-    return codes_in(diagnosis(*arrays, **options))
-
-
-def only_message(*arrays, **options):
-    (finding,) = diagnosis(*arrays, **options)["findings"]
-    return finding["message"]
-
-
-def numbers_in(message):
-    return [float(each.replace(",", "")) for each in re.findall(r"-?\d[\d,]*(?:\.\d+)?", message)]
+from tests.service.diagnosing import RNG, P, Y, codes, codes_in, diagnosis, numbers_in, only_message
 
 
 def baselines(*arrays, **options):
@@ -84,6 +57,8 @@ def test_the_remedy_gives_the_error_that_it_promises(predictions, follow):
     mended = follow(predictions, *remedy)
     assert after == pytest.approx(root_mean_squared_error(Y, mended), rel=0.01)
     assert codes(Y, mended) == []
+    if correction := diagnosis(Y, predictions, metrics="rmse")["findings"][0].get("correction"):
+        assert correction["scale"] * predictions + correction["offset"] == pytest.approx(mended)
 
 
 @pytest.mark.parametrize(("shift", "advice"), [(1, "up one row"), (-1, "down one row")])
@@ -214,7 +189,7 @@ def test_the_report_leads_with_findings_unless_told_not_to():
 
 @pytest.mark.parametrize("fault", studies.FAULTS)
 def test_a_planted_fault_is_named_first(fault):
-    assert min(studies.named_first(HEAVY, 4, *studies.FAULTS[fault]).values()) == 1
+    assert min(studies.named_first(HEAVY, 4, studies.FAULTS[fault]).values()) == 1
 
 
 @pytest.mark.parametrize("kind", studies.SOUND)

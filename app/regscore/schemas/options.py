@@ -120,7 +120,7 @@ class AllRowsOptions(Schema):
     diagnose: bool | None = Field(
         None,
         description="Set the model beside simple baselines, and look for faults such as a wrong "
-        "unit or a leak.",
+        "unit or copied truths.",
     )
     season: int = Field(
         1, ge=1, le=2**31, description="The lag of the naive forecast that gives the scale of mase."

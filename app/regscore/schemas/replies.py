@@ -173,14 +173,63 @@ class Coverage(TypedDict):
     observed: float
 
 
+class Correction(TypedDict):
+    """Multiply each prediction by `scale`, and then add `offset`."""
+
+    scale: float
+    offset: float
+
+
+class Fault(Reason):
+    """What the diagnosis found. With `by` and `key`, it and its correction are for those rows."""
+
+    correction: NotRequired[Correction]
+    by: NotRequired[Annotated[str, Field(description="The list of labels, or `segment`.")]]
+    key: NotRequired[Annotated[str, Field(description="The label, or the segment's description.")]]
+    where: NotRequired[Annotated[list[Where], Field(description="The conditions of a segment.")]]
+
+
+# A class cannot have a field named `from`.
+ExpectedRange = TypedDict(
+    "ExpectedRange", {"from": float, "to": float, "n": int, "low": float, "high": float}
+)
+
+
 class Diagnosis(TypedDict):
     baselines: list[Baseline]
+    known_until: NotRequired[
+        Annotated[
+            str,
+            Field(
+                description="The last truth that the naive baselines use: `previous_step`, "
+                "`end_of_history` or `cutoff`."
+            ),
+        ]
+    ]
+    on_same_rows: NotRequired[
+        Annotated[
+            dict[str, Scores],
+            Field(description="For each baseline with an `n`: the model's scores on those rows."),
+        ]
+    ]
+    expected: NotRequired[
+        Annotated[
+            list[ExpectedRange],
+            Field(
+                description="For predictions from `from` to `to`, nine truths in ten lie between "
+                "the prediction plus `low` and the prediction plus `high`."
+            ),
+        ]
+    ]
     calibration: NotRequired[
         Annotated[Calibration, Field(description="Absent for constant predictions.")]
     ]
     coverage: NotRequired[list[Coverage]]
     findings: Annotated[
-        list[Reason], Field(description="The gravest first. Empty if none was found.")
+        list[Fault], Field(description="The gravest first. Empty if none was found.")
+    ]
+    checked: NotRequired[
+        Annotated[list[str], Field(description="With no finding: the codes that were looked for.")]
     ]
 
 

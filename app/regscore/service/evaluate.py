@@ -86,5 +86,5 @@ def _add_recommendation(result: Result, models: Models, rescore: Rescore) -> lis
 
 
 def _with_diagnoses(result: Result) -> Result:
-    diagnoses, notes = diagnose(result.rows)
+    diagnoses, notes = diagnose(result.rows, result.segments or ())
     return replace(result, diagnoses=diagnoses, notes=[*result.notes, *notes])

@@ -25,9 +25,13 @@ class UndefinedCode(Code):
 class FindingCode(Code):
     """What the diagnosis found."""
 
-    WRONG_UNIT = "wrong_unit", "The predictions are in another unit."
+    WRONG_UNIT = "wrong_unit", "The predictions are in another unit, by a factor or an offset."
     LOG_SCALE = "log_scale", "The predictions or the truth are logarithms."
     SHIFTED_ROWS = "shifted_rows", "Each prediction fits the next or the previous row."
+    MISALIGNED_ROWS = "misaligned_rows", "The rows were shuffled, or each array was sorted."
+    FALLBACK_VALUE = "fallback_value", "Many predictions are one value, and far worse."
+    CLIPPED = "clipped", "Predictions pile up at a cap or a floor that the truth passes."
+    IMPOSSIBLE_VALUES = "impossible_values", "Many predictions are negative, and no truth is."
     POSSIBLE_LEAK = "possible_leak", "Many predictions equal the truth exactly."
     BEATEN_BY_BASELINE = "beaten_by_baseline", "A baseline does better than the model."
     MISCALIBRATED = "miscalibrated", "A factor, an offset or a line would cut the error."

@@ -59,7 +59,7 @@ def segment_entry(context: ReplyContext, segment: WeakSegment) -> ReplyEntry:
     inside, rest = model_scores(context, segment.scored, segment.model)
     entry = {
         "description": " and ".join(condition.in_words() for condition in segment.conditions),
-        "where": [_condition_of_segment(condition) for condition in segment.conditions],
+        "where": [condition_of_segment(condition) for condition in segment.conditions],
         "n": int(segment.scored.sizes[0]),
         **inside,
         "rest": rest["metrics"],
@@ -73,7 +73,7 @@ def segment_entry(context: ReplyContext, segment: WeakSegment) -> ReplyEntry:
     return entry
 
 
-def _condition_of_segment(condition: Condition) -> ReplyEntry:
+def condition_of_segment(condition: Condition) -> ReplyEntry:
     if condition.values:
         return {"feature": condition.feature.name, "values": condition.values}
     return {"feature": condition.feature.name, "range": list(condition.range)}

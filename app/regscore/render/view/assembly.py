@@ -48,7 +48,7 @@ def view_of(reply: Scored, list_length: int = 30) -> View:
         warnings=warnings,
         facts=opening.facts(reply),
         scores=scores.leading_scores(board),
-        readings=readings(board),
+        readings=[reading for reading in readings(board) if reading != headline.text],
         checked=diagnosis.what_was_checked(board),
         sections=[section for section in sections if section is not None],
     )
@@ -66,10 +66,10 @@ def _other_notes(board: Scoreboard, warnings: Sequence[Wording]) -> list[Wording
     return [message for message in messages if message not in warnings]
 
 
-def _decision(board: Scoreboard, headline: Cell | None) -> Section | None:
+def _decision(board: Scoreboard, headline: Cell) -> Section | None:
     """The outcome, with the reasons that the headline has not given."""
     decision = board.reply.get("decision")
-    if decision is None or headline is None:
+    if decision is None:
         return None
     messages = [message_of(reason) for reason in decision["reasons"]]
     reasons = [message for message in messages if message != headline.text]

@@ -1,29 +1,34 @@
-"""What a view says of the diagnosis: the findings, the best baseline, and coverage."""
+"""What a view says of the diagnosis: the findings, what was checked, and coverage."""
 
 from collections.abc import Iterator
 from itertools import islice
 
-from regscore.core.codes import NoteCode
+from regscore.core.codes import FindingCode, NoteCode
 from regscore.core.messages import Message, Wording
 from regscore.core.phrases import quoted
-from regscore.core.rounding import exact_percent, percent, written_apart
+from regscore.core.rounding import exact_percent, percent
 from regscore.render.view.scoreboard import Scoreboard, message_of
-from regscore.schemas.replies import Baseline, Coverage, Diagnosis
+from regscore.schemas.replies import Coverage, Diagnosis
 
-BASELINE_TITLES = {
-    "mean": "always the mean",
-    "median": "always the median",
-    "last_value": "the last value",
-    "seasonal_naive": "a season before",
+_NAMES_OF_CHECKS: dict[str, str] = {
+    FindingCode.WRONG_UNIT: "units",
+    FindingCode.LOG_SCALE: "logarithms",
+    FindingCode.SHIFTED_ROWS: "shifted rows",
+    FindingCode.MISALIGNED_ROWS: "shuffled or sorted rows",
+    FindingCode.FALLBACK_VALUE: "fallback values",
+    FindingCode.CLIPPED: "clipping",
+    FindingCode.IMPOSSIBLE_VALUES: "negative values",
+    FindingCode.POSSIBLE_LEAK: "copied truths",
+    FindingCode.BEATEN_BY_BASELINE: "baselines",
+    FindingCode.MISCALIBRATED: "calibration",
+    FindingCode.COVERAGE_OFF: "coverage",
 }
-
-_CHECKS_OF_POINTS = ("units", "logarithms", "shifted rows", "leaks", "baselines", "calibration")
 _MOST_FINDINGS = 5
 _MOST_MODELS = 3
 _MOST_INTERVALS = 4
 
 
-def _diagnoses(board: Scoreboard) -> dict[str | None, Diagnosis]:
+def diagnoses_of(board: Scoreboard) -> dict[str | None, Diagnosis]:
     """By the model's name, from the best model to the worst."""
     return {
         name: board.models[name]["diagnosis"]
@@ -34,7 +39,7 @@ def _diagnoses(board: Scoreboard) -> dict[str | None, Diagnosis]:
 
 def findings(board: Scoreboard) -> list[Wording]:
     lines: list[Wording] = []
-    for name, diagnosis in _diagnoses(board).items():
+    for name, diagnosis in diagnoses_of(board).items():
         for finding in diagnosis["findings"]:
             if name is None:
                 lines.append(message_of(finding))
@@ -51,66 +56,23 @@ def what_was_checked(board: Scoreboard) -> Wording:
     for note in board.notes:
         if note["code"] == NoteCode.NOT_DIAGNOSED:
             return message_of(note)
-    diagnoses = _diagnoses(board).values()
+    diagnoses = diagnoses_of(board).values()
     if any(diagnosis["findings"] for diagnosis in diagnoses):
         return ""
 
-    checks: list[str] = []
-    if any(diagnosis["baselines"] for diagnosis in diagnoses):
-        checks += _CHECKS_OF_POINTS
-    if any(_claims_a_level(diagnosis) for diagnosis in diagnoses):
-        checks.append("coverage")
-    if not checks:
+    checked = {code for diagnosis in diagnoses for code in diagnosis.get("checked", ())}
+    if not checked:
         return ""
-    return f"No fault was found. Checked: {', '.join(checks)}."
-
-
-def _claims_a_level(diagnosis: Diagnosis) -> bool:
-    return any("level" in coverage for coverage in diagnosis.get("coverage", ()))
-
-
-def best_baseline(board: Scoreboard) -> Baseline | None:
-    """By the main metric. Variants have rows of their own, and so no baseline in common."""
-    metric = board.main.measure.metric
-    if board.has_variants or metric.best not in ("lowest", "highest"):
-        return None
-    diagnosis = next(iter(_diagnoses(board).values()), None)
-    if diagnosis is None:
-        return None
-    label = board.main.label
-    baselines = [baseline for baseline in diagnosis["baselines"] if label in baseline["metrics"]]
-    return min(baselines, key=lambda each: metric.as_loss(each["metrics"][label]), default=None)
-
-
-def against_best_baseline(board: Scoreboard) -> str:
-    """A sentence on the one model of an evaluation, or nothing."""
-    main = board.main
-    baseline = best_baseline(board)
-    of_model = board.models[None]["metrics"][main.label]
-    if baseline is None or of_model is None or not main.measure.metric.has_true_zero:
-        return ""
-    of_baseline = baseline["metrics"][main.label]
-    figures = " against ".join(written_apart([of_model, of_baseline]))
-    if "n" in baseline:
-        figures += f", on the {baseline['n']:,} rows that have one"
-    relation = _relation(of_model, of_baseline)
-    title = BASELINE_TITLES[baseline["name"]]
-    return f"Its {main.title} is {relation} that of the best baseline, {title}: {figures}."
-
-
-def _relation(score: float, other: float) -> str:
-    """Such as "12% lower than". From twice as much, a percentage says less than the figures."""
-    if score == other:
-        return "the same as"
-    direction = "lower" if score < other else "higher"
-    if other > 0 and score / other < 2:
-        return f"{percent(abs(score / other - 1))} {direction} than"
-    return f"{direction} than"
+    names = ", ".join(name for code, name in _NAMES_OF_CHECKS.items() if code in checked)
+    return (
+        f"No fault was found. Checked: {names}. "
+        "A leak through a feature cannot be seen in the predictions."
+    )
 
 
 def coverage_in_words(board: Scoreboard) -> Iterator[Wording]:
     """A sentence for each of the best models that has bounds or quantiles."""
-    for name, diagnosis in islice(_diagnoses(board).items(), _MOST_MODELS):
+    for name, diagnosis in islice(diagnoses_of(board).items(), _MOST_MODELS):
         coverages = diagnosis.get("coverage")
         if not coverages:
             continue

@@ -7,6 +7,7 @@ from regscore.core.rounding import percent
 from regscore.render.view.cells import OUTCOME_TONES
 from regscore.render.view.changes import where_and_since_when
 from regscore.render.view.layout import Cell, Tone
+from regscore.render.view.plain_headline import headline_of_scores
 from regscore.render.view.scoreboard import Scoreboard, message_of
 from regscore.schemas.replies import Action, Comparison, JoinCounts, Scored
 from regscore.service.decision.recommendation import OUTCOME_OF_ACTION
@@ -38,8 +39,7 @@ _WARNING_CODES = {
 _MOST_WARNINGS = 3
 
 
-def headline(board: Scoreboard) -> Cell | None:
-    """None for scores alone, with no gate, reference or other model."""
+def headline(board: Scoreboard) -> Cell:
     if board.comparison is not None:
         recommendation = board.comparison["recommendation"]
         action = recommendation["action"]
@@ -48,7 +48,7 @@ def headline(board: Scoreboard) -> Cell | None:
         return Cell(message_of(recommendation), tone=tone)
     decision = board.reply.get("decision")
     if decision is None:
-        return None
+        return headline_of_scores(board)
     gravest_reason = decision["reasons"][0]
     return Cell(message_of(gravest_reason), tone=OUTCOME_TONES[decision["outcome"]])
 

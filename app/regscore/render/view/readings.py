@@ -3,7 +3,13 @@
 from regscore.core.codes import NoteCode
 from regscore.core.messages import Wording, spell
 from regscore.core.rounding import percent
-from regscore.render.view.diagnosis import against_best_baseline, best_baseline, coverage_in_words
+from regscore.render.view import expected
+from regscore.render.view.baselines import (
+    against_best_baseline,
+    best_baseline,
+    what_the_baseline_knows,
+)
+from regscore.render.view.diagnosis import coverage_in_words
 from regscore.render.view.scoreboard import Scoreboard
 from regscore.service.diagnosis.baselines import CONSTANT_BASELINES
 
@@ -12,11 +18,14 @@ _THE_MEAN = "always predicting the mean of the true values"
 
 
 def readings(board: Scoreboard) -> list[Wording]:
-    found: list[Wording] = []
-    if board.comparison is None:
-        found.append(against_best_baseline(board))
-        if not _r2_would_mislead(board):
-            found.append(_r2_in_words(board))
+    found = [
+        expected.in_words(board),
+        *expected.middle_ranges(board),
+        against_best_baseline(board),
+        what_the_baseline_knows(board),
+    ]
+    if board.comparison is None and not _r2_would_mislead(board):
+        found.append(_r2_in_words(board))
     found += coverage_in_words(board)
     return [reading for reading in found if reading]
 

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from regscore.core.messages import Wording
+from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written_apart
+from regscore.render.view.baselines import BASELINE_TITLES, best_baseline, scores_on_same_rows
 from regscore.render.view.cells import (
     MOST_MODELS_SIDE_BY_SIDE,
     NOT_APPLICABLE,
@@ -13,7 +15,6 @@ from regscore.render.view.cells import (
     outcome_cell,
     size_column,
 )
-from regscore.render.view.diagnosis import BASELINE_TITLES, best_baseline
 from regscore.render.view.layout import Cell, Section, TextColumn, TextTable, left_out
 from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Baseline, Comparison, ModelScores, RankedModel
@@ -43,9 +44,7 @@ def _row_for_each_metric(
         cells = [metric.cell(board.models[name]) for metric in shown]
         columns.append(TextColumn(heading, cells, is_number=True))
     if baseline is not None:
-        heading = BASELINE_TITLES[baseline["name"]].capitalize()
-        cells = [_baseline_cell(metric, baseline) for metric in shown]
-        columns.append(TextColumn(heading, cells, is_number=True))
+        columns += _columns_of_baseline(board, shown, baseline)
     definitions = [metric.measure.metric for metric in shown]
     cells = [Cell(definition.title, detail=definition.reading) for definition in definitions]
     columns.append(TextColumn("How to read it", cells, is_extra=True))
@@ -53,6 +52,25 @@ def _row_for_each_metric(
     more_metrics = left_out(metrics, len(shown), "metric")
     more_models = left_out(board.best_first, len(names), "model")
     return TextTable(columns, left_out=more_metrics + more_models)
+
+
+def _columns_of_baseline(
+    board: Scoreboard, metrics: Sequence[ShownMetric], baseline: Baseline
+) -> list[TextColumn]:
+    """Where it cannot predict all rows, the model's scores on its rows stand beside it."""
+    title = BASELINE_TITLES[baseline["name"]].capitalize()
+    cells = [_baseline_cell(metric, baseline) for metric in metrics]
+    if "n" not in baseline:
+        return [TextColumn(title, cells, is_number=True)]
+    same_rows = scores_on_same_rows(board, None, baseline)
+    of_model = [
+        metric.cell(same_rows) if metric.label in same_rows["metrics"] else NOT_APPLICABLE
+        for metric in metrics
+    ]
+    return [
+        TextColumn(f"{title}, on {counted(baseline['n'], 'row')}", cells, is_number=True),
+        TextColumn("The model, on those", of_model, is_number=True),
+    ]
 
 
 def _row_for_each_model(board: Scoreboard, comparison: Comparison) -> TextTable:
@@ -111,7 +129,10 @@ def _with_row_of_baseline(
     by_heading: dict[Wording, Cell] = {
         metric.title: _baseline_cell(metric, baseline) for metric in metrics
     }
-    by_heading["Model"] = Cell(BASELINE_TITLES[baseline["name"]], detail="no model")
+    detail = "no model"
+    if "n" in baseline:
+        detail += f", on {counted(baseline['n'], 'row')}"
+    by_heading["Model"] = Cell(BASELINE_TITLES[baseline["name"]], detail=detail)
     return [
         column._replace(cells=[*column.cells, by_heading.get(column.heading, NOT_APPLICABLE)])
         for column in columns

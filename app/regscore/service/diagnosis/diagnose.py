@@ -1,34 +1,50 @@
 """Diagnoses each model of a request."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from regscore.core.codes import NoteCode
+from regscore.core.codes import FindingCode, NoteCode
+from regscore.core.diagnosis.expected import ExpectedRange, expected_ranges
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, Wording, option
+from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import quoted
-from regscore.service.diagnosis.baselines import ScoredBaseline, score_baselines
+from regscore.service.diagnosis.baselines import (
+    KnownUntil,
+    ScoredBaseline,
+    score_baselines,
+    scores_on_rows_of,
+)
 from regscore.service.diagnosis.claims import CoverageClaim, interval_claims, share_held
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows, rows_of_each_model
-from regscore.service.diagnosis.findings import find_faults
+from regscore.service.diagnosis.findings import Case, Fault, faults_looked_for, find_faults
 from regscore.service.diagnosis.lines import Line, least_squares
-from regscore.service.diagnosis.naive import naive_forecasts
+from regscore.service.diagnosis.naive import known_until, naive_forecasts
+from regscore.service.diagnosis.parts import Partition, partitions_of
 from regscore.service.rows import CheckedRows
+from regscore.service.segments import WeakSegment
 
 
 @dataclass(frozen=True, kw_only=True)
 class Diagnosis:
     baselines: Sequence[ScoredBaseline]
+    known_until: KnownUntil
+    # By the name of each baseline that cannot predict all rows, the model's scores on its rows.
+    on_same_rows: Mapping[str, Mapping[Measure, float]]
     line: Line  # NaN where there is none
     rmse_if_corrected: float
     coverage: Sequence[tuple[CoverageClaim, float]]  # each with the share of truths that it holds
-    findings: Sequence[Note]  # the gravest first
+    expected: Sequence[ExpectedRange]
+    faults: Sequence[Fault]  # the gravest first
+    looked_for: Sequence[FindingCode]
 
 
 @np.errstate(all="ignore")
-def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]]:
+def diagnose(
+    rows: CheckedRows | None, segments: Sequence[WeakSegment]
+) -> tuple[dict[int, Diagnosis], list[Note]]:
     """By model, for those that can be diagnosed; and notes on whatever could not be checked."""
     if rows is None:
         message = Message(
@@ -42,10 +58,12 @@ def diagnose(rows: CheckedRows | None) -> tuple[dict[int, Diagnosis], list[Note]
     if rows.dataset.n_outputs > 1:
         cause = "There is no diagnosis of several outputs. Send one output at a time."
         return {}, [_not_diagnosed(cause)]
-    return _diagnose_models(rows)
+    return _diagnose_models(rows, segments)
 
 
-def _diagnose_models(checked: CheckedRows) -> tuple[dict[int, Diagnosis], list[Note]]:
+def _diagnose_models(
+    checked: CheckedRows, segments: Sequence[WeakSegment]
+) -> tuple[dict[int, Diagnosis], list[Note]]:
     notes = []
     try:
         naive = naive_forecasts(checked)
@@ -57,29 +75,53 @@ def _diagnose_models(checked: CheckedRows) -> tuple[dict[int, Diagnosis], list[N
     diagnoses = {}
     baselines: Sequence[ScoredBaseline] = []
     models_share_rows = "variant" not in checked.dataset.labels
-    for model, rows, positions in rows_of_each_model(checked):
+    for of_model in rows_of_each_model(checked):
+        model, rows, positions = of_model
         has_baselines = baselines and models_share_rows
         if checked.plan.has_points and not has_baselines:
             own_naive = {name: forecast[positions] for name, forecast in naive.items()}
             baselines = score_baselines(rows, own_naive, checked.plan.measures)
-        diagnoses[model] = _diagnosis(checked, rows, baselines)
-        if rows.obstacles and not diagnoses[model].findings:
+        partitions = partitions_of(checked, of_model, segments)
+        diagnoses[model] = _diagnosis(checked, rows, baselines, partitions)
+        if rows.obstacles and not diagnoses[model].faults:
             notes.append(_incomplete(checked, model, rows.obstacles[0]))
     return diagnoses, notes
 
 
 def _diagnosis(
-    checked: CheckedRows, rows: DiagnosedRows, baselines: Sequence[ScoredBaseline]
+    checked: CheckedRows,
+    rows: DiagnosedRows,
+    baselines: Sequence[ScoredBaseline],
+    partitions: Sequence[Partition],
 ) -> Diagnosis:
-    claims = interval_claims(rows.prediction, checked.plan.measures)
-    line = least_squares(rows) if checked.plan.has_points else Line(np.nan, np.nan)
-    faults = find_faults(checked, rows, baselines, claims)
+    case = Case(
+        rows=rows,
+        has_points=checked.plan.has_points,
+        partitions=partitions,
+        baselines=baselines,
+        known_until=known_until(checked),
+        claims=interval_claims(rows.prediction, checked.plan.measures),
+    )
+    line = Line(np.nan, np.nan)
+    expected = []
+    if case.has_points:
+        line = least_squares(rows)
+        expected = expected_ranges(rows.y_true, rows.y_pred, rows.weights, rows.sample_positions)
+    on_same_rows = {
+        baseline.name: scores_on_rows_of(baseline, rows)
+        for baseline in baselines
+        if baseline.n_rows < rows.n_rows
+    }
     return Diagnosis(
         baselines=baselines,
+        known_until=case.known_until,
+        on_same_rows=on_same_rows,
         line=line,
         rmse_if_corrected=rows.score(RMSE, line.apply(rows.y_pred)),
-        coverage=[(claim, share_held(rows, claim)) for claim in claims],
-        findings=[fault.note() for fault in faults],
+        coverage=[(claim, share_held(rows, claim)) for claim in case.claims],
+        expected=expected,
+        faults=find_faults(case),
+        looked_for=faults_looked_for(case),
     )
 
 

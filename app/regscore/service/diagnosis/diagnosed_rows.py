@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from regscore.service.rows import CheckedRows
 
 MAE = Measure(mae)
 RMSE = Measure(rmse)
+Score = TypeVar("Score", float, Floats)
 
 _MOST_SAMPLED_ROWS = 30_000  # enough to be sure of any fault that is worth mending
 
@@ -49,6 +50,17 @@ class DiagnosedRows:
     def y_pred(self) -> Floats:
         return np.ravel(self.prediction.point)
 
+    @property
+    def weights(self) -> Floats | None:
+        scaled = self.dataset.scaled_weights
+        return None if scaled is None else scaled[0]
+
+    @property
+    def total_weight(self) -> float:
+        """On the scale of the request, so that it can be set beside that of other rows."""
+        weights = self.dataset.weights
+        return self.n_rows if weights is None else float(weights.sum())
+
     @cached_property
     def rmse(self) -> float:
         return self.score(RMSE, self.y_pred)
@@ -66,6 +78,8 @@ class DiagnosedRows:
     @cached_property
     def sample(self) -> "DiagnosedRows":
         """What checks search and test on. The figures that they report are those of all rows."""
+        if self.n_rows <= _MOST_SAMPLED_ROWS:
+            return self
         return self.select(self.sample_positions)
 
     def select(self, positions: Integers) -> "DiagnosedRows":
@@ -77,8 +91,11 @@ class DiagnosedRows:
         return replace(self, dataset=dataset)
 
     def mean(self, values: Floats | Mask) -> float:
-        weights = self.dataset.scaled_weights
-        return float(np.average(values, weights=None if weights is None else weights[0]))
+        return float(np.average(values, weights=self.weights))
+
+    def deviation(self, values: Floats) -> float:
+        """The standard deviation."""
+        return float(np.sqrt(self.mean(np.square(values - self.mean(values)))))
 
     def median(self, values: Floats) -> float:
         if self.dataset.weights is None:
@@ -87,12 +104,8 @@ class DiagnosedRows:
         return statistics_of(as_truth, 0).quantile(TRUTH, 0.5).item()
 
     def correlation(self, left: Floats, right: Floats) -> float:
-        left = left - self.mean(left)
-        right = right - self.mean(right)
-        covariance = self.mean(left * right)
-        left_deviation = np.sqrt(self.mean(left * left))
-        right_deviation = np.sqrt(self.mean(right * right))
-        return float(covariance / left_deviation / right_deviation)
+        covariance = self.mean((left - self.mean(left)) * (right - self.mean(right)))
+        return float(np.divide(covariance, self.deviation(left)) / self.deviation(right))
 
     def scores(self, measures: tuple[Measure, ...], prediction: Prediction) -> Floats:
         metric_set = MetricSet(measures)
@@ -132,7 +145,7 @@ def rows_of_each_model(checked: CheckedRows) -> Iterator[RowsOfModel]:
         yield RowsOfModel(model, DiagnosedRows(dataset, asked).select(positions), positions)
 
 
-def shortfall(measure: Measure, score: float) -> float:
+def shortfall(measure: Measure, score: Score) -> Score:
     """How far a score is from a perfect one, so that "2% better" has a meaning for R² too."""
     least, greatest = measure.metric.range
     if measure.metric.best == "highest":

@@ -1,23 +1,42 @@
 """Runs the checks on one model, and keeps the faults that no other explains."""
 
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from regscore.core.codes import FindingCode
 from regscore.core.messages import Note
-from regscore.service.diagnosis.baselines import ScoredBaseline
-from regscore.service.diagnosis.checks.better_baseline import find_better_baseline
+from regscore.service.diagnosis.baselines import KnownUntil, ScoredBaseline
+from regscore.service.diagnosis.checks.beaten_in_most_series import find_beaten_in_most_series
+from regscore.service.diagnosis.checks.better_baseline import can_show_a_lead, find_better_baseline
+from regscore.service.diagnosis.checks.clipped import find_clipped
 from regscore.service.diagnosis.checks.coverage import find_coverage_off
+from regscore.service.diagnosis.checks.fallback_value import find_fallback_value
+from regscore.service.diagnosis.checks.faulty_parts import (
+    find_miscalibrated_parts,
+    find_parts_in_wrong_unit,
+)
+from regscore.service.diagnosis.checks.impossible_values import find_impossible_values
 from regscore.service.diagnosis.checks.leak import find_leak
 from regscore.service.diagnosis.checks.log_scale import find_log_scale
-from regscore.service.diagnosis.checks.miscalibration import find_miscalibration
+from regscore.service.diagnosis.checks.low_total import find_low_total
+from regscore.service.diagnosis.checks.misaligned_rows import (
+    FEWEST_ROWS_TO_ALIGN,
+    find_shuffled_rows,
+    find_sorted_rows,
+)
+from regscore.service.diagnosis.checks.miscalibration import (
+    find_miscalibration,
+    measure_to_improve,
+)
 from regscore.service.diagnosis.checks.shifted_rows import find_shifted_rows
 from regscore.service.diagnosis.checks.wrong_unit import find_wrong_unit
 from regscore.service.diagnosis.claims import CoverageClaim
-from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
-from regscore.service.diagnosis.naive import looks_one_step_back
-from regscore.service.rows import CheckedRows
+from regscore.service.diagnosis.diagnosed_rows import MAE, DiagnosedRows
+from regscore.service.diagnosis.lines import Line
+from regscore.service.diagnosis.parts import Partition
 
 _FEWEST_ROWS = 10
 _LEAST_SKILL = 0.02  # below this, a corrected model is only the mean in disguise
@@ -29,49 +48,130 @@ class Fault(Protocol):
     def note(self) -> Note: ...
 
 
-# Faults in how the predictions were handed over. The first that is found explains all else.
-_MIX_UP_CHECKS: Sequence[Callable[[DiagnosedRows], Fault | None]] = (
-    find_log_scale,
-    find_wrong_unit,
-    find_shifted_rows,
-)
+@runtime_checkable
+class Correctable(Protocol):
+    """A fault whose advice may be a straight line."""
+
+    @property
+    def correction(self) -> Line | None: ...
 
 
-def find_faults(
-    checked: CheckedRows,
-    rows: DiagnosedRows,
-    baselines: Sequence[ScoredBaseline],
-    claims: Sequence[CoverageClaim],
-) -> list[Fault]:
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    """All that the checks are told of one model."""
+
+    rows: DiagnosedRows
+    has_points: bool
+    partitions: Sequence[Partition]
+    baselines: Sequence[ScoredBaseline]
+    known_until: KnownUntil
+    claims: Sequence[CoverageClaim]
+
+
+def find_faults(case: Case) -> list[Fault]:
     """The gravest first. What keeps a check from telling is added to the rows' `obstacles`."""
-    if rows.n_rows < _FEWEST_ROWS:
-        rows.obstacles.append(f"the checks need at least {_FEWEST_ROWS} rows")
-        return []
-    if not np.isfinite(rows.rmse + rows.spread):
-        rows.obstacles.append("the values are too large or too small to be squared")
+    rows = case.rows
+    if obstacle := _obstacle_to_every_check(rows):
+        rows.obstacles.append(obstacle)
         return []
 
     faults: list[Fault | None] = []
-    if checked.plan.has_points:
-        for check in _MIX_UP_CHECKS:
-            if mix_up := check(rows):
-                return [mix_up]
+    if case.has_points:
+        for mix_ups in _mix_ups(case):
+            if any(mix_ups):
+                return _found(mix_ups)
         faults.append(find_leak(rows))
-        faults += _beaten_or_miscalibrated(rows, baselines, looks_one_step_back(checked))
-    faults.append(find_coverage_off(rows, claims))
+        faults += _faults_of_the_model(case)
+    faults.append(find_coverage_off(rows, case.claims))
+    return _found(faults)
+
+
+def faults_looked_for(case: Case) -> list[FindingCode]:
+    """Those that the checks could have found, if they found none."""
+    rows = case.rows
+    if _obstacle_to_every_check(rows):
+        return []
+    of_points = {
+        FindingCode.WRONG_UNIT: True,
+        FindingCode.LOG_SCALE: True,
+        FindingCode.SHIFTED_ROWS: True,
+        FindingCode.MISALIGNED_ROWS: rows.n_rows >= FEWEST_ROWS_TO_ALIGN,
+        FindingCode.FALLBACK_VALUE: True,
+        FindingCode.CLIPPED: True,
+        FindingCode.IMPOSSIBLE_VALUES: rows.y_true.min() >= 0,
+        FindingCode.POSSIBLE_LEAK: True,
+        FindingCode.BEATEN_BY_BASELINE: _can_be_beaten(case),
+        FindingCode.MISCALIBRATED: measure_to_improve(rows.asked) is not None,
+    }
+    codes = [code for code, was_sought in of_points.items() if was_sought and case.has_points]
+    if rows.prediction.quantiles or any(claim.level is not None for claim in case.claims):
+        codes.append(FindingCode.COVERAGE_OFF)
+    return codes
+
+
+def _can_be_beaten(case: Case) -> bool:
+    scored = {measure for baseline in case.baselines for measure in baseline.scores}
+    return any(can_show_a_lead(measure) for measure in scored.intersection(case.rows.asked))
+
+
+def _obstacle_to_every_check(rows: DiagnosedRows) -> str:
+    if rows.n_rows < _FEWEST_ROWS:
+        return f"the checks need at least {_FEWEST_ROWS} rows"
+    if not np.isfinite(rows.rmse + rows.spread):
+        return "the values are too large or too small to be squared"
+    return ""
+
+
+def _found(faults: Sequence[Fault | None]) -> list[Fault]:
     return [fault for fault in faults if fault is not None]
 
 
-def _beaten_or_miscalibrated(
-    rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], is_one_step: bool
-) -> list[Fault | None]:
-    """Where both are found, the corrected model shows whether one explains the other."""
-    beaten = find_better_baseline(rows, baselines, is_one_step=is_one_step)
-    miscalibration = find_miscalibration(rows)
-    if beaten is not None and miscalibration is not None:
-        corrected = rows.with_predictions(miscalibration.line.apply(rows.y_pred))
-        if corrected.rmse > (1 - _LEAST_SKILL) * rows.spread:
-            return [beaten]
-        if find_better_baseline(corrected, baselines, is_one_step=is_one_step) is None:
-            return [miscalibration]
-    return [beaten, miscalibration]
+def _mix_ups(case: Case) -> Iterator[Sequence[Fault | None]]:
+    """Faults in how the predictions were handed over. The first that is found explains all else."""
+    rows = case.rows
+    yield [find_sorted_rows(rows)]
+    yield [find_log_scale(rows)]
+    yield [find_wrong_unit(rows, case.partitions)]
+    yield find_parts_in_wrong_unit(rows, case.partitions)
+    yield [find_fallback_value(rows)]
+    yield [find_shifted_rows(rows)]
+    yield [find_shuffled_rows(rows)]
+    yield [find_clipped(rows)]
+
+
+def _faults_of_the_model(case: Case) -> Sequence[Fault | None]:
+    """A fault is left out if mending another one mends it too."""
+    rows = case.rows
+    for_all = find_miscalibration(rows, case.partitions)
+    impossible = find_impossible_values(rows)
+    if parts := find_miscalibrated_parts(rows, case.partitions, for_all):
+        return [*parts, impossible]
+
+    beaten = _beaten(case, rows)
+    if beaten and impossible and not _beaten(case, _within_the_truths(rows)):
+        beaten = None
+    miscalibration = find_low_total(rows, for_all) or for_all
+    if for_all is None:
+        return [beaten, impossible, miscalibration]
+
+    corrected = rows.with_predictions(for_all.correction.apply(rows.y_pred))
+    if beaten and corrected.rmse > (1 - _LEAST_SKILL) * rows.spread:
+        return [beaten, impossible]
+    if beaten and not _beaten(case, corrected):
+        beaten = None
+    if impossible is None or not find_impossible_values(corrected):
+        return [beaten, miscalibration]
+    if corrected.score(MAE, corrected.y_pred) < impossible.mae_if_mended:
+        return [beaten, miscalibration, impossible]
+    return [beaten, impossible, miscalibration]
+
+
+def _within_the_truths(rows: DiagnosedRows) -> DiagnosedRows:
+    """With no prediction below the lowest truth."""
+    return rows.with_predictions(rows.y_pred.clip(rows.y_true.min()))
+
+
+def _beaten(case: Case, rows: DiagnosedRows) -> Fault | None:
+    """On all rows together, or else series by series."""
+    on_all_rows = find_better_baseline(rows, case.baselines, case.known_until)
+    return on_all_rows or find_beaten_in_most_series(rows, case.baselines, case.known_until)

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats
-from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
+from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
+
+_PRICE_OF_ROUNDING = 1.01  # the most by which it may multiply the error
 
 
 class Line(NamedTuple):
@@ -33,6 +35,33 @@ def least_squares(rows: DiagnosedRows) -> Line:
 def least_squares_factor(rows: DiagnosedRows) -> float:
     """The slope of a line through zero."""
     return float(np.divide(rows.mean(rows.y_pred * rows.y_true), rows.mean(rows.y_pred**2)))
+
+
+def to_digits(number: float, digits: int) -> float:
+    return float(f"{number:.{digits}g}")
+
+
+def rounded(line: Line, rows: DiagnosedRows) -> Line:
+    """To as few digits as still mend the predictions, so that a message can give it in full."""
+    error = rows.score(RMSE, line.apply(rows.y_pred))
+    for digits in range(3, 13):
+        short = _with_digits(line, digits, rows)
+        if rows.score(RMSE, short.apply(rows.y_pred)) <= _PRICE_OF_ROUNDING * error:
+            break
+    return short
+
+
+def _with_digits(line: Line, digits: int, rows: DiagnosedRows) -> Line:
+    """The line keeps its height at the mean prediction."""
+    slope = to_digits(line.slope, digits)
+    if 0.5 < line.slope < 2:  # what matters is then its distance from one
+        slope = round(1 + to_digits(line.slope - 1, digits - 1), 14)
+    if not line.intercept:
+        return Line(slope, 0)
+    intercept = line.intercept + (line.slope - slope) * rows.mean(rows.y_pred)
+    usual_error = min(rows.rmse, rows.spread or np.inf)
+    decimals = digits - 1 - int(np.floor(np.log10(usual_error)))  # as the error would be written
+    return Line(slope, round(intercept, decimals))
 
 
 # The three corrections below make the mean error zero, or without `of_mean` the median error.

@@ -9,6 +9,7 @@ from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.forecasting.history import History
 from regscore.core.forecasting.horizons import count_horizons
 from regscore.core.forecasting.ordering import first_after, number_by_series_and_time
+from regscore.service.diagnosis.baselines import KnownUntil
 from regscore.service.history import history_of
 from regscore.service.rows import CheckedRows
 
@@ -36,9 +37,13 @@ class _Timelines(NamedTuple):
         return np.where(steps >= self.first_step, truths, np.nan)
 
 
-def looks_one_step_back(rows: CheckedRows) -> bool:
-    """With no history and no cutoff, each forecast is taken to know the truth just before it."""
-    return rows.columns.history is None and "cutoff" not in rows.columns.times
+def known_until(rows: CheckedRows) -> KnownUntil:
+    """The last truth that each forecast is taken to know, and so the naive forecasts use."""
+    if "cutoff" in rows.columns.times:
+        return "cutoff"
+    if rows.columns.history is not None:
+        return "end_of_history"
+    return "previous_step"
 
 
 def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
@@ -118,7 +123,7 @@ def _on_one_clock(rows: CheckedRows, history: History, series: Integers) -> _Tim
 
     if cutoff is not None:
         return _Times(of_history, time, last_usable=cutoff)
-    if looks_one_step_back(rows):
+    if known_until(rows) == "previous_step":
         return _Times(of_history, time, last_usable=_just_before(time))
     start_of_series = np.full(series.max() + 1, np.inf)
     np.fmin.at(start_of_series, series, time)

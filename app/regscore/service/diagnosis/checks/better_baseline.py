@@ -5,14 +5,21 @@ from dataclasses import dataclass
 from itertools import islice
 
 from regscore.core.codes import FindingCode
-from regscore.core.messages import Message, Note, Wording, option
+from regscore.core.messages import Message, Note
 from regscore.core.metrics.measure import Measure
 from regscore.core.rounding import written, written_apart
-from regscore.service.diagnosis.baselines import CONSTANT_BASELINES, ScoredBaseline, where_known
+from regscore.service.diagnosis.baselines import (
+    CONSTANT_BASELINES,
+    KnownUntil,
+    ScoredBaseline,
+    advice_on_naive,
+    naive_in_words,
+    where_known,
+)
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
 from regscore.service.diagnosis.significance import is_surely_beaten
 
-_LEAST_LEAD = 0.02
+LEAST_LEAD = 0.02
 _RISK = 0.01
 _MOST_TESTS = 4
 
@@ -22,7 +29,7 @@ class BetterBaseline:
     baseline: ScoredBaseline
     measure: Measure
     model_score: float  # on the rows that the baseline can predict
-    is_one_step: bool  # whether the naive forecasts know the truth just before each row
+    known_until: KnownUntil
 
     def note(self) -> Note:
         if self.baseline.name in CONSTANT_BASELINES:
@@ -37,19 +44,11 @@ class BetterBaseline:
         )
 
     def _of_naive_forecast(self) -> Message:
-        value = "the value of a season before"
-        if self.baseline.name == "last_value":
-            value = "the last value"
+        value = naive_in_words(self.baseline.name, self.known_until)
         lead = self._lead()
         if self.baseline.n_rows < len(self.baseline.y_pred):
             lead += f", on the {self.baseline.n_rows:,} rows that have one"
-        advice: Wording = "Give the model that value as a feature."
-        if self.is_one_step:
-            advice = Message(
-                "That assumes forecasts of one step ahead. If they look further, give {}.",
-                option("cutoff"),
-            )
-        return Message("Repeating {} has {}. {}", value, lead, advice)
+        return Message("Repeating {} has {}. {}", value, lead, advice_on_naive(self.known_until))
 
     def _lead(self) -> str:
         """Such as "a lower MAE: 3.1 against 4.2"."""
@@ -60,15 +59,15 @@ class BetterBaseline:
 
 
 def find_better_baseline(
-    rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], *, is_one_step: bool
+    rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], known_until: KnownUntil
 ) -> BetterBaseline | None:
     """On the first of the caller's metrics on which a baseline is surely ahead."""
     for measure, baseline, model_score in islice(_leads(rows, baselines), _MOST_TESTS):
         known_rows, y_pred = where_known(rows, baseline.y_pred)
         sampled = y_pred[known_rows.sample_positions]
-        if is_surely_beaten(known_rows.sample, _loss_behind(measure), sampled, _RISK):
+        if is_surely_beaten(known_rows.sample, loss_behind(measure), sampled, _RISK):
             return BetterBaseline(
-                baseline=baseline, measure=measure, model_score=model_score, is_one_step=is_one_step
+                baseline=baseline, measure=measure, model_score=model_score, known_until=known_until
             )
     return None
 
@@ -77,7 +76,7 @@ def _leads(
     rows: DiagnosedRows, baselines: Sequence[ScoredBaseline]
 ) -> Iterator[tuple[Measure, ScoredBaseline, float]]:
     """For each metric, the best baseline that is ahead by enough, and the model's score."""
-    measures = tuple(measure for measure in rows.asked if _can_show_a_lead(measure))
+    measures = tuple(measure for measure in rows.asked if can_show_a_lead(measure))
     if not measures:
         return
     model_scores = _model_scores(rows, baselines, measures)
@@ -86,13 +85,13 @@ def _leads(
         rivals.sort(key=lambda baseline: shortfall(measure, baseline.scores[measure]))
         for baseline in rivals:
             model_score = model_scores[baseline.name][measure]
-            to_beat = (1 - _LEAST_LEAD) * shortfall(measure, model_score)
+            to_beat = (1 - LEAST_LEAD) * shortfall(measure, model_score)
             if shortfall(measure, baseline.scores[measure]) < to_beat:
                 yield measure, baseline, model_score
                 break
 
 
-def _can_show_a_lead(measure: Measure) -> bool:
+def can_show_a_lead(measure: Measure) -> bool:
     """The mean has no bias whatever the data, and a lead in an extreme can never be sure."""
     return measure.metric.best in ("lowest", "highest") and measure.metric.rests_on != "extreme"
 
@@ -112,7 +111,7 @@ def _model_scores(
     return by_baseline
 
 
-def _loss_behind(measure: Measure) -> Measure:
+def loss_behind(measure: Measure) -> Measure:
     """A constant's skill is at most zero in every resample, so a skill is tested by its loss."""
     loss = measure.metric.loss or measure.metric
     parameter = measure.parameter if loss.parameter else ()

@@ -1,62 +1,137 @@
-"""Whether the predictions are in another unit than the truth."""
+"""Whether the predictions are in another unit than the truth: by a factor, an offset or both."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from regscore.core.codes import FindingCode
+from regscore.core.data.arrays import Floats
 from regscore.core.messages import Note
-from regscore.core.rounding import written
+from regscore.core.rounding import written_in_full
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
-from regscore.service.diagnosis.lines import least_squares_factor
+from regscore.service.diagnosis.lines import (
+    Line,
+    fit_offset,
+    least_squares,
+    least_squares_factor,
+    rounded,
+    to_digits,
+)
+from regscore.service.diagnosis.parts import Partition
 from regscore.service.diagnosis.remedies import fits_well, follows_truth, gain_in_words
+from regscore.service.diagnosis.trials import Fit, cross_validated, harms_a_large_group
 
 _LEAST_FACTOR = 4
-_NEAR_A_POWER_OF_TEN = 0.1  # in powers of ten
+_NEAR_A_POWER_OF_TEN = 0.15  # in powers of ten
+# A plainer correction is preferred while it leaves at most this many times the error of the best.
+_PRICE_OF_PLAINNESS = 1.05
+_PRICE_OF_A_POWER_OF_TEN = 1.25
+# How far the mean prediction must be from the mean truth, in standard deviations of the truth:
+_LEAST_GAP = 4
+_LEAST_GAP_IF_STANDARDISED = 1
+_LEAST_GAP_WITH_A_FACTOR = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
 class WrongUnit:
-    ratio: float  # of the larger unit to the smaller
-    are_too_small: bool  # the predictions
+    correction: Line
+    are_standardised: bool  # the predictions, by the look of them
     rmse: float
     rmse_if_mended: float
 
     def note(self) -> Note:
-        verb = "Multiplying" if self.are_too_small else "Dividing"
+        cause = "The predictions seem to be in another unit than the truth."
+        if self.are_standardised:
+            cause = "The predictions seem to be of a standardised target, and not scaled back."
         gain = gain_in_words(self.rmse, self.rmse_if_mended)
-        return Note(
-            FindingCode.WRONG_UNIT,
-            "The predictions seem to be in another unit than the truth. "
-            f"{verb} them by {written(self.ratio)} would {gain}.",
-        )
+        return Note(FindingCode.WRONG_UNIT, f"{cause} {self._remedy()} would {gain}.")
+
+    def _remedy(self) -> str:
+        slope, intercept = self.correction
+        offset = written_in_full(abs(intercept))
+        if slope == 1:
+            return f"Adding {offset}" if intercept > 0 else f"Subtracting {offset}"
+        divisor = to_digits(1 / slope, 3)
+        if not intercept and divisor > 1 and math.isclose(divisor * slope, 1):
+            return f"Dividing them by {written_in_full(divisor)}"
+        remedy = f"Multiplying them by {written_in_full(slope)}"
+        if not intercept:
+            return remedy
+        verb = "adding" if intercept > 0 else "subtracting"
+        return f"{remedy} and {verb} {offset}"
 
 
-def find_wrong_unit(rows: DiagnosedRows) -> WrongUnit | None:
+def find_wrong_unit(
+    rows: DiagnosedRows, partitions: Sequence[Partition] = (), spread: float | None = None
+) -> WrongUnit | None:
+    """An offset is judged beside `spread`. For the rows of one group, give that of all rows."""
     if fits_well(rows):
         return None
     sample = rows.sample
-    factor = least_squares_factor(sample)
-    is_far_from_one = factor > _LEAST_FACTOR or 0 < factor < 1 / _LEAST_FACTOR
-    if not is_far_from_one or not follows_truth(sample, factor * sample.y_pred):
+    if not follows_truth(sample, least_squares(sample).apply(sample.y_pred)):
         return None
-    ratio = _ratio_of_units(sample, factor)
-    are_too_small = factor > 1
-    mended = rows.y_pred * ratio if are_too_small else rows.y_pred / ratio
+    fit, held_out = _plainest_fit(sample)
+    line = fit(rows)
+    if not _is_a_change_of_unit(rows, line, spread or rows.spread):
+        return None
+    helps = sample.score(RMSE, held_out) < sample.rmse
+    if not (helps and follows_truth(sample, line.apply(sample.y_pred))):
+        return None
+    if harms_a_large_group(rows, held_out, partitions, squared=True):
+        return None
+
+    correction = _round_factor(sample, line.slope) if fit is _fit_factor else rounded(line, sample)
     return WrongUnit(
-        ratio=ratio,
-        are_too_small=are_too_small,
+        correction=correction,
+        are_standardised=bool(correction.intercept) and _look_standardised(sample),
         rmse=rows.rmse,
-        rmse_if_mended=rows.score(RMSE, mended),
+        rmse_if_mended=rows.score(RMSE, correction.apply(rows.y_pred)),
     )
 
 
-def _ratio_of_units(rows: DiagnosedRows, factor: float) -> float:
-    """A power of ten if one is near and mends the predictions too, or else three digits."""
-    ratio = max(factor, 1 / factor)
-    power = round(np.log10(ratio))
-    if abs(np.log10(ratio) - power) < _NEAR_A_POWER_OF_TEN:
-        round_factor = 10.0 ** np.copysign(power, factor - 1)
-        if follows_truth(rows, round_factor * rows.y_pred):
-            ratio = 10.0**power
-    return float(f"{ratio:.3g}")
+def _fit_factor(rows: DiagnosedRows) -> Line:
+    return Line(least_squares_factor(rows), 0)
+
+
+def _plainest_fit(rows: DiagnosedRows) -> tuple[Fit, Floats]:
+    """A factor, or else an offset, or else both; and its predictions for held-out rows."""
+    fits: list[Fit] = [_fit_factor, partial(fit_offset, of_mean=True), least_squares]
+    held_out = cross_validated(rows, fits)
+    errors = np.nan_to_num([rows.score(RMSE, each) for each in held_out], nan=np.inf)
+    first = int(np.argmax(errors <= _PRICE_OF_PLAINNESS * errors.min()))
+    return fits[first], held_out[first]
+
+
+def _is_a_change_of_unit(rows: DiagnosedRows, line: Line, spread: float) -> bool:
+    """A line that moves the predictions less is a matter of calibration."""
+    if not line.slope > 0:
+        return False
+    has_large_factor = not 1 / _LEAST_FACTOR <= line.slope <= _LEAST_FACTOR
+    if not line.intercept:
+        return has_large_factor
+    gap = abs(rows.mean(rows.y_true - rows.y_pred)) / spread
+    if has_large_factor:
+        return gap > _LEAST_GAP_WITH_A_FACTOR
+    if _look_standardised(rows.sample):
+        return gap > _LEAST_GAP_IF_STANDARDISED
+    return gap > _LEAST_GAP
+
+
+def _look_standardised(rows: DiagnosedRows) -> bool:
+    """A model of a standardised target predicts about 0, and spreads less than its target's 1."""
+    mean = rows.mean(rows.y_pred)
+    return abs(mean) < 0.3 and 0.1 < rows.deviation(rows.y_pred) < 1.5
+
+
+def _round_factor(rows: DiagnosedRows, factor: float) -> Line:
+    """A power of ten if one is near and mends the predictions too, or else a short number."""
+    power = round(np.log10(factor))
+    if abs(np.log10(factor) - power) < _NEAR_A_POWER_OF_TEN:
+        power_of_ten = float(f"1e{power}")
+        error = rows.score(RMSE, power_of_ten * rows.y_pred)
+        if error <= _PRICE_OF_A_POWER_OF_TEN * rows.score(RMSE, factor * rows.y_pred):
+            return Line(power_of_ten, 0)
+    return rounded(Line(factor, 0), rows)

@@ -1,0 +1,62 @@
+"""Whether the predictions of a skewed target are typical values, which add up to far too little."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regscore.core.codes import FindingCode
+from regscore.core.messages import Note, sentences
+from regscore.core.rounding import percent
+from regscore.service.diagnosis.checks.miscalibration import Miscalibration, measure_to_improve
+from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
+from regscore.service.diagnosis.lines import Line, fit_factor
+from regscore.service.diagnosis.significance import is_surely_positive
+
+_LEAST_FACTOR = 1.1
+_LEAST_SKEWNESS = 1
+_RISK = 0.002
+_CAUSE = (
+    "The likely cause is a logarithm undone without a correction, or else a loss that aims at the "
+    "median. Either gives the typical value of a skewed target, which lies below its mean."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LowTotal:
+    shortfall: float  # as a share of the truths' total
+    remedy: Miscalibration | None  # if one stood its trial
+
+    @property
+    def correction(self) -> Line | None:
+        return None if self.remedy is None else self.remedy.correction
+
+    def note(self) -> Note:
+        total = f"The predictions add up to {percent(self.shortfall)} less than the truths."
+        if self.remedy is None:
+            advice = "No straight line mends that: if totals matter, train for the mean."
+            return Note(FindingCode.MISCALIBRATED, sentences(total, _CAUSE, advice))
+        if not self.remedy.correction.intercept:  # the advice of a factor gives the shortfall
+            total = ""
+        return Note(FindingCode.MISCALIBRATED, sentences(self.remedy.note().message, total, _CAUSE))
+
+
+def find_low_total(rows: DiagnosedRows, remedy: Miscalibration | None) -> LowTotal | None:
+    """Only where a metric of the mean was asked for. `remedy` is passed on to the finding."""
+    if measure_to_improve(rows.asked) is not RMSE:
+        return None
+    sample = rows.sample
+    factor = fit_factor(sample, of_mean=True).slope
+    if not factor > _LEAST_FACTOR:
+        return None
+    skewness = sample.mean(((sample.y_true - sample.mean(sample.y_true)) / sample.spread) ** 3)
+    if skewness < _LEAST_SKEWNESS or not _are_typical_values(sample, factor):
+        return None
+    if not is_surely_positive(sample, sample.y_true - sample.y_pred, _RISK):
+        return None
+    return LowTotal(shortfall=1 - rows.mean(rows.y_pred) / rows.mean(rows.y_true), remedy=remedy)
+
+
+def _are_typical_values(rows: DiagnosedRows, factor: float) -> bool:
+    """Whether the typical row needs far less of a factor than the total does."""
+    ratios = np.where(rows.y_pred > 0, rows.y_true / rows.y_pred, 1)
+    return bool(rows.median(ratios) < np.sqrt(factor))

@@ -1,0 +1,57 @@
+"""The parts that a model's rows fall into: the groups of each label list, and weak segments."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.data.arrays import Integers
+from regscore.core.data.slicing import parse_slicing
+from regscore.core.diagnosis.by_group import do_not_overlap
+from regscore.core.segments.features import Condition
+from regscore.service.diagnosis.diagnosed_rows import RowsOfModel
+from regscore.service.rows import CheckedRows
+from regscore.service.segments import WeakSegment
+
+SEGMENT = "segment"  # what stands for the name of a label list, in a finding on a segment
+
+
+class Partition(NamedTuple):
+    """Row i is in the part `keys[codes[i]]`. The rows outside a segment have a code but no key."""
+
+    by: str
+    keys: Sequence[str]
+    codes: Integers
+    conditions: tuple[Condition, ...] = ()  # of a segment
+
+
+def partitions_of(
+    checked: CheckedRows, of_model: RowsOfModel, segments: Sequence[WeakSegment]
+) -> list[Partition]:
+    """The label lists, and then the model's segments."""
+    partitions = list(_label_lists(checked, of_model))
+    for segment in segments:
+        if segment.model == of_model.model:
+            partitions.append(_inside_and_outside(segment.conditions, of_model.positions))
+    return partitions
+
+
+def _label_lists(checked: CheckedRows, of_model: RowsOfModel) -> Iterator[Partition]:
+    """Bands of the truth are left out, since they show a bias even for a perfect model."""
+    rows = of_model.rows
+    for by in checked.columns.groups:
+        cuts = parse_slicing(by) if by in (checked.options.by or ()) else []
+        if any(cut.name == "y_true" for cut in cuts):
+            continue
+        labels = checked.labels_of(by).select(of_model.positions)
+        sampled = labels.codes[rows.sample_positions]
+        parts_the_truths = do_not_overlap(rows.sample.y_true, sampled)
+        # Groups of unlike size part the truths too, but then so they do the predictions.
+        if not parts_the_truths or do_not_overlap(rows.sample.y_pred, sampled):
+            yield Partition(by, labels.keys, labels.codes)
+
+
+def _inside_and_outside(conditions: tuple[Condition, ...], rows: Integers | slice) -> Partition:
+    is_inside = np.logical_and.reduce([condition.holds(rows) for condition in conditions])
+    description = " and ".join(condition.in_words() for condition in conditions)
+    return Partition(SEGMENT, [description], (~is_inside).view(np.uint8), conditions)
