@@ -30,7 +30,7 @@ spec:
             matchLabels: {app.kubernetes.io/name: regscore}
       containers:
         - name: regscore
-          image: regscore:1.0.0
+          image: regscore:2.0.0
           ports:
             - {name: http, containerPort: 8000}
           env:

@@ -5,7 +5,7 @@ Each is an environment variable and, but for the keys, a flag of `regscore serve
 
 import re
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     Field,
@@ -31,9 +31,13 @@ _ApiKey = Annotated[SecretStr, Field(min_length=1)]
 _ORIGIN = re.compile(r"\*|[a-z+.-]+://[^/*]+")
 
 
-class Settings(Limits, BaseSettings):
+class LimitSettings(Limits, BaseSettings):
+    """The command line reads these too, to tell which files a server would admit."""
+
     model_config = SettingsConfigDict(env_prefix=PREFIX, allow_inf_nan=False, frozen=True)
 
+
+class Settings(LimitSettings):
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=1, le=65535)] = 8000
     workers: PositiveInt = 1
@@ -91,6 +95,9 @@ class Settings(Limits, BaseSettings):
         return port
 
 
+_Loaded = TypeVar("_Loaded", bound=LimitSettings)
+
+
 def variable_of(setting: str) -> str:
     """The name of a setting's environment variable."""
     return f"{PREFIX}{setting.upper()}"
@@ -98,8 +105,16 @@ def variable_of(setting: str) -> str:
 
 def load_settings(**given: Any) -> Settings:
     """The environment's settings, with flags or keywords over them."""
+    return _load(Settings, given)
+
+
+def load_limits() -> Limits:
+    return _load(LimitSettings, {})
+
+
+def _load(model: type[_Loaded], given: dict[str, Any]) -> _Loaded:
     try:
-        return Settings(**given)
+        return model(**given)
     except ValidationError as error:
         fault = error.errors()[0]
         name = str(fault["loc"][0])

@@ -11,6 +11,8 @@ from benchmarks.calibration.errors import HEAVY, NORMAL
 
 TOPICS = (
     "rows",
+    "unasked",
+    "outlook",
     "canaries",
     "forecasts",
     "segments",

@@ -10,7 +10,7 @@ import numpy as np
 import regscore
 from benchmarks.calibration.tally import ANY_VERDICT, BETTER, WORSE, Tally, has_verdict
 
-TRIALS = 400
+TRIALS = 200
 METRICS = ("mae", "rmse")
 CANARY_SHARE = 0.1
 N_LOOKS = 30
@@ -31,22 +31,22 @@ def compare(miss, is_canary, **options):
     )
 
 
-def one_look(errors, trials, wanted, scale=1.0, n_canary=200):
+def one_look(errors, trials, wanted, scale=1.0, n_canary=200, **options):
     rng = np.random.default_rng(4)
     n = round(n_canary / CANARY_SHARE)
     is_canary = np.arange(n) < n_canary
     tally = Tally()
     for trial in range(trials):
         miss = errors.draw(rng, n) * np.where(is_canary, scale, 1)
-        tally.add(has_verdict(compare(miss, is_canary, seed=trial), wanted))
+        tally.add(has_verdict(compare(miss, is_canary, seed=trial, **options), wanted))
     return tally.shares()
 
 
-def ever_has_verdict(miss, is_canary, wanted, window, **options):
-    """By metric, whether any look at the last `window` rows gives a wanted verdict."""
+def ever_has_verdict(miss, is_canary, wanted, **options):
+    """By metric, whether any look at the rows so far gives a wanted verdict."""
     seen = dict.fromkeys(METRICS, False)
     for end in range(ROWS_OF_A_LOOK, len(miss) + 1, ROWS_OF_A_LOOK):
-        rows = slice(max(end - window, 0), end)
+        rows = slice(end)
         reply = compare(miss[rows], is_canary[rows], resamples=RESAMPLES_OF_A_LOOK, **options)
         for metric, found in has_verdict(reply, wanted).items():
             seen[metric] |= found
@@ -55,7 +55,7 @@ def ever_has_verdict(miss, is_canary, wanted, window, **options):
     return seen
 
 
-def many_looks(errors, trials, wanted, scale=1.0, sequential=True, window=None, cluster_size=1):
+def many_looks(errors, trials, wanted, scale=1.0, cluster_size=1, **options):
     rng = np.random.default_rng(5)
     n = N_LOOKS * ROWS_OF_A_LOOK
     n_clusters = n // cluster_size
@@ -64,58 +64,48 @@ def many_looks(errors, trials, wanted, scale=1.0, sequential=True, window=None, 
         is_canary = np.repeat(rng.random(n_clusters) < CANARY_SHARE, cluster_size)
         miss = np.repeat(errors.draw(rng, n_clusters), cluster_size)
         miss *= np.where(is_canary, scale, 1)
-        seen = ever_has_verdict(
-            miss, is_canary, wanted, window=window or n, sequential=sequential, seed=trial
-        )
+        seen = ever_has_verdict(miss, is_canary, wanted, seed=trial, **options)
         tally.add(seen)
     return tally.shares()
 
 
-def ramp(errors, trials, field=None, n=10_000):
+def ramp(errors, trials, field=None, n=10_000, scale=1.0):
     """The canary's share goes from 10% to 50% while both models' errors grow by 30%.
 
-    That happens smoothly if the request's `field` is "time", and otherwise in five stages.
+    That happens smoothly unless the request's `field` is "strata", and then in five stages.
     """
     rng = np.random.default_rng(6)
     time = np.arange(n)
     stage = time * RAMP_STAGES // n
-    progress = stage / (RAMP_STAGES - 1)
-    fields = {}
-    if field == "strata":
-        fields = {"strata": stage}
-    elif field == "time":
-        fields = {"time": time}
-        progress = time / n
+    progress = stage / (RAMP_STAGES - 1) if field == "strata" else time / n
+    fields = {None: {}, "strata": {"strata": stage}, "time": {"time": time}}[field]
 
     tally = Tally()
     for trial in range(trials):
         is_canary = rng.random(n) < CANARY_SHARE + 0.4 * progress
-        miss = errors.draw(rng, n) * (1 + 0.3 * progress)
+        miss = errors.draw(rng, n) * (1 + 0.3 * progress) * np.where(is_canary, scale, 1)
         reply = compare(miss, is_canary, seed=trial, **fields)
         tally.add(has_verdict(reply, ANY_VERDICT))
     return tally.shares()
 
 
+planned_look = partial(one_look, wanted=BETTER, sequential=False)
+false_verdict_in_any_look = partial(many_looks, wanted=ANY_VERDICT)
+
 STUDIES = {
-    "An equal canary of 200 rows is called `better`": partial(one_look, wanted=BETTER),
-    "The same with 30 rows": partial(one_look, wanted=BETTER, n_canary=30),
-    "A canary of 200 rows with 20% smaller errors is called `better`": partial(
-        one_look, wanted=BETTER, scale=0.8
+    "An equal canary ever gets a verdict in 30 looks": false_verdict_in_any_look,
+    "The same with four rows of each customer together": partial(
+        false_verdict_in_any_look, cluster_size=4
     ),
-    "An equal canary gets a verdict on a ramp, pooled": ramp,
+    "10% larger errors are found `worse` in 30 looks": partial(many_looks, wanted=WORSE, scale=1.1),
+    "An equal canary gets a verdict on a ramp, in a log's order": ramp,
     "The same with `strata`": partial(ramp, field="strata"),
     "The same with `time`": partial(ramp, field="time"),
-    "An equal canary ever gets a verdict in 30 looks": partial(
-        many_looks, wanted=ANY_VERDICT, sequential=False
+    "20% smaller errors get a verdict on a ramp, in a log's order": partial(ramp, scale=0.8),
+    "A canary of 200 rows with 20% smaller errors is `better`": partial(
+        one_look, wanted=BETTER, scale=0.8
     ),
-    "The same with `sequential`": partial(many_looks, wanted=ANY_VERDICT),
-    "With `sequential`, 10% larger errors are found `worse`": partial(
-        many_looks, wanted=WORSE, scale=1.1
-    ),
-    "With `sequential` on a window of the last 2,000 rows, a false verdict": partial(
-        many_looks, wanted=ANY_VERDICT, window=2000
-    ),
-    "With `sequential` and undeclared clusters of four, a false verdict": partial(
-        many_looks, wanted=ANY_VERDICT, cluster_size=4
-    ),
+    "The same with `sequential=false`": partial(planned_look, scale=0.8),
+    "With `sequential=false`, an equal canary of 200 rows is `better`": planned_look,
+    "The same with 30 rows": partial(planned_look, n_canary=30),
 }

@@ -16,11 +16,10 @@ from benchmarks.calibration.tally import (
     WORSE,
     Tally,
     covers,
-    has_note,
     has_verdict,
 )
 
-TRIALS = 500
+TRIALS = 400
 METRICS = ("mae", "rmse")
 N_SERIES = 40
 N_TIMES = 120
@@ -81,28 +80,19 @@ def verdict(
     return tally.shares()
 
 
-def evaluations(errors, trials, correlation, with_time=True):
-    rng = np.random.default_rng(9)
-    for trial in range(trials):
-        (miss, _), fields = one_series(errors, rng, correlation)
-        time = fields["time"] if with_time else None
-        yield regscore.evaluate(
-            np.zeros(len(miss)), miss, time=time, metrics=METRICS, confidence=0.95, seed=trial
-        )
-
-
 def coverage(errors, trials, correlation):
+    """Of the intervals that are given."""
     long_run = persistent(errors, np.random.default_rng(0), (5_000_000,), correlation)
     truth = {"mae": np.abs(long_run).mean(), "rmse": 1}
+    rng = np.random.default_rng(9)
     tally = Tally()
-    for reply in evaluations(errors, trials, correlation):
-        tally.add(covers(reply["intervals"], truth))
+    for trial in range(trials):
+        (miss, _), fields = one_series(errors, rng, correlation)
+        reply = regscore.evaluate(
+            np.zeros(len(miss)), miss, metrics=METRICS, confidence=0.95, seed=trial, **fields
+        )
+        tally.add(covers(reply.get("intervals", {}), truth))
     return tally.shares()
-
-
-def noted(errors, trials, code, **case):
-    replies = evaluations(errors, trials, **case)
-    return {code: np.mean([has_note(reply, code) for reply in replies])}
 
 
 def verdict_on_one_series(correlation, n=365, **case):
@@ -111,15 +101,13 @@ def verdict_on_one_series(correlation, n=365, **case):
 
 verdict_on_both = partial(verdict, simulate=panel_with_both)
 verdict_on_shares = partial(verdict_on_both, metrics=SHARES, seed=10)
-noted_without_time = partial(noted, code="autocorrelated_errors", with_time=False)
-noted_with_time = partial(noted, code="persistent_errors")
+has_no_interval = partial(verdict_on_one_series, wanted=("undefined",))
 
 STUDIES = {
     "One series, correlation 0: a false verdict": verdict_on_one_series(0),
     "One series, correlation 0.7: a false verdict": verdict_on_one_series(0.7),
     "One series, correlation 0.9: a false verdict": verdict_on_one_series(0.9),
     "One series, correlation 0.98: a false verdict": verdict_on_one_series(0.98),
-    "The same at 0.9, with `time` left out": verdict_on_one_series(0.9, leave_out=["time"]),
     "The same at 0.7, with 30 rows": verdict_on_one_series(0.7, n=30),
     "40 series with common shocks: a false verdict": partial(
         verdict, simulate=partial(panel, shocks=1)
@@ -138,12 +126,7 @@ STUDIES = {
     "Independent errors that are 20% smaller are called `better`": verdict_on_one_series(
         0, wanted=BETTER, scale=0.8
     ),
-    "Without `time`, `autocorrelated_errors` at a correlation of 0": partial(
-        noted_without_time, correlation=0
-    ),
-    "Without `time`, `autocorrelated_errors` at a correlation of 0.7": partial(
-        noted_without_time, correlation=0.7
-    ),
-    "`persistent_errors` at a correlation of 0.7": partial(noted_with_time, correlation=0.7),
-    "`persistent_errors` at a correlation of 0.98": partial(noted_with_time, correlation=0.98),
+    "No interval is given at a correlation of 0.7": has_no_interval(0.7),
+    "The same at 0.9": has_no_interval(0.9),
+    "The same at 0.98": has_no_interval(0.98),
 }

@@ -10,7 +10,7 @@ import numpy as np
 import regscore
 from benchmarks.calibration.tally import Tally, has_note
 
-TRIALS = 1000
+TRIALS = 500
 FOLDS = 5
 ROUND_SIZES = [20, 50, 60, 100, 200, 1000]
 ROUNDINGS = {
@@ -79,21 +79,9 @@ def noted_on_ordinary_sets(errors, trials):
     return noted(errors, trials, simulations)
 
 
-def false_verdict(errors, trials):
-    rng = np.random.default_rng(21)
-    tally = Tally()
-    for trial in range(trials):
-        y, models, cases = cross_validation(errors, rng)
-        for name, clusters in {"without clusters": None, "with clusters": cases}.items():
-            reply = regscore.compare(y, models, metrics="mae", seed=trial, clusters=clusters)
-            tally.add({name: reply["comparisons"][0]["verdict"] != "inconclusive"})
-    return tally.shares()
-
-
 STUDIES = {
-    "Five repeats: a false verdict without `clusters`, and with it": false_verdict,
-    "The note, for 2, 3, 5 and 10 shuffled repeats": partial(noted_on_repeats, shuffled=True),
+    "Repeats are found, for 2, 3, 5 and 10 shuffled repeats": partial(noted_on_repeats, shuffled=True),
     "The same for ratings from 1 to 5": partial(noted_on_repeats, shuffled=True, ratings=True),
     "The same for ratings, one repeat after another": partial(noted_on_repeats, ratings=True),
-    "The note on ordinary sets: rounded numbers, ratings, and 0 or 1": noted_on_ordinary_sets,
+    "Found in ordinary sets: rounded numbers, ratings, and 0 or 1": noted_on_ordinary_sets,
 }

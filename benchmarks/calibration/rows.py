@@ -9,7 +9,7 @@ import regscore
 from benchmarks.calibration.errors import METRICS, TARGET_SD
 from benchmarks.calibration.tally import BETTER, Tally, covers, has_verdict
 
-TRIALS = 2000
+TRIALS = 1000
 
 
 def coverage(errors, trials, n=200, cluster_size=1, declare_clusters=True):

@@ -7,7 +7,7 @@ import subprocess
 from contextlib import suppress
 
 from tests.commands import run_cli
-from tests.serving import REGSCORE
+from tests.serving import REGSCORE, environment
 
 
 def flags_of(options):
@@ -17,6 +17,11 @@ def flags_of(options):
         values = given if isinstance(given, list) else [given]
         flags += [f"--{name.replace('_', '-')}={value}" for value in values]
     return flags
+
+
+def run_streamed(*arguments):
+    """As for files that are larger than a server admits."""
+    return run_cli(*arguments, max_body_bytes=1)
 
 
 def reply_of(*arguments, **options):
@@ -31,10 +36,10 @@ def refusal_line(done):
     return done.stderr
 
 
-def shown_on_terminal(*arguments):
+def shown_on_terminal(*arguments, **settings):
     """What a command writes to a terminal on its standard error."""
     screen, terminal = pty.openpty()
-    env = os.environ | {"TERM": "xterm"}
+    env = environment(**settings) | {"TERM": "xterm"}
     shown = b""
     with subprocess.Popen(
         [REGSCORE, *arguments], stdout=subprocess.DEVNULL, stderr=terminal, env=env

@@ -11,7 +11,7 @@ import polars as pl
 import pytest
 
 import regscore
-from tests.cli.running import refusal_line
+from tests.cli.running import refusal_line, run_streamed
 from tests.cli.shards import FLAGS, assert_scores_as_one_pass, frame_of, write_shards
 from tests.commands import run_cli
 from tests.datasets import assert_alike
@@ -118,7 +118,7 @@ def test_a_comparison_streams_and_gives_the_same_reply_on_dask(tmp_path):
         "--clusters=user",
         "--gate-on=interval",
     ]
-    here = json.loads(run_cli(*arguments).stdout)
+    here = json.loads(run_streamed(*arguments).stdout)
     on_dask = json.loads(run_cli(*arguments, "--scheduler=local").stdout)
     assert_alike(on_dask, here)
 

@@ -54,8 +54,9 @@ def test_every_format_at_once_changes_nothing_else(table, arguments):
     # The report's r2 is negative here, which gives a note that the reply must not gain.
     command, *flags = [*arguments.split(), "--metrics", "mae"]
     names = ["out.JSON", "out.html", *(f"out{each.extension}" for each in TEXT_FORMATS)]
-    plain = run_cli(command, *flags, "--json", stdin=TABLE)
-    done = run_cli(command, *flags, "--json", *flags_of({"output": names}), stdin=TABLE)
+    plain = run_cli(command, *flags, "--json", stdin=TABLE, max_body_bytes=1)
+    outputs = flags_of({"output": names})
+    done = run_cli(command, *flags, "--json", *outputs, stdin=TABLE, max_body_bytes=1)
     assert done.returncode == plain.returncode
     assert done.stdout == plain.stdout
 

@@ -36,7 +36,7 @@ def test_each_door_spells_a_reference_its_own_way(message, in_api, at_prompt):
 
 
 def test_a_users_text_cannot_pass_for_a_reference():
-    assert "--seed" not in spell(quoted(option("seed")), as_flag)
+    assert "--seed" not in spell(quoted(spell(option("seed"))), as_flag)
 
 
 def test_an_error_shows_plain_text_and_keeps_its_references_when_pickled():

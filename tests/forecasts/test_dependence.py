@@ -54,7 +54,8 @@ def test_many_series_have_the_two_way_variance():
     series, time = np.divmod(np.arange(30 * 120), 120)
     block = time // 10
     miss = rng.normal(size=3600) + 1.5 * rng.normal(size=30)[series] + rng.normal(size=12)[block]
-    reply = scored(miss, time=time, series=series, resamples=4000)
+    # The shocks were drawn block by block, and so would seem to outlast the span.
+    reply = scored(miss, time=time, series=series, resamples=4000, allow="autocorrelated_errors")
     two_way = robust_error(miss, clusters=np.stack([series, block], axis=1))
     assert reply["resampling"] == {"unit": "series_and_time_block", "n": 12}
     assert half_width(reply) == pytest.approx(2.1 * two_way, rel=0.12)
@@ -81,7 +82,8 @@ def test_a_short_span_of_few_series_has_no_interval_however_many_rows_it_has():
 
 
 @pytest.mark.parametrize(
-    ("n_steps", "unit", "n_notes"), [(8, "series", 2), (24, "series_and_time_block", 1)]
+    ("n_steps", "unit", "n_notes"),
+    [(4, "series", 2), (8, "series_and_time_block", 1), (24, "series_and_time_block", 1)],
 )
 def test_enough_series_give_verdicts_that_hold_for_these_times(n_steps, unit, n_notes):
     n = 60 * n_steps
@@ -96,6 +98,7 @@ def test_enough_series_give_verdicts_that_hold_for_these_times(n_steps, unit, n_
     time_changed_nothing = reply["comparisons"] == timeless["comparisons"]
     assert time_changed_nothing == (unit == "series")
     assert note_codes(reply) == ["these_times_only"] * n_notes
+    assert ("at these times" in reply["recommendation"]["message"]) == (unit == "series")
 
 
 def test_each_group_rests_on_what_it_has_enough_of():
@@ -159,7 +162,7 @@ def test_a_merge_passes_the_warning_on_unless_few_rows_had_it():
     assert note_codes(regscore.merge([warned, *others])) == []
 
     with_unreadable_notes = warned | {"notes": 7}
-    assert note_codes(regscore.merge([with_unreadable_notes])) == []
+    assert "autocorrelated_errors" not in note_codes(regscore.merge([with_unreadable_notes]))
 
 
 def test_the_trials_behind_a_share_follow_korn_and_graubard():

@@ -105,5 +105,5 @@ def test_quantiles_stream(tmp_path):
     for number, part in enumerate(SCORED.iter_slices(50)):
         part.write_parquet(tmp_path / f"{number}.parquet")
     flags = flags_of({"y_true": "y", "metrics": "crps", "quantiles": QUANTILES})
-    reply = reply_of("evaluate", tmp_path, *flags)
+    reply = reply_of("evaluate", tmp_path, *flags, max_body_bytes=1)
     assert reply["metrics"]["crps"] == pytest.approx(EXPECTED["crps"])

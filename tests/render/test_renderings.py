@@ -113,7 +113,7 @@ def test_a_comparison_in_rows_and_gauges():
     assert gauge("within_margin", **labels) == 0
 
     assert [gauge("gate_passed", model=name, rule="mae<3") for name in ("new", "bad")] == [1, 0]
-    assert [gauge("decision", outcome=each) for each in ("pass", "undecided", "fail")] == [0, 0, 1]
+    assert [gauge("decision", outcome=each) for each in ("pass", "undecided", "fail")] == [1, 0, 0]
     assert gauge("scored_rows", model="new", by="region", key="north") == 30
 
 
@@ -133,7 +133,7 @@ def test_markdown_opens_with_the_recommendation():
         "Groups",
         "Gates",
         "Notes",
-        "Decision: fail",
+        "Reasons",
     ]
     assert "- `bad` is worse than `old` on MAE." in text
     assert GFM.render(text).count("<table>") == 4

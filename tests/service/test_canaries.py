@@ -44,7 +44,7 @@ def test_each_variant_has_the_scores_of_its_own_rows_overall_and_in_groups():
 
 def test_the_interval_is_a_two_sample_one_with_the_larger_variance():
     data = traffic(scale=0.8)
-    (entry,) = compare(data, resamples=5000)["comparisons"]
+    (entry,) = compare(data, resamples=5000, sequential=False)["comparisons"]
     live = misses(data, "live")
     canary = misses(data, "canary")
     standard_error = live.std(ddof=1) * np.sqrt(1 / len(live) + 1 / len(canary))
@@ -53,7 +53,7 @@ def test_the_interval_is_a_two_sample_one_with_the_larger_variance():
     assert entry["difference"] == pytest.approx(canary.mean() - live.mean())
     above = entry["high"] - entry["difference"]
     below = entry["difference"] - entry["low"]
-    assert above == below == pytest.approx(half_width, rel=0.04)
+    assert [above, below] == pytest.approx([half_width] * 2, rel=0.04)
     relative = {key: entry[key] / live.mean() for key in ("difference", "low", "high")}
     assert entry["relative"] == pytest.approx(relative)
 
@@ -70,8 +70,8 @@ def test_only_a_metric_with_a_true_zero_has_a_relative_difference():
         (1.3, {}, "fail"),
         (1.0, {}, "undecided"),
         (1.0, {"margin": 0.25}, "pass"),
-        (0.7, {"gates": "n>=1000", "gate_baseline": False}, "undecided"),
-        (0.7, {"gates": "mae<2.2", "gate_baseline": False, "gate_on": "interval"}, "pass"),
+        (0.7, {"gates": "n>=1000"}, "undecided"),
+        (0.7, {"gates": "mae<2.2", "gate_on": "interval"}, "pass"),
     ],
 )
 def test_a_canary_is_promoted_only_on_evidence(scale, options, outcome):
@@ -81,7 +81,7 @@ def test_a_canary_is_promoted_only_on_evidence(scale, options, outcome):
 def test_clusters_widen_the_interval():
     clusters = np.repeat(np.arange(500), 4)
     data = rows_of(traffic(500), clusters)
-    (plain,) = compare(data)["comparisons"]
+    (plain,) = compare(data, allow=["autocorrelated_errors", "repeated_rows"])["comparisons"]
     (clustered,) = compare(data, clusters=clusters)["comparisons"]
     assert width_of(clustered) / width_of(plain) == pytest.approx(2, rel=0.1)
 
@@ -103,8 +103,11 @@ def test_a_ramp_is_compared_within_its_stages(field):
     for stage, growth in zip(stages, (1, 1.5, 9), strict=True):
         stage["y_pred"] = stage["y_true"] + growth * (stage["y_pred"] - stage["y_true"])
     data = {name: np.concatenate([stage[name] for stage in stages]) for name in stages[0]}
-    (pooled,) = compare(rows_of(data, slice(6000)))["comparisons"]
+    two_stages = rows_of(data, slice(6000))
+    (pooled,) = compare(two_stages, allow="autocorrelated_errors")["comparisons"]
     assert pooled["verdict"] == "worse"
+    (by_the_order_of_the_rows,) = compare(two_stages)["comparisons"]
+    assert by_the_order_of_the_rows["verdict"] == "inconclusive"
 
     reply = compare(data | {field: np.arange(9000) // 3000})
     (stratified,) = reply["comparisons"]
@@ -191,8 +194,18 @@ def test_a_sequential_interval_is_the_published_confidence_sequence():
     half_width = reply["intervals"]["mae"]["high"] - errors.mean()
     assert half_width == pytest.approx(errors.std() * boundary, rel=0.08)
     assert reply["sequential"] is True
-    assert note_codes(reply) == ["no_sequential_interval"]
-    assert list(reply["intervals"]) == ["mae"]
+
+    once = regscore.evaluate(data["y_true"], data["y_pred"], confidence=0.95, metrics="spearman")
+    widening = width_of(reply["intervals"]["spearman"]) / width_of(once["intervals"]["spearman"])
+    assert widening == pytest.approx(boundary * np.sqrt(n) / 1.96, rel=0.1)
+
+
+def test_variants_are_sequential_unless_one_look_is_planned():
+    looked_at_often = compare(traffic())
+    looked_at_once = compare(traffic(), sequential=False)
+    assert looked_at_often["sequential"] is True
+    assert "sequential" not in looked_at_once
+    assert width_of(looked_at_often["comparisons"][0]) > width_of(looked_at_once["comparisons"][0])
 
 
 def test_with_sequential_an_inconclusive_verdict_does_not_pass():

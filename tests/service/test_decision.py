@@ -16,7 +16,9 @@ ONE_SMALL_GROUP = (np.arange(400) < 5).astype(int)
 
 
 def reason_codes(reply):
-    return [reason["code"] for reason in reply["decision"]["reasons"]]
+    """But for a comparison's recommendation, which always comes first."""
+    codes = [reason["code"] for reason in reply["decision"]["reasons"]]
+    return [code for code in codes if code != "recommendation"]
 
 
 def compare(miss, **options):
@@ -64,15 +66,14 @@ def test_gates_decide(options, outcome, code):
     [
         (MISS / 2, {}, "pass", "better"),
         (MISS * 1.05, {}, "fail", "worse"),
-        (OTHER_MISS, {}, "pass", "inconclusive"),
+        (OTHER_MISS, {}, "fail", "inconclusive"),
         (OTHER_MISS, {"margin": 0.01}, "undecided", "margin_unproven"),
         (MISS * 1.05, {"margin": 0.1}, "pass", "within_margin"),
         (MISS * 1.05, {"margin": 0.05}, "undecided", "margin_unproven"),
         (MISS * 1.05, {"margin": 0.01}, "fail", "beyond_margin"),
         (MISS / 2, {"metrics": ["mae", "adjusted_r2@999"]}, "undecided", "no_verdict"),
-        (MISS / 2, {"gates": "mae<2"}, "fail", "gate_failed"),
-        (MISS / 2, {"gates": "mae<2", "gate_baseline": False}, "pass", "better"),
-        (MISS / 2, {"gates": "mae<1", "gate_baseline": False}, "fail", "gate_failed"),
+        (MISS / 2, {"gates": "mae<2"}, "pass", "better"),
+        (MISS / 2, {"gates": "mae<1"}, "fail", "gate_failed"),
     ],
 )
 def test_verdicts_decide(miss, options, outcome, code):
@@ -97,10 +98,12 @@ def test_with_no_metric_that_can_have_a_verdict_only_gates_can_decide():
     ungated = regscore.compare(Y, models, metrics="coverage")
     assert outcome_of(ungated) == "undecided"
     assert reason_codes(ungated) == ["no_verdict"]
-    assert "no direction" in ungated["decision"]["reasons"][0]["message"]
+    assert "no direction" in ungated["decision"]["reasons"][1]["message"]
 
     gated = {"metrics": "coverage", "gates": "coverage>0.9"}
-    assert outcome_of(regscore.compare(Y, models, **gated)) == "pass"
+    reply = regscore.compare(Y, models, **gated)
+    assert [model["outcome"] for model in reply["models"]] == ["pass", "pass"]
+    assert reply["recommendation"]["action"] == "keep"
     assert outcome_of(regscore.compare(Y, models, **gated, margin=0.1)) == "undecided"
 
 
@@ -181,9 +184,9 @@ def test_a_merge_of_nearly_empty_windows_can_be_held_back():
     unlabelled = regscore.summarize([None, None], [1, 2], missing="drop")
     windows = [unlabelled] * 23 + [regscore.summarize([1], [1.5])]
     reply = regscore.merge(windows, gates=["mae<1", "n>=100", "answer_rate>0.5"])
-    assert [check["observed"] for check in reply["gates"]["checks"]] == [0.5, 1, None]
+    assert [check["observed"] for check in reply["gates"]["checks"]] == [0.5, 1, 1]
     assert outcome_of(reply) == "undecided"
-    assert reason_codes(reply) == ["gate_undecided"] * 2
+    assert reason_codes(reply) == ["gate_undecided"]
     assert note_codes(reply) == []
 
 

@@ -16,7 +16,7 @@ DOTS = {"good": "🟢", "caution": "🟡", "neutral": "🔵", "bad": "🔴"}
 OPENINGS = {"switch": "Switch", "wait": "Wait", "keep": "Keep", "none": "Ship none"}
 CANARY_TONES = TONES | {"keep": "bad"}
 CANARY_OPENINGS = OPENINGS | {"switch": "Promote", "keep": "Roll back"}
-OUTCOME_IF_FOLLOWED = {"switch": "pass", "wait": "undecided", "keep": "fail", "none": "fail"}
+OUTCOMES = {"switch": "pass", "wait": "undecided", "keep": "fail", "none": "fail"}
 
 
 @dataclass
@@ -26,51 +26,39 @@ class Case:
     maes: dict
     action: str
     model: str | None
-    decision: str
     options: dict = field(default_factory=dict)
 
 
 BETTER = {"old": 1, "new": 0.7}
 SLIGHTLY_WORSE = {"old": 1, "new": 1.01}
-# The decision is the one that is given unless `decide` says to follow the recommendation.
 CASES = {
-    "better": Case(BETTER, action="switch", model="new", decision="pass"),
+    "better": Case(BETTER, action="switch", model="new"),
     "better, while the old one breaks the gate": Case(
-        BETTER, options={"gates": ["mae<0.8"]}, action="switch", model="new", decision="fail"
+        BETTER, options={"gates": ["mae<0.8"]}, action="switch", model="new"
     ),
     "within the margin": Case(
-        SLIGHTLY_WORSE, options={"margin": 0.2}, action="switch", model="new", decision="pass"
+        SLIGHTLY_WORSE, options={"margin": 0.2}, action="switch", model="new"
     ),
     "the best of those that pass": Case(
-        {"old": 1, "a": 0.8, "b": 0.6, "c": 1.5}, action="switch", model="b", decision="fail"
+        {"old": 1, "a": 0.8, "b": 0.6, "c": 1.5}, action="switch", model="b"
     ),
     "the margin is not proven": Case(
-        SLIGHTLY_WORSE, options={"margin": 0.01}, action="wait", model="old", decision="undecided"
+        SLIGHTLY_WORSE, options={"margin": 0.01}, action="wait", model="old"
     ),
     "too few rows for the gate": Case(
-        BETTER, options={"gates": ["n>=9999"]}, action="wait", model="old", decision="undecided"
+        BETTER, options={"gates": ["n>=9999"]}, action="wait", model="old"
     ),
     "one is worse, and one is open": Case(
         {"old": 1, "a": 2, "b": 1.01},
         options={"margin": 0.01},
         action="wait",
         model="old",
-        decision="fail",
     ),
-    "worse": Case({"old": 1, "new": 1.4}, action="keep", model="old", decision="fail"),
+    "worse": Case({"old": 1, "new": 1.4}, action="keep", model="old"),
     "better, but past a gate": Case(
-        BETTER, options={"gates": ["mae>0.9"]}, action="keep", model="old", decision="fail"
+        BETTER, options={"gates": ["mae>0.9"]}, action="keep", model="old"
     ),
-    "only the baseline is let off": Case(
-        BETTER,
-        options={"gates": ["mae<0.1"], "gate_baseline": False},
-        action="keep",
-        model="old",
-        decision="fail",
-    ),
-    "all break the gate": Case(
-        BETTER, options={"gates": ["mae<0.1"]}, action="none", model=None, decision="fail"
-    ),
+    "all break the gate": Case(BETTER, options={"gates": ["mae<0.1"]}, action="none", model=None),
 }
 
 
@@ -116,7 +104,6 @@ def test_every_renderer_gives_the_same_headline(client, tmp_path, case, kind, ro
     request = kind(paired(case.maes)) | case.options | {"resamples": 200}
     tone = (CANARY_TONES if kind is as_canary else TONES)[case.action]
     opening = (CANARY_OPENINGS if kind is as_canary else OPENINGS)[case.action]
-    decision_differs = case.decision != OUTCOME_IF_FOLLOWED[case.action]
 
     reply = client.post(f"/{route}", json=request).json()
     sentence = reply["recommendation"].pop("message")
@@ -124,30 +111,25 @@ def test_every_renderer_gives_the_same_headline(client, tmp_path, case, kind, ro
     if case.model:
         expected["model"] = case.model
     assert reply["recommendation"] == expected
-    assert reply["decision"]["outcome"] == case.decision
+    assert reply["decision"]["outcome"] == OUTCOMES[case.action]
+    assert reply["decision"]["reasons"][0] == {"code": "recommendation", "message": sentence}
     assert any(map(str.isdigit, sentence))
-    assert ". " not in sentence
     assert sentence.startswith(opening)
 
     path = tmp_path / "request.json"
     path.write_text(json.dumps(request))
     done = run_cli(route, path, "--output", tmp_path / "summary.md")
     assert done.stdout.splitlines()[0] == sentence
-    assert done.returncode == (0 if case.decision == "pass" else 1)
-    assert ("--decide recommendation" in done.stdout) == decision_differs
+    assert done.returncode == (0 if case.action == "switch" else 1)
+    assert "Decision:" not in done.stdout
 
     markdown = (tmp_path / "summary.md").read_text()
     assert markdown.splitlines()[0].replace("`", "'") == f"## {DOTS[tone]} {sentence}"
-    assert ("decide=recommendation" in markdown) == decision_differs
+    assert "Decision:" not in markdown
 
     if route == "compare":
         page = Page(client.post("/report", json=request).text)
         assert page.headline == (sentence, tone)
-        assert ("decide=recommendation" in page["summary"].text) == decision_differs
-
-    followed = client.post(f"/{route}", json=request | {"decide": "recommendation"}).json()
-    assert followed["decision"]["outcome"] == OUTCOME_IF_FOLLOWED[case.action]
-    assert followed["decision"]["reasons"][0] == {"code": "recommendation", "message": sentence}
 
 
 def test_each_model_has_its_own_outcome():
@@ -159,14 +141,13 @@ def test_each_model_has_its_own_outcome():
 
     assert outcomes(gates=["mae>0.6", "mae<1.005"]) == ["pass", "pass", "fail", "fail"]
     assert outcomes(gates=["mae>1.001"]) == ["fail", "fail", "fail", "undecided"]
-    assert outcomes(gates=["mae>1.001"], gate_baseline=False)[0] == "pass"
 
 
 def test_a_tie_is_a_reason_to_keep_but_a_canary_waits():
     request = paired({"old": 1, "a": 1.001, "b": 0.999})
     reply = regscore.compare(**request)
     assert reply["recommendation"]["action"] == "keep"
-    assert reply["decision"]["outcome"] == "pass"
+    assert reply["decision"]["outcome"] == "fail"
     assert reply["ranking"] == [
         {"model": name, "tied_for_best": True} for name in ("b", "old", "a")
     ]
@@ -182,16 +163,34 @@ def test_a_tied_model_replaces_a_baseline_that_breaks_a_gate():
 
 
 @pytest.mark.parametrize("command", ["compare", "report"])
-def test_decide_sets_the_exit_status(tmp_path, command):
+@pytest.mark.parametrize(("new", "status"), [(0.7, 0), (1.001, 1)])
+def test_the_exit_status_says_whether_a_challenger_may_ship(tmp_path, command, new, status):
     path = tmp_path / "request.json"
-    path.write_text(json.dumps(paired(BETTER) | {"gates": ["mae<0.8"]}))
-    arguments = [command, path, "--output", tmp_path / "out.json"]
-    assert run_cli(*arguments).returncode == 1
-    assert run_cli(*arguments, "--decide", "recommendation").returncode == 0
+    path.write_text(json.dumps(paired({"old": 1, "new": new, "loser": 2})))
+    assert run_cli(command, path, "--output", tmp_path / "out.json").returncode == status
 
 
-def test_one_model_has_no_recommendation_to_follow():
-    with pytest.raises(regscore.InputError, match="decide does not apply"):
-        regscore.evaluate([1], [2], decide="recommendation")
-    with pytest.raises(regscore.InputError, match="decide does not apply"):
-        regscore.merge([regscore.summarize([1], [2])], decide="recommendation")
+@pytest.mark.parametrize("name", ["decide", "gate_baseline"])
+def test_no_option_changes_what_decides(client, name):
+    problem = client.post("/compare", json=paired(BETTER) | {name: False}).json()
+    assert problem["code"] == "unknown_field"
+
+
+def test_a_model_that_ranks_first_and_stays_out_is_explained():
+    reply = regscore.compare(**paired({"old": 1, "a": 0.8, "b": 0.6}), gates=["mae>0.7"])
+    assert reply["best"]["model"] == "b"
+    assert reply["recommendation"]["model"] == "a"
+    assert reply["recommendation"]["message"].endswith(
+        "'b' ranks first by MAE, but it fails the gate 'mae>0.7', with MAE 0.6."
+    )
+
+
+def test_the_sentence_quotes_the_metric_that_decided():
+    rng = np.random.default_rng(0)
+    y_true = rng.normal(50, 10, N)
+    has_blunder = rng.random(N) < 0.05
+    old = y_true + rng.normal(size=N)
+    new = y_true + rng.normal(size=N) * np.where(has_blunder, 8, 0.3)
+    sentence = regscore.compare(y_true, {"old": old, "new": new})["recommendation"]["message"]
+    assert sentence.startswith("Keep 'old': the MSE of 'new' is ")
+    assert sentence.endswith("That counts, though 'new' ranks first by MAE.")

@@ -18,15 +18,25 @@ from tests.replies import note_message, width_of
         {"ratings": True, "shuffled": True},
     ],
 )
-def test_the_note_names_clusters_and_they_end_it(case):
+def test_repeats_count_once_with_no_option(case):
     y, models, cases = repeats.cross_validation(NORMAL, np.random.default_rng(0), **case)
     models["new"][7] = np.nan
-    plain = regscore.compare(y, models, metrics="mae", missing="drop")
-    assert "clusters" in note_message(plain, "repeated_rows")
 
-    advised = regscore.compare(y, models, metrics="mae", missing="drop", clusters=cases)
-    assert "repeated_rows" not in note_codes(advised)
-    assert width_of(advised["comparisons"][0]) > 1.25 * width_of(plain["comparisons"][0])
+    def compare(**options):
+        return regscore.compare(y, models, metrics="mae", missing="drop", **options)
+
+    plain = compare()
+    assert plain["resampling"]["unit"] == "repeated_row"
+    assert "allow=repeated_rows" in note_message(plain, "repeated_rows")
+    width = width_of(plain["comparisons"][0])
+
+    declared = compare(clusters=cases)
+    assert "repeated_rows" not in note_codes(declared)
+    assert width == pytest.approx(width_of(declared["comparisons"][0]), rel=0.15)
+
+    allowed = compare(allow="repeated_rows")
+    assert allowed["resampling"] == {"unit": "row", "n": len(y) - 1}
+    assert width > 1.25 * width_of(allowed["comparisons"][0])
 
     without_intervals = regscore.evaluate(y, models["old"])
     assert "repeated_rows" not in note_codes(without_intervals)

@@ -239,14 +239,14 @@ def test_a_stored_summary_merges_with_one_made_today(sample):
     stored = json.loads(sample.read_text(encoding="utf-8"))
     request = stored["request"]
     summary = stored["summary"]
-    # A summary does not store the answer rate.
+    # These releases did not store the answer rate.
     of_rows = without(regscore.evaluate(**request), "answer_rate")
     assert_alike(evaluation(regscore.merge([summary])), of_rows)
 
     today = regscore.summarize(**request)
     mixed = evaluation(regscore.merge([summary, today], allow="repeated_summary"))
     twice = evaluation(regscore.merge([today, today], allow="repeated_summary"))
-    assert_alike(without(mixed, "notes"), without(twice, "notes"))
+    assert_alike(without(mixed, "notes"), without(without(twice, "notes"), "answer_rate"))
 
 
 def test_the_stored_summaries_hold_every_metric_that_merges():

@@ -81,9 +81,7 @@ def test_a_cluster_may_be_spread_over_the_shards():
 def test_a_comparison_merges_whatever_the_order_of_its_models():
     orders = [("old", "new"), ("new", "old")] * 3
     parts = [of_models(rows, names) for rows, names in zip(SHARDS, orders, strict=True)]
-    reply = regscore.merge(
-        parts, margin=0.02, gates="mae<2.3", gate_on="interval", gate_baseline=False
-    )
+    reply = regscore.merge(parts, margin=0.02, gates="mae<2.3", gate_on="interval")
     (merged,) = reply["comparisons"]
     (of_rows,) = regscore.compare(Y, MODELS, margin=0.02, metrics="mae")["comparisons"]
     assert merged["difference"] == pytest.approx(of_rows["difference"])

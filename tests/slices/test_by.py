@@ -182,7 +182,9 @@ def test_a_tables_columns_need_not_be_features(client, table_format):
 def test_several_files_stream_or_stack(tmp_path, by):
     for at, part in enumerate(pl.DataFrame(TABLE).iter_slices(50)):
         part.write_csv(tmp_path / f"{at}.csv")
-    done = run_cli("evaluate", tmp_path, *(f"--by={each}" for each in by), "--json")
+    done = run_cli(
+        "evaluate", tmp_path, *(f"--by={each}" for each in by), "--json", max_body_bytes=1
+    )
     assert_alike(json.loads(done.stdout)["groups"], groups_of(by))
 
 

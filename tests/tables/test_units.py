@@ -73,6 +73,7 @@ def test_rows_that_are_left_out_may_have_other_units():
 
 @pytest.mark.parametrize("metrics", ["mae", "median_absolute_error"], ids=["streamed", "stacked"])
 def test_units_agree_across_files_and_batches(tmp_path, monkeypatch, metrics):
+    monkeypatch.setenv("REGSCORE_MAX_BODY_BYTES", "1")
     monkeypatch.setattr(text, "BLOCK_BYTES", 32)
     dollars = table(*["$1;$3"] * 30)
     assert list(evaluated(tmp_path, dollars, dollars, metrics=metrics)["metrics"].values()) == [2]
@@ -97,7 +98,8 @@ def test_a_column_with_a_unit_can_be_cut(tmp_path, asked):
     assert with_unit["groups"] == bare["groups"]
 
 
-def test_a_streamed_batch_of_crossed_bounds_proves_no_swap(tmp_path):
+def test_a_streamed_batch_of_crossed_bounds_proves_no_swap(tmp_path, monkeypatch):
+    monkeypatch.setenv("REGSCORE_MAX_BODY_BYTES", "1")
     header = "y_true,y_pred,lo,hi\n"
     crossed = header + "1,1,2,0\n"
     sound = header + "1,1,0,2\n" * 3

@@ -59,7 +59,7 @@ class OfDecisions(TypedDict, total=False):
     gate_on: Literal["value", "interval"]
     gate_groups: bool
     min_group_size: int
-    sequential: bool
+    sequential: bool | None
     resamples: int
     seed: int
 
@@ -73,11 +73,6 @@ class OfWholeData(OfRows, OfDecisions, total=False):
     season: int
 
 
-class OfVerdicts(TypedDict, total=False):
-    gate_baseline: bool
-    decide: Literal["all", "recommendation"]
-
-
 class OfOneModel(TypedDict, total=False):
     reference: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
@@ -85,7 +80,7 @@ class OfOneModel(TypedDict, total=False):
 class Evaluating(OfWholeData, OfOneModel): ...
 
 
-class Comparing(OfWholeData, OfVerdicts, total=False):
+class Comparing(OfWholeData, total=False):
     baseline: str | None
     variant: Values
     strata: Values
@@ -101,6 +96,6 @@ class Summarizing(OfRows, total=False):
     baseline: str | None
 
 
-class Merging(OfDecisions, OfVerdicts, OfOneModel, total=False):
+class Merging(OfDecisions, OfOneModel, total=False):
     confidence: float | None
     allow: Names

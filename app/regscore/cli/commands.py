@@ -84,9 +84,8 @@ def compare(as_json: bool, undecided_status: int | None, **given: Any) -> int:
     after its file, the first is the baseline, and --y-pred names the column of predictions. The
     files meet by --id, or by position if each holds the same truths in the same order.
 
-    Exits with 1 if a model breaks a gate or is worse (with --margin: by more than it), or if
-    evidence is lacking. With --decide recommendation, it exits with 0 only if a challenger should
-    replace the baseline.
+    Exits with 0 only if a challenger should replace the baseline. To ask whether it is no worse,
+    give --margin.
 
     \b
     Examples:
@@ -120,9 +119,7 @@ def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) 
 
 @regscore.command(cls=CommandWithSections)
 @with_flags(flags.FILES, *flags_of(Route.summarize), flags.FORMAT, flags.SCHEDULER)
-@click.option(
-    "--json", is_flag=True, expose_value=False, help="Changes nothing: a summary is always JSON."
-)
+@click.option("--json", is_flag=True, expose_value=False, help="A summary is always JSON.")
 def summarize(**given: Any) -> int:
     """Print a small JSON summary of the rows, for merge to pool with others.
 
@@ -261,6 +258,6 @@ def _show(answer: "Answer", as_json: bool, undecided_status: int | None) -> int:
 
 
 def _status(answer: "Answer", undecided_status: int | None) -> int:
-    if answer.outcome == "undecided" and undecided_status is not None:
+    if answer.result.outcome == "undecided" and undecided_status is not None:
         return undecided_status
-    return PASSED if answer.outcome == "pass" else FAILED
+    return PASSED if answer.result.outcome == "pass" else FAILED

@@ -45,10 +45,9 @@ def flags_of(*routes: Route) -> Iterator[Flag]:
 def _flags_of_parameter(parameter: QueryParameter) -> Iterator[Flag]:
     name = parameter.name.replace("_", "-")
     default = parameter.field.default
-    if parameter.value_type is bool and default is None:  # It depends on what is shown.
-        meaning = f"{_help(parameter)} On for a table and a report."
-        yield click.option(f"--{name}", is_flag=True, help=meaning)
-        yield click.option(f"--no-{name}", is_flag=True, help="Leave that out.")
+    if parameter.value_type is bool and default is None:  # It depends on the request.
+        yield click.option(f"--{name}", is_flag=True, help=_help(parameter))
+        yield click.option(f"--no-{name}", is_flag=True, help="Turn that off.")
     elif default is False:
         yield click.option(f"--{name}", is_flag=True, help=_help(parameter))
     else:

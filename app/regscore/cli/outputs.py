@@ -84,11 +84,18 @@ def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loade
     if _STANDARD_STREAM in texts:
         # In ASCII the page is right in any encoding of the pipe.
         print_text(texts[_STANDARD_STREAM].encode("ascii", "xmlcharrefreplace").decode())
-    setback = ""
-    if answer.operation is REPORT and answer.outcome != "pass":
-        setback = f"; the outcome is {answer.outcome}"
+    setback = _setback(answer.result) if answer.operation is REPORT else ""
     for path in files:
         click.echo(f"Wrote {click.format_filename(path)}{setback}", err=True)
+
+
+def _setback(result: Result) -> str:
+    """A report prints nothing else that would explain its exit status."""
+    if result.outcome == "pass":
+        return ""
+    if result.recommendation is not None:
+        return f"; the recommendation is {result.recommendation.action}"
+    return f"; the outcome is {result.outcome}"
 
 
 def _result(answer: Answer, loaded: Input) -> Result:

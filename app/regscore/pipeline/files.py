@@ -8,10 +8,11 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.pipeline.documents import Document
+from regscore.pipeline.file_sizes import would_fit_in_a_request
 from regscore.pipeline.inputs import Input, SentRows, StreamedRows
 from regscore.pipeline.model_tables import read_model_tables
-from regscore.pipeline.operations import SUMMARIZE, Operation
-from regscore.pipeline.streamable import level_of, what_needs_the_rows
+from regscore.pipeline.operations import Operation
+from regscore.pipeline.streamable import what_needs_the_rows
 from regscore.pipeline.streaming import Progress, no_progress, stream
 from regscore.pipeline.summary_files import read_reference
 from regscore.pipeline.tables import read_tables
@@ -21,17 +22,13 @@ from regscore.readers.model_names import names_after
 from regscore.readers.model_tables import ModelTable
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableFile, TableSource
-from regscore.readers.tables.gzip_files import rough_size
-from regscore.schemas.limits import MIB, NO_LIMITS, Limits
+from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.parameters import Texts
-
-# One file up to this size is read whole, which gives the HTTP reply to the last digit.
-_SMALL_FILE_BYTES = 8 * MIB
 
 
 @dataclass(frozen=True)
 class Files:
-    """Large tables are streamed where summaries can give the answer."""
+    """Tables too large for one request are streamed, where summaries can give the answer."""
 
     paths: Sequence[Path]
     parameters: Texts
@@ -49,7 +46,7 @@ class Files:
         attached = read_reference(self.reference)
         if len(self.paths) > 1 and operation.takes_each_table_as_a_model(self.parameters):
             return self._load_models(attached, limits)
-        is_small = sum(rough_size(path) for path, _ in files if path.is_file()) <= _SMALL_FILE_BYTES
+        is_small = would_fit_in_a_request(files)
         is_alone = len(files) == 1 and not self.second_tables and not self.scheduler
         if is_alone and (is_small or files[0].table_format is None):
             return self._load_as_upload(files[0], attached, operation, limits)
@@ -97,11 +94,7 @@ class Files:
                 option("scheduler"),
             )
             raise InputError(ErrorCode.NOT_MERGEABLE, message)
-        if self.scheduler:
-            return True
-        # Small data keeps the bootstrap of its rows, as it has over HTTP.
-        resamples_rows = is_small and level_of(request) and operation is not SUMMARIZE
-        return not obstacle and not resamples_rows
+        return bool(self.scheduler) or not (is_small or obstacle)
 
     def _second_sources(self) -> dict[str, TableSource]:
         return {

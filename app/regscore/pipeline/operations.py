@@ -9,9 +9,7 @@ from regscore.pipeline.inputs import Input
 from regscore.render.reply import reply_of
 from regscore.schemas.limits import Limits
 from regscore.schemas.parsing import ParsedMerge
-from regscore.schemas.replies import Outcome
 from regscore.schemas.requests import Route
-from regscore.service.decision.findings import gravest_outcome
 from regscore.service.result import Result
 from regscore.service.summaries.summary import Summary
 from regscore.service.summaries.writing import write_summary
@@ -96,11 +94,3 @@ class Answer:
         from regscore.render.html.page import render_report
 
         return render_report(self.result)
-
-    @property
-    def outcome(self) -> Outcome:
-        """That of the decision. But a report is there to show verdicts, so only its gates count."""
-        result = self.result
-        if self.operation is REPORT and result.models and result.options.decide == "all":
-            return gravest_outcome(finding for finding in result.findings if finding.gates)
-        return result.outcome

@@ -13,7 +13,6 @@ from regscore.schemas.options import (
     ReferenceOptions,
     ResamplingOptions,
     VariantOptions,
-    VerdictOptions,
 )
 from regscore.schemas.requests import ALL_FIELDS
 from regscore.schemas.validation import Schema, refuse_unknown
@@ -28,7 +27,6 @@ _ADVICE: dict[type[Schema], Wording] = {
     VariantData: USE_COMPARE,
     BaselineOptions: USE_COMPARE,
     VariantOptions: USE_COMPARE,
-    VerdictOptions: USE_COMPARE,
     ForecastData: _NEEDS_THE_ROWS,
     AllRowsOptions: _NEEDS_THE_ROWS,
     ReferenceOptions: "It is for one model, in evaluate or merge.",

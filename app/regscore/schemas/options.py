@@ -120,7 +120,7 @@ class AllRowsOptions(Schema):
     diagnose: bool | None = Field(
         None,
         description="Set the model beside simple baselines, and look for faults such as a wrong "
-        "unit or copied truths.",
+        "unit or copied truths. On for a report, and for a table at the prompt.",
     )
     season: int = Field(
         1, ge=1, le=2**31, description="The lag of the naive forecast that gives the scale of mase."
@@ -143,8 +143,10 @@ class CommonOptions(Schema):
 
 
 class ResamplingOptions(Schema):
-    sequential: bool = Field(
-        False, description="Give intervals that hold however often the growing data is sent again."
+    sequential: bool | None = Field(
+        None,
+        description="Give intervals that hold however often the growing data is sent again. On for "
+        "variants that are not paired.",
     )
     resamples: int = Field(
         1000, ge=1, le=100_000, description="The number of bootstrap resamples, up to 100,000."
@@ -183,19 +185,7 @@ class VariantOptions(Schema):
     paired: bool = Field(False, description="For shadow traffic: pair the variants by `id`.")
 
 
-class VerdictOptions(Schema):
-    gate_baseline: bool = Field(
-        True, description="With `false`, the baseline's own gates do not decide."
-    )
-    decide: Literal["all", "recommendation"] = Field(
-        "all",
-        description="What `decision` follows: the findings on all models, or whether to switch to "
-        "a challenger.",
-    )
-
-
 class Options(
-    VerdictOptions,
     VariantOptions,
     BaselineOptions,
     ReferenceOptions,
@@ -222,7 +212,7 @@ class Options(
     @property
     def may_be_empty(self) -> bool:
         """A rollout has no rows at first, nor has a monitor before its labels come."""
-        return self.sequential or bool(self.reference)
+        return bool(self.sequential or self.reference)
 
     @property
     def latest_column(self) -> str | None:

@@ -110,12 +110,23 @@ class Gates(TypedDict):
 
 
 class Decision(TypedDict):
-    """Whether the model may ship."""
+    """Whether the model may ship. In a comparison, whether a challenger may."""
 
     outcome: Annotated[
         Outcome, Field(description="`pass`, `fail`, or `undecided` when evidence is lacking.")
     ]
-    reasons: Annotated[list[Reason], Field(description="The gravest first.")]
+    rows_needed: NotRequired[
+        Annotated[
+            int,
+            Field(
+                description="About how many rows in all would settle an `undecided`, if the scores "
+                "stay as they are. Absent where they point to a fail."
+            ),
+        ]
+    ]
+    reasons: Annotated[
+        list[Reason], Field(description="The recommendation if there is one, then the gravest.")
+    ]
 
 
 AnswerRate = Annotated[
@@ -139,9 +150,7 @@ class JoinCounts(TypedDict):
 class Resampling(TypedDict):
     """What the intervals rest on."""
 
-    unit: Annotated[
-        str, Field(description="Such as `time_block`, `series` or `series_and_time_block`.")
-    ]
+    unit: Annotated[str, Field(description="Such as `row`, `row_block`, `time_block` or `series`.")]
     n: Annotated[
         int, Field(description="How many there are; of two kinds, those that there are fewer of.")
     ]

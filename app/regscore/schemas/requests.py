@@ -34,7 +34,6 @@ from regscore.schemas.options import (
     ScoringOptions,
     StoredSummaries,
     VariantOptions,
-    VerdictOptions,
 )
 from regscore.schemas.validation import Schema
 
@@ -66,7 +65,6 @@ class EvaluateRequest(
 
 
 class CompareRequest(
-    VerdictOptions,
     VariantOptions,
     DecisionOptions,
     ResamplingOptions,
@@ -100,9 +98,7 @@ class SummarizeRequest(
     truth: _SummarizeTruth | None = Field(None, description=_TRUTH)
 
 
-class MergeRequest(
-    VerdictOptions, ReferenceOptions, DecisionOptions, ResamplingOptions, CommonOptions
-):
+class MergeRequest(ReferenceOptions, DecisionOptions, ResamplingOptions, CommonOptions):
     """Summaries to pool."""
 
     summaries: StoredSummaries = Field(

@@ -6,7 +6,7 @@ _SECTIONS = {
         "diagnose allow"
     ),
     "Where it fails": "by features segments",
-    "Deciding": "margin reference decide gate_on gate_groups min_group_size gate_baseline",
+    "Deciding": "margin reference gate_on gate_groups min_group_size",
     "Intervals": "clusters resamples seed",
     "Late truth and canaries": (
         "truth id truth_id truth_where duplicates variant strata paired sequential"

@@ -74,4 +74,13 @@ class StoredJoin(Schema):
     duplicates: _Count
 
 
+class StoredAnswers(Schema):
+    counts: Annotated[list[_Count], Field(min_length=2, max_length=2)]
+
+
+class StoredCaution(Schema):
+    model: str = ""
+    rows: _Count
+
+
 STORED_FORMATS: dict[int, type[StoredSummary]] = {1: StoredSummary, 2: StoredSummaryWithBuckets}

@@ -11,6 +11,7 @@ from regscore.core.metrics.inputs import PredictionForm
 from regscore.core.phrases import counted, shortened
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options
+from regscore.service.dependence import with_dependence
 from regscore.service.forecasting import with_forecasts
 from regscore.service.models import Models, models_of
 from regscore.service.plan import Plan, make_plan
@@ -52,7 +53,9 @@ def check_rows(
     if dataset.n_rows and any(measure.metric.needs_history for measure in plan.measures):
         dataset, on_history = with_forecasts(dataset, columns, options.season, plan.measures)
         notes += on_history
-    return CheckedRows(
+    if options.sequential is None and models and models.are_variants:
+        options = options.changed(sequential=True)  # A canary is looked at again and again.
+    rows = CheckedRows(
         options=options,
         plan=plan,
         models=models,
@@ -62,6 +65,9 @@ def check_rows(
         present=present,
         notes=notes,
     )
+    if options.level is not None:
+        rows.dataset = with_dependence(rows)
+    return rows
 
 
 def no_rows_left(n_dropped: int) -> InputError:

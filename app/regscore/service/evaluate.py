@@ -5,12 +5,15 @@ from dataclasses import replace
 from regscore.core.messages import Note
 from regscore.schemas.limits import Limits
 from regscore.service.decision.on_changes import findings_on_changes
+from regscore.service.decision.on_evidence import findings_on_answers, findings_on_cautions
 from regscore.service.decision.on_gates import findings_on_gates
 from regscore.service.decision.on_verdicts import findings_on_verdicts
 from regscore.service.decision.recommendation import recommend
+from regscore.service.decision.row_checks import cautions_in
 from regscore.service.diagnosis.diagnose import diagnose
 from regscore.service.gates import check_gate_options, check_gates
 from regscore.service.models import Models, check_what_is_compared
+from regscore.service.notes.on_dependence import notes_on_dependence
 from regscore.service.notes.on_rows import notes_on_rows
 from regscore.service.notes.on_scores import notes_on_scores
 from regscore.service.plan import interval_options
@@ -34,7 +37,9 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         n_models = len(data.models.names) if data.models else 1
         enforce_resampling_work(data.plan, intervals, data.bootstrap_sizes(), n_models, limits)
     rows = data if isinstance(data, CheckedRows) else None
-    notes = [*data.notes, *(notes_on_rows(rows) if rows else ())]
+    notes = list(data.notes)
+    if rows:
+        notes += [*notes_on_rows(rows), *notes_on_dependence(rows.dataset.dependence)]
 
     slices = [data.score(by, data.plan, data.models) for by in (WHOLE, *dropped_keys)]
     gates = check_gates(slices, options, origin.match_rate)
@@ -47,11 +52,18 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         n_dropped=data.n_dropped,
         dropped_keys=dropped_keys,
         gates=gates,
-        findings=findings_on_gates(gates, data.models, options),
+        findings=findings_on_gates(gates, n_rows=int(slices[0].sizes[0])),
     )
     if rows and options.segments:
         result.segments, on_segments = find_segments(rows)
         notes += on_segments
+    if gates or options.reference or data.models:
+        cautions = cautions_in(data) if isinstance(data, CheckedRows) else data.cautions
+        result.findings = [
+            *findings_on_cautions(cautions, data.models, options),
+            *findings_on_answers(result.whole, data.models),
+            *result.findings,
+        ]
     if options.reference:
         notes += _add_changes(result, limits)
     if data.models:

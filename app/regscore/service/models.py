@@ -46,7 +46,7 @@ def models_of(options: Options, columns: Columns, plan: Plan) -> Models | None:
     if options.baseline is None:
         return None
     if columns.variant is not None:
-        return _variants(columns.variant, normalised(options.baseline), options.sequential)
+        return _variants(columns.variant, normalised(options.baseline), bool(options.sequential))
     baseline = columns.models[position_of_baseline(options.baseline, columns.model_names, "models")]
     shared_inputs = {
         name: {input_name for input_name, _ in model.inputs.items() & baseline.inputs.items()}

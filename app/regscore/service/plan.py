@@ -183,6 +183,6 @@ def interval_options(options: Options) -> IntervalOptions | None:
         confidence=options.level,
         resamples=options.resamples,
         seed=options.seed,
-        sequential=options.sequential,
+        sequential=bool(options.sequential),
         is_about_these_times=bool(options.reference),
     )

@@ -7,6 +7,7 @@ from regscore.core.messages import Note
 from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts, Outcome
 from regscore.service.decision.findings import Finding, gravest_outcome
+from regscore.service.decision.outlook import rows_to_settle
 from regscore.service.decision.recommendation import OUTCOME_OF_ACTION, Recommendation
 from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
@@ -64,6 +65,14 @@ class Result:
     @property
     def outcome(self) -> Outcome:
         """That of the reply's decision."""
-        if self.recommendation is not None and self.options.decide == "recommendation":
+        if self.recommendation is not None:
             return OUTCOME_OF_ACTION[self.recommendation.action]
         return gravest_outcome(self.findings)
+
+    @property
+    def rows_needed(self) -> float | None:
+        """To settle an undecided outcome. It is infinite where the scores point to a fail."""
+        if self.outcome != "undecided":
+            return None
+        model = self.recommendation.grounds[0].model if self.recommendation else 0
+        return rows_to_settle(finding for finding in self.findings if finding.model == model)

@@ -10,9 +10,9 @@ from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.columns import Columns, ModelColumns, NumberColumn
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
-from regscore.core.inference.dependence import estimate_uncertainty
 from regscore.core.inference.intervals import IntervalOptions
 from regscore.core.inference.sampling_units import MOST_UNBUCKETED
+from regscore.core.inference.schemes import estimate_uncertainty
 from regscore.core.messages import Message, Note
 from regscore.core.phrases import quoted
 from regscore.schemas.options import Options
@@ -75,7 +75,9 @@ class CheckedRows:
         group_counts = [1, *(len(labels.keys) for labels in self.columns.groups.values())]
         sizes = [BootstrapSize(min(n_rows, n * MOST_UNBUCKETED), n_rows) for n in group_counts]
         is_two_way = "time" in self.dataset.times and bool(self.dataset.labels)
-        return sizes * 3 if is_two_way else sizes  # by time, by label, and by both
+        n_bootstraps = 3 if is_two_way else 1  # by time, by label, and by both
+        shown = self.dataset.dependence
+        return sizes * (n_bootstraps + shown.neighbours_are_alike + (shown.cases is not None))
 
     def score(self, by: str, plan: Plan, models: Models | None) -> ScoredSlice:
         keys: Sequence[str] = [WHOLE]

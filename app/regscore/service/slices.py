@@ -8,8 +8,8 @@ import numpy as np
 from regscore.core.codes import UndefinedCode
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
-from regscore.core.inference.dependence import ResamplingScheme
 from regscore.core.inference.intervals import Uncertainty
+from regscore.core.inference.schemes import ResamplingScheme
 from regscore.core.inference.verdicts import (
     ScoreDifference,
     Verdicts,
@@ -67,8 +67,12 @@ class ScoredSlice:
         for model, measure in models.shared:
             figures[:, model, measure] = np.nan
         difference, low, high = figures
-        self.verdicts = judge_differences(
+        verdicts = judge_differences(
             difference, low, high, measures, overall[models.baseline], margin
+        )
+        own = self.uncertainty.of_scores
+        self.verdicts = verdicts.with_possible_shares(
+            own_low=own.low[:, :, :1], baseline_high=own.high[models.baseline, :, :1]
         )
 
     def change(self, model: int, measure: int) -> ScoreDifference:

@@ -9,13 +9,13 @@ from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Integers
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code
-from regscore.core.inference.dependence import estimate_uncertainty
 from regscore.core.inference.intervals import (
     EffectiveSizes,
     IntervalOptions,
     Intervals,
     Uncertainty,
 )
+from regscore.core.inference.schemes import estimate_uncertainty
 from regscore.core.inference.strata import balancing_weights, strata_of
 from regscore.core.inference.unpaired import UnpairedScores, unpaired_difference
 from regscore.core.inference.verdicts import judge_differences
@@ -57,6 +57,8 @@ def score_variants(
     difference = np.full(shape, np.nan)
     of_baseline = np.full(shape, np.nan)
     intervals = Intervals.absent(shape)
+    own_low = np.full(shape, np.nan)
+    baseline_high = np.full(shape, np.nan)
     has_strata = "strata" in dataset.labels or "time" in dataset.times
     for model in models.challengers:
         tail = options.tail(len(models.challengers))
@@ -71,13 +73,16 @@ def score_variants(
         difference[model], own_intervals = unpaired_difference(pair, plan.measures, options, tail)
         of_baseline[model] = pair.scores[0, :, :1]
         intervals.put(model, own_intervals)
+        baseline_high[model] = pair.intervals.high[0, :, :1]
+        own_low[model] = pair.intervals.low[1, :, :1]
 
     n_units = np.where(of_each.sizes.units > 0, of_each.sizes.units, np.inf)
     sizes = EffectiveSizes(units=n_units.min(axis=0), rows=of_each.sizes.rows.sum(axis=0))
     scored.uncertainty = Uncertainty(of_each.intervals, intervals, sizes)
-    scored.verdicts = judge_differences(
+    verdicts = judge_differences(
         difference, intervals.low, intervals.high, plan.measures, of_baseline, margin
     )
+    scored.verdicts = verdicts.with_possible_shares(own_low, baseline_high)
     return scored
 
 

@@ -37,9 +37,8 @@ class NoteCode(Code):
     HARDER_TRAFFIC = "harder_traffic", "Only the mix of groups changed."
 
     # What the intervals rest on.
-    AUTOCORRELATED_ERRORS = "autocorrelated_errors", "Each error resembles the one before."
-    PERSISTENT_ERRORS = "persistent_errors", "Errors persist for most of the span."
-    REPEATED_ROWS = "repeated_rows", "The same rows come several times over."
+    AUTOCORRELATED_ERRORS = "autocorrelated_errors", "Neighbours are alike, so blocks are drawn."
+    REPEATED_ROWS = "repeated_rows", "Rows come several times, and are drawn together."
     SMALL_SAMPLE = "small_sample", "An interval rests on fewer than 30 rows or clusters."
     THESE_TIMES_ONLY = "these_times_only", "The verdict may not hold at other times."
 
@@ -51,7 +50,7 @@ class NoteCode(Code):
     BIASED_RESAMPLES = "biased_resamples", "Over 84% of the resamples lie to one side."
     UNDEFINED_RESAMPLES = "undefined_resamples", "Over 1% of the resamples have no value."
     NO_INTERVAL_FOR_EXTREME = "no_interval_for_extreme", "The metric rests on extremes."
-    NO_SEQUENTIAL_INTERVAL = "no_sequential_interval", "The metric does not merge."
+    PERSISTENT_ERRORS = "persistent_errors", "Errors persist for most of the span."
     NO_INTERVAL_IN_SUMMARY = "no_interval_in_summary", "A summary lacks `confidence`."
 
     # Forecasts.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.dependence import INDEPENDENT, Dependence
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.data.labels import Labels
@@ -57,6 +58,7 @@ class Dataset:
     grouping: Grouping
     times: Mapping[str, Floats] = field(default_factory=dict)  # by field
     forecasts: Forecasts | None = None
+    dependence: Dependence = INDEPENDENT  # It is looked for only where intervals are wanted.
 
     @property
     def n_outputs(self) -> int:
@@ -87,6 +89,7 @@ class Dataset:
             grouping=grouping,
             times={name: selected(values) for name, values in self.times.items()},
             forecasts=None if self.forecasts is None else self.forecasts.select(rows),
+            dependence=self.dependence.select(rows),
         )
 
     def grouped(self, labels: Labels) -> tuple[Sequence[str], "Dataset"]:

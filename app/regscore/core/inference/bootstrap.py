@@ -25,7 +25,6 @@ from regscore.core.inference.resampling import Replicates
 from regscore.core.inference.shares import independent_trials, with_unseen_misses
 from regscore.core.inference.verdicts import overall_differences
 from regscore.core.inference.withholding import (
-    FEWEST_UNITS,
     MOST_MEDIAN_BIAS,
     MOST_UNDEFINED_SHARE,
     Withheld,
@@ -53,7 +52,7 @@ def build_intervals(
 
     if of_scores.intervals.is_given.any():
         # Groups are chosen by their size alone, so that no interval depends on the other measures.
-        for replicates in replicates_of(sizes.units >= FEWEST_UNITS):
+        for replicates in replicates_of(sizes.units >= options.fewest_units):
             bias = median_bias(scores[..., replicates.groups], replicates.bootstrap)
             is_biased = np.abs(bias) > MOST_MEDIAN_BIAS
             of_scores.add(replicates, bias, is_biased)
@@ -91,7 +90,7 @@ class _IntervalBuilder:
             sizes.units,
             tail=tail,
             resamples=options.resamples,
-            sequential=options.sequential,
+            fewest_units=options.fewest_units,
         )
 
     def _fill(
@@ -104,8 +103,11 @@ class _IntervalBuilder:
         if self._sequential_z is not None:
             with np.errstate(over="ignore"):
                 margin = self._sequential_z[groups] * error
-                low = estimates - margin
-                high = estimates + margin
+                # A quantile moves in jumps, so its standard error alone may say too little.
+                is_smooth = np.array([measure.is_mergeable for measure in self._measures])
+                is_smooth = is_smooth.reshape(-1, 1, 1)
+                low = np.where(is_smooth, estimates - margin, np.minimum(low, estimates - margin))
+                high = np.where(is_smooth, estimates + margin, np.maximum(high, estimates + margin))
 
         is_often_undefined = np.isnan(bootstrap).mean(axis=0) > MOST_UNDEFINED_SHARE
         is_unsound = is_often_undefined | ~(np.isfinite(low) & np.isfinite(high))

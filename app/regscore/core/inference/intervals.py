@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.inference.withholding import Withheld
+from regscore.core.inference.withholding import FEWEST_UNITS, Withheld
 from regscore.core.metrics.measure import Measure
 
 _AxisIndex = int | slice | EllipsisType | list[int] | Integers | Mask
@@ -22,6 +22,7 @@ class IntervalOptions:
     seed: int
     sequential: bool = False  # whether the intervals must hold at every look at growing data
     is_about_these_times: bool = False  # as an alarm is: it asks what happened, and not what will
+    fewest_units: float = FEWEST_UNITS  # that an interval may rest on
 
     def tail(self, n_tests: int = 1) -> float:
         """The chance left on each side, split among the tests by Bonferroni's rule."""

@@ -1,7 +1,7 @@
 """The bootstrap of a dataset's rows, over any sampling units."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from regscore.core.inference.intervals import (
 from regscore.core.inference.populations import MomentPopulation, Population, RowPopulation
 from regscore.core.inference.resampling import Replicates, replicate
 from regscore.core.inference.sampling_units import SamplingUnits
+from regscore.core.inference.withholding import FEWEST_UNITS
 from regscore.core.metrics.metric_set import MetricSet
 
 
@@ -30,7 +31,7 @@ class RowBootstrap:
     options: IntervalOptions
     baseline: int | None  # None where no differences are wanted
 
-    def over(self, units: SamplingUnits) -> Uncertainty:
+    def over(self, units: SamplingUnits, fewest_units: float = FEWEST_UNITS) -> Uncertainty:
         """The intervals, if these units are independent of each other."""
         weights = self.dataset.scaled_weights
         sizes = EffectiveSizes(
@@ -38,6 +39,7 @@ class RowBootstrap:
             rows=SamplingUnits(self.dataset.grouping).effective_count(weights),
         )
         drawn = units.in_buckets(self.options.seed)
+        options = replace(self.options, fewest_units=fewest_units)
 
         # Where a unit holds several rows, metrics that merge are scored from its moments.
         merges = np.array([measure.is_mergeable for measure in self.metric_set.measures])
@@ -51,7 +53,7 @@ class RowBootstrap:
             positions = np.flatnonzero(uses_moments == from_moments).tolist()
             if not positions:
                 continue
-            part = self._of_measures(positions, drawn, sizes, from_moments=from_moments)
+            part = self._of_measures(positions, drawn, sizes, options, from_moments=from_moments)
             of_scores.put(np.s_[:, positions], part.of_scores)
             if of_differences is not None and part.of_differences is not None:
                 of_differences.put(np.s_[:, positions], part.of_differences)
@@ -62,11 +64,11 @@ class RowBootstrap:
         positions: list[int],
         units: SamplingUnits,
         sizes: EffectiveSizes,
+        options: IntervalOptions,
         *,
         from_moments: bool,
     ) -> Uncertainty:
         metric_set = self.metric_set.only(positions)
-        options = self.options
 
         def replicates_of(groups: Mask) -> Iterator[Replicates]:
             population: Population

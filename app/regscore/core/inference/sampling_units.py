@@ -10,7 +10,7 @@ from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.seeds import Purpose, generator_for
 
 # Few enough that each outlasts the errors' memory, and enough to tell their spread.
-TIME_BLOCKS = 12
+BLOCKS = 12
 BUCKETS = 1024
 MOST_UNBUCKETED = 2 * BUCKETS
 
@@ -43,9 +43,7 @@ class SamplingUnits:
         return cls(grouping, unit_of_row)
 
     @classmethod
-    def time_blocks(
-        cls, dataset: Dataset, count: int = TIME_BLOCKS
-    ) -> tuple["SamplingUnits", Integers]:
+    def time_blocks(cls, dataset: Dataset, count: int = BLOCKS) -> tuple["SamplingUnits", Integers]:
         """Each group's span in blocks of about equal weight, and its number of distinct times."""
         groups = dataset.grouping
         times = dataset.times["time"]
@@ -58,10 +56,17 @@ class SamplingUnits:
 
         weights = dataset.scaled_weights
         sorted_weights = np.ones(dataset.n_rows) if weights is None else weights[0, order]
-        block_of_time = _equal_blocks(rows_by_time.sum(sorted_weights), Grouping(n_times), count)
+        block_of_time = equal_blocks(rows_by_time.sum(sorted_weights), Grouping(n_times), count)
         block_of_row = np.empty(dataset.n_rows, np.intp)
         block_of_row[order] = np.repeat(block_of_time, rows_by_time.sizes)
         return cls.sharing(block_of_row, groups), n_times
+
+    @classmethod
+    def row_blocks(cls, dataset: Dataset) -> "SamplingUnits":
+        """Each group's rows, as they are stored, in blocks of about equal weight."""
+        weights = dataset.scaled_weights
+        of_rows = np.ones(dataset.n_rows) if weights is None else weights[0]
+        return cls.sharing(equal_blocks(of_rows, dataset.grouping, BLOCKS), dataset.grouping)
 
     @property
     def count(self) -> int:
@@ -133,7 +138,7 @@ class SamplingUnits:
         return (total**2 / total_of_squares).reshape(-1).round(6)
 
 
-def _equal_blocks(weights: Floats, groups: Grouping, count: int) -> Integers:
+def equal_blocks(weights: Floats, groups: Grouping, count: int) -> Integers:
     """Cuts each group into `count` runs of about equal weight. Gives the run of each item.
 
     An item goes to the run that holds the middle of its weight.

@@ -4,6 +4,7 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
+from regscore.core.dependence.neighbours import blocks_differ
 
 _ROWS_IN_A_PERIOD = 5  # of the model with fewer rows, for each label
 _MOST_PERIODS = 200
@@ -25,6 +26,20 @@ def strata_of(dataset: Dataset, is_second: Mask) -> Integers:
     n_periods = fewest_rows // (_ROWS_IN_A_PERIOD * len(np.unique(labels)))
     ends = _ends_of_periods(times, int(np.clip(n_periods, 2, _MOST_PERIODS)))
     return labels * (len(ends) + 1) + np.searchsorted(ends, times)
+
+
+def periods_of_a_ramp(is_second: Mask) -> Integers | None:
+    """Each row's period, if the second model's share of the rows changes along them.
+
+    The rows are then in a log's order. None also where one model's rows come before the other's.
+    """
+    n_rows = len(is_second)
+    n_turns = int(np.count_nonzero(is_second[1:] != is_second[:-1]))
+    # Where each model's rows come singly, two turns mark a row of the model with fewer.
+    n_periods = min(n_turns // (2 * _ROWS_IN_A_PERIOD), _MOST_PERIODS)
+    if n_periods < 2 or not blocks_differ(is_second[np.newaxis] - is_second.mean())[0]:
+        return None
+    return np.arange(n_rows) * n_periods // n_rows
 
 
 def _ends_of_periods(times: Floats, n_periods: int) -> Floats:

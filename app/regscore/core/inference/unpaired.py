@@ -48,8 +48,9 @@ def unpaired_difference(
     """
     difference = overall_differences(pair.scores, measures, baseline=0)[1]
     n_units = pair.sizes.units[:, np.newaxis, np.newaxis]
+    n_rows = pair.sizes.rows[:, np.newaxis, np.newaxis]
     with np.errstate(all="ignore"):
-        error = _error_of_difference(pair.intervals.standard_error[:, :, :1], n_units)
+        error = _error_of_difference(pair.intervals.standard_error[:, :, :1], n_rows)
         z = _critical_value_of_pair(pair.sizes, tail, sequential=options.sequential)
         low = difference - z * error
         high = difference + z * error
@@ -67,13 +68,13 @@ def unpaired_difference(
     return difference, intervals.clipped(ranges_of_differences(measures))
 
 
-def _error_of_difference(standard_errors: Floats, n_units: Floats) -> Floats:
-    """Both models are given the larger of their variances for one unit.
+def _error_of_difference(standard_errors: Floats, n_rows: Floats) -> Floats:
+    """Both models are given the larger of their variances for one row.
 
     A small sample often lacks the rare large errors, and then looks better and surer than it is.
     """
-    deviation_of_a_unit = (standard_errors * np.sqrt(n_units)).max(axis=0)
-    error: Floats = deviation_of_a_unit * np.sqrt((1 / n_units).sum(axis=0))
+    deviation_of_a_row = (standard_errors * np.sqrt(n_rows)).max(axis=0)
+    error: Floats = deviation_of_a_row * np.sqrt((1 / n_rows).sum(axis=0))
     return error
 
 

@@ -1,7 +1,7 @@
 """How one model's scores stand against the baseline's."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +41,16 @@ class ScoreDifference(NamedTuple):
         return f"{value} ({self._size(near).removesuffix('%')} to {self._size(far)})"
 
     @property
+    def loss(self) -> Estimate:
+        """The absolute difference, signed to be positive where the model is worse."""
+        value, low, high = self.absolute
+        if self.measure.metric.best != "highest" or value is None:
+            return self.absolute
+        if low is None or high is None:
+            return Estimate(-value, None, None)
+        return Estimate(-value, -high, -low)
+
+    @property
     def _is_relative(self) -> bool:
         return self.relative.value is not None
 
@@ -70,10 +80,23 @@ class Verdicts:
     # Both are false where the interval is absent, or lies on both sides of the margin.
     within_margin: Mask
     beyond_margin: Mask
+    allowed_loss: Floats  # the margin, in the metric's own unit
 
     def difference_at(self, measure: Measure, at: tuple[int, ...]) -> ScoreDifference:
         absolute, relative = self.numbers(at)
         return ScoreDifference(measure, Estimate(*absolute), Estimate(*relative))
+
+    def with_possible_shares(self, own_low: Floats, baseline_high: Floats) -> "Verdicts":
+        """Where the interval says that all of the error may be gone, or more, it is cut short.
+
+        That comes of taking the baseline's value as known. The gain is at most that from the
+        high end of the baseline's own interval to the low end of the model's.
+        """
+        share, low, high = self.relative
+        with np.errstate(all="ignore"):
+            least = np.fmax(own_low / baseline_high - 1, -1)
+        possible_low = np.where(low <= -1, np.minimum(least, share), low)
+        return replace(self, relative=np.array([share, possible_low, high]))
 
     def numbers(self, at: tuple[int, ...]) -> tuple[list[float | None], list[float | None]]:
         """The absolute difference with its ends, and the relative one. None is what is absent."""
@@ -126,6 +149,7 @@ def judge_differences(
         verdict=verdict,
         within_margin=most_loss <= allowed_loss,
         beyond_margin=least_loss > allowed_loss,
+        allowed_loss=np.broadcast_to(allowed_loss, difference.shape),
     )
 
 

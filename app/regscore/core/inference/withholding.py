@@ -12,6 +12,7 @@ from regscore.core.metrics.measure import Measure
 
 FEWEST_UNITS = 10
 FEWEST_TIMES = 20
+FEWEST_SHARED_TIMES = 6  # beside many series. With fewer, all would agree by chance too often.
 MOST_UNDEFINED_SHARE = 0.01
 # Past this, one end of a bias-corrected interval lies beyond the resamples.
 MOST_MEDIAN_BIAS = 1.0
@@ -28,7 +29,7 @@ class Withheld(IntEnum):
     THIN_TAIL = 5
     UNDEFINED_RESAMPLES = 6
     BIASED_RESAMPLES = 7
-    NOT_SEQUENTIAL = 8
+    PERSISTENT = 8
     FEW_TIMES = 9
     NO_BUCKETS = 10
 
@@ -52,9 +53,10 @@ WHY_WITHHELD = {
         NoteCode.BIASED_RESAMPLES,
         "nearly all resamples lie to one side of the value, as with few rows for many outputs",
     ),
-    Withheld.NOT_SEQUENTIAL: Note(
-        NoteCode.NO_SEQUENTIAL_INTERVAL,
-        "only a metric that merges has one that holds at every look",
+    Withheld.PERSISTENT: Note(
+        NoteCode.PERSISTENT_ERRORS,
+        "each error resembles those before it for so long that the rows hold too few independent "
+        "stretches. It takes a longer span to tell a lasting difference from a passing one",
     ),
     Withheld.FEW_TIMES: Note(
         NoteCode.TOO_FEW_TIMES_FOR_INTERVAL,
@@ -94,7 +96,7 @@ def withheld_in_advance(
     *,
     tail: float,
     resamples: int,
-    sequential: bool,
+    fewest_units: float,
 ) -> Integers:
     """For each estimate, the reason that is known before any resample is drawn, if there is one."""
     withheld = np.full(estimates.shape, Withheld.NO, np.int8)
@@ -107,9 +109,7 @@ def withheld_in_advance(
             of_measure[..., chance_of_no_row_beyond > tail] = Withheld.THIN_TAIL
         if resamples < fewest_resamples(tail):
             of_measure[:] = Withheld.FEW_RESAMPLES
-        of_measure[..., n_units < FEWEST_UNITS] = Withheld.FEW_UNITS
-        if sequential and not measure.is_mergeable:
-            of_measure[:] = Withheld.NOT_SEQUENTIAL
+        of_measure[..., n_units < fewest_units] = Withheld.FEW_UNITS
         if measure.metric.rests_on == "extreme":
             of_measure[:] = Withheld.EXTREME
     withheld[np.isnan(estimates)] = Withheld.NO_VALUE

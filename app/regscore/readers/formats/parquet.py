@@ -28,6 +28,14 @@ _ALL_GROUPS = range(sys.maxsize)
 _MISCOUNTED = "its footer does not match its rows"
 
 
+def count_rows(path: Path) -> int:
+    """By the footer. It is 0 for a damaged file, whose refusal is left to the reading."""
+    try:
+        return int(pq.read_metadata(path).num_rows)
+    except (pa.ArrowException, OSError):
+        return 0
+
+
 def batches(job: ReadJob, groups: range = _ALL_GROUPS) -> Iterator[Batch]:
     """The rows of these row groups, or of all."""
     with _open(job) as file:

@@ -79,16 +79,9 @@ def _opening(context: ReplyContext) -> ReplyEntry:
         reply["confidence"] = result.options.level
     if result.options.sequential:
         reply["sequential"] = True
-    if whole.resampling and _has_times_or_series(result):
+    if whole.resampling:
         reply["resampling"] = {"unit": whole.resampling.unit, "n": whole.resampling.n}
     return reply
-
-
-def _has_times_or_series(result: Result) -> bool:
-    if result.rows is None:
-        return False
-    columns = result.rows.columns
-    return "time" in columns.times or "series" in columns.labels
 
 
 def _about_model(context: ReplyContext, model: int) -> ReplyEntry:

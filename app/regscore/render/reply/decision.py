@@ -1,10 +1,11 @@
 """The decision, the recommendation and the ranking in a reply."""
 
 from regscore.core.codes import ReasonCode
-from regscore.core.messages import Note
+from regscore.core.messages import Note, sentences
 from regscore.render.reply.context import ReplyContext, ReplyEntry
-from regscore.render.reply.reasons import reason_for, recommendation_in_words
-from regscore.service.decision.findings import GRAVEST_FIRST
+from regscore.render.reply.reasons import outlook_in_words, reason_for, recommendation_in_words
+from regscore.service.decision.findings import GRAVEST_FIRST, Finding
+from regscore.service.decision.outlook import POINTS_TO_A_FAIL
 from regscore.service.result import Result
 
 _MOST_REASONS = 20
@@ -12,18 +13,37 @@ _MOST_REASONS = 20
 
 def decision_entry(context: ReplyContext) -> ReplyEntry:
     result = context.result
-    reasons = []
-    if result.recommendation is not None and result.options.decide == "recommendation":
-        reasons.append(Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result)))
-        findings = result.recommendation.grounds
-    else:
-        findings = sorted(result.findings, key=lambda each: GRAVEST_FIRST.index(each.outcome))
-
-    reasons += [reason_for(finding, result) for finding in findings[:_MOST_REASONS]]
+    findings = _deciding_findings(result)
+    reasons = [reason_for(finding, result) for finding in findings[:_MOST_REASONS]]
     n_more = len(findings) - _MOST_REASONS
     if n_more > 0:
         reasons.append(Note(ReasonCode.MORE_REASONS, f"{n_more:,} more, none of them graver."))
-    return {"outcome": result.outcome, "reasons": [context.reason(note) for note in reasons]}
+    if result.recommendation is not None:
+        reasons.insert(0, Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result)))
+    else:
+        first = reasons[0]
+        reasons[0] = first._replace(message=sentences(first.message, outlook_in_words(result)))
+
+    entry: ReplyEntry = {"outcome": result.outcome}
+    if result.rows_needed not in (None, POINTS_TO_A_FAIL):
+        entry["rows_needed"] = result.rows_needed
+    entry["reasons"] = [context.reason(note) for note in reasons]
+    return entry
+
+
+def _deciding_findings(result: Result) -> list[Finding]:
+    """In a comparison: the grounds, the rest on their models, and what stops the others too."""
+    findings = sorted(result.findings, key=lambda each: GRAVEST_FIRST.index(each.outcome))
+    if result.recommendation is None:
+        return findings
+    grounds = list(result.recommendation.grounds)
+    models = {finding.model for finding in grounds}
+
+    def is_relevant(finding: Finding) -> bool:
+        is_stopped_alike = finding.outcome == result.outcome != "pass"
+        return finding not in grounds and (finding.model in models or is_stopped_alike)
+
+    return [*grounds, *filter(is_relevant, findings)]
 
 
 def recommendation_entry(context: ReplyContext) -> ReplyEntry:

@@ -5,10 +5,11 @@ from regscore.core.messages import Message, Note, Wording, joined, option, sente
 from regscore.core.metrics.measure import listed_metrics
 from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import exact_percent, written
+from regscore.render.reply.evidence_reasons import evidence_in_words, way_out_of
 from regscore.render.reply.gate_reasons import gates_in_words, why_nothing_was_observed
 from regscore.schemas.replies import Action
 from regscore.service.decision.findings import Finding
-from regscore.service.notes.on_scores import answer_rates_in_words
+from regscore.service.decision.outlook import POINTS_TO_A_FAIL
 from regscore.service.result import Result
 
 _VERDICTS = {
@@ -24,7 +25,11 @@ _VERDICTS = {
     ),
     ReasonCode.NOT_YET_TOLD_APART: (
         "{model} cannot yet be told from {baseline} on {metrics}. "
-        "More rows, or a margin, may settle it."
+        "To ask only whether it is no worse, give {margin_option}."
+    ),
+    ReasonCode.NEGLIGIBLE_GAIN: (
+        "{model} is better than {baseline} on {metrics} by under 0.1%, which is no gain. "
+        "To ask only whether it is no worse, give {margin_option}."
     ),
     ReasonCode.BETTER: "{model} is better than {baseline} on {metrics}.",
     ReasonCode.WITHIN_MARGIN: "{model} is within the margin of {baseline} on {metrics}.",
@@ -59,6 +64,7 @@ _ENDINGS = {
     ReasonCode.MARGIN_UNPROVEN: ", which is not yet shown to be within the {margin} margin",
     ReasonCode.WITHIN_MARGIN: ", which is within the {margin} margin",
     ReasonCode.NOT_YET_TOLD_APART: ", which could still be chance",
+    ReasonCode.NEGLIGIBLE_GAIN: ", which is too little to count",
     ReasonCode.INCONCLUSIVE: ", so the two cannot be told apart",
     ReasonCode.NO_VERDICT: ", with too little evidence for a verdict",
     ReasonCode.NOT_DECIDING: ", and that metric can give no verdict",
@@ -75,14 +81,23 @@ def _reason_in_words(finding: Finding, result: Result) -> Wording:
         return f"{_NO_CHALLENGER.capitalize()}."
     if finding.groups:
         return _against_reference(finding, result)
+    if finding.changes:
+        return _against_baseline(finding, result)
+    model = "The model" if result.models is None else _name(result, finding.model)
     if finding.gates:
-        model = "The model" if result.models is None else _name(result, finding.model)
-        sentence = Message("{} {}.", model, gates_in_words(finding))
+        sentence = Message("{} {}.", model, _gates(finding, result))
         return sentences(sentence, why_nothing_was_observed(finding))
-    if finding.code == ReasonCode.UNEVEN_MISSING:
-        rates = answer_rates_in_words(result, finding.model)
-        return Message("{}. To accept that, add a gate on answer_rate.", rates)
-    return _against_baseline(finding, result)
+    sentence = Message("{} {}.", model, evidence_in_words(finding, result))
+    return sentences(sentence, way_out_of(finding))
+
+
+def outlook_in_words(result: Result) -> str:
+    """What more rows would do for an undecided outcome, where that can be told."""
+    if result.rows_needed is None:
+        return ""
+    if result.rows_needed == POINTS_TO_A_FAIL:
+        return "The scores point to a fail, so more rows are not likely to help."
+    return f"At these scores, about {result.rows_needed:,} rows would settle it."
 
 
 def _against_baseline(finding: Finding, result: Result) -> Message:
@@ -123,16 +138,39 @@ def _against_reference(finding: Finding, result: Result) -> Wording:
 
 
 def recommendation_in_words(result: Result) -> Message:
-    """One sentence, which holds the deciding number."""
+    """Its first sentence holds the deciding number."""
     assert result.models is not None
     assert result.recommendation is not None
     recommendation = result.recommendation
+    grounds = recommendation.grounds
     openings = _OPENINGS_FOR_VARIANTS if result.models.are_variants else _OPENINGS
     opening = Message(openings[recommendation.action], model=_name(result, recommendation.model))
     # "It" must stand for the model of the opening, with no other in between.
-    says_it = all(finding.model == recommendation.model for finding in recommendation.grounds)
-    clauses = [_clause(finding, result, says_it=says_it) for finding in recommendation.grounds]
-    return Message("{}: {}.", opening, joined(", and ", clauses))
+    says_it = all(finding.model == recommendation.model for finding in grounds)
+    clauses = [_clause(finding, result, says_it=says_it) for finding in grounds]
+    return sentences(
+        Message("{}: {}.", opening, joined(", and ", clauses)),
+        *map(way_out_of, grounds),
+        outlook_in_words(result),
+        _on_the_first_in_rank(result),
+    )
+
+
+def _on_the_first_in_rank(result: Result) -> Wording:
+    """Why it is not recommended, unless the grounds have just said so."""
+    assert result.recommendation is not None
+    assert result.ranking is not None
+    finding = result.recommendation.passed_over
+    if finding is None or result.ranking.metric is None:
+        return ""
+    plan = result.whole.plan
+    measure = plan.measures[plan.labels[result.ranking.metric]]
+    ranks_first = Message("{} ranks first by {}", _name(result, finding.model), measure.short_title)
+    if finding not in result.recommendation.grounds:
+        return Message("{}, but {}.", ranks_first, _clause(finding, result, says_it=True))
+    if finding.outcome == "fail":
+        return Message("That counts, though {}.", ranks_first)
+    return ""
 
 
 def _clause(finding: Finding, result: Result, *, says_it: bool) -> Wording:
@@ -140,15 +178,28 @@ def _clause(finding: Finding, result: Result, *, says_it: bool) -> Wording:
     if finding.model is None:
         return _NO_CHALLENGER
     name = _name(result, finding.model)
+    subject = "it" if says_it else name
     if finding.gates:
-        return Message("{} {}", "it" if says_it else name, gates_in_words(finding))
-    if finding.code == ReasonCode.UNEVEN_MISSING:
-        return answer_rates_in_words(result, finding.model)
+        return Message("{} {}", subject, _gates(finding, result))
+    if not finding.changes:
+        return Message("{} {}", subject, evidence_in_words(finding, result))
     title = finding.changes[0].measure.short_title
     difference = _difference_in_words(finding, result)
     if says_it:
         return f"its {title} {difference}"
     return Message("the {} of {} {}", title, name, difference)
+
+
+def _gates(finding: Finding, result: Result) -> Message:
+    if result.options.gate_on == "interval":
+        return gates_in_words(finding) + _at_these_times(result)
+    return gates_in_words(finding)
+
+
+def _at_these_times(result: Result) -> str:
+    """Where there are too few times for the intervals to hold at others."""
+    scheme = result.whole.resampling
+    return " at these times" if scheme and scheme.at_given_times else ""
 
 
 def _difference_in_words(finding: Finding, result: Result) -> str:
@@ -166,7 +217,7 @@ def _difference_in_words(finding: Finding, result: Result) -> str:
         figure += f", at {written(score)}"
     code = finding.code if finding.can_be_settled else ReasonCode.NOT_DECIDING
     ending = _ENDINGS.get(code, "").format(margin=exact_percent(result.options.margin or 0))
-    return f"is {figure}{ending}"
+    return f"is {figure}{_at_these_times(result)}{ending}"
 
 
 def _name(result: Result, model: int | None) -> Wording:

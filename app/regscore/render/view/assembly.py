@@ -73,9 +73,11 @@ def _decision(board: Scoreboard, headline: Cell) -> Section | None:
         return None
     messages = [message_of(reason) for reason in decision["reasons"]]
     reasons = [message for message in messages if message != headline.text]
+    # A comparison's outcome is its recommendation, which the headline has given.
+    title = "Reasons" if board.comparison else f"Decision: {decision['outcome']}"
     return Section(
         "decision",
-        f"Decision: {decision['outcome']}",
+        title,
         lines=reasons[: board.list_length],
         left_out=left_out(reasons, board.list_length, "line"),
     )

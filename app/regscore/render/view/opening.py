@@ -1,7 +1,7 @@
 """What a view says before the scores: the headline, what qualifies it, and facts on the rows."""
 
 from regscore.core.codes import DoubtCode, NoteCode
-from regscore.core.messages import Message, Wording, option
+from regscore.core.messages import Message, Wording
 from regscore.core.phrases import counted, in_full, listed
 from regscore.core.rounding import percent
 from regscore.render.view.cells import OUTCOME_TONES
@@ -10,7 +10,6 @@ from regscore.render.view.layout import Cell, Tone
 from regscore.render.view.plain_headline import headline_of_scores
 from regscore.render.view.scoreboard import Scoreboard, message_of
 from regscore.schemas.replies import Action, Comparison, JoinCounts, Scored
-from regscore.service.decision.recommendation import OUTCOME_OF_ACTION
 
 _ACTION_TONES: dict[Action, Tone] = {
     "switch": "good",
@@ -25,9 +24,7 @@ _WARNING_CODES = {
     NoteCode.DOMINANT_ROW,
     NoteCode.STRATIFIED,
     # On the intervals.
-    NoteCode.AUTOCORRELATED_ERRORS,
     NoteCode.PERSISTENT_ERRORS,
-    NoteCode.REPEATED_ROWS,
     NoteCode.THESE_TIMES_ONLY,
     # On sums.
     NoteCode.ROWS_SUMMED,
@@ -66,8 +63,8 @@ def warnings(board: Scoreboard) -> list[Wording]:
 def remarks(board: Scoreboard) -> list[Wording]:
     if board.comparison is None:
         return where_and_since_when(board)
-    found = [_on_best_models(board.comparison, board.main.title), _on_decision(board.comparison)]
-    return [remark for remark in found if remark]
+    remark = _on_best_models(board.comparison, board.main.title)
+    return [remark] if remark else []
 
 
 def _on_best_models(comparison: Comparison, metric_title: str) -> Wording:
@@ -81,23 +78,6 @@ def _on_best_models(comparison: Comparison, metric_title: str) -> Wording:
     return ""
 
 
-def _on_decision(comparison: Comparison) -> Wording:
-    """Why the decision is at odds with the recommendation, where it is."""
-    decision = comparison["decision"]
-    outcome = decision["outcome"]
-    if outcome == OUTCOME_OF_ACTION[comparison["recommendation"]["action"]]:
-        return ""
-    cause: Wording = "no model fails a gate or is shown to be worse."
-    if outcome != "pass":
-        cause = Message("it covers every model. {}", message_of(decision["reasons"][0]))
-    return Message(
-        "The decision is {}, since {} Use {} to make it follow the recommendation.",
-        outcome,
-        cause,
-        option("decide", "recommendation"),
-    )
-
-
 def facts(reply: Scored) -> list[Cell]:
     cells = [Cell(_what_was_scored(reply))]
     if reply["n_dropped"]:
@@ -106,7 +86,8 @@ def facts(reply: Scored) -> list[Cell]:
         cells.append(_join_fact(join, reply["match_rate"]))
     for field, names in reply.get("columns", {}).items():
         cells.append(Cell(Message("{}: {}", field, listed(names, in_full))))
-    if resampling := reply.get("resampling"):
+    resampling = reply.get("resampling")
+    if resampling and resampling["unit"] != "row":
         unit = resampling["unit"].replace("_", " ")
         cells.append(Cell(f"resampled by {unit}: {resampling['n']:,} independent units"))
     if reply.get("sequential"):

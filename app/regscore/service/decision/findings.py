@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from regscore.core.codes import ReasonCode
 from regscore.core.data.arrays import Mask
 from regscore.core.inference.verdicts import ScoreDifference
+from regscore.core.messages import Wording
 from regscore.schemas.replies import Outcome
 from regscore.service.gates import GateChecks
 from regscore.service.slices import ScoredSlice
@@ -18,14 +19,18 @@ OUTCOMES: dict[ReasonCode, Outcome] = {
     ReasonCode.BEYOND_MARGIN: "fail",
     ReasonCode.DEGRADED: "fail",
     ReasonCode.GATE_FAILED: "fail",
+    ReasonCode.TOTAL_OFF: "fail",
+    ReasonCode.POSSIBLE_LEAK: "undecided",
+    ReasonCode.UNEVEN_MISSING: "undecided",
+    ReasonCode.FEW_ANSWERS: "undecided",
     ReasonCode.CHANGE_UNDECIDED: "undecided",
     ReasonCode.MARGIN_UNPROVEN: "undecided",
     ReasonCode.NO_VERDICT: "undecided",
     ReasonCode.NOT_YET_TOLD_APART: "undecided",
     ReasonCode.GATE_UNDECIDED: "undecided",
-    ReasonCode.UNEVEN_MISSING: "undecided",
     ReasonCode.BETTER: "pass",
     ReasonCode.WITHIN_MARGIN: "pass",
+    ReasonCode.NEGLIGIBLE_GAIN: "pass",
     ReasonCode.INCONCLUSIVE: "pass",
     ReasonCode.NOT_DECIDING: "pass",
     ReasonCode.NOT_DEGRADED: "pass",
@@ -33,7 +38,7 @@ OUTCOMES: dict[ReasonCode, Outcome] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Finding:
     code: ReasonCode
     model: int | None  # None for the finding that no challenger has been seen yet
@@ -43,6 +48,8 @@ class Finding:
     # Those that are set against the reference. The changes are the first one's.
     groups: tuple[ScoredSlice, Mask] | None = None
     can_be_settled: bool = True  # by more rows, and not only by other metrics
+    rows_needed: float | None = None  # to settle it, where that can be told
+    cause: Wording = ""  # what the rows showed, where no score shows it
 
     @property
     def outcome(self) -> Outcome:

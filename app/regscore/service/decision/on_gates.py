@@ -1,36 +1,53 @@
 """The findings of the gates."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
+import numpy as np
+
 from regscore.core.codes import ReasonCode
-from regscore.schemas.options import Options
-from regscore.service.decision.findings import Finding
+from regscore.core.inference.gates import Tally
+from regscore.service.decision.findings import Finding, gravest_first
+from regscore.service.decision.outlook import rows_to_clear
 from regscore.service.gates import GateChecks
-from regscore.service.models import Models
 
 
-def findings_on_gates(
-    gates: Sequence[GateChecks], models: Models | None, options: Options
-) -> list[Finding]:
+def findings_on_gates(gates: Sequence[GateChecks], n_rows: int) -> list[Finding]:
     findings = []
     for model, own in groupby(gates, attrgetter("model")):
-        is_baseline = models is not None and model == models.baseline
-        if options.gate_baseline or not is_baseline:
-            findings += _of_one_model(model, list(own))
+        findings += _of_one_model(model, list(own), n_rows)
     return findings
 
 
-def _of_one_model(model: int, gates: Sequence[GateChecks]) -> list[Finding]:
-    setbacks = [
-        Finding(code=ReasonCode.GATE_FAILED, model=model, gates=[gate])
-        for gate in gates
-        if gate.failed.any()
+def _of_one_model(model: int, gates: Sequence[GateChecks], n_rows: int) -> list[Finding]:
+    setbacks = []
+    for checks in gates:
+        if checks.failed.any():
+            setbacks.append(Finding(code=ReasonCode.GATE_FAILED, model=model, gates=[checks]))
+        if checks.undecided.any():
+            needed = _rows_needed(checks, n_rows)
+            code = ReasonCode.GATE_UNDECIDED
+            setbacks.append(Finding(code=code, model=model, gates=[checks], rows_needed=needed))
+    return gravest_first(setbacks) or [
+        Finding(code=ReasonCode.GATES_PASSED, model=model, gates=gates)
     ]
-    setbacks += [
-        Finding(code=ReasonCode.GATE_UNDECIDED, model=model, gates=[gate])
-        for gate in gates
-        if gate.undecided.any()
-    ]
-    return setbacks or [Finding(code=ReasonCode.GATES_PASSED, model=model, gates=gates)]
+
+
+def _rows_needed(checks: GateChecks, n_rows: int) -> float | None:
+    """In all, if each group keeps its share of the rows."""
+    gate = checks.gate
+    values = checks.value[checks.undecided]
+    if gate.subject is Tally.n:
+        if gate.is_ceiling or not values.all():
+            return None
+        least = math.floor(gate.threshold) + 1 if gate.comparison == ">" else gate.threshold
+        return float(least * n_rows / values.min())
+    observed = checks.observed[checks.undecided]
+    if isinstance(gate.subject, Tally) or np.isnan(observed).any():
+        return None
+    rooms = gate.threshold - values if gate.is_ceiling else values - gate.threshold
+    reaches = np.abs(observed - values)
+    return max(map(partial(rows_to_clear, n_rows), rooms.tolist(), reaches.tolist()))

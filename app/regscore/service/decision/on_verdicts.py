@@ -1,15 +1,20 @@
 """The findings on each challenger. Verdicts in groups do not decide, since some are chance."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from regscore.core.codes import ReasonCode
-from regscore.core.inference.gates import Tally
-from regscore.core.inference.verdicts import ScoreDifference
 from regscore.schemas.options import Options
 from regscore.service.decision.findings import Finding, gravest_first
+from regscore.service.decision.outlook import rows_to_clear
+from regscore.service.diagnosis.diagnosed_rows import shortfall
 from regscore.service.models import Models
 from regscore.service.plan import Plan
 from regscore.service.slices import ScoredSlice
 
-_MOST_ANSWER_GAP = 0.05
+# A twin that differs by rounding is surely better or worse, given enough rows.
+LEAST_GAIN = 0.001
 
 
 def findings_on_verdicts(whole: ScoredSlice, models: Models, options: Options) -> list[Finding]:
@@ -18,42 +23,48 @@ def findings_on_verdicts(whole: ScoredSlice, models: Models, options: Options) -
     findings = []
     for model in models.challengers:
         findings += _of_challenger(whole, models, model, options)
-    gates = whole.plan.gates
-    if not any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in gates):
-        for model in seldom_answering(whole, models):
-            findings.append(Finding(code=ReasonCode.UNEVEN_MISSING, model=model))
     return findings
-
-
-def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
-    """A model that gives no answer where it is unsure takes its worst rows out of the test."""
-    if whole.answer_rates is None:
-        return []
-    rates = whole.answer_rates[:, 0]
-    gaps = (rates[models.baseline] - rates).round(12)
-    return [model for model in models.challengers if gaps[model] > _MOST_ANSWER_GAP]
 
 
 def _of_challenger(
     whole: ScoredSlice, models: Models, model: int, options: Options
 ) -> list[Finding]:
-    by_code: dict[ReasonCode, list[ScoreDifference]] = {}
+    by_code: dict[ReasonCode, list[int]] = {}
     for position in whole.plan.asked:
         code = _standing(whole, models, model, position, options)
-        by_code.setdefault(code, []).append(whole.change(model, position))
+        by_code.setdefault(code, []).append(position)
+    findings = [_finding(code, whole, model, positions) for code, positions in by_code.items()]
 
     # Something must decide. Gates can, unless a margin or a rollout asks for proof.
     asks_for_proof = options.margin is not None or _is_rollout(models, options)
     if list(by_code) == [ReasonCode.NOT_DECIDING] and (asks_for_proof or not whole.plan.gates):
-        changes = by_code[ReasonCode.NOT_DECIDING]
-        code = ReasonCode.NO_VERDICT
-        return [Finding(code=code, model=model, changes=changes, can_be_settled=False)]
-    return gravest_first(Finding(code=code, model=model, changes=by_code[code]) for code in by_code)
+        return [replace(findings[0], code=ReasonCode.NO_VERDICT, can_be_settled=False)]
+    return gravest_first(findings)
+
+
+def _finding(code: ReasonCode, whole: ScoredSlice, model: int, positions: list[int]) -> Finding:
+    """Of the metrics that are still open, the one that is furthest from settled comes first."""
+    rows_needed = None
+    if code in (ReasonCode.MARGIN_UNPROVEN, ReasonCode.NOT_YET_TOLD_APART):
+        needs = {position: _rows_needed(whole, model, position) for position in positions}
+        positions = sorted(positions, key=lambda position: -needs[position])
+        rows_needed = needs[positions[0]]
+    changes = [whole.change(model, position) for position in positions]
+    return Finding(code=code, model=model, changes=changes, rows_needed=rows_needed)
+
+
+def _rows_needed(whole: ScoredSlice, model: int, position: int) -> float:
+    assert whole.verdicts is not None
+    loss, _, most_loss = whole.change(model, position).loss
+    assert loss is not None
+    assert most_loss is not None
+    allowed = float(whole.verdicts.allowed_loss[model, position, 0, 0])
+    return rows_to_clear(int(whole.sizes[0]), room=allowed - loss, reach=most_loss - loss)
 
 
 def _is_rollout(models: Models, options: Options) -> bool:
-    """A new model is then on trial, and a lack of evidence must not promote it."""
-    return models.are_variants or options.paired or options.sequential
+    """A new model is then on trial, and a lack of evidence is a reason to wait."""
+    return models.are_variants or options.paired or bool(options.sequential)
 
 
 def _standing(
@@ -64,18 +75,19 @@ def _standing(
     at = (model, position, 0, 0)
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
-        is_due = _is_due_a_verdict(whole.plan, position, options)
-        if is_due and (model, position) not in models.shared:
-            return ReasonCode.NO_VERDICT
-        return ReasonCode.NOT_DECIDING
-    if verdict == "better":
-        return ReasonCode.BETTER
+        is_due = _is_due_a_verdict(whole.plan, position) and (model, position) not in models.shared
+        return ReasonCode.NO_VERDICT if is_due else ReasonCode.NOT_DECIDING
     if options.margin is not None:
+        if verdict == "better":
+            return ReasonCode.BETTER
         if whole.verdicts.within_margin[at]:
             return ReasonCode.WITHIN_MARGIN
         if whole.verdicts.beyond_margin[at]:
             return ReasonCode.BEYOND_MARGIN
         return ReasonCode.MARGIN_UNPROVEN
+    if verdict == "better":
+        is_worth_it = _gain(whole, models, model, position) >= LEAST_GAIN
+        return ReasonCode.BETTER if is_worth_it else ReasonCode.NEGLIGIBLE_GAIN
     if verdict == "worse":
         return ReasonCode.WORSE
     if _is_rollout(models, options):
@@ -83,9 +95,18 @@ def _standing(
     return ReasonCode.INCONCLUSIVE
 
 
-def _is_due_a_verdict(plan: Plan, position: int, options: Options) -> bool:
+@np.errstate(all="ignore")
+def _gain(whole: ScoredSlice, models: Models, model: int, position: int) -> float:
+    """As a share of what the baseline lacks of a perfect score."""
+    measure = whole.plan.measures[position]
+    of_baseline = float(whole.scores[models.baseline, position, 0, 0])
+    lacking = abs(of_baseline) if measure.metric.best == "zero" else shortfall(measure, of_baseline)
+    if not np.isfinite(lacking):
+        lacking = abs(of_baseline)
+    return float(np.divide(abs(whole.change(model, position).absolute.value or 0), lacking))
+
+
+def _is_due_a_verdict(plan: Plan, position: int) -> bool:
     """Whether the caller named the metric, and enough rows would give it a verdict."""
-    measure = plan.measures[position]
-    if measure.metric.best == "none" or measure.metric.rests_on == "extreme":
-        return False
-    return position in plan.named and (measure.is_mergeable or not options.sequential)
+    metric = plan.measures[position].metric
+    return position in plan.named and metric.best != "none" and metric.rests_on != "extreme"

@@ -21,9 +21,22 @@ class Recommendation(NamedTuple):
     action: Action
     model: int | None
     grounds: Sequence[Finding]
+    # The gravest finding on a challenger that ranks first, and is not recommended.
+    passed_over: Finding | None = None
 
 
 def recommend(
+    findings: Sequence[Finding], models: Models, best_first: Sequence[int]
+) -> Recommendation:
+    recommendation = _choose(findings, models, best_first)
+    first = best_first[0]
+    if first in (recommendation.model, models.baseline):
+        return recommendation
+    gravest, *_ = gravest_first(finding for finding in findings if finding.model == first)
+    return recommendation._replace(passed_over=gravest)
+
+
+def _choose(
     findings: Sequence[Finding], models: Models, best_first: Sequence[int]
 ) -> Recommendation:
     def findings_on(model: int | None) -> list[Finding]:
@@ -40,7 +53,9 @@ def recommend(
             return Recommendation("switch", model, [baseline_failures[0], *on_gates])
 
     gravest_of_each = [findings_on(model)[0] for model in challengers] or findings_on(None)
-    for finding in gravest_of_each:
+    # Against a baseline that leaks, a loss proves nothing.
+    leaks = [each for each in findings_on(models.baseline) if each.code == ReasonCode.POSSIBLE_LEAK]
+    for finding in (*gravest_of_each, *leaks):
         if finding.outcome == "undecided":
             return Recommendation("wait", models.baseline, [finding])
     if baseline_failures:

@@ -10,9 +10,9 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Prediction
-from regscore.core.inference.dependence import estimate_uncertainty
 from regscore.core.inference.interval_methods import critical_value
 from regscore.core.inference.intervals import EffectiveSizes, IntervalOptions, Intervals
+from regscore.core.inference.schemes import estimate_uncertainty
 from regscore.core.inference.withholding import WHY_WITHHELD, Withheld
 from regscore.core.metrics.absolute import bias
 from regscore.core.metrics.measure import Measure

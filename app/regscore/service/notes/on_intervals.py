@@ -20,7 +20,7 @@ _AMPLE_UNITS = 30
 _ALIKE_IN_EVERY_SLICE = (
     Withheld.EXTREME,
     Withheld.FEW_RESAMPLES,
-    Withheld.NOT_SEQUENTIAL,
+    Withheld.PERSISTENT,
     Withheld.NO_BUCKETS,
 )
 
@@ -66,8 +66,8 @@ def _on_given_times(scored: ScoredSlice) -> Iterator[Note]:
     if scored.resampling and scored.resampling.at_given_times:
         groups = np.isin(range(len(scored.keys)), scored.resampling.at_given_times)
         message = Message(
-            "With so few times, the intervals{} come from the series or rows alone. They hold for "
-            "these times: at others, a shock to them all could turn a verdict.",
+            "The times are too few, or too alike, for the intervals{} to hold at others. A shock "
+            "to all rows at once could then turn a verdict.",
             scored.where(groups),
         )
         yield Note(NoteCode.THESE_TIMES_ONLY, message)
@@ -76,8 +76,8 @@ def _on_given_times(scored: ScoredSlice) -> Iterator[Note]:
 def _on_small_samples(
     scored: ScoredSlice, uncertainty: Uncertainty, withheld: Integers
 ) -> Iterator[Note]:
-    if scored.resampling and "time" in scored.resampling.unit:
-        return  # Blocks of time are always few, and the intervals allow for that.
+    if scored.resampling and "block" in scored.resampling.unit:
+        return  # Blocks are always few, and the intervals allow for that.
     has_interval = (withheld == Withheld.NO).any(axis=(0, 1, 2))
     is_small = has_interval & (uncertainty.sizes.units < _AMPLE_UNITS)
     if is_small.any():

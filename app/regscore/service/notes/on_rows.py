@@ -10,7 +10,6 @@ from regscore.core.data.crossings import check_crossings, find_crossings
 from regscore.core.data.dataset import Dataset
 from regscore.core.messages import Message, Note
 from regscore.core.phrases import counted
-from regscore.service.notes.on_dependence import notes_on_dependence
 from regscore.service.rows import CheckedRows
 
 
@@ -21,8 +20,6 @@ def notes_on_rows(rows: CheckedRows, *, is_batch: bool = False) -> list[Note]:
         notes += check_crossings(find_crossings(rows.columns, rows.dataset, rows.kept))
     notes += _crossed_quantiles(rows)
     notes += _seen_times(rows.dataset)
-    if rows.options.level is not None:
-        notes += notes_on_dependence(rows)
     return notes
 
 

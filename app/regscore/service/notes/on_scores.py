@@ -9,7 +9,7 @@ from regscore.core.messages import Message, Note
 from regscore.core.metrics.skill import r2
 from regscore.core.phrases import counted, listed, quoted
 from regscore.core.rounding import percent
-from regscore.service.decision.on_verdicts import seldom_answering
+from regscore.service.decision.on_evidence import seldom_answering
 from regscore.service.models import Models
 from regscore.service.notes.dominant_rows import notes_on_dominant_rows
 from regscore.service.notes.on_intervals import notes_on_intervals
@@ -84,9 +84,10 @@ def _on_models(result: Result) -> Iterator[Note]:
         return
     for model in seldom_answering(result.whole, models):
         message = Message(
-            "{}. The rows that it lacks are not scored, and may be its worst. "
+            "{} {}. The rows that it lacks are not scored, and may be its worst. "
             "To accept that, add a gate on answer_rate.",
-            answer_rates_in_words(result, model),
+            quoted(models.names[model]),
+            answer_rate_in_words(result, model),
         )
         yield Note(NoteCode.UNEVEN_MISSING, message)
     if sharing := sorted({model for model, _ in models.shared}):
@@ -99,11 +100,11 @@ def _on_models(result: Result) -> Iterator[Note]:
         yield Note(NoteCode.SHARED_BOUNDS, message)
 
 
-def answer_rates_in_words(result: Result, model: int) -> Message:
-    assert result.models is not None
-    return Message(
-        "{} has a prediction for {} of the rows with a truth, and the baseline for {}",
-        quoted(result.models.names[model]),
-        percent(result.whole.answer_rate_of(model)[0], digits=3),
-        percent(result.whole.answer_rate_of(result.models.baseline)[0], digits=3),
-    )
+def answer_rate_in_words(result: Result, model: int) -> str:
+    """What follows the model's name."""
+    own = percent(result.whole.answer_rate_of(model)[0], digits=3)
+    words = f"has a prediction for {own} of the rows with a truth"
+    if result.models is None:
+        return words
+    of_baseline = percent(result.whole.answer_rate_of(result.models.baseline)[0], digits=3)
+    return f"{words}, and the baseline for {of_baseline}"

@@ -4,9 +4,11 @@ import hashlib
 
 import numpy as np
 
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
+from regscore.core.dependence.repeats import hashes_of
+from regscore.core.inference.sampling_units import BLOCKS, SamplingUnits
 from regscore.service.slices import WHOLE
 
 # More give steadier intervals, and larger summaries.
@@ -14,18 +16,40 @@ BUCKETS_OF_ALL_ROWS = 512
 BUCKETS_OF_A_GROUP = 64
 
 _ROWS_BEHIND_THE_SEED = 4_096
+_ROWS_LOOKED_AT = 20_000
 
 
 def count_buckets(by: str) -> int:
     return BUCKETS_OF_ALL_ROWS if by == WHOLE else BUCKETS_OF_A_GROUP
 
 
-def buckets_of_rows(dataset: Dataset) -> Integers:
-    """A cluster's bucket follows from its label, so all shards agree. A row's is random."""
+def buckets_of_rows(dataset: Dataset, *, is_batch: bool) -> Integers:
+    """Rows that belong together share a bucket. Independent rows are dealt out at random."""
     if dataset.clusters is not None:
         return _by_label(dataset.clusters)
     generator = np.random.default_rng([_seed_of(dataset), dataset.n_rows])
+    shown = dataset.dependence
+    if shown.neighbours_are_alike:
+        # The blocks stay in their order, and apart from those of most other shards.
+        first = generator.integers(BUCKETS_OF_ALL_ROWS - BLOCKS)
+        return (first + SamplingUnits.row_blocks(dataset).row_codes()).astype(np.uint16)
+    y_true = dataset.y_true[0]
+    if shown.cases is not None and not _are_mostly_distinct(y_true[_a_row_of_each(shown.cases)]):
+        bucket_of_case = generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
+        return bucket_of_case.take(shown.cases)
+    # A batch cannot see the repeats that other batches hold. By their truth they meet anyway.
+    if shown.cases is not None or (is_batch and _are_mostly_distinct(y_true)):
+        return hashes_of(y_true, BUCKETS_OF_ALL_ROWS).astype(np.uint16)
     return generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
+
+
+def _a_row_of_each(codes: Integers) -> Integers:
+    return np.unique(codes, return_index=True)[1]
+
+
+def _are_mostly_distinct(values: Floats) -> bool:
+    some = values[:_ROWS_LOOKED_AT]
+    return len(np.unique(some)) >= 0.9 * len(some)
 
 
 def _by_label(labels: Labels) -> Integers:

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.grouping import Grouping
 from regscore.core.errors import InputError
@@ -13,18 +13,26 @@ from regscore.core.inference.intervals import EffectiveSizes, IntervalOptions, U
 from regscore.core.inference.populations import MomentPopulation
 from regscore.core.inference.resampling import replicate
 from regscore.core.inference.sampling_units import SamplingUnits
+from regscore.core.inference.schemes import ResamplingScheme
 from regscore.core.inference.withholding import Withheld
-from regscore.core.messages import Message, option
+from regscore.core.messages import Message, Note, option
 from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import quoted
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.limits import Limits
-from regscore.schemas.options import Options, VerdictOptions
+from regscore.schemas.options import Options
+from regscore.service.cautions import standing_cautions
 from regscore.service.models import Models
+from regscore.service.notes.on_dependence import ALIKE_NEIGHBOURS, REPEATS
 from regscore.service.plan import Plan, interval_options
 from regscore.service.slices import WHOLE, ScoredSlice, score_statistics, without_rows
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 from regscore.service.workload import BootstrapSize, enforce_result_size
+
+_DEALT_AT_RANDOM = (
+    "The rows behind these summaries depend on each other, but were dealt into buckets at random, "
+    "so the intervals are too narrow. Summarize the rows again."
+)
 
 
 class CheckedSummary:
@@ -32,9 +40,11 @@ class CheckedSummary:
         """`options` holds the gates, and may spell the summary's metrics in its own way."""
         self._summary = summary
         self.n_dropped = summary.n_dropped
-        self.notes = summary.notes
         given = options.given() | {"baseline": summary.options.baseline}
         self.options = summary.options.changed(**given)
+        self.cautions = standing_cautions(summary.cautions, summary.n_rows, options)
+        self._shown = {caution.code for caution in self.cautions}
+        self.notes = [*summary.notes, *self._notes_on_dependence()]
         self.plan = summary.plan(self.options)
         self.models = self._models()
         grouped = {by: part for by, part in summary.slices.items() if by != WHOLE}
@@ -55,6 +65,7 @@ class CheckedSummary:
             scored = score_statistics(plan, by, part.keys, groups[0].sizes, groups)
             if intervals := interval_options(self.options):
                 scored.uncertainty = self._uncertainty(part, scored, intervals, models)
+                scored.resampling = self._scheme(part, int(scored.sizes[0]))
         else:
             scored = without_rows(plan, by, [WHOLE] if by == WHOLE else [], len(part.models))
         if summary.weighted:
@@ -70,11 +81,6 @@ class CheckedSummary:
         if summary.options.baseline:
             shared = {name: set(inputs) for name, inputs in summary.models.items()}
             return Models.sharing(shared, summary.options.baseline, self.plan)
-        if name := self.options.first_changed(VerdictOptions):
-            message = Message(
-                "{} does not apply here: the summaries are of one model.", option(name)
-            )
-            raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
         return None
 
     def _check_gates_are_held(self) -> None:
@@ -123,7 +129,25 @@ class CheckedSummary:
         sizes = EffectiveSizes(units=n_units, rows=n_rows)
         baseline = None if models is None else models.baseline
         measures = scored.plan.measures
-        return build_intervals(replicates_of, sizes, scored.scores, measures, options, baseline)
+        found = build_intervals(replicates_of, sizes, scored.scores, measures, options, baseline)
+        if NoteCode.PERSISTENT_ERRORS in self._shown and not options.is_about_these_times:
+            for intervals in found.all_intervals:
+                intervals.withhold(intervals.is_given, Withheld.PERSISTENT)
+        return found
+
+    def _scheme(self, part: SummarySlice, n_rows: int) -> ResamplingScheme | None:
+        if part.n_buckets == 1:
+            return None
+        if not self._summary.clustered:
+            return ResamplingScheme("row", n_rows)
+        unit = "row_block" if NoteCode.AUTOCORRELATED_ERRORS in self._shown else "bucket"
+        return ResamplingScheme(unit, int(np.count_nonzero(part.groups == 0)))
+
+    def _notes_on_dependence(self) -> list[Note]:
+        notes = [note for note in (ALIKE_NEIGHBOURS, REPEATS) if note.code in self._shown]
+        if self._summary.clustered:
+            return notes
+        return [Note(note.code, _DEALT_AT_RANDOM) for note in notes]
 
 
 def _effective_buckets(cells: Moments, by_group: Grouping) -> Floats:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode
+from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.columns import Columns
 from regscore.core.data.crossings import find_crossings
@@ -22,8 +22,11 @@ from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.of_dataset import moments_of
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import DEFAULT_OPTIONS, Options
+from regscore.service.cautions import Caution, caution_of_parts
 from regscore.service.checking import check_rows
+from regscore.service.decision.row_checks import cautions_in
 from regscore.service.models import Models
+from regscore.service.notes.on_dependence import notes_on_dependence
 from regscore.service.notes.on_rows import notes_on_rows
 from regscore.service.plan import Plan
 from regscore.service.rows import CheckedRows
@@ -53,19 +56,21 @@ def summarize_rows(
     rows = check_rows(options, columns, limits, may_be_empty=True)
     notes = notes_on_rows(rows, is_batch=is_batch)
     dataset = rows.dataset
+    on_dependence = _cautions_on_dependence(dataset)
     is_sampled = all(form.has_samples for form in rows.plan.forms)
     return Summary(
         options=DEFAULT_OPTIONS.changed(**{name: getattr(options, name) for name in _KEPT_OPTIONS}),
         n_outputs=dataset.n_outputs,
         weighted=dataset.weights is not None,
         n_dropped=rows.n_dropped,
-        slices=_slices(rows, limits),
+        slices=_slices(rows, limits, is_batch),
         answers=_answers(rows),
         levels=sorted({level for measure in rows.plan.measures for level in measure.levels}),
         sampled=is_sampled,
-        clustered=bool(dataset.labels),
+        clustered=bool(dataset.labels or on_dependence),
         models=_shared_inputs(rows.models, rows.plan, is_sampled) if rows.models else {},
         notes=notes,
+        cautions=[*cautions_in(rows), *on_dependence],
         crossings=list(find_crossings(rows.columns, dataset, rows.kept)),
     )
 
@@ -99,7 +104,19 @@ def _refuse_what_cannot_merge(options: Options, columns: Columns) -> None:
         raise InputError(ErrorCode.NOT_MERGEABLE, message, "time")
 
 
-def _slices(rows: CheckedRows, limits: Limits) -> dict[str, SummarySlice]:
+def _cautions_on_dependence(dataset: Dataset) -> list[Caution]:
+    if dataset.clusters is not None:  # Its buckets must follow the labels.
+        return []
+    shown = dataset.dependence
+    codes = [note.code for note in notes_on_dependence(shown)]
+    outlasts_span = any(persistence.outlasts_span.any() for persistence in shown.along_rows)
+    # Buckets can follow the neighbours or the repeats, but not both.
+    if outlasts_span or (shown.neighbours_are_alike and shown.cases is not None):
+        codes.append(NoteCode.PERSISTENT_ERRORS)
+    return [caution_of_parts(code, "", dataset.n_rows) for code in codes]
+
+
+def _slices(rows: CheckedRows, limits: Limits, is_batch: bool) -> dict[str, SummarySlice]:
     dataset = rows.dataset
     reductions = reductions_of(rows.plan.measures)
     label_lists = {WHOLE: Labels(np.zeros(dataset.n_rows, np.uint8), [WHOLE])}
@@ -107,7 +124,7 @@ def _slices(rows: CheckedRows, limits: Limits) -> dict[str, SummarySlice]:
     buckets = None
     if rows.options.confidence:
         _enforce_size(dataset, label_lists, len(reductions), limits)
-        buckets = buckets_of_rows(dataset)
+        buckets = buckets_of_rows(dataset, is_batch=is_batch)
     dropped_keys = rows.dropped_keys
     slices = {}
     for by, labels in label_lists.items():

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
@@ -12,20 +11,10 @@ from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import counted
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options, ResamplingOptions
+from regscore.service.summaries.blocks import in_long_blocks
 from regscore.service.summaries.pooling import pool
-from regscore.service.summaries.reading import find_note, read_summary
+from regscore.service.summaries.reading import read_summary
 from regscore.service.summaries.summary import Summary
-
-_MOST_WARNED_OF_BY_CHANCE = 0.1  # of the rows: among many windows, a few always are
-_AUTOCORRELATED = Note(
-    NoteCode.AUTOCORRELATED_ERRORS,
-    Message(
-        "In the rows behind these summaries, each error resembled the one before. If the rows "
-        "follow each other in time, the intervals are too narrow and verdicts too bold. "
-        "Summarize with long periods as {}.",
-        option("clusters"),
-    ),
-)
 
 
 class _MergedPart(NamedTuple):
@@ -35,7 +24,6 @@ class _MergedPart(NamedTuple):
     n_rows: int
     weighted: bool
     confidence: float  # 0 for none
-    is_autocorrelated: bool
 
 
 def merge_summaries(
@@ -50,10 +38,7 @@ def merge_summaries(
             parts.append(_part_of(document, summary))
             yield summary
 
-    pooled = pool(read())
-    n_autocorrelated = sum(part.n_rows for part in parts if part.is_autocorrelated)
-    if n_autocorrelated > _MOST_WARNED_OF_BY_CHANCE * pooled.n_rows:
-        pooled = replace(pooled, notes=[_AUTOCORRELATED])
+    pooled = in_long_blocks(pool(read()), options)
     options = _with_confidence(options, max(part.confidence for part in parts))
     return pooled, options, [*_on_weights(parts), *_on_repeats(parts)]
 
@@ -64,7 +49,6 @@ def _part_of(document: dict[str, Any], summary: Summary) -> _MergedPart:
         n_rows=summary.n_rows,
         weighted=summary.weighted,
         confidence=summary.options.confidence or 0,
-        is_autocorrelated=bool(find_note(document, _AUTOCORRELATED.code)),
     )
 
 

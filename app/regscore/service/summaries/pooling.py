@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import cast
 
 import numpy as np
@@ -17,7 +17,9 @@ from regscore.core.phrases import quoted
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.replies import JoinCounts
+from regscore.service.cautions import pooled_cautions
 from regscore.service.slices import WHOLE
+from regscore.service.summaries.blocks import runs_of
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
 
 _BATCH = 500
@@ -66,6 +68,8 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
         clustered=any(part.clustered for part in parts),
         models={name: _shared_in_any(name, parts) for name in first.models},
         notes=list(first_note_of_code.values()),
+        cautions=pooled_cautions(chain.from_iterable(part.cautions for part in parts)),
+        runs=runs_of(parts, reductions) if all(levels) and slices[WHOLE].keys else (),
     )
 
 
@@ -134,7 +138,8 @@ def _with_models_in_order(names: Iterable[str], summary: Summary) -> Summary:
         by: part._replace(models=[part.models[model] for model in order])
         for by, part in summary.slices.items()
     }
-    return replace(summary, slices=slices, answers=summary.answers[[*order, -1]])
+    runs = [summary.runs[model] for model in order] if summary.runs else ()
+    return replace(summary, slices=slices, runs=runs, answers=summary.answers[[*order, -1]])
 
 
 def _pool_slices(

@@ -1,6 +1,6 @@
 """Reads a stored summary of any released format, and refuses one that was changed."""
 
-from collections.abc import Sized
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from itertools import chain
 from typing import Any, cast
@@ -19,6 +19,8 @@ from regscore.schemas.options import DEFAULT_OPTIONS
 from regscore.schemas.replies import JoinCounts
 from regscore.schemas.summary import (
     STORED_FORMATS,
+    StoredAnswers,
+    StoredCaution,
     StoredJoin,
     StoredSlice,
     StoredSliceWithBuckets,
@@ -26,6 +28,7 @@ from regscore.schemas.summary import (
     StoredSummaryWithBuckets,
 )
 from regscore.schemas.validation import validate
+from regscore.service.cautions import CAUTION_CODES, caution_of_parts
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.checksum import checksum_of
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
@@ -42,8 +45,9 @@ def read_summary(
         content = stored.model_dump(exclude={"checksum"}, exclude_unset=True)
         if stored.checksum != checksum_of(content):
             raise _damaged("Its checksum does not match its content.")
-        summary = replace(_restore(stored), join=_join_counts(document))
+        summary = _restore(stored)
         _check_consistent(summary, stored)
+        summary = _with_notes(summary, _notes_in(document))
     except InputError as fault:
         message = Message(
             "{}[{}] is damaged. {} Store summaries unchanged, with every digit.",
@@ -55,15 +59,6 @@ def read_summary(
     way_out = "Summarize fewer outputs at a time."
     limits.enforce("max_outputs", summary.n_outputs, "outputs", way_out, field)
     return summary
-
-
-def find_note(document: dict[str, Any], code: str) -> dict[str, Any]:
-    """Empty if there is none. The checksum does not cover the notes, so they may be anything."""
-    notes = document.get("notes")
-    for note in notes if isinstance(notes, list) else ():
-        if isinstance(note, dict) and note.get("code") == code:
-            return note
-    return {}
 
 
 def _model_of(document: dict[str, Any], index: int, field: str) -> type[StoredSummary]:
@@ -91,11 +86,29 @@ def _damaged(cause: str) -> InputError:
     return InputError(ErrorCode.DAMAGED_SUMMARY, cause)
 
 
-def _join_counts(document: dict[str, Any]) -> JoinCounts | None:
-    counts = find_note(document, "join").get("counts")
-    if counts is None:
-        return None
-    return cast(JoinCounts, validate(StoredJoin, counts).model_dump())
+def _notes_in(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The checksum does not cover them, so they may be anything."""
+    notes = document.get("notes")
+    return [note for note in notes if isinstance(note, dict)] if isinstance(notes, list) else []
+
+
+def _with_notes(summary: Summary, notes: Sequence[dict[str, Any]]) -> Summary:
+    """Some notes hold counts that a merge needs."""
+    cautions = []
+    for note in notes:
+        code = str(note.get("code"))
+        counts = note.get("counts")
+        if code == "join" and counts is not None:
+            join = cast(JoinCounts, validate(StoredJoin, counts).model_dump())
+            summary = replace(summary, join=join)
+        elif code == "answers" and not summary.models:
+            answers = validate(StoredAnswers, {"counts": counts}).counts
+            summary = replace(summary, answers=np.array(answers, dtype=np.float64))
+        elif code in CAUTION_CODES:
+            given = {name: note[name] for name in StoredCaution.model_fields if name in note}
+            stored = validate(StoredCaution, {"rows": summary.n_rows, **given})
+            cautions.append(caution_of_parts(CAUTION_CODES[code], stored.model, stored.rows))
+    return replace(summary, cautions=cautions)
 
 
 def _restore(stored: StoredSummary) -> Summary:
@@ -107,7 +120,7 @@ def _restore(stored: StoredSummary) -> Summary:
         by=stored.slicings,
     )
     n_outputs = len(stored.output_names)
-    # Format 1 does not say whether the dropped rows lacked their truth or their prediction.
+    # In format 1, only a note can say whether the dropped rows lacked truth or prediction.
     n_answered = np.nan if stored.n_dropped else float(sum(stored.slices[0].n))
     summary = Summary(
         options=options,

@@ -20,6 +20,7 @@ from regscore.core.statistics.base import Reduction, distinct_reductions
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts
+from regscore.service.cautions import Caution
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slices import WHOLE
 
@@ -62,6 +63,8 @@ class Summary:
     models: Mapping[str, Sequence[str]] = field(default_factory=dict)
     join: JoinCounts | None = None  # if all its rows were joined by id
     notes: Sequence[Note] = ()  # on what only the rows showed
+    cautions: Sequence[Caution] = ()
+    runs: Sequence[Moments] = ()  # of a pool: each model's, in the order in which its parts came
     crossings: Sequence[Crossings] = ()  # of the bounds, in rows that were read here
 
     @property

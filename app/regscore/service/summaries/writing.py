@@ -6,6 +6,8 @@ checksum.
 
 from typing import Any
 
+import numpy as np
+
 from regscore.core.arithmetic import nullable
 from regscore.core.messages import spell
 from regscore.core.statistics.moments import Moments
@@ -81,6 +83,13 @@ def _notes(summary: Summary) -> list[dict[str, object]]:
     notes: list[dict[str, object]] = [
         {"code": str(code), "message": spell(message)} for code, message in summary.notes
     ]
+    for caution in summary.cautions:
+        note = {"code": str(caution.code), "message": spell(caution.message)}
+        notes.append({**note, "model": caution.model, "rows": caution.n_rows})
+    if summary.n_dropped and not summary.options.confidence and np.isfinite(summary.answers).all():
+        answered, with_truth = summary.answers.astype(int).tolist()
+        message = f"{answered} of the {with_truth} rows with a truth have a prediction."
+        notes.append({"code": "answers", "message": message, "counts": [answered, with_truth]})
     if summary.join:
         message = ", ".join(f"{name}: {count}" for name, count in summary.join.items())
         notes.append({"code": "join", "message": message, "counts": summary.join})

@@ -1,4 +1,4 @@
-"""Whether more predictions equal the truth than skill or chance can explain."""
+"""Whether the predictions equal the truth more often, or more closely, than skill explains."""
 
 from dataclasses import dataclass
 
@@ -8,13 +8,18 @@ from regscore.core.codes import FindingCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.messages import Note
 from regscore.core.phrases import counted
-from regscore.core.rounding import percent
+from regscore.core.rounding import percent, written_apart
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
 
 _FEWEST_COPIES = 5
 _LEAST_SHARE_OF_COPIES = 0.05
 _LEAST_COPIES_PER_NEAR_MISS = 3
 _COMMON = 50  # a value is common if more than one row in this many has it
+
+_FEWEST_ROWS_TO_BE_TOO_GOOD = 30
+_LEAST_UNEXPLAINED = 1e-7  # of the variance
+# A truth whose steps are under this share of its spread is a smooth curve, which is easy to fit.
+_SMOOTH_STEP = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,7 +37,46 @@ class Leak:
         )
 
 
-def find_leak(rows: DiagnosedRows) -> Leak | None:
+@dataclass(frozen=True, kw_only=True)
+class TooGood:
+    r2: float
+
+    def note(self) -> Note:
+        (r2,) = written_apart([self.r2], landmarks=[1])
+        return Note(
+            FindingCode.POSSIBLE_LEAK,
+            f"R² is {r2}, which a model of real data seldom reaches. Check that no feature holds "
+            "the truth, and that these rows were not in the training data.",
+        )
+
+
+def find_leak(rows: DiagnosedRows) -> Leak | TooGood | None:
+    return _find_copies(rows) or _find_near_copies(rows)
+
+
+@np.errstate(all="ignore")
+def unexplained_share(rows: DiagnosedRows) -> float:
+    """Of the truth's variance: 1 − R²."""
+    return float(np.square(np.divide(rows.rmse, rows.spread)))
+
+
+def _find_near_copies(rows: DiagnosedRows) -> TooGood | None:
+    unexplained = unexplained_share(rows)
+    if rows.n_rows < _FEWEST_ROWS_TO_BE_TOO_GOOD or not 0 < unexplained < _LEAST_UNEXPLAINED:
+        return None
+    # R² is near 1 also where a few vast truths hold all the variance. Then it is not for the rest.
+    sample = rows.sample
+    usual_miss = np.median(np.abs(sample.y_pred - sample.y_true))
+    usual_deviation = np.median(np.abs(sample.y_true - np.median(sample.y_true)))
+    usual_step = np.median(np.abs(np.diff(rows.y_true)))
+    if usual_step < _SMOOTH_STEP * usual_deviation:
+        return None
+    if not np.square(usual_miss / usual_deviation) < 10 * _LEAST_UNEXPLAINED:
+        return None
+    return TooGood(r2=1 - unexplained)
+
+
+def _find_copies(rows: DiagnosedRows) -> Leak | None:
     n_equal = int(np.count_nonzero(rows.y_pred == rows.y_true))
     if n_equal < _FEWEST_COPIES:
         return None

@@ -6,6 +6,9 @@
 | clusters, or else series  | those                                                     |
 | times                     | blocks of time                                            |
 | both                      | each in turn, and the intervals are combined by `two_way` |
+
+Where the rows also show repeats or alike neighbours, those are drawn too, and the widest interval
+is kept.
 """
 
 from collections.abc import Sequence
@@ -19,7 +22,13 @@ from regscore.core.inference.intervals import IntervalOptions, Uncertainty
 from regscore.core.inference.row_bootstrap import RowBootstrap
 from regscore.core.inference.sampling_units import SamplingUnits
 from regscore.core.inference.two_way import two_way_uncertainty
-from regscore.core.inference.withholding import FEWEST_TIMES, FEWEST_UNITS, Withheld
+from regscore.core.inference.widening import widest, withhold_if_lasting
+from regscore.core.inference.withholding import (
+    FEWEST_SHARED_TIMES,
+    FEWEST_TIMES,
+    FEWEST_UNITS,
+    Withheld,
+)
 from regscore.core.metrics.metric_set import MetricSet
 
 
@@ -42,8 +51,23 @@ def estimate_uncertainty(
     bootstrap = RowBootstrap(dataset, metric_set, scores, options, baseline)
     subjects, scheme = _subjects_of(dataset)
     if "time" in dataset.times:
-        return _over_time(bootstrap, subjects, scheme)
-    return bootstrap.over(subjects), scheme
+        uncertainty, scheme = _over_time(bootstrap, subjects, scheme)
+    else:
+        uncertainty = bootstrap.over(subjects)
+
+    shown = dataset.dependence
+    if shown.cases is not None:
+        cases = SamplingUnits.sharing(shown.cases, dataset.grouping)
+        uncertainty = widest(uncertainty, bootstrap.over(cases))
+        scheme = _scheme_of("repeated_row", cases)
+    if shown.neighbours_are_alike:
+        blocks = SamplingUnits.row_blocks(dataset)
+        models = [persistence.is_seen for persistence in shown.along_rows]
+        uncertainty = widest(uncertainty, bootstrap.over(blocks), models)
+        scheme = _scheme_of("row_block", blocks)._replace(at_given_times=scheme.at_given_times)
+    if not options.is_about_these_times:
+        withhold_if_lasting(uncertainty, shown.along_rows)
+    return uncertainty, scheme
 
 
 def _subjects_of(dataset: Dataset) -> tuple[SamplingUnits, ResamplingScheme]:
@@ -72,11 +96,15 @@ def _over_time(
     """Resamples blocks of time, and also the subjects where a group has enough of them."""
     dataset = bootstrap.dataset
     blocks, n_times = SamplingUnits.time_blocks(dataset)
-    uncertainty = bootstrap.over(blocks)
+    uncertainty = bootstrap.over(blocks, fewest_units=FEWEST_SHARED_TIMES)
     scheme = _scheme_of("time_block", blocks)
 
-    has_few_times = (n_times < FEWEST_TIMES) | (uncertainty.sizes.units < FEWEST_UNITS)
+    n_blocks = uncertainty.sizes.units
+    has_few_times = (n_times < FEWEST_TIMES) | (n_blocks < FEWEST_UNITS)
     has_many_subjects = subjects.effective_count(dataset.scaled_weights) >= FEWEST_UNITS
+    if "series" in dataset.labels and not bootstrap.options.is_about_these_times:
+        # Beside many series, the times need only show the shocks that hit them all.
+        has_few_times &= ~has_many_subjects | (n_blocks < FEWEST_SHARED_TIMES)
 
     # Too few subjects to resample are taken as given: the interval is for them, at other times.
     is_two_way = has_many_subjects & (subjects.of_row is not None)
@@ -97,12 +125,17 @@ def _over_time(
     at_given_times = has_few_times & has_many_subjects & may_take_times_as_given
     if at_given_times.any():
         uncertainty.overwrite(at_given_times, bootstrap.over(subjects))
-        if at_given_times[0]:
-            scheme = of_subjects
-        scheme = scheme._replace(at_given_times=np.flatnonzero(at_given_times).tolist())
-
+    if at_given_times[0]:
+        scheme = of_subjects
     _withhold_for_few_times(uncertainty, has_few_times & ~at_given_times)
-    return uncertainty, scheme
+
+    # Errors that last for most of the span leave as good as no times to draw from.
+    persistence = dataset.dependence.over_time
+    if persistence and not bootstrap.options.is_about_these_times:
+        has_series = is_two_way & may_take_times_as_given
+        withhold_if_lasting(uncertainty, persistence, groups=~has_series)
+        at_given_times |= has_series & persistence[-1].outlasts_span.any()
+    return uncertainty, scheme._replace(at_given_times=np.flatnonzero(at_given_times).tolist())
 
 
 def _withhold_for_few_times(uncertainty: Uncertainty, groups: Mask) -> None:

@@ -1,0 +1,93 @@
+"""Whether each value of a series resembles the one before it. Series are centred lines."""
+
+import numpy as np
+
+from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.dependence import Persistence
+from regscore.core.data.grouping import Grouping
+from regscore.core.inference.sampling_units import BLOCKS
+
+FEWEST_VALUES = 20
+
+# Independent values pass each of these two about 3 times in 1,000.
+_STANDARD_ERRORS = 2.7
+_VARIANCE_RATIO = 2.57  # of the means of 12 blocks, to what independent values would give them
+# Enough where other evidence has already shown that the rows are not independent.
+_STANDARD_ERRORS_OF_A_SUSPECT = 0.5
+
+# Each block must outlast the memory of the losses, so the span must hold about two stretches of
+# that length for each block. And even a third of a block may not resemble the next very much.
+_FEWEST_STRETCHES = 20
+_THIRDS = 3 * BLOCKS
+_MOST_CORRELATION_OF_THIRDS = 0.35
+
+_FEWEST_IN_A_BLOCK = 5
+
+
+def persistence_of(
+    series: Floats, n_means_removed: int = 1, *, suspect: bool = False
+) -> Persistence:
+    """Both tests are needed: a weak likeness that lasts long shows only in the blocks."""
+    threshold = _STANDARD_ERRORS_OF_A_SUSPECT if suspect else _STANDARD_ERRORS
+    is_seen = likeness(series, n_means_removed=n_means_removed) > threshold
+    is_seen |= blocks_differ(series)
+    return Persistence(is_seen, outlasts_span=is_seen & _lasts_long(series))
+
+
+def neighbours_are_alike(
+    series: Floats, pairs: Mask | None = None, n_means_removed: int = 1
+) -> Mask:
+    return likeness(series, pairs, n_means_removed) > _STANDARD_ERRORS
+
+
+@np.errstate(all="ignore")
+def likeness(series: Floats, pairs: Mask | None = None, n_means_removed: int = 1) -> Floats:
+    """The correlation of each value with the next, in standard errors.
+
+    `pairs` may say, for each value but the last, whether to set it against the next.
+    """
+    products = series[:, :-1] * series[:, 1:]
+    if pairs is not None:
+        products = products[:, pairs]
+    if products.shape[1] + 1 < FEWEST_VALUES:
+        return np.zeros(len(series))
+    # Each mean that was taken out leaves the values a little unlike each other.
+    share_of_pairs = products.shape[1] / series.shape[1]
+    expected = -n_means_removed * np.square(series).mean(axis=1) * share_of_pairs
+    standard_error = np.sqrt(np.square(products).sum(axis=1))
+    return np.where(standard_error > 0, (products.sum(axis=1) - expected) / standard_error, 0)
+
+
+@np.errstate(all="ignore")
+def blocks_differ(series: Floats) -> Mask:
+    if series.shape[1] < BLOCKS * _FEWEST_IN_A_BLOCK:
+        return np.zeros(len(series), bool)
+    blocks = _equal_runs(series, BLOCKS)
+    between = (np.square(blocks.sum(series)) / blocks.sizes).sum(axis=1) / (BLOCKS - 1)
+    differ: Mask = between > _VARIANCE_RATIO * np.square(series).mean(axis=1)
+    return differ
+
+
+@np.errstate(all="ignore")
+def _lasts_long(series: Floats) -> Mask:
+    n_values = series.shape[1]
+    correlation = _correlation_with_next(series)
+    n_stretches = n_values * (1 - correlation) / (1 + correlation)
+    lasts: Mask = n_stretches < _FEWEST_STRETCHES
+    if n_values < 2 * _THIRDS:
+        return lasts
+    # Noise can hide from one value to the next what shows in their means.
+    thirds = _equal_runs(series, _THIRDS)
+    means = thirds.sum(series) / thirds.sizes
+    lasts |= _correlation_with_next(means) > _MOST_CORRELATION_OF_THIRDS
+    return lasts
+
+
+def _equal_runs(series: Floats, count: int) -> Grouping:
+    return Grouping(np.diff(np.arange(count + 1) * series.shape[1] // count))
+
+
+def _correlation_with_next(series: Floats) -> Floats:
+    products = series[:, :-1] * series[:, 1:]
+    correlation: Floats = products.sum(axis=1) / np.square(series).sum(axis=1)
+    return correlation

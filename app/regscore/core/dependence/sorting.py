@@ -1,0 +1,47 @@
+"""Sorting makes neighbours alike, though the rows are as independent as they were before."""
+
+import numpy as np
+
+from regscore.core.data.arrays import Floats
+from regscore.core.data.dataset import Dataset
+from regscore.core.dependence.losses import centred_within, losses_of, tamed
+from regscore.core.dependence.neighbours import neighbours_are_alike
+
+# Rows that were sorted within a few groups still rise at this share of their steps.
+_SHARE_OF_SORTED_STEPS = 0.98
+_ROWS_IN_A_RUN = 12
+_ROUNDING = 1e-9
+
+
+@np.errstate(all="ignore")
+def is_merely_sorted(dataset: Dataset) -> bool:
+    """By the truth, a prediction or an error, and with no likeness beyond what that explains.
+
+    A rising series in time order is sorted too. But its errors resemble each other even among
+    rows with much the same value.
+    """
+    errors = losses_of(dataset, signed=True)
+    predictions = [values for each in dataset.predictions for values in each.point]
+    columns = [*dataset.y_true, *predictions, *errors, *np.abs(errors)]
+    key = next(filter(_is_sorted, columns), None)
+    if key is None:
+        return False
+
+    runs = np.arange(dataset.n_rows) // _ROWS_IN_A_RUN
+    local_key = centred_within(key[np.newaxis], runs)[0]
+    residuals = _unexplained_by(local_key, centred_within(errors, runs))
+    are_alike = neighbours_are_alike(tamed(residuals), n_means_removed=int(runs[-1]) + 1)
+    return bool(are_alike.mean() < 0.5)
+
+
+def _is_sorted(values: Floats) -> bool:
+    n_rises = np.count_nonzero(values[1:] > values[:-1])
+    n_falls = np.count_nonzero(values[1:] < values[:-1])
+    return bool(max(n_rises, n_falls) > _SHARE_OF_SORTED_STEPS * (n_rises + n_falls))
+
+
+def _unexplained_by(key: Floats, series: Floats) -> Floats:
+    """What a straight line in the key leaves of each line of the series."""
+    slopes = np.nan_to_num(series @ key / (key @ key))
+    residuals = series - np.outer(slopes, key)
+    return np.where(np.abs(residuals) > _ROUNDING * np.abs(series), residuals, 0)

@@ -1,0 +1,40 @@
+"""How many rows would settle what is undecided, if the scores stay as they are."""
+
+import math
+from collections.abc import Iterable
+
+from regscore.service.decision.findings import Finding
+
+# More rows would only make it surer that the model fails.
+POINTS_TO_A_FAIL = math.inf
+
+# Where an interval would just reach its limit, new rows settle half of the cases. With twice as
+# many they settle four in five.
+_TO_BE_LIKELY = 2
+
+
+def rows_to_clear(n_rows: int, room: float, reach: float) -> float:
+    """An interval shrinks with the root of the rows.
+
+    The value lies `room` within its limit, and its interval extends `reach` towards that limit.
+    """
+    if room <= 0:
+        return POINTS_TO_A_FAIL
+    return _TO_BE_LIKELY * n_rows * min(reach / room, 1e6) ** 2
+
+
+def rows_to_settle(findings: Iterable[Finding]) -> float | None:
+    """For all that is undecided among one model's findings. None where rows alone cannot say."""
+    needs = [finding.rows_needed for finding in findings if finding.outcome == "undecided"]
+    known = [need for need in needs if need is not None]
+    if POINTS_TO_A_FAIL in known:
+        return POINTS_TO_A_FAIL
+    if not needs or len(known) < len(needs):
+        return None
+    return _rounded_up(max(known))
+
+
+def _rounded_up(n_rows: float) -> int:
+    """To two digits, which is all that it is good for."""
+    step: int = 10 ** max(len(str(math.ceil(n_rows))) - 2, 0)
+    return math.ceil(n_rows / step) * step

@@ -1,0 +1,97 @@
+"""Looks in the rows for what must stop a model from shipping, however good its scores."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from regscore.core.codes import ReasonCode
+from regscore.core.codes.base import Code
+from regscore.core.data.arrays import Floats
+from regscore.core.messages import Wording
+from regscore.core.rounding import percent, written_apart
+from regscore.service.cautions import Caution
+from regscore.service.diagnosis.checks.leak import find_leak, unexplained_share
+from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, rows_of_each_model
+from regscore.service.rows import CheckedRows
+
+# A challenger that leaves this little of the variance, where the baseline leaves far more, knows
+# the answers.
+_LEAST_UNEXPLAINED = 1e-4
+_UNEXPLAINED_BY_AN_ORDINARY_MODEL = 0.1
+_FEWEST_ROWS = 20
+_LARGEST_FACTOR_OF_A_TOTAL = 4 / 3
+
+
+@np.errstate(all="ignore")
+def cautions_in(checked: CheckedRows) -> list[Caution]:
+    if not checked.plan.has_points:
+        return []
+    found: dict[tuple[Code, int], Caution] = {}
+    for output in range(checked.dataset.n_outputs):
+        of_models = _rows_by_model(checked, output)
+        for model, rows in of_models.items():
+            for code, message in _checks_of(model, of_models, checked):
+                name = checked.models.names[model] if checked.models else ""
+                caution = Caution(code=code, model=name, n_rows=rows.n_rows, message=message)
+                found.setdefault((code, model), caution)
+    return list(found.values())
+
+
+def _rows_by_model(checked: CheckedRows, output: int) -> dict[int, DiagnosedRows]:
+    dataset = checked.dataset
+    if not dataset.n_rows:
+        return {}
+
+    def of_output(values: Floats) -> Floats:
+        return values[output : output + 1]
+
+    predictions = [prediction.map(of_output) for prediction in dataset.predictions]
+    one_output = replace(dataset, y_true=of_output(dataset.y_true), predictions=predictions)
+    return {
+        model: rows for model, rows, _ in rows_of_each_model(replace(checked, dataset=one_output))
+    }
+
+
+def _checks_of(
+    model: int, of_models: Mapping[int, DiagnosedRows], checked: CheckedRows
+) -> Iterator[tuple[Code, Wording]]:
+    rows = of_models[model]
+    baseline = None
+    if checked.models is not None and model != checked.models.baseline:
+        baseline = of_models.get(checked.models.baseline)
+
+    if not checked.options.allows(ReasonCode.POSSIBLE_LEAK):
+        if leak := find_leak(rows):
+            yield ReasonCode.POSSIBLE_LEAK, leak.note().message
+        elif baseline is not None and (leap := _leap_from(baseline, rows)):
+            yield ReasonCode.POSSIBLE_LEAK, leap
+    if baseline is not None and (total := _total_off(baseline, rows)):
+        yield ReasonCode.TOTAL_OFF, total
+
+
+def _leap_from(baseline: DiagnosedRows, rows: DiagnosedRows) -> str | None:
+    if min(rows.n_rows, baseline.n_rows) < _FEWEST_ROWS:
+        return None
+    of_baseline = unexplained_share(baseline)
+    own = unexplained_share(rows)
+    if not (own < _LEAST_UNEXPLAINED and of_baseline > _UNEXPLAINED_BY_AN_ORDINARY_MODEL):
+        return None
+    before, after = written_apart([1 - of_baseline, 1 - own], landmarks=[1])
+    return f"It takes R² from {before} to {after}. Check that no feature holds the truth."
+
+
+def _total_off(baseline: DiagnosedRows, rows: DiagnosedRows) -> str | None:
+    """On a skewed target, MAE rewards a model that predicts far too little in all."""
+    if min(rows.n_rows, baseline.n_rows) < _FEWEST_ROWS or rows.y_true.min() < 0:
+        return None
+    share = _share_of_total(rows)
+    distance = np.abs(np.log(np.maximum(share, 0)))
+    of_baseline = np.abs(np.log(np.maximum(_share_of_total(baseline), 0)))
+    if distance > np.log(_LARGEST_FACTOR_OF_A_TOTAL) + of_baseline and np.isfinite(share):
+        return f"predicts {percent(share)} of the true total"
+    return None
+
+
+def _share_of_total(rows: DiagnosedRows) -> float:
+    return float(np.divide(rows.mean(rows.y_pred), rows.mean(rows.y_true)))

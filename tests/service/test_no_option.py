@@ -1,0 +1,188 @@
+"""What could overturn a decision is checked with no option, at every front door."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import regscore
+from benchmarks.calibration import canaries, rankings, unasked
+from benchmarks.calibration.errors import NORMAL
+from benchmarks.calibration.forecasts import persistent
+from tests.commands import run_cli
+from tests.replies import note_message, outcome_of, width_of
+
+N = 2_000
+RNG = np.random.default_rng(0)
+Y = RNG.normal(50, 10, N)
+OLD = Y + RNG.normal(0, 3, N)
+NEW = Y + RNG.normal(0, 3, N)
+
+
+def copies_truths():
+    return Y, OLD, np.where(np.arange(N) % 5 < 2, Y, NEW)
+
+
+def knows_the_answers():
+    rng = np.random.default_rng(1)
+    weak = 50 + 0.03 * (Y - 50) + rng.normal(0, 1.7, N)
+    return Y, weak, Y + rng.normal(0, 0.0014, N)
+
+
+def predicts_the_median_of_spending():
+    """The median has the lower MAE, and a quarter of the total."""
+    rng = np.random.default_rng(2)
+    median = np.exp(rng.normal(5, 0.3, N))
+    sigma = 1.7
+    return median * rng.lognormal(0, sigma, N), median * np.exp(sigma**2 / 2), median
+
+
+def is_a_twin():
+    return Y, OLD, Y + (OLD - Y) * (1 - 2e-5)
+
+
+def seldom_answers():
+    return Y, OLD, np.where(np.arange(N) % 16, np.nan, (Y + OLD) / 2)
+
+
+def in_python(client, folder, frame, **options):
+    return regscore.compare(frame, y_true="y", models=["old", "new"], **options)
+
+
+def over_http(client, folder, frame, **options):
+    query = {"y_true": "y", "models": ["old", "new"], **options}
+    csv = frame.to_csv(index=False)
+    headers = {"Content-Type": "text/csv"}
+    return client.post("/compare", params=query, content=csv, headers=headers).json()
+
+
+def from_three_files(client, folder, frame, **options):
+    for number, rows in enumerate(np.array_split(np.arange(len(frame)), 3)):
+        frame.iloc[rows].to_csv(folder / f"{number}.csv", index=False)
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    done = run_cli(
+        "compare", folder, "--y-true=y", "--models=old", "--models=new", "--json", *flags
+    )
+    reply = json.loads(done.stdout)
+    assert done.returncode == (outcome_of(reply) != "pass")
+    return reply
+
+
+def from_summaries(client, folder, frame, missing="error", metrics=None, **options):
+    chosen = {"metrics": metrics} if metrics else {}
+    parts = [
+        regscore.summarize(
+            part, y_true="y", models=["old", "new"], confidence=0.95, missing=missing, **chosen
+        )
+        for part in (frame[::2], frame[1::2])
+    ]
+    return regscore.merge(json.loads(json.dumps(parts)), **options)
+
+
+DOORS = [in_python, over_http, from_three_files, from_summaries]
+
+
+@pytest.mark.parametrize("door", DOORS)
+@pytest.mark.parametrize(
+    ("simulate", "action", "code", "way_out"),
+    [
+        (copies_truths, "wait", "possible_leak", {"allow": "possible_leak"}),
+        (knows_the_answers, "wait", "possible_leak", {"allow": "possible_leak"}),
+        (predicts_the_median_of_spending, "keep", None, {"metrics": "mae"}),
+        (is_a_twin, "keep", "negligible_gain", {"margin": 0.01}),
+        (seldom_answers, "wait", "uneven_missing", {"gates": "answer_rate>0.05"}),
+    ],
+)
+def test_a_doubtful_winner_ships_only_by_the_way_out_that_is_named(
+    client, tmp_path, door, simulate, action, code, way_out
+):
+    frame = pd.DataFrame(dict(zip(("y", "old", "new"), simulate(), strict=True)))
+    reply = door(client, tmp_path, frame, missing="drop")
+    assert reply["recommendation"]["action"] == action
+    reasons = {reason["code"]: reason["message"] for reason in reply["decision"]["reasons"]}
+    (option,) = way_out
+    assert option.removesuffix("s") in reasons[code or "total_off"]
+
+    followed = door(client, tmp_path, frame, missing="drop", **way_out)
+    assert followed["recommendation"]["action"] == "switch"
+
+
+@pytest.mark.parametrize("simulate", [copies_truths, knows_the_answers])
+def test_a_gate_is_undecided_on_a_leak(simulate):
+    y_true, _, y_pred = simulate()
+    reply = regscore.evaluate(y_true, y_pred, gates="mae<5")
+    assert outcome_of(reply) == "undecided"
+    assert reply["decision"]["reasons"][0]["code"] == "possible_leak"
+    allowed = regscore.evaluate(y_true, y_pred, gates="mae<5", allow="possible_leak")
+    assert outcome_of(allowed) == "pass"
+
+
+def test_a_loss_to_a_baseline_that_leaks_proves_nothing():
+    y_true, sound, leaking = copies_truths()
+    reply = regscore.compare(y_true, {"leaking": leaking, "sound": sound})
+    assert reply["recommendation"]["action"] == "wait"
+    assert "'leaking'" in reply["decision"]["reasons"][1]["message"]
+
+
+@pytest.mark.parametrize(("n_missing", "outcome"), [(100, "pass"), (101, "undecided")])
+def test_a_gate_needs_an_answer_rate_of_95_percent(n_missing, outcome):
+    y_pred = np.where(np.arange(N) < n_missing, np.nan, OLD)
+    assert outcome_of(regscore.evaluate(Y, y_pred, gates="mae<5", missing="drop")) == outcome
+    summary = regscore.summarize(Y, y_pred, missing="drop")
+    assert outcome_of(regscore.merge([summary], gates="mae<5")) == outcome
+    accepted = regscore.evaluate(Y, y_pred, gates=["mae<5", "answer_rate>=90%"], missing="drop")
+    assert outcome_of(accepted) == "pass"
+
+
+def test_the_interval_of_a_large_gain_is_possible():
+    rng = np.random.default_rng(3)
+    old, new = rng.standard_t(3, (2, 100)) * [[1], [0.25]]
+    reply = regscore.compare(np.zeros(100), {"old": old, "new": new}, metrics="mse")
+    relative = reply["comparisons"][0]["relative"]
+    assert -1 < relative["low"] < relative["difference"] < relative["high"] < 0
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        "A correlation of 0.9",
+        "A correlation of 0.98",
+        "Four rows of each customer together",
+        "Five repeats of cross-validation",
+    ],
+)
+def test_equal_models_seldom_get_a_verdict_on_dependent_rows(study):
+    """Taken as independent, these rows get one a third of the time or more."""
+    assert unasked.STUDIES[study](NORMAL, trials=60)["mae"] <= 0.15
+
+
+def test_an_equal_canary_on_a_ramp_seldom_gets_a_verdict():
+    assert canaries.ramp(NORMAL, trials=20, n=4_000)["mae"] <= 0.1
+
+
+def test_shocks_that_hit_all_series_seldom_give_a_verdict():
+    assert rankings.holdout(NORMAL, trials=30, shocks=0.5)["all rows"] <= 0.14
+
+
+@pytest.mark.parametrize("key", [Y, OLD, -NEW, np.abs(OLD - Y)])
+def test_sorted_rows_keep_the_intervals_of_independent_ones(key):
+    order = np.argsort(key)
+    models = {"old": OLD[order], "shrunk": (NEW[order] + 50) / 2, "mean": np.full(N, 50.0)}
+    reply = regscore.compare(Y[order], models)
+    assert reply["resampling"] == {"unit": "row", "n": N}
+    as_independent = regscore.compare(Y[order], models, allow="autocorrelated_errors")
+    assert reply["comparisons"] == as_independent["comparisons"]
+
+
+def test_a_rising_series_is_not_taken_for_sorted_rows():
+    y_true = 10.0 * np.arange(N)
+    old, new = y_true + persistent(NORMAL, np.random.default_rng(5), (2, N), correlation=0.8)
+    reply = regscore.compare(y_true, {"old": old, "new": new}, metrics="mae")
+    assert reply["resampling"] == {"unit": "row_block", "n": 12}
+    assert "allow=autocorrelated_errors" in note_message(reply, "autocorrelated_errors")
+
+    allowed = regscore.compare(
+        y_true, {"old": old, "new": new}, metrics="mae", allow="autocorrelated_errors"
+    )
+    assert width_of(reply["comparisons"][0]) > 1.3 * width_of(allowed["comparisons"][0])
