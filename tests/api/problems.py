@@ -1,3 +1,6 @@
+from http import HTTPStatus
+
+
 def problem_of(response, status):
     """The problem document of a refusal, checked for what all of them promise."""
     assert response.status_code == status, response.text
@@ -6,5 +9,6 @@ def problem_of(response, status):
     problem = response.json()
     assert problem["status"] == status
     assert all(problem[key] for key in ("title", "code", "detail"))
+    assert problem["title"] == HTTPStatus(status).phrase
     assert problem["detail"].isprintable()
     return problem

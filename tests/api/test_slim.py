@@ -100,6 +100,8 @@ def test_slim_names_the_way_out_for_what_it_lacks(slim, slim_program):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2
     assert "requirements/runtime.txt" in done.stderr
+    assert "one command, regscore serve" in done.stderr
+    assert slim.post("/evaluate", content=command[-1].read_bytes()).is_success
 
 
 def libraries_loaded_by(server):

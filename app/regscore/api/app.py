@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import RedirectResponse
 from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -52,6 +53,8 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
     app.state.stopping = threading.Event()
     app.include_router(router)
     _answer_head_as_get(app)
+    if settings.root_path:
+        _redirect_bare_prefix(app, settings.root_path)
     app.mount("/pages", StaticFiles(directory=PAGES))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.openapi = cache(partial(full_document, app.openapi))  # type: ignore[method-assign]
@@ -96,6 +99,15 @@ def _under_prefix(app: ASGIApp, prefix: str) -> ASGIApp:
         await app(scope, receive, send)
 
     return route_without_prefix
+
+
+def _redirect_bare_prefix(app: FastAPI, prefix: str) -> None:
+    """The upload page's links are relative, so its address must end in a slash."""
+
+    async def to_upload_page() -> RedirectResponse:
+        return RedirectResponse(f"{prefix}/")
+
+    app.add_api_route(prefix, to_upload_page, methods=["GET", "HEAD"], include_in_schema=False)
 
 
 def _answer_head_as_get(app: FastAPI) -> None:

@@ -38,6 +38,19 @@ BINARY = {"type": "string", "format": "binary"}
 
 JsonSchema = dict[str, Any]
 
+_MEANING_OF_STATUS = {
+    400: "Unreadable body",
+    401: "No or wrong key",
+    404: "Not found",
+    405: "Method not allowed",
+    408: "Stalled upload",
+    413: "Over a size limit",
+    415: "Unknown media type",
+    422: "Invalid data",
+    500: "Internal error",
+    501: "Not installed",
+    503: "Unavailable",
+}
 # By route and title. Swagger UI prefills the first.
 _EXAMPLES = Path(__file__).with_name("examples.json")
 _COMPONENT = "#/components/schemas/{model}"
@@ -84,7 +97,7 @@ def problem_responses(*statuses: int) -> dict[int | str, dict[str, Any]]:
         content: JsonSchema = {problems.MEDIA_TYPE: {"schema": component("Problem")}}
         if status == 400:  # The server itself refuses what is not HTTP, or has too long a URL.
             content["text/plain"] = _TEXT
-        responses[str(status)] = {"description": problems.TITLES[status], "content": content}
+        responses[str(status)] = {"description": _MEANING_OF_STATUS[status], "content": content}
     return responses
 
 

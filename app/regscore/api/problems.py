@@ -1,6 +1,7 @@
 """Every error as a problem document of RFC 9457, under 4 KB."""
 
 from collections.abc import Mapping, Sequence
+from http import HTTPStatus
 
 import orjson
 from starlette.exceptions import HTTPException
@@ -15,19 +16,6 @@ from regscore.core.phrases import shortened
 from regscore.schemas.replies import Mention, Problem
 
 MEDIA_TYPE = "application/problem+json"
-TITLES = {
-    400: "Unreadable body",
-    401: "No or wrong key",
-    404: "Not found",
-    405: "Method not allowed",
-    408: "Stalled upload",
-    413: "Over a size limit",
-    415: "Unknown media type",
-    422: "Invalid data",
-    500: "Internal error",
-    501: "Not installed",
-    503: "Unavailable",
-}
 
 _MOST_BYTES = 3_900
 _MOST_DETAIL_BYTES = 1_500
@@ -63,7 +51,10 @@ async def handle_error(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code in _CODES_BY_STATUS:
         code = _CODES_BY_STATUS[error.status_code]
         detail = f"{error.detail}. /docs lists the routes."
-        return refuse(request, ServiceError(code, detail, error.headers))
+        headers = dict(error.headers or {})
+        if headers.get("Allow") == "GET":  # HEAD has a route of its own, and one route is asked
+            headers["Allow"] = "GET, HEAD"
+        return refuse(request, ServiceError(code, detail, headers))
     detail = "The service failed. Its log has the cause, under X-Request-ID."
     return refuse(request, ServiceError(ErrorCode.INTERNAL_ERROR, detail))
 
@@ -74,7 +65,7 @@ def refuse(request: Request, error: InputError | ServiceError) -> Response:
     record_of(request.scope).code = code.value
     status = code.status or 422
     problem: Problem = {
-        "title": TITLES[status],
+        "title": HTTPStatus(status).phrase,  # as RFC 9457 asks of a problem with no type
         "status": status,
         "code": code.value,
         "detail": _cut_to_size(error.detail),

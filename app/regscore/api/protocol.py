@@ -1,6 +1,7 @@
-"""uvicorn's httptools protocol, with three things that it lacks.
+"""uvicorn's httptools protocol, with four things that it lacks.
 
-It declines an upgrade, caps the size of the headers, and hangs up on a caller that is too slow.
+It declines an upgrade, caps the size of the headers, keeps trailers apart from them, and hangs up
+on a caller that is too slow.
 
 A caller has REGSCORE_BODY_TIMEOUT for each step: a request's headers, or STEP_BYTES of its body
 or of its reply. `Upload` times the body, since a slow body can still be refused with a reply.
@@ -24,10 +25,15 @@ STEP_SECONDS = "regscore.step_seconds"  # a key of the app's lifespan state
 
 _MOST_HEADER_BYTES = 2**16
 _LONG_HEADERS = "The URL and the headers are longer than 64 KiB. Shorten them."
+_INVALID_HTTP = "The request is not valid HTTP/1.1."
 _INVALID_URL = (
     "The URL is not valid. Percent-encode its spaces and all that is not ASCII, "
     "as curl --url-query does."
 )
+
+
+class _LongHeadersError(Exception):
+    """Stops the parser, which raises an error of its own from this one."""
 
 
 class HttpProtocol(HttpToolsProtocol):
@@ -58,10 +64,11 @@ class HttpProtocol(HttpToolsProtocol):
                 data = self._parse(data)
         except httptools.HttpParserInvalidURLError:
             self.send_400_response(_INVALID_URL)
-        except httptools.HttpParserError:
-            self.send_400_response("The request is not valid HTTP/1.1.")
+        except httptools.HttpParserError as error:
+            is_too_long = isinstance(error.__context__, _LongHeadersError)
+            self.send_400_response(_LONG_HEADERS if is_too_long else _INVALID_HTTP)
         else:
-            if self._header_bytes > _MOST_HEADER_BYTES:
+            if self._header_bytes > _MOST_HEADER_BYTES:  # and they have not ended yet
                 self.send_400_response(_LONG_HEADERS)
 
     def _parse(self, data: bytes) -> bytes:
@@ -96,10 +103,23 @@ class HttpProtocol(HttpToolsProtocol):
         self._restart_clock()
 
     def on_headers_complete(self) -> None:
+        if self._size_of_head() > _MOST_HEADER_BYTES:
+            raise _LongHeadersError
         self._header_bytes = 0
         self._headers_have_begun = False
-        if not self.parser.should_upgrade():
-            super().on_headers_complete()
+        if self.parser.should_upgrade():
+            return
+        super().on_headers_complete()
+        # uvicorn adds the trailers of a chunked body to this list. The app keeps the one that it
+        # was given, since no trailer may pass for a header (RFC 9112, section 7.1.2).
+        self.headers = []
+
+    def _size_of_head(self) -> int:
+        """As it was parsed, since the bytes that came with its end may be those of the body."""
+        size = len(self.url)
+        for name, value in self.headers:
+            size += len(name) + len(value) + len(b": \r\n")
+        return size
 
     def on_body(self, body: bytes) -> None:
         self._header_bytes = 0

@@ -84,6 +84,6 @@ def refusals_opening_with(words: Wording) -> Iterator[None]:
 def why_not_installed(error: ModuleNotFoundError) -> str:
     return (
         f"This needs {error.name}, which the slim installation leaves out. Use the default image, "
-        "or install requirements/runtime.txt. Slim serves JSON requests with no ids or times, and "
-        "draws no report."
+        "or install requirements/runtime.txt. Slim has one command, regscore serve, which takes "
+        "JSON requests with no ids or times, and draws no report."
     )
