@@ -91,6 +91,16 @@ def test_one_group_in_another_unit_is_corrected_alone(factor, scale):
     assert "In the group 'c' of 'shop' (86 rows)" in finding["message"]
 
 
+@pytest.mark.parametrize("factor", [100, 0.001])
+def test_a_group_is_told_by_its_size_where_the_model_knows_little_else(factor):
+    rng = np.random.default_rng(6)
+    level = 100.0 + 20 * (ROW % 7)
+    y_true = level + rng.normal(0, 10, len(ROW))
+    y_pred = np.where(SHOP == "c", factor, 1) * (level + rng.normal(0, 1, len(ROW)))
+    finding = only_finding(y_true, y_pred, groups=SHOP)
+    assert (finding["key"], finding["correction"]["scale"]) == ("c", 1 / factor)
+
+
 def test_each_faulty_group_has_its_own_finding_and_the_sound_one_none():
     request = {"y_true": Y, "y_pred": np.where(SHOP == "a", P, 100 * P), "groups": SHOP}
     findings = diagnosis(**request)["findings"]

@@ -12,7 +12,11 @@ from regscore.core.inference.withholding import FEWEST_UNITS
 from regscore.core.messages import Message, Note
 from regscore.core.phrases import counted, in_full, quoted
 from regscore.service.diagnosis.checks.miscalibration import Miscalibration, find_miscalibration
-from regscore.service.diagnosis.checks.wrong_unit import WrongUnit, find_wrong_unit
+from regscore.service.diagnosis.checks.wrong_unit import (
+    WrongUnit,
+    find_power_of_ten,
+    find_wrong_unit,
+)
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
 from regscore.service.diagnosis.lines import Line
 from regscore.service.diagnosis.parts import Partition
@@ -54,7 +58,10 @@ class FaultyPart:
 def find_parts_in_wrong_unit(
     rows: DiagnosedRows, partitions: Sequence[Partition]
 ) -> list[FaultyPart]:
-    return _faulty_parts(rows, partitions, lambda part: find_wrong_unit(part, spread=rows.spread))
+    def check(part: DiagnosedRows) -> WrongUnit | None:
+        return find_wrong_unit(part, spread=rows.spread) or find_power_of_ten(part)
+
+    return _faulty_parts(rows, partitions, check)
 
 
 def find_miscalibrated_parts(
@@ -71,10 +78,10 @@ def find_miscalibrated_parts(
         before, after = own.scores[own.measure]
         if for_all is not None:
             before = part.score(own.measure, for_all.correction.apply(part.y_pred))
-        stands_out = shortfall(own.measure, after) < _MOST_ERROR_LEFT * shortfall(
-            own.measure, before
-        )
-        return own if stands_out and _matters(own, part, rows) else None
+        error_to_beat = _MOST_ERROR_LEFT * shortfall(own.measure, before)
+        if shortfall(own.measure, after) < error_to_beat and _matters(own, part, rows):
+            return own
+        return None
 
     return _faulty_parts(rows, partitions, check)
 

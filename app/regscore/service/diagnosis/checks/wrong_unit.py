@@ -14,6 +14,7 @@ from regscore.core.rounding import written_in_full
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
 from regscore.service.diagnosis.lines import (
     Line,
+    fit_factor,
     fit_offset,
     least_squares,
     least_squares_factor,
@@ -25,6 +26,7 @@ from regscore.service.diagnosis.remedies import fits_well, follows_truth, gain_i
 from regscore.service.diagnosis.trials import Fit, cross_validated, harms_a_large_group
 
 _LEAST_FACTOR = 4
+_MOST_ERROR_LEFT = 0.8
 _NEAR_A_POWER_OF_TEN = 0.15  # in powers of ten
 # A plainer correction is preferred while it leaves at most this many times the error of the best.
 _PRICE_OF_PLAINNESS = 1.05
@@ -83,7 +85,9 @@ def find_wrong_unit(
     if harms_a_large_group(rows, held_out, partitions, squared=True):
         return None
 
-    correction = _round_factor(sample, line.slope) if fit is _fit_factor else rounded(line, sample)
+    correction = (
+        _round_factor(sample, line.slope) if fit is _line_through_zero else rounded(line, sample)
+    )
     return WrongUnit(
         correction=correction,
         are_standardised=bool(correction.intercept) and _look_standardised(sample),
@@ -92,13 +96,33 @@ def find_wrong_unit(
     )
 
 
-def _fit_factor(rows: DiagnosedRows) -> Line:
+def find_power_of_ten(rows: DiagnosedRows) -> WrongUnit | None:
+    """A factor of 100 or more, by the size of the predictions alone.
+
+    It is for one group, within which even a good model may hardly follow the truth.
+    """
+    if rows.y_pred.min() == rows.y_pred.max():  # that is a fallback
+        return None
+    exponent = np.log10(fit_factor(rows.sample, of_mean=False).slope)
+    power = np.round(exponent)
+    if not (abs(power) >= 2 and abs(exponent - power) < _NEAR_A_POWER_OF_TEN):
+        return None
+    correction = Line(float(f"1e{power:.0f}"), 0)
+    rmse_if_mended = rows.score(RMSE, correction.apply(rows.y_pred))
+    if not rmse_if_mended < _MOST_ERROR_LEFT * rows.rmse:
+        return None
+    return WrongUnit(
+        correction=correction, are_standardised=False, rmse=rows.rmse, rmse_if_mended=rmse_if_mended
+    )
+
+
+def _line_through_zero(rows: DiagnosedRows) -> Line:
     return Line(least_squares_factor(rows), 0)
 
 
 def _plainest_fit(rows: DiagnosedRows) -> tuple[Fit, Floats]:
     """A factor, or else an offset, or else both; and its predictions for held-out rows."""
-    fits: list[Fit] = [_fit_factor, partial(fit_offset, of_mean=True), least_squares]
+    fits: list[Fit] = [_line_through_zero, partial(fit_offset, of_mean=True), least_squares]
     held_out = cross_validated(rows, fits)
     errors = np.nan_to_num([rows.score(RMSE, each) for each in held_out], nan=np.inf)
     first = int(np.argmax(errors <= _PRICE_OF_PLAINNESS * errors.min()))
