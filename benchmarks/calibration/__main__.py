@@ -34,7 +34,7 @@ def print_table(topic):
     print(f"\n{topic}: {module.TRIALS:,} trials\n")
     print("| Study | Normal errors | Student-t(4) errors |")
     print("|---|---|---|")
-    decimals = 2 if module.TRIALS >= 5000 else 1
+    decimals = 2 if module.TRIALS >= 3000 else 1
     for title, study in module.STUDIES.items():
         normal = percentages(study(NORMAL, module.TRIALS), decimals)
         heavy = percentages(study(HEAVY, module.TRIALS), decimals)

@@ -12,7 +12,7 @@ from regscore.pipeline.operations import EVALUATE
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import NO_LIMITS
 
-TRIALS = 5000
+TRIALS = 3000
 SHOPS = ["north", "south", "east", "west"]
 # One row in a hundred has a label that a row of totals could have too.
 ODD_SHOPS = [*SHOPS * 99, "SD", "Max", "average", "Total"]

@@ -28,6 +28,7 @@ _DISTANCES = {
 }
 _DISTANCES |= {float(np.float32(value)): distance for value, distance in _DISTANCES.items()}
 _FEWEST_FOR_A_RANGE = 5
+_FURTHER_IF_ALONE = 10  # The one dear item of a shop may well cost 9,999.
 
 
 class FillValues(NamedTuple):
@@ -50,7 +51,7 @@ def find_fill_values(values: Floats) -> FillValues | None:
         suspects += ends
         others = others[~np.isin(others, ends)]
 
-    found = [suspect for suspect in suspects if _lies_far(float(suspect), others)]
+    found = [suspect for suspect in suspects if _lies_far(float(suspect), values, others)]
     if not found:
         return None
     span = (float(others.min()), float(others.max())) if len(others) else None
@@ -67,7 +68,7 @@ def _distance_needed(value: float) -> int | None:
     return None
 
 
-def _lies_far(suspect: float, others: Floats) -> bool:
+def _lies_far(suspect: float, values: Floats, others: Floats) -> bool:
     distance = _distance_needed(suspect) or 0
     if distance and len(others) < _FEWEST_FOR_A_RANGE:
         return False
@@ -77,5 +78,7 @@ def _lies_far(suspect: float, others: Floats) -> bool:
     high = float(others.max())
     if abs(suspect) >= _SMALLEST_VAST:  # Data of that size, such as masses of stars, is skewed.
         return max(-low, high) < abs(suspect) / 1e6
+    if suspect > 0 and np.count_nonzero(values == suspect) == 1:
+        distance *= _FURTHER_IF_ALONE
     gap = low - suspect if suspect < 0 else suspect - high
     return gap > abs(suspect) / 2 and gap > distance * (high - low)
