@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode
 from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option
