@@ -1,5 +1,6 @@
 """How often the diagnosis names a planted fault, mends it, and finds one in a sound model."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -116,7 +117,7 @@ def held_by_expected(errors, trials, kind, sizes=(30, 100, 500)):
     rng = np.random.default_rng(42)
     shares = {}
     for n in sizes:
-        tally = Tally()
+        held_by_place = defaultdict(list)
         for _ in range(trials):
             both = kind(errors, rng, n + NEW_ROWS)
             seen = {name: both[name][:n] for name in ("y_true", "y_pred")}
@@ -126,9 +127,11 @@ def held_by_expected(errors, trials, kind, sizes=(30, 100, 500)):
             for place, each in enumerate(ranges):
                 inside = misses[(each["from"] <= y_pred) & (y_pred <= each["to"])]
                 held = np.mean((each["low"] <= inside) & (inside <= each["high"]))
-                tally.add({place: held})
-        shares[n, "least"] = min(tally.shares().values())
-        shares[n, "most"] = max(tally.shares().values())
+                held_by_place[place].append(held)
+        # A range that only a few trials have gives no average.
+        means = [np.mean(held) for held in held_by_place.values() if len(held) >= trials / 10]
+        shares[n, "least"] = min(means)
+        shares[n, "most"] = max(means)
     return shares
 
 
