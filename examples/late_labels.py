@@ -23,7 +23,7 @@ CHECK = (
     "regscore evaluate requests.ndjson --y-pred 'response.minutes[*]' "
     "--groups 'region=request.regions[*]' --id 'request.orders[*]' "
     "--truth labels.csv --truth-id order --by time:day --metrics mae "
-    "--reference reference.json --margin 0.1 --gate-groups --gates 'match_rate>=0.8'"
+    "--reference reference.json --margin 0.1 --gates 'match_rate>=0.8'"
 )
 ERRORS = {"north": 6, "south": 3, "west": 2}  # in minutes
 REQUESTS_IN_A_DAY = 100

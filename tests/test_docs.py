@@ -50,7 +50,7 @@ def test_the_monitor_prints_what_the_docs_show(tmp_path):
     assert done.returncode == 1
     assert done.stdout == shell(command, tmp_path)
     assert done.stdout.startswith(printed.removesuffix("…\n"))
-    store = blocks("docs/monitoring.md", "sh")[0]
+    store = blocks("docs/monitoring.md", "sh")[1]
     stored = (tmp_path / "reference.json").read_text()
     shell(store, tmp_path)
     assert (tmp_path / "reference.json").read_text() == stored

@@ -151,10 +151,10 @@ def test_shares_that_agree_in_a_few_uniform_clusters_stay_uncertain():
 
 def test_a_merge_passes_the_warning_on_unless_few_rows_had_it():
     def summary(correlation, seed):
-        miss = persistent(365, correlation, seed)
+        miss = persistent(365, correlation, seed) * np.sqrt(1 - correlation**2)
         return regscore.summarize(np.zeros(365), miss, metrics="mae", confidence=0.95)
 
-    warned = summary(0.9, seed=0)
+    warned = summary(0.7, seed=0)
     others = [summary(0, seed) for seed in range(1, 12)]
     merged = regscore.merge([others[0], warned])
     assert note_codes(merged) == ["autocorrelated_errors"]

@@ -135,7 +135,7 @@ def test_markdown_opens_with_the_recommendation():
         "Notes",
         "Reasons",
     ]
-    assert "- `bad` is worse than `old` on MAE." in text
+    assert "- `new` is better than `old` on MAE." in text
     assert GFM.render(text).count("<table>") == 4
 
 

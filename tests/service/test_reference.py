@@ -9,10 +9,11 @@ from scipy.stats import ttest_ind
 
 import regscore
 from benchmarks.calibration import monitor as studies
-from benchmarks.calibration.errors import HEAVY, NORMAL
+from benchmarks.calibration.errors import NORMAL
 from regscore.render.view import view_of
 from tests.datasets import note_codes
 from tests.replies import outcome_of, width_of
+from tests.serving import in_process
 
 RNG = np.random.default_rng(25)
 
@@ -40,7 +41,7 @@ def checked(window, **options):
 
 
 def test_a_change_agrees_with_students_interval():
-    change = checked(HEALTHY)["changes"][0]
+    (change,) = checked(HEALTHY | {"groups": None})["changes"]
     before = misses(VALIDATION)
     after = misses(HEALTHY)
     expected = ttest_ind(after, before).confidence_interval()
@@ -53,10 +54,10 @@ def test_a_change_agrees_with_students_interval():
 @pytest.mark.parametrize(
     ("window", "options", "outcome", "said"),
     [
-        (HEALTHY, {"gate_groups": True}, "pass", "not shown to be worse"),
-        (WORSE, {"margin": 0.2}, "pass", "by more than 20%"),
-        (WORSE, {"margin": 0.2, "gate_groups": True}, "fail", "in 1 group of 'region' ('south')"),
-        (WORSE, {"margin": 0.2, "gate_groups": True, "min_group_size": 1900}, "pass", "not shown"),
+        (HEALTHY, {}, "pass", "not shown to be worse"),
+        (WORSE | {"groups": None}, {"margin": 0.2}, "pass", "by more than 20%"),
+        (WORSE, {"margin": 0.2}, "fail", "in 1 group of 'region' ('south')"),
+        (WORSE, {"margin": 0.2, "min_group_size": 1900}, "pass", "not shown"),
         (HEALTHY, {"gates": "mae<=0.1"}, "fail", "fails the gate"),
         ({"y_true": [1, 2], "y_pred": [9, 9]}, {}, "undecided", "on 2 rows"),
         ({"y_true": [], "y_pred": []}, {}, "undecided", "on 0 rows"),
@@ -91,8 +92,9 @@ def test_harder_traffic_is_told_from_a_worse_model():
 
 def test_a_note_that_repeats_for_each_slicing_does_not_crowd_another_out_of_the_warnings():
     harder = rows(2000, share_of_north=0.6)
-    reply = checked(harder, time=TWO_DAYS, by=["time:day"])
-    assert note_codes(reply).count("these_times_only") == 3
+    harder["groups"] |= dict.fromkeys(("shop", "device", "plan"), TWO_DAYS)
+    reply = checked(harder)
+    assert note_codes(reply).count("not_in_reference") == 3
     warnings = view_of(reply).warnings
     assert len(warnings) == 2
     assert any("'north' grew from" in each for each in warnings)
@@ -114,7 +116,6 @@ def test_days_with_one_time_each_are_judged_by_their_rows():
     reply = checked(WORSE, time=TWO_DAYS, by="time:day")
     overall_and_by_day = [each for each in reply["changes"] if each.get("by") != "region"]
     assert [each["verdict"] for each in overall_and_by_day] == ["worse"] * 3
-    assert "these_times_only" in note_codes(reply)
 
 
 def test_rows_and_merged_days_give_the_same_changes():
@@ -171,10 +172,11 @@ def test_a_day_with_no_labels_yet_is_empty_and_counts_against_the_match_rate():
 
 def test_over_http_it_stands_in_the_body_or_beside_a_table(client):
     # The summary of so many groups has lists that are long enough to be read in pieces.
-    many = studies.rows(NORMAL, RNG, n=40_000, n_groups=400)
+    many = studies.Traffic(n_groups=400).draw(NORMAL, RNG, n=40_000)
+    del many["time"]
     many["groups"] = {"shop": many["groups"]}
     stored = regscore.summarize(**many, metrics="mae", confidence=0.95)
-    window = pd.DataFrame(studies.rows(NORMAL, RNG, n=300, n_groups=3))
+    window = pd.DataFrame(studies.Traffic(n_groups=3).draw(NORMAL, RNG, n=300)).drop(columns="time")
 
     body = window.to_dict("list") | {
         "groups": {"shop": window.groups.tolist()},
@@ -198,6 +200,16 @@ def test_over_http_it_stands_in_the_body_or_beside_a_table(client):
     assert "regscore_relative_change{" in upload("text/plain; version=0.0.4").text
 
 
-def test_the_alarm_is_quiet_until_a_group_gets_worse():
-    assert max(studies.not_passed(HEAVY, 5, margin=0.1).values()) == 0
-    assert min(studies.named_alone(NORMAL, 5).values()) == 1
+def test_only_the_groups_that_a_window_meets_are_resampled_and_count_as_work():
+    many = studies.Traffic(n_groups=500).draw(NORMAL, RNG, n=20_000)
+    stored = regscore.summarize(
+        many["y_true"], many["y_pred"], groups=many["groups"], confidence=0.95
+    )
+
+    def status_with(groups):
+        window = {"y_true": [0] * 50, "y_pred": list(range(50)), "groups": groups}
+        return small_server.post("/evaluate", json=window | {"reference": [stored]}).status_code
+
+    with in_process(max_resampling_work=10_000_000) as small_server:
+        assert status_with([7] * 50) == 200
+        assert status_with(list(range(50))) == 413

@@ -131,7 +131,6 @@ def test_an_empty_window_of_either_format_takes_no_interval_away():
         (lambda: regscore.summarize(**DATA, clusters=np.arange(N)), "without confidence"),
         (lambda: of_models(slice(9), confidence=None), "without confidence"),
         (lambda: of_models(slice(9), y_pred=Y[:9]), "no y_pred"),
-        (lambda: regscore.summarize(**DATA, time=np.arange(N), confidence=0.9), "whole span"),
         (
             lambda: regscore.merge(summaries(DATA, confidence=None), gate_on="interval"),
             "made with confidence",
@@ -172,7 +171,7 @@ def test_a_summary_that_does_not_hold_together_is_refused_even_with_its_checksum
 
 
 @pytest.mark.parametrize(
-    "sample", sorted(ROOT.glob("tests/data/summaries/format-2-*.json")), ids=lambda path: path.name
+    "sample", sorted(ROOT.glob("tests/data/summaries/format-[23]-*.json")), ids=lambda path: path.name
 )
 def test_a_stored_summary_gives_its_reply_and_has_todays_buckets_for_its_clusters(sample):
     """These files are never rewritten."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.pipeline.objects import Objects
+from regscore.pipeline.objects import Objects, is_frame
 from regscore.pipeline.operations import MERGE, REPORT, Answer, Operation
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.limits import NO_LIMITS
@@ -45,7 +45,7 @@ def answer(operation: Operation, first: object, keywords: Mapping[str, object]) 
         return operation.run(Frames(fields.pop("data"), fields), NO_LIMITS)
 
     for name, value in fields.items():
-        if DATA_FIELDS.get(name) in _HOLD_NAMED_COLUMNS and _is_frame(value):
+        if DATA_FIELDS.get(name) in _HOLD_NAMED_COLUMNS and is_frame(value):
             fields[name] = _columns_by_name(value)
     if "models" in fields and Route.compare in operation.routes:
         fields.setdefault("baseline", _first_model(fields["models"]))
@@ -54,7 +54,7 @@ def answer(operation: Operation, first: object, keywords: Mapping[str, object]) 
 
 def _plain(name: str, value: Any) -> object:
     """Let a list option come as a tuple, an array or one item, and a number as a numpy scalar."""
-    if name == "reference":
+    if name == "reference" and not is_frame(value):
         return [value] if isinstance(value, Mapping) else list(value)
     if name in LIST_OPTIONS:
         return np.atleast_1d(np.array(value, dtype=object)).tolist()
@@ -69,7 +69,7 @@ def _computed(value: Any) -> object:
 
 
 def _name_of_first(first: object, fields: Mapping[str, object]) -> str:
-    if _is_frame(first) and "data" not in fields and _predictions_are_names(fields):
+    if is_frame(first) and "data" not in fields and _predictions_are_names(fields):
         return "data"
     if "y_true" in fields:
         message = "y_true is given twice. Put a frame first, or the values."
@@ -77,14 +77,10 @@ def _name_of_first(first: object, fields: Mapping[str, object]) -> str:
     return "y_true"
 
 
-def _is_frame(value: object) -> bool:
-    return hasattr(type(value), "columns")
-
-
 def _has_frame_for_each_model(fields: Mapping[str, Any]) -> bool:
     """Beside the values of the truth, a model's frame holds its outputs instead."""
     models = fields.get("models")
-    if not isinstance(models, Mapping) or not models or not all(map(_is_frame, models.values())):
+    if not isinstance(models, Mapping) or not models or not all(map(is_frame, models.values())):
         return False
     y_true = fields.get("y_true", "")
     is_list_of_names = isinstance(y_true, list | tuple) and all(
@@ -120,8 +116,8 @@ def _are_models(predictions: Any, y_true: Any) -> bool:
     """Several columns of predictions for one of truth can only be models."""
     if isinstance(predictions, Mapping):
         return True
-    if _is_frame(predictions):
+    if is_frame(predictions):
         return len(predictions.columns) > 1 and np.ndim(y_true) == 1
     if not isinstance(predictions, list | tuple) or len(predictions) < 2:
         return False
-    return isinstance(predictions[0], str) and (isinstance(y_true, str) or _is_frame(y_true))
+    return isinstance(predictions[0], str) and (isinstance(y_true, str) or is_frame(y_true))

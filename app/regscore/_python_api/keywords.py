@@ -74,7 +74,7 @@ class OfWholeData(OfRows, OfDecisions, total=False):
 
 
 class OfOneModel(TypedDict, total=False):
-    reference: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
+    reference: Mapping[str, Any] | Sequence[Mapping[str, Any]] | Frame | None
 
 
 class Evaluating(OfWholeData, OfOneModel): ...

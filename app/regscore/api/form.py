@@ -8,7 +8,7 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import quoted
-from regscore.pipeline.documents import Document, read_summaries
+from regscore.pipeline.documents import Document, holds_summaries, read_summaries
 from regscore.readers.tables.table_format import (
     EXTENSIONS,
     MEDIA_TYPES,
@@ -34,6 +34,7 @@ def read_form(
     """The main file, with the query's parameters and the other files attached."""
     main_parts, parts = _uploaded_files(body, boundary)
     main_files = [(part.file_name, Document(part.content, _format_of(part))) for part in main_parts]
+    reference = parts.pop(_REFERENCE_PART, None)
     files = {name: Document(part.content, _format_of(part)) for name, part in parts.items()}
     if not main_files:
         detail = "The form has no file. Send the table in the field named file."
@@ -41,16 +42,18 @@ def read_form(
     _, main = main_files[0]
 
     attached = {}
-    if _REFERENCE_PART in files:
-        del files[_REFERENCE_PART]
-        reference = read_summaries(parts[_REFERENCE_PART].content, limits)
-        attached["reference"] = reference["summaries"]
+    reference_table = None
+    if reference is not None and holds_summaries(reference.content):
+        attached["reference"] = read_summaries(reference.content, limits)["summaries"]
+    elif reference is not None:
+        reference_table = Document(reference.content, _format_of(reference)).as_source(limits)
     return Document(
         main.content,
         main.table_format,
         parameters=parameters,
         second_tables=files,
         attached=attached,
+        reference_table=reference_table,
         main_files=main_files if len(main_files) > 1 else (),
     )
 

@@ -19,7 +19,7 @@ from regscore.readers.json_body import read_json
 from regscore.readers.json_shape import applies_to_tables, is_request, is_table
 from regscore.readers.json_summaries import cut_out_summaries
 from regscore.readers.model_names import names_after
-from regscore.readers.tables.signatures import OPENS_RECORDS
+from regscore.readers.tables.signatures import OBJECTS_ON_LINES, OPENS_RECORDS
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.limits import Limits
@@ -39,10 +39,13 @@ class Document:
     parameters: Texts = field(default_factory=dict)  # With JSON, they override its options.
     second_tables: Mapping[str, "Document"] = field(default_factory=dict)
     attached: Mapping[str, object] = field(default_factory=dict)  # options that came as files
+    reference_table: "TableSource | None" = None
     # Where a form has several main files: each after its name. `content` is that of the first.
     main_files: Sequence[tuple[str, "Document"]] = ()
 
     def load(self, operation: Operation, limits: Limits) -> Input:
+        if self.reference_table is not None and (self.main_files or operation is MERGE):
+            raise takes_no_reference_table()
         if self.main_files:
             return self._load_models(operation, limits)
         if operation is MERGE:
@@ -52,7 +55,12 @@ class Document:
             return self._load_tables(operation.route_for(self.parameters), limits)
         fields = without_empty_fields(fields, operation.routes[0], operation.route_for(fields))
         route = operation.route_for(fields)
-        return SentRows(parse_request(route, fields | self._options_over_json(route), limits))
+        fields |= self._options_over_json(route)
+        if self.reference_table is not None:
+            from regscore.pipeline.reference_tables import reference_beside_arrays
+
+            fields |= reference_beside_arrays(fields, self.reference_table, limits)
+        return SentRows(parse_request(route, fields, limits))
 
     def as_request(self, limits: Limits) -> dict[str, Any] | None:
         """The fields of a JSON request, or None if this is a table."""
@@ -78,11 +86,14 @@ class Document:
         return outline_upload(self.content, self.table_format, self.parameters, limits)
 
     def _load_tables(self, route: Route, limits: Limits) -> SentRows:
+        from regscore.pipeline.reference_tables import with_table_as_reference
         from regscore.pipeline.tables import read_tables
         from regscore.readers.table_request import TableRequest
 
         request = TableRequest.parse(route, self.parameters, self.attached, self.second_tables)
-        return read_tables(request, self._as_source(limits), self._second_sources(limits), limits)
+        seconds = self._second_sources(limits)
+        request = with_table_as_reference(request, self.reference_table, seconds, limits)
+        return read_tables(request, self.as_source(limits), seconds, limits)
 
     def _load_models(self, operation: Operation, limits: Limits) -> SentRows:
         if not operation.takes_each_table_as_a_model(self.parameters):
@@ -92,19 +103,19 @@ class Document:
 
         names = names_after([Path(file_name) for file_name, _ in self.main_files])
         models = [
-            ModelTable(name, Path(file_name), document._as_source(limits, escaped(file_name)))
+            ModelTable(name, Path(file_name), document.as_source(limits, escaped(file_name)))
             for name, (file_name, document) in zip(names, self.main_files, strict=True)
         ]
         seconds = self._second_sources(limits)
         return read_model_tables(models, self.parameters, self.attached, seconds, limits)
 
-    def _as_source(self, limits: Limits, name: str | None = None) -> "TableSource":
+    def as_source(self, limits: Limits, name: str | None = None) -> "TableSource":
         from regscore.readers.table_sources import TableFile
 
         return TableFile(self.content, self.table_format, limits, name)
 
     def _second_sources(self, limits: Limits) -> "dict[str, TableSource]":
-        return {name: table._as_source(limits) for name, table in self.second_tables.items()}
+        return {name: table.as_source(limits) for name, table in self.second_tables.items()}
 
     def _load_summaries(self, limits: Limits) -> ParsedMerge:
         if self.table_format is not None:
@@ -139,6 +150,23 @@ def _takes_one_file() -> InputError:
         option("baseline"),
     )
     return InputError(ErrorCode.UNKNOWN_FIELD, message, "file")
+
+
+def takes_no_reference_table() -> InputError:
+    message = Message(
+        "A table can be the reference only for one model's rows. For summaries, give it to {} "
+        "first, with {}.",
+        route_named("summarize"),
+        option("confidence", 0.95),
+    )
+    return InputError(ErrorCode.UNFIT_REFERENCE, message, "reference")
+
+
+def holds_summaries(text: bytes) -> bool:
+    """Whether a file that is sent as the reference does. Any other is a table."""
+    is_json = text.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[", b"")
+    is_of_records = OPENS_RECORDS.match(text) or OBJECTS_ON_LINES.search(text)
+    return is_json and (b'"checksum"' in text or not is_of_records)
 
 
 def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:

@@ -7,23 +7,32 @@ from pathlib import Path
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
-from regscore.pipeline.documents import Document
+from regscore.pipeline.documents import Document, holds_summaries, takes_no_reference_table
 from regscore.pipeline.file_sizes import would_fit_in_a_request
 from regscore.pipeline.inputs import Input, SentRows, StreamedRows
 from regscore.pipeline.model_tables import read_model_tables
 from regscore.pipeline.operations import Operation
+from regscore.pipeline.reference_tables import with_table_as_reference
 from regscore.pipeline.streamable import what_needs_the_rows
 from regscore.pipeline.streaming import Progress, no_progress, stream
 from regscore.pipeline.summary_files import read_reference
 from regscore.pipeline.tables import read_tables
-from regscore.readers.local_files import DataFile, find_files, name_of_file, naming_file
+from regscore.readers.local_files import (
+    DataFile,
+    find_files,
+    name_of_file,
+    naming_file,
+    read_unpacked,
+)
 from regscore.readers.many_tables import TableFiles, doubts_on_repeated_files, without_repeats
 from regscore.readers.model_names import names_after
 from regscore.readers.model_tables import ModelTable
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableFile, TableSource
-from regscore.schemas.limits import NO_LIMITS, Limits
+from regscore.schemas.limits import MIB, NO_LIMITS, Limits
 from regscore.schemas.parameters import Texts
+
+_BYTES_THAT_TELL = 64 * MIB  # A summary's checksum may come last.
 
 
 @dataclass(frozen=True)
@@ -43,30 +52,43 @@ class Files:
 
     def load(self, operation: Operation, limits: Limits) -> Input:
         files = self.find()
-        attached = read_reference(self.reference)
+        reference_table = self._reference_table()
+        attached = {} if reference_table else read_reference(self.reference)
         if len(self.paths) > 1 and operation.takes_each_table_as_a_model(self.parameters):
+            if reference_table:
+                raise takes_no_reference_table()
             return self._load_models(attached, limits)
         is_small = would_fit_in_a_request(files)
         is_alone = len(files) == 1 and not self.second_tables and not self.scheduler
         if is_alone and (is_small or files[0].table_format is None):
-            return self._load_as_upload(files[0], attached, operation, limits)
+            (file,) = files
+            with naming_file(file.path):
+                document = Document(
+                    file.content(),
+                    file.table_format,
+                    self.parameters,
+                    attached=attached,
+                    reference_table=reference_table,
+                )
+                return document.load(operation, limits)
 
         route = operation.route_for(self.parameters)
         request = TableRequest.parse(route, self.parameters, attached, self.second_tables)
+        seconds = self._second_sources()
+        request = with_table_as_reference(request, reference_table, seconds, limits)
         given: SentRows | StreamedRows
         if self._is_streamed(request, operation, is_small):
             given = stream(files, request, self.scheduler, self.progress)
         else:
-            given = read_tables(request, _source_of(files), self._second_sources(), limits)
+            given = read_tables(request, _source_of(files), seconds, limits)
         on_repeats = doubts_on_repeated_files(files, given.notes)
         return replace(given, notes=[*without_repeats(given.notes), *on_repeats])
 
-    def _load_as_upload(
-        self, file: DataFile, attached: Mapping[str, object], operation: Operation, limits: Limits
-    ) -> Input:
-        with naming_file(file.path):
-            document = Document(file.content(), file.table_format, self.parameters, {}, attached)
-            return document.load(operation, limits)
+    def _reference_table(self) -> TableSource | None:
+        """None if there is no reference, or if it is of summaries. A pipe can hold only those."""
+        if not any(map(_is_table, self.reference)):
+            return None
+        return _source_of(find_files(self.reference, self.file_format, format_comes_first=False))
 
     def _load_models(self, attached: Mapping[str, object], limits: Limits) -> SentRows:
         """A folder among the paths is one model, whose files are pooled."""
@@ -101,6 +123,13 @@ class Files:
             name: _source_of(find_files(paths, self.file_format, format_comes_first=False))
             for name, paths in self.second_tables.items()
         }
+
+
+def _is_table(path: Path) -> bool:
+    if not path.is_file():
+        return path.is_dir()
+    with naming_file(path):
+        return not holds_summaries(read_unpacked(path, _BYTES_THAT_TELL))
 
 
 def _source_of(files: Sequence[DataFile]) -> TableSource:

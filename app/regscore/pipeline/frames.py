@@ -12,7 +12,9 @@ from regscore.core.messages import Message, option
 from regscore.core.phrases import escaped
 from regscore.pipeline.inputs import SentRows
 from regscore.pipeline.model_tables import read_model_tables
+from regscore.pipeline.objects import is_frame
 from regscore.pipeline.operations import Operation
+from regscore.pipeline.reference_tables import with_table_as_reference
 from regscore.pipeline.tables import read_tables
 from regscore.readers.frame_table import FrameTable
 from regscore.readers.model_tables import ModelTable, NamedSource
@@ -41,9 +43,14 @@ class Frames:
     def load(self, operation: Operation, limits: Limits) -> SentRows:
         parameters, options, second_frames = _sorted_fields(self.fields)
         route = operation.route_for(parameters)
+        table = None
+        if is_frame(options.get("reference")):
+            table = FrameTable(options.pop("reference"), "reference", limits)
         request = TableRequest.parse(route, parameters, options, second_frames)
+        seconds = _as_sources(second_frames, limits)
+        request = with_table_as_reference(request, table, seconds, limits)
         source = FrameTable(self.data, "data", limits)
-        return read_tables(request, source, _as_sources(second_frames, limits), limits)
+        return read_tables(request, source, seconds, limits)
 
 
 @dataclass(frozen=True)

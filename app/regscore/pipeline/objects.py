@@ -21,5 +21,16 @@ class Objects:
         if route is Route.merge:
             return parse_merge(self.fields, limits)
         fields, doubts = aligned(self.fields)
+        if is_frame(fields.get("reference")):
+            # A call with arrays alone must not wait for the table libraries.
+            from regscore.pipeline.reference_tables import reference_beside_arrays
+            from regscore.readers.frame_table import FrameTable
+
+            table = FrameTable(fields["reference"], "reference", limits)
+            fields = {**fields, **reference_beside_arrays(fields, table, limits)}
         request = parse_request(route, with_plain_labels(fields), limits)
         return SentRows(request, doubts, names_outputs=names_its_columns(fields.get("y_true")))
+
+
+def is_frame(value: object) -> bool:
+    return hasattr(type(value), "columns")

@@ -4,6 +4,7 @@ A stage that has nothing to do is skipped, and its libraries are not even import
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,12 +21,15 @@ from regscore.schemas.kinds import DataKind
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options
 from regscore.schemas.parsing import ParsedMerge, ParsedRequest
+from regscore.schemas.requests import MODEL_FIELDS
 from regscore.schemas.roles import kind_of
 from regscore.service.checking import check_rows
+from regscore.service.columns import with_unknown_truth
 from regscore.service.doubtful_limits import doubts_on_limits
 from regscore.service.evaluate import evaluate
 from regscore.service.result import Origin, Result
 from regscore.service.rows import CheckedRows
+from regscore.service.slicings import make_slicings
 from regscore.service.summaries.checked import CheckedSummary
 from regscore.service.summaries.making import summarize_rows
 from regscore.service.summaries.merging import merge_summaries
@@ -46,6 +50,8 @@ def score(given: SentRows | StreamedRows, limits: Limits, *, for_report: bool) -
     try:
         columns, origin = _columns(given, joined)
         rows = _checked(given, columns, limits, for_report=for_report)
+        if options.reference and joined is not None:
+            rows.with_unlabelled = _columns_of_all_predictions(given, joined, limits)
         return _evaluate(rows, origin, limits)
     except CellError as error:
         raise _as_sent(error, given, joined) from None
@@ -104,12 +110,33 @@ def _join(given: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows
 
 def _columns(given: SentRows, joined: "JoinedRows | None") -> tuple[Columns, Origin]:
     arrays = given.request.arrays if joined is None else joined.arrays()
+    if ("y_true",) not in arrays:
+        arrays = with_unknown_truth(arrays)
     times = _parse_times(arrays, given.request)
     locate = partial(_as_sent, given=given, joined=joined)
     columns, on_values = screened_columns(given, arrays, times, locate)
     origin = _origin(given, joined)
     origin.notes = [*origin.notes, *on_values]
     return columns, origin
+
+
+def _columns_of_all_predictions(
+    given: SentRows, joined: "JoinedRows", limits: Limits
+) -> Columns | None:
+    """None if each has its truth, or if the predictions stand on the side of the truth."""
+    everything = joined.of_all_predictions()
+    has_predictions = any(path[0] in MODEL_FIELDS for path in everything.picks)
+    if not (joined.counts["predictions_without_truth"] and has_predictions):
+        return None
+    try:
+        columns, _ = _columns(given, everything)
+    except CellError as error:
+        raise _as_sent(error, given, everything) from None
+    for slicing in given.request.options.by or ():
+        with suppress(InputError):  # It names a column of the truth's.
+            labels, _ = make_slicings([slicing], columns, 0, None, limits)
+            columns.groups = {**columns.groups, **labels}
+    return columns
 
 
 def _checked(given: SentRows, columns: Columns, limits: Limits, *, for_report: bool) -> CheckedRows:

@@ -24,8 +24,8 @@ from regscore.schemas.limits import NO_LIMITS
 from regscore.schemas.requests import Route
 from regscore.service.checking import no_rows_left
 from regscore.service.doubtful_limits import doubts_on_limits
-from regscore.service.summaries.blocks import in_long_blocks
 from regscore.service.summaries.summary import Summary
+from regscore.service.summaries.timelines import without_idle_timelines
 
 # Takes the size of all the work, and gives the function to tell of each piece that is done.
 Progress = Callable[[float], AbstractContextManager[Advance]]
@@ -47,7 +47,7 @@ def stream(
     if found.clues.was_misread:
         found = summarize_all(date_order=found.clues.choose_order())
 
-    summary = in_long_blocks(_checked_summary(found.summary, request), request.options)
+    summary = without_idle_timelines(_checked_summary(found.summary, request), request.options)
     # Only all the rows can show that bounds are swapped.
     notes = [*found.notes, *check_crossings(found.crossings)]
     # The summary also holds the metrics of the gates, which the reply must not list.

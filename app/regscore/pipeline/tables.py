@@ -1,9 +1,12 @@
 """From tables to a request. Their headers say which has each column, and each is read once."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
+from regscore.core.codes import NoteCode
 from regscore.core.errors import refusals_opening_with
+from regscore.core.messages import Message, Note, option
 from regscore.pipeline.inputs import SentRows
 from regscore.readers.reading import outline_table, passing_over_empty
 from regscore.readers.second_tables.history import query_for_history, without_unfit_times
@@ -12,13 +15,22 @@ from regscore.readers.table_request import TableRequest
 from regscore.readers.table_set import TableSet
 from regscore.readers.table_sources import TableSource, table_without_rows
 from regscore.readers.tables.long_format import widen
+from regscore.readers.tables.names import ColumnNames
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.read_job import ReadJob
+from regscore.readers.tables.scored_columns import lacks_usual_name
 from regscore.readers.tables.table import Table
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import Limits
 from regscore.schemas.parameters import Texts, parse_table_options
 from regscore.schemas.replies import TableOutline
+
+_NO_TRUTH = Note(
+    NoteCode.NO_TRUTH,
+    Message(
+        "No column of true values was found. If there is one, name it with {}.", option("y_true")
+    ),
+)
 
 
 def read_tables(
@@ -31,8 +43,12 @@ def read_tables(
     query = request.query
     if "truth" in second_sources:
         query, truth_query = share_out(query, source, second_sources["truth"])
+    elif request.options.reference and _has_no_labels_yet(request, source):
+        query = query.without_truth()
 
     rows = _read(source, query, request)
+    if "y_true" not in query.required and "truth" not in second_sources:
+        rows = replace(rows, notes=[*rows.notes, _NO_TRUTH])
     if request.query.is_long:
         rows = widen(rows, request.options.duplicates, limits)
     tables = TableSet(rows)
@@ -51,6 +67,20 @@ def read_tables(
         tables = tables.with_second_table("history", history)
 
     return rows_of_tables(request, tables, limits)
+
+
+def has_truth(names: ColumnNames, query: TableQuery) -> bool:
+    if named := query.choice.get("y_true"):
+        return all(name in names for name in named)
+    return not lacks_usual_name(names, query, "y_true")
+
+
+def _has_no_labels_yet(request: TableRequest, source: TableSource) -> bool:
+    """A name that is not there is a slip, unless the reference's table has shown it to be right."""
+    if "y_true" in request.query.choice and not request.has_table_as_reference:
+        return False
+    header = source.header(request.query)
+    return bool(header) and not has_truth(ColumnNames(header), request.query)
 
 
 def rows_of_tables(request: TableRequest, tables: TableSet, limits: Limits) -> SentRows:

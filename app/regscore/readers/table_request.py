@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from regscore.core.codes import ErrorCode
@@ -32,6 +32,7 @@ class TableRequest:
     route: Route
     options: Options
     query: TableQuery
+    has_table_as_reference: bool = False
 
     @classmethod
     def parse(
@@ -61,6 +62,11 @@ class TableRequest:
             time_format=options.time_format,
         )
         return cls(route, options, query)
+
+    def asking(self, options: Options, choice: ColumnChoice) -> "TableRequest":
+        """With other options, and other columns for its data fields."""
+        named = _named_by_options(options, self.query.options, choice)
+        return replace(self, options=options, query=replace(self.query, choice={**choice, **named}))
 
     @property
     def may_be_empty(self) -> bool:

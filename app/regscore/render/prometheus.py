@@ -19,13 +19,21 @@ from regscore.schemas.replies import (
     Comparison,
     GateCheck,
     JudgedDifference,
+    PredictionShift,
     Relative,
     Scored,
 )
 from regscore.service.decision.findings import GRAVEST_FIRST
 
 _ENDS: Final = ("low", "high")
-_WITH_INTERVALS = ("score", "difference", "relative_difference", "change", "relative_change")
+_WITH_INTERVALS = (
+    "score",
+    "difference",
+    "relative_difference",
+    "change",
+    "relative_change",
+    "prediction_shift",
+)
 # Every gauge, in the order in which they are written.
 _HELP = {
     "decision": "1 for the outcome of the decision, and 0 for the others.",
@@ -44,6 +52,10 @@ _HELP = {
     "beyond_margin": (
         "1 if the score is shown to be worse than the reference by more than the margin, or else 0."
     ),
+    "prediction_mean": "The mean prediction, with or without labels.",
+    "reference_prediction_mean": "The mean prediction of the reference.",
+    "prediction_shift": "The mean prediction less that of the reference.",
+    "prediction_moved": "1 if the mean prediction has surely moved, and by much, or else 0.",
     "gate_passed": "1 if a check of a gate passed, or else 0.",
     "gate_observed": "What a check of a gate judged; NaN if there was nothing to judge.",
     "join_records": "The records of a join by id, by what became of them.",
@@ -115,9 +127,13 @@ def _escaped(text: str | None) -> str:
     return (text or "").replace("\\", r"\\").replace("\n", r"\n").replace('"', r"\"")
 
 
+def _written_group(by: str | None, key: str | None) -> str:
+    return f'by="{_escaped(by)}",key="{_escaped(key)}",'
+
+
 def _all_samples(reply: Scored) -> Iterator[_Samples]:
     row_sets = row_sets_of(reply)
-    groups = [f'by="{_escaped(each.by)}",key="{_escaped(each.key)}",' for each in row_sets]
+    groups = [_written_group(each.by, each.key) for each in row_sets]
     group_labels = {
         (row_set.by, row_set.key): group for row_set, group in zip(row_sets, groups, strict=True)
     }
@@ -128,6 +144,7 @@ def _all_samples(reply: Scored) -> Iterator[_Samples]:
         yield from _of_comparisons(reply, row_sets, groups)
     else:
         yield from _of_changes(reply.get("changes", ()), group_labels)
+        yield from _of_predictions(reply.get("predictions", ()))
     yield from _of_gates(reply, group_labels)
 
 
@@ -191,6 +208,21 @@ def _of_changes(all_changes: Sequence[Change], group_labels: _GroupLabels) -> It
         yield _Samples("beyond_margin", labels, flags, groups)
 
 
+def _of_predictions(all_shifts: Sequence[PredictionShift]) -> Iterator[_Samples]:
+    by_output: dict[str | None, list[PredictionShift]] = {}
+    for shift in all_shifts:
+        by_output.setdefault(shift.get("output"), []).append(shift)
+    for output, shifts in by_output.items():
+        labels = {"output": output}
+        groups = [_written_group(shift.get("by"), shift.get("key")) for shift in shifts]
+        yield _Samples("prediction_mean", labels, [shift["mean"] for shift in shifts], groups)
+        references = [shift["reference"] for shift in shifts]
+        yield _Samples("reference_prediction_mean", labels, references, groups)
+        yield from _with_ends("prediction_shift", labels, shifts, groups)
+        flags = [float(shift["moved"]) for shift in shifts]
+        yield _Samples("prediction_moved", labels, flags, groups)
+
+
 def _of_differences(
     gauge: str, labels: _Labels, differences: Sequence[JudgedDifference], groups: Sequence[str]
 ) -> Iterator[_Samples]:
@@ -209,7 +241,7 @@ def _of_differences(
 def _with_ends(
     gauge: str,
     labels: _Labels,
-    entries: Sequence[JudgedDifference | Relative],
+    entries: Sequence[JudgedDifference | Relative | PredictionShift],
     groups: Sequence[str],
 ) -> Iterator[_Samples]:
     yield _Samples(gauge, labels, [entry["difference"] for entry in entries], groups)

@@ -9,7 +9,9 @@ from regscore.render.row_sets import check_is_scored, gate_checks_of, is_compari
 from regscore.render.score_columns import score_columns
 from regscore.schemas.replies import Scored
 
-ReplyPart = Literal["scores", "comparisons", "ranking", "changes", "gates", "segments"]
+ReplyPart = Literal[
+    "scores", "comparisons", "ranking", "changes", "predictions", "gates", "segments"
+]
 
 _ALL_ROWS = {"by": None, "key": None}
 
@@ -44,6 +46,8 @@ def _entries(reply: Scored, part: ReplyPart) -> Iterable[Mapping[str, object]]:
         return reply["ranking"] if part == "ranking" else ()
     if part == "changes":
         return [{**_ALL_ROWS, **change} for change in reply.get("changes", ())]
+    if part == "predictions":
+        return [{**_ALL_ROWS, **shift} for shift in reply.get("predictions", ())]
     return ()
 
 

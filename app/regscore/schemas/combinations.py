@@ -65,7 +65,7 @@ def _needs_confidence(name: str) -> InputError:
 
 
 def _check_required(options: Options, data: Set[str]) -> None:
-    if "y_true" not in data:
+    if "y_true" not in data and not options.reference:
         raise _required("y_true")
     if options.baseline is not None and "variant" not in data:
         if "models" not in data:

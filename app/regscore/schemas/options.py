@@ -164,7 +164,7 @@ class DecisionOptions(Schema):
     )
     gate_groups: bool = Field(False, description="Apply the gates to each group as well.")
     min_group_size: int = Field(
-        1, ge=1, le=2**53, description="Groups with fewer rows are not gated."
+        1, ge=1, le=2**53, description="Groups with fewer rows count for no gate and no reference."
     )
     margin: Annotated[Fraction, Metavar("FRACTION")] | None = Field(
         None, ge=0, description="0.02 tolerates being 2% worse than the baseline or the reference."
@@ -173,7 +173,9 @@ class DecisionOptions(Schema):
 
 class ReferenceOptions(Schema):
     reference: StoredSummaries | None = Field(
-        None, description="Summaries to measure change against, made with `confidence`."
+        None,
+        description="What to measure change against: summaries made with `confidence`, or as a "
+        "file or a frame, a table with the same columns.",
     )
 
 

@@ -124,6 +124,15 @@ class Decision(TypedDict):
             ),
         ]
     ]
+    since: NotRequired[
+        Annotated[
+            str | float,
+            Field(
+                description="With a reference and times: when the rise that still lasts began, in "
+                "ISO 8601 or as a number."
+            ),
+        ]
+    ]
     reasons: Annotated[
         list[Reason], Field(description="The recommendation if there is one, then the gravest.")
     ]
@@ -303,6 +312,27 @@ class Change(JudgedDifference):
     reference: float | None
 
 
+class PredictionShift(TypedDict):
+    """The mean prediction of all rows or of one group, labelled or not, against the reference's."""
+
+    by: NotRequired[str]
+    key: NotRequired[str]
+    output: NotRequired[Annotated[str, Field(description="Where there are several.")]]
+    n: int
+    mean: float | None
+    reference: float | None
+    difference: float | None
+    low: float | None
+    high: float | None
+    moved: Annotated[
+        bool,
+        Field(
+            description="The shift is sure, and over a quarter of the reference's standard "
+            "deviation. It does not decide."
+        ),
+    ]
+
+
 class Evaluation(PooledScores, Reply):
     """The scores of one model. A key is left out when it has nothing to say."""
 
@@ -310,6 +340,7 @@ class Evaluation(PooledScores, Reply):
     diagnosis: NotRequired[Diagnosis]
     groups: NotRequired[list[GroupScores]]
     changes: NotRequired[list[Change]]
+    predictions: NotRequired[list[PredictionShift]]
     gates: NotRequired[Gates]
     decision: NotRequired[Decision]
 

@@ -4,10 +4,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from regscore.core.statistics.timeline import Clock
 from regscore.schemas.options import Multioutput, Name
 from regscore.schemas.validation import Schema
 
 _Count = Annotated[int, Field(ge=0, le=2**53)]
+_Sizes = Annotated[list[Annotated[_Count, Field(ge=1)]], Field(fail_fast=True)]
+_Weights = Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
+_Exponents = Annotated[list[Annotated[int, Field(ge=-1074, le=1024)]], Field(fail_fast=True)]
 _Values = Annotated[list[float | None], Field(fail_fast=True)]
 _Statistics = Annotated[
     dict[str, Annotated[list[_Values], Field(fail_fast=True)]], Field(fail_fast=True)
@@ -20,11 +24,9 @@ class StoredSlice(Schema):
     by: str
     keys: Annotated[list[str], Field(fail_fast=True)]
     dropped_keys: Annotated[list[str], Field(fail_fast=True)]
-    n: Annotated[list[Annotated[_Count, Field(ge=1)]], Field(fail_fast=True)]
-    weight: Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
-    weight_exponent: Annotated[
-        list[Annotated[int, Field(ge=-1074, le=1024)]], Field(fail_fast=True)
-    ]
+    n: _Sizes
+    weight: _Weights
+    weight_exponent: _Exponents
     statistics: _Statistics
 
 
@@ -67,6 +69,27 @@ class StoredSummaryWithBuckets(StoredSummary):
     answers: Annotated[list[_Count], Field(fail_fast=True)]
 
 
+class StoredTimeline(Schema):
+    """Each list of numbers has an entry for each period of each group."""
+
+    groups: Annotated[list[_Count], Field(fail_fast=True)]
+    starts: Annotated[list[float], Field(fail_fast=True)]
+    n: _Sizes
+    weight: _Weights
+    weight_exponent: _Exponents
+    models: Annotated[list[_Statistics], Field(fail_fast=True)]
+    errors: _Statistics
+
+
+class StoredSliceWithTimeline(StoredSliceWithBuckets):
+    timeline: StoredTimeline
+
+
+class StoredSummaryWithTimelines(StoredSummaryWithBuckets):
+    slices: Annotated[list[StoredSliceWithTimeline], Field(min_length=1, fail_fast=True)]  # type: ignore[assignment]
+    clock: Clock
+
+
 class StoredJoin(Schema):
     matched: _Count
     predictions_without_truth: _Count
@@ -83,4 +106,8 @@ class StoredCaution(Schema):
     rows: _Count
 
 
-STORED_FORMATS: dict[int, type[StoredSummary]] = {1: StoredSummary, 2: StoredSummaryWithBuckets}
+STORED_FORMATS: dict[int, type[StoredSummary]] = {
+    1: StoredSummary,
+    2: StoredSummaryWithBuckets,
+    3: StoredSummaryWithTimelines,
+}

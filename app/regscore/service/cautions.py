@@ -31,7 +31,6 @@ _OF_POOLED_PARTS: dict[Code, _WhenPooled] = {
     ),
     ReasonCode.TOTAL_OFF: _WhenPooled(0.33, "predicts far more or less than the true total"),
     NoteCode.AUTOCORRELATED_ERRORS: _WhenPooled(0.1, ALIKE_NEIGHBOURS.message),
-    NoteCode.PERSISTENT_ERRORS: _WhenPooled(0.5, "Errors persist for most of the span."),
     NoteCode.REPEATED_ROWS: _WhenPooled(0.1, REPEATS.message),
 }
 CAUTION_CODES = {str(code): code for code in _OF_POOLED_PARTS}

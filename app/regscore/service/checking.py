@@ -39,9 +39,11 @@ def check_rows(
     models = models_of(options, columns, plan)
     _enforce_result_size(plan, columns, models, limits)
 
-    drop_missing = options.missing == "drop"
+    has_no_labels_yet = bool(options.reference) and bool(np.isnan(columns.y_true.values).all())
+    drop_missing = options.missing == "drop" or has_no_labels_yet
     dataset, kept, present = check_columns(columns, plan.levels, drop_missing=drop_missing)
-    if dataset.n_rows == 0 and (for_report or not may_be_empty):
+    has_nothing_to_report = for_report and not options.reference
+    if dataset.n_rows == 0 and (has_nothing_to_report or not may_be_empty):
         raise _nothing_to_score(columns)
 
     notes: list[Note] = []

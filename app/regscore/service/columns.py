@@ -69,6 +69,13 @@ def sort_columns(
     )
 
 
+def with_unknown_truth(arrays: Arrays) -> Arrays:
+    """For a monitor whose labels have not come yet."""
+    path = next(path for path in arrays if path[0] in MODEL_FIELDS)
+    shape = arrays[path].shape[:1] if path[0] == "samples" else arrays[path].shape
+    return {("y_true",): np.full(shape, np.nan), **arrays}
+
+
 def _count_values(array: Sized) -> int:
     return array.size if isinstance(array, np.ndarray) else len(array)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from regscore.core.data.dependence import INDEPENDENT
 from regscore.core.messages import Note
 from regscore.schemas.limits import Limits
 from regscore.service.decision.on_changes import findings_on_changes
@@ -18,7 +19,7 @@ from regscore.service.notes.on_rows import notes_on_rows
 from regscore.service.notes.on_scores import notes_on_scores
 from regscore.service.plan import interval_options
 from regscore.service.ranking import Rescore, rank_models
-from regscore.service.reference.comparing import find_changes
+from regscore.service.reference.comparing import set_against_reference
 from regscore.service.result import Origin, Result
 from regscore.service.rows import CheckedRows
 from regscore.service.segments import find_segments
@@ -39,9 +40,14 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
     rows = data if isinstance(data, CheckedRows) else None
     notes = list(data.notes)
     if rows:
-        notes += [*notes_on_rows(rows), *notes_on_dependence(rows.dataset.dependence)]
+        notes += notes_on_rows(rows)
 
     slices = [data.score(by, data.plan, data.models) for by in (WHOLE, *dropped_keys)]
+    monitoring = None
+    if options.reference:
+        monitoring = set_against_reference(data, slices, limits)
+        slices = list(monitoring.slices)
+    notes += notes_on_dependence(slices[0], rows.dataset.dependence if rows else INDEPENDENT)
     gates = check_gates(slices, options, origin.match_rate)
     result = Result(
         options=options,
@@ -52,6 +58,7 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         n_dropped=data.n_dropped,
         dropped_keys=dropped_keys,
         gates=gates,
+        monitoring=monitoring,
         findings=findings_on_gates(gates, n_rows=int(slices[0].sizes[0])),
     )
     if rows and options.segments:
@@ -64,8 +71,10 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
             *findings_on_answers(result.whole, data.models),
             *result.findings,
         ]
-    if options.reference:
-        notes += _add_changes(result, limits)
+    if monitoring:
+        on_changes = findings_on_changes(monitoring, options.min_group_size)
+        result.findings = [*on_changes, *result.findings]
+        notes += monitoring.notes
     if data.models:
         notes += _add_recommendation(result, data.models, data.score)
 
@@ -78,12 +87,6 @@ def for_people(result: Result) -> Result:
     if result.options.diagnose is None and not result.origin.merged:
         return _with_diagnoses(result)
     return result
-
-
-def _add_changes(result: Result, limits: Limits) -> list[Note]:
-    result.changes, notes = find_changes(result.slices, result.options, limits)
-    result.findings = [*findings_on_changes(result.changes), *result.findings]
-    return notes
 
 
 def _add_recommendation(result: Result, models: Models, rescore: Rescore) -> list[Note]:

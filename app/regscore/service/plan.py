@@ -184,5 +184,4 @@ def interval_options(options: Options) -> IntervalOptions | None:
         resamples=options.resamples,
         seed=options.seed,
         sequential=bool(options.sequential),
-        is_about_these_times=bool(options.reference),
     )

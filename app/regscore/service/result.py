@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from regscore.core.codes import ReasonCode
 from regscore.core.messages import Note
 from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts, Outcome
@@ -13,7 +14,7 @@ from regscore.service.diagnosis.diagnose import Diagnosis
 from regscore.service.gates import GateChecks
 from regscore.service.models import Models
 from regscore.service.ranking import Ranking
-from regscore.service.reference.changes import Changes
+from regscore.service.reference.comparing import Monitoring
 from regscore.service.rows import CheckedRows
 from regscore.service.segments import WeakSegment
 from regscore.service.slices import ScoredSlice
@@ -53,7 +54,7 @@ class Result:
     findings: Sequence[Finding]
     notes: Sequence[Note] = ()
     segments: Sequence[WeakSegment] | None = None  # if they were asked for
-    changes: Sequence[Changes] = ()  # since the reference, for each slice
+    monitoring: Monitoring | None = None  # beside a reference
     ranking: Ranking | None = None  # of a comparison
     recommendation: Recommendation | None = None  # of a comparison
     diagnoses: Mapping[int, Diagnosis] = field(default_factory=dict)  # by model
@@ -68,6 +69,14 @@ class Result:
         if self.recommendation is not None:
             return OUTCOME_OF_ACTION[self.recommendation.action]
         return gravest_outcome(self.findings)
+
+    @property
+    def since(self) -> str | float | None:
+        """When the rise began that fails the model, if it still lasts."""
+        is_degraded = any(finding.code == ReasonCode.DEGRADED for finding in self.findings)
+        if self.monitoring is None or self.monitoring.course is None or not is_degraded:
+            return None
+        return self.monitoring.course.since
 
     @property
     def rows_needed(self) -> float | None:

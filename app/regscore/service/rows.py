@@ -1,7 +1,7 @@
 """A request's rows, once they are checked, and how a slice of them is scored."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.columns import Columns, ModelColumns, NumberColumn
 from regscore.core.data.dataset import Dataset
+from regscore.core.data.dependence import Dependence
 from regscore.core.data.labels import Labels
 from regscore.core.inference.intervals import IntervalOptions
 from regscore.core.inference.sampling_units import MOST_UNBUCKETED
@@ -41,6 +42,8 @@ class CheckedRows:
     kept: Integers | None  # the request's index of each row, if any was dropped
     present: Mapping[NumberColumn, Mask]  # for each column with a gap, the rows that have a value
     notes: Sequence[Note]
+    # Beside a reference, where a join left some out: the columns of every prediction.
+    with_unlabelled: Columns | None = None
     summation: Summation | None = None  # With `sum_by`, each row of the above is a sum.
 
     @property
@@ -81,7 +84,7 @@ class CheckedRows:
 
     def score(self, by: str, plan: Plan, models: Models | None) -> ScoredSlice:
         keys: Sequence[str] = [WHOLE]
-        dataset = self.dataset
+        dataset = _for_a_monitor(self.dataset) if self.options.reference else self.dataset
         if by != WHOLE:
             keys, dataset = dataset.grouped(self.labels_of(by))
 
@@ -136,6 +139,18 @@ class CheckedRows:
         for column in needed:
             has_all &= self.present.get(column, True)
         return has_all
+
+
+def _for_a_monitor(dataset: Dataset) -> Dataset:
+    """Without its course in time, which `reference/watched.py` allows for.
+
+    With times, the series are taken as given, since the reference has the same ones.
+    """
+    labels = dict(dataset.labels)
+    if "time" in dataset.times:
+        labels.pop("series", None)
+    dependence = Dependence(cases=dataset.dependence.cases)
+    return replace(dataset, labels=labels, times={}, dependence=dependence)
 
 
 def _score_on_shared_rows(

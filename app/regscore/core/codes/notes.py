@@ -34,6 +34,8 @@ class NoteCode(Code):
     STRATIFIED = "stratified", "Variants were compared within strata."
     NO_SKILL = "no_skill", "The ranking has no skill or win rate."
     NOT_IN_REFERENCE = "not_in_reference", "The reference lacks a group."
+    NO_PREDICTION_MOMENTS = "no_prediction_moments", "A summary cannot give `predictions`."
+    NO_TRUTH = "no_truth", "A table beside a reference has no column of true values."
     HARDER_TRAFFIC = "harder_traffic", "Only the mix of groups changed."
 
     # What the intervals rest on.

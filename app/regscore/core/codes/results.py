@@ -46,7 +46,7 @@ class ReasonCode(Code):
     DEGRADED = "degraded", "The model is worse than its reference."
     GATE_FAILED = "gate_failed", "The data breaks a gate."
     TOTAL_OFF = "total_off", "A challenger's total is far further off than the baseline's."
-    CHANGE_UNDECIDED = "change_undecided", "No metric can be set against the reference."
+    CHANGE_UNDECIDED = "change_undecided", "The rows, or a large group, cannot be judged."
     MARGIN_UNPROVEN = "margin_unproven", "A challenger may be worse by more than the margin."
     NO_VERDICT = "no_verdict", "A comparison has no interval."
     NOT_YET_TOLD_APART = "not_yet_told_apart", "A rollout has shown no difference yet."

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from regscore.core.arithmetic import dot
 from regscore.core.data.arrays import Element, Floats, Integers, Mask
 
+# So that rounding does not decide the block of an item that lies on the edge between two.
+_EDGE_SLACK = 1e-7
+
 
 class Grouping:
     """Splits the last axis of an array into consecutive groups of the given sizes.
@@ -71,6 +74,10 @@ class Grouping:
         groups = np.arange(self.count, dtype=np.min_scalar_type(self.count))
         return np.repeat(groups, self.sizes)
 
+    def places(self) -> Integers:
+        """The place of each row within its group."""
+        return np.arange(self.sizes.sum()) - self.broadcast(self.starts)
+
     def argsort(self, values: Floats) -> Integers:
         """The order that sorts each group and leaves it in its place."""
         by_value = np.argsort(values, axis=-1)
@@ -78,6 +85,16 @@ class Grouping:
             return by_value
         by_group = np.argsort(self.row_codes()[by_value], axis=-1, kind="stable")
         return np.take_along_axis(by_value, by_group, axis=-1)
+
+    def equal_blocks(self, weights: Floats | Integers, count: int | Integers) -> Integers:
+        """Cuts each group into `count` runs of about equal weight. Gives the run of each item.
+
+        An item goes to the run that holds the middle of its weight.
+        """
+        shares = weights / self.broadcast(self.sum(weights))
+        # Each group's shares add up to one, so the running total enters group g at g.
+        middles = np.cumsum(shares) - shares / 2 - self.row_codes()
+        return (middles * count + _EDGE_SLACK).astype(np.intp).clip(0, count - 1)
 
     def subdivide(self, codes: Integers) -> "tuple[Integers, Grouping]":
         """Cuts each group into cells: its rows that share a code.

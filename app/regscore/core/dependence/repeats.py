@@ -60,7 +60,8 @@ def _like_truths_agree(y_true: Floats, losses: Floats) -> bool:
 
     A loss may depend on the truth, but then it does so for both kinds of pair.
     """
-    order = np.argsort(y_true, kind="stable")
+    # Ties are shuffled, or rows that are merely near each other in time would pass for repeats.
+    order = np.lexsort((np.random.default_rng(0).random(len(y_true)), y_true))
     is_same = np.diff(y_true[order]) == 0
     n_same = np.count_nonzero(is_same)
     n_other = len(is_same) - n_same

@@ -46,4 +46,4 @@ def find_partial_periods(sums: Sums, series: Integers, times: Floats, period: st
 def _medians(values: Floats, grouping: Grouping) -> Floats:
     """The lower one of each group."""
     ascending = values[grouping.argsort(values)]
-    return ascending[grouping.starts + (grouping.sizes - 1) // 2]
+    return ascending.take(grouping.starts + (grouping.sizes - 1) // 2)

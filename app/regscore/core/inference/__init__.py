@@ -12,4 +12,6 @@ How an interval follows
     compare models that have rows of their own.
 What is concluded
     `verdicts` and `gates`.
+What a monitor adds
+    `design_effects` tells passing shocks from a lasting change, and `change_point` dates that.
 """

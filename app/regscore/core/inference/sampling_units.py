@@ -14,9 +14,6 @@ BLOCKS = 12
 BUCKETS = 1024
 MOST_UNBUCKETED = 2 * BUCKETS
 
-# So that rounding does not decide the block of a time that lies on the edge between two.
-_EDGE_SLACK = 1e-7
-
 
 @dataclass(frozen=True)
 class SamplingUnits:
@@ -56,7 +53,7 @@ class SamplingUnits:
 
         weights = dataset.scaled_weights
         sorted_weights = np.ones(dataset.n_rows) if weights is None else weights[0, order]
-        block_of_time = equal_blocks(rows_by_time.sum(sorted_weights), Grouping(n_times), count)
+        block_of_time = Grouping(n_times).equal_blocks(rows_by_time.sum(sorted_weights), count)
         block_of_row = np.empty(dataset.n_rows, np.intp)
         block_of_row[order] = np.repeat(block_of_time, rows_by_time.sizes)
         return cls.sharing(block_of_row, groups), n_times
@@ -66,7 +63,7 @@ class SamplingUnits:
         """Each group's rows, as they are stored, in blocks of about equal weight."""
         weights = dataset.scaled_weights
         of_rows = np.ones(dataset.n_rows) if weights is None else weights[0]
-        return cls.sharing(equal_blocks(of_rows, dataset.grouping, BLOCKS), dataset.grouping)
+        return cls.sharing(dataset.grouping.equal_blocks(of_rows, BLOCKS), dataset.grouping)
 
     @property
     def count(self) -> int:
@@ -96,7 +93,7 @@ class SamplingUnits:
             return self
         codes = generator_for(Purpose.BUCKETS, seed).integers(0, BUCKETS, self.count)
         if is_small.any():
-            own_codes = np.arange(self.count) - groups.broadcast(groups.starts)
+            own_codes = groups.places()
             codes = np.where(groups.broadcast(is_small), own_codes, codes)
         bucket_of_unit, buckets = groups.subdivide(codes)
         if self.of_row is None:
@@ -136,14 +133,3 @@ class SamplingUnits:
         total_of_squares = self.grouping.sum(unit_weights * unit_weights)
         # Rounded, so that ten equal weights count as ten and not as just under.
         return (total**2 / total_of_squares).reshape(-1).round(6)
-
-
-def equal_blocks(weights: Floats, groups: Grouping, count: int) -> Integers:
-    """Cuts each group into `count` runs of about equal weight. Gives the run of each item.
-
-    An item goes to the run that holds the middle of its weight.
-    """
-    shares = weights / groups.broadcast(groups.sum(weights))
-    # Each group's shares add up to one, so the running total enters group g at g.
-    middles = np.cumsum(shares) - shares / 2 - groups.row_codes()
-    return (middles * count + _EDGE_SLACK).astype(np.intp).clip(0, count - 1)

@@ -16,18 +16,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import IntervalOptions, Uncertainty
 from regscore.core.inference.row_bootstrap import RowBootstrap
 from regscore.core.inference.sampling_units import SamplingUnits
 from regscore.core.inference.two_way import two_way_uncertainty
-from regscore.core.inference.widening import widest, withhold_if_lasting
+from regscore.core.inference.widening import widest, withhold_for_few_times, withhold_if_lasting
 from regscore.core.inference.withholding import (
     FEWEST_SHARED_TIMES,
     FEWEST_TIMES,
     FEWEST_UNITS,
-    Withheld,
 )
 from regscore.core.metrics.metric_set import MetricSet
 
@@ -127,7 +126,7 @@ def _over_time(
         uncertainty.overwrite(at_given_times, bootstrap.over(subjects))
     if at_given_times[0]:
         scheme = of_subjects
-    _withhold_for_few_times(uncertainty, has_few_times & ~at_given_times)
+    withhold_for_few_times(uncertainty, has_few_times & ~at_given_times)
 
     # Errors that last for most of the span leave as good as no times to draw from.
     persistence = dataset.dependence.over_time
@@ -136,9 +135,3 @@ def _over_time(
         withhold_if_lasting(uncertainty, persistence, groups=~has_series)
         at_given_times |= has_series & persistence[-1].outlasts_span.any()
     return uncertainty, scheme._replace(at_given_times=np.flatnonzero(at_given_times).tolist())
-
-
-def _withhold_for_few_times(uncertainty: Uncertainty, groups: Mask) -> None:
-    for intervals in uncertainty.all_intervals:
-        could_have_one = ~np.isin(intervals.withheld, (Withheld.NO_VALUE, Withheld.EXTREME))
-        intervals.withhold(groups & could_have_one, Withheld.FEW_TIMES)

@@ -50,7 +50,7 @@ def unpaired_difference(
     n_units = pair.sizes.units[:, np.newaxis, np.newaxis]
     n_rows = pair.sizes.rows[:, np.newaxis, np.newaxis]
     with np.errstate(all="ignore"):
-        error = _error_of_difference(pair.intervals.standard_error[:, :, :1], n_rows)
+        error = error_of_difference(pair.intervals.standard_error[:, :, :1], n_rows)
         z = _critical_value_of_pair(pair.sizes, tail, sequential=options.sequential)
         low = difference - z * error
         high = difference + z * error
@@ -68,7 +68,7 @@ def unpaired_difference(
     return difference, intervals.clipped(ranges_of_differences(measures))
 
 
-def _error_of_difference(standard_errors: Floats, n_rows: Floats) -> Floats:
+def error_of_difference(standard_errors: Floats, n_rows: Floats) -> Floats:
     """Both models are given the larger of their variances for one row.
 
     A small sample often lacks the rare large errors, and then looks better and surer than it is.

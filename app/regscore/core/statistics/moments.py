@@ -28,6 +28,10 @@ class Moments(Statistics):
         self.weight_exponent = weight_exponent
 
     @classmethod
+    def unweighted(cls, values: dict[str, Floats], sizes: Integers) -> Self:
+        return cls(values, sizes, sizes.astype(np.float64), np.zeros(len(sizes), np.int32))
+
+    @classmethod
     def joined(cls, parts: Sequence["Moments"], reductions: Sequence[Reduction]) -> Self:
         """All the parts' groups, side by side."""
         values = {}

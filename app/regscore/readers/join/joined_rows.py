@@ -1,7 +1,7 @@
 """The result of a join: arrays whose rows pair by position, and the way back to those sent."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,6 +47,14 @@ class JoinedRows:
     rows: Integers  # the index of each among the predictions that were sent
     counts: JoinCounts
     notes: list[Note]
+    predictions: Side
+    records: Integers  # the predictions that count, whether or not they have a truth
+
+    def of_all_predictions(self) -> "JoinedRows":
+        """With no array of the truth's side."""
+        side = self.predictions
+        picks = {path: Pick(side, path, self.records) for path in side.arrays}
+        return replace(self, picks=picks, rows=self.records)
 
     def arrays(self) -> Arrays:
         return {path: pick.array() for path, pick in self.picks.items()}

@@ -36,7 +36,8 @@ from regscore.schemas.requests import MODEL_FIELDS
 @dataclass(frozen=True, kw_only=True)
 class _Matches:
     cases: Integers  # of all the predictions. A case is an id, or in a backtest an id and a cutoff.
-    rows: Integers  # the predictions that count, and have a truth
+    records: Integers  # the predictions that count
+    rows: Integers  # those of them that have a truth
     truth_of_row: Integers  # for all the predictions; NO_ROW where there is none
     counts: JoinCounts
     notes: list[Note]
@@ -72,7 +73,14 @@ def join(
     if truth is not None:
         truth_rows = matches.truth_of_row[rows]
         picks |= {path: Pick(truth, path, truth_rows) for path in truth.arrays}
-    return JoinedRows(picks=picks, rows=rows, counts=matches.counts, notes=notes)
+    return JoinedRows(
+        picks=picks,
+        rows=rows,
+        counts=matches.counts,
+        notes=notes,
+        predictions=predictions,
+        records=matches.records,
+    )
 
 
 def _without_repeats(predictions: Side, options: Options) -> _Matches:
@@ -85,7 +93,9 @@ def _without_repeats(predictions: Side, options: Options) -> _Matches:
         duplicates=len(predictions) - len(rows),
     )
     no_truths = np.full(len(predictions), NO_ROW)
-    return _Matches(cases=cases, rows=rows, truth_of_row=no_truths, counts=counts, notes=[])
+    return _Matches(
+        cases=cases, records=rows, rows=rows, truth_of_row=no_truths, counts=counts, notes=[]
+    )
 
 
 def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: bool) -> _Matches:
@@ -119,7 +129,14 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
     truth_may_be_late = options.sequential or (may_be_empty and not near)
     if not len(rows) and not truth_may_be_late:
         raise no_match(predictions, truth, near)
-    return _Matches(cases=cases, rows=rows, truth_of_row=truth_of_row, counts=counts, notes=notes)
+    return _Matches(
+        cases=cases,
+        records=records,
+        rows=rows,
+        truth_of_row=truth_of_row,
+        counts=counts,
+        notes=notes,
+    )
 
 
 def _cases(ids: Integers, predictions: Side, options: Options) -> Integers:

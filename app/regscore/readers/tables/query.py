@@ -24,6 +24,11 @@ class TableQuery:
         """Whether the table has a row for each quantile or draw."""
         return any(name in self.choice for name in LONG_OPTIONS)
 
+    def without_truth(self) -> "TableQuery":
+        choice = {role: entries for role, entries in self.choice.items() if role != "y_true"}
+        required = [role for role in self.required if role != "y_true"]
+        return replace(self, choice=choice, required=required)
+
     def for_one_of_two(
         self,
         choice: ColumnChoice,

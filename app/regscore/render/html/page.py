@@ -18,8 +18,8 @@ def render_report(result: Result) -> str:
     result = for_people(result)
     reply = reply_to_view(result)
     board = Scoreboard(reply, _LIST_LENGTHS[0])
-    panels = make_panels(result, board)
-    periods = plot_periods(board)
+    panels = make_panels(result, board) if board.all_rows.n else []
+    periods = plot_periods(board, result.monitoring.course if result.monitoring else None)
     for list_length in _LIST_LENGTHS:
         view = view_of(reply, list_length)
         page = render_template(

@@ -1,35 +1,60 @@
-"""The plot of the main metric in each calendar period, against the reference."""
+"""The plot of the main metric from period to period, against the reference."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 from matplotlib.axes import Axes
 
+from regscore.core.data.arrays import Floats, Mask
 from regscore.render.html.axis import Axis
-from regscore.render.html.canvas import BLUE, INK, LINE_WIDTH, ORANGE, WIDE, Plot, draw
+from regscore.render.html.canvas import BLUE, INK, LINE_WIDTH, ORANGE, SQUARE, WIDE, Plot, draw
 from regscore.render.row_sets import estimate_of
 from regscore.render.view.changes import changes_of, period_of
 from regscore.render.view.scoreboard import Scoreboard
 from regscore.schemas.replies import Change
+from regscore.service.reference.since import Course
 
 _MOST_PERIODS = 400
 _MOST_TICKS = 8
-_CAPTION = (
+_MOST_TICKS_ON_A_PHONE = 2
+_OF_PERIODS = (
     "The dashed line is the reference, and the band the interval. "
     "Orange periods are beyond the margin."
 )
+_OF_A_COURSE = "The dashed line is the reference. A rise that still lasts is orange."
 
 
-def plot_periods(board: Scoreboard) -> Plot | None:
-    """Of the first slicing into periods, if there is one."""
+class PeriodPlot(NamedTuple):
+    """A wide plot would shrink past reading on a phone, so it is drawn narrow too."""
+
+    wide: Plot
+    narrow: Markup
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Periods:
+    metric_title: str
+    keys: Sequence[str]
+    estimates: Floats  # the values, and the two ends of their intervals
+    reference: float
+    is_worse: Mask
+
+
+def plot_periods(board: Scoreboard, course: Course | None) -> PeriodPlot | None:
+    """Of the first slicing into periods, or else of the course that the times give."""
     changes = [change for change in changes_of(board) if _is_of_a_period(board, change)]
-    if not changes:
+    periods = [change for change in changes if change["by"] == changes[0]["by"] and change["key"]]
+    if periods:
+        title = f"{board.main.title} by {period_of(periods[0]['by'])}"
+        return _plot(_of_slicing(board, periods[-_MOST_PERIODS:]), title, _OF_PERIODS)
+    if course is None or len(course.periods) < 2:
         return None
-    by = changes[0]["by"]
-    periods = [change for change in changes if change["by"] == by and change["key"]]
-    if not periods:  # all rows lack their time
-        return None
-    return _plot(board, by, periods[-_MOST_PERIODS:])
+    title = f"{course.measure.short_title} over time"
+    return _plot(_of_course(course), title, _OF_A_COURSE, course.key or None)
 
 
 def _is_of_a_period(board: Scoreboard, change: Change) -> bool:
@@ -38,25 +63,48 @@ def _is_of_a_period(board: Scoreboard, change: Change) -> bool:
     return "by" in change and period_of(change["by"]) is not None
 
 
-def _plot(board: Scoreboard, by: str, periods: Sequence[Change]) -> Plot:
-    metric = board.main
+def _of_slicing(board: Scoreboard, periods: Sequence[Change]) -> _Periods:
+    by = periods[0]["by"]
     keys = [period["key"] for period in periods]
     scores = {group.key: group.models[None] for group in board.groups if group.by == by}
-    estimates = np.array([estimate_of(scores[key], metric.label) for key in keys], np.float64).T
-    reference = np.array([periods[0]["reference"]], np.float64)
-    is_worse = np.array([period["beyond_margin"] for period in periods])
+    estimates = [estimate_of(scores[key], board.main.label) for key in keys]
+    return _Periods(
+        metric_title=board.main.title,
+        keys=keys,
+        estimates=np.array(estimates, np.float64).T,
+        reference=periods[0]["reference"] or 0,
+        is_worse=np.array([period["beyond_margin"] for period in periods]),
+    )
 
-    axis = Axis.showing([estimates[np.isfinite(estimates)], reference])
-    value, low, high = axis.positions(estimates)
-    x = np.arange(len(periods))
-    ticks = x[:: len(periods) // _MOST_TICKS + 1]
 
-    def paint(axes: Axes) -> None:
-        axes.axhline(axis.positions(reference)[0], color=INK, linestyle="--", linewidth=LINE_WIDTH)
-        axes.fill_between(x, low, high, color=BLUE, alpha=0.2, linewidth=0)
-        axes.plot(x, value, ".-", color=BLUE, linewidth=LINE_WIDTH)
-        axes.plot(x[is_worse], value[is_worse], "o", color=ORANGE)
-        axes.set_xticks(ticks, [keys[tick] for tick in ticks])
-        axes.set(ylim=axis.limits, ylabel=axis.title(metric.title))
+def _of_course(course: Course) -> _Periods:
+    n_periods = len(course.periods)
+    no_ends = np.full(n_periods, np.nan)
+    return _Periods(
+        metric_title=course.measure.short_title,
+        keys=[str(period).replace("T", "\n") for period in course.periods],
+        estimates=np.array([course.scores, no_ends, no_ends]),
+        reference=course.reference,
+        is_worse=np.arange(n_periods) >= (n_periods if course.start is None else course.start),
+    )
 
-    return Plot(f"{metric.title} by {period_of(by)}", draw(paint, "periods", WIDE), _CAPTION)
+
+def _plot(periods: _Periods, title: str, caption: str, key: str | None = None) -> PeriodPlot:
+    wide = draw(partial(_paint, periods, _MOST_TICKS), "periods", WIDE)
+    narrow = draw(partial(_paint, periods, _MOST_TICKS_ON_A_PHONE), "narrow periods", SQUARE)
+    return PeriodPlot(Plot(title, wide, caption, key), narrow)
+
+
+def _paint(periods: _Periods, most_ticks: int, axes: Axes) -> None:
+    reference = np.array([periods.reference])
+    axis = Axis.showing([periods.estimates[np.isfinite(periods.estimates)], reference])
+    value, low, high = axis.positions(periods.estimates)
+    x = np.arange(len(periods.keys))
+    ticks = x[:: len(x) // (most_ticks + 1) + 1]
+
+    axes.axhline(axis.positions(reference)[0], color=INK, linestyle="--", linewidth=LINE_WIDTH)
+    axes.fill_between(x, low, high, color=BLUE, alpha=0.2, linewidth=0)
+    axes.plot(x, value, ".-", color=BLUE, linewidth=LINE_WIDTH)
+    axes.plot(x[periods.is_worse], value[periods.is_worse], "o", color=ORANGE)
+    axes.set_xticks(ticks, [periods.keys[tick] for tick in ticks])
+    axes.set(ylim=axis.limits, ylabel=axis.title(periods.metric_title))

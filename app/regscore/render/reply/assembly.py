@@ -11,6 +11,7 @@ from regscore.render.reply.diagnosis import diagnosis_entry
 from regscore.render.reply.differences import change_entries
 from regscore.render.reply.gates import gates_entry
 from regscore.render.reply.groups import group_entries, segment_entry
+from regscore.render.reply.predictions import prediction_entries
 from regscore.render.reply.scores import scores_by_group
 from regscore.schemas.replies import Scored
 from regscore.service.decision.findings import gravest_outcome
@@ -51,8 +52,11 @@ def _reply(context: ReplyContext) -> Scored:
             entry |= _about_model(context, model)
         reply |= ranking_entries(result)
 
-    if result.changes:
-        reply["changes"] = change_entries(result.changes)
+    if monitoring := result.monitoring:
+        reply["changes"] = change_entries(monitoring.changes)
+        if monitoring.shifts:
+            output_names = result.whole.plan.output_names
+            reply["predictions"] = prediction_entries(monitoring.shifts, output_names)
     if result.segments is not None:
         reply["segments"] = [segment_entry(context, segment) for segment in result.segments]
     if result.findings:

@@ -3,6 +3,7 @@
 from regscore.core.codes import ReasonCode
 from regscore.core.messages import Note, sentences
 from regscore.render.reply.context import ReplyContext, ReplyEntry
+from regscore.render.reply.monitor_reasons import since_and_shift
 from regscore.render.reply.reasons import outlook_in_words, reason_for, recommendation_in_words
 from regscore.service.decision.findings import GRAVEST_FIRST, Finding
 from regscore.service.decision.outlook import POINTS_TO_A_FAIL
@@ -21,12 +22,16 @@ def decision_entry(context: ReplyContext) -> ReplyEntry:
     if result.recommendation is not None:
         reasons.insert(0, Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result)))
     else:
-        first = reasons[0]
-        reasons[0] = first._replace(message=sentences(first.message, outlook_in_words(result)))
+        code, message = reasons[0]
+        reasons[0] = Note(
+            code, sentences(message, since_and_shift(result), outlook_in_words(result))
+        )
 
     entry: ReplyEntry = {"outcome": result.outcome}
     if result.rows_needed not in (None, POINTS_TO_A_FAIL):
         entry["rows_needed"] = result.rows_needed
+    if result.since is not None:
+        entry["since"] = result.since
     entry["reasons"] = [context.reason(note) for note in reasons]
     return entry
 

@@ -7,6 +7,7 @@ from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import exact_percent, written
 from regscore.render.reply.evidence_reasons import evidence_in_words, way_out_of
 from regscore.render.reply.gate_reasons import gates_in_words, why_nothing_was_observed
+from regscore.render.reply.monitor_reasons import against_reference
 from regscore.schemas.replies import Action
 from regscore.service.decision.findings import Finding
 from regscore.service.decision.outlook import POINTS_TO_A_FAIL
@@ -80,7 +81,7 @@ def _reason_in_words(finding: Finding, result: Result) -> Wording:
     if finding.model is None:
         return f"{_NO_CHALLENGER.capitalize()}."
     if finding.groups:
-        return _against_reference(finding, result)
+        return against_reference(finding, result)
     if finding.changes:
         return _against_baseline(finding, result)
     model = "The model" if result.models is None else _name(result, finding.model)
@@ -111,29 +112,6 @@ def _against_baseline(finding: Finding, result: Result) -> Message:
         baseline=_name(result, result.models.baseline),
         metrics=listed_metrics([change.measure for change in finding.changes]),
         margin_option=option("margin"),
-    )
-
-
-def _against_reference(finding: Finding, result: Result) -> Wording:
-    assert finding.groups is not None
-    if not finding.changes:
-        rows = counted(int(result.whole.sizes[0]), "row")
-        return (
-            f"The model cannot be set against its reference: on {rows}, "
-            "no metric that could decide has an interval."
-        )
-    scored, groups = finding.groups
-    change = finding.changes[0]
-    margin = result.options.margin
-    figure = f"its {change.measure.short_title} is {change.in_words()}"
-    if groups.sum() > 1:
-        figure += " in the first"
-    return Message(
-        "The model is {verdict} than its reference{by_margin}{where}: {figure}.",
-        verdict="worse" if finding.code == ReasonCode.DEGRADED else "not shown to be worse",
-        by_margin=f" by more than {exact_percent(margin)}" if margin else "",
-        where=scored.where(groups),
-        figure=figure,
     )
 
 

@@ -12,6 +12,7 @@ from regscore.render.view import (
     groups,
     opening,
     outputs,
+    predictions,
     scores,
 )
 from regscore.render.view.group_order import worst_groups_first
@@ -31,6 +32,7 @@ def view_of(reply: Scored, list_length: int = 30) -> View:
     label_lists = worst_groups_first(board)
     sections = [
         changes.section(board),
+        predictions.section(board),
         _list("weak-spots", "Where it is worst", weak_spots(board, label_lists), list_length),
         differences.section(board),
         scores.other_metrics(board),

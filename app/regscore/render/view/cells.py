@@ -7,7 +7,7 @@ from regscore.core.phrases import in_full
 from regscore.core.rounding import written
 from regscore.render.view.layout import Cell, TextColumn, Tone
 from regscore.render.view.scoreboard import ShownMetric
-from regscore.schemas.replies import Change, GateCheck, Outcome, Scores, Verdict
+from regscore.schemas.replies import Change, GateCheck, Outcome, PredictionShift, Scores, Verdict
 
 NOT_APPLICABLE = Cell("–")
 MOST_MODELS_SIDE_BY_SIDE = 4
@@ -49,7 +49,7 @@ def size_column(sizes: Iterable[int]) -> TextColumn:
     return number_column("Rows", [f"{size:,}" for size in sizes])
 
 
-def which_rows_column(entries: Iterable[GateCheck | Change]) -> TextColumn:
+def which_rows_column(entries: Iterable[GateCheck | Change | PredictionShift]) -> TextColumn:
     """For each entry its group, or "all"."""
     cells = []
     for entry in entries:

@@ -1,12 +1,16 @@
 """What a view says of the changes since the reference."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 
 from regscore.core.data.slicing import PERIODS
 from regscore.core.messages import Message, Wording
-from regscore.core.phrases import listed
+from regscore.core.metrics.catalog import parse_measure
+from regscore.core.phrases import counted, listed, quoted
 from regscore.render.row_sets import is_comparison, relative_estimate
 from regscore.render.view.cells import (
+    NOT_APPLICABLE,
     name_of,
     number_column,
     verdict_cell,
@@ -40,36 +44,55 @@ def period_of(by: str) -> str | None:
     return None
 
 
-def where_and_since_when(board: Scoreboard) -> list[Wording]:
+def rise_of(change: Change) -> float:
+    """How much worse, as a share of the reference. What is not judged comes last in a sort."""
+    if change["verdict"] == "undefined" or change["difference"] is None:
+        return -math.inf
+    rise = change["difference"]
+    if parse_measure(change["metric"]).metric.best == "highest":
+        rise = -rise
+    return rise / (abs(change["reference"] or 0) or 1)
+
+
+def where_it_got_worse(board: Scoreboard) -> list[Wording]:
     """A sentence for each label list in which groups got worse on the main metric."""
     by_list: dict[str, list[Change]] = {}
-    for change in changes_of(board):
+    for change in sorted(changes_of(board), key=rise_of, reverse=True):
         if "by" in change and change["beyond_margin"] and change["metric"] == board.main.label:
             by_list.setdefault(change["by"], []).append(change)
     return [_worse_groups_in_words(board.main, by, worse) for by, worse in by_list.items()]
 
 
 def _worse_groups_in_words(metric: ShownMetric, by: str, worse: Sequence[Change]) -> Message:
-    period = period_of(by)
-    if period is None:
-        keys = listed([change["key"] for change in worse])
-        return Message("By {}, it is worse in {} of {}.", metric.title, keys, name_of(by))
-    others = f"In all, {len(worse):,} {period}s were." if len(worse) > 1 else "No other was."
-    return Message(
-        "The first {period} that was worse is {key}, with {metric} {change}. {others}",
-        period=period,
-        key=name_of(worse[0]["key"]),
-        metric=metric.title,
-        change=metric.difference_in_words(worse[0]),
-        others=others,
-    )
+    """The worst comes first."""
+    worst = worse[0]
+    figure = f"{metric.title} is {metric.difference_in_words(worst)}"
+    if period := period_of(by):
+        count = counted(len(worse), period)
+        return Message("It was worse on {}. On {}, {}.", count, name_of(worst["key"]), figure)
+    sentence = Message("In {} of {}, {}.", quoted(worst["key"]), name_of(by), figure)
+    if others := [change["key"] for change in worse[1:]]:
+        sentence += Message(" It is also worse in {}.", listed(others))
+    return sentence
+
+
+def reference_column(board: Scoreboard, metrics: Sequence[ShownMetric]) -> list[TextColumn]:
+    """For a table with a row for each metric. There is none without a reference."""
+    of_all_rows = {each["metric"]: each for each in changes_of(board) if "by" not in each}
+    if not of_all_rows:
+        return []
+    cells = []
+    for metric in metrics:
+        change = of_all_rows.get(metric.label)
+        cells.append(Cell(written_or_undefined(change["reference"])) if change else NOT_APPLICABLE)
+    return [TextColumn("Reference", cells, is_number=True)]
 
 
 def section(board: Scoreboard) -> Section | None:
     changes = [change for change in changes_of(board) if _is_worth_a_row(board, change)]
-    if not changes:
+    if not changes or not board.all_rows.n:
         return None
-    changes.sort(key=_all_rows_then_worst_groups)
+    changes.sort(key=partial(_all_rows_then_worst_groups, board.main.label))
     shown = changes[: 2 * board.list_length]
 
     metrics = [board.metrics[change["metric"]] for change in shown]
@@ -94,8 +117,11 @@ def _is_worth_a_row(board: Scoreboard, change: Change) -> bool:
     return "by" not in change or change["metric"] == board.main.label or change["beyond_margin"]
 
 
-def _all_rows_then_worst_groups(change: Change) -> tuple[bool, bool, bool]:
-    return "by" in change, not change["beyond_margin"], change["verdict"] != "worse"
+def _all_rows_then_worst_groups(main_label: str, change: Change) -> tuple[float, ...]:
+    if "by" not in change:
+        return ()
+    is_period = period_of(change["by"]) is not None
+    return not change["beyond_margin"], is_period, change["metric"] != main_label, -rise_of(change)
 
 
 def _verdict(change: Change) -> Cell:

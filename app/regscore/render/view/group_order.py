@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from regscore.core.cancellation import check_cancelled
 from regscore.render.row_sets import RowSet
+from regscore.render.view.changes import changes_of, rise_of
 from regscore.render.view.scoreboard import Scoreboard, ShownMetric
-from regscore.schemas.replies import Difference, GateCheck
+from regscore.schemas.replies import Change, Difference, GateCheck
 from regscore.service.decision.findings import GRAVEST_FIRST
 
 
@@ -19,6 +20,7 @@ class GroupEntry(NamedTuple):
     check: GateCheck | None  # its gravest
     difference: Difference | None  # on the main metric
     worse_on: Sequence[str]  # the labels of metrics
+    change: Change | None = None  # since the reference, on the main metric
 
 
 GroupsByList = Mapping[str, Sequence[GroupEntry]]  # by the name of the list
@@ -51,11 +53,17 @@ def _entries(board: Scoreboard) -> Iterator[GroupEntry]:
     for model, check in board.checks:
         gravest_checks.setdefault((model, check.get("by"), check.get("key")), check)
 
+    changes = {
+        (change.get("by"), change.get("key")): change
+        for change in changes_of(board)
+        if change["metric"] == board.main.label
+    }
     for group in board.groups:
         check_cancelled()
         if board.comparison is None:
             gravest = gravest_checks.get((None, group.by, group.key))
-            yield GroupEntry(group, model=None, check=gravest, difference=None, worse_on=())
+            change = changes.get((group.by, group.key))
+            yield GroupEntry(group, None, gravest, difference=None, worse_on=(), change=change)
             continue
         worse_on = _metrics_that_are_worse(board, group)
         for difference in group.comparisons:
@@ -82,6 +90,8 @@ def _rank_by_gates(check: GateCheck | None) -> int:
 
 def _rank_by_metric(metric: ShownMetric, entry: GroupEntry) -> float:
     """Lower is worse."""
+    if entry.change is not None:
+        return -rise_of(entry.change)
     if entry.difference is None:
         return metric.worst_first(entry.group.models[entry.model])
     difference = entry.difference["difference"]

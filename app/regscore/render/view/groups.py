@@ -50,7 +50,8 @@ def _table(board: Scoreboard, by: str, entries: Sequence[GroupEntry]) -> TextTab
         columns += _score_columns(board, shown)
         more = left_out(entries, len(shown), "group") + left_out(board.others, 0, "metric")
     groups = counted(count_groups(entries), "group")
-    title = Message("{}: {}, worst {} first", name_of(by), groups, board.main.title)
+    order = f"{board.main.title} rise" if shown[0].change else board.main.title
+    title = Message("{}: {}, worst {} first", name_of(by), groups, order)
     return TextTable(columns, title=title, left_out=more)
 
 

@@ -5,7 +5,7 @@ from regscore.core.messages import Message, Wording
 from regscore.core.phrases import counted, in_full, listed
 from regscore.core.rounding import percent
 from regscore.render.view.cells import OUTCOME_TONES
-from regscore.render.view.changes import where_and_since_when
+from regscore.render.view.changes import where_it_got_worse
 from regscore.render.view.layout import Cell, Tone
 from regscore.render.view.plain_headline import headline_of_scores
 from regscore.render.view.scoreboard import Scoreboard, message_of
@@ -32,6 +32,7 @@ _WARNING_CODES = {
     # On the reference.
     NoteCode.HARDER_TRAFFIC,
     NoteCode.NOT_IN_REFERENCE,
+    NoteCode.NO_TRUTH,
 }
 _MOST_WARNINGS = 3
 
@@ -62,7 +63,7 @@ def warnings(board: Scoreboard) -> list[Wording]:
 
 def remarks(board: Scoreboard) -> list[Wording]:
     if board.comparison is None:
-        return where_and_since_when(board)
+        return where_it_got_worse(board)
     remark = _on_best_models(board.comparison, board.main.title)
     return [remark] if remark else []
 

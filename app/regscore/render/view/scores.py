@@ -15,6 +15,7 @@ from regscore.render.view.cells import (
     outcome_cell,
     size_column,
 )
+from regscore.render.view.changes import reference_column
 from regscore.render.view.layout import Cell, Section, TextColumn, TextTable, left_out
 from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Baseline, Comparison, ModelScores, RankedModel
@@ -43,7 +44,9 @@ def _row_for_each_metric(
         heading = "Value" if name is None else name_of(name)
         cells = [metric.cell(board.models[name]) for metric in shown]
         columns.append(TextColumn(heading, cells, is_number=True))
-    if baseline is not None:
+    if of_reference := reference_column(board, shown):
+        columns += of_reference
+    elif baseline is not None:
         columns += _columns_of_baseline(board, shown, baseline)
     definitions = [metric.measure.metric for metric in shown]
     cells = [Cell(definition.title, detail=definition.reading) for definition in definitions]

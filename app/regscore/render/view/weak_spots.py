@@ -25,10 +25,16 @@ def weak_spots(board: Scoreboard, label_lists: GroupsByList) -> list[Wording]:
 
     for by, entries in islice(label_lists.items(), _MOST_LABEL_LISTS):
         n_groups = count_groups(entries)
-        if n_groups > 1:
+        if n_groups > 1 and not _is_as_it_always_was(entries[0]):
             worst = _worst_group_in_words(board, entries[0])
             lines.append(Message("Of the {:,} groups of {}, {}.", n_groups, name_of(by), worst))
     return lines
+
+
+def _is_as_it_always_was(entry: GroupEntry) -> bool:
+    """Beside a reference, a group that is merely hard is no weak spot."""
+    breaks_a_gate = entry.check is not None and not entry.check["passed"]
+    return entry.change is not None and entry.change["verdict"] != "worse" and not breaks_a_gate
 
 
 def _segment_in_words(metric: ShownMetric, segment: Segment) -> Message:
@@ -69,6 +75,8 @@ def _why_it_is_worst(board: Scoreboard, entry: GroupEntry) -> Wording | None:
         return Message("it {} the gate {}, at {}", verb, quoted(check["rule"]), observed)
 
     main = board.main
+    if entry.change is not None:
+        return f"since the reference, its {main.title} is {main.difference_in_words(entry.change)}"
     if entry.difference is not None:
         change = main.difference_in_words(entry.difference)
         verdict = entry.difference["verdict"]

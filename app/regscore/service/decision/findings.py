@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from regscore.core.codes import ReasonCode
-from regscore.core.data.arrays import Mask
 from regscore.core.inference.verdicts import ScoreDifference
 from regscore.core.messages import Wording
 from regscore.schemas.replies import Outcome
 from regscore.service.gates import GateChecks
-from regscore.service.slices import ScoredSlice
 
 GRAVEST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "pass")
 
@@ -38,6 +37,11 @@ OUTCOMES: dict[ReasonCode, Outcome] = {
 }
 
 
+class NamedGroups(NamedTuple):
+    by: str
+    keys: Sequence[str]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Finding:
     code: ReasonCode
@@ -45,8 +49,8 @@ class Finding:
     # From the baseline or the reference, in the metrics that it concerns.
     changes: Sequence[ScoreDifference] = ()
     gates: Sequence[GateChecks] = ()
-    # Those that are set against the reference. The changes are the first one's.
-    groups: tuple[ScoredSlice, Mask] | None = None
+    # Those that are set against the reference, the worst first. The changes are that one's.
+    groups: NamedGroups | None = None
     can_be_settled: bool = True  # by more rows, and not only by other metrics
     rows_needed: float | None = None  # to settle it, where that can be told
     cause: Wording = ""  # what the rows showed, where no score shows it

@@ -1,32 +1,59 @@
 """The findings against a reference. It is an alarm: only a rise shown to pass the margin fails."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from regscore.core.codes import ReasonCode
-from regscore.core.data.arrays import Mask
-from regscore.service.decision.findings import Finding
+from regscore.service.decision.findings import Finding, NamedGroups
 from regscore.service.reference.changes import Changes
+from regscore.service.reference.comparing import Monitoring
+from regscore.service.slices import WHOLE
+
+# A pass may not leave out a group that has this share of the predictions.
+LEAST_SHARE_THAT_MUST_BE_JUDGED = 0.05
 
 
-def findings_on_changes(changes: Sequence[Changes]) -> list[Finding]:
-    degraded = []
-    for of_slice in changes:
-        raises_alarm = of_slice.verdicts.beyond_margin & of_slice.decides
-        if raises_alarm.any():
-            degraded.append(_finding(ReasonCode.DEGRADED, of_slice, raises_alarm))
+def findings_on_changes(monitoring: Monitoring, min_group_size: int) -> list[Finding]:
+    """All the rows come first, then the lists by their worst group, and last the periods."""
+    whole = monitoring.changes[0]
+    worse = [changes for changes in monitoring.changes if changes.alarms]
+    worse.sort(key=lambda each: (each is not whole, each.is_by_period, -each.alarms[0].rise))
+    degraded = [_degraded(changes) for changes in worse]
+
+    judged_measures = np.flatnonzero(whole.is_judged).tolist()
+    all_rows = NamedGroups(WHOLE, [WHOLE])
+    if not judged_measures:
+        return degraded or [Finding(code=ReasonCode.CHANGE_UNDECIDED, model=0, groups=all_rows)]
+    unjudged = list(_on_unjudged_groups(monitoring, min_group_size))
     if degraded:
-        return degraded
-    whole = changes[0]
-    is_judged = whole.decides & (whole.verdicts.verdict != "undefined")
-    code = ReasonCode.NOT_DEGRADED if is_judged.any() else ReasonCode.CHANGE_UNDECIDED
-    return [_finding(code, whole, is_judged)]
+        return [*degraded, *unjudged]
+    figures = [whole.difference(measure, group=0) for measure in judged_measures]
+    sound = Finding(code=ReasonCode.NOT_DEGRADED, model=0, changes=figures, groups=all_rows)
+    return [*unjudged, sound]
 
 
-def _finding(code: ReasonCode, changes: Changes, which: Mask) -> Finding:
-    """`which` is shaped (measures, 1, groups)."""
-    groups = np.asarray(which.any(axis=(0, 1)))
-    first = int(groups.argmax())
-    figures = [changes.difference(at, first) for at in np.flatnonzero(which[:, 0, first]).tolist()]
-    return Finding(code=code, model=0, changes=figures, groups=(changes.scored, groups))
+def _degraded(changes: Changes) -> Finding:
+    worst = changes.alarms[0]
+    keys = [changes.scored.keys[alarm.group] for alarm in changes.alarms]
+    return Finding(
+        code=ReasonCode.DEGRADED,
+        model=0,
+        changes=[changes.difference(worst.measure, worst.group)],
+        groups=NamedGroups(changes.scored.by, keys),
+    )
+
+
+def _on_unjudged_groups(monitoring: Monitoring, min_group_size: int) -> Iterator[Finding]:
+    """Periods do not count here, since the labels of the latest are always still out."""
+    for changes, served in zip(monitoring.changes[1:], monitoring.served[1:], strict=True):
+        if changes.is_by_period or not changes.has_list:
+            continue
+        judged = np.flatnonzero(changes.is_judged.any(axis=(0, 1))).tolist()
+        judged_keys = {changes.scored.keys[group] for group in judged}
+        n_all = sum(served.n_asked.values())
+        fewest_rows = max(LEAST_SHARE_THAT_MUST_BE_JUDGED * n_all, min_group_size)
+        large = [key for key, n_rows in served.n_asked.items() if n_rows >= fewest_rows]
+        if keys := [key for key in large if key not in judged_keys]:
+            groups = NamedGroups(served.by, keys)
+            yield Finding(code=ReasonCode.CHANGE_UNDECIDED, model=0, groups=groups)

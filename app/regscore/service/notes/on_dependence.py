@@ -8,6 +8,7 @@ from regscore.core.data.dependence import Dependence
 from regscore.core.dependence.losses import losses_of, tamed
 from regscore.core.dependence.neighbours import neighbours_are_alike
 from regscore.core.messages import Message, Note, option
+from regscore.service.slices import ScoredSlice
 
 ALIKE_NEIGHBOURS = Note(
     NoteCode.AUTOCORRELATED_ERRORS,
@@ -30,8 +31,8 @@ REPEATS = Note(
 )
 
 
-def notes_on_dependence(dependence: Dependence) -> Iterator[Note]:
-    if dependence.neighbours_are_alike:
+def notes_on_dependence(whole: ScoredSlice, dependence: Dependence) -> Iterator[Note]:
+    if whole.resampling and whole.resampling.unit == "row_block":
         yield ALIKE_NEIGHBOURS
     if dependence.cases is not None:
         yield REPEATS

@@ -60,17 +60,18 @@ def _on_groups(result: Result) -> Iterator[Note]:
             )
             yield Note(NoteCode.SIMILAR_LABELS, message)
 
-        is_gated = options.gate_groups and (scored.plan.gates or result.changes)
+        is_gated = (options.gate_groups and scored.plan.gates) or options.reference
         is_small = scored.sizes < options.min_group_size
         if is_gated and is_small.any():
             message = Message(
-                "The gates skip {}, with fewer than {}.",
+                "The decision skips {}, with fewer than {}.",
                 scored.name_groups(is_small),
                 counted(options.min_group_size, "row"),
             )
             yield Note(NoteCode.GROUPS_NOT_GATED, message)
 
-        if dropped := result.dropped_keys[scored.by]:
+        dropped = result.dropped_keys[scored.by]
+        if dropped and result.whole.sizes[0]:
             message = Message(
                 "Every row of {} was dropped, so no score or gate covers it.",
                 groups_in_words(scored.by, dropped),

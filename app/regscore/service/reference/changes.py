@@ -2,17 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.slicing import parse_slicing
+from regscore.core.inference.design_effects import DesignEffects
 from regscore.core.inference.intervals import EffectiveSizes, Intervals
 from regscore.core.inference.unpaired import UnpairedScores, unpaired_difference
 from regscore.core.inference.verdicts import ScoreDifference, Verdicts, judge_differences
 from regscore.core.metrics.measure import Measure
 from regscore.schemas.options import Options
 from regscore.service.reference.pooled_reference import Counterparts, PooledReference
+from regscore.service.reference.watched import WatchedSlice
 from regscore.service.slices import WHOLE, ScoredSlice
+
+
+class Alarm(NamedTuple):
+    """A group that is shown to be worse by more than the margin."""
+
+    measure: int  # the first that shows it
+    group: int
+    rise: float  # as a share of the reference's score
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +37,28 @@ class Changes:
     reference: Floats
     verdicts: Verdicts
     is_met: Mask  # for each group, whether the reference has its counterpart
+    has_list: bool  # whether the reference has such groups at all
+    is_by_period: bool
     decides: Mask
+
+    @property
+    def is_judged(self) -> Mask:
+        judged: Mask = self.decides & (self.verdicts.verdict != "undefined")
+        return judged
+
+    @cached_property
+    def alarms(self) -> list[Alarm]:
+        """The worst first."""
+        is_beyond = (self.verdicts.beyond_margin & self.decides)[:, 0]
+        with np.errstate(all="ignore"):
+            rises = np.abs(self.verdicts.absolute[0] / self.reference)[:, 0]
+        # One metric ranks them all, since a share of MSE is not one of MAE.
+        ranking = rises[is_beyond.any(axis=1).argmax()]
+        alarms = [
+            Alarm(int(is_beyond[:, group].argmax()), group, float(ranking[group]))
+            for group in np.flatnonzero(is_beyond.any(axis=0)).tolist()
+        ]
+        return sorted(alarms, key=lambda alarm: -alarm.rise)
 
     def difference(self, measure: int, group: int) -> ScoreDifference:
         own = self.scored.plan.measures[self.positions[measure]]
@@ -32,17 +66,20 @@ class Changes:
 
 
 def changes_in(
-    scored: ScoredSlice,
+    window: WatchedSlice,
     reference: PooledReference,
     counterparts: Counterparts,
     n_tests: int,
-    options: Options,
 ) -> Changes:
     """The risk of a false alarm is shared among `n_tests` groups, and among the metrics."""
+    options = reference.options
     measures = reference.plan.measures
-    before = _picked(reference.scored(counterparts.by), range(len(measures)), counterparts.places)
+    scored = window.scored
+    past = reference.scored(counterparts.by)
+    before = _picked(past.scored, range(len(measures)), counterparts.places)
     now = _picked(scored, reference.positions, np.arange(len(scored.keys)))
-    pair = _side_by_side(before, now)
+    of_past = DesignEffects._make(each[counterparts.places] for each in past.effects)
+    pair = _with_shocks(_side_by_side(before, now), of_past, window.effects)
 
     raises_alarms = _raise_alarms(measures)
     intervals = reference.interval_options
@@ -51,17 +88,22 @@ def changes_in(
     of_reference = pair.scores[0, :, :1]
     margin = options.margin or 0
 
-    is_gated = np.full(len(scored.keys), True)
-    if scored.by != WHOLE:
-        is_gated = options.gate_groups & (scored.sizes >= options.min_group_size)
+    fewest_rows = 0 if scored.by == WHOLE else options.min_group_size
+    counts = counterparts.exist & (scored.sizes >= fewest_rows)
     return Changes(
         scored=scored,
         positions=reference.positions,
         reference=of_reference,
         verdicts=judge_differences(difference, ends.low, ends.high, measures, of_reference, margin),
         is_met=counterparts.exist,
-        decides=raises_alarms[:, np.newaxis, np.newaxis] & is_gated & counterparts.exist,
+        has_list=counterparts.has_list,
+        is_by_period=is_by_period(scored.by, options),
+        decides=raises_alarms[:, np.newaxis, np.newaxis] & counts,
     )
+
+
+def is_by_period(by: str, options: Options) -> bool:
+    return by in (options.by or ()) and any(cut.period for cut in parse_slicing(by))
 
 
 def _raise_alarms(measures: Sequence[Measure]) -> Mask:
@@ -71,6 +113,25 @@ def _raise_alarms(measures: Sequence[Measure]) -> Mask:
     if is_error.any():
         return is_error
     return np.array([metric.best != "none" for metric in metrics])
+
+
+@np.errstate(all="ignore")
+def _with_shocks(
+    pair: UnpairedScores, first: DesignEffects, second: DesignEffects
+) -> UnpairedScores:
+    """Both sides get the larger design effect, since a short span shows less of it.
+
+    What it adds goes by the spread of the reference's rows. That of a broken model's rows would
+    widen the interval by the very change that it is to show.
+    """
+    factor, freedom = np.where(first.factor > second.factor, first, second)
+    n_rows = pair.sizes.rows[:, np.newaxis, np.newaxis]
+    errors = pair.intervals.standard_error
+    added = errors[0] * np.sqrt((factor - 1) * n_rows[0] / n_rows)
+    return pair._replace(
+        intervals=pair.intervals._replace(standard_error=np.hypot(errors, added)),
+        sizes=pair.sizes._replace(units=np.minimum(pair.sizes.units, freedom + 1)),
+    )
 
 
 def _picked(scored: ScoredSlice, measures: Sequence[int], groups: Integers) -> UnpairedScores:

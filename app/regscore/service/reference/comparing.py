@@ -1,33 +1,72 @@
 """Sets each slice against the reference."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Mask
 from regscore.core.messages import Message, Note
 from regscore.schemas.limits import Limits
-from regscore.schemas.options import Options
 from regscore.service.reference.changes import Changes, changes_in
 from regscore.service.reference.pooled_reference import PooledReference
+from regscore.service.reference.predictions import PredictionShifts, find_shifts
+from regscore.service.reference.served import ServedSlice, served_rows, served_summary
+from regscore.service.reference.since import Course, find_course
 from regscore.service.reference.traffic_mix import notes_on_harder_traffic
+from regscore.service.reference.watched import Watched, WatchedSlice
+from regscore.service.rows import CheckedRows
 from regscore.service.slices import WHOLE, ScoredSlice
+from regscore.service.summaries.checked import CheckedSummary
 
 
-def find_changes(
-    slices: Sequence[ScoredSlice], options: Options, limits: Limits
+@dataclass(frozen=True, kw_only=True)
+class Monitoring:
+    """What a window shows beside its reference. Each list has an entry for each slice."""
+
+    slices: Sequence[ScoredSlice]  # with intervals that allow for passing shocks
+    changes: Sequence[Changes]
+    served: Sequence[ServedSlice]
+    shifts: Sequence[PredictionShifts]  # empty where the moments are lacking
+    course: Course | None
+    notes: Sequence[Note]
+
+
+def set_against_reference(
+    data: CheckedRows | CheckedSummary, slices: Sequence[ScoredSlice], limits: Limits
+) -> Monitoring:
+    window = Watched(data)
+    watched = [window.measure(scored) for scored in slices]
+    reference = PooledReference(data.options, slices, limits)
+    changes, on_changes = _find_changes(watched, reference)
+
+    if isinstance(data, CheckedRows):
+        served = served_rows(data)
+    else:
+        served = served_summary(data.summary, reference)
+    shifts, on_shifts = find_shifts(served, reference)
+    return Monitoring(
+        slices=[each.widened(reference.interval_options.tail()) for each in watched],
+        changes=changes,
+        served=served,
+        shifts=shifts,
+        course=find_course(window, changes, data.options.margin or 0),
+        notes=[*on_changes, *on_shifts, *reference.doubts],
+    )
+
+
+def _find_changes(
+    watched: Sequence[WatchedSlice], reference: PooledReference
 ) -> tuple[list[Changes], list[Note]]:
     """The risk of a false alarm is that of one test, however many groups and metrics count."""
-    reference = PooledReference(options, slices[0].plan, limits)
+    slices = [each.scored for each in watched]
     all_counterparts = [reference.counterparts(scored.by, scored.keys) for scored in slices]
-    n_groups = sum(int(each.exist.sum()) for each in all_counterparts[1:])
+    n_tests = 1 + sum(int(each.exist.sum()) for each in all_counterparts[1:])
     changes: list[Changes] = []
     notes = []
-    for scored, counterparts in zip(slices, all_counterparts, strict=True):
-        decides_alone = scored.by == WHOLE and not options.gate_groups
-        n_tests = 1 if decides_alone else 1 + n_groups
-        changes.append(changes_in(scored, reference, counterparts, n_tests, options))
+    for window, counterparts in zip(watched, all_counterparts, strict=True):
+        changes.append(changes_in(window, reference, counterparts, n_tests))
         if not counterparts.exist.all():
-            notes.append(_not_in_reference(scored, ~counterparts.exist, reference))
+            notes.append(_not_in_reference(window.scored, ~counterparts.exist, reference))
         elif counterparts.by != WHOLE:
             notes += notes_on_harder_traffic(changes[0], changes[-1], reference, counterparts)
     return changes, notes

@@ -1,6 +1,6 @@
 """The reference's summaries as one, scored as the request's rows are."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Integers, Mask
 from regscore.core.data.slicing import crossed_parts, parse_slicing
 from regscore.core.data.slicing_keys import parts_of
+from regscore.core.doubts import settle_doubts
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, option
 from regscore.core.metrics.measure import Measure
@@ -18,14 +19,22 @@ from regscore.core.phrases import listed
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import DEFAULT_OPTIONS, Options
 from regscore.service.plan import Plan, interval_options
+from regscore.service.reference.watched import Watched, WatchedSlice
 from regscore.service.slices import WHOLE, ScoredSlice
 from regscore.service.summaries.checked import CheckedSummary
-from regscore.service.summaries.pooling import pool
-from regscore.service.summaries.reading import read_summary
-from regscore.service.summaries.summary import Summary
-from regscore.service.workload import enforce_resampling_work
+from regscore.service.summaries.merging import pool_stored
+from regscore.service.summaries.summary import Summary, SummarySlice
+from regscore.service.workload import BootstrapSize, enforce_resampling_work
 
-_SHARED_OPTIONS = ("multioutput", "output_weights", "sequential", "resamples", "seed")
+_SHARED_OPTIONS = (
+    "multioutput",
+    "output_weights",
+    "sequential",
+    "resamples",
+    "seed",
+    "allow",
+    "reference",
+)
 
 NO_COUNTERPART = -1
 
@@ -35,6 +44,7 @@ class Counterparts(NamedTuple):
 
     by: str  # the reference's slice
     places: Integers  # of each group in that slice, or NO_COUNTERPART
+    has_list: bool = True
 
     @property
     def exist(self) -> Mask:
@@ -42,10 +52,12 @@ class Counterparts(NamedTuple):
 
 
 class PooledReference:
-    def __init__(self, options: Options, plan: Plan, limits: Limits) -> None:
-        documents = enumerate(options.reference or ())
-        summaries = (read_summary(each, index, limits, "reference") for index, each in documents)
-        self.summary = pool(summaries, "reference")
+    def __init__(self, options: Options, slices: Sequence[ScoredSlice], limits: Limits) -> None:
+        """`slices` are the window's. Only the groups that they meet are resampled."""
+        self.options = options
+        plan = slices[0].plan
+        self.summary, _, self.doubts = pool_stored(options.reference or (), "reference", limits)
+        settle_doubts(self.doubts, options.allow)
         _check_fit(self.summary, plan)
         self.positions = _served_positions(self.summary, plan)  # in the request's plan
         self.plan = replace(plan, metric_set=plan.metric_set.only(self.positions), gates=())
@@ -53,27 +65,46 @@ class PooledReference:
         shared = {name: getattr(options, name) for name in _SHARED_OPTIONS}
         own_options = DEFAULT_OPTIONS.changed(confidence=options.level, **shared)
         self._checked = CheckedSummary(self.summary, own_options, limits)
-        self._slicings = options.by or ()
-        self._scored: dict[str, ScoredSlice] = {}
+        self._watched = Watched(self._checked)
+        self._scored: dict[str, WatchedSlice] = {}
         intervals = interval_options(options)
         assert intervals is not None
         self.interval_options = intervals
-        enforce_resampling_work(self.plan, intervals, self._checked.bootstrap_sizes(), 1, limits)
 
-    def scored(self, by: str) -> ScoredSlice:
+        self._is_met = {by: np.zeros(len(each.keys), bool) for by, each in self._slices.items()}
+        for scored in slices:
+            by, places, _ = self.counterparts(scored.by, scored.keys)
+            self._is_met[by][places[places != NO_COUNTERPART]] = True
+        n_cells = [int(met[self._slices[by].groups].sum()) for by, met in self._is_met.items()]
+        sizes = [BootstrapSize(n_buckets=count, n_rows=count) for count in n_cells if count]
+        enforce_resampling_work(self.plan, intervals, sizes, 1, limits)
+
+    @property
+    def _slices(self) -> Mapping[str, SummarySlice]:
+        return self.summary.slices
+
+    def scored(self, by: str) -> WatchedSlice:
         if by not in self._scored:
-            self._scored[by] = self._checked.score(by, self.plan, models=None)
+            scored = self._checked.score(by, self.plan, models=None, wanted=self._is_met[by])
+            self._scored[by] = self._watched.measure(scored)
         return self._scored[by]
 
+    def shares_of_groups(self, by: str) -> dict[str, float]:
+        """Of its rows. It is empty for a list that it lacks."""
+        own_name, _, has_list = self.counterparts(by, keys=[])
+        part = self._slices[own_name]
+        shares = np.bincount(part.groups, part.models[0].sizes) / self.summary.n_rows
+        return dict(zip(part.keys, shares.tolist(), strict=True)) if has_list else {}
+
     def counterparts(self, by: str, keys: Sequence[str]) -> Counterparts:
-        if by in self._slicings:
+        if by in (self.options.by or ()):
             by, keys = _without_periods(by, keys)
-        slices = self.summary.slices
+        slices = self._slices
         alike = [
             name for name in (by, *slices) if name in slices and name.casefold() == by.casefold()
         ]
         if not alike or not slices[alike[0]].keys:
-            return Counterparts(WHOLE, np.full(len(keys), NO_COUNTERPART))
+            return Counterparts(WHOLE, np.full(len(keys), NO_COUNTERPART), has_list=False)
         place_of = {key: place for place, key in enumerate(slices[alike[0]].keys)}
         places = [place_of.get(key, NO_COUNTERPART) for key in keys]
         return Counterparts(alike[0], np.array(places, np.intp))

@@ -16,7 +16,7 @@ def notes_on_harder_traffic(
     whole: Changes, groups: Changes, reference: PooledReference, counterparts: Counterparts
 ) -> list[Note]:
     """The reference is scored again with the new mix of groups, to see if that explains it."""
-    by, places = counterparts
+    by, places, _ = counterparts
     risen = np.flatnonzero((whole.verdicts.verdict == "worse") & whole.decides)
     is_one_to_one = len(np.unique(places)) == len(places)
     if not len(risen) or not is_one_to_one:

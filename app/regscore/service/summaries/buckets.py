@@ -8,7 +8,6 @@ from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
 from regscore.core.dependence.repeats import hashes_of
-from regscore.core.inference.sampling_units import BLOCKS, SamplingUnits
 from regscore.service.slices import WHOLE
 
 # More give steadier intervals, and larger summaries.
@@ -29,10 +28,6 @@ def buckets_of_rows(dataset: Dataset, *, is_batch: bool) -> Integers:
         return _by_label(dataset.clusters)
     generator = np.random.default_rng([_seed_of(dataset), dataset.n_rows])
     shown = dataset.dependence
-    if shown.neighbours_are_alike:
-        # The blocks stay in their order, and apart from those of most other shards.
-        first = generator.integers(BUCKETS_OF_ALL_ROWS - BLOCKS)
-        return (first + SamplingUnits.row_blocks(dataset).row_codes()).astype(np.uint16)
     y_true = dataset.y_true[0]
     if shown.cases is not None and not _are_mostly_distinct(y_true[_a_row_of_each(shown.cases)]):
         bucket_of_case = generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)

@@ -1,32 +1,30 @@
 """A summary with the options that it is to answer. It is scored by the same formulas as rows."""
 
-from functools import partial
+from collections.abc import Iterator
 
 import numpy as np
 
 from regscore.core.codes import ErrorCode, NoteCode
-from regscore.core.data.arrays import Floats
-from regscore.core.data.grouping import Grouping
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.errors import InputError
-from regscore.core.inference.bootstrap import build_intervals
-from regscore.core.inference.intervals import EffectiveSizes, IntervalOptions, Uncertainty
-from regscore.core.inference.populations import MomentPopulation
-from regscore.core.inference.resampling import replicate
-from regscore.core.inference.sampling_units import SamplingUnits
+from regscore.core.inference.intervals import Uncertainty
+from regscore.core.inference.sampling_units import BLOCKS
 from regscore.core.inference.schemes import ResamplingScheme
 from regscore.core.inference.withholding import Withheld
 from regscore.core.messages import Message, Note, option
 from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import quoted
-from regscore.core.statistics.moments import Moments
+from regscore.core.statistics.timeline import Timeline
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options
 from regscore.service.cautions import standing_cautions
 from regscore.service.models import Models
-from regscore.service.notes.on_dependence import ALIKE_NEIGHBOURS, REPEATS
+from regscore.service.notes.on_dependence import REPEATS
 from regscore.service.plan import Plan, interval_options
 from regscore.service.slices import WHOLE, ScoredSlice, score_statistics, without_rows
+from regscore.service.summaries.intervals import SummaryBootstrap
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
+from regscore.service.summaries.timelines import persistence_in, without_idle_timelines
 from regscore.service.workload import BootstrapSize, enforce_result_size
 
 _DEALT_AT_RANDOM = (
@@ -38,12 +36,11 @@ _DEALT_AT_RANDOM = (
 class CheckedSummary:
     def __init__(self, summary: Summary, options: Options, limits: Limits) -> None:
         """`options` holds the gates, and may spell the summary's metrics in its own way."""
-        self._summary = summary
         self.n_dropped = summary.n_dropped
         given = options.given() | {"baseline": summary.options.baseline}
         self.options = summary.options.changed(**given)
+        self.summary = without_idle_timelines(summary, options)
         self.cautions = standing_cautions(summary.cautions, summary.n_rows, options)
-        self._shown = {caution.code for caution in self.cautions}
         self.notes = [*summary.notes, *self._notes_on_dependence()]
         self.plan = summary.plan(self.options)
         self.models = self._models()
@@ -54,18 +51,32 @@ class CheckedSummary:
         self._check_gates_are_held()
 
     def bootstrap_sizes(self) -> list[BootstrapSize]:
-        cell_counts = [len(part.cells) for part in self._summary.slices.values()]
+        parts = self.summary.slices.values()
+        cell_counts = [len(part.cells) for part in parts]
+        cell_counts += [2 * BLOCKS * len(part.keys) for part in parts if part.timeline]
         return [BootstrapSize(n_buckets=count, n_rows=count) for count in cell_counts]
 
-    def score(self, by: str, plan: Plan, models: Models | None) -> ScoredSlice:
-        summary = self._summary
+    def timeline(self, by: str) -> Timeline | None:
+        return self.summary.slices[by].timeline
+
+    def score(
+        self, by: str, plan: Plan, models: Models | None, wanted: Mask | bool = True
+    ) -> ScoredSlice:
+        """`wanted` may say which groups need intervals."""
+        summary = self.summary
         part = summary.slices[by]
         if part.keys:
             groups = part.pooled_by_group(plan.metric_set.all_reductions)
             scored = score_statistics(plan, by, part.keys, groups[0].sizes, groups)
             if intervals := interval_options(self.options):
-                scored.uncertainty = self._uncertainty(part, scored, intervals, models)
-                scored.resampling = self._scheme(part, int(scored.sizes[0]))
+                bootstrap = SummaryBootstrap(
+                    summary=summary,
+                    scored=scored,
+                    options=intervals,
+                    baseline=None if models is None else models.baseline,
+                    wanted=wanted,
+                )
+                scored.uncertainty, scored.resampling = self._intervals(bootstrap, part)
         else:
             scored = without_rows(plan, by, [WHOLE] if by == WHOLE else [], len(part.models))
         if summary.weighted:
@@ -77,7 +88,7 @@ class CheckedSummary:
         return scored
 
     def _models(self) -> Models | None:
-        summary = self._summary
+        summary = self.summary
         if summary.options.baseline:
             shared = {name: set(inputs) for name, inputs in summary.models.items()}
             return Models.sharing(shared, summary.options.baseline, self.plan)
@@ -86,7 +97,7 @@ class CheckedSummary:
     def _check_gates_are_held(self) -> None:
         for index, gate in enumerate(self.plan.gates):
             subject = gate.subject
-            if isinstance(subject, Measure) and not self._summary.holds(subject):
+            if isinstance(subject, Measure) and not self.summary.holds(subject):
                 reductions_of([subject], "gates")  # It refuses a metric that no summary can hold.
                 message = Message(
                     "The summaries cannot give {} for {}. List it in {} when you summarize.",
@@ -98,59 +109,32 @@ class CheckedSummary:
 
     def _answer_rates(self, by: str, n_groups: int) -> Floats:
         """A summary knows them for all the rows, and not for groups."""
-        answered = self._summary.answers[:-1, np.newaxis]
+        answered = self.summary.answers[:-1, np.newaxis]
         if by != WHOLE:
             return np.full((len(answered), n_groups), np.nan)
         with np.errstate(invalid="ignore"):
-            rates: Floats = answered / self._summary.answers[-1]
+            rates: Floats = answered / self.summary.answers[-1]
         return rates
 
-    def _uncertainty(
-        self,
-        part: SummarySlice,
-        scored: ScoredSlice,
-        options: IntervalOptions,
-        models: Models | None,
-    ) -> Uncertainty:
+    def _intervals(
+        self, bootstrap: SummaryBootstrap, part: SummarySlice
+    ) -> tuple[Uncertainty, ResamplingScheme | None]:
         if part.n_buckets == 1:
-            return Uncertainty.absent(scored.scores.shape, Withheld.NO_BUCKETS)
-        cells_by_group = Grouping(np.bincount(part.groups))
-        n_rows = scored.sizes.astype(np.float64)
-        n_units = n_rows  # Only rows that are alike and independent are known to be as many units.
-        if self._summary.weighted or self._summary.clustered:
-            n_units = _effective_buckets(part.models[0], cells_by_group)
-        replicates_of = partial(
-            replicate,
-            MomentPopulation(part.models, cells_by_group),
-            scored.plan.metric_set,
-            resamples=options.resamples,
-            seed=options.seed,
-        )
-        sizes = EffectiveSizes(units=n_units, rows=n_rows)
-        baseline = None if models is None else models.baseline
-        measures = scored.plan.measures
-        found = build_intervals(replicates_of, sizes, scored.scores, measures, options, baseline)
-        if NoteCode.PERSISTENT_ERRORS in self._shown and not options.is_about_these_times:
-            for intervals in found.all_intervals:
-                intervals.withhold(intervals.is_given, Withheld.PERSISTENT)
-        return found
+            return Uncertainty.absent(bootstrap.scored.scores.shape, Withheld.NO_BUCKETS), None
+        uncertainty, scheme = bootstrap.over_buckets(part)
+        of_all_rows = self.timeline(WHOLE)
+        # A monitor reads the timeline in a way of its own.
+        if part.timeline is None or of_all_rows is None or self.options.reference:
+            return uncertainty, scheme
+        persistence = []
+        if not self.options.allows(NoteCode.AUTOCORRELATED_ERRORS):
+            persistence = persistence_in(self.summary, of_all_rows)
+        return bootstrap.with_blocks(uncertainty, part.timeline, persistence)
 
-    def _scheme(self, part: SummarySlice, n_rows: int) -> ResamplingScheme | None:
-        if part.n_buckets == 1:
-            return None
-        if not self._summary.clustered:
-            return ResamplingScheme("row", n_rows)
-        unit = "row_block" if NoteCode.AUTOCORRELATED_ERRORS in self._shown else "bucket"
-        return ResamplingScheme(unit, int(np.count_nonzero(part.groups == 0)))
-
-    def _notes_on_dependence(self) -> list[Note]:
-        notes = [note for note in (ALIKE_NEIGHBOURS, REPEATS) if note.code in self._shown]
-        if self._summary.clustered:
-            return notes
-        return [Note(note.code, _DEALT_AT_RANDOM) for note in notes]
-
-
-def _effective_buckets(cells: Moments, by_group: Grouping) -> Floats:
-    largest_exponent = by_group.broadcast(by_group.maximum(cells.weight_exponent))
-    weights = np.ldexp(cells.total_weight, cells.weight_exponent - largest_exponent)
-    return SamplingUnits(by_group).effective_count(weights)
+    def _notes_on_dependence(self) -> Iterator[Note]:
+        """Older releases noted dependence, but dealt the rows into buckets all the same."""
+        shown = {caution.code for caution in self.cautions}
+        if NoteCode.AUTOCORRELATED_ERRORS in shown and self.timeline(WHOLE) is None:
+            yield Note(NoteCode.AUTOCORRELATED_ERRORS, _DEALT_AT_RANDOM)
+        if NoteCode.REPEATED_ROWS in shown:
+            yield REPEATS if self.summary.clustered else REPEATS._replace(message=_DEALT_AT_RANDOM)

@@ -14,11 +14,11 @@ from regscore.core.data.grouping import gather_by_code
 from regscore.core.data.labels import Labels
 from regscore.core.data.slicing import HORIZON, parse_slicing
 from regscore.core.errors import InputError
-from regscore.core.messages import Message, option
+from regscore.core.messages import Message
 from regscore.core.metrics.catalog import asks_for_all
 from regscore.core.metrics.inputs import PredictionForm, inputs_of
 from regscore.core.phrases import quoted
-from regscore.core.statistics.base import Reduction
+from regscore.core.statistics.base import Reduction, distinct_reductions
 from regscore.core.statistics.of_dataset import moments_of
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import DEFAULT_OPTIONS, Options
@@ -26,13 +26,19 @@ from regscore.service.cautions import Caution, caution_of_parts
 from regscore.service.checking import check_rows
 from regscore.service.decision.row_checks import cautions_in
 from regscore.service.models import Models
-from regscore.service.notes.on_dependence import notes_on_dependence
 from regscore.service.notes.on_rows import notes_on_rows
 from regscore.service.plan import Plan
 from regscore.service.rows import CheckedRows
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.buckets import buckets_of_rows, count_buckets
-from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
+from regscore.service.summaries.summary import (
+    PREDICTION_MOMENTS,
+    Summary,
+    SummarySlice,
+    reductions_of,
+)
+from regscore.service.summaries.timelines import count_periods
+from regscore.service.timelines import timeline_of_rows
 
 _KEPT_OPTIONS = (
     "metrics",
@@ -49,14 +55,13 @@ def summarize_rows(
     options: Options, columns: Columns, limits: Limits, *, is_batch: bool = False
 ) -> Summary:
     """One batch of a file cannot show that bounds are swapped, so it only counts the crossings."""
-    _refuse_what_cannot_merge(options, columns)
+    _refuse_what_cannot_merge(options)
     if not columns.n_rows and columns.n_outputs == 1:
         # An empty array does not show how many outputs its rows would have had.
         options = options.changed(output_names=None, output_weights=None)
     rows = check_rows(options, columns, limits, may_be_empty=True)
     notes = notes_on_rows(rows, is_batch=is_batch)
     dataset = rows.dataset
-    on_dependence = _cautions_on_dependence(dataset)
     is_sampled = all(form.has_samples for form in rows.plan.forms)
     return Summary(
         options=DEFAULT_OPTIONS.changed(**{name: getattr(options, name) for name in _KEPT_OPTIONS}),
@@ -67,10 +72,10 @@ def summarize_rows(
         answers=_answers(rows),
         levels=sorted({level for measure in rows.plan.measures for level in measure.levels}),
         sampled=is_sampled,
-        clustered=bool(dataset.labels or on_dependence),
+        clustered=bool(dataset.labels) or dataset.dependence.cases is not None,
         models=_shared_inputs(rows.models, rows.plan, is_sampled) if rows.models else {},
         notes=notes,
-        cautions=[*cautions_in(rows), *on_dependence],
+        cautions=[*cautions_in(rows), *_cautions_on_dependence(dataset)],
         crossings=list(find_crossings(rows.columns, dataset, rows.kept)),
     )
 
@@ -82,7 +87,7 @@ def slicing_that_needs_the_rows(options: Options) -> str | None:
     return None
 
 
-def _refuse_what_cannot_merge(options: Options, columns: Columns) -> None:
+def _refuse_what_cannot_merge(options: Options) -> None:
     if any(map(asks_for_all, options.metrics)):
         cause = (
             "'all' grows with the catalog, so later summaries would not merge with this one. "
@@ -95,41 +100,40 @@ def _refuse_what_cannot_merge(options: Options, columns: Columns) -> None:
             quoted(slicing),
         )
         raise InputError(ErrorCode.NOT_MERGEABLE, message, "by")
-    if options.confidence and "time" in columns.times:
-        message = Message(
-            "Intervals over time need the whole span at once. "
-            "Evaluate the rows, or give long periods as {}.",
-            option("clusters"),
-        )
-        raise InputError(ErrorCode.NOT_MERGEABLE, message, "time")
 
 
 def _cautions_on_dependence(dataset: Dataset) -> list[Caution]:
-    if dataset.clusters is not None:  # Its buckets must follow the labels.
-        return []
     shown = dataset.dependence
-    codes = [note.code for note in notes_on_dependence(shown)]
-    outlasts_span = any(persistence.outlasts_span.any() for persistence in shown.along_rows)
-    # Buckets can follow the neighbours or the repeats, but not both.
-    if outlasts_span or (shown.neighbours_are_alike and shown.cases is not None):
-        codes.append(NoteCode.PERSISTENT_ERRORS)
+    codes = []
+    if shown.neighbours_are_alike and "time" not in dataset.times:
+        codes.append(NoteCode.AUTOCORRELATED_ERRORS)
+    if shown.cases is not None:
+        codes.append(NoteCode.REPEATED_ROWS)
     return [caution_of_parts(code, "", dataset.n_rows) for code in codes]
 
 
 def _slices(rows: CheckedRows, limits: Limits, is_batch: bool) -> dict[str, SummarySlice]:
     dataset = rows.dataset
-    reductions = reductions_of(rows.plan.measures)
+    of_metrics = reductions_of(rows.plan.measures)
     label_lists = {WHOLE: Labels(np.zeros(dataset.n_rows, np.uint8), [WHOLE])}
     label_lists |= {by: rows.labels_of(by) for by in rows.columns.groups}
-    buckets = None
-    if rows.options.confidence:
-        _enforce_size(dataset, label_lists, len(reductions), limits)
-        buckets = buckets_of_rows(dataset, is_batch=is_batch)
-    dropped_keys = rows.dropped_keys
-    slices = {}
-    for by, labels in label_lists.items():
-        part = _slice(dataset, by, labels, buckets, reductions)
-        slices[by] = part._replace(dropped_keys=dropped_keys.get(by, ()))
+    if not rows.options.confidence:
+        return {by: _slice(rows, by, each, None, of_metrics) for by, each in label_lists.items()}
+
+    reductions = of_metrics
+    if rows.plan.has_points and rows.models is None:
+        reductions = distinct_reductions([*of_metrics, *PREDICTION_MOMENTS])
+    _enforce_size(dataset, label_lists, len(reductions), limits)
+    buckets = buckets_of_rows(dataset, is_batch=is_batch)
+    slices = {by: _slice(rows, by, each, buckets, reductions) for by, each in label_lists.items()}
+
+    times = rows.columns.times.get("time")
+    # Only all the batches together can show that the order of the rows does not matter.
+    has_course = times is not None or is_batch or dataset.dependence.neighbours_are_alike
+    if has_course and dataset.n_rows:
+        for by, part in slices.items():
+            timeline = timeline_of_rows(rows, by, times, count_periods(by), of_metrics)
+            slices[by] = part._replace(timeline=timeline)
     return slices
 
 
@@ -144,12 +148,13 @@ def _enforce_size(
 
 
 def _slice(
-    dataset: Dataset,
+    rows: CheckedRows,
     by: str,
     labels: Labels,
     buckets: Integers | None,
     reductions: Sequence[Reduction],
 ) -> SummarySlice:
+    dataset = rows.dataset
     n_buckets = 1 if buckets is None else count_buckets(by)
     cells: Integers = np.zeros(min(dataset.n_rows, 1), np.intp)
     if by != WHOLE or buckets is not None:
@@ -161,7 +166,10 @@ def _slice(
         order, cells, grouping = gather_by_code(codes)
         dataset = replace(dataset, labels={}, times={}).select(order, grouping)
     models = [moments_of(dataset, model, reductions) for model in range(len(dataset.predictions))]
-    return SummarySlice(labels.keys if dataset.n_rows else [], n_buckets, cells, models)
+    dropped_keys = () if by == WHOLE else rows.labels_of(by).unused_keys()
+    return SummarySlice(
+        labels.keys if dataset.n_rows else [], n_buckets, cells, models, dropped_keys
+    )
 
 
 def _answers(rows: CheckedRows) -> Floats:

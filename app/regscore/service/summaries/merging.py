@@ -11,7 +11,6 @@ from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import counted
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import Options, ResamplingOptions
-from regscore.service.summaries.blocks import in_long_blocks
 from regscore.service.summaries.pooling import pool
 from regscore.service.summaries.reading import read_summary
 from regscore.service.summaries.summary import Summary
@@ -30,17 +29,25 @@ def merge_summaries(
     documents: Iterable[dict[str, Any]], options: Options, limits: Limits
 ) -> tuple[Summary, Options, list[Note]]:
     """The options gain the confidence that any of the summaries was made for."""
+    pooled, confidence, doubts = pool_stored(documents, "summaries", limits)
+    return pooled, _with_confidence(options, confidence), doubts
+
+
+def pool_stored(
+    documents: Iterable[dict[str, Any]], field: str, limits: Limits
+) -> tuple[Summary, float, list[Note]]:
+    """With the highest confidence among them, or 0, and the doubts about them."""
     parts: list[_MergedPart] = []
 
     def read() -> Iterator[Summary]:
         for index, document in enumerate(documents):
-            summary = read_summary(document, index, limits)
+            summary = read_summary(document, index, limits, field)
             parts.append(_part_of(document, summary))
             yield summary
 
-    pooled = in_long_blocks(pool(read()), options)
-    options = _with_confidence(options, max(part.confidence for part in parts))
-    return pooled, options, [*_on_weights(parts), *_on_repeats(parts)]
+    pooled = pool(read(), field)
+    confidence = max(part.confidence for part in parts)
+    return pooled, confidence, [*_on_weights(parts, field), *_on_repeats(parts, field)]
 
 
 def _part_of(document: dict[str, Any], summary: Summary) -> _MergedPart:
@@ -66,7 +73,7 @@ def _with_confidence(options: Options, stored: float) -> Options:
     raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
 
 
-def _on_weights(parts: Sequence[_MergedPart]) -> Iterator[Doubt]:
+def _on_weights(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:
     first_places: dict[bool, int] = {}
     for place, part in enumerate(parts):
         if part.n_rows:
@@ -75,14 +82,14 @@ def _on_weights(parts: Sequence[_MergedPart]) -> Iterator[Doubt]:
         return
     unweighted = first_places[False]
     message = (
-        f"summaries[{first_places[True]}] was made with sample_weight and "
-        f"summaries[{unweighted}] without, so each of its rows weighs 1."
+        f"{field}[{first_places[True]}] was made with sample_weight and "
+        f"{field}[{unweighted}] without, so each of its rows weighs 1."
     )
     way_out = "Summarize every part with weights, or none."
-    yield Doubt(DoubtCode.MIXED_WEIGHTS, message, way_out, "summaries", unweighted)
+    yield Doubt(DoubtCode.MIXED_WEIGHTS, message, way_out, field, unweighted)
 
 
-def _on_repeats(parts: Sequence[_MergedPart]) -> Iterator[Doubt]:
+def _on_repeats(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:
     copies = Counter(part.checksum for part in parts if part.n_rows)
     n_repeats = copies.total() - len(copies)
     if not n_repeats:
@@ -90,7 +97,7 @@ def _on_repeats(parts: Sequence[_MergedPart]) -> Iterator[Doubt]:
     ((checksum, count),) = copies.most_common(1)
     first, second, *_ = (place for place, part in enumerate(parts) if part.checksum == checksum)
     message = (
-        f"summaries[{first}] is given {count:,} times, and its rows count each time "
+        f"{field}[{first}] is given {count:,} times, and its rows count each time "
         f"({counted(n_repeats, 'repeat')} in all)."
     )
-    yield Doubt(DoubtCode.REPEATED_SUMMARY, message, "Send each one once.", "summaries", second)
+    yield Doubt(DoubtCode.REPEATED_SUMMARY, message, "Send each one once.", field, second)

@@ -1,8 +1,7 @@
 """Pools summaries into the summary of all their rows."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import chain, islice
 from typing import cast
 
@@ -14,13 +13,18 @@ from regscore.core.data.labels import in_reply_order
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording
 from regscore.core.phrases import quoted
-from regscore.core.statistics.base import Reduction
+from regscore.core.statistics.base import Reduction, distinct_reductions
 from regscore.core.statistics.moments import Moments
 from regscore.schemas.replies import JoinCounts
 from regscore.service.cautions import pooled_cautions
 from regscore.service.slices import WHOLE
-from regscore.service.summaries.blocks import runs_of
-from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
+from regscore.service.summaries.summary import (
+    PREDICTION_MOMENTS,
+    Summary,
+    SummarySlice,
+    reductions_of,
+)
+from regscore.service.summaries.timelines import pooled_timeline
 
 _BATCH = 500
 
@@ -46,13 +50,11 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
     _check_alike(filled, field)
     place, first = filled[0]
     parts = [_with_models_in_order(first.models, summary) for _, summary in filled]
-    reductions = reductions_of(first.plan().measures)
-    slices = {
-        by: _pool_slices(
-            [part.slices[by] for part in parts], reductions, partial(first.in_order, by)
-        )
-        for by in first.slices
-    }
+    of_metrics = reductions_of(first.plan().measures)
+    reductions = of_metrics
+    if all(part.has_prediction_moments for part in parts):
+        reductions = distinct_reductions([*of_metrics, *PREDICTION_MOMENTS])
+    slices = {by: _pool_slices(parts, by, reductions, of_metrics) for by in first.slices}
     levels = [part.options.confidence or 0 for part in parts]
     first_note_of_code = {note.code: note for part in reversed(parts) for note in part.notes}
     return place, Summary(
@@ -69,7 +71,6 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
         models={name: _shared_in_any(name, parts) for name in first.models},
         notes=list(first_note_of_code.values()),
         cautions=pooled_cautions(chain.from_iterable(part.cautions for part in parts)),
-        runs=runs_of(parts, reductions) if all(levels) and slices[WHOLE].keys else (),
     )
 
 
@@ -134,34 +135,42 @@ def _with_models_in_order(names: Iterable[str], summary: Summary) -> Summary:
     order = [own_names.index(name) for name in names]
     if order == sorted(order):
         return summary
-    slices = {
-        by: part._replace(models=[part.models[model] for model in order])
-        for by, part in summary.slices.items()
-    }
-    runs = [summary.runs[model] for model in order] if summary.runs else ()
-    return replace(summary, slices=slices, runs=runs, answers=summary.answers[[*order, -1]])
+
+    def in_order(part: SummarySlice) -> SummarySlice:
+        timeline = part.timeline
+        if timeline is not None:
+            timeline = replace(timeline, models=[timeline.models[model] for model in order])
+        return part._replace(models=[part.models[model] for model in order], timeline=timeline)
+
+    slices = {by: in_order(part) for by, part in summary.slices.items()}
+    return replace(summary, slices=slices, answers=summary.answers[[*order, -1]])
 
 
 def _pool_slices(
-    parts: Sequence[SummarySlice],
+    summaries: Sequence[Summary],
+    by: str,
     reductions: Sequence[Reduction],
-    in_order: Callable[[Iterable[str]], list[str]],
+    of_metrics: Sequence[Reduction],
 ) -> SummarySlice:
-    keys = in_order({key for part in parts for key in part.keys})
+    parts = [summary.slices[by] for summary in summaries]
+    keys = summaries[0].in_order(by, {key for part in parts for key in part.keys})
     group_of_key = {key: group for group, key in enumerate(keys)}
+    new_groups = [np.array([group_of_key[key] for key in part.keys], np.int64) for part in parts]
     n_buckets = min(part.n_buckets for part in parts)
 
-    def new_cells(part: SummarySlice) -> Integers:
-        new_groups = np.array([group_of_key[key] for key in part.keys], np.int64)
+    def new_cells(part: SummarySlice, groups: Integers) -> Integers:
         buckets = part.cells % part.n_buckets
-        cells: Integers = new_groups[part.groups] * n_buckets + buckets % n_buckets
+        cells: Integers = groups[part.groups] * n_buckets + buckets % n_buckets
         return cells
 
-    cells = np.concatenate([new_cells(part) for part in parts])
+    cells = np.concatenate(list(map(new_cells, parts, new_groups)))
     models = [
         Moments.joined(of_one_model, reductions).pooled(cells, reductions)
         for of_one_model in zip(*(part.models for part in parts), strict=True)
     ]
+    timeline = pooled_timeline(parts, new_groups, by, of_metrics) if n_buckets > 1 else None
     dropped_keys = {key for part in parts for key in part.dropped_keys}.difference(keys)
     filled_cells = np.flatnonzero(np.bincount(cells))
-    return SummarySlice(keys, n_buckets, filled_cells, models, in_reply_order(dropped_keys))
+    return SummarySlice(
+        keys, n_buckets, filled_cells, models, in_reply_order(dropped_keys), timeline
+    )

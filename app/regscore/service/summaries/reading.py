@@ -1,6 +1,6 @@
 """Reads a stored summary of any released format, and refuses one that was changed."""
 
-from collections.abc import Sequence, Sized
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import chain
 from typing import Any, cast
@@ -13,7 +13,9 @@ from regscore.core.data.arrays import Integers
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, route
 from regscore.core.phrases import listed, shortened
+from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
+from regscore.core.statistics.timeline import ERROR_SUMS, Clock, Timeline
 from regscore.schemas.limits import Limits
 from regscore.schemas.options import DEFAULT_OPTIONS
 from regscore.schemas.replies import JoinCounts
@@ -24,8 +26,11 @@ from regscore.schemas.summary import (
     StoredJoin,
     StoredSlice,
     StoredSliceWithBuckets,
+    StoredSliceWithTimeline,
     StoredSummary,
     StoredSummaryWithBuckets,
+    StoredSummaryWithTimelines,
+    StoredTimeline,
 )
 from regscore.schemas.validation import validate
 from regscore.service.cautions import CAUTION_CODES, caution_of_parts
@@ -134,13 +139,18 @@ def _restore(stored: StoredSummary) -> Summary:
     )
     if not isinstance(stored, StoredSummaryWithBuckets):
         return summary
-    return replace(
+    summary = replace(
         summary,
         options=options.changed(confidence=stored.confidence, baseline=stored.baseline or None),
         answers=np.array(stored.answers, dtype=np.float64),
         clustered=stored.clustered,
         models={model.name: model.shared for model in stored.models},
     )
+    if isinstance(stored, StoredSummaryWithTimelines):
+        for part in stored.slices:
+            timeline = _restore_timeline(part, stored.clock, summary)
+            summary.slices[part.by] = summary.slices[part.by]._replace(timeline=timeline)
+    return summary
 
 
 def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
@@ -155,9 +165,42 @@ def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
         if (np.diff(cells) <= 0).any() or not has_every_group:
             raise _damaged("Its cells do not fit its keys.")
 
+    models = _restore_moments(part, statistics, len(cells), n_outputs)
+    return SummarySlice(part.keys, n_buckets, cells, models, part.dropped_keys)
+
+
+def _restore_timeline(part: StoredSliceWithTimeline, clock: Clock, summary: Summary) -> Timeline:
+    stored = part.timeline
+    groups = np.array(stored.groups, np.int64)
+    *models, errors = _restore_moments(
+        stored, [*stored.models, stored.errors], len(groups), summary.n_outputs
+    )
+    reductions = reductions_of(summary.plan().measures)
+    is_in_order = len(stored.starts) == len(groups) > 0 and (np.diff(groups) >= 0).all()
+    has_every_group = np.array_equal(np.unique(groups), range(len(part.keys)))
+    has_every_model = len(models) == 1 + len(part.other_models)
+    has_its_sums = _holds(errors, ERROR_SUMS) and all(_holds(each, reductions) for each in models)
+    if not (is_in_order and has_every_group and has_every_model and has_its_sums):
+        raise _damaged("Its timeline does not fit its slice.")
+    return Timeline(
+        clock=clock,
+        groups=groups,
+        starts=np.array(stored.starts, np.float64),
+        models=models,
+        reductions=reductions,
+        errors=Moments.unweighted(errors.values, errors.sizes),
+    )
+
+
+def _restore_moments(
+    part: StoredSlice | StoredTimeline,
+    statistics: Sequence[Mapping[str, list[list[float | None]]]],
+    n_cells: int,
+    n_outputs: int,
+) -> list[Moments]:
     by_output = [lists for of_a_model in statistics for lists in of_a_model.values()]
     by_cell: list[Sized] = [part.n, part.weight, part.weight_exponent, *chain(*by_output)]
-    have_every_cell = all(len(values) == len(cells) for values in by_cell)
+    have_every_cell = all(len(values) == n_cells for values in by_cell)
     have_every_output = all(len(lists) == n_outputs for lists in by_output)
     if not (have_every_cell and have_every_output):
         raise _damaged("Its lists differ in length.")
@@ -169,7 +212,11 @@ def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
     for of_a_model in statistics:
         values = {key: np.array(lists, dtype=np.float64) for key, lists in of_a_model.items()}
         models.append(Moments(values, sizes, weights, exponents))
-    return SummarySlice(part.keys, n_buckets, cells, models, part.dropped_keys)
+    return models
+
+
+def _holds(moments: Moments, reductions: Sequence[Reduction]) -> bool:
+    return all(reduction.key in moments.values for reduction in reductions)
 
 
 def _check_consistent(summary: Summary, stored: StoredSummary) -> None:
@@ -192,10 +239,10 @@ def _slices_fit(summary: Summary) -> bool:
         return False
     if n_models == 1 and (summary.models or baseline):
         return False
-    needed = {reduction.key for reduction in reductions_of(summary.plan().measures)}
+    needed = reductions_of(summary.plan().measures)
     for part in summary.slices.values():
         if len(part.models) != n_models or part.models[0].sizes.sum() != summary.n_rows:
             return False
-        if not all(needed <= moments.values.keys() for moments in part.models):
+        if not all(_holds(moments, needed) for moments in part.models):
             return False
     return len(summary.answers) == n_models + 1

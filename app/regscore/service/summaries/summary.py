@@ -18,11 +18,20 @@ from regscore.core.metrics.inputs import PredictionForm
 from regscore.core.metrics.measure import Measure
 from regscore.core.statistics.base import Reduction, distinct_reductions
 from regscore.core.statistics.moments import Moments
+from regscore.core.statistics.terms import PREDICTION
+from regscore.core.statistics.timeline import Timeline
 from regscore.schemas.options import Options
 from regscore.schemas.replies import JoinCounts
 from regscore.service.cautions import Caution
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slices import WHOLE
+
+# What a reference holds beyond its metrics, so that a shift in the predictions can be seen.
+PREDICTION_MOMENTS = [
+    Reduction("sum", PREDICTION),
+    Reduction("residual", PREDICTION),
+    Reduction("covariance", PREDICTION, PREDICTION),
+]
 
 
 class SummarySlice(NamedTuple):
@@ -33,6 +42,7 @@ class SummarySlice(NamedTuple):
     cells: Integers  # ascending: the group's place among the keys × n_buckets + the bucket
     models: Sequence[Moments]
     dropped_keys: Sequence[str] = ()  # of groups that had rows, all of them dropped
+    timeline: Timeline | None = None  # All slices of a summary have one, or none does.
 
     @property
     def groups(self) -> Integers:
@@ -64,7 +74,6 @@ class Summary:
     join: JoinCounts | None = None  # if all its rows were joined by id
     notes: Sequence[Note] = ()  # on what only the rows showed
     cautions: Sequence[Caution] = ()
-    runs: Sequence[Moments] = ()  # of a pool: each model's, in the order in which its parts came
     crossings: Sequence[Crossings] = ()  # of the bounds, in rows that were read here
 
     @property
@@ -75,6 +84,11 @@ class Summary:
     def is_empty(self) -> bool:
         """Then it cannot know its outputs or its columns."""
         return not (self.n_rows or self.n_dropped)
+
+    @property
+    def has_prediction_moments(self) -> bool:
+        held = self.slices[WHOLE].models[0].values
+        return all(each.key in held for each in PREDICTION_MOMENTS)
 
     def holds(self, measure: Measure) -> bool:
         held = self.slices[WHOLE].models[0].values

@@ -11,6 +11,8 @@ import numpy as np
 from regscore.core.arithmetic import nullable
 from regscore.core.messages import spell
 from regscore.core.statistics.moments import Moments
+from regscore.core.statistics.timeline import Timeline
+from regscore.service.slices import WHOLE
 from regscore.service.summaries.checksum import checksum_of
 from regscore.service.summaries.summary import Summary, SummarySlice
 
@@ -19,6 +21,8 @@ def write_summary(summary: Summary) -> dict[str, Any]:
     content = _content(summary)
     if summary.options.confidence:
         content |= _for_intervals(summary)
+    if timeline := summary.slices[WHOLE].timeline:
+        content |= {"format": 3, "clock": timeline.clock}
     document = content | {"checksum": checksum_of(content)}
     if notes := _notes(summary):
         document["notes"] = notes
@@ -63,16 +67,34 @@ def _slice(by: str, part: SummarySlice) -> dict[str, object]:
         "by": by,
         "keys": list(part.keys),
         "dropped_keys": list(part.dropped_keys),
-        "n": first.sizes.tolist(),
-        "weight": first.total_weight.tolist(),
-        "weight_exponent": first.weight_exponent.tolist(),
+        **_weights(first),
         "statistics": _statistics(first),
     }
     if part.n_buckets > 1:
         written["buckets"] = part.n_buckets
         written["cells"] = part.cells.tolist()
         written["other_models"] = [_statistics(moments) for moments in others]
+    if part.timeline:
+        written["timeline"] = _timeline(part.timeline)
     return written
+
+
+def _timeline(timeline: Timeline) -> dict[str, object]:
+    return {
+        "groups": timeline.groups.tolist(),
+        "starts": (timeline.starts + 0.0).tolist(),
+        **_weights(timeline.models[0]),
+        "models": [_statistics(moments) for moments in timeline.models],
+        "errors": _statistics(timeline.errors),
+    }
+
+
+def _weights(moments: Moments) -> dict[str, object]:
+    return {
+        "n": moments.sizes.tolist(),
+        "weight": moments.total_weight.tolist(),
+        "weight_exponent": moments.weight_exponent.tolist(),
+    }
 
 
 def _statistics(moments: Moments) -> dict[str, object]:

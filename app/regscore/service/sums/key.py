@@ -46,7 +46,7 @@ class KeyPart(NamedTuple):
         own = selected(self.values, np.array([row]))
         if not isinstance(own, Labels):
             own = labels_of(own, self.cut, None, NO_LIMITS)
-        return own.keys[own.codes[0]]
+        return own.keys[int(own.codes[0])]
 
 
 @dataclass(frozen=True)

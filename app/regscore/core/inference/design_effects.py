@@ -1,0 +1,101 @@
+"""How much more the errors vary from period to period than independent rows would make them.
+
+That factor is the design effect. It is told from the steps between neighbouring runs of rows. A
+lasting change is one such step and is left out, so it does not widen its own interval.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.statistics.terms import ABSOLUTE_ERROR, ERROR, SQUARED_ERROR, Term
+from regscore.core.statistics.timeline import Timeline
+
+# Many short runs tell a small effect surely. A few long ones show shocks that last for days.
+_SHORT_RUNS = 60
+_LONG_RUNS = 15
+_FEWEST_ROWS_IN_A_RUN = 20
+_FEWEST_STEPS = 5
+_FREEDOM_OF_A_STEP = 0.67  # under one, since neighbouring steps share a run
+_STANDARD_ERRORS = 3.4
+# One bad day is no noise either. Its squared steps are this many times the median one, or more.
+_OUTLYING = 30
+
+
+class DesignEffects(NamedTuple):
+    """For each group. They are NaN where it has too few rows or times to tell."""
+
+    factor: Floats
+    freedom: Floats  # the degrees of freedom of that estimate
+
+    @property
+    def is_sure(self) -> Mask:
+        return self.factor > 1 + _STANDARD_ERRORS * np.sqrt(2 / self.freedom)
+
+
+def design_effects(timeline: Timeline, *, signed: bool) -> tuple[DesignEffects, Mask]:
+    """The largest that short or long runs show, and whether any is sure.
+
+    They are those of the errors' sizes, and if `signed` of the errors themselves too.
+    """
+    short = timeline.in_runs(_SHORT_RUNS, _FEWEST_ROWS_IN_A_RUN)
+    groups = short.cells_by_group
+    short_runs_in_a_long = groups.broadcast(-(-groups.sizes // _LONG_RUNS))
+    found = []
+    for term in (ABSOLUTE_ERROR, ERROR) if signed else (ABSOLUTE_ERROR,):
+        places = _places_from_the_change(short, term)
+        change_times = short.starts[places == 0]
+        for runs in (short, short.pooled(places // short_runs_in_a_long)):
+            found.append(_robust_means(_squared_steps(runs, term, change_times)))
+
+    factors = np.array([each.factor for each in found])
+    freedoms = np.array([each.freedom for each in found])
+    largest = (np.nan_to_num(factors).argmax(axis=0), np.arange(groups.count))
+    is_sure = np.logical_or.reduce([each.is_sure for each in found])
+    return DesignEffects(factors[largest], freedoms[largest]), is_sure
+
+
+@np.errstate(all="ignore")
+def _places_from_the_change(runs: Timeline, term: Term) -> Integers:
+    """Each run's place, counted from the one before which its group's mean is best cut in two."""
+    groups = runs.cells_by_group
+    places = groups.places()
+    means = np.nan_to_num(runs.errors.mean(term).sum(axis=0))
+    deviations = means - groups.broadcast(groups.sum(means) / groups.sizes)
+    # Each group's deviations add up to zero, so the running total starts anew in each.
+    total_before = np.cumsum(deviations) - deviations
+    gain = np.square(total_before) / (places * (groups.broadcast(groups.sizes) - places))
+    best = groups.argsort(np.where(places > 0, gain, -1))[groups.lasts]
+    return places - groups.broadcast(places[best])
+
+
+@np.errstate(all="ignore")
+def _squared_steps(runs: Timeline, term: Term, change_times: Floats) -> Floats:
+    """From each run to the next, in standard errors. A line for each group, padded by NaN."""
+    means = runs.errors.mean(term)
+    variances = (runs.errors.mean(SQUARED_ERROR) - np.square(means)) / (runs.sizes - 1)
+    by_output = np.square(np.diff(means)) / (variances[:, 1:] + variances[:, :-1])
+    squares = by_output.mean(axis=0)
+
+    groups = runs.cells_by_group
+    places = groups.places()
+    follows_a_step = (places > 0) & (runs.starts != change_times[runs.groups])
+    steps = np.flatnonzero(follows_a_step[1:] & np.isfinite(squares))
+    padded = np.full((groups.count, groups.sizes.max()), np.nan)
+    padded[runs.groups[steps], places[steps]] = squares[steps]
+    return padded
+
+
+@np.errstate(all="ignore")
+def _robust_means(squares: Floats) -> DesignEffects:
+    """Of each line, without the values that are far out."""
+    n_steps = np.count_nonzero(~np.isnan(squares), axis=1)
+    ascending = np.sort(squares, axis=1)  # NaN sorts last
+    median = np.take_along_axis(ascending, n_steps[:, np.newaxis] // 2, axis=1)
+    is_kept = ascending <= _OUTLYING * median
+    mean = np.where(is_kept, ascending, 0).sum(axis=1) / is_kept.sum(axis=1)
+
+    can_tell = n_steps >= _FEWEST_STEPS
+    freedom = np.where(can_tell, _FREEDOM_OF_A_STEP * n_steps, np.nan)
+    return DesignEffects(np.where(can_tell, mean, np.nan), freedom)

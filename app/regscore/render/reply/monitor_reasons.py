@@ -1,0 +1,116 @@
+"""How a window stands against its reference, in words."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regscore.core.codes import ReasonCode
+from regscore.core.messages import Message, Wording, option, sentences
+from regscore.core.phrases import counted, shortened
+from regscore.core.rounding import exact_percent, percent, written
+from regscore.service.decision.findings import Finding
+from regscore.service.reference.changes import is_by_period
+from regscore.service.reference.predictions import PredictionShifts
+from regscore.service.result import Result
+from regscore.service.slices import WHOLE, groups_in_words
+
+
+def against_reference(finding: Finding, result: Result) -> Wording:
+    assert finding.groups is not None
+    by, keys = finding.groups
+    if finding.code == ReasonCode.CHANGE_UNDECIDED:
+        return _on_all_rows(result) if by == WHOLE else _on_unjudged_groups(by, keys)
+
+    change = finding.changes[0]
+    margin = result.options.margin
+    figure: Wording = f"its {change.measure.short_title} is {change.in_words()}"
+    if len(keys) > 1:
+        figure += Message(" in {}, the worst", shortened(keys[0]))
+    return Message(
+        "The model is {verdict} than its reference{by_margin}{where}: {figure}.",
+        verdict="worse" if finding.code == ReasonCode.DEGRADED else "not shown to be worse",
+        by_margin=f" by more than {exact_percent(margin)}" if margin else "",
+        where="" if by == WHOLE else Message(" in {}", groups_in_words(by, keys)),
+        figure=figure,
+    )
+
+
+def _on_all_rows(result: Result) -> Wording:
+    n_labelled = int(result.whole.sizes[0])
+    if has_no_labels_yet(result):
+        if shift := _largest_shift(result):
+            return Message("No labels yet, but the {}.", shift)
+        return "No labels yet, so the errors cannot be set against the reference."
+    return (
+        f"The model cannot be set against its reference: on {counted(n_labelled, 'row')}, "
+        "no metric that could decide has an interval."
+    )
+
+
+def _on_unjudged_groups(by: str, keys: Sequence[str]) -> Message:
+    return Message(
+        "The model cannot be judged in {}, for lack of labels, of predictions or of a match in the "
+        "reference. To pass without such groups, raise {}.",
+        groups_in_words(by, keys),
+        option("min_group_size"),
+    )
+
+
+def has_no_labels_yet(result: Result) -> bool:
+    assert result.monitoring is not None
+    n_asked = sum(result.monitoring.served[0].n_asked.values())
+    return bool(
+        n_asked and not result.whole.sizes[0] and np.isnan(result.whole.answer_rate_of(0)[0])
+    )
+
+
+def since_and_shift(result: Result) -> Wording:
+    """The sentences that follow a monitor's first reason."""
+    if result.monitoring is None or has_no_labels_yet(result):
+        return ""
+    shift = _largest_shift(result)
+    return sentences(_since(result), Message("The {}.", shift) if shift else "")
+
+
+def _since(result: Result) -> Wording:
+    assert result.monitoring is not None
+    course = result.monitoring.course
+    if course is None or result.since is None:
+        return ""
+    when = result.since if isinstance(result.since, str) else f"time {result.since}"
+    if course.key:
+        return Message("In {}, it has been worse since {}.", shortened(course.key), when)
+    return f"It has been worse since {when}."
+
+
+def _largest_shift(result: Result) -> Wording:
+    """Such as "predictions for east are 52% higher than in the reference". Periods come last."""
+    assert result.monitoring is not None
+    moved = []
+    for shifts in result.monitoring.shifts:
+        with np.errstate(all="ignore"):
+            sizes = np.abs(shifts.difference) / shifts.reference_deviation
+        is_lasting = not is_by_period(shifts.by, result.options)
+        for output, group in np.argwhere(shifts.moved).tolist():
+            moved.append(((is_lasting, sizes[output, group]), shifts, output, group))
+    if not moved:
+        return ""
+    _, shifts, output, group = max(moved, key=lambda entry: entry[0])
+
+    which: Wording = "predictions"
+    output_names = result.whole.plan.output_names
+    if len(output_names) > 1:
+        which += Message(" of output {}", shortened(output_names[output]))
+    if shifts.by != WHOLE:
+        which += Message(" for {}", shortened(shifts.keys[group] or "(no label)"))
+    return Message("{} are {} than in the reference", which, _size(shifts, output, group))
+
+
+def _size(shifts: PredictionShifts, output: int, group: int) -> str:
+    """A share of a mean near zero would mislead."""
+    difference = float(shifts.difference[output, group])
+    reference = float(shifts.reference[output, group])
+    direction = "higher" if difference > 0 else "lower"
+    if reference > shifts.reference_deviation[output, group] / 4:
+        return f"{percent(abs(difference) / reference)} {direction}"
+    return f"{written(abs(difference), digits=2)} {direction}"

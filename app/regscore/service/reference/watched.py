@@ -1,0 +1,92 @@
+"""Scores a window, or its reference, as a monitor needs it.
+
+Passing shocks and alike neighbours widen the intervals. A lasting change does not, since that is
+what a monitor looks for.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regscore.core.codes import NoteCode
+from regscore.core.data.arrays import Floats
+from regscore.core.inference.design_effects import DesignEffects, design_effects
+from regscore.core.inference.schemes import ResamplingScheme
+from regscore.core.inference.widening import stretched
+from regscore.core.statistics.base import Reduction
+from regscore.core.statistics.timeline import Timeline
+from regscore.service.rows import CheckedRows
+from regscore.service.slices import WHOLE, ScoredSlice
+from regscore.service.summaries.checked import CheckedSummary
+from regscore.service.timelines import known_times, timeline_of_rows
+
+_MOST_PERIODS = 512
+
+
+class WatchedSlice(NamedTuple):
+    scored: ScoredSlice  # with the intervals of independent rows or clusters
+    effects: DesignEffects  # A factor is 1 where no dependence is shown.
+    unit: str = "row"  # that the effects were told from
+
+    def widened(self, tail: float) -> ScoredSlice:
+        """With the intervals that a reply gives for its own scores."""
+        scored = self.scored
+        n_units = self.effects.freedom + 1
+        if scored.uncertainty is None or np.isinf(n_units).all():
+            return scored
+        uncertainty = stretched(
+            scored.uncertainty,
+            scored.scores,
+            scored.plan.measures,
+            variance_factor=self.effects.factor,
+            n_units=n_units,
+            tail=tail,
+        )
+        scheme = ResamplingScheme(self.unit, round(n_units.min()))
+        return replace(scored, uncertainty=uncertainty, resampling=scheme)
+
+
+class Watched:
+    def __init__(self, data: CheckedRows | CheckedSummary) -> None:
+        self._data = data
+        self._of_all_rows: DesignEffects | None = None  # if it is sure
+        self._n_rows = 0
+
+    def timeline(self, by: str, reductions: Sequence[Reduction] = ()) -> Timeline | None:
+        """None where the rows have no times, and their order shows nothing."""
+        data = self._data
+        if isinstance(data, CheckedSummary):
+            return data.timeline(by)
+        times = known_times(data)
+        if not data.dataset.n_rows or not (times or data.dataset.dependence.neighbours_are_alike):
+            return None
+        return timeline_of_rows(data, by, times, _MOST_PERIODS, reductions)
+
+    def measure(self, scored: ScoredSlice) -> WatchedSlice:
+        """The slice of all rows must come first."""
+        n_groups = len(scored.keys)
+        independent = DesignEffects(np.ones(n_groups), np.full(n_groups, np.inf))
+        timeline = self.timeline(scored.by)
+        if timeline is None or self._data.options.allows(NoteCode.AUTOCORRELATED_ERRORS):
+            return WatchedSlice(scored, independent)
+
+        is_signed = any(measure.metric.best == "zero" for measure in scored.plan.measures)
+        effects, is_sure = design_effects(timeline, signed=is_signed)
+        if scored.by == WHOLE and is_sure[0]:
+            self._of_all_rows = effects
+            self._n_rows = int(scored.sizes[0])
+        elif self._of_all_rows is not None:
+            effects = _in_groups(effects, self._of_all_rows, scored.sizes / self._n_rows)
+        else:
+            effects = DesignEffects._make(np.where(is_sure, effects, independent))
+        unit = "row_block" if timeline.clock == "rows" else "time_block"
+        return WatchedSlice(scored, effects, unit)
+
+
+def _in_groups(own: DesignEffects, of_all_rows: DesignEffects, shares: Floats) -> DesignEffects:
+    """A group has at least its share of the shocks. One too small to tell is given them all."""
+    least = 1 + (of_all_rows.factor - 1) * shares
+    factor = np.where(np.isnan(own.factor), of_all_rows.factor, np.maximum(own.factor, least))
+    return DesignEffects(factor, np.fmax(own.freedom, of_all_rows.freedom))

@@ -1,0 +1,51 @@
+"""The timeline of a request's rows: by their times, or else by their order."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from regscore.core.data.arrays import Integers
+from regscore.core.data.times import Times
+from regscore.core.statistics.base import Reduction
+from regscore.core.statistics.timeline import Clock, Timeline, timeline_of
+from regscore.service.rows import CheckedRows
+from regscore.service.slices import WHOLE
+
+
+def timeline_of_rows(
+    rows: CheckedRows,
+    by: str,
+    times: Times | None,
+    most_periods: int,
+    reductions: Sequence[Reduction],
+) -> Timeline:
+    """Its groups are those that the slice scores. `times` has one for each row that was sent."""
+    dataset = rows.dataset
+    groups: Integers = np.zeros(dataset.n_rows, np.intp)
+    if by != WHOLE:
+        groups = rows.labels_of(by).compacted().codes
+
+    clock: Clock = "rows"
+    values = np.arange(dataset.n_rows, dtype=np.float64)
+    if times is not None:
+        clock = "dates" if times.dated else "numbers"
+        values = times.values if rows.kept is None else times.values[rows.kept]
+    return timeline_of(
+        dataset,
+        groups=groups,
+        times=values,
+        clock=clock,
+        most_periods=most_periods,
+        reductions=reductions,
+    )
+
+
+def known_times(rows: CheckedRows) -> Times | None:
+    """Those of `time`, or else of a column that is cut into periods, if each scored row has one."""
+    columns = rows.columns
+    for times in (columns.times.get("time"), *columns.for_slicing.values()):
+        if isinstance(times, Times):
+            values = times.values if rows.kept is None else times.values[rows.kept]
+            if not np.isnan(values).any():
+                return times
+    return None
