@@ -80,7 +80,7 @@ def noted_on_ordinary_sets(errors, trials):
 
 
 STUDIES = {
-    "Repeats are found, for 2, 3, 5 and 10 shuffled repeats": partial(noted_on_repeats, shuffled=True),
+    "Found in 2, 3, 5 and 10 shuffled repeats": partial(noted_on_repeats, shuffled=True),
     "The same for ratings from 1 to 5": partial(noted_on_repeats, shuffled=True, ratings=True),
     "The same for ratings, one repeat after another": partial(noted_on_repeats, ratings=True),
     "Found in ordinary sets: rounded numbers, ratings, and 0 or 1": noted_on_ordinary_sets,

@@ -257,7 +257,13 @@ def test_a_file_that_is_named_twice(tmp_path):
 
 
 def test_every_doubt_has_its_advice_followed():
-    of_other_tests = {"one_row", "repeated_summary", "mixed_weights", "repeated_file"}
+    of_other_tests = {
+        "one_row",
+        "repeated_summary",
+        "mixed_weights",
+        "repeated_file",
+        "larger_sums_in_history",
+    }
     in_python_alone = {"index_mismatch"}
     assert {case.code for case in CASES} | of_other_tests | in_python_alone == set(DoubtCode)
 

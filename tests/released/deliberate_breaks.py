@@ -149,4 +149,9 @@ DELIBERATE_BREAKS = [
         parts=["body.notes"],
         reason="The clusters account for the likeness of neighbouring rows.",
     ),
+    Break(
+        cases=["python: own reference"],
+        parts=["decision.reasons"],
+        reason="Against a reference, groups always count.",
+    ),
 ]

@@ -170,9 +170,10 @@ def test_a_summary_that_does_not_hold_together_is_refused_even_with_its_checksum
         regscore.merge([with_checksum(summary)])
 
 
-@pytest.mark.parametrize(
-    "sample", sorted(ROOT.glob("tests/data/summaries/format-[23]-*.json")), ids=lambda path: path.name
-)
+SAMPLES_WITH_BUCKETS = sorted(ROOT.glob("tests/data/summaries/format-[23]-*.json"))
+
+
+@pytest.mark.parametrize("sample", SAMPLES_WITH_BUCKETS, ids=lambda path: path.name)
 def test_a_stored_summary_gives_its_reply_and_has_todays_buckets_for_its_clusters(sample):
     """These files are never rewritten."""
     stored = json.loads(sample.read_bytes())

@@ -77,9 +77,13 @@ def test_shops_that_are_not_scored_stay_out_of_the_scales():
     )
 
 
-def test_items_that_are_not_scored_are_pointed_out():
-    reply = reply_for(SCORED.filter(pl.col("item") == "tea"))
-    assert "about 21 rows, and a scored sum 7" in note_message(reply, "larger_sums_in_history")
+def test_items_that_are_not_scored_are_a_doubt_until_they_are_left_out():
+    tea = pl.col("item") == "tea"
+    with pytest.raises(regscore.InputError, match="about 21 rows, and a scored sum 7") as refusal:
+        reply_for(SCORED.filter(tea))
+    assert refusal.value.code == "larger_sums_in_history"
+    mended = reply_for(SCORED.filter(tea), PAST.filter(tea))
+    assert mended["metrics"]["mase"] == by_utilsforecast(SCORED.filter(tea), PAST.filter(tea))
 
 
 def test_periods_cut_short_at_the_ends_give_no_scale():

@@ -19,6 +19,7 @@ class DoubtCode(Code):
     # Forecasts.
     HISTORY_NOT_CUT = "history_not_cut", "The history holds the scored truths."
     GAPS_IN_HISTORY = "gaps_in_history", "The history skips a step, and `season` is above 1."
+    LARGER_SUMS_IN_HISTORY = "larger_sums_in_history", "The history's sums have far more rows."
     POSSIBLE_LONG_FORMAT = "possible_long_format", "A table has a row for each quantile or draw."
 
     # Text tables and workbooks.

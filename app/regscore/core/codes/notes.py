@@ -25,7 +25,6 @@ class NoteCode(Code):
     # Sums.
     ROWS_SUMMED = "rows_summed", "The reply concerns sums of rows."
     PARTIAL_SUMS = "partial_sums", "A sum covers only part of its period."
-    LARGER_SUMS_IN_HISTORY = "larger_sums_in_history", "The history's sums have more rows."
 
     # Comparisons and references.
     UNEVEN_MISSING = "uneven_missing", "A model answers far less often than the baseline."

@@ -28,7 +28,6 @@ _WARNING_CODES = {
     NoteCode.THESE_TIMES_ONLY,
     # On sums.
     NoteCode.ROWS_SUMMED,
-    NoteCode.LARGER_SUMS_IN_HISTORY,
     # On the reference.
     NoteCode.HARDER_TRAFFIC,
     NoteCode.NOT_IN_REFERENCE,

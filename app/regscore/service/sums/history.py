@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.codes import ErrorCode, NoteCode
+from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
 from regscore.core.data.arrays import Integers
 from regscore.core.data.columns import Columns, HistoryColumns
 from regscore.core.data.labels import MISSING_LABEL, Labels
@@ -14,6 +14,7 @@ from regscore.core.data.paths import FieldPath
 from regscore.core.data.slicing_keys import crossed_key
 from regscore.core.data.sums import Sums, codes_of, combined_codes
 from regscore.core.data.times import Times
+from regscore.core.doubts import Doubt
 from regscore.core.errors import InputError
 from regscore.core.forecasting.history import History
 from regscore.core.forecasting.partial_periods import find_partial_periods
@@ -181,10 +182,12 @@ def _on_more_rows(past: Sums, scored: Sums) -> list[Note]:
     if n_past <= _MOST_ROWS_A_SCORED_ROW * n_scored:
         return []
     message = (
-        f"A sum of the history has about {n_past:,.0f} rows, and a scored sum {n_scored:,.0f}. "
+        f"A sum of the history has about {n_past:,.0f} rows, and a scored sum {n_scored:,.0f}."
+    )
+    way_out = (
         "If the history has items that are not scored, leave them out: they enlarge the scales."
     )
-    return [Note(NoteCode.LARGER_SUMS_IN_HISTORY, message)]
+    return [Doubt(DoubtCode.LARGER_SUMS_IN_HISTORY, message, way_out, "history")]
 
 
 def _on_partial_periods(n_sums: int, period: str) -> list[Note]:
