@@ -24,21 +24,21 @@ def median_seconds(*works, turns=5, calls=3):
     return [statistics.median(taken) for taken in times]
 
 
-def memory(server):
+def memory(process):
     """The bytes that it has in memory."""
-    return _status_bytes(server, "VmRSS")
+    return _status_bytes(process, "VmRSS")
 
 
-def peak_memory(server):
+def peak_memory(process):
     """The most that it has had, since its start or since `reset_peak_memory`."""
-    return _status_bytes(server, "VmHWM")
+    return _status_bytes(process, "VmHWM")
 
 
-def reset_peak_memory(server):
-    Path(f"/proc/{server.process.pid}/clear_refs").write_text(_RESET_THE_PEAK)
+def reset_peak_memory(process):
+    Path(f"/proc/{process.pid}/clear_refs").write_text(_RESET_THE_PEAK)
 
 
-def _status_bytes(server, field):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
+def _status_bytes(process, field):
+    status = Path(f"/proc/{process.pid}/status").read_text()
     kibibytes = re.search(rf"{field}:\s+(\d+)", status)[1]
     return 1024 * int(kibibytes)

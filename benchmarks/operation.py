@@ -52,7 +52,8 @@ def probing_during(server, work):
 def one_merge(server, what, body):
     taken, on_probes = probing_during(server, partial(call, server, body, path="/merge"))
     title = f"One merge of {what} ({megabytes(len(body))})"
-    return title, f"It takes {taken:.1f} s and {megabytes(peak_memory(server))}. {on_probes}"
+    peak = megabytes(peak_memory(server.process))
+    return title, f"It takes {taken:.1f} s and {peak}. {on_probes}"
 
 
 def first_use_of_the_libraries(server):
@@ -90,7 +91,7 @@ def memory_for_unread_replies(server):
     body = arrow_body(*pairs(100_000), label=long_labels)
     path = "/evaluate?groups=label&metrics=mae,mse,rmse,r2,bias,mape,smape,max_error"
     reply_size = len(call(server, body, ARROW, path))
-    before = memory(server)
+    before = memory(server.process)
 
     def logged_codes():
         """Of the calls after that first one."""
@@ -101,10 +102,10 @@ def memory_for_unread_replies(server):
         for _ in range(CALLERS_THAT_DO_NOT_READ):
             connection = callers.enter_context(unread_call(server, path, body, ARROW))
             connection.recv(1)  # waits for the reply to start
-        held = memory(server)
+        held = memory(server.process)
         wait_until(lambda: len(logged_codes()) == CALLERS_THAT_DO_NOT_READ, seconds=120)
         codes = logged_codes()
-        after = memory(server)
+        after = memory(server.process)
     result = (
         f"{codes.count('busy')} get 503, and {codes.count('stalled_reply')} are hung up on. "
         f"The worker goes from {megabytes(before)} to {megabytes(held)}, "

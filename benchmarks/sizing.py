@@ -22,7 +22,7 @@ def measure(title, body, media_type, path="/evaluate", n_callers=1):
             return [each.result() for each in calls]
 
         taken = seconds(send_all)
-        print_row(title, megabytes(peak_memory(server)), f"{taken:.1f} s")
+        print_row(title, megabytes(peak_memory(server.process)), f"{taken:.1f} s")
 
 
 def main():

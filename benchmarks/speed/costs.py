@@ -45,10 +45,10 @@ def extra_memory(body):
     """Of a fresh server, whose heap has no room left over from earlier requests."""
     with serving(access_log=False) as server:
         call(server, json_body(*pairs(10_000)))
-        before = memory(server)
-        reset_peak_memory(server)
+        before = memory(server.process)
+        reset_peak_memory(server.process)
         call(server, body)
-        return peak_memory(server) - before
+        return peak_memory(server.process) - before
 
 
 def print_sizes(work, size, against, other_size):
@@ -73,13 +73,13 @@ def burst(server):
     send = partial(call, server, json_body(*pairs(MILLION)))
     (alone,) = median_seconds(send)
 
-    reset_peak_memory(server)
+    reset_peak_memory(server.process)
     with ThreadPoolExecutor(CALLERS_IN_A_BURST) as callers:
         calls = [callers.submit(send) for _ in range(CALLERS_IN_A_BURST)]
         probes = probe_until_done(server, calls)
     slow = np.quantile(probes, 0.95)
     work = (
         "`/health` (95th percentile) during sixteen 1M-pair requests, "
-        f"which peak at {megabytes(peak_memory(server))}"
+        f"which peak at {megabytes(peak_memory(server.process))}"
     )
     print_row(work, ms(slow), "one such request alone", ms(alone), f"{slow / alone:.2f}×")

@@ -210,6 +210,6 @@ def test_only_the_groups_that_a_window_meets_are_resampled_and_count_as_work():
         window = {"y_true": [0] * 50, "y_pred": list(range(50)), "groups": groups}
         return small_server.post("/evaluate", json=window | {"reference": [stored]}).status_code
 
-    with in_process(max_resampling_work=10_000_000) as small_server:
+    with in_process(max_resampling_work=20_000_000) as small_server:
         assert status_with([7] * 50) == 200
         assert status_with(list(range(50))) == 413

@@ -1,6 +1,6 @@
 """What parts of files come to. Each piece of a part is summarized, and the summaries are pooled."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from itertools import chain
@@ -42,22 +42,33 @@ class PartSummary:
     crossings: Sequence[Crossings] = ()
     clues: OrderClues = field(default_factory=OrderClues)
 
+    @property
+    def n_cells(self) -> int:
+        if self.summary is None:
+            return 0
+        return sum(len(part.cells) for part in self.summary.slices.values())
+
 
 def summarize_part(
     part: Part, request: TableRequest, date_order: str | None, advance: Advance = lambda _: None
 ) -> PartSummary:
     """`date_order` is known once an earlier pass over the files has shown it."""
-    found = PartSummary()
-    done = 0.0
-    with naming_file(part.path), passing_over_empty():
-        for table, progress in part.pieces():
-            found = combine(found, _summarize_piece(table, part.path, request, date_order))
-            advance(part.share * (progress - done))
-            done = progress
-    advance(part.share * (1 - done))
+    found = combine_as_they_come(_summarize_pieces(part, request, date_order, advance))
     if found.summary is None:
         return PartSummary(notes=[*found.notes, empty_file_note(part.path, request.query)])
     return found
+
+
+def _summarize_pieces(
+    part: Part, request: TableRequest, date_order: str | None, advance: Advance
+) -> Iterator[PartSummary]:
+    done = 0.0
+    with naming_file(part.path), passing_over_empty():
+        for table, progress in part.pieces():
+            yield _summarize_piece(table, part.path, request, date_order)
+            advance(part.share * (progress - done))
+            done = progress
+    advance(part.share * (1 - done))
 
 
 def _summarize_piece(
@@ -85,6 +96,24 @@ def _summarize_piece(
         crossings=summary.crossings,
         clues=clues.reworded(lambda refusal: in_file(path, given.locate(refusal))),
     )
+
+
+def combine_as_they_come(parts: Iterable[PartSummary]) -> PartSummary:
+    """Parts wait until they are as large as the pool, so that pooling costs no more than they do.
+
+    Pooled one by one, parts with groups of their own would take the square of their number.
+    """
+    pooled = PartSummary()
+    waiting: list[PartSummary] = []
+    n_waiting_cells = 0
+    for part in parts:
+        waiting.append(part)
+        n_waiting_cells += part.n_cells
+        if n_waiting_cells >= pooled.n_cells:
+            pooled = combine(pooled, *waiting)
+            waiting = []
+            n_waiting_cells = 0
+    return combine(pooled, *waiting) if waiting else pooled
 
 
 def combine(*parts: PartSummary) -> PartSummary:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial, reduce
+from functools import partial
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.crossings import check_crossings
@@ -11,7 +11,12 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.pipeline import stages
 from regscore.pipeline.inputs import SentRows, StreamedRows
-from regscore.pipeline.part_summaries import Advance, PartSummary, combine, summarize_part
+from regscore.pipeline.part_summaries import (
+    Advance,
+    PartSummary,
+    combine_as_they_come,
+    summarize_part,
+)
 from regscore.pipeline.streamable import summary_request
 from regscore.readers.local_files import DataFile, naming_file
 from regscore.readers.many_tables import all_files_empty, jobs_of
@@ -73,7 +78,7 @@ def _summarize_parts(
     with progress(sum(part.share for part in parts)) as advance:
         if scheduler is None:
             each = (summarize_part(part, request, date_order, advance) for part in parts)
-            return reduce(combine, each)
+            return combine_as_they_come(each)
         try:
             from regscore.pipeline.cluster import summarize_on_cluster
         except ModuleNotFoundError:

@@ -19,7 +19,7 @@ from regscore.core.phrases import quoted, shortened, suggestion
 from regscore.schemas.arrays.cells import read_time_cells
 from regscore.schemas.arrays.labels import read_labels
 from regscore.schemas.arrays.named import read_features, read_key, read_label_lists, read_quantiles
-from regscore.schemas.arrays.numbers import read_numbers
+from regscore.schemas.arrays.numbers import read_numbers, read_samples
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.limits import NO_LIMITS, Limits
 
@@ -126,7 +126,7 @@ Draws = Annotated[
     Floats,
     DataForm(
         DataKind.SAMPLES,
-        _needing_no_limits(read_numbers),
+        _needing_no_limits(read_samples),
         ROWS_SCHEMA,
         "For each truth, a row of equally many draws.",
     ),

@@ -38,6 +38,7 @@ def check_rows(
     )
     models = models_of(options, columns, plan)
     _enforce_result_size(plan, columns, models, limits)
+    _enforce_values_of_quantiles(plan, columns, limits)
 
     has_no_labels_yet = bool(options.reference) and bool(np.isnan(columns.y_true.values).all())
     drop_missing = options.missing == "drop" or has_no_labels_yet
@@ -88,6 +89,13 @@ def _check_size(columns: Columns, limits: Limits, may_be_empty: bool) -> None:
             raise InputError(ErrorCode.EMPTY_ARRAY, message, column.field)
     limits.enforce_outputs(columns.n_outputs)
     limits.enforce_values(columns.n_values)
+
+
+def _enforce_values_of_quantiles(plan: Plan, columns: Columns, limits: Limits) -> None:
+    """Samples become a quantile at each level, however few draws they have."""
+    n_sampled = sum(form.has_samples for form in plan.forms)
+    if n_sampled:
+        limits.enforce_values(n_sampled * len(plan.levels) * columns.n_rows)
 
 
 def _form_of(model: ModelColumns) -> PredictionForm:

@@ -1,22 +1,26 @@
 """Sorts a request's arrays into `Columns`, by what each is for."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Floats
 from regscore.core.data.columns import (
     Columns,
     HistoryColumns,
     ModelColumns,
     NumberColumn,
     SampleColumn,
+    UnevenSampleColumn,
+    count_values,
 )
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name, nested, role_of
 from regscore.core.data.slicing import SLICING_OPTIONS
 from regscore.core.data.times import Times
+from regscore.core.data.uneven_samples import UnevenSamples
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.core.phrases import shortened
@@ -39,8 +43,7 @@ def sort_columns(
     for_slicing: Arrays = {}
     for path, array in arrays.items():
         if path[0] in _NUMBER_ROLES:
-            column_type = SampleColumn if role_of(path) == "samples" else NumberColumn
-            numbers[path] = column_type(field_name(path), array)
+            numbers[path] = _number_column(path, array)
         elif path[0] in SLICING_OPTIONS:
             for_slicing[path] = array
         elif path[0] in named:
@@ -65,19 +68,22 @@ def sort_columns(
         for_slicing=for_slicing,
         history=None if history is None else _history(history, times),
         lengths={field_name(path): len(array) for path, array in arrays.items()},
-        n_values=sum(map(_count_values, (*arrays.values(), *(history or {}).values()))),
+        n_values=sum(map(count_values, (*arrays.values(), *(history or {}).values()))),
     )
 
 
 def with_unknown_truth(arrays: Arrays) -> Arrays:
     """For a monitor whose labels have not come yet."""
     path = next(path for path in arrays if path[0] in MODEL_FIELDS)
-    shape = arrays[path].shape[:1] if path[0] == "samples" else arrays[path].shape
+    shape = len(arrays[path]) if path[0] == "samples" else arrays[path].shape
     return {("y_true",): np.full(shape, np.nan), **arrays}
 
 
-def _count_values(array: Sized) -> int:
-    return array.size if isinstance(array, np.ndarray) else len(array)
+def _number_column(path: FieldPath, array: Floats | UnevenSamples) -> NumberColumn:
+    if isinstance(array, UnevenSamples):
+        return UnevenSampleColumn(field_name(path), array)
+    column_type = SampleColumn if role_of(path) == "samples" else NumberColumn
+    return column_type(field_name(path), array)
 
 
 def _history(arrays: Arrays, times: Mapping[FieldPath, Times]) -> HistoryColumns:

@@ -9,6 +9,7 @@ from regscore.core.codes import DoubtCode, NoteCode
 from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.columns import Columns, NumberColumn, SampleColumn
 from regscore.core.data.fill_values import find_fill_values, may_be_fill_value
+from regscore.core.data.uneven_samples import UnevenSamples
 from regscore.core.doubts import Doubt
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message, Note, option
@@ -24,7 +25,7 @@ HISTORY_TRUTH = "history.y_true"
 
 class Screening(NamedTuple):
     notes: list[Note]
-    mended: dict[str, Floats]  # by field: its values, with NaN in place of the stand-ins
+    mended: dict[str, Floats | UnevenSamples]  # by field, with NaN in place of the stand-ins
 
 
 def screen_fill_values(columns: Columns, options: Options, locate: Locate) -> Screening:
@@ -32,13 +33,13 @@ def screen_fill_values(columns: Columns, options: Options, locate: Locate) -> Sc
     for column in _screened_columns(columns):
         if not _may_hold_one(column):
             continue
-        cells, problem = _fill_values_in(column, _weightless_rows(column, columns))
+        cells, problem = _fill_values_in(column, _weightless_cells(column, columns))
         if not cells.any():
             continue
-        row_and_output = map(int, np.unravel_index(cells.argmax(), cells.shape))
+        row_and_output = column.place_of_first(cells)
         first = locate(CellError(DoubtCode.FILL_VALUE, problem, column.field, *row_and_output))
         if options.missing == "drop" and not options.allows(DoubtCode.FILL_VALUE):
-            screening.mended[column.field] = np.where(cells, np.nan, column.values)
+            screening.mended[column.field] = column.with_gaps_at(cells)
             screening.notes.append(_taken_as_missing(first, int(cells.sum())))
         else:
             screening.notes.append(_doubt(first))
@@ -59,13 +60,12 @@ def _may_hold_one(column: NumberColumn) -> bool:
     return any(map(may_be_fill_value, column.outermost))
 
 
-def _weightless_rows(column: NumberColumn, columns: Columns) -> Mask | None:
+def _weightless_cells(column: NumberColumn, columns: Columns) -> Mask | None:
     """A weight of zero is another way to mark a row as missing."""
     if columns.weights is None or column.field == HISTORY_TRUTH:
         return None
-    is_weightless: Mask = columns.weights.values.ravel() == 0
     # Lengths that differ are refused later.
-    return is_weightless if len(is_weightless) == len(column.values) else None
+    return column.cells_of(columns.weights.values.ravel() == 0)
 
 
 def _fill_values_in(column: NumberColumn, passed_over: Mask | None) -> tuple[Mask, str]:

@@ -76,7 +76,7 @@ class CheckedRows:
     def bootstrap_sizes(self) -> list[BootstrapSize]:
         n_rows = self.dataset.n_rows
         group_counts = [1, *(len(labels.keys) for labels in self.columns.groups.values())]
-        sizes = [BootstrapSize(min(n_rows, n * MOST_UNBUCKETED), n_rows) for n in group_counts]
+        sizes = [BootstrapSize(min(n_rows, n * MOST_UNBUCKETED), n_rows, n) for n in group_counts]
         is_two_way = "time" in self.dataset.times and bool(self.dataset.labels)
         n_bootstraps = 3 if is_two_way else 1  # by time, by label, and by both
         shown = self.dataset.dependence

@@ -13,15 +13,23 @@ from regscore.schemas.limits import Limits, len_in_json
 from regscore.service.plan import Plan
 
 _KEY_CHARACTERS_OF_A_CELL = 100
-# A resample of few rows still has its scores to hold.
-_LEAST_ROWS_OF_WORK = 1_000
-# A rank or a quantile costs this many times what a mean does.
-_WORK_OF_ORDER_STATISTIC = 10
+
+# The unit of work is the drawing of one row, which takes about 6 ns. These three are for each row.
+_WORK_OF_A_MEAN = 0.25
+_WORK_OF_A_QUANTILE = 2  # or of a scaled error
+_WORK_OF_RANKS = 10
+_WORK_OF_A_SCORE = 10  # of one metric in one group
+_LEAST_WORK_OF_A_METRIC = 250  # The scores of all resamples are held at once.
+
+# A smaller request gets a share of the limit, so that it cannot cost what the largest may.
+_PREDICTIONS_FOR_ALL_WORK = 1_500_000
+_LEAST_SHARE_OF_WORK = 0.25
 
 
 class BootstrapSize(NamedTuple):
     n_buckets: int  # that a metric which merges draws from
     n_rows: int  # that any other metric weighs
+    n_groups: int = 1
 
 
 def enforce_result_size(
@@ -61,14 +69,11 @@ def enforce_resampling_work(
     n_models: int,
     limits: Limits,
 ) -> None:
-    n_merging = sum(measure.is_mergeable for measure in plan.measures)
-    n_others = len(plan.measures) - n_merging
-    work = 0
-    for n_buckets, n_rows in bootstraps:
-        work += n_merging * max(n_buckets, _LEAST_ROWS_OF_WORK)
-        work += n_others * _WORK_OF_ORDER_STATISTIC * max(n_rows, _LEAST_ROWS_OF_WORK)
-    work_of_a_resample = work * len(plan.output_names) * n_models
-    n_fitting = limits.max_resampling_work // work_of_a_resample - JACKKNIFE_BLOCKS
+    n_scored = len(plan.output_names) * n_models
+    work = sum(_work_of_a_resample(plan, size, n_scored) for size in bootstraps)
+    n_predictions = n_scored * max((size.n_rows for size in bootstraps), default=0)
+    share = min(max(n_predictions / _PREDICTIONS_FOR_ALL_WORK, _LEAST_SHARE_OF_WORK), 1)
+    n_fitting = int(share * limits.max_resampling_work / max(work, 1)) - JACKKNIFE_BLOCKS
     if options.resamples <= n_fitting:
         return
 
@@ -82,3 +87,18 @@ def enforce_resampling_work(
         way_out,
     )
     raise InputError(ErrorCode.TOO_MUCH_RESAMPLING_WORK, message, "resamples")
+
+
+def _work_of_a_resample(plan: Plan, size: BootstrapSize, n_scored: int) -> float:
+    """`n_scored` is outputs × models, which all share the draws."""
+    needing_rows = [measure for measure in plan.measures if not measure.is_mergeable]
+    n_draws = size.n_rows if needing_rows else size.n_buckets
+
+    # Metrics share their means, and CRPS has one for each level.
+    of_means = _WORK_OF_A_MEAN * len(plan.metric_set.usual_reductions) * size.n_buckets
+    of_rows = size.n_rows * sum(
+        _WORK_OF_RANKS if measure.metric.needs_ranks else _WORK_OF_A_QUANTILE
+        for measure in needing_rows
+    )
+    of_scores = len(plan.measures) * max(_WORK_OF_A_SCORE * size.n_groups, _LEAST_WORK_OF_A_METRIC)
+    return n_draws + n_scored * (of_means + of_rows + of_scores)

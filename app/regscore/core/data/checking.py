@@ -143,9 +143,10 @@ def _rows_with_values(columns: Columns, drop_missing: bool) -> dict[NumberColumn
     for column in with_gaps:
         _refuse_infinite(column, open_ends.get(column))
         missing = np.isnan(column.values)
-        if not drop_missing:
-            refuse_first(missing, ErrorCode.MISSING_VALUE, IS_MISSING, column.field)
-        present[column] = np.count_nonzero(missing.reshape(len(missing), -1), axis=1) == 0
+        if not drop_missing and missing.any():
+            place = column.place_of_first(missing)
+            raise CellError(ErrorCode.MISSING_VALUE, IS_MISSING, column.field, *place)
+        present[column] = ~column.rows_with(missing)
     return present
 
 
@@ -166,7 +167,9 @@ def _refuse_infinite(column: NumberColumn, open_end: float | None) -> None:
     if open_end is not None:
         infinite &= column.values != open_end
         problem = "is infinite. Only y_lower may be -inf, and y_upper inf."
-    refuse_first(infinite, ErrorCode.INFINITE_VALUE, problem, column.field)
+    if infinite.any():
+        place = column.place_of_first(infinite)
+        raise CellError(ErrorCode.INFINITE_VALUE, problem, column.field, *place)
 
 
 def _refuse_unlabelled(labels: Labels, keep: Mask | None, field: str) -> None:
@@ -195,7 +198,7 @@ def _prediction(model: ModelColumns, y_true: Floats, levels: Sequence[float]) ->
 
     if model.samples is None:
         return Prediction(point, bounds, quantiles)
-    quantiles = {level: by_output(model.samples.quantile(level)) for level in levels}
+    quantiles = dict(zip(levels, map(by_output, model.samples.quantiles(levels)), strict=True))
     return Prediction(point, bounds, quantiles, by_output(model.samples.crps(y_true)))
 
 

@@ -1,7 +1,7 @@
 """A request's arrays, sorted by what they are for. Nothing is checked yet."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.arithmetic import outermost
-from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import FieldPath
 from regscore.core.data.times import Times
+from regscore.core.data.uneven_samples import UnevenSamples
 
-NO_DRAW = np.finfo(np.float64).max  # It sorts last, and NaN would say that a draw is missing.
+_QUANTILES_AT_A_TIME = 2**16  # It bounds the temporary arrays.
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,31 +37,55 @@ class NumberColumn:
     def is_finite(self) -> bool:
         return all(map(math.isfinite, self.outermost))
 
+    # `cells` marks some of the values.
+
+    def place_of_first(self, cells: Mask) -> tuple[int, ...]:
+        """Its row and, if there are several, its output."""
+        return tuple(map(int, np.unravel_index(cells.argmax(), cells.shape)))
+
+    def rows_with(self, cells: Mask) -> Mask:
+        has_any: Mask = np.count_nonzero(cells.reshape(len(cells), -1), axis=1) > 0
+        return has_any
+
+    def cells_of(self, rows: Mask) -> Mask | None:
+        """An index of the values in those rows. None if the column has another number of rows."""
+        return rows if len(rows) == len(self.values) else None
+
+    def with_gaps_at(self, cells: Mask) -> Floats | UnevenSamples:
+        """As a request holds it."""
+        return np.where(cells, np.nan, self.values)
+
 
 class SampleColumn(NumberColumn):
-    """Shaped (rows, draws). A row with fewer draws than the others is filled up with NO_DRAW."""
+    """Shaped (rows, draws)."""
+
+    @cached_property
+    def rows(self) -> Grouping:
+        """Of the draws, taken row after row."""
+        return Grouping(np.full(len(self.values), count_outputs(self.values)))
 
     @cached_property
     def _ascending(self) -> Floats:
         shape = (len(self.values), count_outputs(self.values))
-        return np.sort(self.values.reshape(shape), axis=1)
-
-    @cached_property
-    def _n_draws(self) -> Integers:
-        counts: Integers = np.count_nonzero(self._ascending != NO_DRAW, axis=1, keepdims=True)
-        return counts.clip(1)
+        return np.sort(self.values.reshape(shape), axis=1).ravel()
 
     @cached_property
     def median(self) -> NumberColumn:
-        return NumberColumn(self.field, self.quantile(0.5))
+        (median,) = self.quantiles([0.5])
+        return NumberColumn(self.field, median)
 
     @np.errstate(all="ignore")
-    def quantile(self, level: float) -> Floats:
-        """Between the two nearest draws, as numpy and R do by default."""
-        place = level * (self._n_draws - 1)
-        below = np.take_along_axis(self._ascending, np.floor(place).astype(np.intp), axis=1)
-        above = np.take_along_axis(self._ascending, np.ceil(place).astype(np.intp), axis=1)
-        return (below + place % 1 * (above - below)).ravel()
+    def quantiles(self, levels: Sequence[float]) -> Floats:
+        """Shaped (levels, rows). Each is between the two nearest draws, as in numpy and R."""
+        rows = self.rows
+        quantiles = np.empty((len(levels), rows.count))
+        step = _QUANTILES_AT_A_TIME // (rows.count + 1) + 1
+        for first in range(0, len(levels), step):
+            places = np.multiply.outer(levels[first : first + step], rows.sizes - 1)
+            below = self._ascending[rows.starts + np.floor(places).astype(np.intp)]
+            above = self._ascending[rows.starts + np.ceil(places).astype(np.intp)]
+            quantiles[first : first + step] = below + places % 1 * (above - below)
+        return quantiles
 
     @np.errstate(all="ignore")
     def crps(self, y_true: Floats) -> Floats:
@@ -67,10 +93,38 @@ class SampleColumn(NumberColumn):
 
         That equals the usual sum over all pairs of draws, and takes one pass.
         """
-        levels = (np.arange(self._ascending.shape[1]) + 0.5) / self._n_draws
-        errors = np.where(levels < 1, self._ascending - y_true.reshape(-1, 1), 0)
-        scores: Floats = 2 * np.vecdot(errors, (errors > 0) - levels) / self._n_draws.ravel()
-        return scores
+        rows = self.rows
+        levels = np.arange(0.5, len(self._ascending))
+        levels -= rows.broadcast(rows.starts)
+        levels /= rows.broadcast(rows.sizes)
+        errors = self._ascending - rows.broadcast(y_true.ravel())
+        return 2 * rows.dot(errors, (errors > 0) - levels) / rows.sizes
+
+
+class UnevenSampleColumn(SampleColumn):
+    """Its values are flat: the draws of one row after those of another."""
+
+    def __init__(self, field: str, samples: UnevenSamples) -> None:
+        super().__init__(field, samples.values)
+        self.rows = samples.rows
+
+    @cached_property
+    def _ascending(self) -> Floats:
+        return self.values[self.rows.argsort(self.values)]
+
+    def place_of_first(self, cells: Mask) -> tuple[int, ...]:
+        first = int(cells.argmax())
+        row = int(np.searchsorted(self.rows.lasts, first))
+        return row, first - int(self.rows.starts[row])
+
+    def rows_with(self, cells: Mask) -> Mask:
+        return self.rows.maximum(cells)
+
+    def cells_of(self, rows: Mask) -> Mask | None:
+        return np.repeat(rows, self.rows.sizes) if len(rows) == self.rows.count else None
+
+    def with_gaps_at(self, cells: Mask) -> UnevenSamples:
+        return UnevenSamples(np.where(cells, np.nan, self.values), self.rows)
 
 
 class ModelColumns(NamedTuple):
@@ -128,6 +182,13 @@ class Columns:
     @property
     def variant(self) -> Labels | None:
         return self.labels.get("variant")
+
+
+def count_values(array: Sized) -> int:
+    """Of any of a request's arrays."""
+    if isinstance(array, UnevenSamples):
+        return array.values.size
+    return array.size if isinstance(array, np.ndarray) else len(array)
 
 
 def count_outputs(values: Floats) -> int:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.columns import NO_DRAW
 
 _NINES = (999, 999.9, 999.99, 9999, 9999.9, 9999.99, *(10**digits - 1 for digits in range(5, 11)))
 _ENDS_OF_INTEGERS = (2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1)
@@ -42,7 +41,7 @@ def may_be_fill_value(value: float) -> bool:
 
 def find_fill_values(values: Floats) -> FillValues | None:
     """Among the values of one output. Those that are missing or infinite are passed over."""
-    others = values[(values > -np.inf) & (values < NO_DRAW)]
+    others = values[np.isfinite(values)]
     suspects: list[float] = []
     while len(others):
         ends = [end for end in (others.min(), others.max()) if may_be_fill_value(end)]

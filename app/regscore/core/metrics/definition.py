@@ -77,6 +77,7 @@ class Metric:
     # What the bootstrap must know. An extreme has no interval, a quantile needs rows beyond it,
     # and a share of 0 or 1 is the same in every resample.
     rests_on: Literal["means", "extreme", "quantile", "share"] = "means"
+    needs_ranks: bool = False  # which cost the most in a resample
 
     # What the diagnosis must know
     rewards_mean: bool = False  # whether it is best to predict the mean; mostly the median is

@@ -131,6 +131,7 @@ def squared_correlation(s: Statistics) -> Floats:
     title="Spearman rank correlation",
     formula="pearson of the mid-ranks",
     reading="1 means that the model puts the rows in the right order.",
+    needs_ranks=True,
 )
 def spearman(s: Statistics) -> Floats:
     return pearson(s.ranked())

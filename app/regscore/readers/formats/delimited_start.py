@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
@@ -70,7 +70,15 @@ def read_start(block: bytes, job: ReadJob) -> FileStart:
         given = _parse_separator(job.options.separator)
         # Of two files, either may be the one that the option is for.
         separators = given + separators if job.shares_options else given
+    elif present := [each for each in separators if each.encode() in block]:
+        # The others give one column, in which the search for a header is long and in vain.
+        start = _best_start(block, offset, present, job)
+        if holds_columns(start.header.names, job) and _count_rows_of_one_width(start):
+            return start
+    return _best_start(block, offset, separators, job)
 
+
+def _best_start(block: bytes, offset: int, separators: Iterable[str], job: ReadJob) -> FileStart:
     starts = [_split_start(block, offset, separator, job) for separator in separators]
     if job.options.header:
         with_columns = [start for start in starts if holds_columns(start.header.names, job)]

@@ -51,11 +51,11 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
 
 def _refuse_disagreement(side: Side, rows: Integers, others: Integers) -> None:
     """Each of the rows must have the numbers and the variant of its counterpart among `others`."""
-    for path, array in side.arrays.items():
+    for path in side.arrays:
         must_agree = path == ("variant",) or not kind_of(path).holds_labels
         if not must_agree:
             continue
-        values = array.codes if isinstance(array, Labels) else array
+        values = side.comparable(path)
         own = values[rows]
         other = values[others]
         both_are_missing = (own != own) & (other != other)
@@ -97,7 +97,7 @@ def _have_no_numbers(side: Side, rows: Integers) -> Mask:
     paths = paths or [path for path in side.arrays if path[0] == "y_true"]
     if not paths:
         return np.zeros(len(rows), bool)
-    are_missing = [_for_every_output(np.isnan(side.arrays[path][rows])) for path in paths]
+    are_missing = [_for_every_output(np.isnan(side.comparable(path)[rows])) for path in paths]
     all_are: Mask = np.logical_and.reduce(are_missing)
     return all_are
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from regscore.core.codes import refusal_code
 from regscore.core.data.arrays import Integers
+from regscore.core.data.columns import count_values
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
+from regscore.core.data.uneven_samples import UnevenSamples
 from regscore.core.errors import CellError
 from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import quoted
@@ -27,12 +29,22 @@ class Pick:
     path: FieldPath
     rows: Integers  # NO_ROW where a variant has no record
 
+    @property
+    def n_values(self) -> int:
+        """Known before they take any memory."""
+        sent = self.side.arrays[self.path]
+        if isinstance(sent, UnevenSamples):
+            return int(sent.rows.sizes[self.rows[self.rows != NO_ROW]].sum())
+        return len(self.rows) * count_values(sent) // max(len(sent), 1)
+
     def array(self) -> object:
         sent = self.side.arrays[self.path]
         if isinstance(sent, Labels):
             labels = sent.select(self.rows)
             # A variant with no truth yet is still in the comparison.
             return labels if self.path == ("variant",) else labels.compacted()
+        if isinstance(sent, UnevenSamples):
+            return sent.select(self.rows)
         if isinstance(sent, list):
             return [sent[row] for row in self.rows.tolist()]
         picked = sent[self.rows]

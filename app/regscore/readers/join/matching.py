@@ -73,6 +73,8 @@ def join(
     if truth is not None:
         truth_rows = matches.truth_of_row[rows]
         picks |= {path: Pick(truth, path, truth_rows) for path in truth.arrays}
+    # One truth may serve many rows, and pairing gives each variant a row for every case.
+    limits.enforce_values(sum(pick.n_values for pick in picks.values()))
     return JoinedRows(
         picks=picks,
         rows=rows,

@@ -38,7 +38,7 @@ def pair_variants(
     names = in_reply_order(set(variant.keys) - {MISSING_LABEL})
     if not 2 <= len(names) <= MOST_NAMED_LISTS or options.baseline not in names:
         return rows, {}
-    _refuse_unlabelled(variant, side.arrays[of_a_model[0]], rows)
+    _refuse_unlabelled(variant, side, of_a_model[0], rows)
 
     firsts = first_of_equals(cases[rows])
     _refuse_unlike_truths(side, variant, rows, rows[firsts])
@@ -79,11 +79,12 @@ def _refuse_unlike_truths(side: Side, variant: Labels, rows: Integers, firsts: I
         raise CellError(ErrorCode.DUPLICATE_ID, problem, side.id_fields[0], int(rows[at]))
 
 
-def _refuse_unlabelled(variant: Labels, predictions: Floats, rows: Integers) -> None:
+def _refuse_unlabelled(variant: Labels, side: Side, path: FieldPath, rows: Integers) -> None:
     """A failed call may lack its variant. An answer may not."""
     if MISSING_LABEL not in variant.keys:
         return
     unlabelled = rows[variant.codes[rows] == variant.keys.index(MISSING_LABEL)]
+    predictions = side.comparable(path)
     answered = unlabelled[np.nonzero(~np.isnan(predictions[unlabelled]))[0]]
     if len(answered):
         problem = "is missing. Give each prediction its variant."

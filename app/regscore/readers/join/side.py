@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import polars as pl
 
 from regscore.core.codes import ErrorCode
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.checking import check_lengths
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
+from regscore.core.data.uneven_samples import UnevenSamples
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.readers.join.ids import id_table
@@ -40,6 +42,13 @@ class Side:
 
     def __len__(self) -> int:
         return self.ids.height
+
+    def comparable(self, path: FieldPath) -> Floats | Integers:
+        """Numbers that are equal in rows that agree, and NaN where a value is missing."""
+        array: Floats | Labels | UnevenSamples = self.arrays[path]
+        if isinstance(array, UnevenSamples):
+            return array.row_codes()
+        return array.codes if isinstance(array, Labels) else array
 
     def name(self, path: FieldPath) -> str:
         """As a refusal names it."""

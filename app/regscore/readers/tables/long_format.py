@@ -9,9 +9,10 @@ import polars as pl
 
 from regscore.core.codes import ErrorCode, NoteCode
 from regscore.core.data.arrays import Floats, Integers
-from regscore.core.data.columns import NO_DRAW
+from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
+from regscore.core.data.uneven_samples import samples_of
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import counted, listed, quoted
@@ -27,6 +28,8 @@ from regscore.schemas.table_options import LONG_OPTIONS
 # Each revision of a forecast is one of its own, until the join chooses among them.
 _KEY_ROLES = ("id", "cutoff", "variant", "duplicates")
 _ABSENT = -1
+_MOST_CELLS_OF_A_ROW = 20
+_FEW_CELLS = 10**6
 _HUB_OUTPUT_TYPES = {"quantile", "sample", "mean", "median", "cdf", "pmf"}
 _KIND_OF_ROLE = {"quantile_level": "quantile", "sample_id": "sample"}
 
@@ -63,28 +66,39 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
     arrays = {path: _select(array, firsts) for path, array in others.items() if path[0] != role}
 
     part_of_row = parts.of_row[rows]
-    if not parts.levels:
-        part_of_row = _places_of_draws(forecast_of_row, part_of_row)
-    n_parts = int(part_of_row.max(initial=0)) + 1
-    limits.enforce_values(n_parts * len(firsts) * len(predictions))
-    grid = np.full((n_parts, len(firsts)), _ABSENT)  # the long row of each part of each forecast
+    if parts.levels:
+        _check_levels_are_shared(len(parts.levels) * len(firsts), len(rows))
+        forecasts = Grouping(np.full(len(firsts), len(parts.levels)))
+    else:
+        part_of_row, forecasts = _places_of_draws(forecast_of_row, part_of_row)
+    n_cells = int(forecasts.sizes.sum())
+    limits.enforce_values(n_cells * len(predictions))
+    cell_of_row = forecasts.starts[forecast_of_row] + part_of_row
+    cells = np.full(n_cells, _ABSENT)  # the long row of each part, forecast after forecast
     order = slice(None, None, -1 if duplicates == "first" else 1)  # The one written last stays.
-    grid.ravel()[(part_of_row * len(firsts) + forecast_of_row)[order]] = rows[order]
+    cells[cell_of_row[order]] = rows[order]
 
-    has_repeats = np.count_nonzero(grid != _ABSENT) < len(rows)
+    has_repeats = np.count_nonzero(cells != _ABSENT) < len(rows)
     if has_repeats and duplicates not in ("first", "last"):
-        standing = grid[part_of_row, forecast_of_row]
+        standing = cells[cell_of_row]
         for path, values in predictions.items():
             _refuse_unlike(path, values[rows], values[standing], rows, long.places)
-    if not parts.levels and (grid == _ABSENT).any():
-        notes.append(_uneven_draws(grid))
+    notes += _on_uneven_draws(forecasts.sizes)
 
-    places = _WidePlaces(long.places, first_rows=rows[firsts], sources={})
+    sources = {}
     for path, values in predictions.items():
-        filled = np.append(values, np.nan if parts.levels else NO_DRAW)  # for the index _ABSENT
-        for new_path, long_rows in _wide_fields(path, grid, parts.levels).items():
-            arrays[new_path] = filled.take(long_rows)
-            places.sources[field_name(new_path)] = (field_name(path), long_rows)
+        filled = np.append(values, np.nan)  # for the index _ABSENT
+        model = () if path == ("y_pred",) else path
+        for at, level in enumerate(parts.levels):
+            of_level = (*model, "quantiles", level)
+            arrays[of_level] = filled.take(cells[at :: len(parts.levels)])
+            sources[field_name(of_level)] = (field_name(path), at)
+        if not parts.levels:
+            arrays[*model, "samples"] = samples_of(filled.take(cells), forecasts)
+            sources[field_name((*model, "samples"))] = (field_name(path), 0)
+    places = _WidePlaces(
+        long=long.places, first_rows=rows[firsts], cells=cells, forecasts=forecasts, sources=sources
+    )
     return replace(long, arrays=arrays, n_rows=len(firsts), notes=notes, places=places)
 
 
@@ -173,19 +187,29 @@ def _number_forecasts(keys: Sequence[Labels | pl.Series]) -> tuple[Integers, Int
     return np.repeat(forecast_of_run, run_lengths), starts[opens_forecast]
 
 
-def _places_of_draws(forecasts: Integers, draws: Integers) -> Integers:
-    """Forecasts need not call their draws alike, so each counts its own from 0."""
+def _places_of_draws(forecasts: Integers, draws: Integers) -> tuple[Integers, Grouping]:
+    """Forecasts need not call their draws alike, so each counts its own from 0.
+
+    Gives each row's place in its forecast, and the distinct draws by forecast.
+    """
     frame = pl.DataFrame({"forecast": forecasts, "draw": draws})
     ranks = frame.select(pl.col("draw").rank("dense").over("forecast")).to_series()
-    return ranks.to_numpy().astype(np.intp) - 1
+    counts = ranks.to_numpy().astype(np.intp)
+    n_draws = np.zeros(forecasts.max(initial=-1) + 1, np.intp)
+    np.maximum.at(n_draws, forecasts, counts)
+    return counts - 1, Grouping(n_draws)
 
 
-def _wide_fields(path: FieldPath, grid: Integers, levels: list[str]) -> dict[FieldPath, Integers]:
-    """The new fields of one model, each with the long rows that fill it."""
-    model = () if path == ("y_pred",) else path
-    if not levels:
-        return {(*model, "samples"): grid.T}
-    return {(*model, "quantiles", level): grid[at] for at, level in enumerate(levels)}
+def _check_levels_are_shared(n_cells: int, n_rows: int) -> None:
+    """A forecast gets a gap for each level that it lacks, and those could dwarf the table."""
+    if n_cells > max(_MOST_CELLS_OF_A_ROW * n_rows, _FEW_CELLS):
+        message = Message(
+            "Most forecasts lack most levels of {}, and only those with all can be scored. "
+            "Keep the levels that they share with {}.",
+            option("quantile_level"),
+            option("where"),
+        )
+        raise InputError(ErrorCode.INVALID_VALUE, message, "quantile_level")
 
 
 def _refuse_unlike(
@@ -214,20 +238,23 @@ def _left_out(n_rows: int, role: str) -> Note:
     return Note(NoteCode.ROWS_WITHOUT_LEVEL, message)
 
 
-def _uneven_draws(grid: Integers) -> Note:
-    fewest = np.sum(grid != _ABSENT, axis=0).min()
+def _on_uneven_draws(n_parts: Integers) -> list[Note]:
+    if not len(n_parts) or n_parts.min() == n_parts.max():
+        return []
     message = (
-        f"The forecasts have from {fewest:,} to {len(grid):,} draws. "
+        f"The forecasts have from {n_parts.min():,} to {n_parts.max():,} draws. "
         "Each is scored on its own, and fewer score worse."
     )
-    return Note(NoteCode.UNEVEN_SAMPLES, message)
+    return [Note(NoteCode.UNEVEN_SAMPLES, message)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _WidePlaces:
     long: Places
     first_rows: Integers  # of each forecast
-    sources: dict[str, tuple[str, Integers]]  # for each new field, the long field and its rows
+    cells: Integers  # the long row of each part
+    forecasts: Grouping  # of the cells
+    sources: dict[str, tuple[str, int]]  # for each new field, the long field and its first part
 
     def row_number(self, index: int) -> int:
         return self.long.row_number(int(self.first_rows[index]))
@@ -236,8 +263,8 @@ class _WidePlaces:
         first_row = int(self.first_rows[index])
         if field not in self.sources:
             return self.long.cell(field, first_row, output)
-        long_field, rows = self.sources[field]
-        row = int(rows[index] if output is None else rows[index, output])
+        long_field, first_part = self.sources[field]
+        row = int(self.cells[self.forecasts.starts[index] + first_part + (output or 0)])
         if row != _ABSENT:
             return self.long.cell(long_field, row)
         level = field.rpartition("quantiles.")[2]

@@ -77,12 +77,16 @@ def mark_shown(cells: Iterable[str]) -> str | None:
 
     745,79 shows it, but 1,234 and 1,234,567 do not.
     """
-    marks = set()
+    marks: set[str] = set()
+    unseen = {".", ","}
     for cell in cells:
+        if unseen.isdisjoint(cell):  # It has nothing new to show.
+            continue
         digits = digits_of(cell).lstrip("+-\u2212")
         fraction = FRACTION.fullmatch(digits)
         if fraction and fraction["mark"] != fraction["group"] and not ONE_GROUP.fullmatch(digits):
             marks.add(fraction["mark"])
+            unseen -= marks
     if len(marks) != 1:
         return None
     return marks.pop()

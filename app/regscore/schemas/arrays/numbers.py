@@ -13,6 +13,7 @@ import numpy as np
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Floats
 from regscore.core.data.labels import Labels
+from regscore.core.data.uneven_samples import UnevenSamples
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import counted, shortened
@@ -41,6 +42,10 @@ def read_numbers(value: object, field: str) -> Floats:
     if isinstance(items, np.ndarray) and items.dtype.kind in "fiu":
         return _checked_shape(items, field)
     return _checked_shape(_read_pieces([as_list(items)], field), field)
+
+
+def read_samples(value: object, field: str) -> Floats | UnevenSamples:
+    return value if isinstance(value, UnevenSamples) else read_numbers(value, field)
 
 
 def _checked_shape(values: np.ndarray, field: str) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.checking import refuse_first
-from regscore.core.data.columns import NO_DRAW, Columns
+from regscore.core.data.columns import Columns, UnevenSampleColumn
 from regscore.core.data.sums import Sums
 from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message, Wording, option
@@ -45,9 +45,9 @@ def check_draws(columns: Columns) -> None:
         "Draws are summed one by one, so give each forecast equally many."
     )
     for model in columns.models:
-        if model.samples is not None:
-            draws = model.samples.values.reshape(columns.n_rows, -1)
-            lacks_draws = np.any(draws == NO_DRAW, axis=1, keepdims=True)
+        if isinstance(model.samples, UnevenSampleColumn):
+            n_draws = model.samples.rows.sizes
+            lacks_draws = (n_draws < n_draws.max())[:, np.newaxis]
             refuse_first(lacks_draws, ErrorCode.NOT_SUMMABLE, problem, model.samples.field)
 
 

@@ -1,0 +1,1 @@
+"""Looks for small requests that cost far more than their size."""
