@@ -57,7 +57,9 @@ def test_each_side_may_spell_its_dates_in_its_own_way(client):
 def test_a_history_with_no_times_or_no_truth_is_refused(client):
     assert problem_of(send(client, SCORED, HISTORY.drop("ds")), 422)["code"] == "history_not_cut"
     problem = problem_of(send(client, SCORED, HISTORY.drop("y")), 422)
-    assert problem["detail"].startswith("In the history: There is no column 'y'")
+    assert problem["detail"].startswith("In the history: Its columns must be named like those of")
+    assert "'y' for the true values" in problem["detail"]
+    assert problem["field"] == "history"
 
 
 @pytest.mark.parametrize(("time", "name"), [(None, "ds"), (None, "time"), ("ds", "Date")])

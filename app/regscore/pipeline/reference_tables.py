@@ -33,6 +33,7 @@ def with_table_as_reference(
     """A table with no truth of its own is joined to the request's."""
     if table is None:
         return request
+    request = replace(request, query=replace(request.query, shares_options=True))
     truth = second_sources.get("truth")
     refuse_misplaced({"reference": table}, fields_of(request.route))
     with refusals_opening_with("In the reference"):

@@ -20,7 +20,7 @@ from regscore.schemas.misplaced import refuse_misplaced
 from regscore.schemas.options import Options
 from regscore.schemas.parameters import Texts, parse_parameters
 from regscore.schemas.parsing import ParsedRequest, parse_request
-from regscore.schemas.requests import DATA_FIELDS, Route, fields_of
+from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES, Route, fields_of
 from regscore.schemas.table_options import LONG_OPTIONS, TableOptions
 from regscore.schemas.validation import validate
 
@@ -54,12 +54,14 @@ class TableRequest:
         if typed_options:
             refuse_misplaced(typed_options, fields_of(route))
             options = options.changed(**validate(Options, typed_options).given())
+        has_second_table = any(name in second_tables for name in SECOND_TABLES)
         query = TableQuery(
             options=table_options,
             choice={**choice, **_named_by_options(options, table_options, choice)},
             required=("y_true", predictions),
             reads_point=_reads_point(options),
             time_format=options.time_format,
+            shares_options=has_second_table or has_table_for_each_model,
         )
         return cls(route, options, query)
 

@@ -25,9 +25,15 @@ def _find_metrics() -> dict[str, Metric]:
     return metrics
 
 
+def _spellings_of(metric: Metric) -> list[str]:
+    """A reader may also copy its name from a report, as R²."""
+    as_shown = metric.abbreviation or metric.name
+    return [metric.name, *metric.aliases, as_shown.lower()]
+
+
 METRICS = _find_metrics()
 _BY_SPELLING = {
-    spelling: metric for metric in METRICS.values() for spelling in (metric.name, *metric.aliases)
+    spelling: metric for metric in METRICS.values() for spelling in _spellings_of(metric)
 }
 
 

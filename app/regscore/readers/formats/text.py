@@ -50,10 +50,13 @@ def count_lines(block: bytes) -> int:
 
 def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
     """One or more pieces, each from `BLOCK_BYTES` of the file: progress is counted in them."""
-    decoder = _Decoder(_parse_encoding(job.options.encoding))
+    encoding = _parse_encoding(job.options.encoding)
     n_bytes = 0
     with job.open() as file:
         stored = job.read_unchanged(file, BLOCK_BYTES)
+        if job.shares_options and _is_utf8_rather_than(encoding, stored):
+            encoding = "utf-8"  # The option is meant for another file.
+        decoder = _Decoder(encoding)
         while True:
             check_cancelled()
             following = job.read_unchanged(file, BLOCK_BYTES)
@@ -64,6 +67,19 @@ def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
             if not following:
                 return
             stored = following
+
+
+def _is_utf8_rather_than(encoding: str, start: bytes) -> bool:
+    """Text in another encoding is hardly ever valid UTF-8, unless it is all ASCII."""
+    if encoding == "utf-8" or b"\0" in start:
+        return False
+    if start.isascii():
+        return encoding.startswith(("utf-16", "utf-32"))
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeError:
+        return False
+    return True
 
 
 class _Decoder:

@@ -19,11 +19,11 @@ from regscore.readers.formats.sheet_choice import (
 from regscore.readers.formats.sheet_markup import SheetMarkup
 from regscore.readers.formats.unmarked_sheets import NoMarkup, refuse_merged_labels
 from regscore.readers.spreadsheet.grid import Grid, grid_batches
-from regscore.readers.spreadsheet.head import Head, rows_below
+from regscore.readers.spreadsheet.head import Head, Row, rows_below
 from regscore.readers.spreadsheet.header import find_header, select_under
 from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.headers import holds_columns, outline_of
-from regscore.readers.tables.names import folded
+from regscore.readers.tables.names import folded, has_usual_name
 from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table_format import TableFormat
@@ -34,8 +34,10 @@ class _Content(IntEnum):
     """What a sheet holds. The greater, the likelier that it is the one to score."""
 
     NO_TABLE = 0
-    TABLE = 1  # rows of two numbers or more
-    TABLE_WITH_COLUMNS = 2
+    LIST = 1  # most rows have a number beside another cell, such as an id
+    LIST_WITH_COLUMN = 2  # of true values or of predictions
+    TABLE = 3  # rows of two numbers or more
+    TABLE_WITH_COLUMNS = 4
 
 
 def batches(job: ReadJob) -> Iterator[Batch]:
@@ -84,11 +86,20 @@ def outline(job: ReadJob) -> TableOutline:
 def _content_of(head: Head, job: ReadJob) -> _Content:
     header = find_header(head, job)
     rows = rows_below(head, header.row).values()
-    if not any(sum(map(looks_numeric, row)) > 1 for row in rows):
+    if any(sum(map(looks_numeric, row)) > 1 for row in rows):
+        if holds_columns(header.names, job):
+            return _Content.TABLE_WITH_COLUMNS
+        return _Content.TABLE
+    if sum(map(_is_labelled_number, rows)) <= len(rows) / 2:
         return _Content.NO_TABLE
-    if holds_columns(header.names, job):
-        return _Content.TABLE_WITH_COLUMNS
-    return _Content.TABLE
+    if any(has_usual_name(header.names, role) for role in job.required):
+        return _Content.LIST_WITH_COLUMN
+    return _Content.LIST
+
+
+def _is_labelled_number(row: Row) -> bool:
+    filled = [cell for cell in row if cell.strip()]
+    return len(filled) > 1 and any(map(looks_numeric, filled))
 
 
 def _advice_on_sheet(sheet: Sheet) -> Wording:

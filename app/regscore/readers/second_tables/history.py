@@ -4,14 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from regscore.core.codes import ErrorCode
 from regscore.core.data.paths import Arrays
 from regscore.core.data.slicing import cuts_in
 from regscore.core.errors import InputError
 from regscore.core.forecasting.ordering import number_by_series_and_time
+from regscore.core.messages import Message, joined, option
+from regscore.core.phrases import listed
 from regscore.readers.table_set import TableSet
 from regscore.readers.table_sources import TableSource
+from regscore.readers.tables.entries import has_column
 from regscore.readers.tables.names import ColumnNames, folded
-from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.query import ColumnChoice, TableQuery
 from regscore.readers.tables.rules import parse_rule
 from regscore.readers.tables.table import Table
 from regscore.readers.times.columns import read_times
@@ -19,6 +23,7 @@ from regscore.schemas.arrays.cells import Cells
 from regscore.schemas.data import HISTORY_FIELDS
 
 _USUAL_TIMES = ("time", "ds", "date", "datetime", "timestamp")
+_CONTENTS = {"y_true": "the true values", "series": "the series", "time": "the times"}
 
 
 def query_for_history(query: TableQuery, scored: TableSet, history: TableSource) -> TableQuery:
@@ -34,13 +39,48 @@ def query_for_history(query: TableQuery, scored: TableSet, history: TableSource)
     if not names.available:
         return in_full
 
-    own = {role: found for role, found in choice.items() if role == "y_true" or found[0] in names}
+    own = {role: found for role, found in choice.items() if has_column(role, found[0], names)}
     own["sum_by"] = [name for name in choice.get("sum_by", ()) if name in names]
     usual_times = [name for name in names.available if folded(name) in _USUAL_TIMES]
     if "time" in choice and "time" not in own and len(usual_times) == 1:
         own["time"] = usual_times
+    own["y_true"] = _columns_of_truth(choice.get("y_true", []), names)
+    _check_names(choice, own, names, scored)
     own_rules = [rule for rule in rules if parse_rule(rule).column in names]
     return query.for_one_of_two(own, ["y_true"], own_rules)
+
+
+def _columns_of_truth(of_rows: list[str], names: ColumnNames) -> list[str]:
+    """Those that are named as in the scored rows, or else the one that has a usual name."""
+    if all(has_column("y_true", name, names) for name in of_rows):
+        return of_rows
+    usual = [names.trimmed[position] for position in names.usual("y_true")]
+    return usual if len(usual) == len(of_rows) == 1 else []
+
+
+def _check_names(
+    wanted: ColumnChoice, found: ColumnChoice, names: ColumnNames, scored: TableSet
+) -> None:
+    """No option names a history's columns, so the way out is to rename them, all at once."""
+    lacking = [role for role in HISTORY_FIELDS if role in wanted and not found.get(role)]
+    if "y_true" not in lacking and not ("series" in lacking and _has_several_series(scored)):
+        return
+    renamings = [Message("{} for {}", listed(wanted[role]), _CONTENTS[role]) for role in lacking]
+    message = Message(
+        "Its columns must be named like those of the scored rows: {}. {} "
+        "Rename them, and give {} again.",
+        joined(", ", renamings),
+        names.listing(),
+        option("history"),
+    )
+    raise InputError(ErrorCode.COLUMN_NOT_FOUND, message, "history", None, names.available)
+
+
+def _has_several_series(scored: TableSet) -> bool:
+    for table in (scored.rows, *scored.second_tables.values()):
+        if ("series",) in table.arrays:
+            return len(table.arrays["series",].keys) > 1
+    return False
 
 
 def _columns_to_sum_by(query: TableQuery) -> dict[str, list[str]]:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError, refusals_opening_with
-from regscore.core.messages import Message
-from regscore.core.phrases import listed
+from regscore.core.messages import Message, option
+from regscore.core.phrases import listed, quoted, suggestion
 from regscore.readers.table_sources import TableSource
 from regscore.readers.tables.entries import EVERY_COLUMN, column_in, has_column, is_template
-from regscore.readers.tables.names import ColumnNames, folded
+from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded
 from regscore.readers.tables.query import ColumnChoice, TableQuery
 from regscore.readers.tables.rules import parse_rule
 from regscore.readers.tables.scored_columns import lacks_usual_name
@@ -53,6 +53,7 @@ def share_out(
     with refusals_opening_with("In the truth"):
         truth.names = ColumnNames(of_truth.header(truth.query(query)))
         _refuse_if_absent(moved, truth, predictions)
+    _check_ids(predictions, truth)
     if "y_true" in truth.choice and _lacks_any("y_true", truth):
         _move("y_true", truth.choice["y_true"], truth, predictions)
         _refuse_if_absent({"y_true": predictions.choice["y_true"]}, predictions, truth)
@@ -125,6 +126,24 @@ def _refuse_if_absent(moved: ColumnChoice, taker: _Share, giver: _Share) -> None
         for entry in entries:
             if not taker.has(role, entry) and not giver.has(role, entry):
                 raise _in_neither(column_in(role, entry, taker.names), role, taker, giver)
+
+
+def _check_ids(predictions: _Share, truth: _Share) -> None:
+    """Where the truth lacks the id's column, another `id` would only move the fault."""
+    own_ids = predictions.choice.get("id", ["id"])
+    if not all(predictions.has("id", entry) for entry in own_ids):
+        return  # That is refused when the predictions are read.
+    for entry in truth.choice.get("id", ["id"]):
+        if truth.has("id", entry):
+            continue
+        message = Message(
+            "In the truth: There is no column {}.{} Name the truth's own column of ids with {}. {}",
+            quoted(entry),
+            suggestion(entry, truth.names.available),
+            option("truth_id"),
+            truth.names.listing(),
+        )
+        raise MissingColumnError(message, "truth_id", entry, truth.names.available)
 
 
 def _in_neither(column: str, role: str, share: _Share, other: _Share) -> InputError:
