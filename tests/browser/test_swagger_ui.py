@@ -52,6 +52,9 @@ def test_evaluate_takes_its_json_example_before_and_after_a_table(page):
     expect(execute(operation)).to_contain_text('"mae": 2.5')
 
     parameter.fill("weight")  # JSON would be refused if this went with it
+    operation.get_by_placeholder("resamples").fill("many")
+    execute(operation)
+    expect(operation.locator(".validation-errors")).to_contain_text("resamples")
     choose_media_type(operation, "application/json")
     expect(execute(operation)).to_contain_text(REPLY_TO_THE_EXAMPLE)
 

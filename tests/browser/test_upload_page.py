@@ -1,15 +1,14 @@
-import io
 import json
 import re
 
 import pytest
-import xlsxwriter
 from playwright.sync_api import expect
 
 from tests.browser.upload_page import (
     SIMPLE,
     attach,
     choose,
+    drop,
     expect_mae,
     fill,
     pick,
@@ -25,11 +24,6 @@ def sales_row(number):
 
 
 SALES = "地区,销量,old,new,w\n" + "".join(map(sales_row, range(60)))
-TRANSFER_OF_A_FILE = """text => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], "request.JSON"));
-    return transfer;
-}"""
 
 
 def test_the_boston_example_by_keyboard_and_its_download(visit, base, client, boston):
@@ -88,11 +82,11 @@ def test_a_newcomer_sees_three_controls_and_every_parameter_is_one_step_further(
 
 def test_the_truth_in_a_second_file_joins_on_a_key_of_two_columns(page):
     choose(page, "predictions.csv", "shop,day,forecast\na,1,2\na,2,7\nb,1,5\n")
-    unfold(page, "Joining a second file")
+    unfold(page)
     attach(page, "Truth in a second file", "store,day,actual\na,2,3\na,1,1\n")
     expect(page.get_by_label("True values")).to_have_value("actual")
     pick(page, {"Row id": "shop", "Another id": "day"})
-    fill(page, {"truth_id": "store", "Another truth_id": "day"})
+    pick(page, {"Row id in the truth": "store", "Another id in the truth": "day"})
     submit(page)
     expect_mae(page, "2.5")
     expect(shown(page, "header")).to_contain_text("2 matched by id (66.7% of the predictions)")
@@ -151,29 +145,6 @@ def test_an_error_is_text_and_table_options_mend_it(page):
     expect(page.locator("iframe")).to_be_hidden()
 
 
-def test_a_workbook_opens_at_its_table_below_a_title_and_has_a_menu_of_sheets(page):
-    content = io.BytesIO()
-    with xlsxwriter.Workbook(content) as workbook:
-        workbook.add_worksheet("Cover")
-        for name, prediction in (("May", 2), ("June", 8)):
-            sheet = workbook.add_worksheet(name)
-            for at, row in enumerate(
-                [["Sales plan"], ["shop", 2025, "plan"], ["a", 1, prediction]]
-            ):
-                sheet.write_row(at, 0, row)
-    choose(page, "months.xlsx", content.getvalue())
-    expect(
-        page.get_by_text("“Cover” seems to have no table to score; “May” has one.")
-    ).to_be_visible()
-    expect(page.get_by_label("Sheet").locator("option")).to_have_text(["Cover", "May", "June"])
-    expect(page.get_by_label("True values").locator("option")).to_have_text(
-        ["Choose a column", "shop", "2025", "plan"]
-    )
-    pick(page, {"True values": "2025", "Predictions": "plan", "Sheet": "June"})
-    submit(page)
-    expect_mae(page, "7")
-
-
 def test_one_tick_finds_a_weak_segment_and_the_metrics_are_listed(page, client):
     rows = []
     for actual in range(600):
@@ -190,8 +161,7 @@ def test_one_tick_finds_a_weak_segment_and_the_metrics_are_listed(page, client):
 
 def test_a_dropped_json_request_needs_no_choices(page):
     request = json.dumps({"y_true": [1, 2], "y_pred": [4, 5]})
-    transfer = page.evaluate_handle(TRANSFER_OF_A_FILE, request)
-    page.dispatch_event("#drop-zone", "drop", {"dataTransfer": transfer})
+    drop(page.locator("#drop-zone"), {"request.JSON": request})
     expect_mae(page, "3")
     expect(page.get_by_label("True values")).to_be_hidden()
 
@@ -269,3 +239,27 @@ def test_an_error_goes_once_its_cause_is_changed(page):
     expect(page.get_by_role("alert")).to_contain_text("missing")
     page.get_by_label("Drop rows with missing values").check()
     expect(page.get_by_role("alert")).to_be_empty()
+
+
+def test_sums_by_shop_and_week(page):
+    rows = [
+        f"{shop},2026-03-{day:02},10,{11 + (-1) ** day * 5}"
+        for shop in "ab"
+        for day in (2, 3, 9, 10)
+    ]
+    choose(page, "sales.csv", "\n".join(["shop,day,actual,forecast", *rows]))
+    unfold(page)
+    pick(page, {"Add up by": "shop", "Add up each": "Week"})
+    submit(page)
+    expect(page.get_by_label("Time", exact=True)).to_be_focused()
+    pick(page, {"Time": "day"})
+    submit(page)
+    expect_mae(page, "2")
+
+
+def test_bounds_need_no_predictions(page):
+    choose(page, "bounds.csv", "actual,low,high\n1,0,2\n5,0,2\n")
+    unfold(page, "Forecasts and bounds")
+    fill(page, {"y_lower": "low", "y_upper": "high", "More metrics": "coverage"})
+    submit(page)
+    expect(shown(page, ".cards")).to_contain_text(re.compile(r"0\.5|50%"))

@@ -1,10 +1,24 @@
 """Each refusal on the upload page leads on to a report."""
 
+import os
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.upload_page import choose, expect_mae, fill, pick, shown, submit, unfold
+from tests.browser.upload_page import (
+    SIMPLE,
+    TRUTH,
+    choose,
+    expect_alert,
+    expect_mae,
+    fill,
+    pick,
+    press,
+    shown,
+    submit,
+    unfold,
+)
 from tests.serving import forked_server
 
 
@@ -30,6 +44,36 @@ def test_a_file_mended_on_disk_and_chosen_again_keeps_the_choices(page, tmp_path
     expect(page.locator("iframe")).to_be_hidden()
 
 
+@pytest.mark.parametrize("label", ["Choose a file", TRUTH])
+def test_a_file_that_is_saved_after_it_was_chosen_is_asked_for_again(page, tmp_path, label):
+    paths = {"Choose a file": tmp_path / "model.csv", TRUTH: tmp_path / "truth.csv"}
+    texts = {"Choose a file": "id,forecast\na,2\nb,7\n", TRUTH: "id,actual\na,1\nb,3\n"}
+    for each, path in paths.items():
+        path.write_text(texts[each].replace("b,", "b,?") if each == label else texts[each])
+        page.get_by_label(each, exact=True).set_input_files(path)
+        expect(page.locator("main")).to_contain_text(path.name)
+    submit(page)
+    expect_alert(page, "row 3")
+
+    paths[label].write_text(texts[label])
+    os.utime(paths[label], (0, 1e9))  # A browser may compare whole seconds.
+    submit(page)
+    expect_alert(page, f"{paths[label].name} has changed since you chose it. Choose the file again")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Choose the file again")
+    chooser.value.set_files(paths[label])
+    expect_mae(page, "2.5")
+
+
+def test_a_service_that_does_not_answer_is_not_blamed_on_the_file(page):
+    choose(page, "scores.csv", SIMPLE)
+    page.route("**/report?*", lambda request: request.abort(), times=1)
+    submit(page)
+    expect_alert(page, "The service did not answer")
+    submit(page)
+    expect_mae(page, "2.5")
+
+
 def test_a_refusal_names_its_control_and_shows_both_on_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 667})
     choose(page, "prices.csv", 'actual,forecast\n1,"2,500"\n3,"4,500"\n')
@@ -45,13 +89,14 @@ def test_a_refusal_names_its_control_and_shows_both_on_a_phone(page):
     expect_mae(page, "1.5")
 
 
-def test_gates_with_a_decimal_comma_or_a_percentage(page):
+def test_gates_with_a_decimal_comma_a_percentage_or_a_name_from_the_report(page):
     choose(page, "scores.csv", "actual,forecast\n11,12\n22,24\n")
     unfold(page)
     for gates, place, text in (
         ("r2>0,rmse<=55,5", page.get_by_role("alert"), "Write 55.5"),
         ("mape<5%", shown(page, "#summary"), "fails"),
-        ("mape<5", shown(page, "body"), "For 5%, write the percent sign"),
+        ("mape<5", page.get_by_role("alert"), "For 5%, write the percent sign"),
+        ("R²>0.9, MAE<2", shown(page, "#summary"), "passes"),
     ):
         fill(page, {"Gates": gates})
         submit(page)

@@ -1,36 +1,68 @@
 // Swagger UI, with some of its habits mended.
 
-/** It saves a reply that it shows as plain text, whatever its type. An attachment keeps its type and its name. */
-const saveReportAsPage = (ResponseBody, { React }) =>
-  function ResponseBodyOrPage(props) {
-    const isPage = props.contentType?.startsWith("text/html");
-    const headers = isPage ? { "content-disposition": 'attachment; filename="report.html"' } : props.headers;
+const JSON_TYPE = "application/json";
+
+/** It saves a reply that it shows as plain text. An attachment keeps its type and its name. */
+function saveReportAsPage(ResponseBody, { React }) {
+  return function ResponseBodyOrPage(props) {
+    if (!props.contentType?.startsWith("text/html")) return React.createElement(ResponseBody, props);
+    const headers = { "content-disposition": 'attachment; filename="report.html"' };
     return React.createElement(ResponseBody, { ...props, headers });
   };
+}
 
 /** It takes a form for an edited body, and would carry that over to another media type. */
-const startFromExample = (setRequestContentType, { oas3Actions, oas3Selectors }) => (choice) => {
-  const { pathMethod } = choice;
-  const former = oas3Selectors.requestContentType(...pathMethod);
-  const done = setRequestContentType(choice);
-  if (former && former !== choice.value) oas3Actions.setRequestBodyValue({ value: undefined, pathMethod });
-  return done;
-};
+function startFromExample(setRequestContentType, { oas3Actions, oas3Selectors }) {
+  return (choice) => {
+    const { pathMethod } = choice;
+    const former = oas3Selectors.requestContentType(...pathMethod);
+    const done = setRequestContentType(choice);
+    if (former && former !== choice.value) {
+      oas3Actions.setRequestBodyValue({ value: undefined, pathMethod });
+    }
+    return done;
+  };
+}
+
+/** It checks the parameters even beside JSON, where they are hidden and are not sent. */
+function checkOnlyWhatIsSent(validateParams, { oas3Selectors, specActions }) {
+  return (pathMethod, ...rest) => {
+    const isJson = oas3Selectors.requestContentType(...pathMethod) === JSON_TYPE;
+    if (isJson) return specActions.clearValidateParams(pathMethod);
+    return validateParams(pathMethod, ...rest);
+  };
+}
 
 /** It keeps the parameters that were typed for a table, and would send them with JSON too. */
-const requestInterceptor = (request) => {
-  if (request.headers["Content-Type"] === "application/json") request.url = request.url.split("?")[0];
+function requestInterceptor(request) {
+  if (request.headers["Content-Type"] === JSON_TYPE) request.url = request.url.split("?")[0];
   return request;
-};
+}
 
-const mended = () => ({
-  wrapComponents: { responseBody: saveReportAsPage },
-  statePlugins: { oas3: { wrapActions: { setRequestContentType: startFromExample } } },
-});
+function mended() {
+  return {
+    wrapComponents: { responseBody: saveReportAsPage },
+    statePlugins: {
+      oas3: { wrapActions: { setRequestContentType: startFromExample } },
+      spec: { wrapActions: { validateParams: checkOnlyWhatIsSent } },
+    },
+  };
+}
 
+const reply = await fetch("openapi.json");
+const spec = await reply.json();
 // Every address is relative to this page, so that it works behind any path prefix.
-const servers = [{ url: new URL(".", location.href).href.replace(/\/$/, "") }];
-const spec = { ...(await (await fetch("openapi.json")).json()), servers };
+spec.servers = [{ url: new URL(".", location.href).href.replace(/\/$/, "") }];
 // For a missing file it would only tint the picker. The service says what is wrong.
-for (const { post } of Object.values(spec.paths)) delete post?.requestBody.content["multipart/form-data"]?.schema.required;
-SwaggerUIBundle({ dom_id: "#swagger-ui", spec, plugins: [mended], requestInterceptor, deepLinking: true, validatorUrl: null });
+for (const { post } of Object.values(spec.paths)) {
+  delete post?.requestBody.content["multipart/form-data"]?.schema.required;
+}
+
+SwaggerUIBundle({
+  dom_id: "#swagger-ui",
+  spec,
+  plugins: [mended],
+  requestInterceptor,
+  deepLinking: true,
+  validatorUrl: null,
+});
