@@ -5,12 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
 
 import regscore
 from benchmarks.calibration import canaries, rankings, unasked
 from benchmarks.calibration.errors import NORMAL
 from benchmarks.calibration.forecasts import persistent
 from tests.commands import run_cli
+from tests.datasets import note_codes
 from tests.replies import note_message, outcome_of, width_of
 
 N = 2_000
@@ -133,6 +135,19 @@ def test_a_gate_needs_an_answer_rate_of_95_percent(n_missing, outcome):
     assert outcome_of(regscore.merge([summary], gates="mae<5")) == outcome
     accepted = regscore.evaluate(Y, y_pred, gates=["mae<5", "answer_rate>=90%"], missing="drop")
     assert outcome_of(accepted) == "pass"
+
+
+def test_a_model_replaces_a_constant_although_its_r2_has_no_interval():
+    reply = regscore.compare(Y, {"mean": np.full(N, Y.mean()), "new": NEW})
+    assert reply["comparisons"][-1]["verdict"] == "undefined"
+    assert reply["recommendation"]["action"] == "switch"
+
+
+def test_counts_of_doctor_visits_are_no_repeats():
+    data = sm.datasets.randhie.load_pandas()
+    linear = sm.OLS(data.endog, sm.add_constant(data.exog)).fit().fittedvalues
+    reply = regscore.compare(data.endog, {"constant": np.full(len(linear), 2.5), "linear": linear})
+    assert "repeated_rows" not in note_codes(reply)
 
 
 def test_the_interval_of_a_large_gain_is_possible():

@@ -18,6 +18,7 @@ from regscore.core.dependence.neighbours import (
     persistence_of,
 )
 from regscore.core.dependence.sorting import is_merely_sorted
+from regscore.core.inference.sampling_units import SamplingUnits
 
 # Rows that are stored group by group, in no more groups than this, are compared within them.
 _MOST_SORTED_GROUPS = 30
@@ -92,14 +93,13 @@ def _persistence_of_each(
 
 def _pairs_taken_as_independent(dataset: Dataset) -> Mask | None:
     """Neighbours that are resampled together may be as alike as they like. None where none are."""
-    times = dataset.times.get("time")
-    if dataset.clusters is None and times is None:
+    has_times = "time" in dataset.times
+    if dataset.clusters is None and not has_times:
         return None
     pairs = np.ones(dataset.n_rows - 1, bool)
     if dataset.clusters is not None:
         pairs &= np.diff(dataset.clusters.codes) != 0
-    if times is not None:
-        steps = np.diff(times)
-        is_in_time_order = (steps >= 0).all() or (steps <= 0).all()
-        pairs &= (steps != 0) & ~is_in_time_order
+    if has_times:
+        blocks, _ = SamplingUnits.time_blocks(dataset)
+        pairs &= np.diff(blocks.row_codes()) != 0
     return pairs

@@ -23,7 +23,7 @@ def find_cases(y_true: Floats, losses: Floats, all_truths: Floats) -> Integers |
     if len(y_true) < 2 * FEWEST_UNITS:
         return None
     some = _rows_of_some_truths(y_true)
-    if _like_truths_agree(y_true[some], losses[some]):
+    if _are_varied(y_true[some]) and _like_truths_agree(y_true[some], losses[some]):
         return codes_of_truths(y_true)
     known = all_truths[~np.isnan(all_truths)]
     n_repeats = _count_repeats(known[_rows_of_some_truths(known)])
@@ -52,6 +52,12 @@ def _rows_of_some_truths(y_true: Floats) -> Mask | slice:
     """Of many rows a share is enough, if it has all the repeats of each."""
     n_shares = len(y_true) // _MOST_ROWS_LOOKED_AT + 1
     return slice(None) if n_shares == 1 else hashes_of(y_true, n_shares) == 0
+
+
+def _are_varied(y_true: Floats) -> bool:
+    """Where a few values fill the column, as in counts, a truth does not stand for a case."""
+    _, counts = np.unique(y_true, return_counts=True)
+    return bool(len(y_true) ** 2 >= _FEWEST_PAIRS * np.square(counts).sum())
 
 
 @np.errstate(all="ignore")

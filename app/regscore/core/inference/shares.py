@@ -28,6 +28,7 @@ def independent_trials(
     return np.minimum(trials[:, :, :1], n_rows)
 
 
+@np.errstate(divide="ignore")
 def with_unseen_misses(
     intervals: Intervals,
     estimates: Floats,

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.codes import ReasonCode
-from regscore.schemas.options import Options
+from regscore.core.metrics.skill import r2
+from regscore.schemas.options import BASIC_METRICS, Options
 from regscore.service.decision.findings import Finding, gravest_first
 from regscore.service.decision.outlook import rows_to_clear
 from regscore.service.diagnosis.diagnosed_rows import shortfall
@@ -75,7 +76,8 @@ def _standing(
     at = (model, position, 0, 0)
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
-        is_due = _is_due_a_verdict(whole.plan, position) and (model, position) not in models.shared
+        is_shared = (model, position) in models.shared
+        is_due = _is_due_a_verdict(whole.plan, position, options) and not is_shared
         return ReasonCode.NO_VERDICT if is_due else ReasonCode.NOT_DECIDING
     if options.margin is not None:
         if verdict == "better":
@@ -106,7 +108,10 @@ def _gain(whole: ScoredSlice, models: Models, model: int, position: int) -> floa
     return float(np.divide(abs(whole.change(model, position).absolute.value or 0), lacking))
 
 
-def _is_due_a_verdict(plan: Plan, position: int) -> bool:
+def _is_due_a_verdict(plan: Plan, position: int, options: Options) -> bool:
     """Whether the caller named the metric, and enough rows would give it a verdict."""
     metric = plan.measures[position].metric
+    # Among the default metrics, MSE speaks for R², which has no interval for a constant model.
+    if metric is r2 and tuple(options.metrics) == BASIC_METRICS:
+        return False
     return position in plan.named and metric.best != "none" and metric.rests_on != "extreme"
