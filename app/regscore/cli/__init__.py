@@ -63,9 +63,10 @@ def _advice(error: InputError) -> Wording:
     """What the command line can add to a message that it shares with HTTP."""
     columns = [quoted(name) for name in (error.available_columns or ())[:_MOST_COLUMNS]]
     said = spell(error.message)
+    unsaid = [column for column in columns if spell(column) not in said]
     advice: Wording = _ADVICE.get(error.code, "")
-    if not all(spell(column) in said for column in columns):
-        advice = Message(" Columns: {}.", joined(", ", columns))
+    if unsaid:
+        advice = Message(" The other columns: {}.", joined(", ", unsaid))
     return advice + "".join(getattr(error, "__notes__", ()))
 
 

@@ -1,4 +1,4 @@
-"""A command to try, where the columns to score were not found."""
+"""What to try, where the columns to score were not found or the ids repeat."""
 
 import re
 import shlex
@@ -16,6 +16,7 @@ from regscore.pipeline.files import Files
 from regscore.pipeline.streaming import split_files
 from regscore.readers.tables.entries import EVERY_COLUMN
 from regscore.readers.tables.label_cells import as_feature
+from regscore.readers.tables.names import ColumnNames
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.selection import SCORED_ROLES
 from regscore.schemas.parameters import Texts, parameters_of, parse_table_options
@@ -34,10 +35,14 @@ _NEITHER = re.compile(
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_MODELS = 3
+_MOST_PARTS_OF_A_KEY = 6
+_NO_KEYS = ("id", *SCORED_ROLES)  # Their columns are never offered as more of a key.
 
 
 def command_to_try(error: InputError, operation: str, source: Files) -> str:
     """A sentence to add to the refusal, or nothing. The user must check which is the truth."""
+    if error.code == ErrorCode.DUPLICATE_ID:
+        return _rest_of_the_key(source)
     is_about_columns = error.code in (ErrorCode.COLUMN_NOT_FOUND, ErrorCode.TOO_FEW_MODELS)
     if not is_about_columns or error.field not in SCORED_ROLES or source.second_tables:
         return ""
@@ -54,23 +59,48 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
         for value in values:
             words += _as_words(name, value)
     truth = spell(quoted(chosen["y_true"][0]))
-    return f" If {truth} is the truth, try: {escaped(shlex.join(words))}"
+    return f" If {truth} is the truth, try: {_typed(words)}"
+
+
+def _rest_of_the_key(source: Files) -> str:
+    """Tables that are to be joined seldom share a column that is no part of their key."""
+    given = source.parameters
+    are_joined = "truth" in source.second_tables
+    if not are_joined or "truth_id" in given or "duplicates" in given:
+        return ""
+    with suppress(InputError):
+        first, *others = map(ColumnNames, source.headers(_query_for_every_column(given)))
+        in_use = first.positions_of(["id", *chain(*(given.get(role, ()) for role in _NO_KEYS))])
+        free = [first.trimmed[at] for at in first.with_unique_names() if at not in in_use]
+        shared = [name for name in free if all(name in other for other in others)]
+        if 0 < len(shared) <= _MOST_PARTS_OF_A_KEY:
+            key = [*given.get("id", ["id"]), *shared]
+            words = [word for name in key for word in ("--id", name)]
+            return f" If all the columns that the tables share make the key, give {_typed(words)}"
+    return ""
+
+
+def _typed(words: Sequence[str]) -> str:
+    return escaped(shlex.join(words))
+
+
+def _query_for_every_column(given: Texts) -> TableQuery:
+    options = parse_table_options(
+        {name: given[name] for name in given if name in TableOptions.model_fields}
+    )
+    query = TableQuery(options=options, choice={})
+    return query.for_one_of_two({"features": [EVERY_COLUMN]}, required=())
 
 
 def _numeric_columns(source: Files) -> list[str]:
     """Of the first table, as its first rows show them."""
-    given = source.parameters
     with suppress(InputError, StopIteration):
-        options = parse_table_options(
-            {name: given[name] for name in given if name in TableOptions.model_fields}
-        )
-        query = TableQuery(options=options, choice={}).for_one_of_two(
-            {"features": [EVERY_COLUMN]}, required=()
-        )
+        query = _query_for_every_column(source.parameters)
+        decimal = query.options.decimal
         first_part = split_files(source.find()[:1], query)[0]
         first_rows, _ = next(first_part.pieces())
         features = {
-            path[1]: as_feature(cells, options.decimal) for path, cells in first_rows.arrays.items()
+            path[1]: as_feature(cells, decimal) for path, cells in first_rows.arrays.items()
         }
         return [name for name, feature in features.items() if not isinstance(feature, Labels)]
     return []

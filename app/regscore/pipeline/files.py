@@ -29,6 +29,7 @@ from regscore.readers.model_names import names_after
 from regscore.readers.model_tables import ModelTable
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableFile, TableSource
+from regscore.readers.tables.query import TableQuery
 from regscore.schemas.limits import MIB, NO_LIMITS, Limits
 from regscore.schemas.parameters import Texts
 
@@ -49,6 +50,13 @@ class Files:
 
     def find(self) -> list[DataFile]:
         return find_files(self.paths, self.file_format, format_comes_first=True)
+
+    def headers(self, query: TableQuery) -> list[list[str]]:
+        """The column names of each path, and of the truth."""
+        sources = [_source_of(replace(self, paths=[path]).find()) for path in self.paths]
+        if truth := self._second_sources().get("truth"):
+            sources.append(truth)
+        return [source.header(query) for source in sources]
 
     def load(self, operation: Operation, limits: Limits) -> Input:
         files = self.find()

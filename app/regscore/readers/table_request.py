@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from regscore.core.codes import ErrorCode
+from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.data.slicing import crossed_parts, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.core.metrics.catalog import asks_for_all, parse_measure
+from regscore.core.phrases import listed
 from regscore.readers.table_set import TableSet
 from regscore.readers.tables.label_cells import as_feature
 from regscore.readers.tables.query import ColumnChoice, TableQuery
@@ -82,6 +84,9 @@ class TableRequest:
         options = self.options.given()
         if models := fields.get("models") or fields.get("truth", {}).get("models"):
             options["baseline"] = baseline_among(list(models), self.options.baseline)
+        variant = fields.get("variant") or fields.get("truth", {}).get("variant")
+        if variant and self.options.baseline is None:
+            raise _no_baseline(variant)
 
         request = parse_request(self.route, options | fields, limits)
         request.arrays |= tables.rows.named_by_options
@@ -107,6 +112,16 @@ def baseline_among(models: Sequence[str], named: str | None) -> str:
         return named
     by_folded = {name.casefold(): name for name in models}
     return by_folded.get(named.strip().casefold(), named)
+
+
+def _no_baseline(variant: Labels) -> InputError:
+    """The first row's variant is chance, so it cannot be the default as the first model is."""
+    message = Message(
+        "{} is required. Name the variant that is in service: the variants are {}.",
+        option("baseline"),
+        listed(sorted(set(variant.keys) - {MISSING_LABEL})),
+    )
+    return InputError(ErrorCode.MISSING_FIELD, message, "baseline")
 
 
 def _role_of_predictions(route: Route, parameters: Texts) -> str:

@@ -16,8 +16,7 @@ from pydantic.json_schema import JsonSchemaValue
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.inference.gates import from_percent
-from regscore.core.messages import Message
-from regscore.core.phrases import quoted
+from regscore.core.messages import Message, option
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.schemas.data_types import annotations_of, without_none
 from regscore.schemas.kinds import DataKind
@@ -120,7 +119,9 @@ class QueryParameter:
         if self.is_list:
             return list(texts)
         if len(texts) > 1:
-            message = Message("{} is given {} times. Give it once.", quoted(self.name), len(texts))
+            message = Message("{} is given {} times. Give it once.", option(self.name), len(texts))
+            if self.names_columns:
+                message += " To go by several columns, join them into one in the table."
             raise InputError(ErrorCode.INVALID_VALUE, message, self.name)
         (text,) = texts
         if self.takes_percent and _is_percentage(text):

@@ -15,6 +15,7 @@ from regscore.core.forecasting.ordering import (
     number_by_series_and_time,
     order_by_series_and_time,
 )
+from regscore.core.messages import Message, option
 
 
 class History(NamedTuple):
@@ -83,7 +84,11 @@ def _sorted(history: History) -> History:
     is_repeat = ~is_new_pair & (series >= 0)
     if is_repeat.any():
         first_repeat = int(np.arange(len(series))[order][is_repeat].min())
-        problem = "comes twice in its series. The history takes one row for each series and time."
+        problem = Message(
+            "comes twice in its series. The history takes one row for each series and time, "
+            "so {} must tell all of its series apart.",
+            option("series"),
+        )
         raise CellError(ErrorCode.DUPLICATE_TIME, problem, "history.time", first_repeat)
     return History(history.y_true[:, order], series, history.time[order], history.is_dated)
 

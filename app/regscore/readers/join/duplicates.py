@@ -67,9 +67,11 @@ def _refuse_disagreement(side: Side, rows: Integers, others: Integers) -> None:
 def _disagreement(side: Side, path: FieldPath, row: int) -> CellError:
     problem = Message(
         "repeats the id {} with another {}. "
-        "Set {} to first, last or latest:COLUMN to say which record counts.",
+        "If the rows are different cases, add the columns that tell them apart to {}. "
+        "If one corrects the other, set {} to first, last or latest:COLUMN.",
         quoted(format_id(side.ids, row)),
         shortened(field_name(path)),
+        option("id"),
         option("duplicates"),
     )
     return CellError(ErrorCode.DUPLICATE_ID, problem, side.id_fields[0], row)

@@ -8,6 +8,7 @@ from regscore.core.data.slicing import SLICING_OPTIONS, parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, option
 from regscore.core.phrases import counted, quoted
+from regscore.readers.tables.absent_columns import what_else_is_lacking
 from regscore.readers.tables.entries import (
     EACH_MODEL,
     EVERY_COLUMN,
@@ -17,7 +18,7 @@ from regscore.readers.tables.entries import (
     needs_no_column,
 )
 from regscore.readers.tables.long_format_signs import is_named_like_levels
-from regscore.readers.tables.names import ColumnNames, as_word
+from regscore.readers.tables.names import ColumnNames, MissingColumnError, as_word
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.rules import parse_rules
 from regscore.readers.tables.scored_columns import find_scored_columns, named_twice
@@ -37,6 +38,14 @@ _Paths = dict[FieldPath, list[int]]
 def select_columns(header: Sequence[str], query: TableQuery, advice: Wording = "") -> Selection:
     """Match the query to a header. `advice` ends the refusal of a column that is not there."""
     names = ColumnNames(header, advice)
+    try:
+        return _select(names, query)
+    except MissingColumnError as error:
+        error.message += what_else_is_lacking(names, query, error)
+        raise
+
+
+def _select(names: ColumnNames, query: TableQuery) -> Selection:
     scored = find_scored_columns(names, query)
     paths: _Paths = {("y_true",): scored.y_true, ("y_pred",): scored.y_pred}
     paths |= {("models", name, "y_pred"): positions for name, positions in scored.models.items()}
