@@ -1,11 +1,11 @@
-"""Writes three candidate models' held-out predictions as CSV.
+"""Writes three models' held-out predictions into the current folder.
 
-python examples/diabetes.py > diabetes.csv
+diabetes.csv has them side by side. models/ has a file for each, and their truth.
 
 Needs scikit-learn and pandas. The data is from Efron, Hastie, Johnstone and Tibshirani (2004).
 """
 
-import sys
+from pathlib import Path
 
 import pandas as pd
 from sklearn.datasets import load_diabetes
@@ -27,4 +27,10 @@ age = (test["age"] > 0).map({True: "older", False: "younger"})
 table = pd.DataFrame({"age": age, "actual": y_test})
 for name, model in models.items():
     table[name] = model.fit(train, y_train).predict(test)
-table.to_csv(sys.stdout, index=False, float_format="%.3f")
+table = table.round(3).rename_axis("patient")
+table.to_csv("diabetes.csv")
+
+Path("models").mkdir(exist_ok=True)
+table["actual"].sort_index().to_csv("models/truth.csv")
+for name in models:
+    table[name].rename("predicted").to_csv(f"models/{name}.csv")

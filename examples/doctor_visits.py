@@ -1,6 +1,4 @@
-"""Writes a linear model's predictions of yearly visits to a doctor, as CSV.
-
-python examples/doctor_visits.py > visits.csv
+"""Writes visits.csv.gz into the current folder: predictions of yearly visits to a doctor.
 
 The data is from the RAND Health Insurance Experiment. It is in the public domain, and comes with
 statsmodels.
@@ -28,4 +26,5 @@ table = data.assign(
     health=np.select(has_health, ["good", "fair", "poor"], default="excellent"),
     person=starts_a_person.cumsum(),
 )
-print(table.drop(columns=data.columns).to_csv(index=False), end="")
+without_a_date = {"method": "gzip", "mtime": 0}
+table.drop(columns=data.columns).to_csv("visits.csv.gz", index=False, compression=without_a_date)

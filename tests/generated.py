@@ -3,6 +3,7 @@
 import json
 import re
 
+from regscore._python_api.keywords import Reporting
 from regscore.api.app import build_app
 from regscore.api.client_document import client_document
 from regscore.core.codes import (
@@ -13,11 +14,13 @@ from regscore.core.codes import (
     ReasonCode,
     UndefinedCode,
 )
+from regscore.core.inference.withholding import WHY_WITHHELD
 from regscore.schemas.parameters import parameters_of
 from regscore.schemas.requests import ALL_FIELDS, Route, fields_of
 from regscore.schemas.sections import SECTIONS
 from regscore.schemas.table_options import TableOptions
 from regscore.service.catalog import describe_metrics
+from regscore.service.decision.findings import GRAVEST_FIRST, OUTCOMES
 from regscore.settings import Settings
 from tests.serving import ROOT
 
@@ -26,6 +29,11 @@ CLIENT_OPENAPI = ROOT / "openapi/client.json"
 METRICS_PAGE = ROOT / "docs/metrics.md"
 OPTIONS_PAGE = ROOT / "docs/options.md"
 CODES_PAGE = ROOT / "docs/codes.md"
+
+ON_A_STATUS = {
+    413: "[Settings](deployment.md#settings) move most of these limits.",
+    503: "Try again after `Retry-After` seconds.",
+}
 
 
 def metric_name(entry):
@@ -73,28 +81,56 @@ def option_row(name):
     field = {**ALL_FIELDS, **TableOptions.model_fields}[name]
     has_plain_default = isinstance(field.default, str | int) and "Default" not in field.description
     default = f"`{str(field.default).lower()}`" if has_plain_default else ""
-    lacking = [route for route in Route if name not in {*fields_of(route), *parameters_of(route)}]
-    return f"| `{name}` | {field.description} | {default} | {', '.join(lacking)} |"
+    return f"| `{name}` | {field.description} | {default} | {', '.join(where_refused(name))} |"
+
+
+def where_refused(name):
+    places = []
+    if name not in ALL_FIELDS:
+        places.append("JSON")
+    if name not in {"y_pred", *Reporting.__annotations__}:
+        places.append("Python")
+    for route in Route:
+        if name not in {*fields_of(route), *parameters_of(route)}:
+            places.append(route)
+    return places
+
+
+def code_table(codes):
+    rows = [f"| `{code}` | {code.meaning} |" for code in codes]
+    return "\n".join(["| Code | Meaning |", "|---|---|", *rows])
 
 
 def code_tables():
-    lines = ["## Errors", "", "| Code | Status | Cause |", "|---|---|---|"]
-    for code in ErrorCode:
-        lines.append(f"| `{code}` | {code.status or 'command line'} | {code.meaning} |")
-    sections = {
-        "Doubts": DoubtCode,
-        "Undefined values": UndefinedCode,
-        "Notes": NoteCode,
-        "Findings": FindingCode,
-        "Reasons for a decision": ReasonCode,
-    }
-    for title, codes in sections.items():
-        lines += ["", f"## {title}", ""]
-        if codes is DoubtCode:
-            lines += ["Each is a 422, or a note if [`allow`](doubts.md) names it.", ""]
-        lines += ["| Code | Meaning |", "|---|---|"]
-        lines += [f"| `{code}` | {code.meaning} |" for code in codes]
-    return "\n".join(lines) + "\n"
+    parts = ["## Errors"]
+    for status in dict.fromkeys(code.status for code in ErrorCode):
+        parts.append(f"### {status or 'Command line only'}")
+        if status in ON_A_STATUS:
+            parts.append(ON_A_STATUS[status])
+        parts.append(code_table(code for code in ErrorCode if code.status == status))
+
+    withheld = {note.code for note in WHY_WITHHELD.values()}
+    parts += [
+        "## Doubts",
+        "Each is a 422, or a note if [`allow`](doubts.md) names it.",
+        code_table(DoubtCode),
+        "## Undefined values",
+        code_table(UndefinedCode),
+        "## Notes",
+        code_table(code for code in NoteCode if code not in withheld),
+        "### Why an interval is absent",
+        "Its verdict is then `undefined`, and a gate on it is undecided.",
+        code_table(code for code in NoteCode if code in withheld),
+        "## Findings",
+        "Each of the first six explains the others, and stands alone. Mend it, and ask again.",
+        code_table(FindingCode),
+        "## Reasons for a decision",
+    ]
+    for outcome in GRAVEST_FIRST:
+        parts.append(f"### For `{outcome}`")
+        parts.append(code_table(code for code in ReasonCode if OUTCOMES.get(code) == outcome))
+    parts += ["### Others", code_table(code for code in ReasonCode if code not in OUTCOMES)]
+    return "\n\n".join(parts) + "\n"
 
 
 def introduction_of(page):

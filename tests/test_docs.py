@@ -1,33 +1,76 @@
-"""The examples and the docs' commands, run as they stand."""
+"""The docs' commands and the examples, run as they stand."""
 
+import doctest
 import json
 import re
+import runpy
 import shutil
 
 import nbformat
-import numpy as np
 import pandas as pd
 import pytest
 from nbclient import NotebookClient
 from prometheus_client.parser import text_string_to_metric_families
 
 import regscore
+from regscore.schemas.sections import SECTIONS
 from regscore.settings import Settings
-from tests.examples.running import blocks, console_steps, printed_by, run, shell, text_of
+from tests.examples.pages import PAGES, run_page
+from tests.examples.running import blocks, command_with, console_steps, shell, text_of
+from tests.generated import where_refused
+from tests.programs import require
 from tests.serving import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted(ROOT.glob("docs/*.md"))]
+# How a line of an `sh` block may start. Any other command belongs in a `console` block.
+INSTALLS_OR_DEPLOYS = ("make ", "docker ", "kubectl ", "python3.11 -m venv ", "/tmp/mlserver/")
+RUN_BY_THE_TESTS_OF_CLIENTS = ("openapi-generator-cli ", "npx ")
 
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
 
 
-@needs("curl")
-def test_the_readmes_call_gives_its_reply(server):
-    (call,) = (block for block in blocks("README.md", "sh") if block.startswith("curl"))
-    printed = shell(call.replace("curl localhost:8000", f"curl --silent {server.url}"))
-    assert json.loads(printed) == json.loads(blocks("README.md", "json")[0])
+@pytest.mark.parametrize("page", [page for page in PAGES if console_steps(page)])
+def test_each_command_prints_what_its_page_shows(page, tmp_path, server):
+    require("curl")
+    for outcome in run_page(page, tmp_path, server.url):
+        command = f"$ {outcome.step.command}\n{outcome.printed}"
+        assert not outcome.failed_unseen, command
+        assert outcome.is_as_shown, f"{command}\nRun `python -m tests.examples.pages {page}`."
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "pycon")])
+def test_each_line_of_python_gives_what_its_page_shows(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    session = "\n".join(blocks(page, "pycon"))
+    lines = doctest.DocTestParser().get_doctest(session, {}, page, page, lineno=0)
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS, verbose=False).run(lines)
+    assert results.attempted
+    assert not results.failed
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_no_command_stands_in_a_block_that_is_not_run(page):
+    for line in "".join(blocks(page, "sh")).splitlines():
+        assert line.startswith(INSTALLS_OR_DEPLOYS + RUN_BY_THE_TESTS_OF_CLIENTS)
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["diabetes.py", "doctor_visits.py", "sales.py", "monitor/simulate.py", "rollout/served.py"],
+)
+def test_each_script_writes_the_data_that_stands_beside_it(script, tmp_path, monkeypatch):
+    path = ROOT / "examples" / script
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(path))
+    written = list(tmp_path.rglob("*.*"))
+    assert written
+    for file in written:
+        stored = path.parent / file.relative_to(tmp_path)
+        if file.suffix == ".ndjson":
+            assert file.read_text() == stored.read_text()
+        else:
+            pd.testing.assert_frame_equal(pd.read_csv(file), pd.read_csv(stored), atol=0.002)
 
 
 @pytest.mark.parametrize(
@@ -44,37 +87,6 @@ def test_each_caller_scores_boston(server, command):
     assert reply["metrics"]["r2"] == pytest.approx(0.7836295385076281, rel=1e-13)
 
 
-def test_the_monitor_prints_what_the_docs_show(tmp_path):
-    done = run(f"python {ROOT / 'examples/late_labels.py'} .", tmp_path)
-    ((command, printed),) = console_steps("docs/monitoring.md")
-    assert done.returncode == 1
-    assert done.stdout == shell(command, tmp_path)
-    assert done.stdout.startswith(printed.removesuffix("…\n"))
-    store = blocks("docs/monitoring.md", "sh")[1]
-    stored = (tmp_path / "reference.json").read_text()
-    shell(store, tmp_path)
-    assert (tmp_path / "reference.json").read_text() == stored
-
-
-def test_the_diagnosis_prints_what_the_docs_show(tmp_path):
-    (tmp_path / "visits.csv").write_text(printed_by("doctor_visits.py"))
-    ((command, printed),) = console_steps("docs/diagnosis.md")
-    assert shell(command, tmp_path) == printed
-
-
-def test_the_walk_through_prints_what_the_docs_show(tmp_path):
-    (tmp_path / "diabetes.csv").write_text(printed_by("diabetes.py"))
-    steps = console_steps("docs/choosing-a-model.md")
-    assert len(steps) == 2
-    for command, printed in steps:
-        assert shell(command, tmp_path) == printed
-
-
-def test_the_python_example_runs(capsys):
-    exec("".join(blocks("docs/local-use.md", "python")), {})
-    assert capsys.readouterr().out.startswith("missing_value y_pred 2 ")
-
-
 def test_the_notebook_goes_from_a_frame_to_a_ranking_and_a_report():
     notebook = nbformat.read(ROOT / "examples/notebook.ipynb", as_version=4)
     cells = NotebookClient(notebook).execute().cells
@@ -85,38 +97,24 @@ def test_the_notebook_goes_from_a_frame_to_a_ranking_and_a_report():
     assert "Regression report" in report
 
 
-def test_each_of_the_six_jobs_runs(tmp_path):
-    rng = np.random.default_rng(0)
-    sold = rng.normal(50, 10, 200)
-    old, new = sold + rng.normal(0, [[3], [2]], (2, 200))
-    rows = pd.DataFrame(
-        {
-            "actual": sold,
-            "predicted": new,
-            "shop": "a",
-            "day": range(200),
-            "model": ["champion", "canary"] * 100,
-        }
-    )
-    rows["step"] = rows["day"] // 100
-    pd.DataFrame({"sold": sold, "old": old, "new": new}).to_csv(tmp_path / "week.csv", index=False)
-    tables = {"served": rows, "validation": rows, "history": rows[:150], "forecast": rows[150:]}
-    for name, part in tables.items():
-        part.to_csv(tmp_path / f"{name}.csv", index=False)
-    printed = shell(blocks("docs/jobs.md", "sh")[0], tmp_path)
-    for answer in (
-        "best baseline",
-        "Switch to 'new'",
-        "the MAE of 'canary'",
-        "than its reference",
-        "Its MASE is",
-    ):
-        assert answer in printed
+def refuses_the_name(call):
+    try:
+        call()
+    except regscore.InputError as error:
+        return error.code in ("unknown_field", "inapplicable_option")
+    return False
 
 
-def test_the_readmes_finding_is_that_of_boston_scaled_down(boston):
-    reply = regscore.evaluate(boston["y_true"], np.multiply(boston["y_pred"], 0.8), diagnose=True)
-    assert f"> {reply['diagnosis']['findings'][0]['message']}" in text_of("README.md")
+@pytest.mark.parametrize("name", [name for names in SECTIONS.values() for name in names])
+def test_the_table_of_options_says_what_json_and_python_refuse(name, client):
+    refused = where_refused(name)
+    route = "compare" if "evaluate" in refused else "evaluate"
+    problem = client.post(f"/{route}", json={name: "x"}).json()
+    assert (problem["code"] == "unknown_field") == ("JSON" in refused)
+
+    frame = pd.DataFrame({"actual": [1.0], "predicted": [2.0]})
+    function = getattr(regscore, route)
+    assert refuses_the_name(lambda: function(data=frame, **{name: "x"})) == ("Python" in refused)
 
 
 def test_the_docs_list_each_setting_with_its_default():
@@ -128,15 +126,20 @@ def test_the_docs_list_each_setting_with_its_default():
     }
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def anchors_of(file):
+    """As GitHub makes them."""
+    headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
     local_link = re.compile(r"\]\((?!http)([^)#]*)#?([^)]*)\)")
-    for target, anchor in local_link.findall(page.read_text(encoding="utf-8")):
-        file = page.parent / target if target else page
+    for target, anchor in local_link.findall(text_of(page)):
+        file = (ROOT / page).parent / target if target else ROOT / page
         assert file.exists()
         if anchor:
-            headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in anchors_of(file)
 
 
 def samples_in(text):
@@ -151,7 +154,7 @@ def test_the_command_for_a_textfile_collector_labels_every_series(client, boston
     reply = client.post("/evaluate", json=boston | {"gates": ["mae<1"]}, headers=as_prometheus)
     (tmp_path / "eta.prom").write_text(reply.text)
     (tmp_path / "textfiles").mkdir()
-    shell(blocks("docs/outputs.md", "sh")[-1], tmp_path)
+    shell(command_with("sed -E", "docs/outputs.md"), tmp_path)
 
     before = samples_in(reply.text)
     after = samples_in((tmp_path / "textfiles/eta.prom").read_text())

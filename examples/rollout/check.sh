@@ -4,7 +4,7 @@
 stage=$1
 shift
 set -- "logs/$stage" --y-pred response --id 'orders[*]' --truth labels --truth-id order --y-true minutes \
-  --duplicates latest:written_at --totals keep --missing drop --metrics mae --undecided-status 75 "$@"
+  --duplicates latest:written_at --missing drop --metrics mae --undecided-status 75 "$@"
 
 case $stage in
   champion) exec regscore evaluate "$@" --gates 'mae<=5' --gates 'match_rate>=0.5' --gates 'answer_rate>=0.95' ;;

@@ -1,20 +1,22 @@
 """Reads a page's blocks, and runs commands as a reader would."""
 
-import io
 import os
 import re
-import runpy
 import subprocess
 import sys
-from contextlib import redirect_stdout
-from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.serving import ROOT
 from tests.warm.program import warm_regscore
 
 # A command ends at the first line that has no backslash at its end.
-_CONSOLE_STEP = re.compile(r"\$ (?P<command>.*?[^\\])\n(?P<printed>.*)", re.DOTALL)
+_STEP = re.compile(r"(?P<command>.*?[^\\])\n(?P<shown>.*)", re.DOTALL)
+
+
+class Step(NamedTuple):
+    command: str
+    shown: str  # what the page shows under it
 
 
 def text_of(name):
@@ -26,16 +28,14 @@ def blocks(name, language):
 
 
 def console_steps(name):
-    """Each command, with what the page shows under it."""
-    return [_CONSOLE_STEP.fullmatch(block).groups() for block in blocks(name, "console")]
+    _, *steps = re.split(r"^\$ ", "".join(blocks(name, "console")), flags=re.MULTILINE)
+    return [Step(*_STEP.fullmatch(step).groups()) for step in steps]
 
 
-@cache
-def printed_by(example):
-    """What a script in examples/ prints. It runs here, where its libraries are already loaded."""
-    with redirect_stdout(io.StringIO()) as printed:
-        runpy.run_path(str(ROOT / "examples" / example), run_name="__main__")
-    return printed.getvalue()
+def command_with(words, page):
+    """The one command of the page that holds those words."""
+    (command,) = (step.command for step in console_steps(page) if words in step.command)
+    return command
 
 
 def run(command, cwd=ROOT):

@@ -8,25 +8,19 @@ import pytest
 from utilsforecast.losses import mase
 
 from regscore.readers.times.columns import read_times
-from tests.examples.running import blocks, console_steps, shell, text_of
+from tests.examples.running import command_with, shell, text_of
 from tests.serving import ROOT
 
 PAGE = "docs/forecasts.md"
 FOLDER = ROOT / "examples/forecasts"
 
 
-def reply_of(command, printed, tmp_path):
-    """Runs a command of the page, checks what it prints, and gives its JSON reply."""
-    file = tmp_path / "reply.json"
-    with_output = command.replace("| head", f"--output {file} 2>/dev/null | head")
-    assert shell(with_output, FOLDER) == printed
-    return json.loads(file.read_text())
+def reply_to_the_command_with(words):
+    return json.loads(shell(f"{command_with(words, PAGE)} --json", FOLDER))
 
 
-def test_the_page_shows_the_frame_and_what_the_command_prints(tmp_path):
-    command, printed = console_steps(PAGE)[0]
-    assert (FOLDER / "backtest.csv").read_text().startswith(blocks(PAGE, "text")[0])
-    reply = reply_of(command, printed, tmp_path)
+def test_the_backtest_has_the_mase_of_utilsforecast():
+    reply = reply_to_the_command_with("compare backtest.csv")
 
     backtest = pd.read_csv(FOLDER / "backtest.csv", parse_dates=["ds", "cutoff"])
     history = pd.read_csv(FOLDER / "history.csv", parse_dates=["ds"])
@@ -36,10 +30,8 @@ def test_the_page_shows_the_frame_and_what_the_command_prints(tmp_path):
         assert model["metrics"]["mase"] == pytest.approx(expected[model["name"]].mean())
 
 
-def test_the_hub_is_scored_by_the_published_formula(tmp_path):
-    command, printed = console_steps(PAGE)[1]
-    assert (FOLDER / "hub.csv").read_text().startswith(blocks(PAGE, "text")[1])
-    reply = reply_of(command, printed, tmp_path)
+def test_the_hub_is_scored_by_the_published_formula():
+    reply = reply_to_the_command_with("compare hub.csv")
 
     long = pd.read_csv(FOLDER / "hub.csv").merge(pd.read_csv(FOLDER / "hub-truth.csv"))
     long = long[long["target"] == "wk inc flu hosp"]
@@ -64,7 +56,7 @@ def test_the_hub_is_scored_by_the_published_formula(tmp_path):
 
 
 def test_each_spelling_of_a_time_on_the_page_is_read():
-    table = text_of(PAGE).partition("| Spelling | Examples |")[2].partition("\n\n")[0]
+    table = text_of("docs/time-series.md").partition("| Spelling | Examples |")[2].partition("\n\n")[0]
     spellings = re.findall("`(.*?)`", table)
     read = [read_times({"time": [each]}, None)["time"].values[0] for each in spellings]
     days = ["01 00:00", "26 00:00", "31 00:00", "31 03:00", "31 13:00", "31 14:00"]

@@ -1,4 +1,4 @@
-"""The docs' Python caller, the cost of a shortfall, sums, and a file for each model."""
+"""The docs' Python caller, and the cost of a shortfall."""
 
 import json
 import shutil
@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import polars as pl
 import pytest
 
+import regscore
 from tests.examples.running import blocks, shell
 from tests.sums.sales import day, sales
 
@@ -44,37 +45,10 @@ def test_the_python_caller_retries_reads_a_refusal_and_follows_it(
     assert statuses == [503, 422, 200]
 
 
-def test_pinball_gives_the_cost_of_a_shortfall(capsys):
-    (code,) = blocks("docs/metrics.md", "python")
-    names = {}
-    exec(code, names)
-    printed = capsys.readouterr().out
-    assert [printed] == blocks("docs/metrics.md", "text")
-    for line, ordered in zip(printed.splitlines(), names["orders"].values(), strict=True):
-        surplus = pl.Series(ordered) - pl.Series(names["sold"])
-        costs = surplus.clip(lower_bound=0) + 3 * (-surplus).clip(lower_bound=0)
-        assert line.endswith(f"cost {costs.mean()}")
-
-
-def test_the_commands_and_the_request_for_sums_run(tmp_path, client):
-    rows = sales()
-    is_past = pl.col("day") < day(56)
-    rows.filter(is_past).write_csv(tmp_path / "history.csv")
-    rows.filter(~is_past).write_csv(tmp_path / "sales.csv")
-    printed = shell(blocks("docs/sums.md", "sh")[0], tmp_path)
-    assert printed.count("48 sums scored") == 2
-    assert "Its MASE is" in printed
-    reply = client.post("/evaluate", content=blocks("docs/sums.md", "json")[0]).json()
-    assert (reply["n"], reply["metrics"]["mae"]) == (2, 1)
-
-
-@pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
-def test_the_commands_for_a_file_for_each_model_run(tmp_path, server):
-    rows = sales().filter(item="tea")
-    rows.select("shop", "day", "sold", forecast="old").write_csv(tmp_path / "linear.csv")
-    rows.select("shop", "day", "sold", forecast="new").reverse().write_csv(tmp_path / "boosted.csv")
-    (block,) = (each for each in blocks("docs/choosing-a-model.md", "sh") if "boosted" in each)
-    command, call = block.splitlines()
-    assert shell(command, tmp_path).startswith("Switch to 'boosted'")
-    call = call.replace("localhost:8000", server.url).replace("curl", "curl --silent")
-    assert json.loads(shell(call, tmp_path))["recommendation"]["action"] == "switch"
+@pytest.mark.parametrize(("ordered", "cost"), [([8, 18, 28, 38], 6), ([13, 23, 33, 43], 3)])
+def test_pinball_gives_the_cost_of_a_shortfall(ordered, cost):
+    sold = [10, 20, 30, 40]
+    surplus = pl.Series(ordered) - pl.Series(sold)
+    costs = surplus.clip(lower_bound=0) + 3 * (-surplus).clip(lower_bound=0)
+    score = regscore.evaluate(sold, ordered, metrics="pinball@0.75")["metrics"]["pinball@0.75"]
+    assert 4 * score == costs.mean() == cost

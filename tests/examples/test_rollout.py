@@ -124,13 +124,6 @@ def test_the_canary(tmp_path, logs, last_round, status):
     assert reply["comparisons"][0]["difference"] == pytest.approx(fmean(differences, weights))
 
 
-def test_the_page_shows_what_the_checks_print():
-    steps = console_steps(PAGE)
-    assert len(steps) == 3
-    for command, printed in steps:
-        assert shell(command, RECORDED).startswith(printed.removesuffix("…\n"))
-
-
 def test_the_page_quotes_the_scripts_commands():
     quoted = re.findall(r"^`regscore (\w+) … (.*)`$", text_of(PAGE), re.MULTILINE)
     assert quoted == re.findall(r'exec regscore (\w+) "\$@" (.*) ;;', CHECK.read_text())

@@ -150,14 +150,6 @@ def test_the_search_is_calibrated():
     assert studies.listed(HEAVY, 30)["listed"] <= 0.1
 
 
-def test_the_search_on_real_data_prints_what_the_docs_show(tmp_path):
-    (tmp_path / "visits.csv").write_text(printed_by("doctor_visits.py"))
-    steps = console_steps("docs/slices.md")
-    assert "Where limited is yes" in steps[0][1]
-    for command, printed in steps:
-        assert shell(command, tmp_path) == printed
-
-
 def test_coverage_is_searched_for_where_it_is_low():
     rng = np.random.default_rng(0)
     region = rng.choice(["wild", "narrow", "c", "d", "e"], 3000)

@@ -46,8 +46,8 @@ OutputWeights = Annotated[
 BaselineName = Annotated[
     Name,
     Field(
-        description="The model to measure the others against. In a table or Python, the first by "
-        "default."
+        description="The model to measure the others against. In a table or Python, the first of "
+        "`models` by default."
     ),
 ]
 

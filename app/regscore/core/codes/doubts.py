@@ -8,31 +8,57 @@ class DoubtCode(Code):
 
     # The numbers and the options.
     FILL_VALUE = "fill_value", "A stand-in for a missing value, such as −9999, lies far out."
-    DOUBTFUL_LIMIT = "doubtful_limit", "A limit seems to mix up a fraction and a percentage."
+    DOUBTFUL_LIMIT = (
+        "doubtful_limit",
+        "A fraction has a limit above 1, as in `mape<5` or `within_relative@10`. Or a metric "
+        "with a unit has a percentage, as in `rmse<5%`.",
+    )
     LARGE_MARGIN = "large_margin", "The margin is 100% or more."
 
     # Which values belong together.
     ONE_ROW = "one_row", "There is one row, of ten or more outputs that have no names."
-    INDEX_MISMATCH = "index_mismatch", "The labels of two pandas or xarray objects disagree."
-    SIMILAR_IDS = "similar_ids", "Unmatched ids would match but for zeros, case or spacing."
+    INDEX_MISMATCH = (
+        "index_mismatch",
+        "Two pandas or xarray objects have the same labels in another order, or labels of their"
+        " own. A plain 0, 1, 2, … is no doubt. Align them, or pass `.to_numpy()`.",
+    )
+    SIMILAR_IDS = (
+        "similar_ids",
+        "Unmatched ids would match but for leading zeros, case, spacing or a closing `.0`.",
+    )
 
     # Forecasts.
-    HISTORY_NOT_CUT = "history_not_cut", "The history holds the scored truths."
+    HISTORY_NOT_CUT = (
+        "history_not_cut",
+        "No times cut the history, and it holds the scored truths.",
+    )
     GAPS_IN_HISTORY = "gaps_in_history", "The history skips a step, and `season` is above 1."
-    LARGER_SUMS_IN_HISTORY = "larger_sums_in_history", "The history's sums have far more rows."
-    POSSIBLE_LONG_FORMAT = "possible_long_format", "A table has a row for each quantile or draw."
+    LARGER_SUMS_IN_HISTORY = (
+        "larger_sums_in_history",
+        "The history's sums have over 1.5 times as many rows as the scored ones.",
+    )
+    POSSIBLE_LONG_FORMAT = (
+        "possible_long_format",
+        "The same cases come again under each value of a column such as `quantile` or `draw`.",
+    )
 
     # Text tables and workbooks.
     POSSIBLE_TOTALS_ROW = "possible_totals_row", "A row seems to sum up other rows."
-    POSSIBLE_THOUSANDS = "possible_thousands", "A point may be a thousands separator."
-    POSSIBLE_SHIFTED_ROW = "possible_shifted_row", "A comma seems to have split a cell."
-    POSSIBLE_STRAY_QUOTE = "possible_stray_quote", "A quote seems to have swallowed rows."
-    POSSIBLE_SECOND_HEADER = "possible_second_header", "A row seems to be a second header."
-    OTHER_SHEET = "other_sheet", "Two sheets have the columns."
+    POSSIBLE_THOUSANDS = "possible_thousands", "`1.234` may be a whole number."
+    POSSIBLE_SHIFTED_ROW = (
+        "possible_shifted_row",
+        "A number stands just right of the last column.",
+    )
+    POSSIBLE_STRAY_QUOTE = "possible_stray_quote", "A quoted cell has lines that look like rows."
+    POSSIBLE_SECOND_HEADER = (
+        "possible_second_header",
+        "A second row of column names holds numbers.",
+    )
+    OTHER_SHEET = "other_sheet", "Two visible sheets have the columns."
 
     # Parts that are pooled.
-    REPEATED_FILE = "repeated_file", "A file is named twice."
-    REPEATED_SUMMARY = "repeated_summary", "A summary comes twice."
+    REPEATED_FILE = "repeated_file", "A file with rows is named twice."
+    REPEATED_SUMMARY = "repeated_summary", "A summary with rows comes twice."
     MIXED_WEIGHTS = "mixed_weights", "Only some of the summaries are weighted."
 
     @property

@@ -113,10 +113,10 @@ class ErrorCode(Code):
     # The service.
     INTERNAL_ERROR = "internal_error", "A fault in regscore.", 500
     NOT_INSTALLED = "not_installed", "The slim image lacks a library.", 501
-    BUSY = "busy", "The service is at a limit. Try again.", 503
-    SHUTTING_DOWN = "shutting_down", "The service is stopping. Try again.", 503
-    OUT_OF_MEMORY = "out_of_memory", "The service ran out of memory. Try again.", 503
-    DECODER_KILLED = "decoder_killed", "The table's decoder was killed. Try again.", 503
+    BUSY = "busy", "The service is at a limit.", 503
+    SHUTTING_DOWN = "shutting_down", "The service is stopping.", 503
+    OUT_OF_MEMORY = "out_of_memory", "The service ran out of memory.", 503
+    DECODER_KILLED = "decoder_killed", "The table's decoder was killed.", 503
 
     # The command line alone.
     NOT_A_TABLE = "not_a_table", "A file or a folder is not a table.", None

@@ -18,24 +18,60 @@ class UndefinedCode(Code):
     NO_HISTORY = "no_history", "A series has no history."
     SHORT_HISTORY = "short_history", "A series' history is no longer than a season."
     CONSTANT_HISTORY = "constant_history", "A series' history is constant."
-    NO_SCALE_SINCE_FIRST_SALE = "no_scale_since_first_sale", "It is so from its first sale."
-    OUT_OF_RANGE = "out_of_range", "A step leaves float64's range, as squares do past 1e154."
+    NO_SCALE_SINCE_FIRST_SALE = (
+        "no_scale_since_first_sale",
+        "A series' history is constant from its first value that is not zero.",
+    )
+    OUT_OF_RANGE = (
+        "out_of_range",
+        "A step leaves float64's range, as squares do beyond 1e154 and below 1e-147.",
+    )
 
 
 class FindingCode(Code):
     """What the diagnosis found."""
 
-    WRONG_UNIT = "wrong_unit", "The predictions are in another unit, by a factor or an offset."
-    LOG_SCALE = "log_scale", "The predictions or the truth are logarithms."
-    SHIFTED_ROWS = "shifted_rows", "Each prediction fits the next or the previous row."
-    MISALIGNED_ROWS = "misaligned_rows", "The rows were shuffled, or each array was sorted."
-    FALLBACK_VALUE = "fallback_value", "Many predictions are one value, and far worse."
-    CLIPPED = "clipped", "Predictions pile up at a cap or a floor that the truth passes."
-    IMPOSSIBLE_VALUES = "impossible_values", "Many predictions are negative, and no truth is."
-    POSSIBLE_LEAK = "possible_leak", "Many predictions equal the truth, or all nearly do."
-    BEATEN_BY_BASELINE = "beaten_by_baseline", "A baseline does better than the model."
-    MISCALIBRATED = "miscalibrated", "A factor, an offset or a line would cut the error."
-    COVERAGE_OFF = "coverage_off", "Bounds or quantiles miss their level."
+    MISALIGNED_ROWS = (
+        "misaligned_rows",
+        "The predictions are spread like the truth but unrelated to it, as after a shuffle. Or "
+        "each array was sorted on its own. A rising series does not count.",
+    )
+    LOG_SCALE = "log_scale", "The predictions fit once their logarithm is undone, or taken."
+    WRONG_UNIT = (
+        "wrong_unit",
+        "They fit after a factor of 4 or more, a large offset as from kelvin, or both.",
+    )
+    FALLBACK_VALUE = (
+        "fallback_value",
+        "Many are one value, such as 0, and those rows are far worse.",
+    )
+    SHIFTED_ROWS = (
+        "shifted_rows",
+        "They fit the truth of the next or the previous row. A forecast that leans on the last "
+        "value does not count.",
+    )
+    CLIPPED = "clipped", "They pile up at a cap or a floor that the truth passes."
+    POSSIBLE_LEAK = (
+        "possible_leak",
+        "At least 5% equal the truth exactly, though its values seldom repeat. Or R² is above "
+        "0.9999999, and the truth is no smooth curve.",
+    )
+    BEATEN_BY_BASELINE = (
+        "beaten_by_baseline",
+        "A baseline is at least 2% better on one of your metrics. A naive forecast also counts "
+        "if it is so on your first metric in over 60% of the series.",
+    )
+    IMPOSSIBLE_VALUES = "impossible_values", "At least 2% are negative, and no truth is."
+    MISCALIBRATED = (
+        "miscalibrated",
+        "A factor, an offset or a line would cut the error by 4%. Less is enough if the "
+        "predictions are 10% off, as after a logarithm undone without a correction.",
+    )
+    COVERAGE_OFF = (
+        "coverage_off",
+        "Bounds or quantiles miss their level by 3 points or more. Bounds get their level from "
+        "a metric such as `coverage@0.9`.",
+    )
 
 
 class ReasonCode(Code):
@@ -53,7 +89,7 @@ class ReasonCode(Code):
     GATE_UNDECIDED = "gate_undecided", "A gate lacks the evidence to pass or to fail."
     POSSIBLE_LEAK = "possible_leak", "The predictions match the truth too well to be real."
     FEW_ANSWERS = "few_answers", "Under 95% of the rows with a truth have a prediction."
-    UNEVEN_MISSING = "uneven_missing", "A model answers far less often than the baseline."
+    UNEVEN_MISSING = "uneven_missing", "As `few_answers`, and over 5 points under the baseline."
     BETTER = "better", "A challenger is better than the baseline."
     WITHIN_MARGIN = "within_margin", "A challenger is no worse than the margin allows."
     NEGLIGIBLE_GAIN = "negligible_gain", "A challenger is better by under 0.1%."
