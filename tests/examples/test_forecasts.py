@@ -56,7 +56,9 @@ def test_the_hub_is_scored_by_the_published_formula():
 
 
 def test_each_spelling_of_a_time_on_the_page_is_read():
-    table = text_of("docs/time-series.md").partition("| Spelling | Examples |")[2].partition("\n\n")[0]
+    table = (
+        text_of("docs/time-series.md").partition("| Spelling | Examples |")[2].partition("\n\n")[0]
+    )
     spellings = re.findall("`(.*?)`", table)
     read = [read_times({"time": [each]}, None)["time"].values[0] for each in spellings]
     days = ["01 00:00", "26 00:00", "31 00:00", "31 03:00", "31 13:00", "31 14:00"]

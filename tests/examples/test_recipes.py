@@ -1,7 +1,5 @@
 """The docs' Python caller, and the cost of a shortfall."""
 
-import json
-import shutil
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -9,8 +7,7 @@ import polars as pl
 import pytest
 
 import regscore
-from tests.examples.running import blocks, shell
-from tests.sums.sales import day, sales
+from tests.examples.running import blocks
 
 
 @pytest.fixture

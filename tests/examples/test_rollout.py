@@ -10,7 +10,7 @@ from statistics import fmean
 
 import pytest
 
-from tests.examples.running import blocks, console_steps, run, shell, text_of
+from tests.examples.running import blocks, run, shell, text_of
 from tests.serving import ROOT
 
 PAGE = "docs/rollouts.md"

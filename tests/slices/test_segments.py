@@ -12,7 +12,6 @@ from benchmarks.calibration.errors import HEAVY, NORMAL
 from benchmarks.calibration.segments import features_of, selected
 from tests.datasets import assert_alike, note_codes
 from tests.tables.files import upload
-from tests.test_docs import console_steps, printed_by, shell
 
 N = 4000
 FEATURES = features_of(np.random.default_rng(0), N)
