@@ -111,6 +111,7 @@ def test_the_table_of_options_says_what_json_and_python_refuse(name, client):
     route = "compare" if "evaluate" in refused else "evaluate"
     problem = client.post(f"/{route}", json={name: "x"}).json()
     assert (problem["code"] == "unknown_field") == ("JSON" in refused)
+    assert ("how to read a table" in problem["detail"]) == ("JSON" in refused)
 
     frame = pd.DataFrame({"actual": [1.0], "predicted": [2.0]})
     function = getattr(regscore, route)

@@ -97,6 +97,21 @@ def test_a_key_that_lacks_a_part_is_offered_the_columns_that_both_tables_have(tm
     assert '"mae":1.0' in shell(f"regscore {command} --json {offered}", tmp_path).replace(" ", "")
 
 
+def test_a_key_is_offered_beside_a_single_column_of_numbers(tmp_path):
+    (tmp_path / "plan.csv").write_text("shop,day,forecast\na,Mon,5\na,Tue,7\nb,Mon,3\n")
+    (tmp_path / "truth.csv").write_text("shop,day,actual\na,Mon,4\na,Tue,9\nb,Mon,5\n")
+    refusal = refusal_of("evaluate plan.csv --truth truth.csv --id day", tmp_path)
+    assert refusal.endswith("give --id day --id shop\n")
+
+
+def test_one_refusal_asks_for_the_columns_of_both_tables(tmp_path):
+    (tmp_path / "plan.csv").write_text("id,eta\n1,5\n")
+    (tmp_path / "truth.csv").write_text("id,minutes\n1,4\n")
+    refusal = refusal_of("evaluate plan.csv --truth truth.csv", tmp_path)
+    assert "Name the column with --y-pred." in refusal
+    assert "Give --y-true too: the truth has 'id' and 'minutes'." in refusal
+
+
 def test_variants_with_no_baseline_are_listed(tmp_path):
     (tmp_path / "log.csv").write_text("model,actual,predicted\nv2,1,2\nv1,2,3\n")
     refusal = refusal_of("compare log.csv --variant model", tmp_path)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from regscore.core.codes import NoteCode
 from regscore.core.errors import refusals_opening_with
-from regscore.core.messages import Message, Note, option
+from regscore.core.messages import Message, Note, Wording, option
+from regscore.core.phrases import listed
 from regscore.pipeline.inputs import SentRows
 from regscore.readers.reading import outline_table, passing_over_empty
 from regscore.readers.second_tables.history import query_for_history, without_unfit_times
@@ -15,7 +16,7 @@ from regscore.readers.table_request import TableRequest
 from regscore.readers.table_set import TableSet
 from regscore.readers.table_sources import TableSource, table_without_rows
 from regscore.readers.tables.long_format import widen
-from regscore.readers.tables.names import ColumnNames
+from regscore.readers.tables.names import ColumnNames, MissingColumnError
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.scored_columns import lacks_usual_name
@@ -46,7 +47,12 @@ def read_tables(
     elif request.options.reference and _has_no_labels_yet(request, source):
         query = query.without_truth()
 
-    rows = _read(source, query, request)
+    try:
+        rows = _read(source, query, request)
+    except MissingColumnError as error:
+        if "truth" in second_sources:
+            error.message += _on_unnamed_truth(second_sources["truth"], truth_query)
+        raise
     if "y_true" not in query.required and "truth" not in second_sources:
         rows = replace(rows, notes=[*rows.notes, _NO_TRUTH])
     if request.query.is_long:
@@ -67,6 +73,14 @@ def read_tables(
         tables = tables.with_second_table("history", history)
 
     return rows_of_tables(request, tables, limits)
+
+
+def _on_unnamed_truth(truth: TableSource, query: TableQuery) -> Wording:
+    """It would be the next refusal, so it goes with the first."""
+    names = ColumnNames(truth.header(query))
+    if not names.available or not lacks_usual_name(names, query, "y_true"):
+        return ""
+    return Message(" Give {} too: the truth has {}.", option("y_true"), listed(names.available))
 
 
 def has_truth(names: ColumnNames, query: TableQuery) -> bool:

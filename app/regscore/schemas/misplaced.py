@@ -15,12 +15,14 @@ from regscore.schemas.options import (
     VariantOptions,
 )
 from regscore.schemas.requests import ALL_FIELDS
+from regscore.schemas.table_options import TableOptions
 from regscore.schemas.validation import Schema, refuse_unknown
 
 USE_COMPARE = Message("To compare models, use {} with {}.", route("compare"), option("models"))
 _USE_MERGE = Message("To score summaries, use {}.", route("merge"))
 _NEEDS_THE_ROWS = "It needs all the rows at once, and a summary holds none."
 _KEPT_BY_A_SUMMARY = "A summary keeps the data, the metrics and the options that it was made with."
+_READS_A_TABLE = "It says how to read a table, and does not fit this kind of input."
 
 _ADVICE: dict[type[Schema], Wording] = {
     ModelsData: USE_COMPARE,
@@ -49,6 +51,8 @@ def _advice_on(name: str) -> Wording | None:
     # A summary that is sent in place of a request is known by its key `format`.
     if name in ("summaries", "format"):
         return _USE_MERGE
+    if name in TableOptions.model_fields:
+        return _READS_A_TABLE
     if name not in ALL_FIELDS:
         return None
     for fields, advice in _ADVICE.items():

@@ -62,6 +62,8 @@ def _width_of(head: Head) -> int:
 
 def _row_with_columns(head: Head, job: ReadJob) -> int | None:
     """Of a title and a header that both name the wanted columns, the lower is the header."""
+    if not job.required:
+        return None  # Every row would do.
     found = None
     for number, row in head.items():
         if found is not None:
