@@ -86,6 +86,21 @@ def page(visit, server):
     return visit(server.url)
 
 
+@pytest.fixture
+def show(browser):
+    """Shows a report, with no server."""
+    page = browser.new_page()
+
+    def shown(html, media, width):
+        page.set_viewport_size({"width": width, "height": 700})
+        page.emulate_media(media=media)
+        page.set_content(html)
+        return page
+
+    yield shown
+    page.close()
+
+
 @contextmanager
 def behind_nginx(target, folder):
     """nginx strips the prefix if the target ends in a slash."""

@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
+from tests.browser.reports import PAPER, PHONE, font_sizes, right_edge, width_of
 from tests.report.pages import noisy, render
 
-PHONE = ("screen", 375)
-PAPER = ("print", 718)  # A4, less margins of 1 cm
 NUMBERS_ON_TWO_LINES = r"""() => {
     const broken = [];
     const texts = document.createTreeWalker(document.querySelector("main"), NodeFilter.SHOW_TEXT);
@@ -20,10 +19,6 @@ NUMBERS_ON_TWO_LINES = r"""() => {
     }
     return broken;
 }"""
-FONT_SIZES_IN_PIXELS = """texts => texts.map(text => {
-    const scale = text.ownerSVGElement.getScreenCTM().a;
-    return parseFloat(getComputedStyle(text).fontSize) * scale;
-})"""
 POINTS_IN_A_PIXEL = 0.75
 
 
@@ -42,24 +37,6 @@ def pages():
     return of_one, render(**shared, models=models, baseline="champion")
 
 
-@pytest.fixture
-def show(browser):
-    page = browser.new_page()
-
-    def shown(html, media, width):
-        page.set_viewport_size({"width": width, "height": 700})
-        page.emulate_media(media=media)
-        page.set_content(html)
-        return page
-
-    yield shown
-    page.close()
-
-
-def right_edge(locator):
-    return max(locator.evaluate_all("all => all.map(each => each.getBoundingClientRect().right)"))
-
-
 @pytest.mark.parametrize(("media", "width"), [PHONE, PAPER])
 def test_numbers_stay_whole_and_the_deciding_columns_stay_in_view(show, pages, media, width):
     deciding_cells = (".cards .value, #groups td:nth-child(3)", "td .badge")
@@ -67,7 +44,7 @@ def test_numbers_stay_whole_and_the_deciding_columns_stay_in_view(show, pages, m
         page = show(html, media, width)
         assert page.evaluate(NUMBERS_ON_TWO_LINES) == []
         assert right_edge(page.locator(deciding)) <= width
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert width_of(page) <= width
 
 
 def test_on_a_phone_the_worst_group_is_within_a_screen_and_a_bit(show, pages):
@@ -85,7 +62,7 @@ def test_on_a_phone_a_long_label_takes_few_lines_and_its_score_stays_in_view(sho
 def test_printed_bounds_have_their_coverage_and_legible_axes(show, pages):
     page = show(pages[0], *PAPER)
     assert "%" in page.locator("#coverage td.n").nth(1).inner_text()
-    pixels = page.locator("svg text").evaluate_all(FONT_SIZES_IN_PIXELS)
+    pixels = font_sizes(page.locator("svg text"))
     assert min(pixels) * POINTS_IN_A_PIXEL >= 7
     kept = page.locator("h2, h3, .hint, thead").evaluate_all(
         "all => all.map(each => getComputedStyle(each).breakAfter)"

@@ -69,7 +69,9 @@ def test_the_command_writes_the_same_bytes_and_is_quiet_with_no_writable_home(
     output = tmp_path / "report.html"
     done = run_script("report", example, "--output", output)
     assert (done.returncode, done.stderr) == (0, f"Wrote {output}\n")
-    assert output.read_bytes() == client.post("/report", content=example.read_bytes()).content
+    form = {"file": (example.name, example.read_bytes())}
+    assert output.read_bytes() == client.post("/report", files=form).content
+    assert '<p id="files" class="facts">\n<span><bdi>boston.json</bdi>' in output.read_text()
 
 
 def test_the_upload_pages_sample_is_the_boston_example(client, boston):

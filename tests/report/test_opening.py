@@ -89,7 +89,7 @@ def test_the_worst_group_is_one_that_failed_and_not_one_too_small_to_gate():
     data["y_pred"][-1] += 12
     page = report(**data, groups=groups, gates=["mae<=6"], gate_groups=True, min_group_size=30)
     assert "the worst is b (100 rows): it fails the gate 'mae<=6'" in page["weak-spots"].text
-    assert page["groups"].column("Group")[-1] == "lonely"
+    assert page["groups"].column("Group")[-1] == "lonely too small to rank"
 
 
 @pytest.mark.parametrize(("spread", "n_log_axes"), [(1.5, 3), (0.3, 0)])
@@ -107,7 +107,7 @@ def test_the_opening_table_shows_the_metric_that_orders_it():
     assert [cell.text for cell in summary.all("th")[:4]] == [
         "Model",
         "MAPE",
-        "Tied for best",
+        "Standing",
         "MAE",
     ]
     assert summary.column("Model") == ["forest", "tree", "old baseline", "always the mean no model"]

@@ -141,7 +141,8 @@ def test_bounds_with_no_point_have_a_report_that_says_nothing_of_one():
     page = report(y_true=[1, 5], y_lower=[0, 0], y_upper=[2, 4], time=[1, 2], metrics=["coverage"])
     assert page["coverage"].column("Observed") == ["50%"]
     assert "MAE" not in page.root.text
-    assert page.sections.keys().isdisjoint({"plots", "worst-rows", "over-time"})
+    assert page.sections.keys().isdisjoint({"plots", "worst-rows"})
+    assert [title.text for title in page["over-time"].all("h4")] == ["Truth and forecast"]
 
 
 def test_observed_coverage_is_that_of_the_metric():

@@ -1,7 +1,7 @@
 """The files that a form may upload, and the document that they make together."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 from regscore.api.multipart import Part, read_parts
 from regscore.core.codes import ErrorCode
@@ -34,6 +34,7 @@ def read_form(
     """The main file, with the query's parameters and the other files attached."""
     main_parts, parts = _uploaded_files(body, boundary)
     main_files = [(part.file_name, Document(part.content, _format_of(part))) for part in main_parts]
+    file_names = _file_names([*main_parts, *parts.values()])
     reference = parts.pop(_REFERENCE_PART, None)
     files = {name: Document(part.content, _format_of(part)) for name, part in parts.items()}
     if not main_files:
@@ -55,7 +56,17 @@ def read_form(
         attached=attached,
         reference_table=reference_table,
         main_files=main_files if len(main_files) > 1 else (),
+        file_names=file_names,
     )
+
+
+def _file_names(parts: Sequence[Part]) -> dict[str, list[str]]:
+    """By the name of their part, and without the folders that some clients send."""
+    names: dict[str, list[str]] = {}
+    for part in parts:
+        if part.file_name:
+            names.setdefault(part.name, []).append(PureWindowsPath(part.file_name).name)
+    return names
 
 
 def _uploaded_files(body: bytes, boundary: bytes) -> tuple[list[Part], dict[str, Part]]:

@@ -41,7 +41,7 @@ def merge(request: Request, document: Document, limits: Limits) -> Response:
 
 def report(request: Request, document: Document, limits: Limits) -> Response:
     answer = operations.REPORT.run(document, limits)
-    response = HTMLResponse(answer.page(), headers=_REPORT_HEADERS)
+    response = HTMLResponse(answer.page(document.file_names), headers=_REPORT_HEADERS)
     _count_rows(request, answer)
     return response
 

@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from regscore.cli.writing import is_open_as, json_text, print_text, write_files
+from regscore.pipeline.files import Files
 from regscore.pipeline.inputs import Input, StreamedRows
 from regscore.pipeline.operations import REPORT, Answer, Source
 from regscore.render.formats import TEXT_FORMATS
@@ -106,8 +107,9 @@ def _result(answer: Answer, loaded: Input) -> Result:
 
 
 def _page(answer: Answer, source: Source, loaded: Input) -> str:
+    assert isinstance(source, Files)  # Summaries give no page.
     if answer.operation is REPORT:
-        return answer.page()
+        return answer.page(source.file_names)
     if isinstance(loaded, StreamedRows):  # Only files on disk are streamed, and can be read again.
         loaded = source.load(REPORT, NO_LIMITS)
-    return REPORT.answer(loaded, NO_LIMITS).page()
+    return REPORT.answer(loaded, NO_LIMITS).page(source.file_names)

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher, get_close_matches
 from regscore.core.messages import Message, Placeholder, Wording, joined
 
 _LONGEST_QUOTE = 60
+_KEPT_AT_THE_END = 20
 _MOST_LISTED = 6
 _LONGEST_LIST = 160
 
@@ -31,16 +32,20 @@ def in_full(text: str, longest: int = 100) -> Message:
     visible = escaped(text[: longest + 1])
     if len(visible) > longest:
         checksum = zlib.crc32(text.encode(errors="surrogatepass"))
-        ending = escaped(text[-20:])[-20:]
-        visible = f"{visible[:36]}…{checksum:08x}…{ending}"
+        visible = f"{visible[:36]}…{checksum:08x}…{_ending(text)}"
     return Message("{}", Placeholder("label", visible))
 
 
 def _cut(text: str) -> str:
+    """A long text loses its middle, since names that start alike often differ at the end."""
     visible = escaped(text[: _LONGEST_QUOTE + 1])
     if len(visible) <= _LONGEST_QUOTE:
         return visible
-    return f"{visible[:_LONGEST_QUOTE]}…"
+    return f"{visible[: _LONGEST_QUOTE - _KEPT_AT_THE_END]}…{_ending(text)}"
+
+
+def _ending(text: str) -> str:
+    return escaped(text[-_KEPT_AT_THE_END:])[-_KEPT_AT_THE_END:]
 
 
 def counted(number: int, noun: str) -> str:

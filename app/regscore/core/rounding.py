@@ -65,19 +65,30 @@ def written_miss(y_true: float, y_pred: float) -> tuple[str, str, str, int]:
     return written(y_true, digits), written(y_pred, digits), sign + written(error), digits
 
 
-def written_estimate(estimate: Estimate, landmarks: Sequence[float] = ()) -> tuple[str, str]:
+def written_estimate(
+    estimate: Estimate, landmarks: Sequence[float] = (), *, in_percent: bool = False
+) -> tuple[str, str]:
     """The value, and its interval or an empty string."""
     if estimate.value is None:
         return "undefined", ""
-    value, *ends = written_apart([estimate.value, *estimate.ends], landmarks)
+    write = percents_apart if in_percent else written_apart
+    value, *ends = write([estimate.value, *estimate.ends], landmarks)
     return value, " to ".join(ends)
+
+
+def percents_apart(
+    shares: Sequence[float], landmarks: Sequence[float] = (), digits: int = USUAL_DIGITS
+) -> list[str]:
+    """As `written_apart`, with each share as a percentage."""
+    values = [_times_100(share) for share in shares]
+    texts = written_apart(values, [_times_100(landmark) for landmark in landmarks], digits)
+    return [f"{text}%" for text in texts]
 
 
 def percent(share: float, digits: int = 2, landmarks: Sequence[float] = ()) -> str:
     """Only none is 0%, and only all is 100%."""
-    in_percent = [_times_100(landmark) for landmark in (0, 1, *landmarks)]
-    (text,) = written_apart([_times_100(share)], in_percent, digits)
-    return f"{text}%"
+    (text,) = percents_apart([share], [0, 1, *landmarks], digits)
+    return text
 
 
 def exact_percent(share: float) -> str:

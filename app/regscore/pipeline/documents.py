@@ -42,6 +42,7 @@ class Document:
     reference_table: "TableSource | None" = None
     # Where a form has several main files: each after its name. `content` is that of the first.
     main_files: Sequence[tuple[str, "Document"]] = ()
+    file_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of a form, by part
 
     def load(self, operation: Operation, limits: Limits) -> Input:
         if self.reference_table is not None and (self.main_files or operation is MERGE):

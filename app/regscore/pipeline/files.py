@@ -18,6 +18,7 @@ from regscore.pipeline.streaming import Progress, no_progress, stream
 from regscore.pipeline.summary_files import read_reference
 from regscore.pipeline.tables import read_tables
 from regscore.readers.local_files import (
+    STANDARD_INPUT,
     DataFile,
     find_files,
     name_of_file,
@@ -47,6 +48,15 @@ class Files:
     progress: Progress = no_progress
     second_tables: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     reference: Sequence[Path] = ()
+
+    @property
+    def file_names(self) -> dict[str, list[str]]:
+        """By role, for a report. That may be passed on, so it shows no folder of this machine."""
+        by_role = {"file": self.paths, **self.second_tables, "reference": self.reference}
+        return {
+            role: [path.absolute().name for path in paths if path != STANDARD_INPUT]
+            for role, paths in by_role.items()
+        }
 
     def find(self) -> list[DataFile]:
         return find_files(self.paths, self.file_format, format_comes_first=True)

@@ -1,6 +1,6 @@
 """What each data route, command and Python function does: a source, its input, and an answer."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -89,8 +89,9 @@ class Answer:
             return write_summary(self.content)
         return reply_of(self.content)
 
-    def page(self) -> str:
+    def page(self, file_names: Mapping[str, Sequence[str]] | None = None) -> str:
+        """`file_names` are those of the input, by role: file, truth, history and reference."""
         # matplotlib takes half a second to import.
         from regscore.render.html.page import render_report
 
-        return render_report(self.result)
+        return render_report(self.result, file_names or {})

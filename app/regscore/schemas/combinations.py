@@ -87,7 +87,7 @@ def _check_needs(options: Options, data: Set[str]) -> None:
         _need("paired", "id", data)
     if options.duplicates != "error":
         _need("duplicates", "id", data)
-    if options.segments:
+    if options.segments and "groups" not in data:
         _need("segments", "features", data)
 
 

@@ -115,7 +115,10 @@ class AllRowsOptions(Schema):
         "`:month`.",
     )
     segments: int | None = Field(
-        None, ge=1, le=20, description="Find up to this many weak segments among `features`."
+        None,
+        ge=1,
+        le=20,
+        description="Find up to this many weak segments among `features` and `groups`.",
     )
     diagnose: bool | None = Field(
         None,

@@ -362,10 +362,18 @@ class ModelScores(PooledScores):
     ]
 
 
+class ComparedScores(TypedDict):
+    """Where variants are compared within strata or periods: their scores on one mix of those."""
+
+    baseline: float | None
+    model: float | None
+
+
 class Difference(JudgedDifference):
     """One model against the baseline, on one metric."""
 
     model: str
+    compared: NotRequired[ComparedScores]
 
 
 class GroupComparison(Group):

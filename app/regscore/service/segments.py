@@ -79,11 +79,16 @@ def find_segments(rows: CheckedRows) -> tuple[list[WeakSegment], list[Note]]:
 
 
 def _features_of_kept_rows(rows: CheckedRows) -> Mapping[str, Floats | Labels]:
+    """The lists of `groups` are searched too, or a weak group would stand beside "none found"."""
+    features = dict(rows.columns.features)
+    for name, labels in rows.columns.groups.items():
+        if name not in (rows.options.by or ()):
+            features.setdefault(name, labels)
     if rows.kept is None:
-        return rows.columns.features
+        return features
     return {
         name: values.select(rows.kept) if isinstance(values, Labels) else values[rows.kept]
-        for name, values in rows.columns.features.items()
+        for name, values in features.items()
     }
 
 

@@ -49,6 +49,9 @@ class ScoredSlice:
     # The most of any model's squared error that one row may hold. Weights can only lessen it.
     largest_share: float = 0
     own_sizes: Integers | None = None  # (models, groups), where each model has rows of its own
+    # By challenger, where variants are compared within strata: the baseline's scores and its own
+    # on one mix of those, shaped (2, measures, groups).
+    compared_scores: dict[int, Floats] = field(default_factory=dict)
     uncertainty: Uncertainty | None = None
     resampling: ResamplingScheme | None = None
     verdicts: Verdicts | None = None

@@ -67,6 +67,7 @@ def score_variants(
         if has_strata and len(of_both):
             balanced = _balanced(rows, of_both, challenger=model)
             _, pair = _score_apart(plan, by, keys, balanced, options)
+            scored.compared_scores[model] = pair.scores[:, :, 0]
             if by == WHOLE:
                 n_left_out = len(of_both) - len(balanced.model_of_row)
                 scored.notes.append(_stratified(models.names[model], n_left_out))

@@ -60,6 +60,11 @@ class Gate:
         _, greatest = metric.range
         return metric.is_fraction or greatest <= _LARGEST_FRACTION
 
+    @property
+    def is_in_percent(self) -> bool:
+        """Whether its limit is, so that people are shown the score in that way too."""
+        return "%" in self.rule and self.is_on_a_fraction
+
     def passes(self, observed: Floats) -> Mask:
         passed: Mask = _COMPARISONS[self.comparison](observed, self.threshold)
         return passed

@@ -21,6 +21,7 @@ _LEAST_POWER = -306  # far below it, a power of ten is not a normal float
 _MOST_SHARED_DIGITS = 2  # at the start of every value, before they are taken out as the origin
 _MARGIN = 0.05  # as a share of the span
 _CORNER = 0.08  # as a share of the span
+_LEAST_SHARE_SHOWN = 0.9  # of each array, on a log scale
 _MOST_TICKS = 5
 # The bulk is all values but the outer 1% on each side. A value is far out if it lies this many
 # widths of the bulk beyond the bulk.
@@ -62,13 +63,19 @@ class Axis:
 
     @classmethod
     def plain_or_logarithmic(cls, arrays: Sequence[Floats]) -> Self:
-        """A log scale, if on a plain one half of the first array would crowd into a corner."""
+        """A log scale, if on a plain one half of the first array would crowd into a corner.
+
+        The other arrays may have a few values of zero or less. Those then lie on the edge.
+        """
         plain = cls.showing(arrays)
-        low = min(values.min() for values in arrays)
-        high = max(values.max() for values in arrays)
-        spans_a_power_of_ten = 0 < low < high / 10
+        positive = _for_a_log_scale(arrays)
+        if positive is None:
+            return plain
+        low = min(values.min() for values in positive)
+        high = max(values.max() for values in positive)
+        spans_a_power_of_ten = low < high / 10
         if spans_a_power_of_ten and np.median(arrays[0]) - low < _CORNER * (plain.high - low):
-            of_powers = cls.showing([np.log10(values) for values in arrays])
+            of_powers = cls.showing([np.log10(values) for values in positive])
             return replace(of_powers, origin=0, power=0, is_logarithmic=True)
         return plain
 
@@ -83,7 +90,8 @@ class Axis:
         """A value that is out of view lands on the edge."""
         check_cancelled()
         if self.is_logarithmic:
-            values = np.log10(values)
+            with np.errstate(divide="ignore"):
+                values = np.log10(values.clip(0))
         with np.errstate(over="ignore"):
             return self._scaled(values).clip(*self.limits)
 
@@ -117,6 +125,20 @@ class Axis:
 
     def _scaled(self, values: Floats) -> Floats:
         return (values - self.origin) / 10.0**self.power
+
+
+def _for_a_log_scale(arrays: Sequence[Floats]) -> Sequence[Floats] | None:
+    """The values that it would show, or None if it would have no place for too many."""
+    if all(values.min() > 0 for values in arrays):
+        return arrays
+    least = arrays[0].min()
+    if least <= 0:
+        return None
+    # Values that cross zero also come close to it, which would stretch the scale without end.
+    shown = [values[values > least / 10] for values in arrays]
+    pairs = zip(shown, arrays, strict=True)
+    has_most = all(len(kept) >= _LEAST_SHARE_SHOWN * len(values) for kept, values in pairs)
+    return shown if has_most else None
 
 
 def _power_of_ten(power: int) -> Decimal:

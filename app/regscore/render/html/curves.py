@@ -17,7 +17,7 @@ _MOST_FORECASTS = 8
 
 class Curve(NamedTuple):
     times: Floats
-    lines: Floats  # shaped (lines, times): one, or one and then the two edges of its band
+    lines: Floats  # shaped (lines, times): a line, the two edges of a band, or a line and those
     colour: str
     is_averaged: bool = False
 
@@ -42,10 +42,11 @@ def truth_and_forecast(rows: PlottedRows, shown: Integers, most_points: int) -> 
     band, about_band = _band(rows.prediction)
     forecasts, about_cutoffs = _split_by_cutoff(rows, shown)
     caption = f"The truth is black, and the forecast blue.{about_band}{about_cutoffs}"
+    forecast = (rows.y_pred, *band) if rows.has_points else band
 
     curves = []
     for own in forecasts:
-        lines = [values[own] for values in (rows.y_pred, *band)]
+        lines = [values[own] for values in forecast]
         curves.append(_curve(times[own], lines, BLUE, most_points // len(forecasts)))
     truth = _curve(times[shown], [rows.y_true[shown]], INK, most_points)
     # Forecasts that overlap repeat a truth. Only a mean over distinct times is worth a word.
@@ -64,6 +65,14 @@ def _band(prediction: Prediction) -> tuple[Sequence[Floats], str]:
         return prediction.interval(), " The band runs between the bounds."
     low, high = map(written_in_full, levels)
     return prediction.interval(*levels), f" The band runs from the quantile {low} to {high}."
+
+
+def misses_of_band(rows: PlottedRows) -> Floats:
+    """How far each truth lies outside its band, and zero for one inside."""
+    (lower, upper), _ = _band(rows.prediction)
+    with np.errstate(over="ignore"):
+        misses: Floats = np.nan_to_num(rows.y_true.clip(lower, upper) - rows.y_true)
+    return misses
 
 
 def _split_by_cutoff(rows: PlottedRows, shown: Integers) -> tuple[list[Integers], str]:

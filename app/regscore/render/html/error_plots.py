@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.phrases import counted
 from regscore.render.html.axis import Axis
 from regscore.render.html.bins import Bins
 from regscore.render.html.canvas import (
@@ -62,7 +63,7 @@ def plot_models(models: Sequence[PlottedRows], most_dots: int, name: str) -> lis
         error = _Coordinate.placing("Error", error_axis, errors[model])
         fit = _scatter(
             title="Predicted against true",
-            caption="A perfect model lies on the dashed line.",
+            caption="A perfect model lies on the dashed line." + _on_zero_or_less(value_axis, rows),
             x=_Coordinate.placing("True", value_axis, rows.y_true),
             y=_Coordinate.placing("Predicted", value_axis, rows.y_pred),
             ideal=value_axis.limits,
@@ -81,6 +82,14 @@ def plot_models(models: Sequence[PlottedRows], most_dots: int, name: str) -> lis
         histogram = _histogram(error, rows.dataset.weights, f"{name} {model} errors")
         plots.append([fit, residuals, histogram])
     return plots
+
+
+def _on_zero_or_less(axis: Axis, rows: PlottedRows) -> str:
+    """The end of a caption."""
+    count = int(np.count_nonzero(rows.y_pred <= 0))
+    if not (axis.is_logarithmic and count):
+        return ""
+    return f" A log scale has no place for {counted(count, 'prediction')} of zero or less."
 
 
 def _scatter(

@@ -8,6 +8,7 @@ from regscore.core.messages import Message, Wording
 from regscore.render.html.calibration import plot_calibration
 from regscore.render.html.canvas import Plot
 from regscore.render.html.coverage import CoverageRow, coverage_rows, plot_bounds, plot_quantiles
+from regscore.render.html.curves import levels_of_band
 from regscore.render.html.error_plots import plot_models
 from regscore.render.html.plotted_rows import PlottedRows, plotted_rows
 from regscore.render.html.timelines import plot_over_time
@@ -110,11 +111,15 @@ def _fill(panels: Sequence[Panel], result: Result, output: int, room: _Room) -> 
         panel.coverage_rows = coverage_rows(rows, checked.plan.measures)
         panel.coverage_plots = _coverage_plots(rows, name, draws_bounds=draws_bounds)
 
-    if not models or not checked.plan.has_points:
+    if not models:
         return
-    for panel, plots in zip(drawn, plot_models(models, room.most_dots, str(output)), strict=True):
-        panel.plots = plots
-    _add_forecasts(drawn, models, checked, room, name=str(output))
+    if checked.plan.has_points:
+        by_model = plot_models(models, room.most_dots, str(output))
+        for panel, plots in zip(drawn, by_model, strict=True):
+            panel.plots = plots
+    have_bands = all(levels_of_band(rows.prediction) is not None for rows in models)
+    if checked.plan.has_points or have_bands:
+        _add_forecasts(drawn, models, checked, room, name=str(output))
 
 
 def _add_forecasts(

@@ -19,6 +19,7 @@ class PlottedRows(NamedTuple):
     prediction: Prediction
     dataset: Dataset  # for the weights, labels and times of these rows
     sent: Integers  # each row's index in the request
+    has_points: bool  # False where a model gives only bounds or quantiles
 
     @property
     def y_pred(self) -> Floats:
@@ -36,7 +37,8 @@ def plotted_rows(checked: CheckedRows, model: int, output: int) -> PlottedRows:
         prediction = dataset.predictions[0]  # variants share one column of predictions
     else:
         prediction = dataset.predictions[model]
-    return PlottedRows(dataset.y_true[output], prediction.map(itemgetter(output)), dataset, sent)
+    of_output = prediction.map(itemgetter(output))
+    return PlottedRows(dataset.y_true[output], of_output, dataset, sent, checked.plan.has_points)
 
 
 def errors_of(pairs: Sequence[tuple[Floats, Floats]]) -> tuple[list[Floats], int]:

@@ -42,6 +42,7 @@ def _templates() -> Environment:
     )
     templates.filters.update(
         spell=_as_html,
+        as_text=spell,
         counted=counted,
         percent=percent,
         exact_percent=exact_percent,

@@ -9,7 +9,13 @@ from matplotlib.axes import Axes
 from regscore.core.data.arrays import Floats, Integers
 from regscore.render.html.axis import Axis
 from regscore.render.html.canvas import LINE_WIDTH, WIDE, Plot, draw, paint_far_marks
-from regscore.render.html.curves import Curve, Drawing, error_over_time, truth_and_forecast
+from regscore.render.html.curves import (
+    Curve,
+    Drawing,
+    error_over_time,
+    misses_of_band,
+    truth_and_forecast,
+)
 from regscore.render.html.plotted_rows import PlottedRows, errors_of
 from regscore.render.html.time_axis import TimeAxis
 
@@ -33,7 +39,11 @@ def plot_over_time(
     name: str,
 ) -> list[list[Plot]]:
     """For each model. All show the same series on the same scales. None stands for all rows."""
-    errors, prescaled = errors_of([(rows.y_true, rows.y_pred) for rows in models])
+    has_points = models[0].has_points
+    if has_points:
+        errors, prescaled = errors_of([(rows.y_true, rows.y_pred) for rows in models])
+    else:
+        errors = [misses_of_band(rows) for rows in models]
     plots: list[list[Plot]] = [[] for _ in models]
 
     for rank, key in enumerate(series):
@@ -53,6 +63,8 @@ def plot_over_time(
             for model, drawing in drawings.items():
                 plot = _plot(title, "Value", drawing, scales, f"{name} {model} {title} {rank}")
                 plots[model].append(plot._replace(series=key))
+    if not has_points:
+        return plots
 
     of_errors = [
         error_over_time(rows, own_errors, most_points // 2)
@@ -120,12 +132,15 @@ def _plot(title: str, quantity: str, drawing: Drawing, scales: _Scales, name: st
 def _paint_curve(axes: Axes, curve: Curve, y_axis: Axis) -> None:
     """The curve holds positions on the axes."""
     times = curve.times
-    line, *band = curve.lines
-    if band and len(times) > 1:
-        axes.fill_between(times, *band, color=curve.colour, alpha=0.2, linewidth=0)
-    elif band:
-        axes.vlines(times, *band, color=curve.colour, alpha=0.2, linewidth=5)
+    has_band = len(curve.lines) > 1
+    if has_band and len(times) > 1:
+        axes.fill_between(times, *curve.lines[-2:], color=curve.colour, alpha=0.2, linewidth=0)
+    elif has_band:
+        axes.vlines(times, *curve.lines[-2:], color=curve.colour, alpha=0.2, linewidth=5)
+    if len(curve.lines) == 2:  # a band alone
+        return
 
+    line = curve.lines[0]
     has_marks = len(times) <= _MOST_MARKED_POINTS and line.any()  # the line at zero has none
     marker = "." if has_marks else ""
     width = LINE_WIDTH if len(times) <= _MOST_POINTS_IN_A_THICK_LINE else 0.8

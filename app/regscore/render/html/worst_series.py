@@ -31,7 +31,8 @@ def rank_series(rows: PlottedRows, most: int) -> tuple[list[str], TextTable]:
     )
     keys, by_series = of_output.grouped(of_output.labels["series"])
     scores = MetricSet(measures).score(statistics_of(by_series, 0))[:, 0]  # (measures, series)
-    worst = np.argsort(-scores[0], kind="stable")[:most].tolist()
+    badness = -scores[0] if measures[0].metric is coverage else scores[0]
+    worst = np.argsort(-badness, kind="stable")[:most].tolist()
     worst_keys = [keys[series] for series in worst]
 
     columns = [name_column("Series", worst_keys)]
@@ -45,7 +46,9 @@ def rank_series(rows: PlottedRows, most: int) -> tuple[list[str], TextTable]:
 def _measures(rows: PlottedRows) -> tuple[Measure, ...]:
     """The one that ranks comes first."""
     has_scales = rows.dataset.forecasts is not None and rows.dataset.n_outputs == 1
-    measures = [Measure(mase if has_scales else wape), Measure(mae)]
+    measures = []
+    if rows.has_points:
+        measures += [Measure(mase if has_scales else wape), Measure(mae)]
     levels = levels_of_band(rows.prediction)
     if levels is not None:
         measures.append(Measure(coverage, levels=levels))

@@ -4,7 +4,12 @@ from regscore.core.codes import ReasonCode
 from regscore.core.messages import Note, sentences
 from regscore.render.reply.context import ReplyContext, ReplyEntry
 from regscore.render.reply.monitor_reasons import since_and_shift
-from regscore.render.reply.reasons import outlook_in_words, reason_for, recommendation_in_words
+from regscore.render.reply.reasons import (
+    other_failed_gates,
+    outlook_in_words,
+    reason_for,
+    recommendation_in_words,
+)
 from regscore.service.decision.findings import GRAVEST_FIRST, Finding
 from regscore.service.decision.outlook import POINTS_TO_A_FAIL
 from regscore.service.result import Result
@@ -23,9 +28,12 @@ def decision_entry(context: ReplyContext) -> ReplyEntry:
         reasons.insert(0, Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result)))
     else:
         code, message = reasons[0]
-        reasons[0] = Note(
-            code, sentences(message, since_and_shift(result), outlook_in_words(result))
-        )
+        more = [
+            since_and_shift(result),
+            other_failed_gates(findings[:1], result),
+            outlook_in_words(result),
+        ]
+        reasons[0] = Note(code, sentences(message, *more))
 
     entry: ReplyEntry = {"outcome": result.outcome}
     if result.rows_needed not in (None, POINTS_TO_A_FAIL):

@@ -6,7 +6,7 @@ import numpy as np
 
 from regscore.core.arithmetic import nullable
 from regscore.core.cancellation import check_cancelled
-from regscore.core.data.arrays import Mask
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.inference.verdicts import Verdicts
 from regscore.render.reply.context import ReplyEntry
 from regscore.service.models import Models
@@ -27,9 +27,18 @@ def comparison_entries(
     for model in models.challengers:
         for label, position in scored.plan.labels.items():
             differences = _judged_differences(verdicts, (model, position, 0), flags)
+            if model in scored.compared_scores:
+                _add_compared_scores(differences, scored.compared_scores[model][:, position])
             for entries, difference in zip(groups, differences, strict=True):
                 entries.append({"model": models.names[model], "metric": label, **difference})
     return groups
+
+
+def _add_compared_scores(differences: Sequence[ReplyEntry], scores: Floats) -> None:
+    """`scores` are the baseline's and the model's, for each group."""
+    of_baseline, of_model = map(nullable, scores)
+    for difference, baseline, model in zip(differences, of_baseline, of_model, strict=True):
+        difference["compared"] = {"baseline": baseline, "model": model}
 
 
 def change_entries(of_slices: Sequence[Changes]) -> list[ReplyEntry]:

@@ -8,14 +8,14 @@ from regscore.core.arithmetic import nullable
 from regscore.core.codes import ReasonCode
 from regscore.core.data.arrays import Mask
 from regscore.core.inference.gates import Tally
-from regscore.core.messages import Message, Wording
+from regscore.core.messages import Message, Wording, joined
 from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import Estimate, written_estimate
 from regscore.service.decision.findings import Finding
 from regscore.service.gates import GateChecks
 from regscore.service.slices import WHOLE
 
-_MOST_FIGURES = 3
+_MOST_FIGURES = 5
 
 
 def gates_in_words(finding: Finding) -> Message:
@@ -24,8 +24,21 @@ def gates_in_words(finding: Finding) -> Message:
         return _passed(finding.gates)
     checks = finding.gates[0]
     if finding.code == ReasonCode.GATE_FAILED:
-        return _not_passed("fails", checks, checks.failed)
-    return _not_passed("is undecided on", checks, checks.undecided)
+        return Message("fails the gate {}", _rule_and_figure(checks, checks.failed))
+    return Message("is undecided on the gate {}", _rule_and_figure(checks, checks.undecided))
+
+
+def further_failures(subject: Wording, gates: Sequence[GateChecks]) -> Wording:
+    """Such as "It also fails 'r2>0.9', with R² 0.8; and 'mae<5', with MAE 5.2."."""
+    if not gates:
+        return ""
+    failures: list[Wording] = []
+    for checks in gates[:_MOST_FIGURES]:
+        failures.append(_rule_and_figure(checks, checks.failed))
+    if len(gates) > _MOST_FIGURES:
+        failures.append(f"{len(gates) - _MOST_FIGURES:,} more")
+    all_but_last = joined("; ", failures[:-1])
+    return Message("{} also fails {}.", subject, joined("; and ", [all_but_last, failures[-1]]))
 
 
 def why_nothing_was_observed(finding: Finding) -> Wording:
@@ -47,10 +60,12 @@ def _passed(gates: Sequence[GateChecks]) -> Message:
     if len(on_all_rows) < len(gates):
         which += ", in groups too"
     figures = dict.fromkeys(_figure(checks, group=0) for checks in on_all_rows[:_MOST_FIGURES])
-    return Message("passes {}, with {}", which, " and ".join(figures))
+    *others, last = figures
+    return Message("passes {}, with {}", which, joined(" and ", [", ".join(others), last]))
 
 
-def _not_passed(verb: str, checks: GateChecks, groups: Mask) -> Message:
+def _rule_and_figure(checks: GateChecks, groups: Mask) -> Message:
+    """Of a gate that is not passed in these groups."""
     first = int(groups.argmax())
     figure = _figure(checks, first)
     if groups.sum() > 1:
@@ -58,7 +73,7 @@ def _not_passed(verb: str, checks: GateChecks, groups: Mask) -> Message:
     if checks.undecided[first] and checks.low[first] < checks.high[first]:
         figure += ", on both sides of the limit"
     rule = quoted(checks.gate.rule)
-    return Message("{} the gate {}{}, with {}", verb, rule, checks.scored.where(groups), figure)
+    return Message("{}{}, with {}", rule, checks.scored.where(groups), figure)
 
 
 def _figure(checks: GateChecks, group: int) -> str:
@@ -69,7 +84,8 @@ def _figure(checks: GateChecks, group: int) -> str:
     estimate = Estimate(*nullable(numbers))
     if estimate.low == estimate.high:
         estimate = Estimate(estimate.value)
-    value, interval = written_estimate(estimate, landmarks=[checks.gate.threshold])
+    gate = checks.gate
+    value, interval = written_estimate(estimate, [gate.threshold], in_percent=gate.is_in_percent)
     if interval:
-        return f"{checks.gate.subject_title} {value} ({interval})"
-    return f"{checks.gate.subject_title} {value}"
+        return f"{gate.subject_title} {value} ({interval})"
+    return f"{gate.subject_title} {value}"

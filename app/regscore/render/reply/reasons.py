@@ -1,16 +1,23 @@
 """The reasons for a decision, and the recommendation, in words."""
 
+from collections.abc import Sequence
+
 from regscore.core.codes import ReasonCode
 from regscore.core.messages import Message, Note, Wording, joined, option, sentences
 from regscore.core.metrics.measure import listed_metrics
 from regscore.core.phrases import counted, quoted
 from regscore.core.rounding import exact_percent, written
 from regscore.render.reply.evidence_reasons import evidence_in_words, way_out_of
-from regscore.render.reply.gate_reasons import gates_in_words, why_nothing_was_observed
+from regscore.render.reply.gate_reasons import (
+    further_failures,
+    gates_in_words,
+    why_nothing_was_observed,
+)
 from regscore.render.reply.monitor_reasons import against_reference
 from regscore.schemas.replies import Action
 from regscore.service.decision.findings import Finding
 from regscore.service.decision.outlook import POINTS_TO_A_FAIL
+from regscore.service.gates import GateChecks
 from regscore.service.result import Result
 
 _VERDICTS = {
@@ -128,10 +135,35 @@ def recommendation_in_words(result: Result) -> Message:
     clauses = [_clause(finding, result, says_it=says_it) for finding in grounds]
     return sentences(
         Message("{}: {}.", opening, joined(", and ", clauses)),
+        other_failed_gates(grounds, result),
         *map(way_out_of, grounds),
         outlook_in_words(result),
         _on_the_first_in_rank(result),
     )
+
+
+def other_failed_gates(told: Sequence[Finding], result: Result) -> Message:
+    """Whoever mends only the gate that an opening names would be stopped by the next.
+
+    There is a sentence for each model of the findings that are `told`.
+    """
+    found = []
+    for model in dict.fromkeys(finding.model for finding in told):
+        rules_told = {each.gate.rule for each in _failed_gates(told, model)}
+        untold: dict[
+            str, GateChecks
+        ] = {}  # A rule that fails on all rows and in groups comes once.
+        for checks in _failed_gates(result.findings, model):
+            if checks.gate.rule not in rules_told:
+                untold.setdefault(checks.gate.rule, checks)
+        subject = "It" if result.models is None else _name(result, model)
+        found.append(further_failures(subject, list(untold.values())))
+    return sentences(*found)
+
+
+def _failed_gates(findings: Sequence[Finding], model: int | None) -> list[GateChecks]:
+    own = [finding for finding in findings if finding.model == model]
+    return [finding.gates[0] for finding in own if finding.code == ReasonCode.GATE_FAILED]
 
 
 def _on_the_first_in_rank(result: Result) -> Wording:

@@ -46,7 +46,7 @@ def view_of(reply: Scored, list_length: int = 30) -> View:
     return View(
         headline=headline,
         findings=diagnosis.findings(board),
-        remarks=opening.remarks(board),
+        remarks=[remark for remark in opening.remarks(board) if remark != headline.text],
         warnings=warnings,
         facts=opening.facts(reply),
         scores=scores.leading_scores(board),

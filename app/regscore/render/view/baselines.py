@@ -4,7 +4,7 @@ import math
 
 from regscore.core.messages import Message, Wording, option
 from regscore.core.phrases import quoted
-from regscore.core.rounding import percent, written_apart
+from regscore.core.rounding import percent, percents_apart, written_apart
 from regscore.render.view.diagnosis import diagnoses_of
 from regscore.render.view.scoreboard import Scoreboard
 from regscore.schemas.replies import Baseline, Scores
@@ -73,7 +73,8 @@ def against_best_baseline(board: Scoreboard) -> Wording:
     if of_model is None or is_plain_in_the_table:
         return ""
     of_baseline = baseline["metrics"][main.label]
-    figures = " against ".join(written_apart([of_model, of_baseline]))
+    write = percents_apart if main.in_percent else written_apart
+    figures = " against ".join(write([of_model, of_baseline]))
     if "n" in baseline:
         figures += f", both on the {baseline['n']:,} rows that have one"
     subject: Wording = f"Its {main.title}"

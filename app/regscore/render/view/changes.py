@@ -15,7 +15,6 @@ from regscore.render.view.cells import (
     number_column,
     verdict_cell,
     which_rows_column,
-    written_or_undefined,
 )
 from regscore.render.view.layout import Cell, Section, TextColumn, TextTable, left_out, whiskers
 from regscore.render.view.scoreboard import Scoreboard, ShownMetric
@@ -84,7 +83,7 @@ def reference_column(board: Scoreboard, metrics: Sequence[ShownMetric]) -> list[
     cells = []
     for metric in metrics:
         change = of_all_rows.get(metric.label)
-        cells.append(Cell(written_or_undefined(change["reference"])) if change else NOT_APPLICABLE)
+        cells.append(Cell(metric.written(change["reference"])) if change else NOT_APPLICABLE)
     return [TextColumn("Reference", cells, is_number=True)]
 
 
@@ -100,11 +99,12 @@ def section(board: Scoreboard) -> Section | None:
         Cell(metric.difference_in_words(change))
         for metric, change in zip(metrics, shown, strict=True)
     ]
+    references = [board.metrics[each["metric"]].written(each["reference"]) for each in shown]
     marks = whiskers([relative_estimate(change) for change in shown], reference=0)
     columns = [
         which_rows_column(shown),
         TextColumn("Metric", [Cell(metric.title) for metric in metrics]),
-        number_column("Reference", [written_or_undefined(each["reference"]) for each in shown]),
+        number_column("Reference", references),
         TextColumn("Change", in_words, whiskers=marks),
         TextColumn("Verdict", [_verdict(change) for change in shown]),
     ]

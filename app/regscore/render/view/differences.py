@@ -65,8 +65,12 @@ def difference_columns(
         metric = board.metrics[difference["metric"]]
         in_words.append(Cell(metric.difference_in_words(difference)))
         absolute.append(Cell(*written_estimate(absolute_estimate(difference))))
-        of_baseline.append(metric.cell(row_set.models[board.baseline]))
-        of_model.append(metric.cell(row_set.models[difference["model"]]))
+        if compared := difference.get("compared"):
+            of_baseline.append(Cell(metric.written(compared["baseline"]), detail="as compared"))
+            of_model.append(Cell(metric.written(compared["model"]), detail="as compared"))
+        else:
+            of_baseline.append(metric.cell(row_set.models[board.baseline]))
+            of_model.append(metric.cell(row_set.models[difference["model"]]))
     return [
         *columns,
         TextColumn("Change", in_words),

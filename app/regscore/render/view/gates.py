@@ -1,6 +1,6 @@
 """The table of the gates' checks."""
 
-from regscore.core.rounding import written_apart
+from regscore.core.rounding import Estimate, written_estimate
 from regscore.render.view.cells import name_column, number_column, outcome_cell, which_rows_column
 from regscore.render.view.layout import Section, TextColumn, TextTable, left_out
 from regscore.render.view.scoreboard import Scoreboard
@@ -36,8 +36,9 @@ def section(board: Scoreboard) -> Section | None:
 
 def written_observation(board: Scoreboard, check: GateCheck) -> str:
     """With as many digits as keep it on its own side of the gate's limit."""
-    if check["observed"] is None:
-        return "undefined"
     gate = board.gates[check["rule"]]
-    (text,) = written_apart([check["observed"]], board.landmarks(gate.subject))
+    landmarks = board.landmarks(gate.subject)
+    text, _ = written_estimate(
+        Estimate(check["observed"]), landmarks, in_percent=gate.is_in_percent
+    )
     return text

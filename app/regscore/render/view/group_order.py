@@ -11,6 +11,10 @@ from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Change, Difference, GateCheck
 from regscore.service.decision.findings import GRAVEST_FIRST
 
+# A group with fewer rows is not ranked, if its list also has one of this many times its size.
+_FEWEST_ROWS_TO_RANK = 10
+_TIMES_AS_LARGE = 4
+
 
 class GroupEntry(NamedTuple):
     """One model in one group. In a comparison, it is a challenger."""
@@ -18,9 +22,20 @@ class GroupEntry(NamedTuple):
     group: RowSet
     model: str | None
     check: GateCheck | None  # its gravest
-    difference: Difference | None  # on the main metric
-    worse_on: Sequence[str]  # the labels of metrics
+    difference: Difference | None = None  # on the main metric
+    worse_on: Sequence[str] = ()  # the labels of metrics
     change: Change | None = None  # since the reference, on the main metric
+    is_small: bool = False  # beside the other groups of its list
+
+    @property
+    def breaks_a_gate(self) -> bool:
+        return self.check is not None and not self.check["passed"]
+
+    @property
+    def has_setback(self) -> bool:
+        """Whether a gate or a verdict speaks against it, whatever its size."""
+        has_got_worse = self.change is not None and self.change["verdict"] == "worse"
+        return self.breaks_a_gate or bool(self.worse_on) or has_got_worse
 
 
 GroupsByList = Mapping[str, Sequence[GroupEntry]]  # by the name of the list
@@ -33,9 +48,13 @@ def count_groups(entries: Sequence[GroupEntry]) -> int:
 def worst_groups_first(board: Scoreboard) -> GroupsByList:
     """Each list from its worst group, and the list with the worst of all first."""
 
-    def order(entry: GroupEntry) -> tuple[int, bool, bool, float]:
+    def order(entry: GroupEntry) -> tuple[float, ...]:
+        # What speaks against the challenger that may ship must outlast a cut of the list.
+        is_against_the_leader = entry.model == board.leading_challenger and entry.has_setback
         is_worse_on_main = board.main.label in entry.worse_on
         return (
+            not is_against_the_leader,
+            entry.is_small and not entry.has_setback,
             _rank_by_gates(entry.check),
             not is_worse_on_main,
             not entry.worse_on,
@@ -58,19 +77,25 @@ def _entries(board: Scoreboard) -> Iterator[GroupEntry]:
         for change in changes_of(board)
         if change["metric"] == board.main.label
     }
+    largest: dict[str | None, int] = {}  # the size of each list's largest group
+    for group in board.groups:
+        largest[group.by] = max(group.n, largest.get(group.by, 0))
+
     for group in board.groups:
         check_cancelled()
+        is_small = group.n < _FEWEST_ROWS_TO_RANK and group.n * _TIMES_AS_LARGE <= largest[group.by]
         if board.comparison is None:
             gravest = gravest_checks.get((None, group.by, group.key))
             change = changes.get((group.by, group.key))
-            yield GroupEntry(group, None, gravest, difference=None, worse_on=(), change=change)
+            yield GroupEntry(group, None, gravest, change=change, is_small=is_small)
             continue
         worse_on = _metrics_that_are_worse(board, group)
         for difference in group.comparisons:
             if difference["metric"] == board.main.label:
                 model = difference["model"]
                 gravest = gravest_checks.get((model, group.by, group.key))
-                yield GroupEntry(group, model, gravest, difference, worse_on.get(model, ()))
+                metrics = worse_on.get(model, ())
+                yield GroupEntry(group, model, gravest, difference, metrics, is_small=is_small)
 
 
 def _metrics_that_are_worse(board: Scoreboard, group: RowSet) -> dict[str, list[str]]:

@@ -58,7 +58,8 @@ def _table(board: Scoreboard, by: str, entries: Sequence[GroupEntry]) -> TextTab
 def _group_cell(entry: GroupEntry) -> Cell:
     name = name_of(entry.group.key)
     if entry.check is None or entry.check["passed"]:
-        return Cell(name)
+        is_unranked = entry.is_small and not entry.has_setback
+        return Cell(name, detail="too small to rank" if is_unranked else "")
     outcome = entry.check["outcome"]
     detail = "gate failed" if outcome == "fail" else "gate undecided"
     return Cell(name, detail=detail, tone=OUTCOME_TONES[outcome])

@@ -4,6 +4,7 @@ from regscore.core.codes import DoubtCode, NoteCode
 from regscore.core.messages import Message, Wording
 from regscore.core.phrases import counted, in_full, listed
 from regscore.core.rounding import percent
+from regscore.render.view import segments
 from regscore.render.view.cells import OUTCOME_TONES
 from regscore.render.view.changes import where_it_got_worse
 from regscore.render.view.layout import Cell, Tone
@@ -61,10 +62,10 @@ def warnings(board: Scoreboard) -> list[Wording]:
 
 
 def remarks(board: Scoreboard) -> list[Wording]:
-    if board.comparison is None:
-        return where_it_got_worse(board)
-    remark = _on_best_models(board.comparison, board.main.title)
-    return [remark] if remark else []
+    found = [segments.weakest_in_brief(board), *where_it_got_worse(board)]
+    if board.comparison is not None:
+        found.append(_on_best_models(board.comparison, board.main.title))
+    return [remark for remark in found if remark]
 
 
 def _on_best_models(comparison: Comparison, metric_title: str) -> Wording:

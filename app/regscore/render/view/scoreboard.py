@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from regscore.core.inference.gates import Tally, parse_gate
@@ -9,7 +10,7 @@ from regscore.core.inference.verdicts import ScoreDifference
 from regscore.core.messages import Wording
 from regscore.core.metrics.catalog import parse_measure
 from regscore.core.metrics.measure import Measure
-from regscore.core.rounding import written_estimate
+from regscore.core.rounding import Estimate, written_estimate
 from regscore.render.row_sets import (
     absolute_estimate,
     estimate_of,
@@ -49,6 +50,7 @@ class ShownMetric(NamedTuple):
     label: str  # its key in the reply
     measure: Measure
     landmarks: Sequence[float]  # numbers that rounding must not reach or cross
+    in_percent: bool  # as a gate writes its limit
 
     @property
     def title(self) -> str:
@@ -59,8 +61,13 @@ class ShownMetric(NamedTuple):
         return _DIRECTIONS[self.measure.metric.best]
 
     def cell(self, scores: Scores) -> Cell:
-        value, interval = written_estimate(estimate_of(scores, self.label), self.landmarks)
+        estimate = estimate_of(scores, self.label)
+        value, interval = written_estimate(estimate, self.landmarks, in_percent=self.in_percent)
         return Cell(value, detail=interval)
+
+    def written(self, value: float | None) -> str:
+        text, _ = written_estimate(Estimate(value), self.landmarks, in_percent=self.in_percent)
+        return text
 
     def worst_first(self, scores: Scores) -> float:
         """A key to sort by. What has no value comes last."""
@@ -105,6 +112,16 @@ class Scoreboard:
     def has_variants(self) -> bool:
         return bool(self.all_rows.own_sizes)
 
+    @cached_property
+    def leading_challenger(self) -> str | None:
+        """The one that is recommended, or else the best. An evaluation has none."""
+        if self.comparison is None:
+            return None
+        recommendation = self.comparison["recommendation"]
+        if recommendation["action"] == "switch":
+            return recommendation["model"]
+        return next((name for name in self.best_first if name != self.baseline), None)
+
     @property
     def r2(self) -> ShownMetric | None:
         return next((each for each in self.metrics.values() if each.measure.name == "r2"), None)
@@ -120,8 +137,9 @@ class Scoreboard:
         first_labels: dict[Measure, str] = {}
         for label in self.models[self.baseline]["metrics"]:
             first_labels.setdefault(parse_measure(label), label)
+        in_percent = {gate.subject for gate in self.gates.values() if gate.is_in_percent}
         return {
-            label: ShownMetric(label, measure, self.landmarks(measure))
+            label: ShownMetric(label, measure, self.landmarks(measure), measure in in_percent)
             for measure, label in first_labels.items()
         }
 

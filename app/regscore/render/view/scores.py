@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from regscore.core.messages import Wording
 from regscore.core.phrases import counted
-from regscore.core.rounding import percent, written_apart
+from regscore.core.rounding import percent
 from regscore.render.view.baselines import BASELINE_TITLES, best_baseline, scores_on_same_rows
 from regscore.render.view.cells import (
     MOST_MODELS_SIDE_BY_SIDE,
@@ -89,7 +89,7 @@ def _row_for_each_model(board: Scoreboard, comparison: Comparison) -> TextTable:
 
     columns = [
         TextColumn("Model", [_model_cell(board, name) for name in names]),
-        metric_column(board.main, models),
+        *_main_columns(board, models),
         *_ranking_columns(ranking),
     ]
     # With no gate an outcome only repeats a verdict, and the baseline or a tie would "pass".
@@ -105,6 +105,34 @@ def _row_for_each_model(board: Scoreboard, comparison: Comparison) -> TextTable:
     return TextTable(columns, left_out=left_out(board.best_first, len(names), "model"))
 
 
+def _main_columns(board: Scoreboard, models: Sequence[ModelScores]) -> list[TextColumn]:
+    """Variants that met other traffic are compared on other scores than their own."""
+    main = board.main
+    own = metric_column(main, models)
+    compared = {
+        each["model"]: each["compared"]
+        for each in board.all_rows.comparisons
+        if each["metric"] == main.label and "compared" in each
+    }
+    if not compared:
+        return [own]
+
+    cells: dict[str | None, Cell] = {}
+    for name, scores in compared.items():
+        of_model = main.written(scores["model"])
+        of_baseline = main.written(scores["baseline"])
+        if len(board.models) == 2:
+            cells[name] = Cell(of_model)
+            cells[board.baseline] = Cell(of_baseline)
+        else:  # The baseline has another score beside each challenger.
+            cells[name] = Cell(of_model, detail=f"against {of_baseline}")
+    column = [cells.get(model["name"], NOT_APPLICABLE) for model in models]
+    return [
+        TextColumn(f"{main.title}, as compared", column, is_number=True),
+        own._replace(heading=f"{main.title}, as served"),
+    ]
+
+
 def _model_cell(board: Scoreboard, name: str) -> Cell:
     return Cell(name_of(name), detail="baseline" if name == board.baseline else "")
 
@@ -112,8 +140,10 @@ def _model_cell(board: Scoreboard, name: str) -> Cell:
 def _ranking_columns(ranking: Sequence[RankedModel]) -> list[TextColumn]:
     if len(ranking) <= 2:  # the verdict then says it all
         return []
-    ties = [Cell("yes" if ranked["tied_for_best"] else "no") for ranked in ranking]
-    columns = [TextColumn("Tied for best", ties)]
+    n_best = sum(ranked["tied_for_best"] for ranked in ranking)
+    best = "best" if n_best == 1 else "tied for best"
+    standings = [Cell(best if ranked["tied_for_best"] else "behind") for ranked in ranking]
+    columns = [TextColumn("Standing", standings)]
     if "skill" in ranking[0]:
         columns.append(number_column("Skill", [percent(each["skill"]) for each in ranking]))
         columns.append(number_column("Win rate", [percent(each["win_rate"]) for each in ranking]))
@@ -146,5 +176,4 @@ def _baseline_cell(metric: ShownMetric, baseline: Baseline) -> Cell:
     value = baseline["metrics"].get(metric.label)
     if value is None or metric.measure.metric.best == "zero":  # a mean's bias is only rounding
         return NOT_APPLICABLE
-    (text,) = written_apart([value], metric.landmarks)
-    return Cell(text)
+    return Cell(metric.written(value))

@@ -1,86 +1,66 @@
 """Where a model is worst, in words: its weak segments, and the worst group of each label list."""
 
+from collections.abc import Sequence
 from itertools import islice
 
-from regscore.core.messages import Message, Wording
-from regscore.core.phrases import counted, in_full, quoted
-from regscore.core.rounding import percent
-from regscore.render.view.cells import name_of, written_or_undefined
+from regscore.core.messages import Message, Wording, sentences
+from regscore.core.phrases import counted, listed, quoted
+from regscore.render.view import segments
+from regscore.render.view.cells import name_of
 from regscore.render.view.gates import written_observation
 from regscore.render.view.group_order import GroupEntry, GroupsByList, count_groups
-from regscore.render.view.scoreboard import Scoreboard, ShownMetric
-from regscore.schemas.replies import Segment
+from regscore.render.view.scoreboard import Scoreboard
 
 _MOST_LABEL_LISTS = 3
-_LONGEST_DESCRIPTION = 300
 
 
 def weak_spots(board: Scoreboard, label_lists: GroupsByList) -> list[Wording]:
-    lines: list[Wording] = []
-    segments = board.reply.get("segments")  # None unless they were searched for
-    if segments:
-        lines += [_segment_in_words(board.main, segment) for segment in segments]
-    elif segments is not None:
-        lines.append("The search confirmed no weak segment.")
-
+    """In a comparison, the groups are those of the leading challenger. The table has the others."""
+    lines = segments.in_words(board)
     for by, entries in islice(label_lists.items(), _MOST_LABEL_LISTS):
-        n_groups = count_groups(entries)
-        if n_groups > 1 and not _is_as_it_always_was(entries[0]):
-            worst = _worst_group_in_words(board, entries[0])
-            lines.append(Message("Of the {:,} groups of {}, {}.", n_groups, name_of(by), worst))
+        own = [entry for entry in entries if entry.model == board.leading_challenger]
+        n_groups = count_groups(own)
+        if n_groups <= 1 or _is_as_it_always_was(own[0]):
+            continue
+        if board.comparison is None:
+            finding = _worst_group(board, own[0])
+        else:
+            finding = _where_it_loses(board, own)
+        sentence = Message("Of the {:,} groups of {}, {}.", n_groups, name_of(by), finding)
+        lines.append(sentences(sentence, _on_small_groups(own)))
     return lines
 
 
 def _is_as_it_always_was(entry: GroupEntry) -> bool:
     """Beside a reference, a group that is merely hard is no weak spot."""
-    breaks_a_gate = entry.check is not None and not entry.check["passed"]
-    return entry.change is not None and entry.change["verdict"] != "worse" and not breaks_a_gate
+    if entry.change is None:
+        return False
+    return entry.change["verdict"] != "worse" and not entry.breaks_a_gate
 
 
-def _segment_in_words(metric: ShownMetric, segment: Segment) -> Message:
-    subject: Wording = metric.title
-    if "model" in segment:
-        subject += Message(" of {}", quoted(segment["model"]))
-        other = f"{written_or_undefined(segment['baseline'][metric.label])} for the baseline"
-    else:
-        other = f"{written_or_undefined(segment['rest'][metric.label])} elsewhere"
-    return Message(
-        "Where {where}, {subject} is {score}, against {other}: {rows}, with {share} of the error.",
-        where=in_full(segment["description"], longest=_LONGEST_DESCRIPTION),
-        subject=subject,
-        score=written_or_undefined(segment["metrics"][metric.label]),
-        other=other,
-        rows=counted(segment["n"], "row"),
-        share=percent(segment["share_of_error"]),
-    )
+def _on_small_groups(entries: Sequence[GroupEntry]) -> Wording:
+    """They are named, since one may be a mistyped label."""
+    small = [entry for entry in entries if entry.is_small and not entry.has_setback]
+    if not small:
+        return ""
+    names = listed([entry.group.key or "" for entry in small], name_of)
+    return Message("Too small to rank: {}.", names)
 
 
-def _worst_group_in_words(board: Scoreboard, entry: GroupEntry) -> Wording:
+def _worst_group(board: Scoreboard, entry: GroupEntry) -> Wording:
     cause = _why_it_is_worst(board, entry)
     if cause is None:
         return f"none has a value of {board.main.title}"
-    rows = counted(entry.group.size_of(entry.model), "row")
-    group = Message("{} ({})", name_of(entry.group.key), rows)
-    if entry.model is None:
-        return Message("the worst is {}: {}", group, cause)
-    return Message("{} does worst in {}: {}", quoted(entry.model), group, cause)
+    return Message("the worst is {}: {}", _with_size(entry), cause)
 
 
 def _why_it_is_worst(board: Scoreboard, entry: GroupEntry) -> Wording | None:
-    """By a gate, a difference or a score. None if it has none of them."""
-    check = entry.check
-    if check is not None and not check["passed"]:
-        verb = "fails" if check["outcome"] == "fail" else "is undecided on"
-        observed = written_observation(board, check)
-        return Message("it {} the gate {}, at {}", verb, quoted(check["rule"]), observed)
-
+    """By a gate, a change or a score. None if it has none of them."""
+    if entry.breaks_a_gate:
+        return _broken_gate(board, entry)
     main = board.main
     if entry.change is not None:
         return f"since the reference, its {main.title} is {main.difference_in_words(entry.change)}"
-    if entry.difference is not None:
-        change = main.difference_in_words(entry.difference)
-        verdict = entry.difference["verdict"]
-        return f"its {main.title} is {change} there, and the verdict is {verdict}"
 
     scores = entry.group.models[None]
     if scores["metrics"][main.label] is None:
@@ -88,3 +68,66 @@ def _why_it_is_worst(board: Scoreboard, entry: GroupEntry) -> Wording | None:
     in_group = main.cell(scores).text
     on_all_rows = main.cell(board.models[None]).text
     return Message("its {} is {}, against {} on all rows", main.title, in_group, on_all_rows)
+
+
+def _where_it_loses(board: Scoreboard, entries: Sequence[GroupEntry]) -> Wording:
+    """Of one challenger's groups, from its worst."""
+    worst = entries[0]
+    model = quoted(worst.model or "")
+    if worst.breaks_a_gate:
+        cause = _broken_gate(board, worst)
+        return Message("{} falls short in {}: {}", model, _with_size(worst), cause)
+
+    baseline = quoted(board.baseline or "")
+    if not worst.worse_on:
+        return _no_sure_loss(board, entries, model, baseline)
+    label = board.main.label if board.main.label in worst.worse_on else worst.worse_on[0]
+    figure = _difference(board, worst, label)
+    finding = Message("{} loses to {} in {}: {}", model, baseline, _with_size(worst), figure)
+    if others := [entry.group.key or "" for entry in entries[1:] if entry.worse_on]:
+        finding += Message(". It also loses in {}", listed(others, name_of))
+    return finding
+
+
+def _no_sure_loss(
+    board: Scoreboard, entries: Sequence[GroupEntry], model: Message, baseline: Message
+) -> Wording:
+    """Names the group in which a loss is likeliest; or else, if it wins all, the least gain."""
+    by_verdict: dict[str, list[GroupEntry]] = {}
+    for entry in entries:
+        if entry.difference is not None and not entry.is_small:
+            by_verdict.setdefault(entry.difference["verdict"], []).append(entry)
+
+    if "inconclusive" in by_verdict:
+        template = "{} is not shown to lose to {} in any. It still may in {}: {}"
+        weakest = by_verdict["inconclusive"][0]
+    elif "better" in by_verdict:
+        template = "{} loses to {} in none that has a verdict. It gains least in {}: {}"
+        weakest = by_verdict["better"][0]
+    else:
+        return f"none has a verdict on {board.main.title}"
+    figure = _difference(board, weakest, board.main.label)
+    return Message(template, model, baseline, _with_size(weakest), figure)
+
+
+def _difference(board: Scoreboard, entry: GroupEntry, label: str) -> str:
+    metric = board.metrics[label]
+    (difference,) = (
+        each
+        for each in entry.group.comparisons
+        if each["model"] == entry.model and each["metric"] == label
+    )
+    return f"its {metric.title} is {metric.difference_in_words(difference)} there"
+
+
+def _broken_gate(board: Scoreboard, entry: GroupEntry) -> Message:
+    check = entry.check
+    assert check is not None
+    verb = "fails" if check["outcome"] == "fail" else "is undecided on"
+    observed = written_observation(board, check)
+    return Message("it {} the gate {}, at {}", verb, quoted(check["rule"]), observed)
+
+
+def _with_size(entry: GroupEntry) -> Message:
+    rows = counted(entry.group.size_of(entry.model), "row")
+    return Message("{} ({})", name_of(entry.group.key), rows)
