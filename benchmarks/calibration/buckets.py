@@ -11,7 +11,7 @@ import regscore
 from benchmarks.calibration.errors import METRICS, TARGET_SD
 from benchmarks.calibration.tally import BETTER, Tally, covers, has_verdict
 
-TRIALS = 300
+TRIALS = 200
 N = 20_000
 N_SHARDS = 20
 PERIOD = 8

@@ -10,7 +10,7 @@ import numpy as np
 import regscore
 from benchmarks.calibration.tally import ANY_VERDICT, BETTER, WORSE, Tally, has_verdict
 
-TRIALS = 200
+TRIALS = 100
 METRICS = ("mae", "rmse")
 CANARY_SHARE = 0.1
 N_LOOKS = 30

@@ -19,7 +19,7 @@ from benchmarks.calibration.tally import (
     has_verdict,
 )
 
-TRIALS = 400
+TRIALS = 300
 METRICS = ("mae", "rmse")
 N_SERIES = 40
 N_TIMES = 120

@@ -13,6 +13,7 @@ from benchmarks.calibration.forecasts import persistent
 from benchmarks.calibration.tally import Tally
 
 TRIALS = 200
+RESAMPLES = 200  # A change takes only their standard error, so few will do.
 N_ROWS = 6_000
 N_DAYS = 30
 FIRST_DAY = np.datetime64("2026-03-01T00:00:00")
@@ -44,12 +45,13 @@ class Traffic:
 def replies(errors, trials, traffic, margin=None):
     """For each trial, the reply with `time` and that without, by those names."""
     rng = np.random.default_rng(25)
+    options = {"margin": margin, "resamples": RESAMPLES}
     for _ in range(trials):
         sound = replace(traffic, fault=1).draw(errors, rng)
         window = traffic.draw(errors, rng)
         for name in ("with time", "without"):
             reference = regscore.summarize(**sound, confidence=0.95)
-            yield name, regscore.evaluate(**window, reference=reference, margin=margin)
+            yield name, regscore.evaluate(**window, reference=reference, **options)
             sound.pop("time", None)
             window.pop("time", None)
 

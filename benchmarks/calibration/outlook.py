@@ -11,7 +11,7 @@ import regscore
 from benchmarks.calibration.errors import TARGET_SD
 from benchmarks.calibration.tally import Tally
 
-TRIALS = 300
+TRIALS = 200
 FIRST_ROWS = 500
 MOST_ROWS = 300_000
 

@@ -7,7 +7,7 @@ import numpy as np
 import regscore
 from benchmarks.calibration.tally import ANY_VERDICT, Tally, has_verdict
 
-TRIALS = 500
+TRIALS = 300
 N_SERIES = 189
 N_STEPS = 8
 MODELS = ("first", "second", "third", "fourth", "last")

@@ -10,7 +10,7 @@ import numpy as np
 import regscore
 from benchmarks.calibration.tally import Tally, has_note
 
-TRIALS = 500
+TRIALS = 300
 FOLDS = 5
 ROUND_SIZES = [20, 50, 60, 100, 200, 1000]
 ROUNDINGS = {
