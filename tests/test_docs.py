@@ -49,7 +49,7 @@ def test_each_line_of_python_gives_what_its_page_shows(page, monkeypatch):
     assert not results.failed
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if page != "docs/report.md"])
+@pytest.mark.parametrize("page", PAGES)
 def test_no_command_stands_in_a_block_that_is_not_run(page):
     for line in "".join(blocks(page, "sh")).splitlines():
         assert line.startswith(INSTALLS_OR_DEPLOYS + RUN_BY_THE_TESTS_OF_CLIENTS)
