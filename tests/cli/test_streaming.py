@@ -11,9 +11,7 @@ from tests.cli.shards import FLAGS, assert_scores_as_one_pass, frame_of, write_s
 from tests.datasets import assert_alike
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"metrics": "median_absolute_error"}], ids=str
-)
+@pytest.mark.parametrize("options", [{}, {"metrics": "median_absolute_error"}], ids=str)
 def test_files_of_any_format_and_spelling_are_pooled(tmp_path, options):
     frame = frame_of(600)
     frame[:200].write_parquet(tmp_path / "a.parquet")

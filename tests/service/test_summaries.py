@@ -1,3 +1,4 @@
+import hashlib
 import json
 import shutil
 import subprocess
@@ -278,3 +279,11 @@ def test_a_window_with_no_rows_gives_a_summary_that_merges_as_nothing(options):
     assert nothing["n"] == 0
     assert nothing["metrics"]["mae"] is None
     assert nothing["decision"]["outcome"] == "undecided"
+
+
+def test_the_checksum_is_that_of_the_documented_text():
+    n = 25_000  # Such long lists are encoded in pieces.
+    summary = regscore.summarize(np.zeros(n), np.arange(n) / 7, groups=np.arange(n), metrics="mae")
+    content = {name: value for name, value in summary.items() if name not in ("checksum", "notes")}
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    assert summary["checksum"] == hashlib.sha256(text.encode()).hexdigest()[:16]

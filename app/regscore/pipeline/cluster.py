@@ -90,7 +90,12 @@ def _local_cluster() -> LocalCluster:
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         return LocalCluster(
-            host="127.0.0.1", threads_per_worker=1, dashboard_address=None, silence_logs=CRITICAL
+            host="127.0.0.1",
+            threads_per_worker=1,
+            # The scheduler serves HTTP even with no dashboard, and would warn if 8787 is taken.
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            silence_logs=CRITICAL,
         )
     finally:
         signal.signal(signal.SIGINT, handler)

@@ -6,7 +6,7 @@ metrics grow, so they are plain strings, which generated clients survive.
 
 from typing import Annotated, Any, Literal, NotRequired
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
 Outcome = Literal["pass", "fail", "undecided"]
@@ -127,6 +127,8 @@ class Decision(TypedDict):
     since: NotRequired[
         Annotated[
             str | float,
+            # Generators mishandle a union, so the schema leaves the type open.
+            WithJsonSchema({}),
             Field(
                 description="With a reference and times: when the rise that still lasts began, in "
                 "ISO 8601 or as a number."

@@ -2,25 +2,49 @@
 
 import hashlib
 import json
-from itertools import islice
+from collections.abc import Iterator
 from typing import Any
 
 from regscore.core.cancellation import check_cancelled
 
-_MOST_CELLS_AT_ONCE = 2_000
-_PIECES_AT_ONCE = 10_000
+_ITEMS_AT_ONCE = 10_000
+
+_as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def checksum_of(content: dict[str, Any]) -> str:
-    encoder = json.JSONEncoder(sort_keys=True, separators=(",", ":"))
-    n_cells = sum(len(part["n"]) for part in content["slices"]) * len(content["output_names"])
-    if n_cells > _MOST_CELLS_AT_ONCE:
-        # `encode` is quicker, but would hold the interpreter's lock for up to a second.
-        pieces = encoder.iterencode(content)
-    else:
-        pieces = iter([encoder.encode(content)])
     digest = hashlib.sha256()
-    while text := "".join(islice(pieces, _PIECES_AT_ONCE)):
-        check_cancelled()
-        digest.update(text.encode())
+    for piece in _json_in_pieces(content):
+        digest.update(piece.encode())
     return digest.hexdigest()[:16]
+
+
+def _json_in_pieces(value: object) -> Iterator[str]:
+    """All at once, it would hold the interpreter's lock for up to a second.
+
+    `iterencode` gives pieces too, but takes many times as long.
+    """
+    if isinstance(value, dict):
+        yield "{"
+        for place, key in enumerate(sorted(value)):
+            yield f"{',' if place else ''}{_as_json(key)}:"
+            yield from _json_in_pieces(value[key])
+        yield "}"
+    elif isinstance(value, list):
+        yield "["
+        yield from _items_in_pieces(value)
+        yield "]"
+    else:
+        yield _as_json(value)
+
+
+def _items_in_pieces(items: list[object]) -> Iterator[str]:
+    if items and isinstance(items[0], dict | list):
+        for place, item in enumerate(items):
+            yield "," if place else ""
+            yield from _json_in_pieces(item)
+        return
+    for start in range(0, len(items), _ITEMS_AT_ONCE):
+        check_cancelled()
+        yield "," if start else ""
+        yield _as_json(items[start : start + _ITEMS_AT_ONCE])[1:-1]
