@@ -201,3 +201,26 @@ def test_a_rising_series_is_not_taken_for_sorted_rows():
         y_true, {"old": old, "new": new}, metrics="mae", allow="autocorrelated_errors"
     )
     assert width_of(reply["comparisons"][0]) > 1.3 * width_of(allowed["comparisons"][0])
+
+
+def wandering_guesses(n_models):
+    """They know nothing of the truth, so its mean beats each."""
+    noise = persistent(NORMAL, np.random.default_rng(6), (n_models, N), correlation=0.8)
+    return {f"guess {number}": 50 + 4 * each for number, each in enumerate(noise)}
+
+
+def finding_codes(scored):
+    return [finding["code"] for finding in scored["diagnosis"]["findings"]]
+
+
+def test_a_model_with_alike_neighbours_is_set_against_its_baselines():
+    (guess,) = wandering_guesses(1).values()
+    reply = regscore.evaluate(Y, guess, confidence=0.95, diagnose=True)
+    assert reply["resampling"]["unit"] == "row_block"
+    assert finding_codes(reply) == ["beaten_by_baseline"]
+
+
+def test_each_of_three_models_with_alike_neighbours_is_diagnosed():
+    reply = regscore.compare(Y, wandering_guesses(3), diagnose=True)
+    assert reply["resampling"]["unit"] == "row_block"
+    assert [finding_codes(model) for model in reply["models"]] == [["beaten_by_baseline"]] * 3

@@ -10,9 +10,9 @@ from regscore.core.data.columns import by_output
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.dependence import INDEPENDENT, Dependence
 from regscore.core.data.labels import Labels
-from regscore.core.dependence.finding import DependenceSearch, series_of_models
-from regscore.core.dependence.losses import contrast_of, losses_of, tamed
+from regscore.core.dependence.losses import LossSeries, contrast_of, losses_of, squashed
 from regscore.core.dependence.repeats import codes_of_truths, find_cases
+from regscore.core.dependence.search import DependenceSearch
 from regscore.core.dependence.sorting import is_merely_sorted
 from regscore.core.inference.strata import periods_of_a_ramp, strata_of
 from regscore.service.models import Models
@@ -31,17 +31,15 @@ def with_dependence(rows: CheckedRows) -> Dataset:
 
 def _of_shared_rows(rows: CheckedRows, *, signed: bool) -> Dataset:
     dataset = rows.dataset
-    baseline = None if rows.models is None else rows.models.baseline
-    series = series_of_models(dataset, baseline, signed=signed)
-    if any(measure.metric.reads != "point" for measure in rows.plan.measures):
-        # The difference of the misses says little of bounds, so each model's own miss stands in.
-        series = [series[0]] * len(series)
+    # The difference of the misses says little of bounds, so there each model's own miss stands in.
+    reads_points = all(measure.metric.reads == "point" for measure in rows.plan.measures)
+    baseline = rows.models.baseline if rows.models and reads_points else None
+    series = LossSeries.against(losses_of(dataset, signed=signed), baseline)
 
     cases = None
     if _may_have_repeats(rows):
-        # By the series that decides. The baseline's own difference is zero throughout.
         all_truths = by_output(rows.columns.y_true.values)[0]
-        cases = find_cases(dataset.y_true[0], series[-1].sum(axis=0), all_truths)
+        cases = find_cases(dataset.y_true[0], series.deciding.sum(axis=0), all_truths)
     if not _may_have_alike_neighbours(rows):
         return replace(dataset, dependence=Dependence(cases=cases))
 
@@ -61,7 +59,7 @@ def _of_variants(rows: CheckedRows, models: Models, *, signed: bool) -> Dataset:
     dataset = rows.dataset
     model_of_row = dataset.labels["variant"].places_among(models.names).astype(np.intp)
     is_challenger = model_of_row != models.baseline
-    losses = tamed(losses_of(dataset, signed=signed))
+    losses = squashed(losses_of(dataset, signed=signed))
 
     found = INDEPENDENT
     if _may_have_alike_neighbours(rows):
@@ -70,7 +68,7 @@ def _of_variants(rows: CheckedRows, models: Models, *, signed: bool) -> Dataset:
         contrast = contrast_of(losses, model_of_row, is_challenger, strata)
         # Times only make strata here, so they do not account for any neighbours.
         timeless = replace(dataset, times={})
-        search = DependenceSearch(dataset=timeless, series=[contrast], errors=contrast)
+        search = DependenceSearch(dataset=timeless, series=LossSeries(contrast), errors=contrast)
         found = Dependence(along_rows=search.along_rows())
     if _may_have_repeats(rows):
         # Within the baseline, since variants may well have been given the same cases.

@@ -1,33 +1,59 @@
 """How the rows were found to depend on each other, beyond what their labels and times say."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from regscore.core.data.arrays import Integers, Mask
 
 
-class Persistence(NamedTuple):
-    """Of one series of losses for each model. Both arrays are shaped (models,)."""
+class Autocorrelation(NamedTuple):
+    """What one series of losses for each model shows. Both arrays are shaped (models,)."""
 
     is_seen: Mask  # whether a loss resembles the one before it
     outlasts_span: Mask  # whether it does so for so long that no interval can be given
 
 
+class Persistence(NamedTuple):
+    """The autocorrelation that each kind of interval must allow for."""
+
+    of_scores: Autocorrelation
+    of_differences: Autocorrelation  # from the baseline. Outside a comparison, that of the scores.
+
+    @property
+    def is_seen(self) -> bool:
+        return bool(self.of_scores.is_seen.any() or self.of_differences.is_seen.any())
+
+    def of_model(self, model: int) -> "Persistence":
+        """For that model alone. Its own losses stand in for its difference from any rival."""
+        own = Autocorrelation(
+            is_seen=self.of_scores.is_seen[[model]],
+            outlasts_span=self.of_scores.outlasts_span[[model]],
+        )
+        return Persistence(of_scores=own, of_differences=own)
+
+
 @dataclass(frozen=True)
 class Dependence:
-    """A list has an entry for the scores, and in a comparison a second for their differences."""
+    """A persistence is None where it was not looked for."""
 
-    along_rows: Sequence[Persistence] = ()
-    over_time: Sequence[Persistence] = ()
+    along_rows: Persistence | None = None
+    over_time: Persistence | None = None
     cases: Integers | None = None  # for each row, a code that its repeats share
 
     @property
     def neighbours_are_alike(self) -> bool:
-        return any(each.is_seen.any() for each in self.along_rows)
+        return self.along_rows is not None and self.along_rows.is_seen
 
     def select(self, rows: Integers | slice) -> "Dependence":
         return self if self.cases is None else replace(self, cases=self.cases[rows])
+
+    def of_model(self, model: int) -> "Dependence":
+        """For a dataset that keeps only one of the models that share the rows."""
+        return Dependence(
+            along_rows=self.along_rows.of_model(model) if self.along_rows else None,
+            over_time=self.over_time.of_model(model) if self.over_time else None,
+            cases=self.cases,
+        )
 
 
 INDEPENDENT = Dependence()

@@ -1,11 +1,44 @@
 """The series whose mean an interval is about, with a number for each row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
+from regscore.core.data.dependence import Autocorrelation, Persistence
+
+
+@dataclass(frozen=True)
+class LossSeries:
+    """Each is shaped (models, rows), or (models, periods)."""
+
+    of_scores: Floats
+    of_differences: Floats | None = None  # None where those of the scores stand in
+
+    @classmethod
+    def against(cls, losses: Floats, baseline: int | None) -> "LossSeries":
+        if baseline is None:
+            return cls(losses)
+        with np.errstate(all="ignore"):
+            return cls(losses, of_differences=losses - losses[baseline])
+
+    @property
+    def deciding(self) -> Floats:
+        """The series that a verdict or a gate rests on."""
+        return self.of_scores if self.of_differences is None else self.of_differences
+
+    def map(self, change: Callable[[Floats], Floats]) -> "LossSeries":
+        if self.of_differences is None:
+            return LossSeries(change(self.of_scores))
+        return LossSeries(change(self.of_scores), change(self.of_differences))
+
+    def persistence(self, test: Callable[[Floats], Autocorrelation]) -> Persistence:
+        of_scores = test(self.of_scores)
+        if self.of_differences is None:
+            return Persistence(of_scores, of_differences=of_scores)
+        return Persistence(of_scores, of_differences=test(self.of_differences))
 
 
 @np.errstate(all="ignore")
@@ -17,7 +50,7 @@ def losses_of(dataset: Dataset, *, signed: bool = False) -> Floats:
 
 
 @np.errstate(all="ignore")
-def tamed(series: Floats) -> Floats:
+def squashed(series: Floats) -> Floats:
     """Centred, and pressed in between −1 and 1, so that a few large losses do not hide the rest."""
     deviations = series - series.mean(axis=-1, keepdims=True)
     usual_size = np.abs(deviations).mean(axis=-1, keepdims=True)
@@ -28,17 +61,20 @@ def tamed(series: Floats) -> Floats:
 
 def centred_within(series: Floats, codes: Integers) -> Floats:
     """Each line less its mean among the rows that share a code."""
-    sizes = np.bincount(codes).clip(1)
-    means = np.array([np.bincount(codes, line) / sizes for line in series])
-    centred: Floats = series - means.take(codes, axis=1)
+    centred: Floats = series - _means_by_code(series, codes).take(codes, axis=1)
     return centred
 
 
-def means_by_time(series: Sequence[Floats], times: Floats) -> list[Floats]:
-    """Each is centred, and shaped (models, distinct times)."""
-    _, time_of_row, sizes = np.unique(times, return_inverse=True, return_counts=True)
-    means = [np.array([np.bincount(time_of_row, line) / sizes for line in each]) for each in series]
-    return [each - each.mean(axis=1, keepdims=True) for each in means]
+def means_by_time(series: Floats, time_of_row: Integers) -> Floats:
+    """Centred, and shaped (models, distinct times). `time_of_row` numbers the times in order."""
+    means = _means_by_code(series, time_of_row)
+    centred: Floats = means - means.mean(axis=1, keepdims=True)
+    return centred
+
+
+def _means_by_code(series: Floats, codes: Integers) -> Floats:
+    sizes = np.bincount(codes).clip(1)
+    return np.array([np.bincount(codes, line) / sizes for line in series])
 
 
 def contrast_of(

@@ -1,9 +1,12 @@
-"""Whether each value of a series resembles the one before it. Series are centred lines."""
+"""Whether each value of a series resembles the one before it.
+
+A `series` is shaped (models, values), and each model's line has a mean of zero.
+"""
 
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.dependence import Persistence
+from regscore.core.data.dependence import Autocorrelation
 from regscore.core.data.grouping import Grouping
 from regscore.core.inference.sampling_units import BLOCKS
 
@@ -13,7 +16,7 @@ FEWEST_VALUES = 20
 _STANDARD_ERRORS = 2.7
 _VARIANCE_RATIO = 2.57  # of the means of 12 blocks, to what independent values would give them
 # Enough where other evidence has already shown that the rows are not independent.
-_STANDARD_ERRORS_OF_A_SUSPECT = 0.5
+_STANDARD_ERRORS_IF_SUSPECTED = 0.5
 
 # Each block must outlast the memory of the losses, so the span must hold about two stretches of
 # that length for each block. And even a third of a block may not resemble the next very much.
@@ -24,24 +27,29 @@ _MOST_CORRELATION_OF_THIRDS = 0.35
 _FEWEST_IN_A_BLOCK = 5
 
 
-def persistence_of(
-    series: Floats, n_means_removed: int = 1, *, suspect: bool = False
-) -> Persistence:
+def autocorrelation_of(
+    series: Floats, n_means_removed: int = 1, *, is_suspected: bool = False
+) -> Autocorrelation:
     """Both tests are needed: a weak likeness that lasts long shows only in the blocks."""
-    threshold = _STANDARD_ERRORS_OF_A_SUSPECT if suspect else _STANDARD_ERRORS
-    is_seen = likeness(series, n_means_removed=n_means_removed) > threshold
+    threshold = _STANDARD_ERRORS_IF_SUSPECTED if is_suspected else _STANDARD_ERRORS
+    is_seen = _lag_one_z_score(series, pairs=None, n_means_removed=n_means_removed) > threshold
     is_seen |= blocks_differ(series)
-    return Persistence(is_seen, outlasts_span=is_seen & _lasts_long(series))
+    return Autocorrelation(is_seen, outlasts_span=is_seen & _lasts_long(series))
 
 
 def neighbours_are_alike(
     series: Floats, pairs: Mask | None = None, n_means_removed: int = 1
 ) -> Mask:
-    return likeness(series, pairs, n_means_removed) > _STANDARD_ERRORS
+    return _lag_one_z_score(series, pairs, n_means_removed) > _STANDARD_ERRORS
+
+
+def most_models_have_alike_neighbours(series: Floats, n_means_removed: int) -> bool:
+    """Half of them are enough."""
+    return bool(neighbours_are_alike(series, n_means_removed=n_means_removed).mean() >= 0.5)
 
 
 @np.errstate(all="ignore")
-def likeness(series: Floats, pairs: Mask | None = None, n_means_removed: int = 1) -> Floats:
+def _lag_one_z_score(series: Floats, pairs: Mask | None, n_means_removed: int) -> Floats:
     """The correlation of each value with the next, in standard errors.
 
     `pairs` may say, for each value but the last, whether to set it against the next.

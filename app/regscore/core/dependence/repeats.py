@@ -3,7 +3,7 @@
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
-from regscore.core.dependence.losses import tamed
+from regscore.core.dependence.losses import squashed
 from regscore.core.inference.withholding import FEWEST_UNITS
 
 _MOST_ROWS_LOOKED_AT = 100_000
@@ -40,9 +40,14 @@ def codes_of_truths(y_true: Floats) -> Integers:
     return np.unique(y_true, return_inverse=True)[1]
 
 
+def first_row_of_each(cases: Integers) -> Integers:
+    _, rows = np.unique(cases, return_index=True)
+    return rows
+
+
 def hashes_of(y_true: Floats, n_values: int) -> Integers:
     """A number below `n_values` for each truth, which is the same wherever that truth comes."""
-    bits = (y_true + 0.0).view(np.uint64)
+    bits = (y_true + 0.0).view(np.uint64)  # Adding zero turns -0 into 0.
     mixed = (bits ^ (bits >> np.uint64(32))) * _MIXER
     hashes: Integers = (mixed >> np.uint64(32)) % np.uint64(n_values)
     return hashes
@@ -57,7 +62,9 @@ def _rows_of_some_truths(y_true: Floats) -> Mask | slice:
 def _are_varied(y_true: Floats) -> bool:
     """Where a few values fill the column, as in counts, a truth does not stand for a case."""
     _, counts = np.unique(y_true, return_counts=True)
-    return bool(len(y_true) ** 2 >= _FEWEST_PAIRS * np.square(counts).sum())
+    n_pairs = len(y_true) ** 2
+    n_equal_pairs = np.square(counts).sum()
+    return bool(n_pairs >= _FEWEST_PAIRS * n_equal_pairs)
 
 
 @np.errstate(all="ignore")
@@ -73,7 +80,7 @@ def _like_truths_agree(y_true: Floats, losses: Floats) -> bool:
     n_other = len(is_same) - n_same
     if min(n_same, n_other) < _FEWEST_PAIRS:
         return False
-    series = tamed(losses[order])
+    series = squashed(losses[order])
     correlations = 1 - np.square(np.diff(series)) / (2 * np.square(series).mean())
     of_same = correlations[is_same]
     of_other = correlations[~is_same]
@@ -86,7 +93,10 @@ def _count_repeats(y_true: Floats) -> int:
     """The number that divides the count of every value, unless chance would explain that."""
     _, counts = np.unique(y_true, return_counts=True)
     n_repeats = int(np.gcd.reduce(counts))
-    if n_repeats <= 1 or len(y_true) // n_repeats <= FEWEST_UNITS or n_repeats > len(y_true) ** 0.5:
+    if n_repeats <= 1:
+        return 1
+    n_cases = len(y_true) // n_repeats
+    if n_cases <= FEWEST_UNITS or n_cases < n_repeats:
         return 1
     # The counts of a few values, such as ratings, often share a divisor. But then no stretch of
     # the rows is a copy of the next.

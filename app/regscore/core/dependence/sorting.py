@@ -4,8 +4,8 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Dataset
-from regscore.core.dependence.losses import centred_within, losses_of, tamed
-from regscore.core.dependence.neighbours import neighbours_are_alike
+from regscore.core.dependence.losses import centred_within, losses_of, squashed
+from regscore.core.dependence.neighbours import most_models_have_alike_neighbours
 
 # Rows that were sorted within a few groups still rise at this share of their steps.
 _SHARE_OF_SORTED_STEPS = 0.98
@@ -30,8 +30,8 @@ def is_merely_sorted(dataset: Dataset) -> bool:
     runs = np.arange(dataset.n_rows) // _ROWS_IN_A_RUN
     local_key = centred_within(key[np.newaxis], runs)[0]
     residuals = _unexplained_by(local_key, centred_within(errors, runs))
-    are_alike = neighbours_are_alike(tamed(residuals), n_means_removed=int(runs[-1]) + 1)
-    return bool(are_alike.mean() < 0.5)
+    n_runs = int(runs[-1]) + 1
+    return not most_models_have_alike_neighbours(squashed(residuals), n_means_removed=n_runs)
 
 
 def _is_sorted(values: Floats) -> bool:

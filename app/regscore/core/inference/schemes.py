@@ -61,8 +61,7 @@ def estimate_uncertainty(
         scheme = _scheme_of("repeated_row", cases)
     if shown.neighbours_are_alike:
         blocks = SamplingUnits.row_blocks(dataset)
-        models = [persistence.is_seen for persistence in shown.along_rows]
-        uncertainty = widest(uncertainty, bootstrap.over(blocks), models)
+        uncertainty = widest(uncertainty, bootstrap.over(blocks), only_where=shown.along_rows)
         scheme = _scheme_of("row_block", blocks)._replace(at_given_times=scheme.at_given_times)
     if not options.is_about_these_times:
         withhold_if_lasting(uncertainty, shown.along_rows)
@@ -133,5 +132,5 @@ def _over_time(
     if persistence and not bootstrap.options.is_about_these_times:
         has_series = is_two_way & may_take_times_as_given
         withhold_if_lasting(uncertainty, persistence, groups=~has_series)
-        at_given_times |= has_series & persistence[-1].outlasts_span.any()
+        at_given_times |= has_series & persistence.of_differences.outlasts_span.any()
     return uncertainty, scheme._replace(at_given_times=np.flatnonzero(at_given_times).tolist())

@@ -5,40 +5,57 @@ from collections.abc import Sequence
 import numpy as np
 
 from regscore.core.data.arrays import Floats, Mask
-from regscore.core.data.dependence import Persistence
+from regscore.core.data.dependence import Autocorrelation, Persistence
 from regscore.core.inference.interval_methods import critical_value
 from regscore.core.inference.intervals import Intervals, Uncertainty, ranges_of_scores
 from regscore.core.inference.withholding import Withheld
 from regscore.core.metrics.measure import Measure
 
 
-def widest(usual: Uncertainty, other: Uncertainty, models: Sequence[Mask] = ()) -> Uncertainty:
+def widest(
+    usual: Uncertainty, other: Uncertainty, only_where: Persistence | None = None
+) -> Uncertainty:
     """Each interval holds both, and is withheld if either is.
 
-    `models` says whose scores, and whose differences, are widened. By default all are.
+    With `only_where`, a model keeps its usual interval unless a persistence is seen behind it.
     """
-    widened = []
-    for index, (own, others) in enumerate(
-        zip(usual.all_intervals, other.all_intervals, strict=True)
-    ):
-        both = Intervals(
-            low=np.minimum(own.low, others.low),
-            high=np.maximum(own.high, others.high),
-            standard_error=np.maximum(own.standard_error, others.standard_error),
-            withheld=np.where(own.is_given, others.withheld, own.withheld),
-        )
-        widened.append(own.replaced(_by_model(models[index]), both) if models else both)
-    of_scores, *of_differences = widened
+    for_scores = only_where.of_scores if only_where else None
+    of_scores = _holding_both(usual.of_scores, other.of_scores, for_scores)
+    of_differences = None
+    if usual.of_differences is not None and other.of_differences is not None:
+        for_differences = only_where.of_differences if only_where else None
+        of_differences = _holding_both(usual.of_differences, other.of_differences, for_differences)
     sizes = usual.sizes._replace(units=np.minimum(usual.sizes.units, other.sizes.units))
-    return Uncertainty(of_scores, next(iter(of_differences), None), sizes)
+    return Uncertainty(of_scores, of_differences, sizes)
+
+
+def _holding_both(
+    usual: Intervals, other: Intervals, only_where: Autocorrelation | None
+) -> Intervals:
+    both = Intervals(
+        low=np.minimum(usual.low, other.low),
+        high=np.maximum(usual.high, other.high),
+        standard_error=np.maximum(usual.standard_error, other.standard_error),
+        withheld=np.where(usual.is_given, other.withheld, usual.withheld),
+    )
+    if only_where is None:
+        return both
+    return usual.replaced(_by_model(only_where.is_seen), both)
 
 
 def withhold_if_lasting(
-    uncertainty: Uncertainty, persistence: Sequence[Persistence], groups: Mask | bool = True
+    uncertainty: Uncertainty, persistence: Persistence | None, groups: Mask | bool = True
 ) -> None:
-    for intervals, of_losses in zip(uncertainty.all_intervals, persistence, strict=False):
-        lasts = _by_model(of_losses.outlasts_span) & groups
+    if persistence is None:
+        return
+
+    def withhold(intervals: Intervals, shown: Autocorrelation) -> None:
+        lasts = _by_model(shown.outlasts_span) & groups
         intervals.withhold(intervals.is_given & lasts, Withheld.PERSISTENT)
+
+    withhold(uncertainty.of_scores, persistence.of_scores)
+    if uncertainty.of_differences is not None:
+        withhold(uncertainty.of_differences, persistence.of_differences)
 
 
 def withhold_for_few_times(uncertainty: Uncertainty, groups: Mask) -> None:
@@ -57,7 +74,10 @@ def stretched(
     n_units: Floats,
     tail: float,
 ) -> Uncertainty:
-    """One model's intervals, if each group varies by a factor more, which few units have told."""
+    """One model's intervals, with each group's variance multiplied by `variance_factor`.
+
+    That factor was estimated from `n_units`. The fewer they are, the wider the interval.
+    """
     own = uncertainty.of_scores
     usual_units = uncertainty.sizes.units
     fewer_units = np.minimum(usual_units, n_units)

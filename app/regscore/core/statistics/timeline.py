@@ -41,6 +41,11 @@ class Timeline:
     def sizes(self) -> Integers:
         return self.errors.sizes
 
+    @property
+    def resampling_unit(self) -> str:
+        """What a reply calls a run of its cells."""
+        return "row_block" if self.clock == "rows" else "time_block"
+
     def pooled(self, periods: Floats | Integers) -> "Timeline":
         """The cells of a group that share a period become one."""
         codes = _cell_codes(self.groups, periods)
@@ -103,6 +108,7 @@ def periods_of(times: Floats, clock: Clock, most_periods: int) -> Floats:
     into those of any longer span that it is merged into.
     """
     steps = times / (DAY if clock == "dates" else 1)
+    # Each end is divided first, since the span itself may overflow.
     length = steps.max() / (most_periods - 1) - steps.min() / (most_periods - 1)
     _, exponent = math.frexp(length)
     return np.floor(np.ldexp(steps, -exponent))

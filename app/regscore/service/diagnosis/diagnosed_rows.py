@@ -136,8 +136,9 @@ def rows_of_each_model(checked: CheckedRows) -> Iterator[RowsOfModel]:
     asked = tuple(plan.measures[position] for position in dict.fromkeys(plan.labels.values()))
     if checked.models is None or "variant" not in dataset.labels:
         for model, prediction in enumerate(dataset.predictions):
-            rows = DiagnosedRows(replace(dataset, predictions=[prediction]), asked)
-            yield RowsOfModel(model, rows, slice(None))
+            dependence = dataset.dependence.of_model(model)
+            own = replace(dataset, predictions=[prediction], dependence=dependence)
+            yield RowsOfModel(model, DiagnosedRows(own, asked), slice(None))
         return
     model_of_row = dataset.labels["variant"].places_among(checked.models.names)
     for model in np.unique(model_of_row).tolist():

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from regscore.core.codes import NoteCode
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.dependence import Dependence
-from regscore.core.dependence.losses import losses_of, tamed
+from regscore.core.dependence.losses import losses_of, squashed
 from regscore.core.dependence.neighbours import neighbours_are_alike
 from regscore.core.messages import Message, Note, option
 from regscore.service.slices import ScoredSlice
@@ -40,7 +40,7 @@ def notes_on_dependence(whole: ScoredSlice, dependence: Dependence) -> Iterator[
 
 def notes_on_alike_neighbours(dataset: Dataset) -> Iterator[Note]:
     """For a search that has found segments."""
-    if neighbours_are_alike(tamed(losses_of(dataset))).any():
+    if neighbours_are_alike(squashed(losses_of(dataset))).any():
         message = Message(
             "Neighbouring rows have errors of like size. If that is because rows belong together, "
             "a few such sets can pass for a segment: give {}, {} or {}.",

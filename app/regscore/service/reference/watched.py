@@ -81,8 +81,7 @@ class Watched:
             effects = _in_groups(effects, self._of_all_rows, scored.sizes / self._n_rows)
         else:
             effects = DesignEffects._make(np.where(is_sure, effects, independent))
-        unit = "row_block" if timeline.clock == "rows" else "time_block"
-        return WatchedSlice(scored, effects, unit)
+        return WatchedSlice(scored, effects, timeline.resampling_unit)
 
 
 def _in_groups(own: DesignEffects, of_all_rows: DesignEffects, shares: Floats) -> DesignEffects:

@@ -7,7 +7,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.labels import Labels
-from regscore.core.dependence.repeats import hashes_of
+from regscore.core.dependence.repeats import first_row_of_each, hashes_of
 from regscore.service.slices import WHOLE
 
 # More give steadier intervals, and larger summaries.
@@ -16,6 +16,7 @@ BUCKETS_OF_A_GROUP = 64
 
 _ROWS_BEHIND_THE_SEED = 4_096
 _ROWS_LOOKED_AT = 20_000
+_LEAST_SHARE_DISTINCT = 0.9
 
 
 def count_buckets(by: str) -> int:
@@ -29,7 +30,7 @@ def buckets_of_rows(dataset: Dataset, *, is_batch: bool) -> Integers:
     generator = np.random.default_rng([_seed_of(dataset), dataset.n_rows])
     shown = dataset.dependence
     y_true = dataset.y_true[0]
-    if shown.cases is not None and not _are_mostly_distinct(y_true[_a_row_of_each(shown.cases)]):
+    if shown.cases is not None and _cases_share_truths(shown.cases, y_true):
         bucket_of_case = generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
         return bucket_of_case.take(shown.cases)
     # A batch cannot see the repeats that other batches hold. By their truth they meet anyway.
@@ -38,13 +39,13 @@ def buckets_of_rows(dataset: Dataset, *, is_batch: bool) -> Integers:
     return generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
 
 
-def _a_row_of_each(codes: Integers) -> Integers:
-    return np.unique(codes, return_index=True)[1]
+def _cases_share_truths(cases: Integers, y_true: Floats) -> bool:
+    return not _are_mostly_distinct(y_true[first_row_of_each(cases)])
 
 
 def _are_mostly_distinct(values: Floats) -> bool:
     some = values[:_ROWS_LOOKED_AT]
-    return len(np.unique(some)) >= 0.9 * len(some)
+    return len(np.unique(some)) >= _LEAST_SHARE_DISTINCT * len(some)
 
 
 def _by_label(labels: Labels) -> Integers:

@@ -126,7 +126,7 @@ class CheckedSummary:
         # A monitor reads the timeline in a way of its own.
         if part.timeline is None or of_all_rows is None or self.options.reference:
             return uncertainty, scheme
-        persistence = []
+        persistence = None
         if not self.options.allows(NoteCode.AUTOCORRELATED_ERRORS):
             persistence = persistence_in(self.summary, of_all_rows)
         return bootstrap.with_blocks(uncertainty, part.timeline, persistence)

@@ -33,7 +33,7 @@ class SummaryBootstrap:
 
     def over_buckets(self, part: SummarySlice) -> tuple[Uncertainty, ResamplingScheme]:
         cells_by_group = Grouping(np.bincount(part.groups))
-        # Only rows that are alike and independent are known to be as many units.
+        # Each row counts as a unit only if the rows are independent, and weigh the same.
         n_units = self.scored.sizes.astype(np.float64)
         if self.summary.weighted or self.summary.clustered:
             n_units = _effective_cells(part.models[0], cells_by_group)
@@ -43,12 +43,12 @@ class SummaryBootstrap:
         return self._over(part.models, cells_by_group, n_units), scheme
 
     def with_blocks(
-        self, of_buckets: Uncertainty, timeline: Timeline, persistence: Sequence[Persistence]
+        self, of_buckets: Uncertainty, timeline: Timeline, persistence: Persistence | None
     ) -> tuple[Uncertainty, ResamplingScheme]:
-        """As for rows, the widest is kept.
+        """Resamples blocks of the timeline too, and keeps the widest interval, as for rows.
 
         These blocks cannot have the very edges that the rows' would. So they are cut in two ways,
-        and are then seldom the bolder.
+        and their interval is then seldom narrower than that of the rows.
         """
         uncertainty = of_buckets
         for count in (BLOCKS - 1, BLOCKS):
@@ -58,11 +58,11 @@ class SummaryBootstrap:
             over_blocks = self._over(blocks.models, by_group, n_blocks)
             uncertainty = widest(uncertainty, over_blocks)
         withhold_if_lasting(uncertainty, persistence)
-        if timeline.clock == "rows":
-            return uncertainty, ResamplingScheme("row_block", int(by_group.sizes[0]))
-        has_few_times = (timeline.cells_by_group.sizes < FEWEST_TIMES) | (n_blocks < FEWEST_UNITS)
-        withhold_for_few_times(uncertainty, has_few_times)
-        return uncertainty, ResamplingScheme("time_block", int(by_group.sizes[0]))
+        if timeline.clock != "rows":
+            n_times = timeline.cells_by_group.sizes
+            has_few_times = (n_times < FEWEST_TIMES) | (n_blocks < FEWEST_UNITS)
+            withhold_for_few_times(uncertainty, has_few_times)
+        return uncertainty, ResamplingScheme(timeline.resampling_unit, int(by_group.sizes[0]))
 
     def _over(self, models: Sequence[Moments], by_group: Grouping, n_units: Floats) -> Uncertainty:
         scored = self.scored

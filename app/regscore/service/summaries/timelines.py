@@ -8,8 +8,8 @@ import numpy as np
 from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.dependence import Persistence
-from regscore.core.dependence.losses import tamed
-from regscore.core.dependence.neighbours import persistence_of
+from regscore.core.dependence.losses import LossSeries, squashed
+from regscore.core.dependence.neighbours import autocorrelation_of
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.moments import Moments
 from regscore.core.statistics.timeline import ERROR_SUMS, Timeline
@@ -86,14 +86,14 @@ def _one_after_another(timelines: Sequence[Timeline]) -> list[Floats]:
     return starts
 
 
-def persistence_in(summary: Summary, timeline: Timeline) -> list[Persistence]:
-    """Of the first metric from period to period: the scores', and then their differences'."""
+def persistence_in(summary: Summary, timeline: Timeline) -> Persistence:
+    """Of the first metric's scores, from period to period."""
     first_metric = summary.plan().metric_set.only([0])
     scores = np.array([first_metric.score(moments)[0, 0] for moments in timeline.models])
-    series = [scores]
+    baseline = None
     if summary.options.baseline:
-        series.append(scores - scores[list(summary.models).index(summary.options.baseline)])
-    return [persistence_of(tamed(each)) for each in series]
+        baseline = list(summary.models).index(summary.options.baseline)
+    return LossSeries.against(scores, baseline).map(squashed).persistence(autocorrelation_of)
 
 
 def without_idle_timelines(summary: Summary, options: Options) -> Summary:
@@ -104,7 +104,7 @@ def without_idle_timelines(summary: Summary, options: Options) -> Summary:
     code = NoteCode.AUTOCORRELATED_ERRORS
     cautions = standing_cautions(summary.cautions, summary.n_rows, options)
     is_seen_in_parts = any(caution.code == code for caution in cautions)
-    is_seen_in_pool = any(each.is_seen.any() for each in persistence_in(summary, timeline))
+    is_seen_in_pool = persistence_in(summary, timeline).is_seen
     if is_seen_in_parts or (is_seen_in_pool and not options.allows(code)):
         return summary
     slices = {by: part._replace(timeline=None) for by, part in summary.slices.items()}
