@@ -38,7 +38,7 @@ def unread_call(server, path, body, media_type=JSON):
 def merge_body(server, n_summaries, groups):
     """Copies of one summary, whose rows have these groups."""
     summary = call(server, json_body(*pairs(len(groups)), groups=groups), path="/summarize")
-    return b'{"summaries":[%b]}' % b",".join([summary] * n_summaries)
+    return b'{"allow":["repeated_summary"],"summaries":[%b]}' % b",".join([summary] * n_summaries)
 
 
 def probing_during(server, work):

@@ -1,7 +1,9 @@
-"""Time and peak memory of whole commands on large Parquet files: `python -m benchmarks.scale`."""
+"""Time and peak memory of whole commands on large Parquet files.
+
+`python -m benchmarks.scale [MILLIONS...]`
+"""
 
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,13 +15,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.baseline import assert_agree
-from benchmarks.data import MILLION, pairs
+from benchmarks.data import MILLION, pairs, write_files_to_join
 from benchmarks.printing import megabytes, print_header, print_row
-from tests.datasets import assert_alike
 from tests.serving import REGSCORE
 
 SIZES_IN_MILLIONS = (10, 100)
 MOST_MILLIONS_FOR_PANDAS = 10
+MILLIONS_TO_JOIN = 5
 SCHEMA = pa.schema(dict.fromkeys(("y_true", "y_pred", "sharper"), pa.float64()))
 
 WITH_PANDAS = """
@@ -39,11 +41,16 @@ query = pl.scan_parquet(sys.argv[1]).select(
 )
 print(json.dumps({"metrics": query.collect(engine="streaming").row(0, named=True)}))
 """
+JOIN_WITH_POLARS = """
+import json, sys, polars as pl
+joined = pl.read_parquet(sys.argv[1]).join(pl.read_parquet(sys.argv[2]), on="id")
+print(json.dumps({"metrics": {"mae": (joined["y_pred"] - joined["y_true"]).abs().mean()}}))
+"""
 # A small parent: a child's peak memory starts from that of the process that forked it.
 METER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
+assert subprocess.run(sys.argv[1:]).returncode in (0, 1)  # 1 is a decision
 seconds = time.perf_counter() - started
 peak_bytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024
 print(seconds, peak_bytes, file=sys.stderr)
@@ -68,16 +75,11 @@ def write_parquet(path, millions):
             writer.write_table(pa.table([y_true, y_pred, sharper], schema=SCHEMA))
 
 
-def measure(command, repeats=3):
+def measure(command):
     metered = [sys.executable, "-c", METER, *command]
-    times = []
-    peaks = []
-    for _ in range(repeats):
-        done = subprocess.run(metered, capture_output=True, text=True, check=True)
-        seconds, peak_bytes = map(float, done.stderr.split())
-        times.append(seconds)
-        peaks.append(peak_bytes)
-    return Measurement(statistics.median(times), statistics.median(peaks), json.loads(done.stdout))
+    done = subprocess.run(metered, capture_output=True, text=True, check=True)
+    seconds, peak_bytes = map(float, done.stderr.split())
+    return Measurement(seconds, peak_bytes, json.loads(done.stdout))
 
 
 def measure_evaluations(path, millions):
@@ -97,15 +99,28 @@ def measure_comparisons(path, millions):
     command = [REGSCORE, "compare", path, "--models=y_pred", "--models=sharper", "--json"]
     here = measure(command)
     here.print(f"{millions}M", "`regscore compare`, with intervals")
-    on_dask = measure([*command, "--scheduler=local"], repeats=1)
-    assert_alike(on_dask.reply, here.reply, rel=1e-6)
-    name = "The same on a local Dask cluster, with the same reply"
+    on_dask = measure([*command, "--scheduler=local"])
+    for of_dask, own in zip(on_dask.reply["models"], here.reply["models"], strict=True):
+        assert_agree(of_dask["metrics"], own["metrics"])
+    name = "The same on a local Dask cluster"
     print_row(f"{millions}M", name, f"{on_dask.seconds:.1f} s", "")
 
 
-def main():
+def measure_join(folder):
+    size = f"{MILLIONS_TO_JOIN}M"
+    predictions, truth = write_files_to_join(folder, MILLIONS_TO_JOIN * MILLION)
+    ours = measure([REGSCORE, "evaluate", predictions, "--truth", truth, "--metrics=mae", "--json"])
+    ours.print(size, "`regscore evaluate --truth`, by UUID")
+    theirs = measure([sys.executable, "-c", JOIN_WITH_POLARS, predictions, truth])
+    assert_agree(theirs.reply["metrics"], ours.reply["metrics"])
+    theirs.print(size, "polars' own join")
+
+
+def main(sizes_in_millions):
     print_header("Rows", "Command", "Time", "Peak memory")
-    for millions in SIZES_IN_MILLIONS:
+    with tempfile.TemporaryDirectory() as folder:
+        measure_join(folder)
+    for millions in sizes_in_millions:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "pairs.parquet")
             write_parquet(path, millions)
@@ -114,4 +129,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    main(list(map(int, sys.argv[1:])) or SIZES_IN_MILLIONS)

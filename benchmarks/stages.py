@@ -16,7 +16,7 @@ from regscore.schemas.limits import Limits
 from tests.serving import serving
 
 
-def measure(server, title, body, media_type, query=""):
+def measure(server, title, body, media_type, query="", calls=3):
     envelope = Envelope.parse({"content-type": media_type}, query.encode())
     limits = Limits()
 
@@ -35,12 +35,13 @@ def measure(server, title, body, media_type, query=""):
         return call(server, body, media_type, f"/evaluate?{query}")
 
     reading, until_scored, replying, whole = median_seconds(
-        read, read_and_score, reply, over_http, turns=9
+        read, read_and_score, reply, over_http, turns=9, calls=calls
     )
     scoring = until_scored - reading
     http = whole - until_scored - replying
     times = (reading, scoring, replying, http, whole)
-    print_row(title, *(f"{seconds * 1000:z.0f}" for seconds in times))
+    digits = 2 if whole < 0.01 else 0
+    print_row(title, *(f"{seconds * 1000:z.{digits}f}" for seconds in times))
 
 
 def main():
@@ -49,6 +50,7 @@ def main():
     tune_process()
     print_header("Milliseconds", "Read", "Check and score", "Reply", "HTTP, both ends", "In all")
     with serving(access_log=False) as server:
+        measure(server, "100 pairs as JSON", json_body(*pairs(100)), JSON, calls=100)
         measure(server, "1M pairs as JSON", json_body(*data), JSON)
         measure(server, "1M pairs as Arrow", arrow_body(*data), ARROW)
         measure(server, "1M rows in 10,000 groups, as Arrow", grouped, ARROW, "groups=label")

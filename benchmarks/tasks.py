@@ -5,9 +5,7 @@
 
 import sys
 import tempfile
-import uuid
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -16,7 +14,7 @@ from utilsforecast.losses import mase
 
 import regscore
 from benchmarks.calibration.segments import features_of
-from benchmarks.data import MILLION, pairs
+from benchmarks.data import MILLION, pairs, write_files_to_join
 from benchmarks.measuring import median_seconds
 from benchmarks.printing import print_growth, print_header, print_race
 from regscore.pipeline.files import Files
@@ -30,19 +28,6 @@ def race(work, ours, against, theirs):
     np.testing.assert_allclose(ours(), theirs(), rtol=1e-9)
     our_time, their_time = median_seconds(ours, theirs, turns=3, calls=2)
     print_race(work, our_time, against, their_time)
-
-
-def write_files_to_join(folder, n):
-    """Predictions and their truth in another order, with UUIDs for ids."""
-    rng = np.random.default_rng(0)
-    y_true, y_pred = pairs(n)
-    id_bytes = rng.integers(0, 256, (n, 16), dtype=np.uint8)
-    ids = [str(uuid.UUID(bytes=row.tobytes())) for row in id_bytes]
-    predictions = Path(folder, f"predictions-{n}.parquet")
-    pl.DataFrame({"id": ids, "y_pred": y_pred}).write_parquet(predictions)
-    truth = Path(folder, f"truth-{n}.parquet")
-    pl.DataFrame({"id": ids, "y_true": y_true})[rng.permutation(n)].write_parquet(truth)
-    return predictions, truth
 
 
 def join_with_regscore(predictions, truth):

@@ -14,7 +14,7 @@ def main():
     ):
         against_baseline.small_requests(server, baseline)
         against_baseline.large_requests(server, baseline)
-        against_libraries.small_call()
+        against_libraries.small_calls()
         against_libraries.large_call(MILLION)
         against_libraries.large_call(10 * MILLION)
         against_libraries.bootstrap(server)

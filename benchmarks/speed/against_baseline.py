@@ -13,6 +13,7 @@ from benchmarks.calling import ARROW, call
 from benchmarks.data import MILLION, arrow_body, frame_of, json_body, pairs
 from benchmarks.measuring import median_seconds
 from benchmarks.printing import print_race, print_row
+from regscore.schemas.options import BASIC_METRICS
 
 WRK = ["wrk", "--threads", "1", "--connections", "8", "--duration", "3s"]
 WRK_SCRIPT = """
@@ -33,7 +34,7 @@ def requests_a_second(server, body):
 
 
 def small_requests(server, baseline):
-    body = json_body(*pairs(100))
+    body = json_body(*pairs(100), metrics=BASIC_METRICS)
     our_rates = []
     their_rates = []
     for _ in range(3):
@@ -42,7 +43,13 @@ def small_requests(server, baseline):
     ours = statistics.median(our_rates)
     theirs = statistics.median(their_rates)
     ratio = f"{ours / theirs:.1f}× faster"
-    print_row("100 pairs, under wrk", f"{ours:,.0f} /s", "the baseline", f"{theirs:,.0f} /s", ratio)
+    print_row(
+        "100 pairs with `metrics` named, under wrk",
+        f"{ours:,.0f} /s",
+        "the baseline",
+        f"{theirs:,.0f} /s",
+        ratio,
+    )
 
 
 def large_requests(server, baseline):

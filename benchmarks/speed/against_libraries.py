@@ -17,6 +17,7 @@ from regscore.pipeline.documents import Document
 from regscore.pipeline.operations import EVALUATE
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import Limits
+from regscore.schemas.options import BASIC_METRICS
 
 ERROR = pl.col("y_pred") - pl.col("y_true")
 
@@ -37,14 +38,20 @@ def with_numpy(y_true, y_pred, axis=None):
     }
 
 
-def small_call():
-    data = pairs(100)
-    ours = partial(regscore.evaluate, *data)
+def small_calls():
+    y_true, y_pred = pairs(100)
+    small_call("with `metrics` named", y_true, y_pred, metrics=list(BASIC_METRICS))
+    small_call("with a note", y_true, y_pred[::-1].copy())  # R² is negative.
+    small_call("with a gate", y_true, y_pred, gates=["rmse<=5"])
+
+
+def small_call(title, *data, **options):
+    ours = partial(regscore.evaluate, *data, **options)
     theirs = partial(with_numpy, *data)
     assert_agree(ours()["metrics"], theirs())
-    our_time, their_time = median_seconds(ours, theirs, turns=15, calls=300)
+    our_time, their_time = median_seconds(ours, theirs, turns=15, calls=100)
     print_row(
-        "100 pairs, in process",
+        f"100 pairs in process, {title}",
         f"{our_time * 1e6:.0f} µs",
         "bare numpy",
         f"{their_time * 1e6:.0f} µs",

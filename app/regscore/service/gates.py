@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -39,7 +40,7 @@ class GateChecks:
         """The end that would break the rule first."""
         return self.high if self.gate.is_ceiling else self.low
 
-    @property
+    @cached_property
     def failed(self) -> Mask:
         """Where the data shows that the rule does not hold."""
         if self.gate.subject in (Tally.n, Tally.match_rate):  # More rows or truths may yet come.
@@ -47,7 +48,7 @@ class GateChecks:
         best_case = self.low if self.gate.is_ceiling else self.high
         return self.applies & ~self.gate.passes(best_case) & ~np.isnan(best_case)
 
-    @property
+    @cached_property
     def undecided(self) -> Mask:
         return self.applies & ~self.gate.passes(self.observed) & ~self.failed
 

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -70,6 +71,7 @@ class Gate:
         return passed
 
 
+@lru_cache(maxsize=256)
 def parse_gate(rule: str, index: int) -> Gate:
     """`index` is the rule's place among the gates, for a refusal."""
     parts = _RULE.fullmatch(rule)

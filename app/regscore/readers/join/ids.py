@@ -49,7 +49,10 @@ def _id_column(cells: Cells, field: str) -> pl.Series:
         return column
     if column.dtype.is_float():
         _refuse_rounded(column, field)
-    texts = spell_cells(column).str.strip_chars()
+    texts = spell_cells(column)
+    # Stripping copies every id, and ids are most of a join's memory.
+    if texts.str.contains(r"^\s").any() or texts.str.contains(r"\s$").any():
+        texts = texts.str.strip_chars()
     is_ascii = texts.str.len_bytes().sum() == texts.str.len_chars().sum()
     if not is_ascii:
         texts = texts.str.normalize("NFC")

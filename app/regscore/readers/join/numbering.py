@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from regscore.core.cancellation import check_cancelled
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Integers, Mask
 from regscore.readers.join.ids import rows_without_id
 
 
@@ -37,17 +37,30 @@ def _end_to_end(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
 
 
 def _first_with_same_hash(ids: pl.DataFrame) -> Integers:
-    """Sorting hashes, each with its row in its last bits, is far quicker than grouping text."""
     check_cancelled()
-    row_bits = np.uint64(ids.height.bit_length())
-    rows = np.arange(ids.height, dtype=np.uint64)
-    packed = np.sort((ids.hash_rows().to_numpy() << row_bits) | rows)
-    hashes = packed >> row_bits
-    sorted_rows = (packed & ((1 << row_bits) - 1)).view(np.intp)
-    opens_run = np.append(True, hashes[1:] != hashes[:-1])[: ids.height]
+    sorted_rows, opens_run = _in_order_of_hash(ids)
+    run_starts = np.flatnonzero(opens_run)
+    run_lengths = np.diff(run_starts, append=ids.height)
     firsts = np.empty(ids.height, np.intp)
-    firsts[sorted_rows] = sorted_rows[opens_run][np.cumsum(opens_run) - 1]
+    firsts[sorted_rows] = np.repeat(sorted_rows[run_starts], run_lengths)
     return firsts
+
+
+def _in_order_of_hash(ids: pl.DataFrame) -> tuple[Integers, Mask]:
+    """The rows, and which of them have another hash than the one before.
+
+    Sorting hashes, each with its row in its last bits, is far quicker than grouping text. It is
+    done in place, since this sets the peak memory of a join.
+    """
+    row_bits = np.uint64(ids.height.bit_length())
+    row_mask = (1 << row_bits) - 1
+    packed = ids.hash_rows().to_numpy() << row_bits
+    packed |= np.arange(ids.height, dtype=np.uint64)
+    packed.sort()
+    opens_run = np.ones(ids.height, bool)
+    opens_run[1:] = (packed[1:] ^ packed[:-1]) > row_mask
+    packed &= row_mask
+    return packed.view(np.intp), opens_run
 
 
 def _with_another_id(ids: pl.DataFrame, firsts: Integers) -> Integers:

@@ -24,7 +24,8 @@ def _check_entries(context: ReplyContext, checks: GateChecks) -> Iterator[ReplyE
     check_cancelled()
     scored = checks.scored
     observed = nullable(checks.observed)
-    outcomes = np.select([checks.failed, checks.undecided], ["fail", "undecided"], "pass").tolist()
+    unless_failed = np.where(checks.undecided, "undecided", "pass")
+    outcomes = np.where(checks.failed, "fail", unless_failed).tolist()
     for group in np.flatnonzero(checks.applies).tolist():
         entry = {
             "rule": checks.gate.rule,

@@ -46,11 +46,11 @@ def _rows_by_model(checked: CheckedRows, output: int) -> dict[int, DiagnosedRows
     def of_output(values: Floats) -> Floats:
         return values[output : output + 1]
 
-    predictions = [prediction.map(of_output) for prediction in dataset.predictions]
-    one_output = replace(dataset, y_true=of_output(dataset.y_true), predictions=predictions)
-    return {
-        model: rows for model, rows, _ in rows_of_each_model(replace(checked, dataset=one_output))
-    }
+    if dataset.n_outputs > 1:
+        predictions = [prediction.map(of_output) for prediction in dataset.predictions]
+        one_output = replace(dataset, y_true=of_output(dataset.y_true), predictions=predictions)
+        checked = replace(checked, dataset=one_output)
+    return {model: rows for model, rows, _ in rows_of_each_model(checked)}
 
 
 def _checks_of(

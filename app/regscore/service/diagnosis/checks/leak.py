@@ -57,7 +57,8 @@ def find_leak(rows: DiagnosedRows) -> Leak | TooGood | None:
 @np.errstate(all="ignore")
 def unexplained_share(rows: DiagnosedRows) -> float:
     """Of the truth's variance: 1 − R²."""
-    return float(np.square(np.divide(rows.rmse, rows.spread)))
+    mse = rows.mean(np.square(rows.y_pred - rows.y_true))
+    return float(np.divide(mse, np.square(rows.deviation(rows.y_true))))
 
 
 def _find_near_copies(rows: DiagnosedRows) -> TooGood | None:
