@@ -20,6 +20,7 @@ import regscore
 from benchmarks.growth.mixes import MOST_BYTES, mix_of
 from benchmarks.measuring import peak_memory, reset_peak_memory
 from benchmarks.printing import megabytes, print_header, print_row
+from regscore.api.process import tune_process
 
 MOST_SECONDS = 10
 MOST_MEMORY = 10**9
@@ -67,6 +68,7 @@ def send_under_caps(seed, pipe):
     if len(mix.body) >= MOST_BYTES:
         pipe.send(Cost(seed, mix.sizes, "not sent", seconds=0, peak_bytes=0))
         return
+    tune_process()
     started = time.process_time()
     last_second = round(started) + CAP_ON_SECONDS
     resource.setrlimit(resource.RLIMIT_CPU, (last_second, last_second))

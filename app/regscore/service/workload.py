@@ -9,6 +9,7 @@ from regscore.core.inference.intervals import IntervalOptions
 from regscore.core.inference.resampling import JACKKNIFE_BLOCKS
 from regscore.core.inference.withholding import fewest_resamples
 from regscore.core.messages import Message, Wording, option
+from regscore.core.metrics.measure import Measure
 from regscore.schemas.limits import Limits, len_in_json
 from regscore.service.plan import Plan
 
@@ -16,8 +17,8 @@ _KEY_CHARACTERS_OF_A_CELL = 100
 
 # The unit of work is the drawing of one row, which takes about 6 ns. These three are for each row.
 _WORK_OF_A_MEAN = 0.25
-_WORK_OF_A_QUANTILE = 2  # or of a scaled error
-_WORK_OF_RANKS = 10
+_WORK_OF_A_QUANTILE = 2
+_WORK_OF_RANKS = 10  # or of a scaled error, where each row may be a forecast
 _WORK_OF_A_SCORE = 10  # of one metric in one group
 _LEAST_WORK_OF_A_METRIC = 250  # The scores of all resamples are held at once.
 
@@ -71,6 +72,8 @@ def enforce_resampling_work(
 ) -> None:
     n_scored = len(plan.output_names) * n_models
     work = sum(_work_of_a_resample(plan, size, n_scored) for size in bootstraps)
+    if n_models > 2:  # The ranking sets them all against the best, by the first metric.
+        work += _work_of_a_resample(plan.only(plan.asked[0]), bootstraps[0], n_scored)
     n_predictions = n_scored * max((size.n_rows for size in bootstraps), default=0)
     share = min(max(n_predictions / _PREDICTIONS_FOR_ALL_WORK, _LEAST_SHARE_OF_WORK), 1)
     n_fitting = int(share * limits.max_resampling_work / max(work, 1)) - JACKKNIFE_BLOCKS
@@ -96,9 +99,14 @@ def _work_of_a_resample(plan: Plan, size: BootstrapSize, n_scored: int) -> float
 
     # Metrics share their means, and CRPS has one for each level.
     of_means = _WORK_OF_A_MEAN * len(plan.metric_set.usual_reductions) * size.n_buckets
-    of_rows = size.n_rows * sum(
-        _WORK_OF_RANKS if measure.metric.needs_ranks else _WORK_OF_A_QUANTILE
-        for measure in needing_rows
-    )
+    of_rows = size.n_rows * sum(map(_work_of_a_row, needing_rows))
     of_scores = len(plan.measures) * max(_WORK_OF_A_SCORE * size.n_groups, _LEAST_WORK_OF_A_METRIC)
     return n_draws + n_scored * (of_means + of_rows + of_scores)
+
+
+def _work_of_a_row(measure: Measure) -> float:
+    """For a measure that does not merge."""
+    if measure.metric.needs_ranks or measure.metric.needs_history:
+        return _WORK_OF_RANKS
+    is_skill_score = measure.metric.loss is not None  # It also scores the quantile as a model.
+    return _WORK_OF_A_QUANTILE * (2 if is_skill_score else 1)
