@@ -20,7 +20,7 @@ from benchmarks.printing import megabytes, print_header, print_row
 from tests.serving import REGSCORE
 
 SIZES_IN_MILLIONS = (10, 100)
-MOST_MILLIONS_FOR_PANDAS = 10
+MOST_MILLIONS_READ_WHOLE = 10
 MILLIONS_TO_JOIN = 5
 SCHEMA = pa.schema(dict.fromkeys(("y_true", "y_pred", "sharper"), pa.float64()))
 
@@ -78,7 +78,7 @@ def write_parquet(path, millions):
 def measure(command):
     metered = [sys.executable, "-c", METER, *command]
     done = subprocess.run(metered, capture_output=True, text=True, check=True)
-    seconds, peak_bytes = map(float, done.stderr.split())
+    seconds, peak_bytes = map(float, done.stderr.split()[-2:])
     return Measurement(seconds, peak_bytes, json.loads(done.stdout))
 
 
@@ -86,7 +86,7 @@ def measure_evaluations(path, millions):
     ours = measure([REGSCORE, "evaluate", "--json", path])
     ours.print(f"{millions}M", "`regscore evaluate`")
     scripts = {}
-    if millions <= MOST_MILLIONS_FOR_PANDAS:
+    if millions <= MOST_MILLIONS_READ_WHOLE:
         scripts["pandas with scikit-learn"] = WITH_PANDAS
     scripts["one polars query, streaming"] = WITH_POLARS
     for name, script in scripts.items():
@@ -99,6 +99,8 @@ def measure_comparisons(path, millions):
     command = [REGSCORE, "compare", path, "--models=y_pred", "--models=sharper", "--json"]
     here = measure(command)
     here.print(f"{millions}M", "`regscore compare`, with intervals")
+    streamed = measure(["env", "REGSCORE_MAX_BODY_BYTES=1", *command])
+    streamed.print(f"{millions}M", "The same, streamed")
     on_dask = measure([*command, "--scheduler=local"])
     for of_dask, own in zip(on_dask.reply["models"], here.reply["models"], strict=True):
         assert_agree(of_dask["metrics"], own["metrics"])
@@ -125,7 +127,8 @@ def main(sizes_in_millions):
             path = Path(folder, "pairs.parquet")
             write_parquet(path, millions)
             measure_evaluations(path, millions)
-            measure_comparisons(path, millions)
+            if millions <= MOST_MILLIONS_READ_WHOLE:
+                measure_comparisons(path, millions)
 
 
 if __name__ == "__main__":

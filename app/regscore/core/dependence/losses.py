@@ -54,9 +54,12 @@ def squashed(series: Floats) -> Floats:
     """Centred, and pressed in between −1 and 1, so that a few large losses do not hide the rest."""
     deviations = series - series.mean(axis=-1, keepdims=True)
     usual_size = np.abs(deviations).mean(axis=-1, keepdims=True)
-    bounded = np.nan_to_num(np.tanh(deviations / (2 * usual_size)))
-    centred: Floats = bounded - bounded.mean(axis=-1, keepdims=True)
-    return centred
+    # In place, since on many rows new arrays would take most of the time.
+    deviations /= 2 * usual_size
+    bounded: Floats = np.tanh(deviations, out=deviations)
+    bounded[np.isnan(bounded)] = 0
+    bounded -= bounded.mean(axis=-1, keepdims=True)
+    return bounded
 
 
 def centred_within(series: Floats, codes: Integers) -> Floats:
