@@ -80,6 +80,23 @@ def test_a_wide_truth_that_serves_many_rows_counts_as_values_before_it_is_copied
     assert code_of(capped.post("/evaluate", json=request)) == "too_many_values"
 
 
+def test_a_search_for_segments_counts_its_features_and_challengers(capped):
+    rows = list(range(200))
+    request = {
+        "y_true": rows,
+        "models": {str(at): rows[at:] + rows[:at] for at in range(100)},
+        "baseline": "0",
+        "segments": 20,
+    }
+
+    def with_features(count):
+        features = {str(at): [row % 7 for row in rows] for at in range(count)}
+        return capped.post("/compare", json=request | {"features": features, "resamples": 100})
+
+    assert code_of(with_features(1_000)) == "too_many_result_cells"
+    assert "segments" in with_features(1).json()
+
+
 def test_a_small_request_gets_a_share_of_the_work_that_a_large_one_may_take(capped):
     def resamples_that_fit(n_rows):
         rows = np.arange(n_rows).tolist()

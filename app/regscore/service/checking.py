@@ -17,7 +17,7 @@ from regscore.service.models import Models, models_of
 from regscore.service.plan import Plan, make_plan
 from regscore.service.rows import CheckedRows
 from regscore.service.slicings import make_slicings
-from regscore.service.workload import enforce_result_size
+from regscore.service.workload import enforce_result_size, enforce_search_size
 
 
 def check_rows(
@@ -39,6 +39,8 @@ def check_rows(
     models = models_of(options, columns, plan)
     _enforce_result_size(plan, columns, models, limits)
     _enforce_values_of_quantiles(plan, columns, limits)
+    if options.segments:
+        enforce_search_size(options.segments, len(columns.features), len(columns.models), limits)
 
     has_no_labels_yet = bool(options.reference) and bool(np.isnan(columns.y_true.values).all())
     drop_missing = options.missing == "drop" or has_no_labels_yet

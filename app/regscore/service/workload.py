@@ -1,4 +1,4 @@
-"""Refuses a job whose reply or whose bootstrap would be too large, before the work is done."""
+"""Refuses a job whose reply, search or bootstrap would be too large, before the work is done."""
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
@@ -10,10 +10,12 @@ from regscore.core.inference.resampling import JACKKNIFE_BLOCKS
 from regscore.core.inference.withholding import fewest_resamples
 from regscore.core.messages import Message, Wording, option
 from regscore.core.metrics.measure import Measure
+from regscore.core.segments.search import SPARE_ATTEMPTS
 from regscore.schemas.limits import Limits, len_in_json
 from regscore.service.plan import Plan
 
 _KEY_CHARACTERS_OF_A_CELL = 100
+_CELLS_OF_A_FEATURE_TRIED = 20  # It takes as long as writing that many.
 
 # The unit of work is the drawing of one row, which takes about 6 ns. These three are for each row.
 _WORK_OF_A_MEAN = 0.25
@@ -61,6 +63,18 @@ def enforce_result_size(
     names_in_a_cell = (plan.labels, plan.output_names, models, [gate.rule for gate in plan.gates])
     bytes_of_a_cell = sum(max(map(len_in_json, names), default=0) for names in names_in_a_cell)
     limits.enforce_reply_bytes(bytes_of_keys * (1 + n_gates * n_models) + n_cells * bytes_of_a_cell)
+
+
+def enforce_search_size(n_segments: int, n_features: int, n_models: int, limits: Limits) -> None:
+    """Each attempt at a segment tries every feature, for each challenger."""
+    n_tries = (n_segments + SPARE_ATTEMPTS) * n_features * max(n_models - 1, 1)
+    limits.enforce(
+        "max_result_cells",
+        n_tries * _CELLS_OF_A_FEATURE_TRIED,
+        "result cells, counting the search (segments × features × challengers)",
+        "Send fewer features or models, or ask for fewer segments.",
+        "segments",
+    )
 
 
 def enforce_resampling_work(

@@ -12,7 +12,7 @@ from regscore.core.segments.halves import Halves
 
 # The chance of listing any segment where there is none, over all that are tried.
 _RISK = 0.025
-_SPARE_ATTEMPTS = 2
+SPARE_ATTEMPTS = 2
 # Of two segments that share this much of the smaller one, only the first is listed.
 _NEAR_COPY = 0.5
 # Losses are clipped at these quantiles, since a few wild rows must not make a segment or hide one.
@@ -43,8 +43,8 @@ def weak_segments(
 
     segments: list[Mask] = []
     n_refuted = 0
-    for attempt in range(most + _SPARE_ATTEMPTS):
-        if len(segments) == most or n_refuted > _SPARE_ATTEMPTS:
+    for attempt in range(most + SPARE_ATTEMPTS):
+        if len(segments) == most or n_refuted > SPARE_ATTEMPTS:
             return
         conditions = _candidate(features, loss, weights, np.flatnonzero(is_searched), floor)
         if not conditions:
