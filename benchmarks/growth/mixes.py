@@ -219,7 +219,9 @@ def _summary_of_some_rows(fields):
 
 def _merge(dice, fields):
     summary = regscore.summarize(**fields, allow="one_row")
-    merge = {"summaries": [summary] * dice.pick("copies", 1, 100), "allow": ["repeated_summary"]}
+    n_fitting = max(1, MOST_BYTES // len(orjson.dumps(summary)) - 1)
+    n_copies = min(dice.pick("copies", 1, 100), n_fitting)
+    merge = {"summaries": [summary] * n_copies, "allow": ["repeated_summary"]}
     if "confidence" in fields:
         merge["resamples"] = dice.pick("resamples", 1_000, 100_000)
     return merge
