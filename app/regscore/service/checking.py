@@ -40,7 +40,8 @@ def check_rows(
     _enforce_result_size(plan, columns, models, limits)
     _enforce_values_of_quantiles(plan, columns, limits)
     if options.segments:
-        enforce_search_size(options.segments, len(columns.features), len(columns.models), limits)
+        n_features = len(columns.features) + len(columns.groups)
+        enforce_search_size(options.segments, n_features, len(columns.models), limits)
 
     has_no_labels_yet = bool(options.reference) and bool(np.isnan(columns.y_true.values).all())
     drop_missing = options.missing == "drop" or has_no_labels_yet
