@@ -59,3 +59,11 @@ def test_a_stream_is_no_bolder(tmp_path, simulate, n_files):
     streamed = json.loads(run_streamed("compare", *shards, *COMPARE, "--json").stdout)
     # Resampling alone moves a width by a few percent.
     assert width_of(streamed["comparisons"][0]) > 0.9 * width_of(of_rows)
+
+
+def test_a_list_of_summaries_may_open_with_a_byte_order_mark(tmp_path):
+    """PowerShell and Notepad write one."""
+    summaries = [regscore.summarize([1, 2], [1, 3]), regscore.summarize([3, 4], [3, 7])]
+    (tmp_path / "list.json").write_text(json.dumps(summaries), encoding="utf-8-sig")
+    done = run_cli("merge", tmp_path / "list.json", "--json")
+    assert json.loads(done.stdout)["metrics"]["mae"] == 1

@@ -57,7 +57,7 @@ def test_the_parts_hold_the_rows_of_the_whole(table_format, split):
     tables = tables_of(parts)
     assert len(parts) == (3 if table_format == "parquet" else 1)
     assert len(tables) > 1 or table_format in ("xlsx", "json")
-    assert sum(part.share for part in parts) == pytest.approx(len(source))
+    assert sum(part.rough_bytes for part in parts) == pytest.approx(len(source))
 
     predictions = np.concatenate([table.fields["y_pred"] for table in tables])
     labels = np.concatenate([keys_of(table.fields["groups"]["g"]) for table in tables])

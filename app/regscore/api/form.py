@@ -8,7 +8,8 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import quoted
-from regscore.pipeline.documents import Document, holds_summaries, read_summaries
+from regscore.pipeline.documents import Document
+from regscore.readers.stored_summaries import holds_summaries, read_summaries
 from regscore.readers.tables.table_format import (
     EXTENSIONS,
     MEDIA_TYPES,

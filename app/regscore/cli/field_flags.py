@@ -24,7 +24,8 @@ class CommandWithSections(click.Command):
 
         in_a_section = set(chain(*SECTIONS.values()))
         others = [name for name in records if name not in in_a_section]
-        for title, names in (SECTIONS | {"Common": [*SECTIONS["Common"], *others]}).items():
+        sections = SECTIONS | {"Common": [*SECTIONS["Common"], *others]}
+        for title, names in sections.items():
             if own := [record for name in names for record in records.get(name, ())]:
                 with formatter.section(title):
                     formatter.write_dl(own)

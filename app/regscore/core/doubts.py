@@ -1,7 +1,7 @@
 """Doubts: signs in the input that the result would be wrong.
 
 Whatever notices one puts a `Doubt` among its notes, and goes on. `settle_doubts` alone decides
-whether the call may.
+whether the call is refused.
 """
 
 from collections.abc import Container, Iterable

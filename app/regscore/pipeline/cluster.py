@@ -40,7 +40,7 @@ def summarize_on_cluster(
             summarize_part, parts, request=request, date_order=date_order, pure=False
         )
         root = _combined_as_a_tree(client, leaves)
-        shares = {leaf.key: part.share for leaf, part in zip(leaves, parts, strict=True)}
+        shares = {leaf.key: part.rough_bytes for leaf, part in zip(leaves, parts, strict=True)}
         try:
             for leaf in as_completed(leaves):
                 if leaf.status == "error":

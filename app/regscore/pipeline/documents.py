@@ -19,7 +19,7 @@ from regscore.readers.json_body import read_json
 from regscore.readers.json_shape import applies_to_tables, is_request, is_table
 from regscore.readers.json_summaries import cut_out_summaries
 from regscore.readers.model_names import names_after
-from regscore.readers.tables.signatures import OBJECTS_ON_LINES, OPENS_RECORDS
+from regscore.readers.tables.signatures import OPENS_RECORDS
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.empty_fields import without_empty_fields
 from regscore.schemas.limits import Limits
@@ -123,18 +123,25 @@ class Document:
             raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Summaries are JSON, not a table.")
         text = self._text()
         cut_out = cut_out_summaries(text, limits)
-        fields = read_json(text, limits, in_pieces=False) if cut_out is None else cut_out[0]
+        if cut_out is None:
+            return self._parse_merge(read_json(text, limits, in_pieces=False), limits)
+        fields, summaries = cut_out
+        return replace(self._parse_merge(fields, limits), summaries=summaries)
+
+    def _parse_merge(self, fields: dict[str, Any], limits: Limits) -> ParsedMerge:
         fields = without_empty_fields(fields, Route.merge)
-        request = parse_merge(fields | self._options_over_json(Route.merge), limits)
-        return request if cut_out is None else replace(request, summaries=cut_out[1])
+        return parse_merge(fields | self._options_over_json(Route.merge), limits)
 
     def _text(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
     def _options_over_json(self, route: Route) -> dict[str, object]:
-        for name in filter(applies_to_tables, (*self.second_tables, *self.parameters)):
-            message = Message("{} applies to a table, and this is a JSON request.", option(name))
-            raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
+        for name in (*self.second_tables, *self.parameters):
+            if applies_to_tables(name):
+                message = Message(
+                    "{} applies to a table, and this is a JSON request.", option(name)
+                )
+                raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
         if not self.parameters:
             return dict(self.attached)
         return {**parse_parameters(route, self.parameters).options.given(), **self.attached}
@@ -161,20 +168,3 @@ def takes_no_reference_table() -> InputError:
         option("confidence", 0.95),
     )
     return InputError(ErrorCode.UNFIT_REFERENCE, message, "reference")
-
-
-def holds_summaries(text: bytes) -> bool:
-    """Whether a file that is sent as the reference does. Any other is a table."""
-    is_json = text.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[", b"")
-    is_of_records = OPENS_RECORDS.match(text) or OBJECTS_ON_LINES.search(text)
-    return is_json and (b'"checksum"' in text or not is_of_records)
-
-
-def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:
-    """A summary, a list of them, the reply of a merge or a merge request, as a merge request."""
-    if text.lstrip()[:1] == b"[":
-        text = b'{"summaries": %b}' % text
-    document = read_json(text, limits, in_pieces=False)
-    if "summaries" in document:
-        return document
-    return {"summaries": [document.get("summary", document)]}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Message, option
-from regscore.pipeline.documents import Document, holds_summaries, takes_no_reference_table
+from regscore.core.messages import Message, Wording, option
+from regscore.pipeline.documents import Document, takes_no_reference_table
 from regscore.pipeline.file_sizes import would_fit_in_a_request
 from regscore.pipeline.inputs import Input, SentRows, StreamedRows
 from regscore.pipeline.model_tables import read_model_tables
@@ -28,13 +28,15 @@ from regscore.readers.local_files import (
 from regscore.readers.many_tables import TableFiles, doubts_on_repeated_files, without_repeats
 from regscore.readers.model_names import names_after
 from regscore.readers.model_tables import ModelTable
+from regscore.readers.stored_summaries import holds_summaries
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableFile, TableSource
 from regscore.readers.tables.query import TableQuery
 from regscore.schemas.limits import MIB, NO_LIMITS, Limits
 from regscore.schemas.parameters import Texts
 
-_BYTES_THAT_TELL = 64 * MIB  # A summary's checksum may come last.
+# How much of a reference is read to tell a table from summaries, whose checksum may come last.
+_BYTES_LOOKED_AT = 64 * MIB
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class Files:
 
     def headers(self, query: TableQuery) -> list[list[str]]:
         """The column names of each path, and of the truth."""
-        sources = [_source_of(replace(self, paths=[path]).find()) for path in self.paths]
+        sources = [self._source_at(path) for path in self.paths]
         if truth := self._second_sources().get("truth"):
             sources.append(truth)
         return [source.header(query) for source in sources]
@@ -102,6 +104,9 @@ class Files:
         on_repeats = doubts_on_repeated_files(files, given.notes)
         return replace(given, notes=[*without_repeats(given.notes), *on_repeats])
 
+    def _source_at(self, path: Path) -> TableSource:
+        return _source_of(find_files([path], self.file_format, format_comes_first=True))
+
     def _reference_table(self) -> TableSource | None:
         """None if there is no reference, or if it is of summaries. A pipe can hold only those."""
         if not any(map(_is_table, self.reference)):
@@ -118,15 +123,15 @@ class Files:
             raise InputError(ErrorCode.NOT_MERGEABLE, message)
         names = names_after([path.parent.resolve() / path.name for path in self.paths])
         models = [
-            ModelTable(name, path, _source_of(replace(self, paths=[path]).find()))
+            ModelTable(name, path, self._source_at(path))
             for name, path in zip(names, self.paths, strict=True)
         ]
         return read_model_tables(models, self.parameters, attached, self._second_sources(), limits)
 
     def _is_streamed(self, request: TableRequest, operation: Operation, is_small: bool) -> bool:
-        obstacle = (
-            "A report" if operation.for_report else what_needs_the_rows(request, self.second_tables)
-        )
+        obstacle: Wording | None = "A report"
+        if not operation.for_report:
+            obstacle = what_needs_the_rows(request, self.second_tables)
         if self.scheduler and obstacle:
             message = Message(
                 "{} needs all the rows in one process. Leave it out, or leave out {}.",
@@ -147,7 +152,7 @@ def _is_table(path: Path) -> bool:
     if not path.is_file():
         return path.is_dir()
     with naming_file(path):
-        return not holds_summaries(read_unpacked(path, _BYTES_THAT_TELL))
+        return not holds_summaries(read_unpacked(path, _BYTES_LOOKED_AT))
 
 
 def _source_of(files: Sequence[DataFile]) -> TableSource:

@@ -82,7 +82,9 @@ class Answer:
         rows = self.content.rows
         if rows is None:
             return 0
-        return rows.columns.n_rows if rows.summation is None else len(rows.summation.sums.of_row)
+        if rows.summation is not None:
+            return len(rows.summation.sums.of_row)
+        return rows.columns.n_rows
 
     def reply(self) -> Any:
         if isinstance(self.content, Summary):

@@ -66,9 +66,9 @@ def _summarize_pieces(
     with naming_file(part.path), passing_over_empty():
         for table, progress in part.pieces():
             yield _summarize_piece(table, part.path, request, date_order)
-            advance(part.share * (progress - done))
+            advance(part.rough_bytes * (progress - done))
             done = progress
-    advance(part.share * (1 - done))
+    advance(part.rough_bytes * (1 - done))
 
 
 def _summarize_piece(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from regscore.core.data.slicing import HORIZON, crossed_parts, parse_slicing
+from regscore.core.data.slicing import crossed_parts, parse_slicing
 from regscore.core.errors import refusals_opening_with
 from regscore.core.metrics.catalog import asks_for_all, names_of_all, parse_measure
 from regscore.pipeline import stages
@@ -18,7 +18,7 @@ from regscore.schemas.options import DEFAULT_CONFIDENCE, CommonOptions, Options,
 from regscore.schemas.requests import Route, fields_of
 from regscore.service.summaries.writing import write_summary
 
-# A validation set often lacks these, and serves without them.
+# Roles whose columns a validation set often lacks. It can be the reference without them.
 _DISPENSABLE = ("groups", "time", "clusters", "series", "cutoff", "id")
 _NOT_SUMMARIZED = ("features", "by", "sum_by", "duplicates")
 _NAMED_LIKE_THEIR_COLUMNS = ("sample_weight", "time", "clusters", "series", "y_lower", "y_upper")
@@ -51,7 +51,10 @@ def with_table_as_reference(
 def reference_beside_arrays(
     fields: Mapping[str, object], table: TableSource, limits: Limits
 ) -> dict[str, object]:
-    """As the option that it is. Its columns have the usual names, or those of the fields."""
+    """The option `reference` of a JSON request, from a table.
+
+    The table's columns have the usual names, or those of the request's fields.
+    """
     parameters = {name: [name] for name in _NAMED_LIKE_THEIR_COLUMNS if name in fields}
     groups = fields.get("groups")
     if groups is not None:
@@ -109,7 +112,7 @@ def _lasting_slicings(
         pairs = zip(crossed_parts(written), parse_slicing(written), strict=True)
         lasting = {part: cut for part, cut in pairs if not cut.period}
         slicing = "*".join(lasting).strip()
-        merges = not any(cut.n_bins or cut.name == HORIZON for cut in lasting.values())
+        merges = not any(cut.needs_all_rows for cut in lasting.values())
         is_there = all(cut.name in names or cut.name in fields for cut in lasting.values())
         if slicing and merges and is_there and slicing.casefold() not in lists:
             slicings.append(slicing)

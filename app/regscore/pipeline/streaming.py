@@ -30,7 +30,7 @@ from regscore.schemas.requests import Route
 from regscore.service.checking import no_rows_left
 from regscore.service.doubtful_limits import doubts_on_limits
 from regscore.service.summaries.summary import Summary
-from regscore.service.summaries.timelines import without_idle_timelines
+from regscore.service.summaries.timelines import without_needless_timelines
 
 # Takes the size of all the work, and gives the function to tell of each piece that is done.
 Progress = Callable[[float], AbstractContextManager[Advance]]
@@ -52,7 +52,7 @@ def stream(
     if found.clues.was_misread:
         found = summarize_all(date_order=found.clues.choose_order())
 
-    summary = without_idle_timelines(_checked_summary(found.summary, request), request.options)
+    summary = without_needless_timelines(_checked_summary(found.summary, request), request.options)
     # Only all the rows can show that bounds are swapped.
     notes = [*found.notes, *check_crossings(found.crossings)]
     # The summary also holds the metrics of the gates, which the reply must not list.
@@ -75,7 +75,7 @@ def _summarize_parts(
     progress: Progress,
     date_order: str | None,
 ) -> PartSummary:
-    with progress(sum(part.share for part in parts)) as advance:
+    with progress(sum(part.rough_bytes for part in parts)) as advance:
         if scheduler is None:
             each = (summarize_part(part, request, date_order, advance) for part in parts)
             return combine_as_they_come(each)

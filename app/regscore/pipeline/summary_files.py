@@ -8,9 +8,9 @@ from typing import Any
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, route
-from regscore.pipeline.documents import read_summaries
 from regscore.pipeline.operations import Operation
 from regscore.readers.local_files import in_file, naming_file, read_unpacked
+from regscore.readers.stored_summaries import read_summaries
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.parameters import Texts, parse_parameters
 from regscore.schemas.parsing import ParsedMerge, parse_merge
@@ -51,7 +51,7 @@ class SummaryFiles:
 
 
 def read_reference(paths: Sequence[Path]) -> dict[str, object]:
-    """As the option that it is."""
+    """The option `reference`, from files of summaries. It is empty if there are none."""
     summaries = [summary for path in paths for summary in _read_file(path).summaries]
     return {"reference": summaries} if paths else {}
 

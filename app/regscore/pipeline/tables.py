@@ -76,7 +76,7 @@ def read_tables(
 
 
 def _on_unnamed_truth(truth: TableSource, query: TableQuery) -> Wording:
-    """It would be the next refusal, so it goes with the first."""
+    """To end a refusal of the predictions, if the truth's column must be named too."""
     names = ColumnNames(truth.header(query))
     if not names.available or not lacks_usual_name(names, query, "y_true"):
         return ""
@@ -90,7 +90,11 @@ def has_truth(names: ColumnNames, query: TableQuery) -> bool:
 
 
 def _has_no_labels_yet(request: TableRequest, source: TableSource) -> bool:
-    """A name that is not there is a slip, unless the reference's table has shown it to be right."""
+    """Whether a window lacks the column of true values altogether.
+
+    A column that the caller named and that is absent counts as a typing mistake, unless the
+    reference's table has it.
+    """
     if "y_true" in request.query.choice and not request.has_table_as_reference:
         return False
     header = source.header(request.query)
@@ -114,4 +118,4 @@ def _read(source: TableSource, query: TableQuery, request: TableRequest) -> Tabl
         return source.read(query)
     with passing_over_empty():
         return source.read(query)
-    return table_without_rows(query)
+    return table_without_rows(query)  # It was refused for being empty.

@@ -22,7 +22,7 @@ class Part:
     """Some rows of a file, which any process that sees the path can read on its own."""
 
     path: Path
-    share: float  # its rough size in bytes
+    rough_bytes: float
     _job: ReadJob
     _row_groups: range | None = None  # of a Parquet file
     _n_rows: int = 0  # where it is known beforehand
@@ -32,7 +32,7 @@ class Part:
 
         Some may have no rows. A totals row is known only at the end, so read them all.
         """
-        is_empty_file = not self.share and self._row_groups is None
+        is_empty_file = not self.rough_bytes and self._row_groups is None
         if is_empty_file:
             return
         job = unpacked_unless_text(self._job)
@@ -58,7 +58,7 @@ class Part:
         if self._n_rows:
             return n_rows / self._n_rows
         if self._job.is_text:  # Each block of the file makes one batch.
-            return min(n_batches * text.BLOCK_BYTES / self.share, 1.0)
+            return min(n_batches * text.BLOCK_BYTES / self.rough_bytes, 1.0)
         return 1.0
 
 

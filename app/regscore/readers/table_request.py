@@ -46,7 +46,7 @@ class TableRequest:
         *,
         has_table_for_each_model: bool = False,
     ) -> "TableRequest":
-        """`typed_options` are no text: the reference, and the options of a Python call."""
+        """`typed_options` are those that did not come as text: the reference, and Python's."""
         predictions = "y_pred"
         if not has_table_for_each_model:
             predictions = _role_of_predictions(route, parameters)
@@ -173,8 +173,9 @@ def _named_by_options(
     for name in LONG_OPTIONS:
         if column := getattr(table_options, name):
             named[name] = [column]
-    for role, slicings in (("by", options.by), ("sum_by", options.sum_by and [options.sum_by])):
-        if cuts := _cuts_of_columns(role, slicings or (), choice):
+    sum_by = [options.sum_by] if options.sum_by else []
+    for role, slicings in (("by", options.by or []), ("sum_by", sum_by)):
+        if cuts := _cuts_of_columns(role, slicings, choice):
             named[role] = cuts
     return named
 

@@ -12,7 +12,10 @@ from regscore.readers.tables.table import Table
 
 @dataclass(frozen=True)
 class TableSet:
-    """It is the `Places` of all its cells, and knows a second table's as truth.y_true and so on."""
+    """It serves as the `Places` of all its tables.
+
+    The field of a second table comes after that table's name, as in truth.y_true.
+    """
 
     rows: Table
     second_tables: Mapping[str, Table] = field(default_factory=dict)

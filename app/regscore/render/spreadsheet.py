@@ -32,7 +32,7 @@ def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
         (_cell(column.model), f"{_cell(column.output)},{_cell(column.metric)}")
         for column in columns
     ]
-    limits.enforce_reply_bytes(_about_bytes(groups, names))
+    limits.enforce_reply_bytes(_rough_bytes(groups, names))
 
     sizes = {
         model: [str(row_set.size_of(model)) for row_set in row_sets] for model in row_sets[0].models
@@ -52,7 +52,7 @@ def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
     return "\r\n".join([_HEADER, *lines, ""])
 
 
-def _about_bytes(groups: Sequence[str], names: Sequence[tuple[str, str]]) -> int:
+def _rough_bytes(groups: Sequence[str], names: Sequence[tuple[str, str]]) -> int:
     """The size of a line for each pair of a group and a score's name."""
     of_groups = len("".join(groups).encode())
     of_scores = sum(len("".join(name).encode()) + NUMBER_BYTES for name in names)

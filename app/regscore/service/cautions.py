@@ -1,4 +1,7 @@
-"""What only the rows can show, and can overturn a decision. A summary keeps it for a merge."""
+"""A caution is something that only the rows can show, and that can overturn a decision.
+
+A leak is one. A summary keeps its cautions, so that a merge decides as the rows would.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -27,11 +30,14 @@ class _WhenPooled(NamedTuple):
 
 _OF_POOLED_PARTS: dict[Code, _WhenPooled] = {
     ReasonCode.POSSIBLE_LEAK: _WhenPooled(
-        0.05, "In some of the rows, the predictions match the truth too well to be real."
+        least_share=0.05,
+        message="In some of the rows, the predictions match the truth too well to be real.",
     ),
-    ReasonCode.TOTAL_OFF: _WhenPooled(0.33, "predicts far more or less than the true total"),
-    NoteCode.AUTOCORRELATED_ERRORS: _WhenPooled(0.1, ALIKE_NEIGHBOURS.message),
-    NoteCode.REPEATED_ROWS: _WhenPooled(0.1, REPEATS.message),
+    ReasonCode.TOTAL_OFF: _WhenPooled(
+        least_share=0.33, message="predicts far more or less than the true total"
+    ),
+    NoteCode.AUTOCORRELATED_ERRORS: _WhenPooled(least_share=0.1, message=ALIKE_NEIGHBOURS.message),
+    NoteCode.REPEATED_ROWS: _WhenPooled(least_share=0.1, message=REPEATS.message),
 }
 CAUTION_CODES = {str(code): code for code in _OF_POOLED_PARTS}
 

@@ -65,7 +65,7 @@ def _on_gate(gate: Gate, index: int) -> Iterator[Doubt]:
 
 
 def _is_beyond_a_usual_fraction(gate: Gate) -> bool:
-    """A bias of -5 lacks its sign as much as one of 5. But R² may well be -5."""
+    """A relative bias of -5 lacks its percent sign, as one of 5 does. But R² may well be -5."""
     if isinstance(gate.subject, Measure) and gate.subject.metric.is_fraction:
         return 1 < abs(gate.threshold) <= _MOST_PERCENT
     return gate.is_on_a_fraction and 1 < gate.threshold <= _MOST_PERCENT

@@ -54,7 +54,7 @@ def _losses(whole: ScoredSlice, models: Models, position: int) -> Floats:
         return np.array([metric.as_loss(value) for value in values.tolist()])
     # By the differences, since variants are compared within strata.
     sign = -1 if metric.best == "highest" else 1
-    losses: Floats = sign * whole.verdicts.absolute[0, :, position, 0, 0]
+    losses: Floats = sign * whole.verdicts.difference[:, position, 0, 0]
     losses[[models.baseline, *sharing]] = 0
     return losses
 

@@ -78,7 +78,7 @@ class ScoredSlice:
             own_low=own.low[:, :, :1], baseline_high=own.high[models.baseline, :, :1]
         )
 
-    def change(self, model: int, measure: int) -> ScoreDifference:
+    def difference(self, model: int, measure: int) -> ScoreDifference:
         """From the baseline, in the first group."""
         assert self.verdicts is not None
         return self.verdicts.difference_at(self.plan.measures[measure], (model, measure, 0, 0))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.times import Times
 from regscore.core.statistics.base import Reduction
 from regscore.core.statistics.timeline import Clock, Timeline, timeline_of
@@ -29,7 +29,7 @@ def timeline_of_rows(
     values = np.arange(dataset.n_rows, dtype=np.float64)
     if times is not None:
         clock = "dates" if times.dated else "numbers"
-        values = times.values if rows.kept is None else times.values[rows.kept]
+        values = _of_scored_rows(times, rows)
     return timeline_of(
         dataset,
         groups=groups,
@@ -44,8 +44,10 @@ def known_times(rows: CheckedRows) -> Times | None:
     """Those of `time`, or else of a column that is cut into periods, if each scored row has one."""
     columns = rows.columns
     for times in (columns.times.get("time"), *columns.for_slicing.values()):
-        if isinstance(times, Times):
-            values = times.values if rows.kept is None else times.values[rows.kept]
-            if not np.isnan(values).any():
-                return times
+        if isinstance(times, Times) and not np.isnan(_of_scored_rows(times, rows)).any():
+            return times
     return None
+
+
+def _of_scored_rows(times: Times, rows: CheckedRows) -> Floats:
+    return times.values if rows.kept is None else times.values[rows.kept]

@@ -45,6 +45,11 @@ class Cut(NamedTuple):
         return bool(self.n_bins or self.edges)
 
     @property
+    def needs_all_rows(self) -> bool:
+        """Whether a row's group depends on the other rows, so that summaries cannot give it."""
+        return bool(self.n_bins) or self.name == HORIZON
+
+    @property
     def path(self) -> FieldPath:
         """Where a table's column stands that is read for this cut. Each way reads it otherwise."""
         if self.has_bins:

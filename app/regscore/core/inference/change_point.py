@@ -6,6 +6,7 @@ from regscore.core.data.arrays import Floats, Integers
 
 _STANDARD_ERRORS = 3
 _MAD_OF_A_NORMAL = 0.6745
+# The last fifth of a rise, and at least this many periods, must show that it still lasts.
 _FEWEST_LAST_PERIODS = 3
 
 
@@ -24,8 +25,8 @@ def start_of_lasting_rise(rises: Floats, sizes: Integers, tolerated: float) -> i
     level = np.median(since_then)
     noise = np.median(np.abs(residuals[start])) / _MAD_OF_A_NORMAL
     is_real = level > max(tolerated, _STANDARD_ERRORS * noise / np.sqrt(len(since_then)))
-    last = since_then[-max(len(since_then) // 5, _FEWEST_LAST_PERIODS) :]
-    still_lasts = np.median(last) > level / 2
+    n_last = max(len(since_then) // 5, _FEWEST_LAST_PERIODS)
+    still_lasts = np.median(since_then[-n_last:]) > level / 2
     return start if is_real and still_lasts else None
 
 

@@ -1,7 +1,7 @@
 """How much more the errors vary from period to period than independent rows would make them.
 
-That factor is the design effect. It is told from the steps between neighbouring runs of rows. A
-lasting change is one such step and is left out, so it does not widen its own interval.
+That factor is the design effect. It is estimated from the steps between neighbouring runs of rows.
+A lasting change is one such step and is left out, so it does not widen its own interval.
 """
 
 from typing import NamedTuple
@@ -33,32 +33,54 @@ class DesignEffects(NamedTuple):
     def is_sure(self) -> Mask:
         return self.factor > 1 + _STANDARD_ERRORS * np.sqrt(2 / self.freedom)
 
+    def select(self, groups: Integers) -> "DesignEffects":
+        return DesignEffects(self.factor[groups], self.freedom[groups])
 
-def design_effects(timeline: Timeline, *, signed: bool) -> tuple[DesignEffects, Mask]:
-    """The largest that short or long runs show, and whether any is sure.
+    def replaced(self, where: Mask, other: "DesignEffects") -> "DesignEffects":
+        """A copy, with the other's in some groups."""
+        return DesignEffects(
+            factor=np.where(where, other.factor, self.factor),
+            freedom=np.where(where, other.freedom, self.freedom),
+        )
 
-    They are those of the errors' sizes, and if `signed` of the errors themselves too.
-    """
+
+class FoundEffects(NamedTuple):
+    """What short and long runs show together, for each group."""
+
+    largest: DesignEffects
+    any_is_sure: Mask  # It need not be the largest, which may rest on few runs.
+
+
+def design_effects(timeline: Timeline, *, signed: bool) -> FoundEffects:
+    """Those of the errors' sizes, and if `signed` of the errors themselves too."""
     short = timeline.in_runs(_SHORT_RUNS, _FEWEST_ROWS_IN_A_RUN)
     groups = short.cells_by_group
-    short_runs_in_a_long = groups.broadcast(-(-groups.sizes // _LONG_RUNS))
+    short_runs_in_a_long = np.ceil(groups.sizes / _LONG_RUNS).astype(np.intp)
+    terms = [ABSOLUTE_ERROR, ERROR] if signed else [ABSOLUTE_ERROR]
     found = []
-    for term in (ABSOLUTE_ERROR, ERROR) if signed else (ABSOLUTE_ERROR,):
+    for term in terms:
         places = _places_from_the_change(short, term)
         change_times = short.starts[places == 0]
-        for runs in (short, short.pooled(places // short_runs_in_a_long)):
+        long = short.pooled(places // groups.broadcast(short_runs_in_a_long))
+        for runs in (short, long):
             found.append(_robust_means(_squared_steps(runs, term, change_times)))
 
     factors = np.array([each.factor for each in found])
     freedoms = np.array([each.freedom for each in found])
-    largest = (np.nan_to_num(factors).argmax(axis=0), np.arange(groups.count))
-    is_sure = np.logical_or.reduce([each.is_sure for each in found])
-    return DesignEffects(factors[largest], freedoms[largest]), is_sure
+    largest = np.nan_to_num(factors).argmax(axis=0)
+    each_group = np.arange(groups.count)
+    return FoundEffects(
+        largest=DesignEffects(factors[largest, each_group], freedoms[largest, each_group]),
+        any_is_sure=np.logical_or.reduce([each.is_sure for each in found]),
+    )
 
 
 @np.errstate(all="ignore")
 def _places_from_the_change(runs: Timeline, term: Term) -> Integers:
-    """Each run's place, counted from the one before which its group's mean is best cut in two."""
+    """Each run's place in its group, where place 0 is the first run after the likeliest change.
+
+    That change is the cut at which the means before and after it differ most surely.
+    """
     groups = runs.cells_by_group
     places = groups.places()
     means = np.nan_to_num(runs.errors.mean(term).sum(axis=0))

@@ -55,6 +55,7 @@ def unpaired_difference(
         low = difference - z * error
         high = difference + z * error
 
+    # A difference is withheld if either score is, since any reason is greater than `Withheld.NO`.
     withheld = pair.intervals.withheld[:, :, :1].max(axis=0)
     intervals = Intervals(low, high, error, withheld)
     is_finite = np.isfinite(low) & np.isfinite(high)

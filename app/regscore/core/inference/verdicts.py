@@ -82,6 +82,12 @@ class Verdicts:
     beyond_margin: Mask
     allowed_loss: Floats  # the margin, in the metric's own unit
 
+    @property
+    def difference(self) -> Floats:
+        """The absolute difference, without its interval."""
+        difference: Floats = self.absolute[0]
+        return difference
+
     def difference_at(self, measure: Measure, at: tuple[int, ...]) -> ScoreDifference:
         absolute, relative = self.numbers(at)
         return ScoreDifference(measure, Estimate(*absolute), Estimate(*relative))

@@ -73,7 +73,8 @@ class JoinedRows:
 
     def as_sent(self, error: CellError) -> CellError:
         """A fault in the joined rows, at its place in the request."""
-        pick = {field_name(path): each for path, each in self.picks.items()}.get(error.field)
+        by_field = {field_name(path): pick for path, pick in self.picks.items()}
+        pick = by_field.get(error.field)
         if pick is None:
             return error
         row = int(pick.rows[error.index])

@@ -11,7 +11,12 @@ from regscore.core.errors import InputError, refusals_opening_with
 from regscore.core.messages import Message, option
 from regscore.core.phrases import listed, quoted, suggestion
 from regscore.readers.table_sources import TableSource
-from regscore.readers.tables.entries import EVERY_COLUMN, column_in, has_column, is_template
+from regscore.readers.tables.entries import (
+    EVERY_COLUMN,
+    column_in,
+    has_column,
+    has_template,
+)
 from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded
 from regscore.readers.tables.query import ColumnChoice, TableQuery
 from regscore.readers.tables.rules import parse_rule
@@ -93,9 +98,7 @@ def _column_of(rule: str, option_name: str = "where") -> str:
 def _move_absent_columns(predictions: _Share, truth: _Share) -> dict[str, list[str]]:
     """Gives the truth what the predictions lack, and returns that."""
     staying = ["id", "duplicates"]
-    if any(
-        is_template(role, each) for role, entries in predictions.choice.items() for each in entries
-    ):
+    if has_template(predictions.choice):
         staying += PREDICTION_ROLES  # A model may then be a name with no column of its own.
     moved = {}
     for role, entries in predictions.choice.items():
@@ -179,7 +182,10 @@ def _keep_rules_where_they_apply(predictions: _Share, truth: _Share) -> None:
 
 
 def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuery) -> None:
-    """With no usual name, both may have one name, as a Kaggle submission and its solution do."""
+    """Where no usual name is found, the truth and the predictions may share a column's name.
+
+    A Kaggle submission and its solution do.
+    """
     lacks_y_pred = predictions.lacks_usual_name("y_pred", query)
     lacks_y_true = truth.lacks_usual_name("y_true", query)
     if lacks_y_pred and lacks_y_true:
@@ -192,6 +198,7 @@ def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuer
     elif lacks_y_true:
         _borrow_names("y_true", truth, predictions.choice.get("y_pred"))
         if "y_true" not in truth.choice and predictions.names.usual("y_true"):
+            # No column is named, so only the duty to have one moves.
             _move("y_true", [], truth, predictions)
 
 

@@ -2,7 +2,7 @@
 
 from regscore.core.messages import Message, Wording, joined, option
 from regscore.core.phrases import quoted
-from regscore.readers.tables.entries import column_in, has_column, is_template
+from regscore.readers.tables.entries import column_in, has_column, has_template
 from regscore.readers.tables.names import ColumnNames, MissingColumnError
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.scored_columns import lacks_usual_name
@@ -31,7 +31,7 @@ def what_else_is_lacking(
 def _absent_columns(names: ColumnNames, query: TableQuery) -> list[tuple[str, str]]:
     """Each name that no column has, after its role."""
     choice = dict(query.choice)
-    if any(is_template(role, entry) for role in choice for entry in choice[role]):
+    if has_template(choice):
         choice.pop("models", None)  # A model may then be a name with no column of its own.
     absent = []
     for role, entries in choice.items():

@@ -127,23 +127,34 @@ def _without_a_role(names: ColumnNames, paths: _Paths, ruled: set[int]) -> list[
 
 
 def _columns_of_a_hub(names: ColumnNames, paths: _Paths) -> _Paths:
-    """A hub's file says what each row forecasts, and in what form. Those are read unasked."""
-    taken = {position for positions in paths.values() for position in positions}
+    """A forecast hub's file says what each row forecasts, and in what form. Both are read."""
+    role = _role_of_a_hubs_ids(names, paths)
+    if role is None:
+        return {}
+    of_hub: _Paths = {}
+    if HUB_KINDS in names:
+        of_hub[role, HUB_KINDS] = [names.find(HUB_KINDS, role)]
+    if "target" in names:
+        target = names.find("target", role)
+        if not any(target in positions for positions in paths.values()):
+            of_hub[role, "target"] = [target]
+    return of_hub
+
+
+def _role_of_a_hubs_ids(names: ColumnNames, paths: _Paths) -> str | None:
+    """A hub's file is known by the name of its column of levels or draws."""
     for role in LONG_OPTIONS:
-        if (role,) in paths and as_word(names.trimmed[paths[role,][0]]) == f"{HUB_KINDS}_id":
-            found = {
-                each: names.find(each, role) for each in (HUB_KINDS, "target") if each in names
-            }
-            return {
-                (role, name): [at]
-                for name, at in found.items()
-                if name == HUB_KINDS or at not in taken
-            }
-    return {}
+        positions = paths.get((role,))
+        if positions and as_word(names.trimmed[positions[0]]) == f"{HUB_KINDS}_id":
+            return role
+    return None
 
 
 def _like_levels(names: ColumnNames, paths: _Paths) -> list[int]:
-    """Columns that are named as the levels or draws of a long table are, and part no rows yet."""
+    """Columns whose names suggest the levels or draws of a long table.
+
+    One that already tells rows apart, as `groups` does, is no sign of a mistake.
+    """
     known = {positions[0] for path, positions in paths.items() if path[0] in _PARTING_ROLES}
     found = [at for at in names.with_unique_names() if is_named_like_levels(names.trimmed[at])]
     return [at for at in found if at not in known][:_MOST_WATCHED]
@@ -152,9 +163,10 @@ def _like_levels(names: ColumnNames, paths: _Paths) -> list[int]:
 def _as_in_json(paths: _Paths, model_names: Sequence[str]) -> _Paths:
     """Each model's columns stand together. Models with nothing but a point are plain numbers."""
     filled = {path: positions for path, positions in paths.items() if positions}
-    of_models = [path for path in filled if path[0] == "models"]
+    of_models = [path for path in filled if path[0] == "models"]  # ("models", name, field, …)
     if all(path[2] == "y_pred" for path in of_models):
-        return {path[:2] if path in of_models else path: filled[path] for path in filled}
+        without_field = {path: path[:2] for path in of_models}
+        return {without_field.get(path, path): positions for path, positions in filled.items()}
     of_models.sort(key=lambda path: model_names.index(path[1]))
     others = [path for path in filled if path[0] != "models"]
     return {path: filled[path] for path in (*others, *of_models)}

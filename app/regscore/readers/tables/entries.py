@@ -1,7 +1,7 @@
 """An entry is one value of a parameter, such as the 0.1:p10 of `quantiles`. It names a column."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from regscore.core.data.slicing import HORIZON, SLICING_OPTIONS, parse_slicing
 from regscore.readers.tables.query import TableQuery
@@ -69,3 +69,7 @@ def _possible_columns(role: str, entry: str, models: Sequence[str]) -> list[str]
     if role == "groups" and column != entry:
         return [entry, column]
     return [column]
+
+
+def has_template(choice: Mapping[str, Sequence[str]]) -> bool:
+    return any(is_template(role, entry) for role in choice for entry in choice[role])

@@ -63,7 +63,9 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
         if path[0] not in _KEY_ROLES and not isinstance(array, pl.Series):
             values = array.codes if isinstance(array, Labels) else array
             _refuse_unlike(path, values, values[firsts][forecast_of_row], rows, long.places)
-    arrays = {path: _select(array, firsts) for path, array in others.items() if path[0] != role}
+    arrays: Arrays = {
+        path: _select(array, firsts) for path, array in others.items() if path[0] != role
+    }
 
     part_of_row = parts.of_row[rows]
     if parts.levels:

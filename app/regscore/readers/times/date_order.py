@@ -38,6 +38,7 @@ class OrderClues:
 
     def followed_by(self, later: "OrderClues") -> "OrderClues":
         """The earlier clue of each kind stays, and in its place."""
+        # In a union of dicts, the left side gives the order of the keys, and the right the values.
         return OrderClues(
             self.misfits | later.misfits | self.misfits,
             self.ambiguities | later.ambiguities | self.ambiguities,

@@ -45,7 +45,11 @@ def decision_entry(context: ReplyContext) -> ReplyEntry:
 
 
 def _deciding_findings(result: Result) -> list[Finding]:
-    """In a comparison: the grounds, the rest on their models, and what stops the others too."""
+    """The gravest first.
+
+    In a comparison, the grounds of the recommendation lead. Then come the other findings on their
+    models, and those that stop any other model with the same outcome.
+    """
     findings = sorted(result.findings, key=lambda each: GRAVEST_FIRST.index(each.outcome))
     if result.recommendation is None:
         return findings
@@ -53,7 +57,7 @@ def _deciding_findings(result: Result) -> list[Finding]:
     models = {finding.model for finding in grounds}
 
     def is_relevant(finding: Finding) -> bool:
-        is_stopped_alike = finding.outcome == result.outcome != "pass"
+        is_stopped_alike = result.outcome != "pass" and finding.outcome == result.outcome
         return finding not in grounds and (finding.model in models or is_stopped_alike)
 
     return [*grounds, *filter(is_relevant, findings)]

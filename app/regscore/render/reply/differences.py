@@ -60,7 +60,7 @@ def _changes_of_slice(changes: Changes) -> Iterator[ReplyEntry]:
             references[label] = nullable(changes.reference[index])
             differences[label] = _judged_differences(changes.verdicts, index, flags)
 
-    for group in np.flatnonzero(changes.is_met).tolist():
+    for group in np.flatnonzero(changes.has_counterpart).tolist():
         for label in differences:
             entry: ReplyEntry = {}
             if scored.by != WHOLE:
@@ -74,7 +74,10 @@ def _changes_of_slice(changes: Changes) -> Iterator[ReplyEntry]:
 def _judged_differences(
     verdicts: Verdicts, index: tuple[int, ...], flags: Mapping[str, Mask]
 ) -> list[ReplyEntry]:
-    """For each group. `flags` are further keys, with arrays that are shaped like the verdicts."""
+    """For each group. `index` picks on every axis of the verdicts but that of the groups.
+
+    `flags` are further keys, with arrays that are shaped like the verdicts.
+    """
     check_cancelled()
     differences, lows, highs = (nullable(values[index]) for values in verdicts.absolute)
     words = verdicts.verdict[index].tolist()

@@ -1,6 +1,7 @@
 """How a window stands against its reference, in words."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,17 @@ from regscore.service.reference.predictions import PredictionShifts
 from regscore.service.result import Result
 from regscore.service.slices import WHOLE, groups_in_words
 
+# A mean of fewer standard deviations than this is too near zero for a share of it to be told.
+_LEAST_MEAN_FOR_A_SHARE = 0.25
+
+
+class _Shift(NamedTuple):
+    shifts: PredictionShifts
+    output: int
+    group: int
+    is_lasting: bool  # and not that of one period
+    size: float  # in the reference's standard deviations
+
 
 def against_reference(finding: Finding, result: Result) -> Wording:
     assert finding.groups is not None
@@ -21,9 +33,9 @@ def against_reference(finding: Finding, result: Result) -> Wording:
     if finding.code == ReasonCode.CHANGE_UNDECIDED:
         return _on_all_rows(result) if by == WHOLE else _on_unjudged_groups(by, keys)
 
-    change = finding.changes[0]
+    difference = finding.differences[0]
     margin = result.options.margin
-    figure: Wording = f"its {change.measure.short_title} is {change.in_words()}"
+    figure: Wording = f"its {difference.measure.short_title} is {difference.in_words()}"
     if len(keys) > 1:
         figure += Message(" in {}, the worst", shortened(keys[0]))
     return Message(
@@ -59,9 +71,10 @@ def _on_unjudged_groups(by: str, keys: Sequence[str]) -> Message:
 def has_no_labels_yet(result: Result) -> bool:
     assert result.monitoring is not None
     n_asked = sum(result.monitoring.served[0].n_asked.values())
-    return bool(
-        n_asked and not result.whole.sizes[0] and np.isnan(result.whole.answer_rate_of(0)[0])
-    )
+    n_scored = result.whole.sizes[0]
+    # The answer rate is a share of the rows with a truth, so it is NaN where there are none.
+    has_no_truths = np.isnan(result.whole.answer_rate_of(0)[0])
+    return bool(n_asked and not n_scored and has_no_truths)
 
 
 def since_and_shift(result: Result) -> Wording:
@@ -92,10 +105,10 @@ def _largest_shift(result: Result) -> Wording:
             sizes = np.abs(shifts.difference) / shifts.reference_deviation
         is_lasting = not is_by_period(shifts.by, result.options)
         for output, group in np.argwhere(shifts.moved).tolist():
-            moved.append(((is_lasting, sizes[output, group]), shifts, output, group))
+            moved.append(_Shift(shifts, output, group, is_lasting, sizes[output, group]))
     if not moved:
         return ""
-    _, shifts, output, group = max(moved, key=lambda entry: entry[0])
+    shifts, output, group, *_ = max(moved, key=lambda shift: (shift.is_lasting, shift.size))
 
     which: Wording = "predictions"
     output_names = result.whole.plan.output_names
@@ -107,10 +120,9 @@ def _largest_shift(result: Result) -> Wording:
 
 
 def _size(shifts: PredictionShifts, output: int, group: int) -> str:
-    """A share of a mean near zero would mislead."""
     difference = float(shifts.difference[output, group])
     reference = float(shifts.reference[output, group])
     direction = "higher" if difference > 0 else "lower"
-    if reference > shifts.reference_deviation[output, group] / 4:
+    if reference > _LEAST_MEAN_FOR_A_SHARE * shifts.reference_deviation[output, group]:
         return f"{percent(abs(difference) / reference)} {direction}"
     return f"{written(abs(difference), digits=2)} {direction}"

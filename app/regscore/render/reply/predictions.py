@@ -27,8 +27,8 @@ def _figures(shifts: PredictionShifts) -> dict[str, list[list[float | None]]]:
         "mean": shifts.mean,
         "reference": shifts.reference,
         "difference": shifts.difference,
-        "low": shifts.difference - shifts.reach,
-        "high": shifts.difference + shifts.reach,
+        "low": shifts.difference - shifts.half_width,
+        "high": shifts.difference + shifts.half_width,
     }
     finite = {name: np.where(np.isfinite(each), each, np.nan) for name, each in figures.items()}
     return {name: [nullable(line) for line in values] for name, values in finite.items()}

@@ -16,6 +16,7 @@ from regscore.render.reply.gate_reasons import (
 from regscore.render.reply.monitor_reasons import against_reference
 from regscore.schemas.replies import Action
 from regscore.service.decision.findings import Finding
+from regscore.service.decision.on_verdicts import LEAST_GAIN
 from regscore.service.decision.outlook import POINTS_TO_A_FAIL
 from regscore.service.gates import GateChecks
 from regscore.service.result import Result
@@ -36,7 +37,7 @@ _VERDICTS = {
         "To ask only whether it is no worse, give {margin_option}."
     ),
     ReasonCode.NEGLIGIBLE_GAIN: (
-        "{model} is better than {baseline} on {metrics} by under 0.1%, which is no gain. "
+        "{model} is better than {baseline} on {metrics} by under {least_gain}, which is no gain. "
         "To ask only whether it is no worse, give {margin_option}."
     ),
     ReasonCode.BETTER: "{model} is better than {baseline} on {metrics}.",
@@ -89,7 +90,7 @@ def _reason_in_words(finding: Finding, result: Result) -> Wording:
         return f"{_NO_CHALLENGER.capitalize()}."
     if finding.groups:
         return against_reference(finding, result)
-    if finding.changes:
+    if finding.differences:
         return _against_baseline(finding, result)
     model = "The model" if result.models is None else _name(result, finding.model)
     if finding.gates:
@@ -117,8 +118,9 @@ def _against_baseline(finding: Finding, result: Result) -> Message:
         template,
         model=_name(result, finding.model),
         baseline=_name(result, result.models.baseline),
-        metrics=listed_metrics([change.measure for change in finding.changes]),
+        metrics=listed_metrics([each.measure for each in finding.differences]),
         margin_option=option("margin"),
+        least_gain=exact_percent(LEAST_GAIN),
     )
 
 
@@ -150,9 +152,8 @@ def other_failed_gates(told: Sequence[Finding], result: Result) -> Message:
     found = []
     for model in dict.fromkeys(finding.model for finding in told):
         rules_told = {each.gate.rule for each in _failed_gates(told, model)}
-        untold: dict[
-            str, GateChecks
-        ] = {}  # A rule that fails on all rows and in groups comes once.
+        # By rule, so that one which fails on all rows and in groups comes once.
+        untold: dict[str, GateChecks] = {}
         for checks in _failed_gates(result.findings, model):
             if checks.gate.rule not in rules_told:
                 untold.setdefault(checks.gate.rule, checks)
@@ -191,9 +192,9 @@ def _clause(finding: Finding, result: Result, *, says_it: bool) -> Wording:
     subject = "it" if says_it else name
     if finding.gates:
         return Message("{} {}", subject, _gates(finding, result))
-    if not finding.changes:
+    if not finding.differences:
         return Message("{} {}", subject, evidence_in_words(finding, result))
-    title = finding.changes[0].measure.short_title
+    title = finding.differences[0].measure.short_title
     difference = _difference_in_words(finding, result)
     if says_it:
         return f"its {title} {difference}"
@@ -216,14 +217,14 @@ def _difference_in_words(finding: Finding, result: Result) -> str:
     """Such as "is 4% lower (1 to 7%), which is within the 2% margin"."""
     assert finding.model is not None
     whole = result.whole
-    change = finding.changes[0]
-    if change.absolute.value is None:
+    difference = finding.differences[0]
+    if difference.absolute.value is None:
         n_rows = int(whole.sizes_of(finding.model)[0])
         return f"cannot be set against the baseline's, on {counted(n_rows, 'row')}"
 
-    figure = change.in_words()
-    if change.absolute.value == 0:
-        score = whole.scores[finding.model, whole.plan.position(change.measure), 0, 0]
+    figure = difference.in_words()
+    if difference.absolute.value == 0:
+        score = whole.scores[finding.model, whole.plan.position(difference.measure), 0, 0]
         figure += f", at {written(score)}"
     code = finding.code if finding.can_be_settled else ReasonCode.NOT_DECIDING
     ending = _ENDINGS.get(code, "").format(margin=exact_percent(result.options.margin or 0))

@@ -18,6 +18,7 @@ from regscore.render.view.layout import (
 from regscore.render.view.scoreboard import Scoreboard
 from regscore.schemas.replies import Difference
 
+_TIMES_AS_LONG = 3  # as other lists, since each challenger has a row for each metric
 _HINT = (
     "Each model's value less the baseline's; for a metric that is best at zero, of their sizes. A "
     "verdict of better or worse needs the whole interval on one side of zero, the upright line. "
@@ -31,7 +32,7 @@ def section(board: Scoreboard) -> Section | None:
     differences = [each for each in board.all_rows.comparisons if each["metric"] in board.metrics]
     # The worse ones come first, so that a list which is cut short keeps them.
     differences.sort(key=lambda difference: difference["verdict"] != "worse")
-    shown = differences[: 3 * board.list_length]
+    shown = differences[: _TIMES_AS_LONG * board.list_length]
 
     # Metrics differ in their units, so each whisker has a scale of its own.
     marks = [whiskers([absolute_estimate(each)], reference=0)[0] for each in shown]

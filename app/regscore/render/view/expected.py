@@ -1,4 +1,4 @@
-"""How far off a new prediction may be, in words. In a comparison, one of the best model."""
+"""How far off a new prediction may be, in words. In a comparison, for the best model."""
 
 from collections.abc import Sequence
 
@@ -33,12 +33,12 @@ def in_words(board: Scoreboard) -> Wording:
     opening = Message("Nine times in ten, the truth is {} {}", _span(first), _the_prediction(board))
     if len(ranges) == 1:
         return opening + "."
-    edges = _written_edges(ranges)
+    inner_edges = _written_edges(ranges)[1:-1]
     return Message(
         "{}, for predictions under {}. From {} up, it is {}.",
         opening,
-        edges[1],
-        edges[-2],
+        inner_edges[0],
+        inner_edges[-1],
         _span(last),
     )
 

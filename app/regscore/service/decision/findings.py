@@ -47,9 +47,9 @@ class Finding:
     code: ReasonCode
     model: int | None  # None for the finding that no challenger has been seen yet
     # From the baseline or the reference, in the metrics that it concerns.
-    changes: Sequence[ScoreDifference] = ()
+    differences: Sequence[ScoreDifference] = ()
     gates: Sequence[GateChecks] = ()
-    # Those that are set against the reference, the worst first. The changes are that one's.
+    # Those that are set against the reference, the worst first. The differences are that one's.
     groups: NamedGroups | None = None
     can_be_settled: bool = True  # by more rows, and not only by other metrics
     rows_needed: float | None = None  # to settle it, where that can be told

@@ -28,8 +28,8 @@ def findings_on_changes(monitoring: Monitoring, min_group_size: int) -> list[Fin
     unjudged = list(_on_unjudged_groups(monitoring, min_group_size))
     if degraded:
         return [*degraded, *unjudged]
-    figures = [whole.difference(measure, group=0) for measure in judged_measures]
-    sound = Finding(code=ReasonCode.NOT_DEGRADED, model=0, changes=figures, groups=all_rows)
+    figures = [whole.difference(index, group=0) for index in judged_measures]
+    sound = Finding(code=ReasonCode.NOT_DEGRADED, model=0, differences=figures, groups=all_rows)
     return [*unjudged, sound]
 
 
@@ -39,7 +39,7 @@ def _degraded(changes: Changes) -> Finding:
     return Finding(
         code=ReasonCode.DEGRADED,
         model=0,
-        changes=[changes.difference(worst.measure, worst.group)],
+        differences=[changes.difference(worst.measure_index, worst.group)],
         groups=NamedGroups(changes.scored.by, keys),
     )
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -31,9 +30,9 @@ def _of_one_model(model: int, gates: Sequence[GateChecks], n_rows: int) -> list[
             needed = _rows_needed(checks, n_rows)
             code = ReasonCode.GATE_UNDECIDED
             setbacks.append(Finding(code=code, model=model, gates=[checks], rows_needed=needed))
-    return gravest_first(setbacks) or [
-        Finding(code=ReasonCode.GATES_PASSED, model=model, gates=gates)
-    ]
+    if setbacks:
+        return gravest_first(setbacks)
+    return [Finding(code=ReasonCode.GATES_PASSED, model=model, gates=gates)]
 
 
 def _rows_needed(checks: GateChecks, n_rows: int) -> float | None:
@@ -49,5 +48,6 @@ def _rows_needed(checks: GateChecks, n_rows: int) -> float | None:
     if isinstance(gate.subject, Tally) or np.isnan(observed).any():
         return None
     rooms = gate.threshold - values if gate.is_ceiling else values - gate.threshold
-    reaches = np.abs(observed - values)
-    return max(map(partial(rows_to_clear, n_rows), rooms.tolist(), reaches.tolist()))
+    margins_of_error = np.abs(observed - values)
+    of_each_group = zip(rooms.tolist(), margins_of_error.tolist(), strict=True)
+    return max(rows_to_clear(n_rows, room, margin) for room, margin in of_each_group)

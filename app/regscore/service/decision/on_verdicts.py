@@ -14,7 +14,7 @@ from regscore.service.models import Models
 from regscore.service.plan import Plan
 from regscore.service.slices import ScoredSlice
 
-# A twin that differs by rounding is surely better or worse, given enough rows.
+# A smaller gain does not count. With enough rows, even a difference by rounding gets a verdict.
 LEAST_GAIN = 0.001
 
 
@@ -50,17 +50,17 @@ def _finding(code: ReasonCode, whole: ScoredSlice, model: int, positions: list[i
         needs = {position: _rows_needed(whole, model, position) for position in positions}
         positions = sorted(positions, key=lambda position: -needs[position])
         rows_needed = needs[positions[0]]
-    changes = [whole.change(model, position) for position in positions]
-    return Finding(code=code, model=model, changes=changes, rows_needed=rows_needed)
+    differences = [whole.difference(model, position) for position in positions]
+    return Finding(code=code, model=model, differences=differences, rows_needed=rows_needed)
 
 
 def _rows_needed(whole: ScoredSlice, model: int, position: int) -> float:
     assert whole.verdicts is not None
-    loss, _, most_loss = whole.change(model, position).loss
+    loss, _, most_loss = whole.difference(model, position).loss
     assert loss is not None
     assert most_loss is not None
     allowed = float(whole.verdicts.allowed_loss[model, position, 0, 0])
-    return rows_to_clear(int(whole.sizes[0]), room=allowed - loss, reach=most_loss - loss)
+    return rows_to_clear(int(whole.sizes[0]), room=allowed - loss, margin_of_error=most_loss - loss)
 
 
 def _is_rollout(models: Models, options: Options) -> bool:
@@ -73,7 +73,7 @@ def _standing(
 ) -> ReasonCode:
     """The code of the finding on one metric."""
     assert whole.verdicts is not None
-    at = (model, position, 0, 0)
+    at = (model, position, 0, 0)  # over all outputs, in the one group of all rows
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
         is_shared = (model, position) in models.shared
@@ -105,7 +105,8 @@ def _gain(whole: ScoredSlice, models: Models, model: int, position: int) -> floa
     lacking = abs(of_baseline) if measure.metric.best == "zero" else shortfall(measure, of_baseline)
     if not np.isfinite(lacking):
         lacking = abs(of_baseline)
-    return float(np.divide(abs(whole.change(model, position).absolute.value or 0), lacking))
+    gain = abs(whole.difference(model, position).absolute.value or 0)
+    return float(np.divide(gain, lacking))
 
 
 def _is_due_a_verdict(plan: Plan, position: int, options: Options) -> bool:

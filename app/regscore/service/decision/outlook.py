@@ -11,16 +11,18 @@ POINTS_TO_A_FAIL = math.inf
 # Where an interval would just reach its limit, new rows settle half of the cases. With twice as
 # many they settle four in five.
 _TO_BE_LIKELY = 2
+_MOST_SHRINKAGE = 1e6  # so that its square cannot overflow
 
 
-def rows_to_clear(n_rows: int, room: float, reach: float) -> float:
+def rows_to_clear(n_rows: int, room: float, margin_of_error: float) -> float:
     """An interval shrinks with the root of the rows.
 
-    The value lies `room` within its limit, and its interval extends `reach` towards that limit.
+    The value lies `room` within its limit, and its interval extends `margin_of_error` towards it.
     """
     if room <= 0:
         return POINTS_TO_A_FAIL
-    return _TO_BE_LIKELY * n_rows * min(reach / room, 1e6) ** 2
+    shrinkage = min(margin_of_error / room, _MOST_SHRINKAGE)
+    return _TO_BE_LIKELY * n_rows * shrinkage**2
 
 
 def rows_to_settle(findings: Iterable[Finding]) -> float | None:

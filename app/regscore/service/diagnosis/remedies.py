@@ -12,7 +12,7 @@ _STANDARD_ERRORS = 3
 
 
 def fits_well(rows: DiagnosedRows) -> bool:
-    """Too well for predictions that are on another scale than the truth."""
+    """Whether the predictions are too near the truth to be on another scale."""
     return rows.rmse < _GOOD_FIT * rows.spread
 
 

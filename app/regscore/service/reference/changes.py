@@ -23,7 +23,7 @@ from regscore.service.slices import WHOLE, ScoredSlice
 class Alarm(NamedTuple):
     """A group that is shown to be worse by more than the margin."""
 
-    measure: int  # the first that shows it
+    measure_index: int  # on the axis of its `Changes`: the first measure that shows it
     group: int
     rise: float  # as a share of the reference's score
 
@@ -36,10 +36,10 @@ class Changes:
     positions: Sequence[int]  # of its measures in the slice's plan
     reference: Floats
     verdicts: Verdicts
-    is_met: Mask  # for each group, whether the reference has its counterpart
+    has_counterpart: Mask  # for each group, in the reference
     has_list: bool  # whether the reference has such groups at all
     is_by_period: bool
-    decides: Mask
+    decides: Mask  # where a rise may raise an alarm
 
     @property
     def is_judged(self) -> Mask:
@@ -51,18 +51,20 @@ class Changes:
         """The worst first."""
         is_beyond = (self.verdicts.beyond_margin & self.decides)[:, 0]
         with np.errstate(all="ignore"):
-            rises = np.abs(self.verdicts.absolute[0] / self.reference)[:, 0]
+            rises = np.abs(self.verdicts.difference / self.reference)[:, 0]
         # One metric ranks them all, since a share of MSE is not one of MAE.
-        ranking = rises[is_beyond.any(axis=1).argmax()]
-        alarms = [
-            Alarm(int(is_beyond[:, group].argmax()), group, float(ranking[group]))
-            for group in np.flatnonzero(is_beyond.any(axis=0)).tolist()
-        ]
+        ranking_measure = is_beyond.any(axis=1).argmax()
+        alarms = []
+        for group in np.flatnonzero(is_beyond.any(axis=0)).tolist():
+            first_measure = int(is_beyond[:, group].argmax())
+            alarms.append(Alarm(first_measure, group, rise=float(rises[ranking_measure, group])))
         return sorted(alarms, key=lambda alarm: -alarm.rise)
 
-    def difference(self, measure: int, group: int) -> ScoreDifference:
-        own = self.scored.plan.measures[self.positions[measure]]
-        return self.verdicts.difference_at(own, (measure, 0, group))
+    def measure(self, measure_index: int) -> Measure:
+        return self.scored.plan.measures[self.positions[measure_index]]
+
+    def difference(self, measure_index: int, group: int) -> ScoreDifference:
+        return self.verdicts.difference_at(self.measure(measure_index), (measure_index, 0, group))
 
 
 def changes_in(
@@ -78,10 +80,10 @@ def changes_in(
     past = reference.scored(counterparts.by)
     before = _picked(past.scored, range(len(measures)), counterparts.places)
     now = _picked(scored, reference.positions, np.arange(len(scored.keys)))
-    of_past = DesignEffects._make(each[counterparts.places] for each in past.effects)
+    of_past = past.effects.select(counterparts.places)
     pair = _with_shocks(_side_by_side(before, now), of_past, window.effects)
 
-    raises_alarms = _raise_alarms(measures)
+    raises_alarms = _which_raise_alarms(measures)
     intervals = reference.interval_options
     tail = intervals.tail(n_tests * max(int(raises_alarms.sum()), 1))
     difference, ends = unpaired_difference(pair, measures, intervals, tail)
@@ -89,16 +91,16 @@ def changes_in(
     margin = options.margin or 0
 
     fewest_rows = 0 if scored.by == WHOLE else options.min_group_size
-    counts = counterparts.exist & (scored.sizes >= fewest_rows)
+    can_be_judged = counterparts.exist & (scored.sizes >= fewest_rows)
     return Changes(
         scored=scored,
         positions=reference.positions,
         reference=of_reference,
         verdicts=judge_differences(difference, ends.low, ends.high, measures, of_reference, margin),
-        is_met=counterparts.exist,
+        has_counterpart=counterparts.exist,
         has_list=counterparts.has_list,
         is_by_period=is_by_period(scored.by, options),
-        decides=raises_alarms[:, np.newaxis, np.newaxis] & counts,
+        decides=raises_alarms[:, np.newaxis, np.newaxis] & can_be_judged,
     )
 
 
@@ -106,7 +108,7 @@ def is_by_period(by: str, options: Options) -> bool:
     return by in (options.by or ()) and any(cut.period for cut in parse_slicing(by))
 
 
-def _raise_alarms(measures: Sequence[Measure]) -> Mask:
+def _which_raise_alarms(measures: Sequence[Measure]) -> Mask:
     """R² and its like move with the spread of the truth, so they count only if no error does."""
     metrics = [measure.metric for measure in measures]
     is_error = np.array([metric.has_true_zero or metric.best == "zero" for metric in metrics])
@@ -124,7 +126,7 @@ def _with_shocks(
     What it adds goes by the spread of the reference's rows. That of a broken model's rows would
     widen the interval by the very change that it is to show.
     """
-    factor, freedom = np.where(first.factor > second.factor, first, second)
+    factor, freedom = second.replaced(first.factor > second.factor, first)
     n_rows = pair.sizes.rows[:, np.newaxis, np.newaxis]
     errors = pair.intervals.standard_error
     added = errors[0] * np.sqrt((factor - 1) * n_rows[0] / n_rows)

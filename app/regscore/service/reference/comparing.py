@@ -35,7 +35,7 @@ def set_against_reference(
     data: CheckedRows | CheckedSummary, slices: Sequence[ScoredSlice], limits: Limits
 ) -> Monitoring:
     window = Watched(data)
-    watched = [window.measure(scored) for scored in slices]
+    watched = [window.with_design_effects(scored) for scored in slices]
     reference = PooledReference(data.options, slices, limits)
     changes, on_changes = _find_changes(watched, reference)
 
@@ -60,7 +60,8 @@ def _find_changes(
     """The risk of a false alarm is that of one test, however many groups and metrics count."""
     slices = [each.scored for each in watched]
     all_counterparts = [reference.counterparts(scored.by, scored.keys) for scored in slices]
-    n_tests = 1 + sum(int(each.exist.sum()) for each in all_counterparts[1:])
+    _, *of_lists = all_counterparts
+    n_tests = 1 + sum(int(each.exist.sum()) for each in of_lists)
     changes: list[Changes] = []
     notes = []
     for window, counterparts in zip(watched, all_counterparts, strict=True):

@@ -53,13 +53,15 @@ class Counterparts(NamedTuple):
 
 class PooledReference:
     def __init__(self, options: Options, slices: Sequence[ScoredSlice], limits: Limits) -> None:
-        """`slices` are the window's. Only the groups that they meet are resampled."""
+        """`slices` are the window's. Only the counterparts of their groups are resampled."""
         self.options = options
         plan = slices[0].plan
-        self.summary, _, self.doubts = pool_stored(options.reference or (), "reference", limits)
+        pooled = pool_stored(options.reference or (), "reference", limits)
+        self.summary = pooled.summary
+        self.doubts = pooled.doubts
         settle_doubts(self.doubts, options.allow)
         _check_fit(self.summary, plan)
-        self.positions = _served_positions(self.summary, plan)  # in the request's plan
+        self.positions = _held_positions(self.summary, plan)  # in the request's plan
         self.plan = replace(plan, metric_set=plan.metric_set.only(self.positions), gates=())
 
         shared = {name: getattr(options, name) for name in _SHARED_OPTIONS}
@@ -71,13 +73,24 @@ class PooledReference:
         assert intervals is not None
         self.interval_options = intervals
 
-        self._is_met = {by: np.zeros(len(each.keys), bool) for by, each in self._slices.items()}
+        self._is_wanted = self._groups_wanted_by(slices)
+        enforce_resampling_work(self.plan, intervals, self._bootstrap_sizes(), 1, limits)
+
+    def _groups_wanted_by(self, slices: Sequence[ScoredSlice]) -> dict[str, Mask]:
+        """For each of its own slices, the groups that are the counterpart of one in the window."""
+        is_wanted = {by: np.zeros(len(each.keys), bool) for by, each in self._slices.items()}
         for scored in slices:
-            by, places, _ = self.counterparts(scored.by, scored.keys)
-            self._is_met[by][places[places != NO_COUNTERPART]] = True
-        n_cells = [int(met[self._slices[by].groups].sum()) for by, met in self._is_met.items()]
-        sizes = [BootstrapSize(n_buckets=count, n_rows=count) for count in n_cells if count]
-        enforce_resampling_work(self.plan, intervals, sizes, 1, limits)
+            counterparts = self.counterparts(scored.by, scored.keys)
+            is_wanted[counterparts.by][counterparts.places[counterparts.exist]] = True
+        return is_wanted
+
+    def _bootstrap_sizes(self) -> list[BootstrapSize]:
+        sizes = []
+        for by, is_wanted in self._is_wanted.items():
+            group_of_cell = self._slices[by].groups
+            if n_cells := int(is_wanted[group_of_cell].sum()):
+                sizes.append(BootstrapSize(n_buckets=n_cells, n_rows=n_cells))
+        return sizes
 
     @property
     def _slices(self) -> Mapping[str, SummarySlice]:
@@ -85,8 +98,8 @@ class PooledReference:
 
     def scored(self, by: str) -> WatchedSlice:
         if by not in self._scored:
-            scored = self._checked.score(by, self.plan, models=None, wanted=self._is_met[by])
-            self._scored[by] = self._watched.measure(scored)
+            scored = self._checked.score(by, self.plan, models=None, wanted=self._is_wanted[by])
+            self._scored[by] = self._watched.with_design_effects(scored)
         return self._scored[by]
 
     def shares_of_groups(self, by: str) -> dict[str, float]:
@@ -99,15 +112,18 @@ class PooledReference:
     def counterparts(self, by: str, keys: Sequence[str]) -> Counterparts:
         if by in (self.options.by or ()):
             by, keys = _without_periods(by, keys)
-        slices = self._slices
-        alike = [
-            name for name in (by, *slices) if name in slices and name.casefold() == by.casefold()
-        ]
-        if not alike or not slices[alike[0]].keys:
+        name = self._slice_named_like(by)
+        if name is None or not self._slices[name].keys:
             return Counterparts(WHOLE, np.full(len(keys), NO_COUNTERPART), has_list=False)
-        place_of = {key: place for place, key in enumerate(slices[alike[0]].keys)}
+        place_of = {key: place for place, key in enumerate(self._slices[name].keys)}
         places = [place_of.get(key, NO_COUNTERPART) for key in keys]
-        return Counterparts(alike[0], np.array(places, np.intp))
+        return Counterparts(name, np.array(places, np.intp))
+
+    def _slice_named_like(self, by: str) -> str | None:
+        """In any letter case, though the exact name comes first."""
+        if by in self._slices:
+            return by
+        return next((name for name in self._slices if name.casefold() == by.casefold()), None)
 
     def lists_in_words(self) -> Message:
         lists = [by for by in self.summary.slices if by != WHOLE]
@@ -121,7 +137,10 @@ class PooledReference:
 
 
 def _without_periods(by: str, keys: Sequence[str]) -> tuple[str, Sequence[str]]:
-    """The reference is of other days. So each day meets all of it, and a shop's day that shop."""
+    """The slice and the keys to look up in a reference, which is of other days.
+
+    A day is set against all of the reference, and a shop's day against that shop.
+    """
     cuts = parse_slicing(by)
     stays = [not cut.period for cut in cuts]
     if all(stays) or sum(stays) > 1:
@@ -147,7 +166,7 @@ def _check_fit(summary: Summary, plan: Plan) -> None:
         raise _unfit(Message(problem, listed(theirs), listed(ours)))
 
 
-def _served_positions(summary: Summary, plan: Plan) -> list[int]:
+def _held_positions(summary: Summary, plan: Plan) -> list[int]:
     """What `all` brought in is passed over if the reference lacks it."""
     for position in plan.asked:
         measure = plan.measures[position]

@@ -46,7 +46,7 @@ class PredictionShifts:
     mean: Floats
     reference: Floats
     reference_deviation: Floats
-    reach: Floats  # of the interval, to each side; NaN where there are too few rows
+    half_width: Floats  # of the interval; NaN where there are too few rows
 
     @property
     def difference(self) -> Floats:
@@ -55,7 +55,7 @@ class PredictionShifts:
     @property
     def moved(self) -> Mask:
         distance = np.abs(self.difference)
-        return (distance > self.reach) & (distance > _LEAST_SHIFT * self.reference_deviation)
+        return (distance > self.half_width) & (distance > _LEAST_SHIFT * self.reference_deviation)
 
 
 def find_shifts(
@@ -90,7 +90,7 @@ def _shifts(
     n_rows = np.array([before.sizes, now.sizes], np.float64)[:, np.newaxis]
     fewest_rows = n_rows.min(axis=0)
     error = error_of_difference(deviations / np.sqrt(n_rows), n_rows)
-    reach = critical_value(tail, fewest_rows) * error
+    half_width = critical_value(tail, fewest_rows) * error
     return PredictionShifts(
         by=by,
         keys=keys,
@@ -98,5 +98,5 @@ def _shifts(
         mean=now.mean(PREDICTION),
         reference=before.mean(PREDICTION),
         reference_deviation=deviations[0],
-        reach=np.where(fewest_rows >= FEWEST_UNITS, reach, np.nan),
+        half_width=np.where(fewest_rows >= FEWEST_UNITS, half_width, np.nan),
     )

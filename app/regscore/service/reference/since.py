@@ -42,26 +42,26 @@ def find_course(window: Watched, all_changes: Sequence[Changes], margin: float) 
     worst_of_lists = [each for each in of_lists if each.alarms and not each.is_by_period]
     worst_of_lists.sort(key=lambda changes: -changes.alarms[0].rise)
     for changes in worst_of_lists:
-        measure, group, _ = changes.alarms[0]
-        course = _from_timeline(window, changes, measure, group, margin)
+        worst = changes.alarms[0]
+        course = _from_timeline(window, changes, worst.measure_index, worst.group, margin)
         if course is not None and course.start is not None:
             return course
 
-    measure = whole.alarms[0].measure if whole.alarms else int(whole.decides.argmax())
-    course = _from_timeline(window, whole, measure, 0, margin)
-    return course or _from_periods(whole, of_lists, measure, margin)
+    measure_index = whole.alarms[0].measure_index if whole.alarms else int(whole.decides.argmax())
+    course = _from_timeline(window, whole, measure_index, group=0, margin=margin)
+    return course or _from_periods(whole, of_lists, measure_index, margin)
 
 
 def _from_timeline(
-    window: Watched, changes: Changes, measure: int, group: int, margin: float
+    window: Watched, changes: Changes, measure_index: int, group: int, margin: float
 ) -> Course | None:
-    metric_set = changes.scored.plan.metric_set.only([changes.positions[measure]])
+    metric_set = changes.scored.plan.metric_set.only([changes.positions[measure_index]])
     timeline = window.timeline(changes.scored.by, metric_set.all_reductions)
     if timeline is None or timeline.clock == "rows":
         return None
     timeline, periods = _in_periods_for_people(timeline.of_group(group))
     scores = metric_set.score(timeline.models[0])[0, 0]
-    return _course(changes, (measure, 0, group), periods, scores, timeline.sizes, margin)
+    return _course(changes, measure_index, group, periods, scores, timeline.sizes, margin)
 
 
 def _in_periods_for_people(timeline: Timeline) -> tuple[Timeline, list[str | float]]:
@@ -77,7 +77,7 @@ def _in_periods_for_people(timeline: Timeline) -> tuple[Timeline, list[str | flo
 
 
 def _from_periods(
-    whole: Changes, of_lists: Sequence[Changes], measure: int, margin: float
+    whole: Changes, of_lists: Sequence[Changes], measure_index: int, margin: float
 ) -> Course | None:
     """Summaries that were sliced by day have no timeline, but the keys of their days."""
     for changes in of_lists:
@@ -85,22 +85,22 @@ def _from_periods(
         if changes.is_by_period and len(parse_slicing(scored.by)) == 1:
             dated = [group for group, key in enumerate(scored.keys) if key]
             periods = [scored.keys[group] for group in dated]
-            scores = scored.scores[0, changes.positions[measure], 0, dated]
-            return _course(whole, (measure, 0, 0), periods, scores, scored.sizes[dated], margin)
+            scores = scored.scores[0, changes.positions[measure_index], 0, dated]
+            return _course(whole, measure_index, 0, periods, scores, scored.sizes[dated], margin)
     return None
 
 
 def _course(
     changes: Changes,
-    at: tuple[int, int, int],
+    measure_index: int,
+    group: int,
     periods: Sequence[str | float],
     scores: Floats,
     sizes: Integers,
     margin: float,
 ) -> Course:
-    position, _, group = at
-    measure = changes.scored.plan.measures[changes.positions[position]]
-    reference = float(changes.reference[at])
+    measure = changes.measure(measure_index)
+    reference = float(changes.reference[measure_index, 0, group])
     known = np.flatnonzero(~np.isnan(scores))
     losses = np.array([measure.metric.as_loss(score) for score in scores[known].tolist()])
     rises = losses - measure.metric.as_loss(reference)

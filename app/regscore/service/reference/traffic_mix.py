@@ -21,8 +21,8 @@ def notes_on_harder_traffic(
     is_one_to_one = len(np.unique(places)) == len(places)
     if not len(risen) or not is_one_to_one:
         return []
-    measure = int(risen[0])
-    if (groups.verdicts.verdict[measure] == "worse").any():
+    measure_index = int(risen[0])
+    if (groups.verdicts.verdict[measure_index] == "worse").any():
         return []
 
     metric_set = reference.plan.metric_set
@@ -33,10 +33,10 @@ def notes_on_harder_traffic(
     new_mix[places] = groups.scored.sizes / groups.scored.sizes.sum()
     reweighting = (new_mix / old_mix)[np.newaxis, np.newaxis]
     remixed = PooledStatistics(moments, Grouping.single(len(old_mix)), reweighting)
-    expected = metric_set.score(remixed)[0, measure, 0, 0]
+    expected = metric_set.score(remixed)[0, measure_index, 0, 0]
 
-    before = whole.reference[measure, 0, 0]
-    rise, low, high = whole.verdicts.absolute[:, measure, 0, 0]
+    before = whole.reference[measure_index, 0, 0]
+    rise, low, high = whole.verdicts.absolute[:, measure_index, 0, 0]
     unexplained = abs(rise - (expected - before))
     if not unexplained <= min((high - low) / 2, abs(rise) / 2):
         return []
@@ -48,7 +48,7 @@ def notes_on_harder_traffic(
         percent(old_mix[grown]),
         percent(new_mix[grown]),
         quoted(by),
-        metric_set.measures[measure].short_title,
+        metric_set.measures[measure_index].short_title,
         written(expected),
         written(before),
     )

@@ -28,7 +28,7 @@ _MOST_PERIODS = 512
 class WatchedSlice(NamedTuple):
     scored: ScoredSlice  # with the intervals of independent rows or clusters
     effects: DesignEffects  # A factor is 1 where no dependence is shown.
-    unit: str = "row"  # that the effects were told from
+    unit: str = "row"  # what the effects were estimated from, as a reply names it
 
     def widened(self, tail: float) -> ScoredSlice:
         """With the intervals that a reply gives for its own scores."""
@@ -49,6 +49,8 @@ class WatchedSlice(NamedTuple):
 
 
 class Watched:
+    """The rows or the summary of a window, or of its reference."""
+
     def __init__(self, data: CheckedRows | CheckedSummary) -> None:
         self._data = data
         self._of_all_rows: DesignEffects | None = None  # if it is sure
@@ -64,8 +66,8 @@ class Watched:
             return None
         return timeline_of_rows(data, by, times, _MOST_PERIODS, reductions)
 
-    def measure(self, scored: ScoredSlice) -> WatchedSlice:
-        """The slice of all rows must come first."""
+    def with_design_effects(self, scored: ScoredSlice) -> WatchedSlice:
+        """Ask for the slice of all rows first: a sure effect there carries over to the groups."""
         n_groups = len(scored.keys)
         independent = DesignEffects(np.ones(n_groups), np.full(n_groups, np.inf))
         timeline = self.timeline(scored.by)
@@ -80,7 +82,7 @@ class Watched:
         elif self._of_all_rows is not None:
             effects = _in_groups(effects, self._of_all_rows, scored.sizes / self._n_rows)
         else:
-            effects = DesignEffects._make(np.where(is_sure, effects, independent))
+            effects = independent.replaced(is_sure, effects)
         return WatchedSlice(scored, effects, timeline.resampling_unit)
 
 

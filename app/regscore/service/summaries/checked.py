@@ -24,7 +24,7 @@ from regscore.service.plan import Plan, interval_options
 from regscore.service.slices import WHOLE, ScoredSlice, score_statistics, without_rows
 from regscore.service.summaries.intervals import SummaryBootstrap
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
-from regscore.service.summaries.timelines import persistence_in, without_idle_timelines
+from regscore.service.summaries.timelines import persistence_in, without_needless_timelines
 from regscore.service.workload import BootstrapSize, enforce_result_size
 
 _DEALT_AT_RANDOM = (
@@ -39,7 +39,7 @@ class CheckedSummary:
         self.n_dropped = summary.n_dropped
         given = options.given() | {"baseline": summary.options.baseline}
         self.options = summary.options.changed(**given)
-        self.summary = without_idle_timelines(summary, options)
+        self.summary = without_needless_timelines(summary, options)
         self.cautions = standing_cautions(summary.cautions, summary.n_rows, options)
         self.notes = [*summary.notes, *self._notes_on_dependence()]
         self.plan = summary.plan(self.options)
@@ -109,12 +109,10 @@ class CheckedSummary:
 
     def _answer_rates(self, by: str, n_groups: int) -> Floats:
         """A summary knows them for all the rows, and not for groups."""
-        answered = self.summary.answers[:-1, np.newaxis]
+        rates = self.summary.answer_rates
         if by != WHOLE:
-            return np.full((len(answered), n_groups), np.nan)
-        with np.errstate(invalid="ignore"):
-            rates: Floats = answered / self.summary.answers[-1]
-        return rates
+            return np.full((len(rates), n_groups), np.nan)
+        return rates[:, np.newaxis]
 
     def _intervals(
         self, bootstrap: SummaryBootstrap, part: SummarySlice

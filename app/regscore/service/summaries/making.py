@@ -12,7 +12,7 @@ from regscore.core.data.crossings import find_crossings
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import gather_by_code
 from regscore.core.data.labels import Labels
-from regscore.core.data.slicing import HORIZON, parse_slicing
+from regscore.core.data.slicing import parse_slicing
 from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.core.metrics.catalog import asks_for_all
@@ -82,7 +82,7 @@ def summarize_rows(
 
 def slicing_that_needs_the_rows(options: Options) -> str | None:
     for written in options.by or ():
-        if any(cut.n_bins or cut.name == HORIZON for cut in parse_slicing(written)):
+        if any(cut.needs_all_rows for cut in parse_slicing(written)):
             return written
     return None
 
@@ -129,8 +129,8 @@ def _slices(rows: CheckedRows, limits: Limits, is_batch: bool) -> dict[str, Summ
 
     times = rows.columns.times.get("time")
     # Only all the batches together can show that the order of the rows does not matter.
-    has_course = times is not None or is_batch or dataset.dependence.neighbours_are_alike
-    if has_course and dataset.n_rows:
+    needs_timeline = times is not None or is_batch or dataset.dependence.neighbours_are_alike
+    if needs_timeline and dataset.n_rows:
         for by, part in slices.items():
             timeline = timeline_of_rows(rows, by, times, count_periods(by), of_metrics)
             slices[by] = part._replace(timeline=timeline)

@@ -25,18 +25,22 @@ class _MergedPart(NamedTuple):
     confidence: float  # 0 for none
 
 
+class PooledSummaries(NamedTuple):
+    summary: Summary
+    confidence: float  # the highest that any was made for, or 0
+    doubts: list[Note]
+
+
 def merge_summaries(
     documents: Iterable[dict[str, Any]], options: Options, limits: Limits
 ) -> tuple[Summary, Options, list[Note]]:
     """The options gain the confidence that any of the summaries was made for."""
-    pooled, confidence, doubts = pool_stored(documents, "summaries", limits)
-    return pooled, _with_confidence(options, confidence), doubts
+    pooled = pool_stored(documents, "summaries", limits)
+    return pooled.summary, _with_confidence(options, pooled.confidence), pooled.doubts
 
 
-def pool_stored(
-    documents: Iterable[dict[str, Any]], field: str, limits: Limits
-) -> tuple[Summary, float, list[Note]]:
-    """With the highest confidence among them, or 0, and the doubts about them."""
+def pool_stored(documents: Iterable[dict[str, Any]], field: str, limits: Limits) -> PooledSummaries:
+    """`field` is what the request calls them, for a refusal."""
     parts: list[_MergedPart] = []
 
     def read() -> Iterator[Summary]:
@@ -46,8 +50,11 @@ def pool_stored(
             yield summary
 
     pooled = pool(read(), field)
-    confidence = max(part.confidence for part in parts)
-    return pooled, confidence, [*_on_weights(parts, field), *_on_repeats(parts, field)]
+    return PooledSummaries(
+        summary=pooled,
+        confidence=max(part.confidence for part in parts),
+        doubts=[*_on_weights(parts, field), *_on_repeats(parts, field)],
+    )
 
 
 def _part_of(document: dict[str, Any], summary: Summary) -> _MergedPart:
@@ -74,19 +81,17 @@ def _with_confidence(options: Options, stored: float) -> Options:
 
 
 def _on_weights(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:
-    first_places: dict[bool, int] = {}
-    for place, part in enumerate(parts):
-        if part.n_rows:
-            first_places.setdefault(part.weighted, place)
-    if len(first_places) < 2:
+    filled = [(place, part) for place, part in enumerate(parts) if part.n_rows]
+    weighted = [place for place, part in filled if part.weighted]
+    unweighted = [place for place, part in filled if not part.weighted]
+    if not (weighted and unweighted):
         return
-    unweighted = first_places[False]
     message = (
-        f"{field}[{first_places[True]}] was made with sample_weight and "
-        f"{field}[{unweighted}] without, so each of its rows weighs 1."
+        f"{field}[{weighted[0]}] was made with sample_weight and "
+        f"{field}[{unweighted[0]}] without, so each of its rows weighs 1."
     )
     way_out = "Summarize every part with weights, or none."
-    yield Doubt(DoubtCode.MIXED_WEIGHTS, message, way_out, field, unweighted)
+    yield Doubt(DoubtCode.MIXED_WEIGHTS, message, way_out, field, unweighted[0])
 
 
 def _on_repeats(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:

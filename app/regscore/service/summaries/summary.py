@@ -81,6 +81,14 @@ class Summary:
         return int(np.sum(self.slices[WHOLE].models[0].sizes))
 
     @property
+    def answer_rates(self) -> Floats:
+        """For each model, the share of the rows with a truth that have its prediction."""
+        *answered, with_truth = self.answers
+        with np.errstate(invalid="ignore"):
+            rates: Floats = np.divide(answered, with_truth)
+        return rates
+
+    @property
     def is_empty(self) -> bool:
         """Then it cannot know its outputs or its columns."""
         return not (self.n_rows or self.n_dropped)

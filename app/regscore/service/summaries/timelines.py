@@ -96,7 +96,7 @@ def persistence_in(summary: Summary, timeline: Timeline) -> Persistence:
     return LossSeries.against(scores, baseline).map(squashed).persistence(autocorrelation_of)
 
 
-def without_idle_timelines(summary: Summary, options: Options) -> Summary:
+def without_needless_timelines(summary: Summary, options: Options) -> Summary:
     """The order of the rows counts only if it shows that they depend on each other."""
     timeline = summary.slices[WHOLE].timeline
     if timeline is None or timeline.clock != "rows":

@@ -48,7 +48,8 @@ def find_low_total(rows: DiagnosedRows, remedy: Miscalibration | None) -> LowTot
     factor = fit_factor(sample, of_mean=True).slope
     if not factor > _LEAST_FACTOR:
         return None
-    skewness = sample.mean(((sample.y_true - sample.mean(sample.y_true)) / sample.spread) ** 3)
+    z_scores = (sample.y_true - sample.mean(sample.y_true)) / sample.spread
+    skewness = sample.mean(z_scores**3)
     if skewness < _LEAST_SKEWNESS or not _are_typical_values(sample, factor):
         return None
     if not is_surely_positive(sample, sample.y_true - sample.y_pred, _RISK):
