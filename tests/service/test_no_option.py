@@ -224,3 +224,14 @@ def test_each_of_three_models_with_alike_neighbours_is_diagnosed():
     reply = regscore.compare(Y, wandering_guesses(3), diagnose=True)
     assert reply["resampling"]["unit"] == "row_block"
     assert [finding_codes(model) for model in reply["models"]] == [["beaten_by_baseline"]] * 3
+
+
+def test_a_weak_baseline_does_not_hide_what_two_challengers_depend_on():
+    """Their errors persist, which their differences from the noisy baseline do not show."""
+    rng = np.random.default_rng(7)
+    n_certain = 0
+    for _ in range(40):
+        first, second = persistent(NORMAL, rng, (2, N), correlation=0.9)
+        models = {"weak": Y + rng.normal(0, 30, N), "first": Y + first, "second": Y + second}
+        n_certain += regscore.compare(Y, models, metrics="mae", resamples=200)["best"]["certain"]
+    assert n_certain <= 4

@@ -85,7 +85,7 @@ def _evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits
 
 
 def _with_notes(summary: Summary, on_input: Sequence[Note], options: Options) -> Summary:
-    """Nor is a summary given out."""
+    """No summary is given out while a doubt stands."""
     notes = [*doubts_on_limits(options), *on_input, *summary.notes]
     settle_doubts(notes, options.allow)
     return replace(summary, notes=notes)

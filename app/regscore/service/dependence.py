@@ -16,7 +16,9 @@ from regscore.core.dependence.search import DependenceSearch
 from regscore.core.dependence.sorting import is_merely_sorted
 from regscore.core.inference.strata import periods_of_a_ramp, strata_of
 from regscore.service.models import Models
+from regscore.service.plan import Plan
 from regscore.service.rows import CheckedRows
+from regscore.service.slices import ScoredSlice
 
 
 def with_dependence(rows: CheckedRows) -> Dataset:
@@ -27,6 +29,14 @@ def with_dependence(rows: CheckedRows) -> Dataset:
     if rows.models is not None and rows.models.are_variants:
         return _of_variants(rows, rows.models, signed=is_about_bias)
     return _of_shared_rows(rows, signed=is_about_bias)
+
+
+def rescore_rows(rows: CheckedRows, by: str, plan: Plan, models: Models) -> ScoredSlice:
+    """Against another baseline. The differences from that one have a dependence of their own."""
+    if rows.models is not None and not rows.models.are_variants:
+        rows = replace(rows, models=models)
+        rows.dataset = with_dependence(rows)
+    return rows.score(by, plan, models)
 
 
 def _of_shared_rows(rows: CheckedRows, *, signed: bool) -> Dataset:

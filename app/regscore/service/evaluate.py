@@ -1,6 +1,7 @@
 """The steps from rows or from a summary to a result. Each that was not asked for is skipped."""
 
 from dataclasses import replace
+from functools import partial
 
 from regscore.core.data.dependence import INDEPENDENT
 from regscore.core.messages import Note
@@ -11,6 +12,7 @@ from regscore.service.decision.on_gates import findings_on_gates
 from regscore.service.decision.on_verdicts import findings_on_verdicts
 from regscore.service.decision.recommendation import recommend
 from regscore.service.decision.row_checks import cautions_in
+from regscore.service.dependence import rescore_rows
 from regscore.service.diagnosis.diagnose import diagnose
 from regscore.service.gates import check_gate_options, check_gates
 from regscore.service.models import Models, check_what_is_compared
@@ -76,7 +78,8 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         result.findings = [*on_changes, *result.findings]
         notes += monitoring.notes
     if data.models:
-        notes += _add_recommendation(result, data.models, data.score)
+        rescore = partial(rescore_rows, rows) if rows else data.score
+        notes += _add_recommendation(result, data.models, rescore)
 
     result.notes = [*notes_on_scores(result), *notes, *origin.notes]
     return _with_diagnoses(result) if options.diagnose else result
