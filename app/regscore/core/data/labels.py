@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from regscore.core.data.arrays import Integers, Mask
 
 MISSING_LABEL = ""
+MISSING_LABEL_IN_WORDS = "(no label)"
 BARE_GROUP_NAME = "group"  # of a label list that was given without a name
 
 _is_whole_number = re.compile(r"-?[0-9]{1,18}").fullmatch

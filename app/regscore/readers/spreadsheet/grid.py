@@ -64,8 +64,8 @@ class _GridReader:
         self._notes_on_shift: list[Note] = []
 
         # A long table has no totals, but it may have rows or models that are called mean.
-        is_long = job.is_long
-        self._may_have_totals = job.options.totals == "auto" and selection.scored and not is_long
+        is_asked = job.options.totals == "auto"
+        self._may_have_totals = is_asked and bool(selection.scored) and not job.is_long
         self._totals = TotalsWatch(selection)
         self._label_positions = _where_totals_are_labelled(selection)
 
@@ -163,21 +163,31 @@ def _rows_that_repeat_the_header(cells: pl.DataFrame, selection: Selection) -> p
 
 
 def _doubts_on_shifted_row(grid: Grid, batch: Batch, kept: Mask) -> list[Note]:
-    """A spreadsheet that opens a row with a split cell pads all others to the same length."""
+    """Finds a row that a stray comma has made one cell too long.
+
+    Its length does not show it once a spreadsheet has saved the file, since that pads the others.
+    """
     last_named = max(at for at, name in enumerate(batch.selection.names) if name)
     if last_named + 1 >= grid.cells.width:
         return []
     spare_column = grid.cells.to_series(last_named + 1)
     has_number = spare_column.cast(pl.Float64, strict=False).is_not_null().to_numpy()
-    if not (has_number & kept).any():
+    is_shifted = has_number & kept
+    if not is_shifted.any():
         return []
-    # A full column only lacks its name, unless each row has the whole number that a split leaves.
-    is_whole = [values.round() == values for values in batch.numbers.values()]
-    if len(has_number) > 1 and has_number.all() and not np.any(is_whole, axis=0).all():
+    # A column that is full merely lacks its name, unless a decimal comma split every row.
+    is_full = len(has_number) > 1 and has_number.all()
+    if is_full and not _each_row_has_a_whole_number(batch):
         return []
     message = (
-        f"Row {grid.rows[int((has_number & kept).argmax())]} has a number to the right of the last "
+        f"Row {grid.rows[int(is_shifted.argmax())]} has a number to the right of the last "
         "named column, as when a comma splits a cell and shifts the rest."
     )
     way_out = "Mend that row, or give the column a name."
     return [Doubt(DoubtCode.POSSIBLE_SHIFTED_ROW, message, way_out)]
+
+
+def _each_row_has_a_whole_number(batch: Batch) -> bool:
+    """A split at the decimal comma leaves one."""
+    is_whole = [values.round() == values for values in batch.numbers.values()]
+    return bool(np.any(is_whole, axis=0).all())

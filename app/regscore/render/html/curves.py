@@ -21,6 +21,16 @@ class Curve(NamedTuple):
     colour: str
     is_averaged: bool = False
 
+    @property
+    def middle(self) -> Floats | None:
+        """None for a band alone."""
+        return None if len(self.lines) == 2 else self.lines[0]
+
+    @property
+    def band(self) -> Floats | None:
+        """Its two edges, or None for a line alone."""
+        return None if len(self.lines) == 1 else self.lines[-2:]
+
 
 class Drawing(NamedTuple):
     curves: Sequence[Curve]  # each is drawn over those before it

@@ -132,15 +132,15 @@ def _plot(title: str, quantity: str, drawing: Drawing, scales: _Scales, name: st
 def _paint_curve(axes: Axes, curve: Curve, y_axis: Axis) -> None:
     """The curve holds positions on the axes."""
     times = curve.times
-    has_band = len(curve.lines) > 1
-    if has_band and len(times) > 1:
-        axes.fill_between(times, *curve.lines[-2:], color=curve.colour, alpha=0.2, linewidth=0)
-    elif has_band:
-        axes.vlines(times, *curve.lines[-2:], color=curve.colour, alpha=0.2, linewidth=5)
-    if len(curve.lines) == 2:  # a band alone
-        return
+    band = curve.band
+    if band is not None and len(times) > 1:
+        axes.fill_between(times, *band, color=curve.colour, alpha=0.2, linewidth=0)
+    elif band is not None:
+        axes.vlines(times, *band, color=curve.colour, alpha=0.2, linewidth=5)
 
-    line = curve.lines[0]
+    line = curve.middle
+    if line is None:
+        return
     has_marks = len(times) <= _MOST_MARKED_POINTS and line.any()  # the line at zero has none
     marker = "." if has_marks else ""
     width = LINE_WIDTH if len(times) <= _MOST_POINTS_IN_A_THICK_LINE else 0.8

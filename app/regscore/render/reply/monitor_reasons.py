@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.codes import ReasonCode
+from regscore.core.data.labels import MISSING_LABEL_IN_WORDS
 from regscore.core.messages import Message, Wording, option, sentences
 from regscore.core.phrases import counted, shortened
 from regscore.core.rounding import exact_percent, percent, written
@@ -115,7 +116,7 @@ def _largest_shift(result: Result) -> Wording:
     if len(output_names) > 1:
         which += Message(" of output {}", shortened(output_names[output]))
     if shifts.by != WHOLE:
-        which += Message(" for {}", shortened(shifts.keys[group] or "(no label)"))
+        which += Message(" for {}", shortened(shifts.keys[group] or MISSING_LABEL_IN_WORDS))
     return Message("{} are {} than in the reference", which, _size(shifts, output, group))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from regscore.core.data.labels import MISSING_LABEL_IN_WORDS
 from regscore.core.messages import Message, Wording
 from regscore.core.phrases import in_full
 from regscore.core.rounding import written
@@ -18,7 +19,7 @@ _VERDICT_TONES: dict[Verdict, Tone] = {"better": "good", "worse": "bad"}
 
 def name_of(text: str | None) -> Wording:
     """A user's name for a model, a group or the like."""
-    return in_full(text) if text else "(no label)"
+    return in_full(text) if text else MISSING_LABEL_IN_WORDS
 
 
 def written_or_undefined(value: float | None) -> str:

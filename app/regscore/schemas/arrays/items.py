@@ -65,7 +65,8 @@ def _refuse_times(array: np.ndarray, field: str, noun: str, allow_dates: bool) -
 
 def is_polars_column(value: object) -> TypeGuard["pl.Series"]:
     """Told without importing polars, which only such a caller has need of."""
-    return type(value).__module__.startswith("polars") and hasattr(value, "rle")
+    is_from_polars = type(value).__module__.startswith("polars")
+    return is_from_polars and hasattr(value, "rle")  # A frame lacks this method.
 
 
 def is_gap(item: object) -> bool:

@@ -1,5 +1,6 @@
 """Objects that hold an array under each name: label lists, quantiles, features and key parts."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,7 @@ from regscore.schemas.limits import Limits
 
 MOST_NAMED_LISTS = 100
 MOST_COLUMNS = 1_000
+_LONGEST_NAME = 200
 
 
 def check_names(
@@ -28,8 +30,8 @@ def check_names(
     if not fewest <= len(named) <= most:
         message = f"{field} has {counted(len(named), 'name')}. Give from {fewest} to {most:,}."
         raise InputError(ErrorCode.INVALID_VALUE, message, field)
-    if not all(isinstance(name, str) and 0 < len(name) <= 200 for name in named):
-        message = f"Each name in {field} must be a string of 1 to 200 characters."
+    if not all(isinstance(name, str) and 0 < len(name) <= _LONGEST_NAME for name in named):
+        message = f"Each name in {field} must be a string of 1 to {_LONGEST_NAME} characters."
         raise InputError(ErrorCode.INVALID_VALUE, message, field)
 
 
@@ -95,6 +97,6 @@ def _has_long_ids(numbers: Floats) -> bool:
 
 def _as_feature_label(item: object) -> object:
     """Among labels, a boolean or a fraction is one too. NaN stays a missing value."""
-    if isinstance(item, bool | float) and item == item:
+    if isinstance(item, bool | float) and not math.isnan(item):
         return str(item).lower()
     return item

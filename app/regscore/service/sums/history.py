@@ -9,7 +9,7 @@ import numpy as np
 from regscore.core.codes import DoubtCode, ErrorCode, NoteCode
 from regscore.core.data.arrays import Integers
 from regscore.core.data.columns import Columns, HistoryColumns
-from regscore.core.data.labels import MISSING_LABEL, Labels
+from regscore.core.data.labels import MISSING_LABEL, MISSING_LABEL_IN_WORDS, Labels
 from regscore.core.data.paths import FieldPath
 from regscore.core.data.slicing_keys import crossed_key
 from regscore.core.data.sums import Sums, codes_of, combined_codes
@@ -25,7 +25,6 @@ from regscore.service.sums.key import SumKey
 from regscore.service.sums.times import Calendar
 
 _NO_SERIES = -1
-_UNNAMED_SERIES = "(no label)"
 _MOST_ROWS_A_SCORED_ROW = 1.5
 
 
@@ -141,7 +140,7 @@ def _named_series(alike: Sums, shared: list[_SharedLabel]) -> Labels:
     names = []
     for first in alike.first_rows.tolist():
         name = crossed_key(of_sums.keys[of_sums.codes[first]] for of_sums, _ in shared)
-        names.append(name or _UNNAMED_SERIES)
+        names.append(name or MISSING_LABEL_IN_WORDS)
     return Labels.from_codes(alike.of_row, names, ordered=False)
 
 
