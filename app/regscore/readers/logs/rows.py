@@ -25,7 +25,7 @@ from regscore.readers.logs.paths import Steps
 from regscore.readers.logs.records import PathValues, Records, StepBudget, pausing_collector
 from regscore.readers.tables.batch import Batch, Items
 from regscore.readers.tables.number_cells import read_cells
-from regscore.readers.tables.places import cell_place
+from regscore.readers.tables.places import NO_ITEM, cell_place
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.row_filter import rows_satisfying
 from regscore.readers.tables.rules import Rule
@@ -173,8 +173,8 @@ class _RowReader:
 def _items_of_batches(
     columns: Iterable[PathValues], record_of_row: _Counts, item_of_row: _Counts
 ) -> Items:
-    """Each row's item, for a refusal to name; but -1 where its record is no batch."""
+    """Each row's item, for a refusal to name; but NO_ITEM where its record is no batch."""
     is_batch = np.logical_or.reduce([column.is_batch for column in columns])
     if not is_batch.any():
         return None
-    return np.where(is_batch[record_of_row], item_of_row, -1)
+    return np.where(is_batch[record_of_row], item_of_row, NO_ITEM)

@@ -14,7 +14,7 @@ from regscore.readers.tables.column_units import describe_unit
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_causes import likely_cause
 from regscore.readers.tables.number_spellings import NumberCells, numbers_in
-from regscore.readers.tables.places import cell_place
+from regscore.readers.tables.places import NO_ITEM, cell_place
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.row_filter import rows_satisfying
 from regscore.readers.tables.selection import Selection
@@ -64,7 +64,7 @@ def read_cells(
         if cause is None:
             is_first_row = start + index == 0
             cause = likely_cause(text, selection.marks.get(at), job, follows_header=is_first_row)
-        item = -1 if items is None else items[index]
+        item = NO_ITEM if items is None else items[index]
         place = cell_place(selection.names[at], rows[index], item, selection.row_noun)
         message = sentences(
             Message("{} is not a number: {}.", place, quoted(text)),

@@ -8,7 +8,7 @@ from regscore.core.messages import Message
 from regscore.core.phrases import quoted
 from regscore.readers.tables.batch import Batch
 
-_NO_ITEM = -1
+NO_ITEM = -1
 
 
 class Places(Protocol):
@@ -19,7 +19,7 @@ class Places(Protocol):
         """Such as "Column 'sold', row 17"."""
 
 
-def cell_place(column: str, row: int, item: int = _NO_ITEM, noun: str = "row") -> Message:
+def cell_place(column: str, row: int, item: int = NO_ITEM, noun: str = "row") -> Message:
     """`item` is the index in a log record's batch, if it has one."""
     place = Message("Column {}, {} {}", quoted(column), noun, row)
     if item >= 0:
@@ -46,7 +46,7 @@ class PlacesInFile:
     def _row_and_item(self, index: int) -> tuple[int, int]:
         for rows, items in self._runs:
             if index < len(rows):
-                item = _NO_ITEM if items is None else int(items[index])
+                item = NO_ITEM if items is None else int(items[index])
                 return int(rows[index]), item
             index -= len(rows)
         raise IndexError("the table has no such row")
