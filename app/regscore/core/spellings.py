@@ -2,5 +2,5 @@
 
 # Stricter than float(), which also reads "nan", "1_0" and other scripts' digits.
 NUMBER_PATTERN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-# A decimal's scale is no part of a label. The two groups are what stays of a match.
+# The trailing zeros of a decimal, so that 1.50 and 1.5 are one label. A match's groups stay.
 DECIMAL_PADDING = r"(?:\.0*|(\.\d*[1-9])0+)(E|$)"

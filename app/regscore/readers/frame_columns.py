@@ -74,7 +74,8 @@ def _as_text(column: Collection[object]) -> pa.Array:
         if cell is None or isinstance(cell, str):
             texts.append(cell)
         elif isinstance(cell, float | Integral):
-            texts.append(str(int(cell)) if cell == cell else None)
+            is_nan = cell != cell
+            texts.append(None if is_nan else str(int(cell)))
         else:
             # An object with no spelling gets a type that the reader refuses.
             unreadable = pa.opaque(pa.null(), type(cell).__name__, "python")

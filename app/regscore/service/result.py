@@ -30,7 +30,7 @@ class Origin:
     join: JoinCounts | None = None
     merged: Summary | None = None  # which the reply hands back, to be merged again
     # From a row's index in the request, the number that its sender knows it by.
-    row_number: Callable[[int], int] = int
+    row_number: Callable[[int], int] = int  # By default, the index itself.
     counts_from_zero: bool = True  # as arrays do, and files do not
 
     @property

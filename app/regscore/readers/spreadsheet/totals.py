@@ -63,7 +63,7 @@ class TotalsWatch:
                 batch = batch.select(~is_labelled)
                 values = values[:, ~is_labelled]
                 kept = kept[~is_labelled]
-                is_labelled = is_labelled[~is_labelled]
+                is_labelled = np.zeros(len(kept), np.bool_)
             if len(batch.rows):
                 self._seen.add(values, batch.rows)
                 scored = values if kept.all() else np.where(kept, values, np.nan)
@@ -127,12 +127,12 @@ class TotalsWatch:
         is_total, is_sum = self._equal_sums_or_means(values, is_labelled)
         # Amid whole numbers, a row that is called average often equals the rounded mean.
         stated = values[:, indices]
-        is_telling = (is_sum & (np.abs(stated) > LARGEST_RATING).any(axis=0)) | _all_fractions(
-            stated
-        )
+        is_large = (np.abs(stated) > LARGEST_RATING).any(axis=0)
+        is_beyond_chance = (is_sum & is_large) | _all_fractions(stated)
         is_at_bottom = is_last and not _has_values(values[:, ~is_labelled][:, indices[0] :]).any()
         ends_sections = is_last and indices[-1] == len(is_labelled) - 1 and is_total.all()
-        if not (self._dropped.count or is_at_bottom or ends_sections or is_telling[is_total].any()):
+        has_a_sure_total = self._dropped.count or is_beyond_chance[is_total].any()
+        if not (has_a_sure_total or is_at_bottom or ends_sections):
             is_total[:] = False
         if is_total.all() and not self._doubted.count:
             self._dropped.add(rows[indices[0]], len(indices))
@@ -168,9 +168,9 @@ class TotalsWatch:
 
         stated = values[:, indices]
         as_sum = rounds_to(sums, stated) | rounds_to(section_sums, stated)
-        as_mean = rounds_to(sums / counts, stated) | rounds_to(
-            section_sums / section_counts, stated
-        )
+        means = sums / counts
+        section_means = section_sums / section_counts
+        as_mean = rounds_to(means, stated) | rounds_to(section_means, stated)
         is_blank = np.isnan(stated)
         matches = (as_sum | as_mean) & (counts > 0)
         is_total = (matches | is_blank).all(axis=0) & _has_values(stated)

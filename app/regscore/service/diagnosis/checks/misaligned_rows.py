@@ -63,7 +63,10 @@ def find_sorted_rows(rows: DiagnosedRows) -> SortedRows | None:
 
 
 def find_shuffled_rows(rows: DiagnosedRows) -> ShuffledRows | None:
-    """A sound model that knows so little would stay near the mean."""
+    """Predictions that are spread like the truth, and yet unrelated to it.
+
+    A model that merely knew so little would stay near the mean.
+    """
     if rows.n_rows < FEWEST_ROWS_TO_ALIGN or rows.rmse < rows.spread:
         return None
     sample = rows.sample

@@ -85,9 +85,10 @@ def find_wrong_unit(
     if harms_a_large_group(rows, held_out, partitions, squared=True):
         return None
 
-    correction = (
-        _round_factor(sample, line.slope) if fit is _line_through_zero else rounded(line, sample)
-    )
+    if fit is _line_through_zero:
+        correction = _round_factor(sample, line.slope)
+    else:
+        correction = rounded(line, sample)
     return WrongUnit(
         correction=correction,
         are_standardised=bool(correction.intercept) and _look_standardised(sample),
@@ -145,9 +146,10 @@ def _is_a_change_of_unit(rows: DiagnosedRows, line: Line, spread: float) -> bool
 
 
 def _look_standardised(rows: DiagnosedRows) -> bool:
-    """A model of a standardised target predicts about 0, and spreads less than its target's 1."""
-    mean = rows.mean(rows.y_pred)
-    return abs(mean) < 0.3 and 0.1 < rows.deviation(rows.y_pred) < 1.5
+    """A model of a standardised target predicts about 0, with a deviation of 1 or so at most."""
+    is_centred = abs(rows.mean(rows.y_pred)) < 0.3
+    has_unit_scale = 0.1 < rows.deviation(rows.y_pred) < 1.5
+    return is_centred and has_unit_scale
 
 
 def _round_factor(rows: DiagnosedRows, factor: float) -> Line:
