@@ -230,6 +230,13 @@ def test_a_reference_table_need_not_have_times_and_may_share_the_truth():
     assert joined["changes"] == checked(BROKEN)["changes"]
 
 
+def test_a_crossing_with_a_period_meets_the_same_crossing_without_it():
+    by = "region*predicted:100*at:month"
+    reply = checked(BROKEN, reference=PAST, groups=None, by=by)
+    assert len(reply["changes"]) == 1 + 4 * 2
+    assert "not_in_reference" not in note_codes(reply)
+
+
 def test_a_named_truth_may_be_absent_only_beside_a_table_that_has_it():
     rows = unlabelled_with_another_unit_in_the_east()
     assert headline(checked(rows, reference=PAST)).startswith("No labels yet")

@@ -1,6 +1,6 @@
 """The reference's summaries as one, scored as the request's rows are."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from regscore.core.codes import ErrorCode
 from regscore.core.data.arrays import Integers, Mask
 from regscore.core.data.slicing import crossed_parts, parse_slicing
-from regscore.core.data.slicing_keys import parts_of
+from regscore.core.data.slicing_keys import crossed_key, parts_of
 from regscore.core.doubts import settle_doubts
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, option
@@ -143,10 +143,11 @@ def _without_periods(by: str, keys: Sequence[str]) -> tuple[str, Sequence[str]]:
     """
     cuts = parse_slicing(by)
     stays = [not cut.period for cut in cuts]
-    if all(stays) or sum(stays) > 1:
+    if all(stays):
         return by, keys
-    name = "".join(compress(crossed_parts(by), stays)).strip()
-    return name, ["".join(compress(parts_of(key, cuts), stays)) for key in keys]
+    name = "*".join(compress(crossed_parts(by), stays)).strip()
+    join: Callable[[Iterable[str]], str] = crossed_key if sum(stays) > 1 else "".join
+    return name, [join(compress(parts_of(key, cuts), stays)) for key in keys]
 
 
 def _check_fit(summary: Summary, plan: Plan) -> None:
