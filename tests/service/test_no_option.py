@@ -190,6 +190,15 @@ def test_sorted_rows_keep_the_intervals_of_independent_ones(key):
     assert reply["comparisons"] == as_independent["comparisons"]
 
 
+def test_many_prices_that_are_sorted_by_the_truth_count_as_independent():
+    rng = np.random.default_rng(1)
+    y_pred = rng.lognormal(size=200_000)
+    y_true = y_pred * rng.lognormal(sigma=0.5, size=len(y_pred))
+    order = np.argsort(y_true)
+    reply = regscore.evaluate(y_true[order], y_pred[order], confidence=0.95)
+    assert reply["resampling"]["unit"] == "row"
+
+
 def test_a_rising_series_is_not_taken_for_sorted_rows():
     y_true = 10.0 * np.arange(N)
     old, new = y_true + persistent(NORMAL, np.random.default_rng(5), (2, N), correlation=0.8)

@@ -30,8 +30,10 @@ def is_merely_sorted(dataset: Dataset) -> bool:
     runs = np.arange(dataset.n_rows) // _ROWS_IN_A_RUN
     local_key = centred_within(key[np.newaxis], runs)[0]
     residuals = _unexplained_by(local_key, centred_within(errors, runs))
+    # Squashing shifts the runs' means, and on many rows even so little would pass for a likeness.
+    bounded = centred_within(squashed(residuals), runs)
     n_runs = int(runs[-1]) + 1
-    return not most_models_have_alike_neighbours(squashed(residuals), n_means_removed=n_runs)
+    return not most_models_have_alike_neighbours(bounded, n_means_removed=n_runs)
 
 
 def _is_sorted(values: Floats) -> bool:
