@@ -60,6 +60,7 @@ def merge_of_shards(data, seed, **options):
 
 
 def coverage(errors, trials, simulate, merged):
+    """Of the intervals that are given."""
     rng = np.random.default_rng(12)
     tally = Tally()
     for trial in range(trials):
@@ -70,7 +71,7 @@ def coverage(errors, trials, simulate, merged):
             reply = merge_of_shards(data, seed=trial)
         else:
             reply = regscore.evaluate(**data, **OPTIONS, seed=trial)
-        tally.add(covers(reply["intervals"], errors.truth))
+        tally.add(covers(reply.get("intervals", {}), errors.truth))
     return tally.shares()
 
 
