@@ -146,7 +146,7 @@ def test_the_history_may_be_a_frame():
         ({"data": pd.DataFrame({"y_true": [], "y_pred": []})}, "no rows"),
         ({"where": "y_true>5"}, "y_true>5"),
         ({"confidence": "0.9"}, "confidence is not valid"),
-        ({"sheet": "one"}, "'sheet' is not a known"),
+        ({"sheet": "one"}, "sheet does not apply here"),
         ({"models": ["y_pred", "gap"]}, "models does not apply"),
     ],
 )

@@ -62,7 +62,7 @@ def _readable_positions(schema: pa.Schema, selection: Selection) -> set[int]:
     for at, field in zip(selection.positions, schema, strict=True):
         value_type = _type_of_values(field)
         has_type = Message(
-            "Column {} has the type {}", quoted(selection.names[at]), shortened(str(value_type))
+            "Column {} has the type {}", quoted(selection.names[at]), _name_of(value_type)
         )
         if at in selection.numbers and not is_number_type(value_type):
             message = Message(
@@ -78,6 +78,11 @@ def _readable_positions(schema: pa.Schema, selection: Selection) -> set[int]:
             )
             raise InputError(ErrorCode.NOT_A_LABEL, message, selection.texts[at])
     return readable
+
+
+def _name_of(value_type: pa.DataType) -> Message:
+    is_opaque = isinstance(value_type, pa.OpaqueType)
+    return shortened(value_type.type_name if is_opaque else str(value_type))
 
 
 def _type_of_values(field: pa.Field) -> pa.DataType:
