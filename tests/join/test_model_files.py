@@ -101,6 +101,14 @@ def test_the_truth_may_come_apart_with_its_labels(compare):
     assert reply == of_one_table(groups="shop")
 
 
+def test_the_only_column_beside_the_id_holds_the_predictions(compare):
+    old = bare(OLD).rename({"prediction": "ridge"})
+    new = bare(SHUFFLED).rename({"prediction": "forest"})
+    assert compare(old, new, TRUTH, id="key") == of_one_table()
+    with pytest.raises(RefusalError, match="old: No column is named y_pred"):
+        compare(old.with_columns(lasso=1.0), new, TRUTH, id="key")
+
+
 def test_one_table_may_hold_the_truth_for_all(compare):
     with pytest.raises(RefusalError, match="If only one table has the truth, give id"):
         compare(OLD, bare(SHUFFLED))

@@ -57,20 +57,30 @@ class ModelTable(NamedTuple):
         return all(name in ColumnNames(header) for name in named)
 
     def read(self, query: TableQuery) -> Table:
-        """Its predictions may also stand in a column of the model's own name."""
         try:
             return self.source.read(query)
         except MissingColumnError as error:
             if error.field != "y_pred" or error.column is not None:
                 raise
-            if self.name not in ColumnNames(error.available_columns or ()):
+            column = self._column_of_predictions(error.available_columns or (), query)
+            if column is None:
                 error.message += Message(
                     " Each table is taken as one model. If the models are columns, name each "
                     "with {}.",
                     option("models"),
                 )
                 raise
-        return self.source.read(replace(query, choice={**query.choice, "y_pred": [self.name]}))
+        return self.source.read(replace(query, choice={**query.choice, "y_pred": [column]}))
+
+    def _column_of_predictions(self, header: Sequence[str], query: TableQuery) -> str | None:
+        """Where none has a usual name: that of the model's name, or the only one beside the id."""
+        if self.name in ColumnNames(header):
+            return self.name
+        ids = ColumnNames(query.choice.get("id", []))
+        others = [name for name in header if name not in ids]
+        if len(others) == 1 and not self.has_truth(query):
+            return others[0]
+        return None
 
 
 @dataclass(frozen=True)
