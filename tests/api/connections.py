@@ -1,5 +1,6 @@
 """Calls over a bare socket, for callers that stall or leave."""
 
+import select
 import socket
 from contextlib import contextmanager
 from http.client import HTTPResponse
@@ -30,7 +31,16 @@ def reply_on(connection):
         return httpx2.Response(response.status, headers=response.getheaders(), content=content)
 
 
+def is_answered(connection):
+    readable, _, _ = select.select([connection], [], [], 0)
+    return bool(readable)
+
+
+def status_of_a_job(server):
+    """Of a small request that needs a thread."""
+    return server.client.post("/evaluate", json=SMALL | {"confidence": 0.9}).status_code
+
+
 def wait_until_busy(server):
     """Until every thread of the server has a job."""
-    needs_a_thread = SMALL | {"confidence": 0.9}
-    wait_until(lambda: server.client.post("/evaluate", json=needs_a_thread).status_code == 503)
+    wait_until(lambda: status_of_a_job(server) == 503)

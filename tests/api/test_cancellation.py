@@ -12,7 +12,13 @@ from regscore.pipeline.documents import Document
 from regscore.render.formats import TEXT_FORMATS
 from regscore.schemas.limits import NO_LIMITS
 from tests.api.bodies import ENDLESS, SMALL, UNBOUNDED_WORK, as_json
-from tests.api.connections import reply_on, upload, wait_until_busy
+from tests.api.connections import (
+    is_answered,
+    reply_on,
+    status_of_a_job,
+    upload,
+    wait_until_busy,
+)
 from tests.datasets import as_lists, regression
 from tests.serving import forked_server, wait_until
 
@@ -68,7 +74,10 @@ def deeply_nested_log(server):
 
 @pytest.fixture(scope="module")
 def one_job_at_a_time():
-    with forked_server(**UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.2) as server:
+    limits = UNBOUNDED_WORK | {"max_result_cells": 10**9}
+    with forked_server(**limits, max_jobs=1, queue_timeout=0.5) as server:
+        # The first job loads libraries, which could keep a long job waiting past that timeout.
+        assert status_of_a_job(server) == 200
         yield server
         assert "</html>" in server.client.post("/report", json=SMALL).text
         assert "Traceback" not in server.log()
@@ -81,15 +90,15 @@ def test_a_long_job_leaves_the_loop_free_and_ends_when_its_caller_leaves(
     one_job_at_a_time, long_job
 ):
     server = one_job_at_a_time
-    with upload(server, **long_job(server)):
+    with upload(server, **long_job(server)) as connection:
         wait_until_busy(server)
         assert server.client.get("/health").status_code == 200
         assert server.client.post("/evaluate", json=SMALL).status_code == 200
+        assert not is_answered(connection)
 
     # The server's own CPU time does not depend on what else the machine does.
     seconds_before = server.process.cpu_times().user
-    needs_a_thread = SMALL | {"confidence": 0.9}
-    wait_until(lambda: server.client.post("/evaluate", json=needs_a_thread).status_code == 200)
+    wait_until(lambda: status_of_a_job(server) == 200)
     assert server.process.cpu_times().user - seconds_before < 2
 
 
