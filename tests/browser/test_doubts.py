@@ -38,6 +38,20 @@ def test_on_a_phone_the_buttons_are_in_view_and_next_for_the_keyboard(page):
     expect(buttons).to_have_count(0)
 
 
+def test_a_doubt_that_comes_before_the_list_of_options_still_gets_its_buttons(page):
+    held = []
+    page.route("**/openapi.json", lambda route: held.append(route))
+    with page.expect_request("**/openapi.json"):
+        page.reload()
+    choose(page, "readings.csv", WITH_A_STAND_IN)
+    with page.expect_response("**/report?*") as refusal:
+        submit(page)
+    refusal.value.finished()
+    held[0].continue_()
+    press(page, AS_IT_STANDS)
+    expect_mae(page, "1,112")
+
+
 def test_doubts_are_allowed_one_after_the_other(page):
     choose(page, "readings.csv", WITH_A_STAND_IN)
     unfold(page)

@@ -4,6 +4,7 @@ import { controlsNamed, element, form, reveal } from "./dom.js";
 import { showFailure } from "./failures.js";
 import { followHistory, resetFields } from "./fields.js";
 import * as files from "./files.js";
+import { listsLoaded } from "./lists.js";
 import { emptyMenus, offerColumns, offerSheets } from "./menus.js";
 import { say, showAlert, showStatus } from "./messages.js";
 import { outlineAll, outlineOf } from "./outlines.js";
@@ -29,6 +30,7 @@ async function attempt(signal, step) {
   try {
     return await step();
   } catch (error) {
+    await listsLoaded; // The way out may be one of their controls.
     if (!signal.aborted) await showFailure(error);
     return null;
   }

@@ -1,11 +1,10 @@
 // The upload page: ties each thing that the user does to its step.
 
 import { element, form } from "./dom.js";
-import { addDeclaredFields, growList, listMetrics } from "./fields.js";
+import { growList } from "./fields.js";
 import { nameChosenSheet, typeColumns } from "./menus.js";
 import { say } from "./messages.js";
 import { LAYOUT_OPTIONS } from "./parameters.js";
-import { call } from "./service.js";
 import { askAbout } from "./spare-files.js";
 import * as steps from "./steps.js";
 
@@ -73,15 +72,3 @@ element("key-form").addEventListener("submit", (event) => {
   event.preventDefault();
   steps.carryOn();
 });
-
-/** Fills a part of the form from the service, or says there that it could not. */
-async function load(address, fill, place) {
-  try {
-    fill(JSON.parse(await call(address)));
-  } catch {
-    element(place).textContent = "This list did not load. Reload the page.";
-  }
-}
-
-load("openapi.json", ({ paths }) => addDeclaredFields(paths["/report"].post), "other-options");
-load("catalog", listMetrics, "metric-list");

@@ -1,0 +1,19 @@
+// The parts of the form that come from the service: its other options, and its metrics.
+
+import { element } from "./dom.js";
+import { addDeclaredFields, listMetrics } from "./fields.js";
+import { call } from "./service.js";
+
+export const listsLoaded = Promise.all([
+  load("openapi.json", ({ paths }) => addDeclaredFields(paths["/report"].post), "other-options"),
+  load("catalog", listMetrics, "metric-list"),
+]);
+
+/** Fills a part of the form, or says there that it could not. */
+async function load(address, fill, place) {
+  try {
+    fill(JSON.parse(await call(address)));
+  } catch {
+    element(place).textContent = "This list did not load. Reload the page.";
+  }
+}
