@@ -1,4 +1,4 @@
-"""The series whose mean an interval is about, with a number for each row."""
+"""What is tested for dependence: each row's loss, and its difference from the baseline's."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,10 +12,13 @@ from regscore.core.data.dependence import Autocorrelation, Persistence
 
 @dataclass(frozen=True)
 class LossSeries:
-    """Each is shaped (models, rows), or (models, periods)."""
+    """The losses behind the scores, and behind their differences from the baseline's.
+
+    Each array is shaped (models, rows), or (models, periods).
+    """
 
     of_scores: Floats
-    of_differences: Floats | None = None  # None where those of the scores stand in
+    of_differences: Floats | None = None  # None with no baseline
 
     @classmethod
     def against(cls, losses: Floats, baseline: int | None) -> "LossSeries":
@@ -85,10 +88,12 @@ def contrast_of(
 ) -> Floats:
     """What each row adds to the difference between variants, which have rows of their own.
 
-    Where rows are assigned at random, a drift that both variants share leaves no trace in it.
+    That is its centred loss, with a plus for a challenger's row and a minus for the baseline's.
+    Where rows are assigned at random, a drift that both variants share cancels out.
     """
     residuals = centred_within(centred_within(losses, strata), model_of_row)
-    n_turns = np.count_nonzero(np.diff(model_of_row))
-    if n_turns <= model_of_row.max():  # One variant follows another, so they share no drift.
+    n_switches = np.count_nonzero(np.diff(model_of_row))
+    if n_switches <= model_of_row.max():  # One variant follows another, so they share no drift.
         return residuals
-    return residuals * centred_within(is_challenger[np.newaxis].astype(np.float64), strata)
+    sides = centred_within(is_challenger[np.newaxis].astype(np.float64), strata)
+    return residuals * sides

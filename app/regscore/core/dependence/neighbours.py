@@ -1,6 +1,7 @@
 """Whether each value of a series resembles the one before it.
 
 A `series` is shaped (models, values), and each model's line has a mean of zero.
+`n_means_removed` says how many means were subtracted from a line: one, or one for each group.
 """
 
 import numpy as np
@@ -12,15 +13,16 @@ from regscore.core.inference.sampling_units import BLOCKS
 
 FEWEST_VALUES = 20
 
-# Independent values pass each of these two about 3 times in 1,000.
+# The limits of the two tests. Independent values exceed each about 3 times in 1,000.
 _STANDARD_ERRORS = 2.7
 _VARIANCE_RATIO = 2.57  # of the means of 12 blocks, to what independent values would give them
 # Enough where other evidence has already shown that the rows are not independent.
 _STANDARD_ERRORS_IF_SUSPECTED = 0.5
 
-# Each block must outlast the memory of the losses, so the span must hold about two stretches of
-# that length for each block. And even a third of a block may not resemble the next very much.
-_FEWEST_STRETCHES = 20
+# Resampling blocks works only if a block is longer than the likeness lasts. So the series must be
+# worth about two independent values for each block.
+_FEWEST_INDEPENDENT_VALUES = 20
+# And when each block is cut in three, the mean of one third must not be much like the next.
 _THIRDS = 3 * BLOCKS
 _MOST_CORRELATION_OF_THIRDS = 0.35
 
@@ -30,7 +32,10 @@ _FEWEST_IN_A_BLOCK = 5
 def autocorrelation_of(
     series: Floats, n_means_removed: int = 1, *, is_suspected: bool = False
 ) -> Autocorrelation:
-    """Both tests are needed: a weak likeness that lasts long shows only in the blocks."""
+    """Tests each value against the next, and the means of blocks against each other.
+
+    Both tests are needed: a weak likeness that lasts long shows only in the blocks.
+    """
     threshold = _STANDARD_ERRORS_IF_SUSPECTED if is_suspected else _STANDARD_ERRORS
     is_seen = _lag_one_z_score(series, pairs=None, n_means_removed=n_means_removed) > threshold
     is_seen |= blocks_differ(series)
@@ -44,7 +49,7 @@ def neighbours_are_alike(
 
 
 def most_models_have_alike_neighbours(series: Floats, n_means_removed: int) -> bool:
-    """Half of them are enough."""
+    """Whether at least half of the models do."""
     return bool(neighbours_are_alike(series, n_means_removed=n_means_removed).mean() >= 0.5)
 
 
@@ -68,20 +73,23 @@ def _lag_one_z_score(series: Floats, pairs: Mask | None, n_means_removed: int) -
 
 @np.errstate(all="ignore")
 def blocks_differ(series: Floats) -> Mask:
+    """For each model, whether the means of its blocks vary more than chance would explain."""
     if series.shape[1] < BLOCKS * _FEWEST_IN_A_BLOCK:
         return np.zeros(len(series), bool)
     blocks = _equal_runs(series, BLOCKS)
-    between = (np.square(blocks.sum(series)) / blocks.sizes).sum(axis=1) / (BLOCKS - 1)
-    differ: Mask = between > _VARIANCE_RATIO * np.square(series).mean(axis=1)
+    squares_between = (np.square(blocks.sum(series)) / blocks.sizes).sum(axis=1)
+    variance_between = squares_between / (BLOCKS - 1)
+    differ: Mask = variance_between > _VARIANCE_RATIO * np.square(series).mean(axis=1)
     return differ
 
 
 @np.errstate(all="ignore")
 def _lasts_long(series: Floats) -> Mask:
+    """For each model, whether the likeness lasts too long for blocks to allow for it."""
     n_values = series.shape[1]
     correlation = _correlation_with_next(series)
-    n_stretches = n_values * (1 - correlation) / (1 + correlation)
-    lasts: Mask = n_stretches < _FEWEST_STRETCHES
+    n_independent = n_values * (1 - correlation) / (1 + correlation)
+    lasts: Mask = n_independent < _FEWEST_INDEPENDENT_VALUES
     if n_values < 2 * _THIRDS:
         return lasts
     # Noise can hide from one value to the next what shows in their means.
@@ -92,7 +100,8 @@ def _lasts_long(series: Floats) -> Mask:
 
 
 def _equal_runs(series: Floats, count: int) -> Grouping:
-    return Grouping(np.diff(np.arange(count + 1) * series.shape[1] // count))
+    edges = np.arange(count + 1) * series.shape[1] // count
+    return Grouping(np.diff(edges))
 
 
 def _correlation_with_next(series: Floats) -> Floats:

@@ -1,4 +1,7 @@
-"""Finds rows that come several times, as in repeated cross-validation. They share their truth."""
+"""Finds rows that come several times, as in repeated cross-validation.
+
+A case is one observation with all its repeats. Its rows share their truth.
+"""
 
 import numpy as np
 
@@ -7,9 +10,10 @@ from regscore.core.dependence.losses import squashed
 from regscore.core.inference.withholding import FEWEST_UNITS
 
 _MOST_ROWS_LOOKED_AT = 100_000
-_CHANCE_OF_A_DIVISOR = 0.005
-_FEWEST_PAIRS = 20
-_LEAST_GAP = 0.2  # between two correlations
+_MOST_CHANCE_OF_A_COMMON_DIVISOR = 0.005
+_FEWEST_DISTINCT_TRUTHS = 20
+_FEWEST_PAIRS = 20  # of rows with the same truth, and of rows with neighbouring truths
+_LEAST_GAP = 0.2  # between the correlations of those two kinds of pair
 _STANDARD_ERRORS = 3.5
 # 2**64 over the golden ratio. A product with it has well mixed upper bits.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -18,15 +22,18 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def find_cases(y_true: Floats, losses: Floats, all_truths: Floats) -> Integers | None:
     """For each row, a code that its repeats share. None if no rows seem to be repeated.
 
-    `losses` is what the interval is about, for each row. `all_truths` has the dropped rows' too.
+    `losses` has each row's loss, or its difference from the baseline's. `all_truths` is `y_true`
+    before any rows were dropped.
     """
     if len(y_true) < 2 * FEWEST_UNITS:
         return None
-    some = _rows_of_some_truths(y_true)
-    if _are_varied(y_true[some]) and _like_truths_agree(y_true[some], losses[some]):
+    sample = _sample_by_truth(y_true)
+    if _are_varied(y_true[sample]) and _equal_truths_have_alike_losses(
+        y_true[sample], losses[sample]
+    ):
         return codes_of_truths(y_true)
     known = all_truths[~np.isnan(all_truths)]
-    n_repeats = _count_repeats(known[_rows_of_some_truths(known)])
+    n_repeats = _count_repeats(known[_sample_by_truth(known)])
     if n_repeats == 1:
         return None
     # Different cases share a truth, as ratings do. The rows that are most alike are taken for
@@ -53,22 +60,25 @@ def hashes_of(y_true: Floats, n_values: int) -> Integers:
     return hashes
 
 
-def _rows_of_some_truths(y_true: Floats) -> Mask | slice:
-    """Of many rows a share is enough, if it has all the repeats of each."""
+def _sample_by_truth(y_true: Floats) -> Mask | slice:
+    """A sample of the rows if they are many. It is chosen by truth, so repeats stay together."""
     n_shares = len(y_true) // _MOST_ROWS_LOOKED_AT + 1
     return slice(None) if n_shares == 1 else hashes_of(y_true, n_shares) == 0
 
 
 def _are_varied(y_true: Floats) -> bool:
-    """Where a few values fill the column, as in counts, a truth does not stand for a case."""
+    """Whether the truths take many values, so that equal truths suggest one case.
+
+    Counts and ratings do not. Values that are rare add little to the number.
+    """
     _, counts = np.unique(y_true, return_counts=True)
     n_pairs = len(y_true) ** 2
     n_equal_pairs = np.square(counts).sum()
-    return bool(n_pairs >= _FEWEST_PAIRS * n_equal_pairs)
+    return bool(n_pairs >= _FEWEST_DISTINCT_TRUTHS * n_equal_pairs)
 
 
 @np.errstate(all="ignore")
-def _like_truths_agree(y_true: Floats, losses: Floats) -> bool:
+def _equal_truths_have_alike_losses(y_true: Floats, losses: Floats) -> bool:
     """Whether rows with one truth have losses more alike than rows with neighbouring truths do.
 
     A loss may depend on the truth, but then it does so for both kinds of pair.
@@ -81,6 +91,7 @@ def _like_truths_agree(y_true: Floats, losses: Floats) -> bool:
     if min(n_same, n_other) < _FEWEST_PAIRS:
         return False
     series = squashed(losses[order])
+    # A number for each pair of neighbours. Its mean over some pairs is their correlation.
     correlations = 1 - np.square(np.diff(series)) / (2 * np.square(series).mean())
     of_same = correlations[is_same]
     of_other = correlations[~is_same]
@@ -90,7 +101,10 @@ def _like_truths_agree(y_true: Floats, losses: Floats) -> bool:
 
 
 def _count_repeats(y_true: Floats) -> int:
-    """The number that divides the count of every value, unless chance would explain that."""
+    """How often each case comes, or 1 if none seems to be repeated.
+
+    That is the number that divides the count of every truth, unless chance would explain it.
+    """
     _, counts = np.unique(y_true, return_counts=True)
     n_repeats = int(np.gcd.reduce(counts))
     if n_repeats <= 1:
@@ -98,9 +112,9 @@ def _count_repeats(y_true: Floats) -> int:
     n_cases = len(y_true) // n_repeats
     if n_cases <= FEWEST_UNITS or n_cases < n_repeats:
         return 1
-    # The counts of a few values, such as ratings, often share a divisor. But then no stretch of
-    # the rows is a copy of the next.
+    # The counts of a few values, such as ratings, often share a divisor by chance. It is still
+    # believed if the rows fall into that many stretches, which all hold the same truths.
     stretches = np.sort(y_true.reshape(n_repeats, -1))
     are_copies = len(counts) > 2 and not np.diff(stretches, axis=0).any()
     chance = (1 / n_repeats) ** (len(counts) - 1)
-    return n_repeats if are_copies or chance < _CHANCE_OF_A_DIVISOR else 1
+    return n_repeats if are_copies or chance < _MOST_CHANCE_OF_A_COMMON_DIVISOR else 1

@@ -36,12 +36,12 @@ _FEWEST_IN_A_SORTED_GROUP = 30
 class DependenceSearch:
     dataset: Dataset
     series: LossSeries
-    # With their signs, they show a likeness that is too weak to be sure of in the series.
+    # The signed errors. If their neighbours are alike, less evidence is asked of `series`.
     errors: Floats
     groups: Iterable[Labels] = ()
 
     def without_repeats(self, cases: Integers) -> "DependenceSearch":
-        """On the first row of each case. Repeats would make a chance likeness seem sure."""
+        """Keeps the first row of each case. Repeats would make a chance likeness seem sure."""
         rows = np.sort(first_row_of_each(cases))
         return DependenceSearch(
             dataset=self.dataset.select(rows, Grouping.single(len(rows))),
@@ -51,7 +51,10 @@ class DependenceSearch:
         )
 
     def along_rows(self) -> Persistence | None:
-        """None if the rows are too few, or if their order means nothing."""
+        """Whether each row's loss resembles that of the row stored before it.
+
+        None if the rows are too few, or if their order means nothing.
+        """
         dataset = self.dataset
         if dataset.n_rows < FEWEST_VALUES or is_merely_sorted(dataset):
             return None
@@ -75,7 +78,10 @@ class DependenceSearch:
         return series.persistence(between_units)
 
     def over_time(self) -> Persistence | None:
-        """None if the rows are too few, or have no times."""
+        """Whether the mean loss at each time resembles that at the time before.
+
+        None if the rows are too few, or have no times.
+        """
         if "time" not in self.dataset.times or self.dataset.n_rows < FEWEST_VALUES:
             return None
         _, time_of_row = np.unique(self.dataset.times["time"], return_inverse=True)
@@ -91,11 +97,16 @@ class DependenceSearch:
         return squashed(self.errors)
 
     def _sorted_groups(self) -> Labels | None:
-        """A file that lists one region after another has alike neighbours for that reason alone."""
+        """The labels by which the rows are stored group after group, if there are such.
+
+        A file that lists one region after another has alike neighbours for that reason alone.
+        """
         for labels in self.groups:
             n_runs = _count_runs(labels)
+            has_one_run_each = n_runs <= len(labels.keys)
+            are_few = 1 < n_runs <= _MOST_SORTED_GROUPS
             are_large = len(labels) >= n_runs * _FEWEST_IN_A_SORTED_GROUP
-            if 1 < n_runs <= min(len(labels.keys), _MOST_SORTED_GROUPS) and are_large:
+            if has_one_run_each and are_few and are_large:
                 return labels
         return None
 

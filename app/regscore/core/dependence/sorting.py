@@ -15,10 +15,10 @@ _ROUNDING = 1e-9
 
 @np.errstate(all="ignore")
 def is_merely_sorted(dataset: Dataset) -> bool:
-    """By the truth, a prediction or an error, and with no likeness beyond what that explains.
+    """Whether the rows are sorted, and that alone explains why neighbours are alike.
 
-    A rising series in time order is sorted too. But its errors resemble each other even among
-    rows with much the same value.
+    They may be sorted by the truth, a prediction or an error. A rising series in time order is
+    sorted too, but its errors resemble each other even among rows with much the same value.
     """
     errors = losses_of(dataset, signed=True)
     predictions = [values for each in dataset.predictions for values in each.point]
@@ -27,6 +27,7 @@ def is_merely_sorted(dataset: Dataset) -> bool:
     if key is None:
         return False
 
+    # Within short runs of rows, take out of the errors what the sort key explains.
     runs = np.arange(dataset.n_rows) // _ROWS_IN_A_RUN
     local_key = centred_within(key[np.newaxis], runs)[0]
     residuals = _unexplained_by(local_key, centred_within(errors, runs))
@@ -43,7 +44,7 @@ def _is_sorted(values: Floats) -> bool:
 
 
 def _unexplained_by(key: Floats, series: Floats) -> Floats:
-    """What a straight line in the key leaves of each line of the series."""
+    """The residuals of each model's series, after a least-squares fit to the key."""
     slopes = np.nan_to_num(series @ key / (key @ key))
     residuals = series - np.outer(slopes, key)
     return np.where(np.abs(residuals) > _ROUNDING * np.abs(series), residuals, 0)

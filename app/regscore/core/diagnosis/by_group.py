@@ -32,7 +32,8 @@ def error_left_by_lines(y_true: Floats, y_pred: Floats, groups: GroupMeans) -> F
     """The RMSE of each group after its own least-squares line, as a share of its RMSE before."""
     truths = groups.centred(y_true)
     predictions = groups.centred(y_pred)
-    explained = np.nan_to_num(groups.of(truths * predictions) ** 2 / groups.of(predictions**2))
+    covariance = groups.of(truths * predictions)
+    explained = np.nan_to_num(covariance**2 / groups.of(predictions**2))
     left = (groups.of(truths**2) - explained).clip(0)
     shares: Floats = np.sqrt(left / groups.of((y_true - y_pred) ** 2))
     return shares
@@ -45,4 +46,6 @@ def do_not_overlap(values: Floats, codes: Integers) -> bool:
     np.minimum.at(lowest, codes, values)
     np.maximum.at(highest, codes, values)
     has_rows: Mask = np.isfinite(lowest)
-    return bool((np.sort(highest[has_rows])[:-1] < np.sort(lowest[has_rows])[1:]).all())
+    starts = np.sort(lowest[has_rows])
+    ends = np.sort(highest[has_rows])
+    return bool((ends[:-1] < starts[1:]).all())

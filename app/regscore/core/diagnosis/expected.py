@@ -43,8 +43,8 @@ def expected_ranges(
     if not _differ_in_size(misses, np.digitize(predictions, edges)):
         edges = []
     range_of_row = np.digitize(predictions, edges)
-    rows_below = [0, *(int(np.count_nonzero(y_pred < edge)) for edge in edges), len(y_pred)]
-    sizes = np.diff(rows_below).tolist()
+    rows_below = [int(np.count_nonzero(y_pred < edge)) for edge in edges]
+    sizes = np.diff([0, *rows_below, len(y_pred)]).tolist()
 
     ranges = []
     for place, (start, end) in enumerate(pairwise([y_pred.min(), *edges, y_pred.max()])):
@@ -60,7 +60,7 @@ def _effective_count(weights: Floats) -> float:
 
 
 def _edges(y_pred: Floats, weights: Floats) -> list[float]:
-    """They cut the rows into about equal parts, and each lies halfway between two predictions."""
+    """The edges that cut the rows into about equal parts. Each lies between two predictions."""
     n_ranges = min(_MOST_RANGES, int(_effective_count(weights) // _ROWS_FOR_A_RANGE))
     values, counts = np.unique(y_pred, return_counts=True)
     if len(values) < 2:
@@ -72,15 +72,20 @@ def _edges(y_pred: Floats, weights: Floats) -> list[float]:
     for part in range(1, n_ranges):
         gap = np.argmin(np.abs(shares_below - part / n_ranges))
         edge = float(values[gap] / 2 + values[gap + 1] / 2)
-        sides = (weights[(start <= y_pred) & (y_pred < edge)], weights[edge <= y_pred])
-        if all(len(side) and _effective_count(side) >= _FEWEST_ROWS for side in sides):
+        weights_below = weights[(start <= y_pred) & (y_pred < edge)]
+        weights_above = weights[edge <= y_pred]
+        if _are_enough(weights_below) and _are_enough(weights_above):
             edges.append(edge)
             start = edge
     return edges
 
 
+def _are_enough(weights: Floats) -> bool:
+    return len(weights) > 0 and _effective_count(weights) >= _FEWEST_ROWS
+
+
 def _differ_in_size(misses: Floats, range_of_row: Integers) -> bool:
-    """By enough to matter, and by more than chance."""
+    """Whether the ranges' errors differ by enough to matter, and by more than chance."""
     sizes = np.abs(misses)
     mean_sizes = np.bincount(range_of_row, sizes) / np.bincount(range_of_row)
     if mean_sizes.max() <= _LEAST_RATIO_OF_ERRORS * mean_sizes.min():
@@ -91,7 +96,7 @@ def _differ_in_size(misses: Floats, range_of_row: Integers) -> bool:
 
 
 def _central_misses(misses: Floats, weights: Floats) -> tuple[float, float]:
-    """The two between which nine new ones in ten fall.
+    """The two misses between which nine new misses in ten fall.
 
     A new row falls below the lowest of n rows once in n + 1 times, so each tail counts one row
     more than it holds. Without that, the ranges of a few rows would be too narrow.
@@ -100,9 +105,9 @@ def _central_misses(misses: Floats, weights: Floats) -> tuple[float, float]:
     weight_of_value = np.bincount(value_of_row, weights)
     one_row = weights.sum() / _effective_count(weights)
     total = weights.sum() + one_row
-    through = np.cumsum(weight_of_value)
-    chance_below = (through - weight_of_value + one_row) / total
-    chance_above = (total - through) / total
+    weight_up_to = np.cumsum(weight_of_value)
+    chance_below = (weight_up_to - weight_of_value + one_row) / total
+    chance_above = (total - weight_up_to) / total
 
     def nearest(chances: Floats, wanted: float) -> int:
         return int(np.argmin(np.abs(chances - wanted)))

@@ -12,7 +12,7 @@ _FEWEST_VALUES = 20
 
 
 def common_values(y_pred: Floats) -> Floats:
-    """Those that enough rows share to be worth a look, the most frequent first."""
+    """The predictions that enough rows share to be worth a look, the most frequent first."""
     values, counts = np.unique(y_pred, return_counts=True)
     return _most_frequent(values, counts, least_count=0)
 

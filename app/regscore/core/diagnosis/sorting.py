@@ -12,12 +12,12 @@ from regscore.core.data.arrays import Floats
 _FEWEST_VALUES = 20
 _LEAST_UNEVENNESS = 0.35  # that of a sorted sample is 0.5, and that of a straight line 0
 _LONGEST_LAG = 30
-_LEAST_ECHO = 0.25
+_LEAST_ECHO = 0.25  # the correlation of the two arrays' changes of pace
 _STANDARD_ERRORS = 4
 
 
 def are_sorted_separately(y_true: Floats, y_pred: Floats) -> bool:
-    """In ascending or in descending order."""
+    """Whether each was sorted on its own, in ascending or in descending order."""
     direction = 1 if y_true[0] < y_true[-1] else -1
     true_steps = direction * np.diff(y_true)
     predicted_steps = direction * np.diff(y_pred)

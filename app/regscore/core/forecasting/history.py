@@ -63,7 +63,10 @@ def find_forecasts(
 
 
 def without_leading_zeros(history: History) -> History:
-    """They become missing values: M5 takes a product to be on sale only from its first sale."""
+    """Turns the zeros that open each series into missing values.
+
+    The M5 competition takes a product to be on sale only from its first sale.
+    """
     history = _sorted(history)
     y_true = history.y_true
     series = history.series
@@ -116,7 +119,7 @@ def _naive_errors(
 
 
 def _range_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
-    """The sum of each `values[:, start:end]`. Ranges with two starts do not overlap.
+    """The sum of each `values[:, start:end]`. Ranges overlap only if they share their start.
 
     One running total over all series would lose a small series to the rounding of a large one
     before it. So each range sums the piece that it adds to the range before, and those pieces
@@ -157,15 +160,16 @@ def _piece_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
 def _first_gap(
     history: History, starts: Integers, ends: Integers, season: int
 ) -> HistoryGap | None:
-    """`season` counts rows, so across a gap in time it pairs the wrong ones.
+    """The first gap in time that upsets a scale: `season` counts rows, so it pairs the wrong ones.
 
     The history is sorted. Only its rows from `starts` to `ends` give scales.
     """
     if season == 1 or history.time is None:
         return None
     n_edges = len(history.time) + 1
-    n_ranges = np.bincount(starts, minlength=n_edges) - np.bincount(ends, minlength=n_edges)
-    is_used = n_ranges.cumsum()[:-1] > 0
+    n_opening = np.bincount(starts, minlength=n_edges)
+    n_closing = np.bincount(ends, minlength=n_edges)
+    is_used = (n_opening - n_closing).cumsum()[:-1] > 0
     series = history.series[is_used]
     time = history.time[is_used]
     if len(time) <= season:

@@ -10,7 +10,7 @@ from regscore.core.forecasting.ordering import number_by_series_and_time
 # days around a change of clocks, differ by less. A step that skips a row differs by more.
 MOST_UNEVEN = 1.5
 
-# The first of 1970, in UTC. It lies in the weekend in every time zone.
+# The first Saturday of 1970 at 18:00 UTC, a moment that lies in the weekend in every time zone.
 _SATURDAY_EVENING = 2 * DAY + 18 * HOUR
 
 Gap = tuple[float, float]  # the times on its two sides
@@ -43,7 +43,8 @@ def count_horizons(
         counts += n_skipped
 
     so_far = counts.cumsum()
-    horizons = so_far - (so_far - counts)[first_steps]
+    before_its_forecast = (so_far - counts)[first_steps]
+    horizons = so_far - before_its_forecast
     return horizons[step_of_row], gap
 
 
@@ -68,12 +69,13 @@ def _skips(
 
     # Where all forecasts start late, none skips anything.
     usual_lead = np.fmin.reduce(lengths[is_first])
-    room = np.round((lengths - np.where(is_first, np.fmax(usual_lead, usual), usual)) / usual)
+    expected_lengths = np.where(is_first, np.fmax(usual_lead, usual), usual)
+    n_that_fit = np.round((lengths - expected_lengths) / usual)
     known = np.unique(ends)
     n_between = np.searchsorted(known, ends) - np.searchsorted(known, starts, side="right")
     first = is_gap.argmax()
     gap = (float(starts[first]), float(ends[first]))
-    return np.where(is_gap, np.fmin(room, n_between), 0), gap
+    return np.where(is_gap, np.fmin(n_that_fit, n_between), 0), gap
 
 
 def time_off(starts: Floats, ends: Floats) -> Floats:

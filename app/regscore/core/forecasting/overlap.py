@@ -29,18 +29,21 @@ def holds_the_truths(history: History, y_true: Floats, series: Integers) -> bool
         past = _as_float32(past_values[start:stop])
         if len(past):
             each_series.append((past, _as_float32(y_true[series == code])))
-    return _has_too_many_of_them(each_series) or _ends_in_them(each_series)
+    return _holds_too_many_truths(each_series) or _ends_in_the_truths(each_series)
 
 
 @np.errstate(all="ignore")
 def _as_float32(values: Floats) -> Floats:
-    """One of two files may have only those digits. Missing values are left out."""
+    """Rounded, since one of the two files may hold float32. Missing values are left out."""
     rounded = values.astype(np.float32).astype(np.float64)
     return rounded[np.isfinite(rounded)]
 
 
-def _has_too_many_of_them(each_series: Sequence[_Series]) -> bool:
-    """In any order and at any place. This tells where values seldom come twice."""
+def _holds_too_many_truths(each_series: Sequence[_Series]) -> bool:
+    """Whether more of the truths are in the history than chance explains, in whatever place.
+
+    This test works where values seldom come twice.
+    """
     n_values = 0
     n_known = 0
     n_expected = 0.0
@@ -58,14 +61,14 @@ def _has_too_many_of_them(each_series: Sequence[_Series]) -> bool:
 
 
 def _log_tail(n_hits: int, n_trials: int, n_expected: float) -> float:
-    """Chernoff's bound on the chance of so many hits."""
+    """The logarithm of Chernoff's bound on the chance of so many hits."""
     n_misses = n_trials - n_hits
     of_misses = n_misses * math.log((n_trials - n_expected) / n_misses) if n_misses else 0
     return n_hits * math.log(n_expected / n_hits) + of_misses
 
 
-def _ends_in_them(each_series: Sequence[_Series]) -> bool:
-    """Row by row, in every series. This tells for small counts too."""
+def _ends_in_the_truths(each_series: Sequence[_Series]) -> bool:
+    """Whether each series' history ends in its truths, row by row. This works for counts too."""
     log_chance = 0.0
     for past, truths in each_series:
         lag = len(truths)
@@ -79,6 +82,6 @@ def _ends_in_them(each_series: Sequence[_Series]) -> bool:
 
 
 def _share_repeated(values: Floats, lag: int) -> float:
-    """Rather too high than too low, where there are few values."""
+    """The share of values that equal the one `lag` before. It errs high where they are few."""
     is_repeat = values[lag:] == values[: max(len(values) - lag, 0)]
     return (np.count_nonzero(is_repeat) + 2) / (len(is_repeat) + 2)

@@ -44,6 +44,6 @@ def find_partial_periods(sums: Sums, series: Integers, times: Floats, period: st
 
 
 def _medians(values: Floats, grouping: Grouping) -> Floats:
-    """The lower one of each group."""
+    """Each group's median: the lower one, where it has two."""
     ascending = values[grouping.argsort(values)]
     return ascending.take(grouping.starts + (grouping.sizes - 1) // 2)

@@ -96,7 +96,11 @@ class _IntervalBuilder:
     def _fill(
         self, groups: Integers, bootstrap: Floats, ends: tuple[Floats, Floats], is_biased: Mask
     ) -> None:
-        """`ends` hold for one look at the data. Sequential intervals take the standard error."""
+        """Stores the intervals of some groups, or the reason why there are none.
+
+        `ends` hold for one look at the data. Sequential intervals are built from the standard
+        error instead.
+        """
         estimates = self._estimates[..., groups]
         error = standard_error(bootstrap, estimates)
         low, high = ends

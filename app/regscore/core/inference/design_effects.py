@@ -12,25 +12,27 @@ from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.statistics.terms import ABSOLUTE_ERROR, ERROR, SQUARED_ERROR, Term
 from regscore.core.statistics.timeline import Timeline
 
-# Many short runs tell a small effect surely. A few long ones show shocks that last for days.
+# The rows are cut into this many runs. Many short ones measure a small effect well, and a few long
+# ones show shocks that last for days.
 _SHORT_RUNS = 60
 _LONG_RUNS = 15
 _FEWEST_ROWS_IN_A_RUN = 20
 _FEWEST_STEPS = 5
 _FREEDOM_OF_A_STEP = 0.67  # under one, since neighbouring steps share a run
 _STANDARD_ERRORS = 3.4
-# One bad day is no noise either. Its squared steps are this many times the median one, or more.
-_OUTLYING = 30
+# A squared step that is so large comes from one bad day. That is no noise, so it is left out.
+_TIMES_THE_MEDIAN_OF_AN_OUTLIER = 30
 
 
 class DesignEffects(NamedTuple):
-    """For each group. They are NaN where it has too few rows or times to tell."""
+    """The design effect of each group. It is NaN where there are too few rows or times to tell."""
 
     factor: Floats
     freedom: Floats  # the degrees of freedom of that estimate
 
     @property
     def is_sure(self) -> Mask:
+        """Whether the factor is above 1 by more than chance."""
         return self.factor > 1 + _STANDARD_ERRORS * np.sqrt(2 / self.freedom)
 
     def select(self, groups: Integers) -> "DesignEffects":
@@ -52,7 +54,7 @@ class FoundEffects(NamedTuple):
 
 
 def design_effects(timeline: Timeline, *, signed: bool) -> FoundEffects:
-    """Those of the errors' sizes, and if `signed` of the errors themselves too."""
+    """The design effects of the absolute errors and, if `signed`, of the signed errors too."""
     short = timeline.in_runs(_SHORT_RUNS, _FEWEST_ROWS_IN_A_RUN)
     groups = short.cells_by_group
     short_runs_in_a_long = np.ceil(groups.sizes / _LONG_RUNS).astype(np.intp)
@@ -87,14 +89,18 @@ def _places_from_the_change(runs: Timeline, term: Term) -> Integers:
     deviations = means - groups.broadcast(groups.sum(means) / groups.sizes)
     # Each group's deviations add up to zero, so the running total starts anew in each.
     total_before = np.cumsum(deviations) - deviations
-    gain = np.square(total_before) / (places * (groups.broadcast(groups.sizes) - places))
+    n_after = groups.broadcast(groups.sizes) - places
+    gain = np.square(total_before) / (places * n_after)
     best = groups.argsort(np.where(places > 0, gain, -1))[groups.lasts]
     return places - groups.broadcast(places[best])
 
 
 @np.errstate(all="ignore")
 def _squared_steps(runs: Timeline, term: Term, change_times: Floats) -> Floats:
-    """From each run to the next, in standard errors. A line for each group, padded by NaN."""
+    """The squared step from each run's mean to the next one's, in standard errors.
+
+    It has a line for each group, padded by NaN. The step at the group's change is left out.
+    """
     means = runs.errors.mean(term)
     variances = (runs.errors.mean(SQUARED_ERROR) - np.square(means)) / (runs.sizes - 1)
     by_output = np.square(np.diff(means)) / (variances[:, 1:] + variances[:, :-1])
@@ -111,11 +117,11 @@ def _squared_steps(runs: Timeline, term: Term, change_times: Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def _robust_means(squares: Floats) -> DesignEffects:
-    """Of each line, without the values that are far out."""
+    """Each group's design effect: the mean of its squared steps, without the outliers."""
     n_steps = np.count_nonzero(~np.isnan(squares), axis=1)
     ascending = np.sort(squares, axis=1)  # NaN sorts last
     median = np.take_along_axis(ascending, n_steps[:, np.newaxis] // 2, axis=1)
-    is_kept = ascending <= _OUTLYING * median
+    is_kept = ascending <= _TIMES_THE_MEDIAN_OF_AN_OUTLIER * median
     mean = np.where(is_kept, ascending, 0).sum(axis=1) / is_kept.sum(axis=1)
 
     can_tell = n_steps >= _FEWEST_STEPS

@@ -21,7 +21,9 @@ class IntervalOptions:
     resamples: int
     seed: int
     sequential: bool = False  # whether the intervals must hold at every look at growing data
-    is_about_these_times: bool = False  # as a diagnosis is: it asks what happened, not what will
+    # Whether the intervals need hold only for the rows' own times, and not for later ones.
+    # A diagnosis asks no more.
+    is_about_these_times: bool = False
     fewest_units: float = FEWEST_UNITS  # that an interval may rest on
 
     def tail(self, n_tests: int = 1) -> float:

@@ -55,7 +55,9 @@ def replicate(
         bootstrap = scorer.score(draws, resamples)
 
         jackknife = scorer.score(JackknifeDraws(block_of_unit[span]), n_blocks)
-        lacks_block = np.arange(n_blocks).reshape(-1, 1, 1, 1, 1) >= part.units_by_group.sizes
+        # A group with fewer units than there are blocks has nothing in the last ones.
+        block_numbers = np.arange(n_blocks).reshape(-1, 1, 1, 1, 1)
+        lacks_block = block_numbers >= part.units_by_group.sizes
         yield Replicates(groups[batch], bootstrap, np.where(lacks_block, np.nan, jackknife))
 
 

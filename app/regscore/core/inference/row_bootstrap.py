@@ -23,7 +23,7 @@ from regscore.core.metrics.metric_set import MetricSet
 
 @dataclass(frozen=True)
 class RowBootstrap:
-    """All that a bootstrap needs, but for what to draw."""
+    """Bootstraps a dataset's scores. Each call of `over` says which units to draw."""
 
     dataset: Dataset
     metric_set: MetricSet

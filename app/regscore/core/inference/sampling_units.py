@@ -9,7 +9,7 @@ from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import Grouping, gather_by_code
 from regscore.core.seeds import Purpose, generator_for
 
-# Few enough that each outlasts the errors' memory, and enough to tell their spread.
+# Few enough that each block is longer than errors stay alike, and enough to show their spread.
 BLOCKS = 12
 BUCKETS = 1024
 MOST_UNBUCKETED = 2 * BUCKETS
@@ -41,7 +41,10 @@ class SamplingUnits:
 
     @classmethod
     def time_blocks(cls, dataset: Dataset, count: int = BLOCKS) -> tuple["SamplingUnits", Integers]:
-        """Each group's span in blocks of about equal weight, and its number of distinct times."""
+        """Cuts each group's span of time into `count` blocks of about equal weight.
+
+        Gives the blocks, and each group's number of distinct times.
+        """
         groups = dataset.grouping
         times = dataset.times["time"]
         order = groups.argsort(times)

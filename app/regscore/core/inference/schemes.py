@@ -7,6 +7,8 @@
 | times                     | blocks of time                                            |
 | both                      | each in turn, and the intervals are combined by `two_way` |
 
+The rows, clusters or series are called subjects here: what is independent at any one time.
+
 Where the rows also show repeats or alike neighbours, those are drawn too, and the widest interval
 is kept.
 """
@@ -54,17 +56,17 @@ def estimate_uncertainty(
     else:
         uncertainty = bootstrap.over(subjects)
 
-    shown = dataset.dependence
-    if shown.cases is not None:
-        cases = SamplingUnits.sharing(shown.cases, dataset.grouping)
+    dependence = dataset.dependence
+    if dependence.cases is not None:
+        cases = SamplingUnits.sharing(dependence.cases, dataset.grouping)
         uncertainty = widest(uncertainty, bootstrap.over(cases))
         scheme = _scheme_of("repeated_row", cases)
-    if shown.neighbours_are_alike:
+    if dependence.neighbours_are_alike:
         blocks = SamplingUnits.row_blocks(dataset)
-        uncertainty = widest(uncertainty, bootstrap.over(blocks), only_where=shown.along_rows)
+        uncertainty = widest(uncertainty, bootstrap.over(blocks), only_where=dependence.along_rows)
         scheme = _scheme_of("row_block", blocks)._replace(at_given_times=scheme.at_given_times)
     if not options.is_about_these_times:
-        withhold_if_lasting(uncertainty, shown.along_rows)
+        withhold_if_lasting(uncertainty, dependence.along_rows)
     return uncertainty, scheme
 
 
@@ -100,11 +102,13 @@ def _over_time(
     n_blocks = uncertainty.sizes.units
     has_few_times = (n_times < FEWEST_TIMES) | (n_blocks < FEWEST_UNITS)
     has_many_subjects = subjects.effective_count(dataset.scaled_weights) >= FEWEST_UNITS
-    if "series" in dataset.labels and not bootstrap.options.is_about_these_times:
+    has_series = "series" in dataset.labels
+    is_about_these_times = bootstrap.options.is_about_these_times
+    if has_series and not is_about_these_times:
         # Beside many series, the times need only show the shocks that hit them all.
         has_few_times &= ~has_many_subjects | (n_blocks < FEWEST_SHARED_TIMES)
 
-    # Too few subjects to resample are taken as given: the interval is for them, at other times.
+    # With too few subjects to resample, the interval is for these subjects, at other times.
     is_two_way = has_many_subjects & (subjects.of_row is not None)
     if is_two_way.any() and not has_few_times.all():
         uncertainty = two_way_uncertainty(
@@ -118,8 +122,8 @@ def _over_time(
         unit = f"{of_subjects.unit}_and_time_block"
         scheme = ResamplingScheme(unit, min(scheme.n, of_subjects.n))
 
-    # Too few times may be taken as given too: the interval is for them, and for other subjects.
-    may_take_times_as_given = "series" in dataset.labels or bootstrap.options.is_about_these_times
+    # With too few times, it may likewise be for these times, and for other subjects.
+    may_take_times_as_given = has_series or is_about_these_times
     at_given_times = has_few_times & has_many_subjects & may_take_times_as_given
     if at_given_times.any():
         uncertainty.overwrite(at_given_times, bootstrap.over(subjects))
@@ -127,10 +131,11 @@ def _over_time(
         scheme = of_subjects
     withhold_for_few_times(uncertainty, has_few_times & ~at_given_times)
 
-    # Errors that last for most of the span leave as good as no times to draw from.
+    # Errors that stay alike for most of the span leave as good as no times to draw from. A group
+    # with many series then keeps its interval, for these times alone. The others lose theirs.
     persistence = dataset.dependence.over_time
-    if persistence and not bootstrap.options.is_about_these_times:
-        has_series = is_two_way & may_take_times_as_given
-        withhold_if_lasting(uncertainty, persistence, groups=~has_series)
-        at_given_times |= has_series & persistence.of_differences.outlasts_span.any()
+    if persistence and not is_about_these_times:
+        has_many_series = is_two_way & may_take_times_as_given
+        withhold_if_lasting(uncertainty, persistence, groups=~has_many_series)
+        at_given_times |= has_many_series & persistence.of_differences.outlasts_span.any()
     return uncertainty, scheme._replace(at_given_times=np.flatnonzero(at_given_times).tolist())

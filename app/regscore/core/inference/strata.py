@@ -1,4 +1,7 @@
-"""Compares two models with rows of their own like with like: within strata of those rows."""
+"""Two models with rows of their own are compared like with like: within strata of those rows.
+
+`is_second` marks the rows of the second model.
+"""
 
 import numpy as np
 
@@ -34,10 +37,13 @@ def periods_of_a_ramp(is_second: Mask) -> Integers | None:
     The rows are then in a log's order. None also where one model's rows come before the other's.
     """
     n_rows = len(is_second)
-    n_turns = int(np.count_nonzero(is_second[1:] != is_second[:-1]))
-    # Where each model's rows come singly, two turns mark a row of the model with fewer.
-    n_periods = min(n_turns // (2 * _ROWS_IN_A_PERIOD), _MOST_PERIODS)
-    if n_periods < 2 or not blocks_differ(is_second[np.newaxis] - is_second.mean())[0]:
+    n_switches = int(np.count_nonzero(is_second[1:] != is_second[:-1]))
+    # A row of the rarer model makes two switches: one to that model, and one back.
+    n_periods = min(n_switches // (2 * _ROWS_IN_A_PERIOD), _MOST_PERIODS)
+    if n_periods < 2:
+        return None
+    (share_changes,) = blocks_differ(is_second[np.newaxis] - is_second.mean())
+    if not share_changes:
         return None
     return np.arange(n_rows) * n_periods // n_rows
 

@@ -1,7 +1,7 @@
 """Intervals for rows that depend on each other in two ways: by their time and by their subject.
 
-The variances over times and over subjects add up, less that over their cells, which each of the
-two holds (Cameron, Gelbach and Miller, 2011).
+A cell is one subject in one block of time. The variances over times and over subjects each include
+that over cells, so the total is their sum less that one (Cameron, Gelbach and Miller, 2011).
 """
 
 from dataclasses import replace
@@ -69,7 +69,8 @@ def _combined(
     stretch = np.where(groups, np.sqrt(np.fmax(total, 1)), 1)
     low = estimates + stretch * (larger.low - estimates)
     high = estimates + stretch * (larger.high - estimates)
-    # A few blocks call for a wider margin than many subjects do, so their interval is the least.
+    # A few blocks call for a wider margin than many subjects do, so the result is never narrower
+    # than the interval over times.
     return Intervals(
         low=np.minimum(low, times.low),
         high=np.maximum(high, times.high),

@@ -70,7 +70,7 @@ def unpaired_difference(
 
 
 def error_of_difference(standard_errors: Floats, n_rows: Floats) -> Floats:
-    """Both models are given the larger of their variances for one row.
+    """The standard error of a difference, taking for both models the larger variance of a row.
 
     A small sample often lacks the rare large errors, and then looks better and surer than it is.
     """

@@ -93,10 +93,10 @@ class Verdicts:
         return ScoreDifference(measure, Estimate(*absolute), Estimate(*relative))
 
     def with_possible_shares(self, own_low: Floats, baseline_high: Floats) -> "Verdicts":
-        """Where the interval says that all of the error may be gone, or more, it is cut short.
+        """Cuts short a relative interval that reaches −100%, since no error falls by more.
 
-        That comes of taking the baseline's value as known. The gain is at most that from the
-        high end of the baseline's own interval to the low end of the model's.
+        Such an end comes of taking the baseline's score as exact. The gain is at most that from
+        the high end of the baseline's own interval to the low end of the model's.
         """
         share, low, high = self.relative
         with np.errstate(all="ignore"):

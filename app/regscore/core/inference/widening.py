@@ -15,9 +15,9 @@ from regscore.core.metrics.measure import Measure
 def widest(
     usual: Uncertainty, other: Uncertainty, only_where: Persistence | None = None
 ) -> Uncertainty:
-    """Each interval holds both, and is withheld if either is.
+    """Intervals that span both the usual one and the other, and are withheld if either is.
 
-    With `only_where`, a model keeps its usual interval unless a persistence is seen behind it.
+    With `only_where`, only the models whose losses show autocorrelation are widened.
     """
     for_scores = only_where.of_scores if only_where else None
     of_scores = _holding_both(usual.of_scores, other.of_scores, for_scores)
@@ -46,6 +46,7 @@ def _holding_both(
 def withhold_if_lasting(
     uncertainty: Uncertainty, persistence: Persistence | None, groups: Mask | bool = True
 ) -> None:
+    """Withholds the intervals of models whose losses stay alike for most of the span."""
     if persistence is None:
         return
 

@@ -86,7 +86,8 @@ WHY_WITHHELD = {
 
 def fewest_resamples(tail: float) -> int:
     """With fewer, the interval's end lies beyond the most extreme resample."""
-    return int(np.ceil(1 / tail - 1 - 1e-6))
+    slack = 1e-6  # so that rounding in `tail` does not ask for one more
+    return int(np.ceil(1 / tail - 1 - slack))
 
 
 def withheld_in_advance(

@@ -19,7 +19,7 @@ from regscore.core.segments.features import Condition, Feature
 FEWEST_ROWS_IN_SEGMENT = 15
 _LARGEST_SHARE_OF_ROWS = 0.6
 _MOST_CATEGORIES_TOGETHER = 4
-# What a condition must add to z² for each factor of e in the number that it was chosen from.
+# A pick among n possibilities must add this many times log(n) to z².
 _PENALTY = 4.0
 
 # Pairs of conditions are tried on coarse levels first, and the best are then refined.
@@ -153,7 +153,10 @@ def _runs_of_bins(n_levels: int) -> Floats:
 
 
 def _sets_of_categories(totals: Floats) -> Floats:
-    """A choice for each category alone, and for the few worst together. None has the rare ones."""
+    """A choice for each category alone, and for the few worst together.
+
+    No choice includes the last level, which holds the rare categories.
+    """
     excess, squared_weights, _ = totals[:, :-1]
     alone = np.eye(len(excess), len(excess) + 1)
     z = excess / np.sqrt(np.where(squared_weights > 0, squared_weights, 1))
@@ -173,7 +176,7 @@ def _coarsened(feature: Feature) -> tuple[Integers, Floats]:
 
 
 def _penalties(choices: Floats, feature: Feature) -> Floats:
-    """Each closed end of a range, and each category, is picked from the feature's levels."""
+    """The penalty of each choice. Each closed end of a range, and each category, is one pick."""
     if feature.edges:
         is_open_below = choices[:, 0]
         is_open_above = choices[:, -2]

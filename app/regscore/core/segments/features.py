@@ -111,7 +111,7 @@ def _feature_of(name: str, column: Floats | Labels) -> Feature | None:
         keys = [_key_of(number) for number in distinct.tolist()]
         return _categorical(name, Labels(codes, keys))
 
-    return None if _counts_rows(column) else _binned(name, column)
+    return None if _are_row_numbers(column) else _binned(name, column)
 
 
 def _hardly_repeat(n_distinct: int, n_rows: int) -> bool:
@@ -122,7 +122,7 @@ def _key_of(number: float) -> str:
     return MISSING_LABEL if math.isnan(number) else written_number(number)
 
 
-def _counts_rows(values: Floats) -> bool:
+def _are_row_numbers(values: Floats) -> bool:
     """Whether they are distinct whole numbers that are mostly consecutive, or always rise."""
     # The first values spare most columns a full reading.
     if not _is_whole(values[:100]) or not _is_whole(values):

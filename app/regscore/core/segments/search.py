@@ -12,7 +12,7 @@ from regscore.core.segments.halves import Halves
 
 # The chance of listing any segment where there is none, over all that are tried.
 _RISK = 0.025
-SPARE_ATTEMPTS = 2
+SPARE_ATTEMPTS = 2  # the candidates that may fail their test before the search ends
 # Of two segments that share this much of the smaller one, only the first is listed.
 _NEAR_COPY = 0.5
 # Losses are clipped at these quantiles, since a few wild rows must not make a segment or hide one.
@@ -35,7 +35,8 @@ def weak_segments(
     """
     is_searched = ~halves.is_held_out
     is_tested = halves.is_held_out.copy()
-    loss = loss.clip(*np.quantile(loss[is_searched][:_MOST_ROWS_FOR_QUANTILES], _CLIPPED_AT))
+    lowest, highest = np.quantile(loss[is_searched][:_MOST_ROWS_FOR_QUANTILES], _CLIPPED_AT)
+    loss = loss.clip(lowest, highest)
     largest_loss = np.abs(loss).max()
     if largest_loss == 0:
         return
@@ -59,7 +60,7 @@ def weak_segments(
         if z < -NormalDist().inv_cdf(risk):
             n_refuted += 1
             continue
-        is_tested &= ~inside  # so that overlapping this segment proves no later one
+        is_tested &= ~inside  # or a later candidate could pass just by overlapping this one
 
         if not any(_is_near_copy(inside, earlier) for earlier in segments):
             segments.append(inside)

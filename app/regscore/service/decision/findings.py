@@ -12,7 +12,7 @@ from regscore.service.gates import GateChecks
 
 GRAVEST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "pass")
 
-# What each kind of finding calls for. Of a model's findings, the first here speaks for it.
+# What each kind of finding calls for. They stand in order, the gravest first.
 OUTCOMES: dict[ReasonCode, Outcome] = {
     ReasonCode.WORSE: "fail",
     ReasonCode.BEYOND_MARGIN: "fail",
@@ -46,12 +46,12 @@ class NamedGroups(NamedTuple):
 class Finding:
     code: ReasonCode
     model: int | None  # None for the finding that no challenger has been seen yet
-    # From the baseline or the reference, in the metrics that it concerns.
+    # The model's differences from the baseline or the reference, in the metrics concerned.
     differences: Sequence[ScoreDifference] = ()
     gates: Sequence[GateChecks] = ()
-    # Those that are set against the reference, the worst first. The differences are that one's.
+    # Against a reference: the groups concerned, the worst first. `differences` are the worst one's.
     groups: NamedGroups | None = None
-    can_be_settled: bool = True  # by more rows, and not only by other metrics
+    can_be_settled: bool = True  # False where more rows would not help
     rows_needed: float | None = None  # to settle it, where that can be told
     cause: Wording = ""  # what the rows showed, where no score shows it
 

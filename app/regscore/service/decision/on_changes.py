@@ -1,4 +1,4 @@
-"""The findings against a reference. It is an alarm: only a rise shown to pass the margin fails."""
+"""The findings against a reference. Only a rise that is surely beyond the margin fails."""
 
 from collections.abc import Iterator
 
@@ -45,7 +45,10 @@ def _degraded(changes: Changes) -> Finding:
 
 
 def _on_unjudged_groups(monitoring: Monitoring, min_group_size: int) -> Iterator[Finding]:
-    """Periods do not count here, since the labels of the latest are always still out."""
+    """A finding for each list with large groups that got no verdict.
+
+    Periods do not count here, since the latest one always still waits for its labels.
+    """
     for changes, served in zip(monitoring.changes[1:], monitoring.served[1:], strict=True):
         if changes.is_by_period or not changes.has_list:
             continue

@@ -12,15 +12,19 @@ from regscore.service.slices import ScoredSlice
 
 LEAST_ANSWER_RATE = 0.95
 _MOST_ANSWER_GAP = 0.05
+_DECIMALS = 12  # Rates are rounded, so that float error does not push one across its limit.
 
 
 def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Finding]:
-    """A model that gives no answer where it is unsure keeps its worst rows out of its scores."""
+    """A finding for each model that answers too few rows, unless a gate sets its own floor.
+
+    A model that gives no answer where it is unsure keeps its worst rows out of its scores.
+    """
     gates = whole.plan.gates
-    has_floor = any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in gates)
-    if whole.answer_rates is None or has_floor:
+    has_own_floor = any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in gates)
+    if whole.answer_rates is None or has_own_floor:
         return []
-    rates = whole.answer_rates[:, 0].round(12)
+    rates = whole.answer_rates[:, 0].round(_DECIMALS)
     uneven = seldom_answering(whole, models) if models else []
     findings = []
     for model in models.challengers if models else [0]:
@@ -35,14 +39,17 @@ def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
     if whole.answer_rates is None:
         return []
     rates = whole.answer_rates[:, 0]
-    gaps = (rates[models.baseline] - rates).round(12)
+    gaps = (rates[models.baseline] - rates).round(_DECIMALS)
     return [model for model in models.challengers if gaps[model] > _MOST_ANSWER_GAP]
 
 
 def findings_on_cautions(
     cautions: Sequence[Caution], models: Models | None, options: Options
 ) -> list[Finding]:
-    """A caller who names the metrics has said whether the total matters."""
+    """A finding for each possible leak and, with the default metrics, each total that is far off.
+
+    A caller who names the metrics has said by them whether the total matters.
+    """
     codes = [ReasonCode.POSSIBLE_LEAK]
     if tuple(options.metrics) == BASIC_METRICS:
         codes.append(ReasonCode.TOTAL_OFF)

@@ -36,7 +36,7 @@ def _of_one_model(model: int, gates: Sequence[GateChecks], n_rows: int) -> list[
 
 
 def _rows_needed(checks: GateChecks, n_rows: int) -> float | None:
-    """In all, if each group keeps its share of the rows."""
+    """How many rows in all would settle the gate, if each group keeps its share of them."""
     gate = checks.gate
     values = checks.value[checks.undecided]
     if gate.subject is Tally.n:

@@ -1,4 +1,7 @@
-"""The findings on each challenger. Verdicts in groups do not decide, since some are chance."""
+"""The findings on each challenger, from its verdicts on all rows.
+
+Verdicts in groups do not decide, since among many groups some come by chance.
+"""
 
 from dataclasses import replace
 
@@ -38,7 +41,9 @@ def _of_challenger(
 
     # Something must decide. Gates can, unless a margin or a rollout asks for proof.
     asks_for_proof = options.margin is not None or _is_rollout(models, options)
-    if list(by_code) == [ReasonCode.NOT_DECIDING] and (asks_for_proof or not whole.plan.gates):
+    gates_can_decide = bool(whole.plan.gates) and not asks_for_proof
+    no_metric_decides = list(by_code) == [ReasonCode.NOT_DECIDING]
+    if no_metric_decides and not gates_can_decide:
         return [replace(findings[0], code=ReasonCode.NO_VERDICT, can_be_settled=False)]
     return gravest_first(findings)
 
@@ -64,7 +69,7 @@ def _rows_needed(whole: ScoredSlice, model: int, position: int) -> float:
 
 
 def _is_rollout(models: Models, options: Options) -> bool:
-    """A new model is then on trial, and a lack of evidence is a reason to wait."""
+    """Whether a new model is on trial in live traffic. Too little evidence then means "wait"."""
     return models.are_variants or options.paired or bool(options.sequential)
 
 
@@ -99,7 +104,7 @@ def _standing(
 
 @np.errstate(all="ignore")
 def _gain(whole: ScoredSlice, models: Models, model: int, position: int) -> float:
-    """As a share of what the baseline lacks of a perfect score."""
+    """The model's gain, as a share of the baseline's distance from a perfect score."""
     measure = whole.plan.measures[position]
     of_baseline = float(whole.scores[models.baseline, position, 0, 0])
     lacking = abs(of_baseline) if measure.metric.best == "zero" else shortfall(measure, of_baseline)

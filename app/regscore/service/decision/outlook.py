@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from regscore.service.decision.findings import Finding
 
-# More rows would only make it surer that the model fails.
+# Stands for the rows needed where more rows would only make it surer that the model fails.
 POINTS_TO_A_FAIL = math.inf
 
 # Where an interval would just reach its limit, new rows settle half of the cases. With twice as
@@ -15,9 +15,10 @@ _MOST_SHRINKAGE = 1e6  # so that its square cannot overflow
 
 
 def rows_to_clear(n_rows: int, room: float, margin_of_error: float) -> float:
-    """An interval shrinks with the root of the rows.
+    """How many rows would likely bring a whole interval within its limit.
 
-    The value lies `room` within its limit, and its interval extends `margin_of_error` towards it.
+    The value lies `room` within the limit, and its interval extends `margin_of_error` towards it.
+    An interval shrinks with the square root of the rows.
     """
     if room <= 0:
         return POINTS_TO_A_FAIL
@@ -26,7 +27,7 @@ def rows_to_clear(n_rows: int, room: float, margin_of_error: float) -> float:
 
 
 def rows_to_settle(findings: Iterable[Finding]) -> float | None:
-    """For all that is undecided among one model's findings. None where rows alone cannot say."""
+    """The rows that would settle all of one model's undecided findings. None if that is unknown."""
     needs = [finding.rows_needed for finding in findings if finding.outcome == "undecided"]
     known = [need for need in needs if need is not None]
     if POINTS_TO_A_FAIL in known:
@@ -37,6 +38,7 @@ def rows_to_settle(findings: Iterable[Finding]) -> float | None:
 
 
 def _rounded_up(n_rows: float) -> int:
-    """To two digits, which is all that it is good for."""
-    step: int = 10 ** max(len(str(math.ceil(n_rows))) - 2, 0)
+    """To two significant digits, since the estimate is rough."""
+    n_digits = len(str(math.ceil(n_rows)))
+    step: int = 10 ** max(n_digits - 2, 0)
     return math.ceil(n_rows / step) * step

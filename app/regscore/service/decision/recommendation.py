@@ -14,7 +14,7 @@ OUTCOME_OF_ACTION: dict[Action, Outcome] = {
     "keep": "fail",
     "none": "fail",
 }
-_PROOFS = (ReasonCode.BETTER, ReasonCode.WITHIN_MARGIN)
+_REASONS_TO_SWITCH = (ReasonCode.BETTER, ReasonCode.WITHIN_MARGIN)
 
 
 class Recommendation(NamedTuple):
@@ -47,7 +47,7 @@ def _choose(
     for model in challengers:
         gravest, *others = findings_on(model)
         on_gates = [finding for finding in others if finding.gates]
-        if gravest.code in _PROOFS:
+        if gravest.code in _REASONS_TO_SWITCH:
             return Recommendation("switch", model, [gravest, *on_gates])
         if gravest.outcome == "pass" and baseline_failures:
             return Recommendation("switch", model, [baseline_failures[0], *on_gates])

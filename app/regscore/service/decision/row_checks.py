@@ -64,13 +64,14 @@ def _checks_of(
     if not checked.options.allows(ReasonCode.POSSIBLE_LEAK):
         if leak := find_leak(rows):
             yield ReasonCode.POSSIBLE_LEAK, leak.note().message
-        elif baseline is not None and (leap := _leap_from(baseline, rows)):
+        elif baseline is not None and (leap := _suspicious_leap(baseline, rows)):
             yield ReasonCode.POSSIBLE_LEAK, leap
     if baseline is not None and (total := _total_off(baseline, rows)):
         yield ReasonCode.TOTAL_OFF, total
 
 
-def _leap_from(baseline: DiagnosedRows, rows: DiagnosedRows) -> str | None:
+def _suspicious_leap(baseline: DiagnosedRows, rows: DiagnosedRows) -> str | None:
+    """A warning if the model is nearly perfect, where the baseline is far from it."""
     if min(rows.n_rows, baseline.n_rows) < _FEWEST_ROWS:
         return None
     of_baseline = unexplained_share(baseline)
@@ -82,15 +83,22 @@ def _leap_from(baseline: DiagnosedRows, rows: DiagnosedRows) -> str | None:
 
 
 def _total_off(baseline: DiagnosedRows, rows: DiagnosedRows) -> str | None:
-    """On a skewed target, MAE rewards a model that predicts far too little in all."""
+    """A warning if the model's total is much further from the true total than the baseline's.
+
+    On a skewed target, MAE rewards a model that predicts far too little in all.
+    """
     if min(rows.n_rows, baseline.n_rows) < _FEWEST_ROWS or rows.y_true.min() < 0:
         return None
     share = _share_of_total(rows)
-    distance = np.abs(np.log(np.maximum(share, 0)))
-    of_baseline = np.abs(np.log(np.maximum(_share_of_total(baseline), 0)))
-    if distance > np.log(_LARGEST_FACTOR_OF_A_TOTAL) + of_baseline and np.isfinite(share):
+    allowed = np.log(_LARGEST_FACTOR_OF_A_TOTAL) + _log_distance(_share_of_total(baseline))
+    if _log_distance(share) > allowed and np.isfinite(share):
         return f"predicts {percent(share)} of the true total"
     return None
+
+
+def _log_distance(share: float) -> float:
+    """How far a share is from 1, such that a half and a double are equally far."""
+    return float(np.abs(np.log(np.maximum(share, 0))))
 
 
 def _share_of_total(rows: DiagnosedRows) -> float:

@@ -87,7 +87,7 @@ def find_faults(case: Case) -> list[Fault]:
 
 
 def faults_looked_for(case: Case) -> list[FindingCode]:
-    """Those that the checks could have found, if they found none."""
+    """The kinds of fault that the checks could have found in these rows."""
     rows = case.rows
     if _obstacle_to_every_check(rows):
         return []
@@ -155,12 +155,14 @@ def _faults_of_the_model(case: Case) -> Sequence[Fault | None]:
         return [beaten, impossible, miscalibration]
 
     corrected = rows.with_predictions(for_all.correction.apply(rows.y_pred))
-    if beaten and corrected.rmse > (1 - _LEAST_SKILL) * rows.spread:
+    is_only_the_mean = corrected.rmse > (1 - _LEAST_SKILL) * rows.spread
+    if beaten and is_only_the_mean:
         return [beaten, impossible]
     if beaten and not _beaten(case, corrected):
         beaten = None
     if impossible is None or not find_impossible_values(corrected):
         return [beaten, miscalibration]
+    # Both remedies are needed. The one that gains more comes first.
     if corrected.score(MAE, corrected.y_pred) < impossible.mae_if_mended:
         return [beaten, miscalibration, impossible]
     return [beaten, impossible, miscalibration]

@@ -8,6 +8,8 @@ from regscore.core.data.arrays import Floats
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
 
 _PRICE_OF_ROUNDING = 1.01  # the most by which it may multiply the error
+_FEWEST_DIGITS = 3
+_MOST_DIGITS = 12
 
 
 class Line(NamedTuple):
@@ -44,7 +46,7 @@ def to_digits(number: float, digits: int) -> float:
 def rounded(line: Line, rows: DiagnosedRows) -> Line:
     """To as few digits as still mend the predictions, so that a message can give it in full."""
     error = rows.score(RMSE, line.apply(rows.y_pred))
-    for digits in range(3, 13):
+    for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):
         short = _with_digits(line, digits, rows)
         if rows.score(RMSE, short.apply(rows.y_pred)) <= _PRICE_OF_ROUNDING * error:
             break
@@ -52,7 +54,7 @@ def rounded(line: Line, rows: DiagnosedRows) -> Line:
 
 
 def _with_digits(line: Line, digits: int, rows: DiagnosedRows) -> Line:
-    """The line keeps its height at the mean prediction."""
+    """Rounds the slope, and moves the intercept so that the mean prediction maps as before."""
     slope = to_digits(line.slope, digits)
     if 0.5 < line.slope < 2:  # what matters is then its distance from one
         slope = round(1 + to_digits(line.slope - 1, digits - 1), 14)

@@ -15,7 +15,7 @@ from regscore.service.rows import CheckedRows
 
 
 class _Times(NamedTuple):
-    """On one clock, whichever of them the request gave."""
+    """The times of the history and of the rows on one clock, made up where none were given."""
 
     of_history: Floats
     of_rows: Floats
@@ -76,7 +76,7 @@ def _one_series(n_rows: int) -> Labels:
 
 
 def _last_value(timelines: _Timelines) -> Floats:
-    """Steps with no truth are passed over."""
+    """For each row, the last truth that it may use. Steps with no truth are passed over."""
     steps = np.arange(len(timelines.truths))
     last_with_truth = np.maximum.accumulate(np.where(np.isnan(timelines.truths), -1, steps))
     usable = timelines.last_usable_step

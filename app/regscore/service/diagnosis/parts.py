@@ -45,13 +45,15 @@ def _label_lists(checked: CheckedRows, of_model: RowsOfModel) -> Iterator[Partit
             continue
         labels = checked.labels_of(by).select(of_model.positions)
         sampled = labels.codes[rows.sample_positions]
-        parts_the_truths = do_not_overlap(rows.sample.y_true, sampled)
-        # Groups of unlike size part the truths too, but then so they do the predictions.
-        if not parts_the_truths or do_not_overlap(rows.sample.y_pred, sampled):
+        # Groups whose truths do not overlap may be such bands under another name. They are not if
+        # their predictions do not overlap either, as with a small shop and a large one.
+        separates_truths = do_not_overlap(rows.sample.y_true, sampled)
+        if not separates_truths or do_not_overlap(rows.sample.y_pred, sampled):
             yield Partition(by, labels.keys, labels.codes)
 
 
 def _inside_and_outside(conditions: tuple[Condition, ...], rows: Integers | slice) -> Partition:
     is_inside = np.logical_and.reduce([condition.holds(rows) for condition in conditions])
     description = " and ".join(condition.in_words() for condition in conditions)
-    return Partition(SEGMENT, [description], (~is_inside).view(np.uint8), conditions)
+    codes = (~is_inside).view(np.uint8)  # 0 inside, and 1 outside
+    return Partition(SEGMENT, [description], codes, conditions)

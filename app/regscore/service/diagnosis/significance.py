@@ -51,7 +51,7 @@ def is_surely_beaten(rows: DiagnosedRows, measure: Measure, rival: Floats, risk:
 def _margin_of_error(
     rows: DiagnosedRows, intervals: Intervals, sizes: EffectiveSizes, risk: float
 ) -> float:
-    """Of the last model's estimate."""
+    """Of the last model's estimate. It is infinite where that has no interval."""
     obstacle = WHY_WITHHELD.get(Withheld(intervals.withheld[-1].item()))
     if obstacle is not None:
         rows.obstacles.append(obstacle.message)

@@ -84,6 +84,5 @@ def harms_a_large_group(
     if any(harms(each.codes[rows.sample_positions], least_growth=0) for each in partitions):
         return True
     quarters = np.digitize(sample.y_pred, np.quantile(sample.y_pred, [0.25, 0.5, 0.75]))
-    return harms(
-        quarters, least_growth=_LEAST_GROWTH_IN_A_QUARTER * sample.mean(after) ** (1 / power)
-    )
+    error_left = sample.mean(after) ** (1 / power)
+    return harms(quarters, least_growth=_LEAST_GROWTH_IN_A_QUARTER * error_left)

@@ -34,7 +34,7 @@ class Changes:
 
     scored: ScoredSlice
     positions: Sequence[int]  # of its measures in the slice's plan
-    reference: Floats
+    reference: Floats  # the reference's scores
     verdicts: Verdicts
     has_counterpart: Mask  # for each group, in the reference
     has_list: bool  # whether the reference has such groups at all
@@ -81,7 +81,7 @@ def changes_in(
     before = _picked(past.scored, range(len(measures)), counterparts.places)
     now = _picked(scored, reference.positions, np.arange(len(scored.keys)))
     of_past = past.effects.select(counterparts.places)
-    pair = _with_shocks(_side_by_side(before, now), of_past, window.effects)
+    pair = _with_design_effects(_side_by_side(before, now), of_past, window.effects)
 
     raises_alarms = _which_raise_alarms(measures)
     intervals = reference.interval_options
@@ -118,13 +118,14 @@ def _which_raise_alarms(measures: Sequence[Measure]) -> Mask:
 
 
 @np.errstate(all="ignore")
-def _with_shocks(
+def _with_design_effects(
     pair: UnpairedScores, first: DesignEffects, second: DesignEffects
 ) -> UnpairedScores:
-    """Both sides get the larger design effect, since a short span shows less of it.
+    """Widens the standard errors of the reference and of the window for passing shocks.
 
-    What it adds goes by the spread of the reference's rows. That of a broken model's rows would
-    widen the interval by the very change that it is to show.
+    Both get the larger of their design effects, since a short span shows less of it. The variance
+    that is added is scaled by the reference's standard error. A broken model's own would widen
+    the interval by the very change that it is to show.
     """
     factor, freedom = second.replaced(first.factor > second.factor, first)
     n_rows = pair.sizes.rows[:, np.newaxis, np.newaxis]
@@ -151,12 +152,11 @@ def _picked(scored: ScoredSlice, measures: Sequence[int], groups: Integers) -> U
 
 
 def _side_by_side(first: UnpairedScores, second: UnpairedScores) -> UnpairedScores:
+    """As two models, to be compared."""
+    intervals = zip(first.intervals, second.intervals, strict=True)
+    sizes = zip(first.sizes, second.sizes, strict=True)
     return UnpairedScores(
         scores=np.concatenate([first.scores, second.scores]),
-        intervals=Intervals._make(
-            map(np.concatenate, zip(first.intervals, second.intervals, strict=True))
-        ),
-        sizes=EffectiveSizes._make(
-            map(np.concatenate, zip(first.sizes, second.sizes, strict=True))
-        ),
+        intervals=Intervals._make(np.concatenate(both) for both in intervals),
+        sizes=EffectiveSizes._make(np.concatenate(both) for both in sizes),
     )

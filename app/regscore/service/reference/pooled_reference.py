@@ -44,7 +44,7 @@ class Counterparts(NamedTuple):
 
     by: str  # the reference's slice
     places: Integers  # of each group in that slice, or NO_COUNTERPART
-    has_list: bool = True
+    has_list: bool = True  # whether the reference has such a slice at all
 
     @property
     def exist(self) -> Mask:
@@ -103,7 +103,7 @@ class PooledReference:
         return self._scored[by]
 
     def shares_of_groups(self, by: str) -> dict[str, float]:
-        """Of its rows. It is empty for a list that it lacks."""
+        """Each group's share of the reference's rows. Empty if the reference lacks that list."""
         own_name, _, has_list = self.counterparts(by, keys=[])
         part = self._slices[own_name]
         shares = np.bincount(part.groups, part.models[0].sizes) / self.summary.n_rows
@@ -168,7 +168,10 @@ def _check_fit(summary: Summary, plan: Plan) -> None:
 
 
 def _held_positions(summary: Summary, plan: Plan) -> list[int]:
-    """What `all` brought in is passed over if the reference lacks it."""
+    """The places in the plan of the metrics that the reference can give.
+
+    One that it lacks is refused if the caller named it, and passed over if `all` brought it in.
+    """
     for position in plan.asked:
         measure = plan.measures[position]
         if position in plan.named and not summary.holds(measure):

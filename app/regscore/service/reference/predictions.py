@@ -74,11 +74,11 @@ def find_shifts(
     shifts = []
     for window, counterparts in zip(served, matches, strict=True):
         assert window.predictions is not None
-        met = np.flatnonzero(counterparts.exist)
+        matched = np.flatnonzero(counterparts.exist)
         (stored,) = reference.summary.slices[counterparts.by].pooled_by_group(PREDICTION_MOMENTS)
-        keys = [window.keys[group] for group in met.tolist()]
-        before = stored.select(counterparts.places[met])
-        shifts.append(_shifts(window.by, keys, before, window.predictions.select(met), tail))
+        keys = [window.keys[group] for group in matched.tolist()]
+        before = stored.select(counterparts.places[matched])
+        shifts.append(_shifts(window.by, keys, before, window.predictions.select(matched), tail))
     return shifts, []
 
 

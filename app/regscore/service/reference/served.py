@@ -1,4 +1,4 @@
-"""All that a window's model was asked, labelled or not."""
+"""All the rows that the model served in a window, whether or not their truth has come."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -56,7 +56,10 @@ def _of_list(by: str, labels: Labels, columns: Columns) -> ServedSlice:
 
 
 def served_summary(summary: Summary, reference: PooledReference) -> list[ServedSlice]:
-    """A summary only counts the rows that it left out. Each absent group may have had its share."""
+    """A summary knows how many rows it left out, but not their groups.
+
+    So a group that it lacks is taken to have had its share in the reference, up to that many rows.
+    """
     n_left_out = summary.n_dropped
     if summary.join:
         n_left_out += summary.join["predictions_without_truth"]

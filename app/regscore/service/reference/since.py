@@ -35,7 +35,7 @@ class Course:
 
 
 def find_course(window: Watched, all_changes: Sequence[Changes], margin: float) -> Course | None:
-    """Of the worst group that has a lasting rise, or else of all rows. None with no times."""
+    """The course of the worst group with a lasting rise, or else of all rows. None if no times."""
     whole, *of_lists = all_changes
     if not whole.decides.any():
         return None

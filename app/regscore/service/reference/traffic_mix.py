@@ -38,7 +38,8 @@ def notes_on_harder_traffic(
     before = whole.reference[measure_index, 0, 0]
     rise, low, high = whole.verdicts.absolute[:, measure_index, 0, 0]
     unexplained = abs(rise - (expected - before))
-    if not unexplained <= min((high - low) / 2, abs(rise) / 2):
+    margin_of_error = (high - low) / 2
+    if not unexplained <= min(margin_of_error, abs(rise) / 2):
         return []
     grown = int(np.argmax(new_mix - old_mix))
     message = Message(

@@ -53,7 +53,8 @@ class Watched:
 
     def __init__(self, data: CheckedRows | CheckedSummary) -> None:
         self._data = data
-        self._of_all_rows: DesignEffects | None = None  # if it is sure
+        # The design effect of all rows together, once one is surely found.
+        self._of_all_rows: DesignEffects | None = None
         self._n_rows = 0
 
     def timeline(self, by: str, reductions: Sequence[Reduction] = ()) -> Timeline | None:
@@ -87,7 +88,10 @@ class Watched:
 
 
 def _in_groups(own: DesignEffects, of_all_rows: DesignEffects, shares: Floats) -> DesignEffects:
-    """A group has at least its share of the shocks. One too small to tell is given them all."""
+    """Each group's design effect, given a sure one in all rows and the group's share of those.
+
+    A group has at least its share of that effect. One that is too small to tell gets all of it.
+    """
     least = 1 + (of_all_rows.factor - 1) * shares
     factor = np.where(np.isnan(own.factor), of_all_rows.factor, np.maximum(own.factor, least))
     return DesignEffects(factor, np.fmax(own.freedom, of_all_rows.freedom))

@@ -28,18 +28,18 @@ def buckets_of_rows(dataset: Dataset, *, is_batch: bool) -> Integers:
     if dataset.clusters is not None:
         return _by_label(dataset.clusters)
     generator = np.random.default_rng([_seed_of(dataset), dataset.n_rows])
-    shown = dataset.dependence
+    dependence = dataset.dependence
     y_true = dataset.y_true[0]
-    if shown.cases is not None and _cases_share_truths(shown.cases, y_true):
+    if dependence.cases is not None and _different_cases_share_truths(dependence.cases, y_true):
         bucket_of_case = generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
-        return bucket_of_case.take(shown.cases)
-    # A batch cannot see the repeats that other batches hold. By their truth they meet anyway.
-    if shown.cases is not None or (is_batch and _are_mostly_distinct(y_true)):
+        return bucket_of_case.take(dependence.cases)
+    # A batch cannot see the repeats in other batches. A hash of the truth gives them one bucket.
+    if dependence.cases is not None or (is_batch and _are_mostly_distinct(y_true)):
         return hashes_of(y_true, BUCKETS_OF_ALL_ROWS).astype(np.uint16)
     return generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
 
 
-def _cases_share_truths(cases: Integers, y_true: Floats) -> bool:
+def _different_cases_share_truths(cases: Integers, y_true: Floats) -> bool:
     return not _are_mostly_distinct(y_true[first_row_of_each(cases)])
 
 
@@ -57,7 +57,7 @@ def _by_label(labels: Labels) -> Integers:
 
 
 def _seed_of(dataset: Dataset) -> int:
-    """With one seed for all, shards that are sorted alike would fill each bucket alike."""
+    """A seed from the data. With a fixed one, shards that are sorted alike would be dealt alike."""
     step = dataset.n_rows // _ROWS_BEHIND_THE_SEED + 1
     columns = [dataset.y_true, *(prediction.point for prediction in dataset.predictions)]
     some_rows = np.concatenate([values[:, ::step] for values in columns])

@@ -53,6 +53,7 @@ class CheckedSummary:
     def bootstrap_sizes(self) -> list[BootstrapSize]:
         parts = self.summary.slices.values()
         cell_counts = [len(part.cells) for part in parts]
+        # A timeline is cut into blocks in two ways, and both are resampled.
         cell_counts += [2 * BLOCKS * len(part.keys) for part in parts if part.timeline]
         return [BootstrapSize(n_buckets=count, n_rows=count) for count in cell_counts]
 
@@ -130,7 +131,7 @@ class CheckedSummary:
         return bootstrap.with_blocks(uncertainty, part.timeline, persistence)
 
     def _notes_on_dependence(self) -> Iterator[Note]:
-        """Older releases noted dependence, but dealt the rows into buckets all the same."""
+        """A summary from an older release may note a dependence that its buckets ignore."""
         shown = {caution.code for caution in self.cautions}
         if NoteCode.AUTOCORRELATED_ERRORS in shown and self.timeline(WHOLE) is None:
             yield Note(NoteCode.AUTOCORRELATED_ERRORS, _DEALT_AT_RANDOM)

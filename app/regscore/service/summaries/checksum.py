@@ -20,7 +20,7 @@ def checksum_of(content: dict[str, Any]) -> str:
 
 
 def _json_in_pieces(value: object) -> Iterator[str]:
-    """All at once, it would hold the interpreter's lock for up to a second.
+    """The JSON text, in pieces. One call would hold the interpreter's lock for up to a second.
 
     `iterencode` gives pieces too, but takes many times as long.
     """

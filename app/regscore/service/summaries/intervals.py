@@ -73,6 +73,7 @@ class SummaryBootstrap:
             resamples=self.options.resamples,
             seed=self.options.seed,
         )
+        # A group that is not wanted counts as having no units, so it is not resampled.
         sizes = EffectiveSizes(units=n_units * self.wanted, rows=scored.sizes.astype(np.float64))
         return build_intervals(
             replicates_of, sizes, scored.scores, scored.plan.measures, self.options, self.baseline
@@ -80,6 +81,7 @@ class SummaryBootstrap:
 
 
 def _effective_cells(cells: Moments, by_group: Grouping) -> Floats:
+    """Kish's effective number of cells in each group."""
     largest_exponent = by_group.broadcast(by_group.maximum(cells.weight_exponent))
     weights = np.ldexp(cells.total_weight, cells.weight_exponent - largest_exponent)
     return SamplingUnits(by_group).effective_count(weights)

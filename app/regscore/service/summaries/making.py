@@ -160,19 +160,20 @@ def _slice(
     if by != WHOLE or buckets is not None:
         labels = labels.compacted()
         # numpy sorts narrow integers several times faster than wide ones.
-        codes = labels.codes.astype(np.min_scalar_type(max(len(labels.keys), 1) * n_buckets))
+        most_cells = max(len(labels.keys), 1) * n_buckets
+        codes = labels.codes.astype(np.min_scalar_type(most_cells))
         if buckets is not None:
             codes = codes * n_buckets + buckets % n_buckets
         order, cells, grouping = gather_by_code(codes)
         dataset = replace(dataset, labels={}, times={}).select(order, grouping)
     models = [moments_of(dataset, model, reductions) for model in range(len(dataset.predictions))]
     dropped_keys = () if by == WHOLE else rows.labels_of(by).unused_keys()
-    return SummarySlice(
-        labels.keys if dataset.n_rows else [], n_buckets, cells, models, dropped_keys
-    )
+    keys = labels.keys if dataset.n_rows else []
+    return SummarySlice(keys, n_buckets, cells, models, dropped_keys)
 
 
 def _answers(rows: CheckedRows) -> Floats:
+    """For each model, the rows with a truth and a prediction; and last, those with a truth."""
     if not rows.n_dropped:
         return np.full(len(rows.dataset.predictions) + 1, float(rows.dataset.n_rows))
     answered, with_truth = rows.count_answers(WHOLE)
@@ -180,6 +181,7 @@ def _answers(rows: CheckedRows) -> Floats:
 
 
 def _shared_inputs(models: Models, plan: Plan, is_sampled: bool) -> dict[str, list[str]]:
+    """By model, the inputs that it has in common with the baseline, such as the bounds."""
     shared: dict[str, set[str]] = {name: set() for name in models.names}
     for model, position in models.shared:
         measure = plan.measures[position]

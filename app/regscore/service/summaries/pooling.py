@@ -32,9 +32,9 @@ _Numbered = tuple[int, Summary]  # with its place in the caller's list
 
 
 def pool(summaries: Iterable[Summary], field: str = "summaries") -> Summary:
-    """It spells the metrics as the first does. It has buckets only if all do.
+    """The pool spells the metrics as the first summary does, and has buckets only if all do.
 
-    It works in batches, so summaries that are read as they are needed are never all in memory.
+    Summaries are pooled in batches, so those that are read lazily are never all in memory.
     """
     numbered = enumerate(summaries)
     pools = []
@@ -79,7 +79,10 @@ def _shared_in_any(model: str, parts: Sequence[Summary]) -> list[str]:
 
 
 def _pooled_join(summaries: Sequence[Summary]) -> JoinCounts | None:
-    """A window whose labels are all still out has no rows, but its predictions count."""
+    """The sum of the join counts, if every summary with rows came from a join.
+
+    A window that still waits for all its labels has no rows, but its predictions count.
+    """
     joins = [cast(Mapping[str, int], each.join) for each in summaries if each.join]
     all_were_joined = all(each.join or each.is_empty for each in summaries)
     if not (joins and all_were_joined):
@@ -130,7 +133,7 @@ def _traits(summary: Summary) -> dict[str, list[str]]:
 
 
 def _with_models_in_order(names: Iterable[str], summary: Summary) -> Summary:
-    """JSON objects need not keep their order."""
+    """Puts the summary's models in the order of `names`. JSON objects need not keep theirs."""
     own_names = list(summary.models)
     order = [own_names.index(name) for name in names]
     if order == sorted(order):

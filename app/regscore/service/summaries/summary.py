@@ -68,7 +68,7 @@ class Summary:
     answers: Floats
     levels: Sequence[float] = ()  # of the quantiles that its metrics read
     sampled: bool = False  # whether every model gave samples
-    clustered: bool = False
+    clustered: bool = False  # whether rows that belong together were kept in one bucket
     # For a comparison: each model, with those of its inputs that are the baseline's too.
     models: Mapping[str, Sequence[str]] = field(default_factory=dict)
     join: JoinCounts | None = None  # if all its rows were joined by id
@@ -90,7 +90,7 @@ class Summary:
 
     @property
     def is_empty(self) -> bool:
-        """Then it cannot know its outputs or its columns."""
+        """Whether it was made of no rows at all. It then knows neither outputs nor columns."""
         return not (self.n_rows or self.n_dropped)
 
     @property

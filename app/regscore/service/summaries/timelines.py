@@ -60,7 +60,7 @@ def pooled_timeline(
 
 
 def _of_buckets(part: SummarySlice, reductions: Sequence[Reduction]) -> Timeline:
-    """Its rows showed no dependence, so its buckets serve as well as its periods would."""
+    """A timeline for a part that has none. Its rows are independent, so buckets do for periods."""
     first = part.models[0]
     unknown = np.full_like(next(iter(first.values.values())), np.nan)
     no_sums = {reduction.key: unknown for reduction in ERROR_SUMS}

@@ -25,7 +25,8 @@ from regscore.service.sums.key import SumKey
 from regscore.service.sums.times import Calendar
 
 _NO_SERIES = -1
-_MOST_ROWS_A_SCORED_ROW = 1.5
+# A sum of the history may have this many times the rows of a scored sum, before it is doubted.
+_MOST_RATIO_OF_ROWS = 1.5
 
 
 class SummedHistory(NamedTuple):
@@ -35,7 +36,7 @@ class SummedHistory(NamedTuple):
 
 
 class _SharedLabel(NamedTuple):
-    """A label that both sides have."""
+    """A label that both the scored sums and the history have."""
 
     of_sums: Labels
     of_history: Labels
@@ -56,7 +57,7 @@ def sum_history(
     assert history.time is not None
     shared = _shared_labels(summed, key, sums, history_labels)
     series, series_of_row = _match_series(summed, shared, len(history.time))
-    _check_one_sum_a_time(summed, series, sums)
+    _check_one_sum_per_series_and_time(summed, series, sums)
 
     rows = np.flatnonzero(series_of_row != _NO_SERIES)
     of_sums = series if shared else None
@@ -120,6 +121,7 @@ def _match_series(
     A row belongs to the sums whose labels it has. Those labels name the series, if none is given.
     """
     n_sums = summed.n_rows
+    # A label that no sum has is at place −1, so 1 is added to every code.
     on_both_sides = [
         np.concatenate([of_sums.codes, of_history.places_among(of_sums.keys)]).astype(np.intp) + 1
         for of_sums, of_history in shared
@@ -144,8 +146,8 @@ def _named_series(alike: Sums, shared: list[_SharedLabel]) -> Labels:
     return Labels.from_codes(alike.of_row, names, ordered=False)
 
 
-def _check_one_sum_a_time(summed: Columns, series: Labels, sums: Sums) -> None:
-    """Or a sum of one shop would get the scale of its whole region."""
+def _check_one_sum_per_series_and_time(summed: Columns, series: Labels, sums: Sums) -> None:
+    """Otherwise the sum of one shop would get the scale of its whole region."""
     keys = [series.codes, *(codes_of(times.values) for times in summed.times.values())]
     scored = combined_codes(keys, summed.n_rows)[sums.sizes > 0]
     if len(np.unique(scored)) < len(scored):
@@ -178,7 +180,7 @@ def _on_more_rows(past: Sums, scored: Sums) -> list[Note]:
     """The history may have items that nobody forecast. Its rows have no ids that would tell."""
     n_past = float(np.median(past.sizes))
     n_scored = float(np.median(scored.count(None)))
-    if n_past <= _MOST_ROWS_A_SCORED_ROW * n_scored:
+    if n_past <= _MOST_RATIO_OF_ROWS * n_scored:
         return []
     message = (
         f"A sum of the history has about {n_past:,.0f} rows, and a scored sum {n_scored:,.0f}."

@@ -24,6 +24,7 @@ from regscore.service.slicings import Values, check_is_dated, cut_values, labels
 # The columns of tables that were read, by role.
 ColumnsByRole = Mapping[str, Sequence[str]]
 
+# A cut may call these by their role, or by the name of their column.
 _ROLES_WITH_TWO_NAMES = ("time", "cutoff", "series")
 
 

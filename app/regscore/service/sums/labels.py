@@ -39,7 +39,7 @@ class LabelsOfSums:
         }
 
     def features(self) -> dict[str, Floats | Labels]:
-        """One that was sent for `sum_by` to cut may vary within a sum, and is then left out."""
+        """The features of the sums. One that `sum_by` cuts is left out if it varies in a sum."""
         cut_names = {part.cut.name.casefold() for part in self.key.parts}
         features: dict[str, Floats | Labels] = {}
         for name, values in self.columns.features.items():

@@ -42,7 +42,7 @@ def sum_columns(
     history: Arrays | None,
     limits: Limits,
 ) -> Summed:
-    """A row that lacks any number leaves every side of its sum, or is refused."""
+    """A row that lacks any number is refused, or dropped from the truth and from every model."""
     assert options.sum_by is not None
     limits.enforce_values(columns.n_values)
     limits.enforce_outputs(columns.n_outputs)
@@ -52,11 +52,11 @@ def sum_columns(
     check_draws(columns)
     present = {column.field: has_value for column, has_value in with_gaps.items()}
 
-    complete = _in_all(present)
+    complete = _complete_rows(present)
     kept = None if complete is None else np.flatnonzero(complete)
     key = make_key(options.sum_by, columns, by_role, _baseline(columns, options), kept)
     present |= _rows_with_a_period(key, columns, drop_missing)
-    sums = Sums.of((part.codes() for part in key.parts), columns.n_rows, _in_all(present))
+    sums = Sums.of((part.codes() for part in key.parts), columns.n_rows, _complete_rows(present))
     summation = Summation(key, sums, present)
     if not summation.n_summed and not options.may_be_empty:
         raise no_rows_left(columns.n_rows)
@@ -93,15 +93,16 @@ def sum_columns(
     return Summed(summed, summation, notes)
 
 
-def _in_all(present: Mapping[str, Mask]) -> Mask | None:
+def _complete_rows(present: Mapping[str, Mask]) -> Mask | None:
+    """The rows that have a value in every field. None if no field has a gap."""
     if not present:
         return None
-    in_all: Mask = np.logical_and.reduce(list(present.values()))
-    return in_all
+    is_complete: Mask = np.logical_and.reduce(list(present.values()))
+    return is_complete
 
 
 def _baseline(columns: Columns, options: Options) -> int:
-    """An unknown one is refused later."""
+    """The baseline's place among the models. An unknown name is refused later."""
     if options.baseline not in columns.model_names:
         return 0
     return columns.model_names.index(options.baseline)
@@ -157,7 +158,10 @@ def _on_sums(summation: Summation, sum_by: str) -> Note:
 
 
 def _on_partial_periods(summation: Summation) -> list[Note]:
-    """Both sides cover the same rows, so the error is right. But it is small for its period."""
+    """A note on the sums that cover only a part of their period.
+
+    Truth and prediction cover the same rows, so such a sum's error is right. But the sum is small.
+    """
     key = summation.key
     if key.period is None or not isinstance(key.period.values, Times):
         return []

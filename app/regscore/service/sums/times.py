@@ -27,7 +27,7 @@ class Calendar(NamedTuple):
 
 
 def row_times(key: SumKey, columns: Columns, sums: Sums) -> Times | None:
-    """Those that give the sums their time. A sum over several times, by no period, has none."""
+    """The rows' times that date the sums. None if a sum spans several times, and has no period."""
     if key.period is not None:
         assert isinstance(key.period.values, Times)
         return key.period.values

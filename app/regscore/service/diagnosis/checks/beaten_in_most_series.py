@@ -94,6 +94,6 @@ def _tally(
 
 
 def _is_most(tally: BeatenInMostSeries) -> bool:
-    """By a sign test, in which each series counts once."""
+    """Whether the model loses in clearly more than half of the series, by a sign test."""
     beyond_chance = tally.n_series / 2 + _STANDARD_ERRORS * np.sqrt(tally.n_series) / 2
     return bool(tally.n_lost > max(beyond_chance, _LEAST_SHARE * tally.n_series))

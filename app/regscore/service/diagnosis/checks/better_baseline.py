@@ -19,7 +19,7 @@ from regscore.service.diagnosis.baselines import (
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
 from regscore.service.diagnosis.significance import is_surely_beaten
 
-LEAST_LEAD = 0.02
+LEAST_LEAD = 0.02  # as a share of the model's distance from a perfect score
 _RISK = 0.01
 _MOST_TESTS = 4
 
@@ -92,7 +92,11 @@ def _leads(
 
 
 def can_show_a_lead(measure: Measure) -> bool:
-    """The mean has no bias whatever the data, and a lead in an extreme can never be sure."""
+    """Whether a baseline's lead by this metric would say anything of the model.
+
+    A lead in bias would not, since the mean has none whatever the data. A lead in an extreme,
+    such as the largest error, can never be sure.
+    """
     return measure.metric.best in ("lowest", "highest") and measure.metric.rests_on != "extreme"
 
 
@@ -112,7 +116,10 @@ def _model_scores(
 
 
 def loss_behind(measure: Measure) -> Measure:
-    """A constant's skill is at most zero in every resample, so a skill is tested by its loss."""
+    """The loss that a skill rests on, such as MSE for R². Any other measure stays as it is.
+
+    A constant's skill is at most zero in every resample, so a lead is tested on the loss.
+    """
     loss = measure.metric.loss or measure.metric
     parameter = measure.parameter if loss.parameter else ()
     return Measure(loss, parameter, measure.levels)

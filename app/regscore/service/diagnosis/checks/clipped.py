@@ -65,10 +65,12 @@ def find_clipped(rows: DiagnosedRows) -> Clipped | None:
     limits = []
     for value, is_cap in ((rows.y_pred.max(), True), (rows.y_pred.min(), False)):
         n_sharing = np.count_nonzero(sample.y_pred == value)
-        if value not in piles and not _FEWEST_ROWS_OF_A_LEAF <= n_sharing < sample.n_rows / 2:
+        is_a_pile = value in piles
+        may_be_a_leaf = _FEWEST_ROWS_OF_A_LEAF <= n_sharing < sample.n_rows / 2
+        if not (is_a_pile or may_be_a_leaf):
             continue
-        least_bias = _LEAST_BIAS if value in piles else _LEAST_BIAS_OF_A_LEAF
-        if _is_passed(sample, value, is_cap, least_bias):
+        least_bias = _LEAST_BIAS if is_a_pile else _LEAST_BIAS_OF_A_LEAF
+        if _truths_go_beyond(sample, value, is_cap, least_bias):
             limits.append(_limit(rows, float(value), is_cap))
     if not limits:
         return None
@@ -94,8 +96,11 @@ def _limit(rows: DiagnosedRows, value: float, is_cap: bool) -> Limit:
     )
 
 
-def _is_passed(rows: DiagnosedRows, value: float, is_cap: bool, least_bias: float) -> bool:
-    """By most truths and by their mean, since a sound model of either is passed by the other."""
+def _truths_go_beyond(rows: DiagnosedRows, value: float, is_cap: bool, least_bias: float) -> bool:
+    """Whether most truths of the rows at the limit lie beyond it, and their mean does too.
+
+    On a skewed target, a sound model of the median or of the mean would show one of the two.
+    """
     limit = _limit(rows, value, is_cap)
     outwards = 1 if is_cap else -1
     bias = outwards * (limit.mean_truth - value)

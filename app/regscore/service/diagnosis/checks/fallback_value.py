@@ -14,15 +14,16 @@ from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written
 from regscore.service.diagnosis.diagnosed_rows import MAE, DiagnosedRows
 
-_MOST_OF_A_KIND = 3
+_MOST_SUSPECTS_OF_A_KIND = 3
+_LEAST_SHARE_BEYOND_A_LIMIT = 0.25
 _NEAR_THE_MEAN = 0.1  # in standard deviations of the truth
-_WORSE_STILL = 1.75
+_FACTOR_AT_THE_MEAN = 1.75  # A sound model may predict the mean, so those rows must be worse still.
 _FEWEST_OTHER_ROWS = 10
 _FEWEST_NEIGHBOURS = 30
-# By MAE, the rows with the value must be this many times worse than:
+# The least MAE of the rows with the value, as a multiple of the MAE of:
 _OF_ORDINARY_ROWS = 1.5
-_OF_NEIGHBOURS = 1.25
-_OF_THE_MEAN = 0.5  # when that is predicted for all rows
+_OF_NEIGHBOURS = 1.25  # the rows with the nearest predictions
+_OF_THE_MEAN = 0.5  # a model that predicts the mean for all rows
 _LEAST_SHARE_OF_ERROR = 0.02  # that is there only because these rows are worse
 _STANDARD_ERRORS = 2.5
 
@@ -83,16 +84,16 @@ def find_fallback_value(rows: DiagnosedRows) -> FallbackValue | None:
 def _suspects(rows: DiagnosedRows) -> dict[float, float]:
     """The values to test, each with a factor on how much worse its rows must be.
 
-    All predictions of a small tree are common, and none piles up. But no sound leaf lies beyond
-    every truth, and one at the mean is suspect if its rows are very much worse.
+    They are the values that pile up. In a small tree none stands out so, since all are common.
+    So a common value is also suspect if it lies beyond every truth, or at their mean.
     """
     common = common_values(rows.y_pred)
     is_beyond = (common < rows.y_true.min()) | (common > rows.y_true.max())
     is_the_mean = np.abs(common - rows.mean(rows.y_true)) < _NEAR_THE_MEAN * rows.spread
-    piles = piled_values(rows.y_pred)[:_MOST_OF_A_KIND]
+    piles = piled_values(rows.y_pred)[:_MOST_SUSPECTS_OF_A_KIND]
 
-    suspects = dict.fromkeys(common[is_the_mean][:1].tolist(), _WORSE_STILL)
-    suspects |= dict.fromkeys(common[is_beyond][:_MOST_OF_A_KIND].tolist(), 1)
+    suspects = dict.fromkeys(common[is_the_mean][:1].tolist(), _FACTOR_AT_THE_MEAN)
+    suspects |= dict.fromkeys(common[is_beyond][:_MOST_SUSPECTS_OF_A_KIND].tolist(), 1)
     suspects |= {value: 1 for value in piles.tolist() if not _may_be_a_limit(rows, value)}
     return suspects
 
@@ -100,13 +101,16 @@ def _suspects(rows: DiagnosedRows) -> dict[float, float]:
 def _may_be_a_limit(rows: DiagnosedRows, value: float) -> bool:
     """Whether it is the highest or the lowest prediction, and many of its truths lie beyond it."""
     truths = rows.y_true[rows.y_pred == value]
-    is_cap = value == rows.y_pred.max() and np.mean(truths > value) > 0.25
-    is_floor = value == rows.y_pred.min() and np.mean(truths < value) > 0.25
+    is_cap = value == rows.y_pred.max() and np.mean(truths > value) > _LEAST_SHARE_BEYOND_A_LIMIT
+    is_floor = value == rows.y_pred.min() and np.mean(truths < value) > _LEAST_SHARE_BEYOND_A_LIMIT
     return bool(is_cap or is_floor)
 
 
 def _is_far_worse(rows: DiagnosedRows, value: float, is_ordinary: Mask, factor: float) -> bool:
-    """Than the ordinary rows; and than those with a like prediction, since errors grow with it."""
+    """Whether the rows with that prediction have far larger errors than the ordinary rows.
+
+    They must also be worse than the rows with a like prediction, since errors grow with it.
+    """
     sizes = np.abs(rows.y_true - rows.y_pred)
     weights = np.ones(rows.n_rows) if rows.weights is None else rows.weights
     has_value = rows.y_pred == value

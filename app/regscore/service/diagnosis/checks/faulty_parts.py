@@ -22,7 +22,7 @@ from regscore.service.diagnosis.lines import Line
 from regscore.service.diagnosis.parts import Partition
 
 _MOST_PARTS_TRIED = 10
-_RISK = 0.0002  # for each
+_RISK = 0.0002  # of a false alarm, for each part
 _FEWEST_ROWS = 10
 _FEWEST_ROWS_TO_CALIBRATE = 30
 _MOST_ERROR_LEFT = 0.8  # in the part, by its own correction
@@ -67,7 +67,10 @@ def find_parts_in_wrong_unit(
 def find_miscalibrated_parts(
     rows: DiagnosedRows, partitions: Sequence[Partition], for_all: Miscalibration | None
 ) -> list[FaultyPart]:
-    """Those that their own correction mends far better than none, or than the one `for_all`."""
+    """The parts that a correction of their own mends far better than `for_all` does.
+
+    `for_all` is the correction of all rows. With none, a part is set against its scores as sent.
+    """
 
     def check(part: DiagnosedRows) -> Miscalibration | None:
         if not _has_enough_to_calibrate(part):
@@ -103,7 +106,10 @@ def _matters(own: Miscalibration, part: DiagnosedRows, rows: DiagnosedRows) -> b
 def _faulty_parts(
     rows: DiagnosedRows, partitions: Sequence[Partition], check: _Check
 ) -> list[FaultyPart]:
-    """No row is in two of them, but for a few, or its prediction would be corrected twice."""
+    """The parts in which `check` finds a fault.
+
+    They hardly overlap, since a row in two of them would be corrected twice.
+    """
     found = []
     is_covered = np.zeros(rows.n_rows, bool)
     for partition, code in islice(_most_promising(rows, partitions), _MOST_PARTS_TRIED):

@@ -14,10 +14,11 @@ from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
 _FEWEST_COPIES = 5
 _LEAST_SHARE_OF_COPIES = 0.05
 _LEAST_COPIES_PER_NEAR_MISS = 3
-_COMMON = 50  # a value is common if more than one row in this many has it
+_COMMON_IS_ONE_IN = 50  # a value is common if more than one row in this many has it
 
 _FEWEST_ROWS_TO_BE_TOO_GOOD = 30
 _LEAST_UNEXPLAINED = 1e-7  # of the variance
+_LEAST_UNEXPLAINED_IN_A_USUAL_ROW = 10 * _LEAST_UNEXPLAINED
 # A truth whose steps are under this share of its spread is a smooth curve, which is easy to fit.
 _SMOOTH_STEP = 0.1
 
@@ -65,14 +66,15 @@ def _find_near_copies(rows: DiagnosedRows) -> TooGood | None:
     unexplained = unexplained_share(rows)
     if rows.n_rows < _FEWEST_ROWS_TO_BE_TOO_GOOD or not 0 < unexplained < _LEAST_UNEXPLAINED:
         return None
-    # R² is near 1 also where a few vast truths hold all the variance. Then it is not for the rest.
+    # R² is near 1 also where a few vast truths hold all the variance. So the usual row must be
+    # nearly exact too.
     sample = rows.sample
     usual_miss = np.median(np.abs(sample.y_pred - sample.y_true))
     usual_deviation = np.median(np.abs(sample.y_true - np.median(sample.y_true)))
     usual_step = np.median(np.abs(np.diff(rows.y_true)))
     if usual_step < _SMOOTH_STEP * usual_deviation:
         return None
-    if not np.square(usual_miss / usual_deviation) < 10 * _LEAST_UNEXPLAINED:
+    if not np.square(usual_miss / usual_deviation) < _LEAST_UNEXPLAINED_IN_A_USUAL_ROW:
         return None
     return TooGood(r2=1 - unexplained)
 
@@ -96,7 +98,7 @@ def _is_easy_to_hit(rows: DiagnosedRows) -> Mask:
     """For each sampled row, whether its truth is common, as zero often is, or is a neighbour's."""
     sample = rows.sample
     _, value_of_row, counts = np.unique(sample.y_true, return_inverse=True, return_counts=True)
-    is_common = counts[value_of_row] > max(sample.n_rows / _COMMON, 2)
+    is_common = counts[value_of_row] > max(sample.n_rows / _COMMON_IS_ONE_IN, 2)
 
     equals_previous = np.append(False, rows.y_true[1:] == rows.y_true[:-1])
     equals_next = np.roll(equals_previous, -1)
@@ -105,7 +107,7 @@ def _is_easy_to_hit(rows: DiagnosedRows) -> Mask:
 
 
 def _count_near_misses(misses: Floats) -> int:
-    """Those of one step, which is taken to be the smallest miss."""
+    """The misses by one step of rounding. The smallest miss is taken to be that step."""
     real_misses = misses[misses > 0]
     step = real_misses.min(initial=np.inf)
     return int(np.count_nonzero(real_misses <= 1.5 * step))

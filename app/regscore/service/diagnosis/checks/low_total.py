@@ -24,7 +24,7 @@ _CAUSE = (
 @dataclass(frozen=True, kw_only=True)
 class LowTotal:
     shortfall: float  # as a share of the truths' total
-    remedy: Miscalibration | None  # if one stood its trial
+    remedy: Miscalibration | None  # if a correction was found that helps
 
     @property
     def correction(self) -> Line | None:

@@ -16,8 +16,9 @@ FEWEST_ROWS_TO_ALIGN = 50
 _LEAST_SPREAD = 0.58
 _MOST_SPREAD = 1.5
 _MOST_GAP_OF_MEANS = 0.5
-_MOST_CORRELATION = 0.15
-_MOST_AUTOCORRELATION = 0.5
+
+_MOST_CORRELATION = 0.15  # of shuffled predictions with the truth
+_MOST_AUTOCORRELATION = 0.5  # of values that have lost their order
 _STANDARD_ERRORS = 5
 
 _REMEDY = Message(

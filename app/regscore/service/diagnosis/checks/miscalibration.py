@@ -89,7 +89,7 @@ def find_miscalibration(
 
 
 def measure_to_improve(asked: Sequence[Measure]) -> Measure | None:
-    """None for a model of a quantile, which is meant to miss."""
+    """The metric that a correction aims at. None for a model of a quantile, whose bias is meant."""
     if any(measure.metric.rewards_mean for measure in asked):
         return RMSE
     for measure in asked:
@@ -107,7 +107,7 @@ def _best_fit(
     sample = rows.sample
     of_mean = measure is RMSE
     fits: list[Fit] = [partial(fit, of_mean=of_mean) for fit in (fit_factor, fit_offset, fit_line)]
-    factor, _, line = fits
+    by_factor, _, by_line = fits
     held_out = dict(zip(fits, cross_validated(sample, fits), strict=True))
     before = shortfall(measure, sample.score(measure, sample.y_pred))
 
@@ -121,11 +121,11 @@ def _best_fit(
         return None
 
     def error_left(fit: Fit) -> float:
-        handicap = 1 + _LEAD_OF_A_LINE if fit is line else 1
+        handicap = 1 + _LEAD_OF_A_LINE if fit is by_line else 1
         return float((1 - gains[fit]) * handicap)
 
     best = min(gains, key=error_left)
-    moves_the_total = abs(np.log(factor(sample).slope)) > np.log(_LARGE_FACTOR)
+    moves_the_total = abs(np.log(by_factor(sample).slope)) > np.log(_LARGE_FACTOR)
     is_worth_making = gains[best] > _CLEAR_GAIN or moves_the_total
     if is_worth_making and _surely_moves_towards_truth(sample, held_out[best], of_mean, risk):
         return best

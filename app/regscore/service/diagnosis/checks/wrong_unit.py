@@ -25,8 +25,8 @@ from regscore.service.diagnosis.parts import Partition
 from regscore.service.diagnosis.remedies import fits_well, follows_truth, gain_in_words
 from regscore.service.diagnosis.trials import Fit, cross_validated, harms_a_large_group
 
-_LEAST_FACTOR = 4
-_MOST_ERROR_LEFT = 0.8
+_LEAST_FACTOR = 4  # A smaller one is a matter of calibration.
+_MOST_ERROR_LEFT = 0.8  # by a power of ten, as a share of the RMSE before
 _NEAR_A_POWER_OF_TEN = 0.15  # in powers of ten
 # A plainer correction is preferred while it leaves at most this many times the error of the best.
 _PRICE_OF_PLAINNESS = 1.05
@@ -69,7 +69,10 @@ class WrongUnit:
 def find_wrong_unit(
     rows: DiagnosedRows, partitions: Sequence[Partition] = (), spread: float | None = None
 ) -> WrongUnit | None:
-    """An offset is judged beside `spread`. For the rows of one group, give that of all rows."""
+    """An offset counts as large or small beside `spread`, by default that of these rows' truths.
+
+    For the rows of one group, give the spread of all rows.
+    """
     if fits_well(rows):
         return None
     sample = rows.sample
