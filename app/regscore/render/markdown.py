@@ -91,6 +91,7 @@ def _code_span(text: str) -> str:
     longest_run = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * (longest_run + 1)
     # A renderer takes one space off each end, unless there is nothing but spaces.
-    if text.strip() and text.strip("` ") != text:
+    needs_padding = text.strip("` ") != text  # it starts or ends with a backtick or a space
+    if needs_padding and text.strip():
         text = f" {text} "
     return f"{fence}{text or ' '}{fence}"

@@ -94,7 +94,7 @@ class _Samples(NamedTuple):
         pairs = zip(self.groups, values, strict=True)
         return "".join([f"{start}{group}{end}{value}\n" for group, value in pairs])
 
-    def about_bytes(self) -> int:
+    def rough_bytes(self) -> int:
         in_each_line = len(f"regscore_{self.gauge}{self.labels}".encode()) + NUMBER_BYTES
         return len("".join(self.groups).encode()) + in_each_line * len(self.values)
 
@@ -109,7 +109,7 @@ def to_prometheus(reply: Scored, limits: Limits = NO_LIMITS) -> str:
     by_gauge: dict[str, list[_Samples]] = {gauge: [] for gauge in _HELP}
     size = 0
     for samples in _all_samples(reply):
-        size += samples.about_bytes()
+        size += samples.rough_bytes()
         limits.enforce_reply_bytes(size)
         if samples.values:
             by_gauge[samples.gauge].append(samples)

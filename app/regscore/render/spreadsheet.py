@@ -53,7 +53,7 @@ def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
 
 
 def _rough_bytes(groups: Sequence[str], names: Sequence[tuple[str, str]]) -> int:
-    """The size of a line for each pair of a group and a score's name."""
+    """About how large the CSV will be. It has a line for each pair of a group and a name."""
     of_groups = len("".join(groups).encode())
     of_scores = sum(len("".join(name).encode()) + NUMBER_BYTES for name in names)
     return of_groups * len(names) + of_scores * len(groups)

@@ -20,9 +20,12 @@ _PLAIN_POWERS = range(-2, 4)  # of the spans that need no unit such as 1e6
 _LEAST_POWER = -306  # far below it, a power of ten is not a normal float
 _MOST_SHARED_DIGITS = 2  # at the start of every value, before they are taken out as the origin
 _MARGIN = 0.05  # as a share of the span
-_CORNER = 0.08  # as a share of the span
+_CORNER = 0.08  # the share of the span into which half of the values must crowd, for a log scale
 _LEAST_SHARE_SHOWN = 0.9  # of each array, on a log scale
 _MOST_TICKS = 5
+# On a log scale. Longer numbers would not fit the margin, so they are written as 1e7 is.
+_LEAST_POWER_WRITTEN_OUT = -4
+_GREATEST_POWER_WRITTEN_OUT = 6
 # The bulk is all values but the outer 1% on each side. A value is far out if it lies this many
 # widths of the bulk beyond the bulk.
 _FAR_WIDTHS = 5
@@ -47,8 +50,8 @@ class Axis:
         ranges = [_range_without_far_values(values) for values in finite if len(values)]
         low = Decimal(min(low for low, _ in ranges))
         high = Decimal(max(high for _, high in ranges))
-        span = high - low or high
-        power = span.adjusted()
+        span = (high - low) or high
+        power = span.adjusted()  # the power of ten of its first digit
 
         origin = Decimal(0)
         if low and low.adjusted() - power > _MOST_SHARED_DIGITS:
@@ -83,6 +86,7 @@ class Axis:
     def limits(self) -> tuple[float, float]:
         """The positions of its two edges."""
         start, end = self._scaled(np.array([self.low, self.high])).tolist()
+        # A single value has no span, so its own size gives the margin.
         margin = (end - start) * _MARGIN or abs(end) * _MARGIN or 1.0
         return start - margin, end + margin
 
@@ -118,7 +122,7 @@ class Axis:
         first = math.ceil(start)
         last = math.floor(end)
         powers = range(first, last + 1, (last - first) // _MOST_TICKS + 1)
-        if first > -5 and last < 7:  # wider numbers would not fit the margin
+        if first >= _LEAST_POWER_WRITTEN_OUT and last <= _GREATEST_POWER_WRITTEN_OUT:
             axis.set_ticks(powers, [written(_power_of_ten(power)) for power in powers])
         else:
             axis.set_ticks(powers, [f"1e{power}" for power in powers])
@@ -128,7 +132,7 @@ class Axis:
 
 
 def _for_a_log_scale(arrays: Sequence[Floats]) -> Sequence[Floats] | None:
-    """The values that it would show, or None if it would have no place for too many."""
+    """The values that a log scale would show, or None if it would have to leave out too many."""
     if all(values.min() > 0 for values in arrays):
         return arrays
     least = arrays[0].min()

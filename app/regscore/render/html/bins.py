@@ -26,7 +26,8 @@ class Bins(NamedTuple):
         sample = np.sort(positions[evenly_spaced(len(positions), _MOST_SAMPLED)])
         gaps = np.diff(sample)
         step = gaps[gaps > span * 1e-9].min(initial=span)  # smaller gaps are rounding
-        if step > span / 3:
+        has_too_few_steps = step > span / 3
+        if has_too_few_steps:
             return cls(start, end, most)
         width = np.ceil(span / most / step) * step
         start -= (start - sample[0] - step / 2) % width  # so that edges lie between two steps

@@ -32,7 +32,7 @@ def means_by_tenth(y_true: Floats, y_pred: Floats, weights: Floats | None) -> tu
 
 def plot_calibration(rows: PlottedRows, name: str) -> Plot:
     truths, predictions = means_by_tenth(rows.y_true, rows.y_pred, rows.dataset.weights)
-    # Given only the ends and the middle, the axis takes none of these means to be far out.
+    # The axis gets only the ends and the middle, so that it leaves no mean out as an outlier.
     axis = Axis.plain_or_logarithmic(
         [np.percentile(means, [0, 50, 100], method="lower") for means in (truths, predictions)]
     )

@@ -66,7 +66,7 @@ class Plot(NamedTuple):
 def draw(paint: Callable[[Axes], None], name: str, size: tuple[float, float] = SQUARE) -> Markup:
     """The SVG of what `paint` puts on empty axes.
 
-    `name` seeds the ids in it. They so differ between the plots of a page, and yet the same page
+    `name` seeds the ids in it. So they differ between the plots of a page, and yet the same page
     always has the same bytes.
     """
     svg = io.StringIO()

@@ -17,7 +17,8 @@ _MOST_FORECASTS = 8
 
 class Curve(NamedTuple):
     times: Floats
-    lines: Floats  # shaped (lines, times): a line, the two edges of a band, or a line and those
+    # Shaped (lines, times). One is a line, two are the edges of a band, and three are both.
+    lines: Floats
     colour: str
     is_averaged: bool = False
 
@@ -38,7 +39,7 @@ class Drawing(NamedTuple):
 
 
 def levels_of_band(prediction: Prediction) -> tuple[float, ...] | None:
-    """Those of its outermost quantiles. Empty if its band is its bounds, and None with no band."""
+    """The levels of the outermost quantiles. Empty if the band is the bounds; None with no band."""
     if prediction.bounds:
         return ()
     if len(prediction.quantiles) > 1:
@@ -124,7 +125,7 @@ def _curve(times: Floats, lines: Sequence[Floats], colour: str, most_points: int
     sizes = np.bincount(point_of_row)[point_of_row]
 
     def means(values: Floats) -> Floats:
-        # Divided first, since a sum could overflow. One that still does is brought back.
+        # Divided first, since a sum could overflow. One that still does becomes the largest float.
         of_points = np.asarray(np.bincount(point_of_row, values / sizes), np.float64)
         is_open_bound = np.isinf(values).any()
         return of_points if is_open_bound else np.nan_to_num(of_points)

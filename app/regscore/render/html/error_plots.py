@@ -61,9 +61,10 @@ def plot_models(models: Sequence[PlottedRows], most_dots: int, name: str) -> lis
     plots = []
     for model, rows in enumerate(models):
         error = _Coordinate.placing("Error", error_axis, errors[model])
+        off_the_scale = _zero_or_less_in_words(value_axis, rows)
         fit = _scatter(
             title="Predicted against true",
-            caption="A perfect model lies on the dashed line." + _on_zero_or_less(value_axis, rows),
+            caption="A perfect model lies on the dashed line." + off_the_scale,
             x=_Coordinate.placing("True", value_axis, rows.y_true),
             y=_Coordinate.placing("Predicted", value_axis, rows.y_pred),
             ideal=value_axis.limits,
@@ -84,7 +85,7 @@ def plot_models(models: Sequence[PlottedRows], most_dots: int, name: str) -> lis
     return plots
 
 
-def _on_zero_or_less(axis: Axis, rows: PlottedRows) -> str:
+def _zero_or_less_in_words(axis: Axis, rows: PlottedRows) -> str:
     """The end of a caption."""
     count = int(np.count_nonzero(rows.y_pred <= 0))
     if not (axis.is_logarithmic and count):
@@ -179,7 +180,8 @@ def _histogram(error: _Coordinate, weights: Floats | None, name: str) -> Plot:
         axes.stairs(100 * shares, edges, fill=True, color="#7aa5dd")
         paint_far_marks(axes, marked, np.zeros_like(marked))
         axes.axvline(0, linestyle="--", color=INK, linewidth=LINE_WIDTH)
-        axes.set(xlim=error.axis.limits, ylim=(0, max(105 * shares.max(), 1)))
+        top = max(105 * shares.max(), 1)  # in percent, with some room above the highest bar
+        axes.set(xlim=error.axis.limits, ylim=(0, top))
         axes.set_xlabel(error.axis.title(error.quantity))
         axes.set_ylabel("% of the rows" if weights is None else "% of the weight")
 

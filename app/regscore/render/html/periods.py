@@ -21,11 +21,11 @@ from regscore.service.reference.since import Course
 _MOST_PERIODS = 400
 _MOST_TICKS = 8
 _MOST_TICKS_ON_A_PHONE = 2
-_OF_PERIODS = (
+_CAPTION_OF_PERIODS = (
     "The dashed line is the reference, and the band the interval. "
     "Orange periods are beyond the margin."
 )
-_OF_A_COURSE = "The dashed line is the reference. A rise that still lasts is orange."
+_CAPTION_OF_A_COURSE = "The dashed line is the reference. A rise that still lasts is orange."
 
 
 class PeriodPlot(NamedTuple):
@@ -50,11 +50,11 @@ def plot_periods(board: Scoreboard, course: Course | None) -> PeriodPlot | None:
     periods = [change for change in changes if change["by"] == changes[0]["by"] and change["key"]]
     if periods:
         title = f"{board.main.title} by {period_of(periods[0]['by'])}"
-        return _plot(_of_slicing(board, periods[-_MOST_PERIODS:]), title, _OF_PERIODS)
+        return _plot(_of_slicing(board, periods[-_MOST_PERIODS:]), title, _CAPTION_OF_PERIODS)
     if course is None or len(course.periods) < 2:
         return None
     title = f"{course.measure.short_title} over time"
-    return _plot(_of_course(course), title, _OF_A_COURSE, course.key or None)
+    return _plot(_of_course(course), title, _CAPTION_OF_A_COURSE, course.key or None)
 
 
 def _is_of_a_period(board: Scoreboard, change: Change) -> bool:
@@ -80,12 +80,13 @@ def _of_slicing(board: Scoreboard, periods: Sequence[Change]) -> _Periods:
 def _of_course(course: Course) -> _Periods:
     n_periods = len(course.periods)
     no_ends = np.full(n_periods, np.nan)
+    first_worse = n_periods if course.start is None else course.start
     return _Periods(
         metric_title=course.measure.short_title,
         keys=[str(period).replace("T", "\n") for period in course.periods],
         estimates=np.array([course.scores, no_ends, no_ends]),
         reference=course.reference,
-        is_worse=np.arange(n_periods) >= (n_periods if course.start is None else course.start),
+        is_worse=np.arange(n_periods) >= first_worse,
     )
 
 
@@ -100,7 +101,8 @@ def _paint(periods: _Periods, most_ticks: int, axes: Axes) -> None:
     axis = Axis.showing([periods.estimates[np.isfinite(periods.estimates)], reference])
     value, low, high = axis.positions(periods.estimates)
     x = np.arange(len(periods.keys))
-    ticks = x[:: len(x) // (most_ticks + 1) + 1]
+    periods_per_tick = len(x) // (most_ticks + 1) + 1
+    ticks = x[::periods_per_tick]
 
     axes.axhline(axis.positions(reference)[0], color=INK, linestyle="--", linewidth=LINE_WIDTH)
     axes.fill_between(x, low, high, color=BLUE, alpha=0.2, linewidth=0)

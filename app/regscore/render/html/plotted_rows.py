@@ -13,7 +13,7 @@ from regscore.service.rows import CheckedRows
 
 
 class PlottedRows(NamedTuple):
-    """Those that the model was scored on, which for a variant are its own. Each array is flat."""
+    """The rows that one model was scored on, for one output. Each array is flat."""
 
     y_true: Floats
     prediction: Prediction

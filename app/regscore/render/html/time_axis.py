@@ -12,6 +12,9 @@ from regscore.core.rounding import written_in_full
 from regscore.render.html.axis import Axis
 
 _DAY = 86_400  # in seconds
+_MARGIN = 0.02  # as a share of the span
+_LEAST_MARGIN = 3  # in seconds
+_MARGIN_OF_A_SINGLE_TIME = 3 * _DAY
 # Matplotlib's calendar has the years 1 to 9999, and margins and ticks reach past the data.
 _EARLIEST = datetime(1000, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(5000, 1, 1, tzinfo=UTC).timestamp()
@@ -27,7 +30,9 @@ class TimeAxis:
     def __init__(self, first: float, last: float, dated: bool) -> None:
         self._dated = dated and first > _EARLIEST and last < _LATEST
         self._numbers = Axis.showing([np.array([first, last])])
-        margin = max((last - first) * 0.02, 3) if last > first else 3 * _DAY
+        margin: float = _MARGIN_OF_A_SINGLE_TIME
+        if last > first:
+            margin = max((last - first) * _MARGIN, _LEAST_MARGIN)
         self._ends = np.array([first - margin, last + margin])
 
     def positions(self, times: Floats) -> Floats:

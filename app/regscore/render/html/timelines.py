@@ -38,7 +38,10 @@ def plot_over_time(
     has_close_up: bool,
     name: str,
 ) -> list[list[Plot]]:
-    """For each model. All show the same series on the same scales. None stands for all rows."""
+    """The plots of each model, all of the same series and on the same scales.
+
+    In `series`, None stands for all rows.
+    """
     has_points = models[0].has_points
     if has_points:
         errors, prescaled = errors_of([(rows.y_true, rows.y_pred) for rows in models])

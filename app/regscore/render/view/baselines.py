@@ -36,7 +36,10 @@ _WHAT_NAIVE_FORECASTS_KNOW: dict[str, Wording] = {
 
 
 def best_baseline(board: Scoreboard) -> Baseline | None:
-    """The hardest to beat by the main metric. Variants have rows of their own, and so none."""
+    """The baseline that is hardest to beat by the main metric.
+
+    Variants have rows of their own, so they have no baseline in common.
+    """
     main = board.main
     diagnoses = diagnoses_of(board)
     if board.has_variants or main.measure.metric.best not in ("lowest", "highest") or not diagnoses:
@@ -69,13 +72,14 @@ def against_best_baseline(board: Scoreboard) -> Wording:
         return ""
     name = next(iter(diagnoses_of(board)))
     of_model = scores_on_same_rows(board, name, baseline)["metrics"].get(main.label)
-    is_plain_in_the_table = name is not None and "n" not in baseline
+    predicts_all_rows = "n" not in baseline
+    is_plain_in_the_table = name is not None and predicts_all_rows
     if of_model is None or is_plain_in_the_table:
         return ""
     of_baseline = baseline["metrics"][main.label]
     write = percents_apart if main.in_percent else written_apart
     figures = " against ".join(write([of_model, of_baseline]))
-    if "n" in baseline:
+    if not predicts_all_rows:
         figures += f", both on the {baseline['n']:,} rows that have one"
     subject: Wording = f"Its {main.title}"
     if name is not None:
@@ -90,7 +94,7 @@ def against_best_baseline(board: Scoreboard) -> Wording:
 
 
 def what_the_baseline_knows(board: Scoreboard) -> Wording:
-    """For a naive forecast, whose score depends on that more than on anything else."""
+    """A sentence on which truths a naive baseline uses, since its score depends most on that."""
     baseline = best_baseline(board)
     if baseline is None or baseline["name"] in CONSTANT_BASELINES:
         return ""

@@ -50,7 +50,9 @@ def rise_of(change: Change) -> float:
     rise = change["difference"]
     if parse_measure(change["metric"]).metric.best == "highest":
         rise = -rise
-    return rise / (abs(change["reference"] or 0) or 1)
+    if not change["reference"]:
+        return rise
+    return rise / abs(change["reference"])
 
 
 def where_it_got_worse(board: Scoreboard) -> list[Wording]:
@@ -118,6 +120,7 @@ def _is_worth_a_row(board: Scoreboard, change: Change) -> bool:
 
 
 def _all_rows_then_worst_groups(main_label: str, change: Change) -> tuple[float, ...]:
+    """A key to sort by. The empty one of all rows comes before any other."""
     if "by" not in change:
         return ()
     is_period = period_of(change["by"]) is not None

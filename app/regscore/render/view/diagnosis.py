@@ -64,9 +64,9 @@ def what_was_checked(board: Scoreboard) -> Wording:
     if not checked:
         return ""
     names = ", ".join(name for code, name in _NAMES_OF_CHECKS.items() if code in checked)
-    none = "No other fault" if board.reply.get("segments") else "No fault"
+    no_fault = "No other fault" if board.reply.get("segments") else "No fault"
     return (
-        f"{none} was found. Checked: {names}. "
+        f"{no_fault} was found. Checked: {names}. "
         "A leak through a feature cannot be seen in the predictions."
     )
 

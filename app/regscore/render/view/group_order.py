@@ -21,11 +21,11 @@ class GroupEntry(NamedTuple):
 
     group: RowSet
     model: str | None
-    check: GateCheck | None  # its gravest
+    check: GateCheck | None  # its gravest check of a gate
     difference: Difference | None = None  # on the main metric
     worse_on: Sequence[str] = ()  # the labels of metrics
     change: Change | None = None  # since the reference, on the main metric
-    is_small: bool = False  # beside the other groups of its list
+    is_small: bool = False  # too small to rank beside the other groups of its list
 
     @property
     def breaks_a_gate(self) -> bool:
@@ -49,7 +49,7 @@ def worst_groups_first(board: Scoreboard) -> GroupsByList:
     """Each list from its worst group, and the list with the worst of all first."""
 
     def order(entry: GroupEntry) -> tuple[float, ...]:
-        # What speaks against the challenger that may ship must outlast a cut of the list.
+        # Setbacks of the challenger that may ship come first, so a list cut short still has them.
         is_against_the_leader = entry.model == board.leading_challenger and entry.has_setback
         is_worse_on_main = board.main.label in entry.worse_on
         return (

@@ -37,7 +37,7 @@ class TextColumn(NamedTuple):
 class TextTable(NamedTuple):
     columns: Sequence[TextColumn]
     title: Wording = ""
-    left_out: str = ""
+    left_out: str = ""  # a sentence on what did not fit
 
     @property
     def main_columns(self) -> list[TextColumn]:

@@ -17,7 +17,7 @@ _HINT = "The mean prediction, with or without labels. A shift does not decide, b
 
 
 def section(board: Scoreboard) -> Section | None:
-    """All rows and the groups that moved. With no labels it is all there is, so every group."""
+    """The means that moved. With no labels there are no scores, so every mean is shown."""
     if is_comparison(board.reply):
         return None
     shifts = board.reply.get("predictions", [])

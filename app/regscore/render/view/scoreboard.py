@@ -105,7 +105,7 @@ class Scoreboard:
 
         self.metrics = self._distinct_metrics()  # by label
         self.main = self._main_metric()
-        self.leading = self._leading_metrics()
+        self.leading = self._leading_metrics()  # those of the first table
         self.others = [metric for metric in self.metrics.values() if metric not in self.leading]
 
     @property
@@ -144,7 +144,7 @@ class Scoreboard:
         }
 
     def _main_metric(self) -> ShownMetric:
-        """The one that ranks. One with no direction, as coverage, does only for lack of another."""
+        """The metric that ranks. One with no direction, such as coverage, is the last resort."""
         metrics = list(self.metrics.values())
         if self.comparison is None:
             return next((metric for metric in metrics if metric.direction), metrics[0])

@@ -20,6 +20,8 @@ from regscore.render.view.layout import Cell, Section, TextColumn, TextTable, le
 from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Baseline, Comparison, ModelScores, RankedModel
 
+_TIMES_AS_LONG = 5  # a list of metrics may be, as other lists
+
 
 def leading_scores(board: Scoreboard) -> TextTable:
     """A row for each metric of one model, or for each model of a comparison."""
@@ -37,7 +39,7 @@ def other_metrics(board: Scoreboard) -> Section | None:
 def _row_for_each_metric(
     board: Scoreboard, metrics: Sequence[ShownMetric], baseline: Baseline | None = None
 ) -> TextTable:
-    shown = metrics[: 5 * board.list_length]
+    shown = metrics[: _TIMES_AS_LONG * board.list_length]
     names = board.best_first[:MOST_MODELS_SIDE_BY_SIDE]
     columns = [TextColumn("Metric", [Cell(metric.title) for metric in shown])]
     for name in names:
@@ -106,7 +108,10 @@ def _row_for_each_model(board: Scoreboard, comparison: Comparison) -> TextTable:
 
 
 def _main_columns(board: Scoreboard, models: Sequence[ModelScores]) -> list[TextColumn]:
-    """Variants that met other traffic are compared on other scores than their own."""
+    """The column of the main metric, or two if variants were compared within strata.
+
+    Their scores as compared then differ from their scores as served.
+    """
     main = board.main
     own = metric_column(main, models)
     compared = {

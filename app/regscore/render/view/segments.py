@@ -17,18 +17,18 @@ def in_words(board: Scoreboard) -> list[Wording]:
         return []
     if not segments:
         return ["The search confirmed no weak segment."]
-    return [_in_full(board.main, segment) for segment in segments]
+    return [_full_line(board.main, segment) for segment in segments]
 
 
 def weakest_in_brief(board: Scoreboard) -> Wording:
     """A sentence for the opening. In a comparison it is on the leading challenger."""
     for segment in board.reply.get("segments", ()):
         if segment.get("model") == board.leading_challenger:
-            return _in_brief(board, segment)
+            return _brief_line(board, segment)
     return ""
 
 
-def _in_full(metric: ShownMetric, segment: Segment) -> Message:
+def _full_line(metric: ShownMetric, segment: Segment) -> Message:
     subject: Wording = metric.title
     if "model" in segment:
         subject += Message(" of {}", quoted(segment["model"]))
@@ -42,7 +42,7 @@ def _in_full(metric: ShownMetric, segment: Segment) -> Message:
     )
 
 
-def _in_brief(board: Scoreboard, segment: Segment) -> Message:
+def _brief_line(board: Scoreboard, segment: Segment) -> Message:
     metric = board.main
     claim: Wording = f"The model is {_how_weak(metric, segment)}"
     if "model" in segment:
@@ -69,10 +69,10 @@ def _how_weak(metric: ShownMetric, segment: Segment) -> str:
 def _both_scores(metric: ShownMetric, segment: Segment) -> str:
     own = metric.written(segment["metrics"][metric.label])
     if "model" in segment:
-        return (
-            f"{own}, against {metric.written(segment['baseline'][metric.label])} for the baseline"
-        )
-    return f"{own}, against {metric.written(segment['rest'][metric.label])} elsewhere"
+        of_baseline = metric.written(segment["baseline"][metric.label])
+        return f"{own}, against {of_baseline} for the baseline"
+    of_other_rows = metric.written(segment["rest"][metric.label])
+    return f"{own}, against {of_other_rows} elsewhere"
 
 
 def _description(segment: Segment) -> Message:

@@ -28,7 +28,7 @@ class _Case(NamedTuple):
 def undefined_metrics(board: Scoreboard) -> list[Wording]:
     """A line for each metric and cause. Of many outputs or groups, the first is the example."""
     check_cancelled()
-    if "changes" in board.reply and not board.all_rows.n:  # The headline says that labels lack.
+    if "changes" in board.reply and not board.all_rows.n:  # no labels yet, as the headline says
         return []
     by_cause: dict[tuple[_Place, str, str], list[_Case]] = {}
     for place, name, scores in _all_scores(board):

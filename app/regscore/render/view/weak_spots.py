@@ -39,7 +39,7 @@ def _is_as_it_always_was(entry: GroupEntry) -> bool:
 
 
 def _on_small_groups(entries: Sequence[GroupEntry]) -> Wording:
-    """They are named, since one may be a mistyped label."""
+    """A sentence that names the groups too small to rank, since one may be a mistyped label."""
     small = [entry for entry in entries if entry.is_small and not entry.has_setback]
     if not small:
         return ""
