@@ -26,7 +26,7 @@ _HOLD_NAMED_COLUMNS = (
 
 
 def answer(operation: Operation, first: object, keywords: Mapping[str, object]) -> Answer:
-    """`first` is the argument that is either the true values or a frame."""
+    """Runs the operation. `first` is the call's first argument: the true values, or a frame."""
     fields = {name: _plain(name, value) for name, value in keywords.items() if value is not None}
     if operation is REPORT and _are_models(fields.get("y_pred"), fields.get("y_true", first)):
         fields["models"] = fields.pop("y_pred")
@@ -78,15 +78,20 @@ def _name_of_first(first: object, fields: Mapping[str, object]) -> str:
 
 
 def _has_frame_for_each_model(fields: Mapping[str, Any]) -> bool:
-    """Beside the values of the truth, a model's frame holds its outputs instead."""
+    """Whether `models` maps names to tables, whose columns the other fields name.
+
+    Where the truth is given as values, a model's frame holds its outputs instead.
+    """
     models = fields.get("models")
     if not isinstance(models, Mapping) or not models or not all(map(is_frame, models.values())):
         return False
-    y_true = fields.get("y_true", "")
-    is_list_of_names = isinstance(y_true, list | tuple) and all(
-        type(each) is str for each in y_true
-    )
-    return "data" not in fields and (isinstance(y_true, str) or is_list_of_names)
+    return "data" not in fields and _is_one_or_more_names(fields.get("y_true", ""))
+
+
+def _is_one_or_more_names(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return all(type(each) is str for each in value)
+    return isinstance(value, str)
 
 
 def _columns_by_name(frame: Any) -> dict[str, object]:
@@ -95,7 +100,7 @@ def _columns_by_name(frame: Any) -> dict[str, object]:
 
 
 def _first_model(models: object) -> str:
-    """Any name will do for models that are to be refused, so that the refusal is about them."""
+    """The default baseline. Invalid `models` get any name, so that the refusal is about them."""
     if isinstance(models, Mapping) and models:
         return str(next(iter(models)))
     return "none"

@@ -24,6 +24,8 @@ class Report(str):
 
 @dataclass(frozen=True, repr=False)
 class Tables:
+    """What `show` gives: a view that prints as text, and that a notebook shows as HTML."""
+
     view: View
 
     def __repr__(self) -> str:

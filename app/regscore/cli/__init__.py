@@ -28,9 +28,8 @@ _ADVICE: dict[str, str] = {
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(
-            errors="backslashreplace"
-        )  # The terminal may lack a label's letters.
+        # The terminal may lack a label's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     status = run(sys.argv[1:])
     gc.freeze()  # The search for garbage at exit would take a fifth of a short command's time.
     sys.exit(status)
@@ -71,5 +70,6 @@ def _advice(error: InputError) -> Wording:
 
 
 def _refuse(message: str) -> int:
-    click.echo(f"regscore: {escaped(' '.join(message.split()))}", err=True)
+    on_one_line = " ".join(message.split())
+    click.echo(f"regscore: {escaped(on_one_line)}", err=True)
     return BAD_INPUT

@@ -112,9 +112,8 @@ def report(outputs: Sequence[Path], undecided_status: int | None, **given: Any) 
       regscore report predictions.csv --models champion --models challenger -o comparison.html
       regscore report linear.csv boosted.csv --baseline linear --id id
     """
-    return _status(
-        _run("report", outputs=outputs or [Path("report.html")], **given), undecided_status
-    )
+    answer = _run("report", outputs=outputs or [Path("report.html")], **given)
+    return _status(answer, undecided_status)
 
 
 @regscore.command(cls=CommandWithSections)

@@ -38,6 +38,10 @@ def check_outputs(
     any_name_is_a_page: bool = False,
     why_no_rows: str | None = None,
 ) -> None:
+    """Refuses an output that could not be written.
+
+    Where the rows will not be at hand, `why_no_rows` ends the refusal of a report.
+    """
     for output in outputs:
         if _is_page(output) and not any_name_is_a_page and output.suffix.lower() != _PAGE:
             _refuse(output, f"names no format. End it in {', '.join(_RENDERERS)} or {_PAGE}.")
@@ -91,7 +95,7 @@ def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loade
 
 
 def _setback(result: Result) -> str:
-    """A report prints nothing else that would explain its exit status."""
+    """What follows "Wrote …" unless the outcome is a pass. Nothing else explains the status."""
     if result.outcome == "pass":
         return ""
     if result.recommendation is not None:

@@ -36,7 +36,7 @@ _NEITHER = re.compile(
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_MODELS = 3
 _MOST_PARTS_OF_A_KEY = 6
-_NO_KEYS = ("id", *SCORED_ROLES)  # Their columns are never offered as more of a key.
+_ROLES_IN_USE = ("id", *SCORED_ROLES)  # Their columns are never suggested for the key.
 
 
 def command_to_try(error: InputError, operation: str, source: Files) -> str:
@@ -63,14 +63,18 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
 
 
 def _rest_of_the_key(source: Files) -> str:
-    """Tables that are to be joined seldom share a column that is no part of their key."""
+    """A sentence that suggests more columns for the id, or nothing.
+
+    Tables that are to be joined seldom share a column that is no part of their key.
+    """
     given = source.parameters
     are_joined = "truth" in source.second_tables
     if not are_joined or "truth_id" in given or "duplicates" in given:
         return ""
     with suppress(InputError):
         first, *others = map(ColumnNames, source.headers(_query_for_every_column(given)))
-        in_use = first.positions_of(["id", *chain(*(given.get(role, ()) for role in _NO_KEYS))])
+        named = [name for role in _ROLES_IN_USE for name in given.get(role, ())]
+        in_use = first.positions_of(["id", *named])
         free = [first.trimmed[at] for at in first.with_unique_names() if at not in in_use]
         shared = [name for name in free if all(name in other for other in others)]
         if 0 < len(shared) <= _MOST_PARTS_OF_A_KEY:
@@ -109,7 +113,7 @@ def _numeric_columns(source: Files) -> list[str]:
 def _guess_columns(
     columns: list[str], given: Texts, predictions: str
 ) -> dict[str, list[str]] | None:
-    """Only where the names say which is which. `predictions` is the role beside y_true."""
+    """The columns for `y_true` and for the role `predictions`. None if the names do not tell."""
     truth = _closest(given.get("y_true", ()), columns)
     predicted = _closest(given.get(predictions, ()), columns)
     taken = {*chain(*given.values()), *truth, *predicted}
@@ -135,7 +139,7 @@ def _named_as(role: re.Pattern[str], columns: list[str], *, rival: re.Pattern[st
 
 
 def _closest(typed: Sequence[str], columns: list[str]) -> list[str]:
-    """Several names may have been typed as one, with commas."""
+    """The column that is nearest to each typed name. An entry may hold several, with commas."""
     found = []
     for entry in typed:
         for name in [entry] if entry in columns else entry.split(","):

@@ -56,7 +56,10 @@ def is_open_as(path: Path, descriptor: int) -> bool:
 
 
 def _is_replaceable(path: Path) -> bool:
-    """Not so a device, a pipe, what /dev/stdout leads to, or a file in a read-only folder."""
+    """Whether a draft can be renamed over it.
+
+    That rules out a device, a pipe, what /dev/stdout leads to, and a file in a read-only folder.
+    """
     if not path.exists():
         return True
     is_standard_output = is_open_as(path, descriptor=1)
@@ -84,7 +87,7 @@ def _replace(target: Path, draft: Path) -> None:
 
 @contextmanager
 def _naming(target: Path | str) -> Iterator[None]:
-    """An error in writing names no file, or the draft."""
+    """Puts the target's name on an error, which would otherwise name the draft or nothing."""
     try:
         yield
     except OSError as error:

@@ -49,7 +49,7 @@ def column_names(job: ReadJob) -> list[str]:
 
 
 def _decimal_is_for_the_other_file(start: FileStart, job: ReadJob) -> bool:
-    """Of two files, one whose commas only ever part cells is not the one with decimal commas."""
+    """Whether a decimal comma was given for two files, and this one's commas only part cells."""
     if not job.shares_options or job.options.decimal != start.separator:
         return False
     cells = chain.from_iterable(start.head.values())

@@ -27,7 +27,7 @@ class RegularSplitter:
             is_plain = at not in selection.texts and selection.marks[at] != ","
             if is_plain and at < self._width:
                 self._typed_schema[str(at)] = pl.Float64()
-        # It fixes the width, and keeps polars from taking the first bytes for a compressed file's.
+        # A header fixes the width, and keeps polars from mistaking the block for a compressed file.
         self._made_up_header = self._separator.join(self._text_schema).encode() + b"\n"
 
     def split(self, block: bytes, n_lines: int) -> pl.DataFrame | None:
@@ -66,7 +66,8 @@ class RegularSplitter:
         before_opening = codes[quotes[::2] - 1].tobytes()
         after_closing = codes[quotes[1::2] + 1].tobytes()
         allowed = f'"\n{self._separator}'.encode()
-        return not (before_opening + after_closing).translate(None, delete=allowed)
+        other_neighbours = (before_opening + after_closing).translate(None, delete=allowed)
+        return not other_neighbours
 
     def _read(self, text: bytes, schema: pl.Schema) -> pl.DataFrame | None:
         quote = '"' if b'"' in text else None  # Faster without.

@@ -48,7 +48,7 @@ class RowSplitter:
 
         self._comments = SkippedRows(NoteCode.COMMENT_SKIPPED, "comment line")
         self._footer = SkippedRows(NoteCode.FOOTER_SKIPPED, "footer line")
-        self._footer_as_fault: InputError | None = None  # for when more data follows it
+        self._footer_as_fault: InputError | None = None  # raised if more data follows the footer
         self._notes_on_quotes: list[Note] = []
 
     def split(self, blocks: Iterable[bytes]) -> Iterator[Grid]:
@@ -61,8 +61,8 @@ class RowSplitter:
             self._job.limits.enforce_values(n_rows * self._values_per_row)
 
             grid = self._split_block(block, n_lines)
-            may_have_cell_of_lines = grid.cells.height < n_lines and b'"' in block
-            if may_have_cell_of_lines and not self._notes_on_quotes:
+            may_have_multiline_cell = grid.cells.height < n_lines and b'"' in block
+            if may_have_multiline_cell and not self._notes_on_quotes:
                 self._notes_on_quotes = self._notes_on_stray_quotes(grid)
             yield grid
         if self._unfinished_row:
@@ -135,7 +135,7 @@ class RowSplitter:
         raise self._footer_as_fault or self._ragged_row(row)
 
     def _could_be_footer(self, row: Row) -> bool:
-        """Words, such as a source, rather than a row that was cut short or parted otherwise."""
+        """Whether it holds only words, such as a source. A row with numbers is damaged data."""
         if not self._n_data_rows or self._footer.count >= _MOST_FOOTER_LINES:
             return False
         if any(map(looks_numeric, row)):

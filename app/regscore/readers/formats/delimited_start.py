@@ -151,7 +151,7 @@ def _read_head(
     # A broken quote ends the head here, and is refused with its row when the rows are read.
     with suppress(csv.Error):
         for number, row in enumerate(rows, 1):
-            # numpy writes a header as a comment, so a comment is passed over only if there is none.
+            # numpy writes the header as a comment, so comments are kept if a header is expected.
             if not is_blank(row) and (job.options.header or not row[0].startswith("# ")):
                 head[number] = row
                 row_ends[number] = offset

@@ -25,8 +25,9 @@ from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.rules import parse_rules
 
-# It always matches, so it never scans twice. Before Python 3.11.5, a possessive group that fails
-# keeps what it took. So such groups end in an empty choice, which never fails.
+# The text up to the next NaN or Infinity outside a string, or else up to the end. It always
+# matches, so it never scans twice. Before Python 3.11.5, a possessive group that fails keeps what
+# it took. So such groups end in an empty choice, which never fails.
 _UP_TO_PYTHON_TOKEN = re.compile(
     rb"""
     (?P<before>

@@ -79,7 +79,10 @@ class SheetCells:
         return pl.DataFrame(columns)
 
     def _refuse_uncalculated_formulas(self, texts: pl.DataFrame) -> None:
-        """Libraries store 0 or nothing for a formula, and LibreOffice saves that 0 as a result."""
+        """Libraries store 0 or nothing for a formula, and LibreOffice saves that 0 as a result.
+
+        A cell that holds either is called void here.
+        """
         fields = self.selection.texts | self.selection.numbers
         is_blank = {at: (texts.to_series(at).fill_null("") == "").to_numpy() for at in fields}
         is_void = {

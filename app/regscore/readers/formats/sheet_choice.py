@@ -24,7 +24,7 @@ from regscore.readers.tables.table_format import TableFormat
 
 _MOST_SHEETS_SEARCHED = 10
 _KIND_OF_ERROR = re.compile(r"Error\((\w+)\)")
-# By fastexcel's names. Any other is spelled as Value is: #VALUE!
+# By fastexcel's name for the error. Any other name is put in capitals: Value becomes #VALUE!
 _ERROR_CELLS = {"NA": "#N/A", "Div0": "#DIV/0!", "Name": "#NAME?"}
 
 

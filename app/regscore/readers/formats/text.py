@@ -49,7 +49,7 @@ def count_lines(block: bytes) -> int:
 
 
 def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
-    """One or more pieces, each from `BLOCK_BYTES` of the file: progress is counted in them."""
+    """One or more pieces of UTF-8, each from `BLOCK_BYTES` of the file. Progress counts on that."""
     encoding = _parse_encoding(job.options.encoding)
     n_bytes = 0
     with job.open() as file:

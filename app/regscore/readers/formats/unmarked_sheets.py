@@ -37,7 +37,8 @@ def refuse_merged_labels(cells: pl.DataFrame, selection: Selection, first_row: i
         if role == "features" or not is_blank.any() or is_blank[0]:
             continue
         repeats_a_label = ((labels == labels.shift()) & ~is_blank).any()
-        if 3 * is_blank.sum() > len(labels) and not repeats_a_label:
+        over_a_third_are_blank = 3 * is_blank.sum() > len(labels)
+        if over_a_third_are_blank and not repeats_a_label:
             row = first_row + is_data.arg_true()[is_blank.arg_true()[0]]
             message = Message(
                 "{} is empty, as under a label that is merged down, which this format does not "

@@ -15,7 +15,8 @@ from regscore.readers.times.columns import read_times
 from regscore.schemas.options import Options
 from regscore.schemas.roles import PREDICTION_ROLES, kind_of
 
-_EARLIEST = -np.finfo(float).max  # for a revision that is missing
+# The ranks of a record whose revision is missing, and of one that has no numbers.
+_EARLIEST = -np.finfo(float).max
 _FAILED = -np.inf
 
 
@@ -35,7 +36,8 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
     order = np.lexsort((tie_breaker, ranks, keys[rows]))
     rows = rows[order]
     ranks = ranks[order]
-    ends = np.flatnonzero(np.append(keys[rows][1:] != keys[rows][:-1], True))
+    sorted_keys = keys[rows]
+    ends = np.flatnonzero(np.append(sorted_keys[1:] != sorted_keys[:-1], True))
     sizes = np.diff(ends, prepend=-1)
 
     if options.duplicates not in ("first", "last"):
@@ -43,6 +45,7 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
         is_tied = ranks == ranks[winners]
         _refuse_disagreement(side, rows[is_tied], rows[winners][is_tied])
 
+    # The row that counts takes the place of its key's first row. The other repeats are left out.
     standing = np.where(is_repeated, -1, np.arange(len(keys)))
     first_of_each_key = np.minimum.reduceat(rows, ends - sizes + 1)
     standing[first_of_each_key] = rows[ends]
@@ -86,7 +89,8 @@ def _ranks(side: Side, rows: Integers, options: Options) -> Floats:
             cells = [cells.keys[code] for code in cells.codes.tolist()]
         (times,) = read_times({side.name(("duplicates",)): cells}, options.time_format).values()
         ranks = np.nan_to_num(times.values[rows], nan=_EARLIEST)
-    # A failed call gives way to its retry. But a correction may take a truth back.
+    # A record with no numbers is a failed call, and gives way to its retry. But an empty truth may
+    # be a correction that withdraws an earlier one.
     may_be_a_correction = side.is_truth and options.duplicates != "error"
     if not may_be_a_correction:
         ranks[_have_no_numbers(side, rows)] = _FAILED

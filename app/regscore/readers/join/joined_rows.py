@@ -31,7 +31,7 @@ class Pick:
 
     @property
     def n_values(self) -> int:
-        """Known before they take any memory."""
+        """How many values `array` will hold, so that a limit can be enforced before it is made."""
         sent = self.side.arrays[self.path]
         if isinstance(sent, UnevenSamples):
             return int(sent.rows.sizes[self.rows[self.rows != NO_ROW]].sum())
@@ -63,7 +63,7 @@ class JoinedRows:
     records: Integers  # the predictions that count, whether or not they have a truth
 
     def of_all_predictions(self) -> "JoinedRows":
-        """With no array of the truth's side."""
+        """All the predictions that count, matched or not, with no array of the truth's side."""
         side = self.predictions
         picks = {path: Pick(side, path, self.records) for path in side.arrays}
         return replace(self, picks=picks, rows=self.records)

@@ -62,7 +62,7 @@ def join(
     picks: dict[FieldPath, Pick] = {}
     if options.paired:
         rows, picks = pair_variants(predictions, matches.cases, rows, options, limits)
-        if picks and truth is None:  # A truth shows such ids itself.
+        if picks and truth is None:  # With a truth, the join has already looked for near misses.
             notes += doubts_on_unpaired(predictions, {path[1]: picks[path].rows for path in picks})
     elif ("variant",) in predictions.arrays:
         notes += _on_shared_ids(matches.cases[rows])

@@ -11,7 +11,10 @@ from regscore.readers.join.ids import rows_without_id
 
 
 def first_rows(tables: Sequence[pl.DataFrame]) -> Integers:
-    """For each row of the tables, end to end. A row with no id stands alone."""
+    """For each row of the tables, end to end, the first row with the same id.
+
+    A row with no id is its own first row.
+    """
     ids = _end_to_end(tables)
     firsts = _first_with_same_hash(ids)
     collided = _with_another_id(ids, firsts)

@@ -16,7 +16,9 @@ from regscore.readers.times.date_order import ORDERS
 from regscore.readers.times.spellings import readings_of
 
 _FIRST_IDS = 100
+# A year beside other characters, or three parts such as 31/01/26.
 _MAY_BE_DATE = r"(?:^|\D)(?:19|20)\d\d\D|\D(?:19|20)\d\d$|^\d\d?\W+\w+\W+\d\d\b"
+# A time of day, or a date of three parts. A month or a quarter does not match.
 _WHOLE_DATE = r":|\d{4}\W+\w+\W+\d|\w\W+\w+\W+\d{4}"
 _ZONE = r"\d:\d\d.*?(Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?)$"
 _BELOW_MICROSECONDS = r"(:\d\d[.,]\d{6})(\d+)"
@@ -83,7 +85,10 @@ def _agreed_readings(columns: Sequence[_TimeIds], fields: Sequence[str]) -> list
             read_times({field: column.ids}, None)  # It refuses, and names both readings.
     if not shared and any(column.n_unread for column in columns):
         return None
-    readings = [column.readings[(shared or list(column.readings))[0]] for column in columns]
+    readings = []
+    for column in columns:
+        orders = shared or list(column.readings)
+        readings.append(column.readings[orders[0]])
     if any(map(_TimeIds.mixes_periods, columns, readings)):
         return None
     return readings
@@ -106,8 +111,9 @@ def _are_worth_reading(ids: Sequence[pl.Series], time_format: str | None) -> boo
 
 
 def _share_a_spelling(texts: pl.Series) -> bool:
-    """Then equal times have equal text, and the slow reading is spared."""
-    # A typed midnight is spelled as its date alone, which only text that writes it out would miss.
+    """Whether all are in one form of ISO 8601. Equal times then have equal text already."""
+    # A typed midnight is spelled as its date alone. That goes with other times of day, unless
+    # some text writes midnight out.
     writes_midnight = texts.str.ends_with(" 00:00:00").any()
     without_zone = f" {_CLOCK}" if writes_midnight else f"( {_CLOCK})?"
     clocks = (without_zone, f" {_CLOCK}Z", f"T{_CLOCK}", f"T{_CLOCK}Z")

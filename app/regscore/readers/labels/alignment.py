@@ -72,7 +72,7 @@ def _order_columns(arrays: Arrays) -> list[Doubt]:
 
 
 def _on_rows(arrays: Arrays) -> Iterator[Doubt]:
-    """A second table has rows of its own."""
+    """A doubt if the row labels of two arrays disagree. Each table is checked on its own."""
     for table in (None, *SECOND_TABLES):
         indexes = {
             path: index

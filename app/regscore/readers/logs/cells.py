@@ -109,10 +109,10 @@ def as_text_cells(values: list[JsonValue]) -> pl.Series:
 def _items_of_replies(
     reached: PathValues, column: LogColumn, tensor: str | None
 ) -> list[list[JsonValue] | None] | None:
-    """For each value its items, or None if it is no reply. Just None if no value is one."""
+    """The items of each value, with None for one that is no reply. None if no value is a reply."""
     if not reached.has_containers:
         return None
-    # A log of bare replies has no name for a reply but the reply's own key.
+    # Where each record is itself a reply, the path ends at the reply's key, such as `predictions`.
     is_content = column.steps[-1] in REPLY_KEYS
 
     def items_of(value: JsonValue) -> list[JsonValue] | None:

@@ -27,7 +27,7 @@ from regscore.readers.logs.values import (
 )
 from regscore.schemas.limits import NO_LIMITS, Limits
 
-_STEPS_PER_VALUE = 4
+_STEPS_PER_VALUE = 4  # This many steps along paths count as one value against the limit.
 
 
 class PathValues(NamedTuple):
@@ -49,7 +49,7 @@ class PathValues(NamedTuple):
         return self._replace(values=values)
 
     def map(self, change: Callable[[JsonValue], JsonValue]) -> "PathValues":
-        """With each value changed. A fault is told which record it lies in."""
+        """With each value changed. A `BadValueError` gets the index of its record."""
         changed: list[JsonValue] = []
         try:
             changed.extend(map(change, self.values))
@@ -63,7 +63,7 @@ class PathValues(NamedTuple):
         has_list = np.array([items is not None for items in lists], np.bool_)
         if not has_list.any():
             return self
-        # An empty batch is a missing value, not nothing.
+        # An empty batch becomes one missing value, so that its record does not vanish.
         pieces = [
             (value,) if items is None else items or (None,)
             for value, items in zip(self.values, lists, strict=True)

@@ -31,7 +31,7 @@ _MAY_HOLD_ROWS = (DataKind.NUMBERS, DataKind.SAMPLES)
 
 @pausing_collector()
 def survey(chunks: Iterable[Records], job: ReadJob) -> LogColumns:
-    """It reads on until each column has shown a value.
+    """The chosen columns of a log. It reads on until each has shown a value.
 
     A file of errors alone shows nothing, and is read as the files beside it are.
     """
@@ -84,7 +84,10 @@ class _Survey:
         return LogColumns(selection, columns, is_settled=is_settled)
 
     def _kept_by_rules(self, records: Records) -> Records:
-        """By the rules on whole records. One whose column has not shown yet meets missing cells."""
+        """The records that satisfy the rules on whole records.
+
+        A column that no record has shown yet counts as missing.
+        """
         ruled = []
         for rule in parse_rules(self._job.options):
             steps = self.names.steps_of(rule.column) or (rule.column,)
@@ -117,7 +120,7 @@ class _Survey:
     def _settle(
         self, name: str, steps: Steps, role: str, kept: Records, *, may_widen: bool
     ) -> LogColumn:
-        """Without `may_widen`, the column is taken to have one output."""
+        """The column as the records show it. Without `may_widen`, it has one output."""
         if name not in self._settled and len(kept) > _FIRST_RECORDS:
             first = kept.select(np.arange(len(kept)) < _FIRST_RECORDS)
             self._look_at(name, steps, role, first, may_widen)

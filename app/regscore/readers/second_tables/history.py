@@ -95,7 +95,7 @@ def _columns_to_sum_by(query: TableQuery) -> dict[str, list[str]]:
 
 
 def without_unfit_times(history: Table, scored: TableSet, time_format: str | None) -> Table:
-    """A column of times that nobody named must cause no refusal."""
+    """Drops a column of times that was taken for its usual name, if it would cause a refusal."""
     if ("time",) not in history.arrays:
         return history
     (own_name,) = history.column_names["time"]

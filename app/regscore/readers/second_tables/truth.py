@@ -23,7 +23,7 @@ from regscore.readers.tables.rules import parse_rule
 from regscore.readers.tables.scored_columns import lacks_usual_name
 from regscore.schemas.roles import PREDICTION_ROLES
 
-# Each entry of these is a list of its own. The entries of any other role stay together.
+# Each entry of these roles may come from either table. Those of any other role stay together.
 _SEPARABLE = ("groups", "features", "by", "sum_by")
 
 
@@ -69,7 +69,7 @@ def share_out(
 
 
 def _first_shares(query: TableQuery) -> tuple[_Share, _Share]:
-    """As they would be if each column were in its usual table."""
+    """The shares of the predictions and of the truth, if each column is in its usual table."""
     choice = {role: list(entries) for role, entries in query.choice.items()}
     of_truth = {"y_true": choice.pop("y_true", []), "duplicates": choice.get("duplicates", [])}
     if EVERY_COLUMN in choice.get("features", ()):
@@ -132,7 +132,7 @@ def _refuse_if_absent(moved: ColumnChoice, taker: _Share, giver: _Share) -> None
 
 
 def _check_ids(predictions: _Share, truth: _Share) -> None:
-    """Where the truth lacks the id's column, another `id` would only move the fault."""
+    """Refuses a truth that lacks the id's column. The remedy is `truth_id`, not another `id`."""
     own_ids = predictions.choice.get("id", ["id"])
     if not all(predictions.has("id", entry) for entry in own_ids):
         return  # That is refused when the predictions are read.

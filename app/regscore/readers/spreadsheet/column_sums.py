@@ -12,8 +12,8 @@ from regscore.readers.tables.batch import RowNumbers
 
 # A total is often worked out before its rows are rounded for display.
 _TOLERANCE = 1e-3
-_ROUGH_TOLERANCE = 0.2
-_DWARFING_FACTOR = 10
+_ROUGH_TOLERANCE = 0.2  # for a total that is out of date
+_DWARFING_FACTOR = 10  # by which such a total must exceed every other row
 _MOST_DECIMALS_SHOWN = 3
 _FEWEST_ROWS_SUMMED = 3
 _MOST_SUBTOTALS_TRIED = 3
@@ -71,6 +71,7 @@ class ColumnSums:
     def is_roughly_sum_of_others(self, row: CompleteRow) -> bool:
         """As a total is, once some of its rows were deleted or changed."""
         sizes = np.abs(row.values)
+        # The sums include the row itself, so they are twice a true total.
         is_near = np.abs(self.sums - 2 * row.values) < _ROUGH_TOLERANCE * sizes
         # The more rows there are, the further one with heavy tails may stand out.
         factor = max(_DWARFING_FACTOR, np.sqrt(self.counts.min()))
@@ -109,11 +110,13 @@ def _first_subtotal(values: Floats, rows: RowNumbers) -> int | None:
     equals_sum = (_is_close(sums_above, values) & (values != 0)).all(axis=0)
     for n_above in np.flatnonzero(equals_sum)[:_MOST_SUBTOTALS_TRIED]:
         stated = values[:, n_above]
-        # 10 + 20 = 30 is no sign of anything.
+        # 10 + 20 = 30 is no sign of anything. A sum of two rows must be exact, and a fraction.
         is_exact = np.allclose(sums_above[:, n_above], stated, rtol=1e-9, atol=0)
         is_telling_pair = n_above == 2 and is_exact and _has_fraction(stated)
-        has_few_digits = not (stated % 1).all() and (np.abs(stated) <= _LARGEST_SMALL_COUNT).all()
-        if has_few_digits or not (n_above >= _FEWEST_ROWS_SUMMED or is_telling_pair):
+        sums_enough_rows = n_above >= _FEWEST_ROWS_SUMMED or is_telling_pair
+        has_a_whole_number = not (stated % 1).all()
+        may_be_counts = has_a_whole_number and (np.abs(stated) <= _LARGEST_SMALL_COUNT).all()
+        if may_be_counts or not sums_enough_rows:
             continue
         # A running sum of both signs passes through many values. A true subtotal stands out.
         greatest_sizes = np.abs(values[:, :n_above]).max(axis=1)

@@ -42,7 +42,7 @@ def _longest_run_with_numbers(rows: list[Row]) -> tuple[int, int]:
 
 
 def _without_rows_of_missing_data(head: Head) -> list[int]:
-    """The rows' numbers. A row of data with no number in it would pass for a header."""
+    """The row numbers, but for rows of data with no number in them: those would pass for names."""
     numeric_columns = {number: _numeric_positions(row) for number, row in head.items()}
     data_rows = [number for number in head if numeric_columns[number]]
     if not data_rows:

@@ -31,9 +31,10 @@ class LabelledRows:
     def __init__(self, n_columns: int) -> None:
         self._first: LabelledRow | None = None
         self._largest: LabelledRow | None = None
-        self._count = 0
+        self._count = 0  # of the labelled rows
+        # The other rows: in all, above the first labelled row, and above the last.
         self._n_others = 0
-        self._n_others_above = 0  # the first labelled row
+        self._n_others_above_first = 0
         self._n_others_above_last = 0
         self._largest_of_others = np.zeros(n_columns)
 
@@ -50,7 +51,7 @@ class LabelledRows:
             n_others_above = self._n_others + is_other.cumsum()[indices]
             if self._first is None:
                 self._first = _row_at(int(indices[0]), values, rows, labels)
-                self._n_others_above = int(n_others_above[0])
+                self._n_others_above_first = int(n_others_above[0])
             self._n_others_above_last = int(n_others_above[-1])
             largest = _row_at(int(indices[sizes[0, indices].argmax()]), values, rows, labels)
             if self._largest is None or abs(largest.values[0]) > abs(self._largest.values[0]):
@@ -59,12 +60,14 @@ class LabelledRows:
         self._n_others += int(np.count_nonzero(is_other))
 
     def doubted(self) -> LabelledRow | None:
+        """The labelled row that is likely no data, if there is one."""
         if self._first is None or self._largest is None or not self._n_others:
             return None
         if may_match_by_chance(self._largest.values):
             return None
-        is_at_an_end = self._n_others_above == self._n_others or not self._n_others_above_last
-        if is_at_an_end and self._count <= MOST_ROWS_OF_STATISTICS:
+        are_at_bottom = self._n_others_above_first == self._n_others
+        are_at_top = not self._n_others_above_last
+        if (are_at_bottom or are_at_top) and self._count <= MOST_ROWS_OF_STATISTICS:
             return self._first
         stands_out = np.abs(self._largest.values) > _CLEARLY_LARGER * self._largest_of_others
         return self._largest if stands_out.all() else None

@@ -57,14 +57,14 @@ class _Points:
 
     @np.errstate(all="ignore")
     def add(self, values: Floats, batch: Batch) -> bool:
-        """Whether the points can still part thousands."""
+        """Takes in a batch's values, and tells whether their points could still part thousands."""
         sizes = np.abs(values)
         has_point = sizes % 1 > 0
         with_point = sizes[has_point]
         is_too_fine = with_point.round(3) != with_point
         if (with_point < 1).any() or (with_point >= 1000).any() or is_too_fine.any():
             return False
-        # 1.5 and 1.500 are one number by now. A third decimal shows how the cell was written.
+        # Once parsed, 1.5 and 1.500 are one number. Only a third decimal shows the spelling.
         has_third_decimal = has_point & (sizes.round(2) != sizes)
         if self.first is None and has_third_decimal.any():
             index = int(has_third_decimal.argmax())

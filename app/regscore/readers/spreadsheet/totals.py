@@ -45,7 +45,7 @@ class TotalsWatch:
         self._counts_at_last_label = np.zeros(n_scored_columns)
         # Labelled rows that were left out, and those that were scored.
         self._dropped = RowCount()
-        self._doubted = RowCount()
+        self._undropped = RowCount()
         self._ignored_columns: set[str] = set()
         self._labelled = LabelledRows(n_scored_columns)
         self._ruled_out: set[int] = set()  # those of the rows in doubt that `where` leaves out
@@ -107,7 +107,7 @@ class TotalsWatch:
                 self._ignored_columns.add(cells.name)
             else:
                 is_labelled |= found
-        if not is_labelled.any() or self._dropped.count or self._doubted.count:
+        if not is_labelled.any() or self._dropped.count or self._undropped.count:
             return is_labelled
 
         # Amid the data, SD is a state and Max a name. Statistics stand at an end, or with totals.
@@ -129,22 +129,23 @@ class TotalsWatch:
         stated = values[:, indices]
         is_large = (np.abs(stated) > LARGEST_RATING).any(axis=0)
         is_beyond_chance = (is_sum & is_large) | _all_fractions(stated)
-        is_at_bottom = is_last and not _has_values(values[:, ~is_labelled][:, indices[0] :]).any()
+        other_rows_below = values[:, ~is_labelled][:, indices[0] :]
+        is_at_bottom = is_last and not _has_values(other_rows_below).any()
         ends_sections = is_last and indices[-1] == len(is_labelled) - 1 and is_total.all()
         has_a_sure_total = self._dropped.count or is_beyond_chance[is_total].any()
         if not (has_a_sure_total or is_at_bottom or ends_sections):
             is_total[:] = False
-        if is_total.all() and not self._doubted.count:
+        if is_total.all() and not self._undropped.count:
             self._dropped.add(rows[indices[0]], len(indices))
             return True
 
         first_mismatch = indices[is_total.argmin()]
-        self._doubted.add(rows[first_mismatch], len(indices))
+        self._undropped.add(rows[first_mismatch], len(indices))
         # Among many rows of a category such as "average", a few match by chance.
-        is_category = self._doubted.count > max(MOST_ROWS_OF_STATISTICS, 2 * is_total.sum())
+        is_category = self._undropped.count > max(MOST_ROWS_OF_STATISTICS, 2 * is_total.sum())
         if self._dropped.count or (is_total.any() and not is_category):
             cause = (
-                f"The table has totals rows, and row {self._doubted.first_row} is labelled like "
+                f"The table has totals rows, and row {self._undropped.first_row} is labelled like "
                 "one but is not the sum or mean of the rows above. Remove the summary rows."
             )
             raise InputError(ErrorCode.TOTALS_ROW, sentences(cause, _HOW_TO_KEEP))
@@ -211,7 +212,7 @@ class TotalsWatch:
         return None
 
     def _signs_in_numbers(self) -> Iterator[tuple[int, str]]:
-        """Each with the number of its row."""
+        """The rows whose numbers look like a total: each row's number, and the sign in words."""
         seen = self._seen
         end_rows = [row for row in seen.end_rows() if not may_match_by_chance(row.values)]
         for row in end_rows:

@@ -52,7 +52,7 @@ class Batch:
 
 
 def _has_a_number(values: Floats) -> bool:
-    """The first cell nearly always tells."""
+    """The first cell is tried first, since it nearly always has one."""
     return bool(np.isfinite(values[:1]).any() or np.isfinite(values).any())
 
 

@@ -28,8 +28,8 @@ from regscore.schemas.requests import MODEL_FIELDS
 from regscore.schemas.roles import ROLE_KINDS
 from regscore.schemas.table_options import LONG_OPTIONS
 
-_MOST_WATCHED = 3
-_PARTING_ROLES = ("groups", "by", "variant", "series", "clusters", "strata")
+_MOST_WATCHED = 3  # columns that are read only to see whether the table is a long one
+_ROLES_THAT_TELL_ROWS_APART = ("groups", "by", "variant", "series", "clusters", "strata")
 
 # The positions of the columns behind each array.
 _Paths = dict[FieldPath, list[int]]
@@ -121,7 +121,7 @@ def _path_of(role: str, entry: str, names: ColumnNames, query: TableQuery) -> Fi
 
 
 def _without_a_role(names: ColumnNames, paths: _Paths, ruled: set[int]) -> list[int]:
-    """A column that only `by` names is still a feature."""
+    """The columns that `features=*` takes. One that only `by` names is among them."""
     taken = ruled.union(*(positions for path, positions in paths.items() if path[0] != "by"))
     return [position for position in names.with_unique_names() if position not in taken]
 
@@ -155,13 +155,18 @@ def _like_levels(names: ColumnNames, paths: _Paths) -> list[int]:
 
     One that already tells rows apart, as `groups` does, is no sign of a mistake.
     """
-    known = {positions[0] for path, positions in paths.items() if path[0] in _PARTING_ROLES}
+    known = {
+        positions[0] for path, positions in paths.items() if path[0] in _ROLES_THAT_TELL_ROWS_APART
+    }
     found = [at for at in names.with_unique_names() if is_named_like_levels(names.trimmed[at])]
     return [at for at in found if at not in known][:_MOST_WATCHED]
 
 
 def _as_in_json(paths: _Paths, model_names: Sequence[str]) -> _Paths:
-    """Each model's columns stand together. Models with nothing but a point are plain numbers."""
+    """The paths as a JSON request has them.
+
+    Each model's columns stand together. Models with nothing but a point are plain numbers.
+    """
     filled = {path: positions for path, positions in paths.items() if positions}
     of_models = [path for path in filled if path[0] == "models"]  # ("models", name, field, …)
     if all(path[2] == "y_pred" for path in of_models):

@@ -17,7 +17,7 @@ def open_unpacked(path: Path) -> BinaryIO:
 
 
 def rough_size(path: Path) -> int:
-    """Unpacked. gzip ends with the size of its last member, modulo 4 GiB."""
+    """The size once unpacked. A gzip file ends with that of its last member, modulo 4 GiB."""
     size = path.stat().st_size
     if not is_gzip_name(path) or size < 4:
         return size

@@ -28,6 +28,7 @@ from regscore.schemas.table_options import LONG_OPTIONS
 # Each revision of a forecast is one of its own, until the join chooses among them.
 _KEY_ROLES = ("id", "cutoff", "variant", "duplicates")
 _ABSENT = -1
+# The wide table may have this many cells for each row of the long one, or else this many in all.
 _MOST_CELLS_OF_A_ROW = 20
 _FEW_CELLS = 10**6
 _HUB_OUTPUT_TYPES = {"quantile", "sample", "mean", "median", "cdf", "pmf"}
@@ -42,7 +43,7 @@ class _Parts(NamedTuple):
 
 
 def widen(long: Table, duplicates: str, limits: Limits) -> Table:
-    """Its predictions become ordinary `quantiles` or `samples`."""
+    """The table with a row for each forecast. Its predictions become `quantiles` or `samples`."""
     others = dict(long.arrays)
     predictions = {
         path: others.pop(path) for path in long.arrays if path[0] in ("y_pred", "models")
@@ -57,6 +58,7 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
         notes.append(_left_out(long.n_rows - len(rows), role))
         others = {path: _select(array, rows) for path, array in others.items()}
 
+    # All but the predictions is taken from a forecast's first row. Its other rows must agree.
     keys = [array for path, array in others.items() if path[0] in _KEY_ROLES]
     forecast_of_row, firsts = _number_forecasts(keys)
     for path, array in others.items():
@@ -67,6 +69,7 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
         path: _select(array, firsts) for path, array in others.items() if path[0] != role
     }
 
+    # Each part of each forecast gets a cell, which points at its row of the long table.
     part_of_row = parts.of_row[rows]
     if parts.levels:
         _check_levels_are_shared(len(parts.levels) * len(firsts), len(rows))
@@ -87,6 +90,7 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
             _refuse_unlike(path, values[rows], values[standing], rows, long.places)
     notes += _on_uneven_draws(forecasts.sizes)
 
+    # The cells pick each model's values: an array for each level, or one of all draws.
     sources = {}
     for path, values in predictions.items():
         filled = np.append(values, np.nan)  # for the index _ABSENT

@@ -25,6 +25,10 @@ _NAME_OF_PARTS = re.compile(
 _VAGUE_NAME = re.compile(r"q|prob(ability)?|tau|alpha|level")
 _ROWS_LOOKED_AT_CLOSELY = 20_000
 _MOST_LEVELS = 10_000
+# Of the grid of cases and levels.
+_FEWEST_REPEATS = 1.8  # how often each case and each level comes, on average
+_LEAST_SHARE_DISTINCT = 0.95  # of the rows
+_LEAST_SHARE_FILLED = 0.6
 
 
 def is_named_like_levels(column: str) -> bool:
@@ -119,7 +123,10 @@ def _is_a_grid(rows: pl.DataFrame, cases_are_ids: bool) -> bool:
     n_pairs = rows.n_unique()
     n_cases = rows["case"].n_unique()
     n_levels = rows["level"].n_unique()
-    if n_pairs < 1.8 * max(n_cases, n_levels):
+    if n_pairs < _FEWEST_REPEATS * max(n_cases, n_levels):
         return False
+    if cases_are_ids:
+        return True
     # Rounded truths repeat by chance, but then they leave most of the grid empty.
-    return cases_are_ids or (n_pairs >= 0.95 * len(rows) and n_pairs >= 0.6 * n_cases * n_levels)
+    pairs_come_once = n_pairs >= _LEAST_SHARE_DISTINCT * len(rows)
+    return pairs_come_once and n_pairs >= _LEAST_SHARE_FILLED * n_cases * n_levels

@@ -119,7 +119,8 @@ class ReadJob(TableQuery):
         with self.open() as file:
             start = file.read(_SIGNATURE_BYTES)
         job = replace(self, table_format=true_format(start, self.table_format))
-        for name in job._unusable_options():
+        if unusable := job._unusable_options():
+            name = unusable[0]
             message = Message(
                 "{} applies to {} only, not to {}. Leave it out.",
                 option(name),
@@ -142,7 +143,7 @@ class ReadJob(TableQuery):
 
 
 def _has_only_grown(first: os.stat_result, now: os.stat_result) -> bool:
-    """A log may grow."""
+    """Whether a file is unchanged, or longer than it was, as a log may be."""
     if now.st_size == first.st_size:
         return now.st_mtime == first.st_mtime
     return now.st_size > first.st_size

@@ -59,7 +59,10 @@ def parse_rule(text: str, field: str = "where") -> Rule:
 
 
 def empty_table(options: TableOptions, without_rules: str) -> InputError:
-    """Rules that keep no row give the code of an empty file: among many files both are ordinary."""
+    """The refusal of a table with no rows. `without_rules` is its message if there are no rules.
+
+    Rules that keep no row give the code of an empty file, since among many files both are usual.
+    """
     rules = [*(options.where or ()), *(options.truth_where or ())]
     if not rules:
         return InputError(ErrorCode.EMPTY_TABLE, without_rules)

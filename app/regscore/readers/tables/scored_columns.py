@@ -100,7 +100,8 @@ def _stand_ins_for_the_point(query: TableQuery) -> list[str]:
 def _passed_over(names: ColumnNames, query: TableQuery, role: str, named: set[int]) -> set[int]:
     """The columns whose usual name does not count, since they have another role.
 
-    A key is never scored. A label is if no other column can be: ratings may be groups too.
+    A key is never scored. A column of labels is scored only if no other has a usual name, since
+    ratings may be both the truth and the groups.
     """
     in_query = named_columns(query)
     keys = names.positions_of(name for each, name in in_query if each in _KEY_ROLES)

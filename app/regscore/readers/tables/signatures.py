@@ -30,13 +30,17 @@ _GIVE_ITS_FORMAT = "Give it the media type or extension of its real format."
 
 
 def true_format(start: bytes, stated: TableFormat) -> TableFormat:
-    """Programs name any workbook .xls, and text too, so that Excel opens it."""
+    """The format that a workbook's first bytes show.
+
+    Programs name any workbook .xls, and text too, so that Excel opens it.
+    """
     if stated not in WORKBOOKS:
         return stated
     shown = _format_shown(start)
     if shown is None and stated == TableFormat.xls and _is_text(start):
         return TableFormat.csv
-    is_zip_of_ods = stated == TableFormat.ods and shown == TableFormat.xlsx  # It may start anyhow.
+    # Any zip archive looks like xlsx, and ods does not always start with its own mark.
+    is_zip_of_ods = stated == TableFormat.ods and shown == TableFormat.xlsx
     return shown if shown in WORKBOOKS and not is_zip_of_ods else stated
 
 

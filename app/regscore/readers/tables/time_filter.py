@@ -69,14 +69,14 @@ def _comparison(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask |
     seconds = next(iter(readings.values()))
     is_unread = np.isnan(seconds[:-1])
     if np.isnan(seconds[-1]) and not is_unread.all():
-        raise _refusal(rule, rule.value, ErrorCode.INVALID_TIME, _is_unread(time_format))
+        raise _refusal(rule, rule.value, ErrorCode.INVALID_TIME, _why_unread(time_format))
     if is_unread.any():
         is_plain_date = re.match(_PLAIN_ISO, rule.value)
         if is_unread.all() and (rule.is_equality or not is_plain_date):
             return None
         if not rule.is_equality:
             cell = distinct[int(is_unread.argmax())]
-            raise _refusal(rule, cell, ErrorCode.INVALID_TIME, _is_unread(time_format))
+            raise _refusal(rule, cell, ErrorCode.INVALID_TIME, _why_unread(time_format))
 
     satisfied = _in_every_order(readings, distinct, rule)
     _refuse_zone_on_one_side(satisfied, distinct, rule, time_format)
@@ -90,7 +90,7 @@ def _sortable(texts: pl.Series) -> pl.Series:
 
 
 def _readings(cells: pl.Series, value: pl.Series, time_format: str | None) -> _Readings:
-    """In those orders that read the most."""
+    """The cells and the value as seconds, in the orders of day, month and year that fit best."""
     of_cells = _readings_of_column(cells, time_format)
     of_value = _readings_of_column(value, time_format)
     if re.match(_PLAIN_ISO, value.item()):  # A pattern such as %Y-%d-%m is for the cells alone.
@@ -109,11 +109,11 @@ def _readings_of_column(texts: pl.Series, time_format: str | None) -> _Readings:
 
 
 def _in_every_order(readings: _Readings, cells: pl.Series, rule: Rule) -> Mask:
-    """Dates with two readings do no harm where both keep the same rows."""
+    """Which cells satisfy the rule. Dates with two readings are refused only if that matters."""
     (order, seconds), *others = readings.items()
-    satisfied = _against_the_last(seconds, rule)
+    satisfied = _against_the_rules_value(seconds, rule)
     for other, other_seconds in others:
-        differs = _against_the_last(other_seconds, rule) != satisfied
+        differs = _against_the_rules_value(other_seconds, rule) != satisfied
         if differs.any():
             row = int(differs.argmax())
             text = rule.value if seconds[row] == other_seconds[row] else cells[row]
@@ -131,17 +131,21 @@ def _in_every_order(readings: _Readings, cells: pl.Series, rule: Rule) -> Mask:
 def _refuse_zone_on_one_side(
     satisfied: Mask, cells: pl.Series, rule: Rule, time_format: str | None
 ) -> None:
-    """The side without one may be in UTC, or on the other side's clock."""
+    """Refuses a zone on only the cells or only the rule, if it changes which rows are kept.
+
+    The side without a zone may be in UTC, or on the other side's clock.
+    """
     value = pl.Series([rule.value])
     zoned = cells.filter(cells.str.contains(_OFFSET))
-    if zoned.is_empty() != value.str.contains(_OFFSET).item():
+    cells_have_a_zone = not zoned.is_empty()
+    if cells_have_a_zone == value.str.contains(_OFFSET).item():
         return
     clock_format = time_format and re.sub(r" ?%z", "", time_format)
     on_the_clock = _readings(_without_zone(cells), _without_zone(value), clock_format)
     for seconds in on_the_clock.values():
-        if np.array_equal(_against_the_last(seconds, rule), satisfied):
+        if np.array_equal(_against_the_rules_value(seconds, rule), satisfied):
             return
-    if zoned.is_empty():
+    if not cells_have_a_zone:
         problem = "has no zone, and the rule has one. Write the rule's time without its zone."
         raise _refusal(rule, cells[0], ErrorCode.AMBIGUOUS_TIME, problem)
     problem = (
@@ -155,7 +159,7 @@ def _without_zone(texts: pl.Series) -> pl.Series:
     return texts.str.replace(_OFFSET, "$1")
 
 
-def _against_the_last(seconds: Floats, rule: Rule) -> Mask:
+def _against_the_rules_value(seconds: Floats, rule: Rule) -> Mask:
     satisfied: Mask = rule.holds(seconds[:-1], seconds[-1])
     return satisfied
 
@@ -164,7 +168,7 @@ def _all_are_read(seconds: Floats) -> bool:
     return not np.isnan(seconds).any()
 
 
-def _is_unread(time_format: str | None) -> Message:
+def _why_unread(time_format: str | None) -> Message:
     if time_format is None:
         return Message(
             "is not a time like the others. Write all times in one way, or set {}.",

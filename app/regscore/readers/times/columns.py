@@ -113,7 +113,10 @@ def _refuse_dates_beside_numbers(times: Mapping[str, Times]) -> None:
 
 
 def _refuse_months_as_numbers(columns: Mapping[str, pl.Series]) -> None:
-    """01.2026 is less than 12.2025. Only where the order differs do the scores differ too."""
+    """Refuses times that could be months, if they would sort otherwise as numbers.
+
+    As a number, 01.2026 comes before 12.2025.
+    """
     firsts = [_trimmed(cells.head(_FIRST_CELLS).cast(pl.String)) for cells in columns.values()]
     for pattern, shape in _MONTHS_WITH_A_POINT.items():
         if not all(each.str.contains(shape).all() for each in firsts):
@@ -156,6 +159,7 @@ def _read_texts(
 def _misfits(
     texts: _Texts, written: pl.Series, unread: Mapping[str, Mask], time_format: str | None
 ) -> dict[str, InputError]:
+    """For each order that some text does not fit, the refusal of the first such text."""
     ruled_out = [order for order in ORDERS if unread[order].any()]
     likeliest_first = sorted(ruled_out, key=lambda order: unread[order].sum())
     misfits: dict[str, InputError] = {}

@@ -25,7 +25,7 @@ class OrderClues:
         raise list(self.misfits.values())[-1]
 
     def check_settled(self) -> None:
-        """Ask once all rows are in."""
+        """Refuses dates that two orders still fit, and read unalike. Call it after the last row."""
         chosen = self.choose_order()
         for (order, other), refusal in self.ambiguities.items():
             if order == chosen and other not in self.misfits:

@@ -70,7 +70,7 @@ def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
     certain = _dates(plain, _IN_ANY_ORDER)
     if not certain.has_nulls():
         return dict.fromkeys(ORDERS, seconds(certain))
-    has_points = days.str.contains(r"^\d\d?\. ?\d\d?\.")  # Nobody writes the month first so.
+    has_points = days.str.contains(r"^\d\d?\. ?\d\d?\.")  # as in 02.03., which is day first
     candidates = {"day": plain, "month": plain.set(has_points, None), "year": plain}
     return {
         order: seconds(certain.fill_null(_dates(candidates[order], _BY_ORDER[order])))
@@ -98,7 +98,7 @@ def pattern_of(text: str, order: str) -> str:
 
 
 def _pattern_of_clock(text: str) -> str:
-    """With what parts it from the date. Empty if the text has no time of day."""
+    """The pattern of the time of day, with the space or T before it. Empty if there is none."""
     clock = re.search(r"(,? +|T)\d\d?:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?", text, re.IGNORECASE)
     if clock is None:
         return ""
@@ -114,7 +114,7 @@ def _pattern_of_clock(text: str) -> str:
 
 
 def _as_starts(texts: pl.Series) -> pl.Series:
-    """The key of an hour is 2026-01-31T03, and pandas writes a week as 2026-01-26/2026-02-01."""
+    """The start of an hour such as 2026-01-31T03, and of pandas' week 2026-01-26/2026-02-01."""
     with_minutes = texts.str.replace(r"(\dT\d\d)$", "$1:00")
     return with_minutes.str.replace(r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$", "$1")
 

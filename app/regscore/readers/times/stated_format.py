@@ -72,7 +72,10 @@ def _check_pattern(pattern: str, time_format: str) -> None:
 
 
 def _read_plain_texts(texts: pl.Series, pattern: str) -> Floats:
-    """polars is many times faster, and agrees on each text that the pattern would write just so."""
+    """Reads with polars, which is many times faster than `strptime`.
+
+    The two agree on any text that the pattern writes back exactly. The others get NaN.
+    """
     try:
         moments = texts.str.to_datetime(pattern, strict=False, time_unit="us")
     except pl.exceptions.PolarsError:  # It takes no hour without its minutes.
