@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 import pyarrow as pa  # type: ignore[import-untyped]
 
+from regscore.core.data.slicing import SLICING_OPTIONS
 from regscore.readers.formats.arrow_types import (
     as_series,
     is_bytes_type,
@@ -100,7 +101,7 @@ def _may_need_opening(field: str, data_type: pa.DataType) -> bool:
     """Whether a column of this type, named for this field, may hold more than single values."""
     if field in ROLE_KINDS and ROLE_KINDS[field].holds_labels:
         return False
-    if field in RULE_OPTIONS:
+    if field in (*RULE_OPTIONS, *SLICING_OPTIONS):
         return bool(pa.types.is_nested(data_type))
     # Text and bytes may hold a reply as JSON.
     data_type = _without_dictionary(data_type)
