@@ -109,6 +109,12 @@ def test_the_only_column_beside_the_id_holds_the_predictions(compare):
         compare(old.with_columns(lasso=1.0), new, TRUTH, id="key")
 
 
+def test_a_table_that_lacks_the_named_predictions_is_the_one_that_is_refused(compare):
+    new = bare(SHUFFLED).rename({"prediction": "forest"})
+    with pytest.raises(RefusalError, match="new: There is no column 'prediction'"):
+        compare(bare(OLD), new, TRUTH, id="key", y_pred="prediction")
+
+
 def test_one_table_may_hold_the_truth_for_all(compare):
     with pytest.raises(RefusalError, match="If only one table has the truth, give id"):
         compare(OLD, bare(SHUFFLED))

@@ -91,9 +91,12 @@ class TablesById:
     limits: Limits
 
     def header(self, query: TableQuery) -> list[str]:
-        """The columns that all of them have."""
+        """The columns that all of them have, and those that each must have for `y_pred`."""
         first, *others = (ColumnNames(model.source.header(query)) for model in self.models)
-        return [name for name in first.available if all(name in other for other in others)]
+        shared = [name for name in first.available if all(name in other for other in others)]
+        # A table that lacks one is then refused by its name, as it is read.
+        named = query.choice.get("y_pred", ())
+        return shared + [name for name in named if name not in ColumnNames(shared)]
 
     def read(self, query: TableQuery) -> Table:
         tables = list(_read_each(self.models, [query] * len(self.models), self.limits))
