@@ -258,6 +258,23 @@ def test_a_kaggle_submission_and_its_solution(tmp_path, flags):
     assert json.loads(done.stdout)["metrics"]["mae"] == 20
 
 
+def test_a_key_that_both_tables_have_is_not_taken_for_the_target(send):
+    predictions = {"id": [1, 2], "store": [7, 8], "mine": [10, 12]}
+    truth = {"id": [1, 2], "store": [7, 8], "revenue": [11, 15]}
+    assert send(predictions, truth).json()["code"] == "column_not_found"
+    named = send(predictions, truth, y_pred="mine", y_true="revenue").json()
+    assert named["metrics"]["mae"] == 2
+
+
+def test_a_copy_of_the_truth_is_not_taken_for_the_predictions(send):
+    truth = {"id": [1, 2], "revenue": [11, 15]}
+    refusal = send(truth | {"mine": [10, 12]}, truth, y_true="revenue").json()
+    assert (refusal["code"], refusal["field"]) == ("column_not_found", "y_pred")
+
+    submission = {"id": [1, 2], "store": ["a", "b"], "revenue": [10, 12]}
+    assert send(submission, truth, groups="store").json()["metrics"]["mae"] == 2
+
+
 def test_every_data_route_joins(client, send):
     predictions = {"id": [3, 1, 2], "a": [1, 2, 3], "b": [1, 2, 9]}
     truth = {"id": [1, 2], "y_true": [2, 4]}

@@ -186,15 +186,15 @@ def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuer
 
     A Kaggle submission and its solution do.
     """
-    lacks_y_pred = predictions.lacks_usual_name("y_pred", query)
     lacks_y_true = truth.lacks_usual_name("y_true", query)
-    if lacks_y_pred and lacks_y_true:
-        shared = _shared_columns(predictions, truth)
-        if len(shared) == 1:
-            predictions.choice["y_pred"] = shared
-            truth.choice["y_true"] = shared
-    elif lacks_y_pred:
-        _borrow_names("y_pred", predictions, truth.choice.get("y_true"))
+    if predictions.lacks_usual_name("y_pred", query):
+        # Beside other columns, one that the truth has too may be a store, or a copy of the truth.
+        spare = _columns_without_role(predictions)
+        if lacks_y_true and len(spare) == 1:
+            _borrow_names("y_true", truth, spare)
+        targets = truth.choice.get("y_true", [])
+        if len(targets) == len(spare):
+            _borrow_names("y_pred", predictions, targets)
     elif lacks_y_true:
         _borrow_names("y_true", truth, predictions.choice.get("y_pred"))
         if "y_true" not in truth.choice and predictions.names.usual("y_true"):
@@ -202,10 +202,12 @@ def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuer
             _move("y_true", [], truth, predictions)
 
 
-def _shared_columns(predictions: _Share, truth: _Share) -> list[str]:
-    ids = [*predictions.choice.get("id", ["id"]), *truth.choice.get("id", ["id"])]
-    in_both = [name for name in truth.names.available if name in predictions.names]
-    return [name for name in in_both if folded(name) not in map(folded, ids)]
+def _columns_without_role(share: _Share) -> list[str]:
+    named = ["id"]
+    for role, entries in share.choice.items():
+        named += [column_in(role, entry, share.names) for entry in entries]
+    with_role = ColumnNames(named)
+    return [name for name in share.names.available if name not in with_role]
 
 
 def _borrow_names(role: str, share: _Share, names: list[str] | None) -> None:
