@@ -20,7 +20,7 @@ def main():
         against_libraries.bootstrap(server)
         costs.intervals(server)
         costs.medians()
-        against_libraries.groups(server)
+        against_libraries.groups(server, baseline)
         costs.text_replies(server)
         against_libraries.csv()
         costs.growth(server)

@@ -23,11 +23,11 @@ wrk.body = '{body}'
 """
 
 
-def requests_a_second(server, body):
+def requests_a_second(server, body, path="/evaluate"):
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "post.lua")
         script.write_text(WRK_SCRIPT.format(body=body.decode()))
-        command = [*WRK, "--script", script, f"{server.url}/evaluate"]
+        command = [*WRK, "--script", script, server.url + path]
         printed = subprocess.check_output(command, text=True)
     assert "Non-2xx" not in printed
     return float(re.search(r"Requests/sec:\s+(\S+)", printed)[1])
@@ -35,21 +35,22 @@ def requests_a_second(server, body):
 
 def small_requests(server, baseline):
     body = json_body(*pairs(100), metrics=BASIC_METRICS)
-    our_rates = []
-    their_rates = []
-    for _ in range(3):
-        our_rates.append(requests_a_second(server, body))
-        their_rates.append(requests_a_second(baseline, body))
-    ours = statistics.median(our_rates)
-    theirs = statistics.median(their_rates)
-    ratio = f"{ours / theirs:.1f}× faster"
-    print_row(
-        "100 pairs with `metrics` named, under wrk",
-        f"{ours:,.0f} /s",
-        "the baseline",
-        f"{theirs:,.0f} /s",
-        ratio,
-    )
+    turns = [
+        (
+            requests_a_second(server, body),
+            requests_a_second(baseline, body, "/discard"),
+            requests_a_second(baseline, body),
+        )
+        for _ in range(3)
+    ]
+    ours, discarding, theirs = map(statistics.median, zip(*turns, strict=True))
+    print_rates("100 pairs with `metrics` named, under wrk", ours, theirs)
+    print_rates("Those pairs, received and thrown away", discarding, theirs)
+
+
+def print_rates(work, rate, of_baseline):
+    ratio = f"{rate / of_baseline:.1f}× faster"
+    print_row(work, f"{rate:,.0f} /s", "the baseline", f"{of_baseline:,.0f} /s", ratio)
 
 
 def large_requests(server, baseline):

@@ -83,10 +83,11 @@ def bootstrap(server):
     race("1,000 resamples of 10,000 rows, over HTTP", send, "scipy, in process", with_scipy)
 
 
-def groups(server):
+def groups(server, baseline):
     data = pairs(MILLION)
     labels = group_labels(MILLION)
     frame = frame_of(*data, label=labels)
+    body = arrow_body(*data, label=labels)
 
     def with_polars():
         # The terms come first: inside `agg`, they would take polars several times as long.
@@ -98,11 +99,14 @@ def groups(server):
         r2 = 1 - mse / pl.col("variance")
         return means.select("label", "mae", "mse", rmse=mse.sqrt(), r2=r2).collect()
 
-    send = partial(call, server, arrow_body(*data, label=labels), ARROW, "/evaluate?groups=label")
+    send = partial(call, server, body, ARROW, "/evaluate?groups=label")
     of_first_group = with_polars().sort("label").drop("label").row(0, named=True)
     assert_agree(json.loads(send())["groups"][0]["metrics"], of_first_group)
     work = "1M rows in 10,000 groups, Arrow over HTTP"
-    race(work, send, "polars `group_by`, in process", with_polars)
+    against = "polars `group_by`, in process"
+    race(work, send, against, with_polars)
+    discard = partial(call, baseline, body, path="/discard")
+    race("Those rows, received and thrown away", discard, against, with_polars)
 
 
 def csv():
