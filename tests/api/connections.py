@@ -31,8 +31,8 @@ def reply_on(connection):
         return httpx2.Response(response.status, headers=response.getheaders(), content=content)
 
 
-def is_answered(connection):
-    readable, _, _ = select.select([connection], [], [], 0)
+def is_answered(connection, within=0):
+    readable, _, _ = select.select([connection], [], [], within)
     return bool(readable)
 
 
@@ -41,6 +41,12 @@ def status_of_a_job(server):
     return server.client.post("/evaluate", json=SMALL | {"confidence": 0.9}).status_code
 
 
-def wait_until_busy(server):
-    """Until every thread of the server has a job."""
-    wait_until(lambda: status_of_a_job(server) == 503)
+@contextmanager
+def taking_the_only_thread(server, body, **keywords):
+    """An `upload` whose job has started, on a server with `max_jobs=1`."""
+    # The first job loads libraries. As a probe, it could keep the upload out past its time-out.
+    assert status_of_a_job(server) == 200
+    with upload(server, body, **keywords) as connection:
+        wait_until(lambda: is_answered(connection) or status_of_a_job(server) == 503)
+        assert not is_answered(connection), reply_on(connection).text[:500]
+        yield connection

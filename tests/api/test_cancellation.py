@@ -16,8 +16,8 @@ from tests.api.connections import (
     is_answered,
     reply_on,
     status_of_a_job,
+    taking_the_only_thread,
     upload,
-    wait_until_busy,
 )
 from tests.datasets import as_lists, regression
 from tests.serving import forked_server, wait_until
@@ -76,8 +76,6 @@ def deeply_nested_log(server):
 def one_job_at_a_time():
     limits = UNBOUNDED_WORK | {"max_result_cells": 10**9}
     with forked_server(**limits, max_jobs=1, queue_timeout=0.5) as server:
-        # The first job loads libraries, which could keep a long job waiting past that timeout.
-        assert status_of_a_job(server) == 200
         yield server
         assert "</html>" in server.client.post("/report", json=SMALL).text
         assert "Traceback" not in server.log()
@@ -90,8 +88,7 @@ def test_a_long_job_leaves_the_loop_free_and_ends_when_its_caller_leaves(
     one_job_at_a_time, long_job
 ):
     server = one_job_at_a_time
-    with upload(server, **long_job(server)) as connection:
-        wait_until_busy(server)
+    with taking_the_only_thread(server, **long_job(server)) as connection:
         assert server.client.get("/health").status_code == 200
         assert server.client.post("/evaluate", json=SMALL).status_code == 200
         assert not is_answered(connection)

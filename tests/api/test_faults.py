@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from tests.api.bodies import ENDLESS, SMALL, UNBOUNDED_WORK, as_json, padded
-from tests.api.connections import reply_on, upload, wait_until_busy
+from tests.api.connections import reply_on, taking_the_only_thread, upload
 from tests.api.problems import problem_of
 from tests.serving import forked_server, wait_until
 
@@ -87,7 +87,8 @@ def test_uploads_that_together_exceed_the_budget_all_finish():
 
 
 def test_past_the_budget_no_body_is_asked_for_until_a_caller_leaves():
-    with forked_server(max_body_bytes=10**6, max_inflight_bytes=10**6, queue_timeout=0.2) as server:
+    with forked_server(max_body_bytes=10**6, max_inflight_bytes=10**6, queue_timeout=0.5) as server:
+        assert status_of(server, content=MEGABYTE) == 200
         with upload(server, MEGABYTE, sent=900_000):
             wait_until(lambda: status_of(server, content=padded(500_000)) == 503)
             with upload(server, MEGABYTE, sent=0, headers=EXPECT_CONTINUE) as waiting:
@@ -115,12 +116,11 @@ def test_sigterm_fails_readiness_and_finishes_the_request_in_flight():
 def test_sigterm_ends_the_server_though_requests_never_would():
     with (
         forked_server(
-            **UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.3, shutdown_timeout=1
+            **UNBOUNDED_WORK, max_jobs=1, queue_timeout=0.5, shutdown_timeout=1
         ) as server,
-        upload(server, ENDLESS),
         upload(server, MEGABYTE, sent=10),
+        taking_the_only_thread(server, ENDLESS),
     ):
-        wait_until_busy(server)
         server.process.send_signal(signal.SIGTERM)
         server.process.wait(20)
         assert "Traceback" not in server.log()

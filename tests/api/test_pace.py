@@ -1,7 +1,6 @@
 """Callers that send or read too slowly, against a real server with a short time-out."""
 
 import json
-import select
 import socket
 import time
 from contextlib import suppress
@@ -11,7 +10,7 @@ import pytest
 
 from regscore.api.budgets import STEP_BYTES
 from tests.api.bodies import as_json, padded
-from tests.api.connections import connect, reply_on, upload
+from tests.api.connections import connect, is_answered, reply_on, upload
 from tests.api.problems import problem_of
 from tests.serving import forked_server, wait_until
 
@@ -38,15 +37,10 @@ def impatient():
         assert "Traceback" not in server.log()
 
 
-def is_answered_within(connection, seconds):
-    readable, _, _ = select.select([connection], [], [], seconds)
-    return bool(readable)
-
-
 def drip_until_answered(connection):
     """Sends a byte in each sixth of the time-out."""
     for _ in range(300):
-        if is_answered_within(connection, STEP_SECONDS / 6):
+        if is_answered(connection, within=STEP_SECONDS / 6):
             return
         with suppress(ConnectionError):
             connection.send(b"x")
@@ -90,7 +84,7 @@ def test_headers_that_never_end_are_cut_off_but_an_idle_connection_is_kept(
         for _ in range(earlier_requests):
             connection.sendall(b"GET /health HTTP/1.1\r\nHost: test\r\n\r\n")
             assert reply_on(connection).status_code == 200
-        assert not is_answered_within(connection, STEP_SECONDS * 1.5)
+        assert not is_answered(connection, within=STEP_SECONDS * 1.5)
         connection.sendall(b"GET /health HTTP/1.1\r\nHost: test\r\nX-Endless: ")
         drip_until_answered(connection)
         assert is_closed(connection)
