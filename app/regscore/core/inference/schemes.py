@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats
+from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.data.dataset import Dataset
 from regscore.core.inference.intervals import IntervalOptions, Uncertainty
 from regscore.core.inference.row_bootstrap import RowBootstrap
@@ -93,49 +93,83 @@ def _scheme_of(unit: str, units: SamplingUnits) -> ResamplingScheme:
 def _over_time(
     bootstrap: RowBootstrap, subjects: SamplingUnits, of_subjects: ResamplingScheme
 ) -> tuple[Uncertainty, ResamplingScheme]:
-    """Resamples blocks of time, and also the subjects where a group has enough of them."""
+    """Resamples blocks of time, the subjects, or both, as each group has enough of them."""
     dataset = bootstrap.dataset
     blocks, n_times = SamplingUnits.time_blocks(dataset)
     uncertainty = bootstrap.over(blocks, fewest_units=FEWEST_SHARED_TIMES)
-    scheme = _scheme_of("time_block", blocks)
+    draws = _what_groups_draw(bootstrap, subjects, n_times, n_blocks=uncertainty.sizes.units)
 
-    n_blocks = uncertainty.sizes.units
-    has_few_times = (n_times < FEWEST_TIMES) | (n_blocks < FEWEST_UNITS)
-    has_many_subjects = subjects.effective_count(dataset.scaled_weights) >= FEWEST_UNITS
-    has_series = "series" in dataset.labels
-    is_about_these_times = bootstrap.options.is_about_these_times
-    if has_series and not is_about_these_times:
-        # Beside many series, the times need only show the shocks that hit them all.
-        has_few_times &= ~has_many_subjects | (n_blocks < FEWEST_SHARED_TIMES)
-
-    # With too few subjects to resample, the interval is for these subjects, at other times.
-    is_two_way = has_many_subjects & (subjects.of_row is not None)
-    if is_two_way.any() and not has_few_times.all():
+    if draws.both.any() and not draws.has_few_times.all():
         uncertainty = two_way_uncertainty(
             bootstrap,
             over_times=uncertainty,
             over_subjects=bootstrap.over(subjects),
             over_cells=bootstrap.over(subjects.crossed(blocks, dataset.grouping)),
-            groups=is_two_way,
+            groups=draws.both,
         )
-    if is_two_way[0]:
-        unit = f"{of_subjects.unit}_and_time_block"
-        scheme = ResamplingScheme(unit, min(scheme.n, of_subjects.n))
-
-    # With too few times, it may likewise be for these times, and for other subjects.
-    may_take_times_as_given = has_series or is_about_these_times
-    at_given_times = has_few_times & has_many_subjects & may_take_times_as_given
-    if at_given_times.any():
-        uncertainty.overwrite(at_given_times, bootstrap.over(subjects))
-    if at_given_times[0]:
-        scheme = of_subjects
-    withhold_for_few_times(uncertainty, has_few_times & ~at_given_times)
+    if draws.subjects_alone.any():
+        uncertainty.overwrite(draws.subjects_alone, bootstrap.over(subjects))
+    withhold_for_few_times(uncertainty, draws.nothing)
 
     # Errors that stay alike for most of the span leave as good as no times to draw from. A group
     # with many series then keeps its interval, for these times alone. The others lose theirs.
+    at_given_times = draws.subjects_alone
     persistence = dataset.dependence.over_time
-    if persistence and not is_about_these_times:
-        has_many_series = is_two_way & may_take_times_as_given
+    if persistence and not bootstrap.options.is_about_these_times:
+        has_many_series = draws.may_take_times_as_given
         withhold_if_lasting(uncertainty, persistence, groups=~has_many_series)
-        at_given_times |= has_many_series & persistence.of_differences.outlasts_span.any()
+        if persistence.of_differences.outlasts_span.any():
+            at_given_times = has_many_series
+
+    scheme = _scheme_over_time(draws, _scheme_of("time_block", blocks), of_subjects)
     return uncertainty, scheme._replace(at_given_times=np.flatnonzero(at_given_times).tolist())
+
+
+class _Draws(NamedTuple):
+    """For each group, what is resampled. One with too few subjects draws blocks of time alone."""
+
+    both: Mask  # subjects and blocks of time, unless the times are too few
+    has_few_times: Mask
+    may_take_times_as_given: Mask
+
+    @property
+    def subjects_alone(self) -> Mask:
+        """The interval is then for these times, and for other subjects."""
+        return self.has_few_times & self.may_take_times_as_given
+
+    @property
+    def nothing(self) -> Mask:
+        return self.has_few_times & ~self.may_take_times_as_given
+
+
+def _what_groups_draw(
+    bootstrap: RowBootstrap, subjects: SamplingUnits, n_times: Integers, n_blocks: Floats
+) -> _Draws:
+    dataset = bootstrap.dataset
+    has_series = "series" in dataset.labels
+    is_about_these_times = bootstrap.options.is_about_these_times
+    has_many_subjects = subjects.effective_count(dataset.scaled_weights) >= FEWEST_UNITS
+    subjects_span_rows = subjects.of_row is not None
+
+    has_few_times = (n_times < FEWEST_TIMES) | (n_blocks < FEWEST_UNITS)
+    if has_series and not is_about_these_times:
+        # Beside many series, the times need only show the shocks that hit them all.
+        shows_shocks = has_many_subjects & (n_blocks >= FEWEST_SHARED_TIMES)
+        has_few_times &= ~shows_shocks
+    return _Draws(
+        both=has_many_subjects & subjects_span_rows,
+        has_few_times=has_few_times,
+        may_take_times_as_given=has_many_subjects & (has_series or is_about_these_times),
+    )
+
+
+def _scheme_over_time(
+    draws: _Draws, of_blocks: ResamplingScheme, of_subjects: ResamplingScheme
+) -> ResamplingScheme:
+    """That of the first group."""
+    if draws.subjects_alone[0]:
+        return of_subjects
+    if draws.both[0]:
+        unit = f"{of_subjects.unit}_and_{of_blocks.unit}"
+        return ResamplingScheme(unit, min(of_blocks.n, of_subjects.n))
+    return of_blocks

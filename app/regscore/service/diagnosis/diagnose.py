@@ -19,7 +19,7 @@ from regscore.service.diagnosis.baselines import (
 )
 from regscore.service.diagnosis.claims import CoverageClaim, interval_claims, share_held
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows, rows_of_each_model
-from regscore.service.diagnosis.findings import Case, Fault, faults_looked_for, find_faults
+from regscore.service.diagnosis.findings import CheckInputs, Fault, faults_looked_for, find_faults
 from regscore.service.diagnosis.lines import Line, least_squares
 from regscore.service.diagnosis.naive import known_until, naive_forecasts
 from regscore.service.diagnosis.parts import Partition, partitions_of
@@ -94,7 +94,7 @@ def _diagnosis(
     baselines: Sequence[ScoredBaseline],
     partitions: Sequence[Partition],
 ) -> Diagnosis:
-    case = Case(
+    inputs = CheckInputs(
         rows=rows,
         has_points=checked.plan.has_points,
         partitions=partitions,
@@ -104,7 +104,7 @@ def _diagnosis(
     )
     line = Line(np.nan, np.nan)
     expected = []
-    if case.has_points:
+    if inputs.has_points:
         line = least_squares(rows)
         expected = expected_ranges(rows.y_true, rows.y_pred, rows.weights, rows.sample_positions)
     on_same_rows = {
@@ -114,14 +114,14 @@ def _diagnosis(
     }
     return Diagnosis(
         baselines=baselines,
-        known_until=case.known_until,
+        known_until=inputs.known_until,
         on_same_rows=on_same_rows,
         line=line,
         rmse_if_corrected=rows.score(RMSE, line.apply(rows.y_pred)),
-        coverage=[(claim, share_held(rows, claim)) for claim in case.claims],
+        coverage=[(claim, share_held(rows, claim)) for claim in inputs.claims],
         expected=expected,
-        faults=find_faults(case),
-        looked_for=faults_looked_for(case),
+        faults=find_faults(inputs),
+        looked_for=faults_looked_for(inputs),
     )
 
 

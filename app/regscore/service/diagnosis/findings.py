@@ -57,7 +57,7 @@ class Correctable(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Case:
+class CheckInputs:
     """All that the checks are told of one model."""
 
     rows: DiagnosedRows
@@ -68,27 +68,27 @@ class Case:
     claims: Sequence[CoverageClaim]
 
 
-def find_faults(case: Case) -> list[Fault]:
+def find_faults(inputs: CheckInputs) -> list[Fault]:
     """The gravest first. What keeps a check from telling is added to the rows' `obstacles`."""
-    rows = case.rows
+    rows = inputs.rows
     if obstacle := _obstacle_to_every_check(rows):
         rows.obstacles.append(obstacle)
         return []
 
     faults: list[Fault | None] = []
-    if case.has_points:
-        for mix_ups in _mix_ups(case):
+    if inputs.has_points:
+        for mix_ups in _mix_ups(inputs):
             if any(mix_ups):
                 return _found(mix_ups)
         faults.append(find_leak(rows))
-        faults += _faults_of_the_model(case)
-    faults.append(find_coverage_off(rows, case.claims))
+        faults += _faults_of_the_model(inputs)
+    faults.append(find_coverage_off(rows, inputs.claims))
     return _found(faults)
 
 
-def faults_looked_for(case: Case) -> list[FindingCode]:
+def faults_looked_for(inputs: CheckInputs) -> list[FindingCode]:
     """The kinds of fault that the checks could have found in these rows."""
-    rows = case.rows
+    rows = inputs.rows
     if _obstacle_to_every_check(rows):
         return []
     of_points = {
@@ -100,18 +100,18 @@ def faults_looked_for(case: Case) -> list[FindingCode]:
         FindingCode.CLIPPED: True,
         FindingCode.IMPOSSIBLE_VALUES: rows.y_true.min() >= 0,
         FindingCode.POSSIBLE_LEAK: True,
-        FindingCode.BEATEN_BY_BASELINE: _can_be_beaten(case),
+        FindingCode.BEATEN_BY_BASELINE: _can_be_beaten(inputs),
         FindingCode.MISCALIBRATED: measure_to_improve(rows.asked) is not None,
     }
-    codes = [code for code, was_sought in of_points.items() if was_sought and case.has_points]
-    if rows.prediction.quantiles or any(claim.level is not None for claim in case.claims):
+    codes = [code for code, was_sought in of_points.items() if was_sought and inputs.has_points]
+    if rows.prediction.quantiles or any(claim.level is not None for claim in inputs.claims):
         codes.append(FindingCode.COVERAGE_OFF)
     return codes
 
 
-def _can_be_beaten(case: Case) -> bool:
-    scored = {measure for baseline in case.baselines for measure in baseline.scores}
-    return any(can_show_a_lead(measure) for measure in scored.intersection(case.rows.asked))
+def _can_be_beaten(inputs: CheckInputs) -> bool:
+    scored = {measure for baseline in inputs.baselines for measure in baseline.scores}
+    return any(can_show_a_lead(measure) for measure in scored.intersection(inputs.rows.asked))
 
 
 def _obstacle_to_every_check(rows: DiagnosedRows) -> str:
@@ -126,29 +126,29 @@ def _found(faults: Sequence[Fault | None]) -> list[Fault]:
     return [fault for fault in faults if fault is not None]
 
 
-def _mix_ups(case: Case) -> Iterator[Sequence[Fault | None]]:
+def _mix_ups(inputs: CheckInputs) -> Iterator[Sequence[Fault | None]]:
     """Faults in how the predictions were handed over. The first that is found explains all else."""
-    rows = case.rows
+    rows = inputs.rows
     yield [find_sorted_rows(rows)]
     yield [find_log_scale(rows)]
-    yield [find_wrong_unit(rows, case.partitions)]
-    yield find_parts_in_wrong_unit(rows, case.partitions)
+    yield [find_wrong_unit(rows, inputs.partitions)]
+    yield find_parts_in_wrong_unit(rows, inputs.partitions)
     yield [find_fallback_value(rows)]
     yield [find_shifted_rows(rows)]
     yield [find_shuffled_rows(rows)]
     yield [find_clipped(rows)]
 
 
-def _faults_of_the_model(case: Case) -> Sequence[Fault | None]:
+def _faults_of_the_model(inputs: CheckInputs) -> Sequence[Fault | None]:
     """A fault is left out if mending another one mends it too."""
-    rows = case.rows
-    for_all = find_miscalibration(rows, case.partitions)
+    rows = inputs.rows
+    for_all = find_miscalibration(rows, inputs.partitions)
     impossible = find_impossible_values(rows)
-    if parts := find_miscalibrated_parts(rows, case.partitions, for_all):
+    if parts := find_miscalibrated_parts(rows, inputs.partitions, for_all):
         return [*parts, impossible]
 
-    beaten = _beaten(case, rows)
-    if beaten and impossible and not _beaten(case, _within_the_truths(rows)):
+    beaten = _beaten(inputs, rows)
+    if beaten and impossible and not _beaten(inputs, _within_the_truths(rows)):
         beaten = None
     miscalibration = find_low_total(rows, for_all) or for_all
     if for_all is None:
@@ -158,7 +158,7 @@ def _faults_of_the_model(case: Case) -> Sequence[Fault | None]:
     is_only_the_mean = corrected.rmse > (1 - _LEAST_SKILL) * rows.spread
     if beaten and is_only_the_mean:
         return [beaten, impossible]
-    if beaten and not _beaten(case, corrected):
+    if beaten and not _beaten(inputs, corrected):
         beaten = None
     if impossible is None or not find_impossible_values(corrected):
         return [beaten, miscalibration]
@@ -173,7 +173,7 @@ def _within_the_truths(rows: DiagnosedRows) -> DiagnosedRows:
     return rows.with_predictions(rows.y_pred.clip(rows.y_true.min()))
 
 
-def _beaten(case: Case, rows: DiagnosedRows) -> Fault | None:
+def _beaten(inputs: CheckInputs, rows: DiagnosedRows) -> Fault | None:
     """On all rows together, or else series by series."""
-    on_all_rows = find_better_baseline(rows, case.baselines, case.known_until)
-    return on_all_rows or find_beaten_in_most_series(rows, case.baselines, case.known_until)
+    on_all_rows = find_better_baseline(rows, inputs.baselines, inputs.known_until)
+    return on_all_rows or find_beaten_in_most_series(rows, inputs.baselines, inputs.known_until)

@@ -23,7 +23,7 @@ _CAUSE = (
 
 @dataclass(frozen=True, kw_only=True)
 class LowTotal:
-    shortfall: float  # as a share of the truths' total
+    missing_share: float  # of the truths' total
     remedy: Miscalibration | None  # if a correction was found that helps
 
     @property
@@ -31,11 +31,11 @@ class LowTotal:
         return None if self.remedy is None else self.remedy.correction
 
     def note(self) -> Note:
-        total = f"The predictions add up to {percent(self.shortfall)} less than the truths."
+        total = f"The predictions add up to {percent(self.missing_share)} less than the truths."
         if self.remedy is None:
             advice = "No straight line mends that: if totals matter, train for the mean."
             return Note(FindingCode.MISCALIBRATED, sentences(total, _CAUSE, advice))
-        if not self.remedy.correction.intercept:  # the advice of a factor gives the shortfall
+        if not self.remedy.correction.intercept:  # the advice of a factor gives the share
             total = ""
         return Note(FindingCode.MISCALIBRATED, sentences(self.remedy.note().message, total, _CAUSE))
 
@@ -54,7 +54,9 @@ def find_low_total(rows: DiagnosedRows, remedy: Miscalibration | None) -> LowTot
         return None
     if not is_surely_positive(sample, sample.y_true - sample.y_pred, _RISK):
         return None
-    return LowTotal(shortfall=1 - rows.mean(rows.y_pred) / rows.mean(rows.y_true), remedy=remedy)
+    return LowTotal(
+        missing_share=1 - rows.mean(rows.y_pred) / rows.mean(rows.y_true), remedy=remedy
+    )
 
 
 def _are_typical_values(rows: DiagnosedRows, factor: float) -> bool:
