@@ -308,3 +308,15 @@ def test_a_users_labels_stay_text_in_a_finding():
     request["groups"] = np.where(request["groups"] == 3, label, "other").tolist()
     assert f"In the group '{label}'" in report(**request)["summary"].text
     assert label not in regscore.report(**request)
+
+
+@pytest.mark.parametrize(("noise", "advice"), [(3, "5 predictions far beyond"), (12, "features")])
+def test_a_few_wild_predictions_are_blamed_only_if_the_other_rows_are_sound(noise, advice):
+    rng = np.random.default_rng(0)
+    signal = rng.normal(50, 10, 500)
+    y_true = signal + rng.normal(0, 3, 500)
+    y_pred = signal + rng.normal(0, noise, 500)
+    y_pred[::100] *= 100
+    finding, *_ = regscore.evaluate(y_true, y_pred, diagnose=True)["diagnosis"]["findings"]
+    assert finding["code"] == "beaten_by_baseline"
+    assert advice in finding["message"]

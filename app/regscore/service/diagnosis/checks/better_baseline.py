@@ -4,9 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from regscore.core.codes import FindingCode
-from regscore.core.messages import Message, Note
+from regscore.core.data.arrays import Floats
+from regscore.core.messages import Note, Wording, sentences
 from regscore.core.metrics.measure import Measure
+from regscore.core.phrases import counted
 from regscore.core.rounding import written, written_apart
 from regscore.service.diagnosis.baselines import (
     CONSTANT_BASELINES,
@@ -22,6 +26,7 @@ from regscore.service.diagnosis.significance import is_surely_beaten
 LEAST_LEAD = 0.02  # as a share of the model's distance from a perfect score
 _RISK = 0.01
 _MOST_TESTS = 4
+_MOST_WILD_SHARE = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,25 +35,32 @@ class BetterBaseline:
     measure: Measure
     model_score: float  # on the rows that the baseline can predict
     known_until: KnownUntil
+    wild_predictions: Floats  # empty unless the model is ahead without them
 
     def note(self) -> Note:
+        return Note(FindingCode.BEATEN_BY_BASELINE, sentences(self._fact(), self._advice()))
+
+    def _advice(self) -> Wording:
+        wild = self.wild_predictions
+        if len(wild):
+            return (
+                f"That comes of {counted(len(wild), 'prediction')} far beyond every truth, such as "
+                f"{written(wild[np.abs(wild).argmax()])}. On the other rows the model is ahead, so "
+                "look at the inputs and the unit of these."
+            )
         if self.baseline.name in CONSTANT_BASELINES:
-            return Note(FindingCode.BEATEN_BY_BASELINE, self._of_constant())
-        return Note(FindingCode.BEATEN_BY_BASELINE, self._of_naive_forecast())
+            return "If that metric matters, train for it, or find better features."
+        return advice_on_naive(self.known_until)
 
-    def _of_constant(self) -> str:
-        constant = f"{written(self.baseline.y_pred[0])}, the {self.baseline.name}"
-        return (
-            f"Always predicting {constant}, has {self._lead()}. "
-            "If that metric matters, train for it, or find better features."
-        )
-
-    def _of_naive_forecast(self) -> Message:
+    def _fact(self) -> str:
+        if self.baseline.name in CONSTANT_BASELINES:
+            constant = f"{written(self.baseline.y_pred[0])}, the {self.baseline.name}"
+            return f"Always predicting {constant}, has {self._lead()}."
         value = naive_in_words(self.baseline.name, self.known_until)
         lead = self._lead()
         if self.baseline.n_rows < len(self.baseline.y_pred):
             lead += f", on the {self.baseline.n_rows:,} rows that have one"
-        return Message("Repeating {} has {}. {}", value, lead, advice_on_naive(self.known_until))
+        return f"Repeating {value} has {lead}."
 
     def _lead(self) -> str:
         """Such as "a lower MAE: 3.1 against 4.2"."""
@@ -67,9 +79,25 @@ def find_better_baseline(
         sampled = y_pred[known_rows.sample_positions]
         if is_surely_beaten(known_rows.sample, loss_behind(measure), sampled, _RISK):
             return BetterBaseline(
-                baseline=baseline, measure=measure, model_score=model_score, known_until=known_until
+                baseline=baseline,
+                measure=measure,
+                model_score=model_score,
+                known_until=known_until,
+                wild_predictions=_wild_predictions(known_rows, measure, rival=y_pred),
             )
     return None
+
+
+def _wild_predictions(rows: DiagnosedRows, measure: Measure, rival: Floats) -> Floats:
+    """Those that lie further from every truth than the truths' range, if they explain the lead."""
+    nearest_possible = rows.y_pred.clip(rows.y_true.min(), rows.y_true.max())
+    is_wild = np.abs(rows.y_pred - nearest_possible) > np.ptp(rows.y_true)
+    if not 0 < is_wild.mean() < _MOST_WILD_SHARE:
+        return np.empty(0)
+    others = rows.select(np.flatnonzero(~is_wild))
+    of_model = shortfall(measure, others.score(measure, others.y_pred))
+    of_rival = shortfall(measure, others.score(measure, rival[~is_wild]))
+    return rows.y_pred[is_wild] if of_model < of_rival else np.empty(0)
 
 
 def _leads(
