@@ -154,4 +154,9 @@ DELIBERATE_BREAKS = [
         parts=["decision.reasons"],
         reason="Against a reference, groups always count.",
     ),
+    Break(
+        cases=["summary: merge groups"],
+        parts=["body.decision.reasons"],
+        reason="A gated group that lost all its rows has not passed.",
+    ),
 ]

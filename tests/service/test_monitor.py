@@ -261,3 +261,53 @@ def test_the_report_leads_with_what_changed():
     assert "the worst is east" in page["weak-spots"].text
     assert "MAE over time: east" in page["periods"].text
     assert 'id="weak-spots"' not in regscore.report(SOUND, **options)
+
+
+def test_one_huge_error_is_no_pass_and_its_interval_is_possible():
+    rows = SOUND.copy()
+    rows.loc[100, "predicted"] *= 1_000
+    reply = checked(rows)
+    assert outcome_of(reply) == "undecided"
+    assert headline(reply).startswith("The model may be far worse than its reference")
+    assert min(change["relative"]["low"] for change in reply["changes"]) > -1
+
+
+def test_late_labels_in_the_easy_groups_do_not_fail_a_sound_model():
+    is_late = (SOUND.region != "west") & (SOUND.index % 4 > 0)
+    rows = SOUND.assign(actual=SOUND.actual.mask(is_late))
+    reply = checked(rows, missing="drop", by="at:week")
+    assert reply["changes"][0]["beyond_margin"]
+    assert outcome_of(reply) == "undecided"
+    assert "since" not in reply["decision"]
+
+
+def test_a_fault_in_every_group_is_not_laid_at_one():
+    rows = SOUND.assign(predicted=SOUND.predicted * np.where(SOUND.day >= 18, 3, 1))
+    message = headline(checked(rows, time="at"))
+    assert "It has been worse since 2026-03-18. The predictions are " in message
+
+
+def test_an_output_with_small_numbers_is_watched_on_its_own():
+    def with_shares(rows, factor=1):
+        miss = (rows.predicted - rows.actual) * factor
+        return rows.assign(share=rows.actual / 100, predicted_share=(rows.actual + miss) / 100)
+
+    def watched(factor, **options):
+        return regscore.evaluate(
+            with_shares(SOUND, factor),
+            y_true=["actual", "share"],
+            y_pred=["predicted", "predicted_share"],
+            output_names=["minutes", "share"],
+            reference=with_shares(PAST),
+            metrics="mae",
+            margin=0.1,
+            **options,
+        )
+
+    assert outcome_of(watched(factor=1)) == "pass"
+    broken = watched(factor=4)
+    assert outcome_of(broken) == "fail"
+    (worse,) = (change for change in broken["changes"] if change["beyond_margin"])
+    assert (worse["by"], worse["key"]) == ("output", "share")
+    assert worse["relative"]["difference"] == pytest.approx(3, abs=0.2)
+    assert outcome_of(watched(factor=4, output_weights=[1, 0])) == "pass"

@@ -40,6 +40,18 @@ def predicts_the_median_of_spending():
     return median * rng.lognormal(0, sigma, N), median * np.exp(sigma**2 / 2), median
 
 
+def beats_always_zero_on_rare_counts():
+    """Zero has the lower MAE."""
+    rng = np.random.default_rng(3)
+    rate = rng.gamma(2, 0.2, N)
+    return rng.poisson(rate), np.zeros(N), rate
+
+
+def lacks_the_heavy_rows():
+    y_pred = np.where(np.arange(N) < 20, np.nan, NEW)
+    return y_pred, np.where(np.isnan(y_pred), 100.0, 1.0)
+
+
 def is_a_twin():
     return Y, OLD, Y + (OLD - Y) * (1 - 2e-5)
 
@@ -92,6 +104,7 @@ DOORS = [in_python, over_http, from_three_files, from_summaries]
         (copies_truths, "wait", "possible_leak", {"allow": "possible_leak"}),
         (knows_the_answers, "wait", "possible_leak", {"allow": "possible_leak"}),
         (predicts_the_median_of_spending, "keep", None, {"metrics": "mae"}),
+        (beats_always_zero_on_rare_counts, "wait", "metrics_disagree", {"metrics": "rmse"}),
         (is_a_twin, "keep", "negligible_gain", {"margin": 0.01}),
         (seldom_answers, "wait", "uneven_missing", {"gates": "answer_rate>0.05"}),
     ],
@@ -244,3 +257,107 @@ def test_a_weak_baseline_does_not_hide_what_two_challengers_depend_on():
         models = {"weak": Y + rng.normal(0, 30, N), "first": Y + first, "second": Y + second}
         n_certain += regscore.compare(Y, models, metrics="mae", resamples=200)["best"]["certain"]
     assert n_certain <= 4
+
+
+def first_reason(reply):
+    reasons = reply["decision"]["reasons"]
+    return next(reason for reason in reasons if reason["code"] != "recommendation")
+
+
+def test_two_huge_errors_do_not_hide_behind_their_own_interval():
+    new = (Y + NEW) / 2
+    assert outcome_of(regscore.compare(Y, {"old": OLD, "new": new})) == "pass"
+    new[[300, 900]] += 200
+    reply = regscore.compare(Y, {"old": OLD, "new": new})
+    assert [each["verdict"] for each in reply["comparisons"][:2]] == ["better", "inconclusive"]
+    assert outcome_of(reply) == "undecided"
+    assert first_reason(reply)["code"] == "may_be_far_worse"
+
+
+def test_the_spread_of_the_truth_does_not_hold_up_a_canary():
+    rng = np.random.default_rng(4)
+    y_true = rng.lognormal(4, 1, 3_000)
+    variant = rng.choice(["old", "new"], len(y_true), p=[0.8, 0.2])
+    y_pred = y_true + rng.normal(0, np.where(variant == "old", 30, 20))
+    reply = regscore.compare(y_true, y_pred=y_pred, variant=variant, baseline="old")
+    assert reply["comparisons"][-1]["metric"] == "r2"
+    assert reply["comparisons"][-1]["verdict"] == "inconclusive"
+    assert reply["recommendation"]["action"] == "switch"
+
+
+def test_a_margin_is_no_stricter_on_a_weak_model():
+    weak = 50 + 0.02 * (Y - 50)
+    twin = Y + (weak - Y) * 1.002
+    reply = regscore.compare(Y, {"old": weak, "new": twin}, margin=0.02)
+    assert reply["comparisons"][-1]["beyond_margin"]
+    assert reply["recommendation"]["action"] == "switch"
+
+
+def test_a_canary_that_got_the_easy_group_is_compared_within_the_groups():
+    rng = np.random.default_rng(5)
+    is_easy = rng.random(N) < 0.5
+    variant = np.where(rng.random(N) < np.where(is_easy, 0.5, 0.05), "new", "old")
+    y_pred = Y + rng.normal(0, np.where(is_easy, 1, 4))
+    region = np.where(is_easy, "easy", "hard")
+
+    def compared(**options):
+        return regscore.compare(Y, y_pred=y_pred, variant=variant, baseline="old", **options)
+
+    assert compared()["recommendation"]["action"] == "switch"
+    grouped = compared(groups=region)
+    assert grouped["recommendation"]["action"] == "wait"
+    assert grouped["comparisons"] == compared(strata=region)["comparisons"]
+    for no_strata in ({"groups": variant}, {"groups": np.arange(N) % 7}, {"by": "y_pred:q4"}):
+        assert "stratified" not in note_codes(compared(**no_strata))
+
+
+@pytest.mark.parametrize("door", ["rows", "summaries"])
+def test_a_third_model_with_gaps_does_not_hide_the_worst_rows_of_another(door):
+    is_hard = np.arange(N) % 3 == 0
+    new = Y + (NEW - Y) * np.where(is_hard, 5, 0.5)
+    models = {"old": OLD, "new": new, "sparse": np.where(is_hard, np.nan, 2 * OLD - Y)}
+    options = {"models": models, "baseline": "old", "missing": "drop", "confidence": 0.95}
+    if door == "rows":
+        reply = regscore.compare(Y, **options)
+    else:
+        reply = regscore.merge([regscore.summarize(Y, **options)])
+    assert outcome_of(reply) == "undecided"
+    assert "'sparse' has no prediction. Compare without" in reply["recommendation"]["message"]
+    assert outcome_of(regscore.compare(Y, {"old": OLD, "new": new})) == "fail"
+
+
+def gated_as_rows(y_pred, *, groups=None, sample_weight=None, **options):
+    data = {"groups": groups, "sample_weight": sample_weight, "missing": "drop"}
+    return regscore.evaluate(Y, y_pred, **data, **options)
+
+
+def gated_as_a_summary(y_pred, *, groups=None, sample_weight=None, **options):
+    data = {"groups": groups, "sample_weight": sample_weight, "missing": "drop"}
+    return regscore.merge([regscore.summarize(Y, y_pred, **data)], **options)
+
+
+@pytest.mark.parametrize("gated", [gated_as_rows, gated_as_a_summary])
+def test_a_gated_group_with_no_predictions_has_not_passed(gated):
+    shop = np.where(np.arange(N) % 40, "large", "small")
+    y_pred = np.where(shop == "small", np.nan, NEW)
+    options = {"groups": shop, "gates": "mae<5", "gate_groups": True}
+    reply = gated(y_pred, **options)
+    assert outcome_of(reply) == "undecided"
+    assert "('small')" in first_reason(reply)["message"]
+    assert outcome_of(gated(y_pred, **options, min_group_size=2)) == "pass"
+    assert outcome_of(gated(y_pred, groups=shop, gates="mae<5")) == "pass"
+
+
+@pytest.mark.parametrize("gated", [gated_as_rows, gated_as_a_summary])
+def test_missing_predictions_count_by_their_weight_too(gated):
+    y_pred, weights = lacks_the_heavy_rows()
+    reply = gated(y_pred, sample_weight=weights, gates="mae<5")
+    assert outcome_of(reply) == "undecided"
+    assert first_reason(reply)["code"] == "few_answers"
+    accepted = gated(y_pred, sample_weight=weights, gates=["mae<5", "answer_rate>0.9"])
+    assert outcome_of(accepted) == "pass"
+
+    is_masked = np.arange(N) % 3 == 0
+    masked = gated(np.where(is_masked, np.nan, NEW), sample_weight=1.0 - is_masked, gates="mae<5")
+    assert outcome_of(masked) == "pass"
+    assert masked["answer_rate"] == 1

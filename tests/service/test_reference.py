@@ -81,13 +81,15 @@ def test_a_narrower_truth_lowers_r2_and_raises_no_alarm():
 
 def test_harder_traffic_is_told_from_a_worse_model():
     harder = checked(rows(2000, share_of_north=0.6))
-    assert outcome_of(harder) == "fail"
+    assert outcome_of(harder) == "undecided"
+    assert [reason["code"] for reason in harder["decision"]["reasons"]] == ["harder_traffic"]
     assert note_codes(harder) == ["harder_traffic"]
     assert "'north' grew from" in harder["notes"][0]["message"]
 
     harder_and_worse = rows(2000, south=1.5, share_of_north=0.6)
     assert note_codes(checked(WORSE)) == []
     assert note_codes(checked(harder_and_worse)) == []
+    assert outcome_of(checked(harder_and_worse)) == "fail"
 
 
 def test_a_note_that_repeats_for_each_slicing_does_not_crowd_another_out_of_the_warnings():

@@ -36,6 +36,9 @@ _OF_POOLED_PARTS: dict[Code, _WhenPooled] = {
     ReasonCode.TOTAL_OFF: _WhenPooled(
         least_share=0.33, message="predicts far more or less than the true total"
     ),
+    ReasonCode.FEW_ANSWERS: _WhenPooled(
+        least_share=0.05, message="has a prediction for too little of the weight"
+    ),
     NoteCode.AUTOCORRELATED_ERRORS: _WhenPooled(least_share=0.1, message=ALIKE_NEIGHBOURS.message),
     NoteCode.REPEATED_ROWS: _WhenPooled(least_share=0.1, message=REPEATS.message),
 }

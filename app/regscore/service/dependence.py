@@ -1,20 +1,27 @@
 """Gives a dataset the dependence that its rows show, unless `allow` says that there is none."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from regscore.core.codes import NoteCode
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Integers, Mask
 from regscore.core.data.columns import by_output
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.dependence import INDEPENDENT, Dependence
 from regscore.core.data.labels import Labels
+from regscore.core.data.slicing import parse_slicing
 from regscore.core.dependence.losses import LossSeries, contrast_of, losses_of, squashed
 from regscore.core.dependence.repeats import codes_of_truths, find_cases
 from regscore.core.dependence.search import DependenceSearch
 from regscore.core.dependence.sorting import is_merely_sorted
-from regscore.core.inference.strata import periods_of_a_ramp, strata_of
+from regscore.core.inference.strata import (
+    can_be_compared_within,
+    periods_of_a_ramp,
+    shares_differ_by_group,
+    strata_of,
+)
 from regscore.service.models import Models
 from regscore.service.plan import Plan
 from regscore.service.rows import CheckedRows
@@ -71,9 +78,15 @@ def _of_variants(rows: CheckedRows, models: Models, *, signed: bool) -> Dataset:
     is_challenger = model_of_row != models.baseline
     losses = squashed(losses_of(dataset, signed=signed))
 
-    found = INDEPENDENT
     if _may_have_alike_neighbours(rows):
         dataset = _in_periods(dataset, periods_of_a_ramp(is_challenger))
+    if "strata" not in rows.dataset.labels:
+        for groups in _groups_given_beforehand(rows):
+            if shares_differ_by_group(model_of_row, groups.codes):
+                dataset = _within_groups(dataset, groups, is_challenger)
+
+    found = INDEPENDENT
+    if _may_have_alike_neighbours(rows):
         strata = strata_of(dataset, is_challenger)
         contrast = contrast_of(losses, model_of_row, is_challenger, strata)
         # Times only make strata here, so they do not account for any neighbours.
@@ -94,6 +107,26 @@ def _in_periods(dataset: Dataset, periods: Integers | None) -> Dataset:
     if periods is None or has_strata or is_merely_sorted(dataset):
         return dataset
     strata = Labels(periods, [str(period) for period in range(periods[-1] + 1)])
+    return replace(dataset, labels={**dataset.labels, "strata": strata})
+
+
+def _groups_given_beforehand(rows: CheckedRows) -> Iterator[Labels]:
+    """Not bins, which may be those of the variants' own predictions, nor periods."""
+    for by in rows.columns.groups:
+        cuts = parse_slicing(by) if by in (rows.options.by or ()) else []
+        if not any(cut.has_bins or cut.period or cut.name == "y_pred" for cut in cuts):
+            yield rows.labels_of(by)
+
+
+def _within_groups(dataset: Dataset, groups: Labels, is_challenger: Mask) -> Dataset:
+    """Splits the strata so far by the groups, if that leaves enough to compare."""
+    codes = groups.codes.astype(np.intp)
+    if "strata" in dataset.labels:
+        codes += dataset.labels["strata"].codes.astype(np.intp) * len(groups.keys)
+    distinct, codes = np.unique(codes, return_inverse=True)
+    if not can_be_compared_within(codes, is_challenger):
+        return dataset
+    strata = Labels(codes, [str(stratum) for stratum in range(len(distinct))])
     return replace(dataset, labels={**dataset.labels, "strata": strata})
 
 

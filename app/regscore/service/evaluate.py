@@ -8,7 +8,7 @@ from regscore.core.messages import Note
 from regscore.schemas.limits import Limits
 from regscore.service.decision.on_changes import findings_on_changes
 from regscore.service.decision.on_evidence import findings_on_answers, findings_on_cautions
-from regscore.service.decision.on_gates import findings_on_gates
+from regscore.service.decision.on_gates import findings_on_dropped_groups, findings_on_gates
 from regscore.service.decision.on_verdicts import findings_on_verdicts
 from regscore.service.decision.recommendation import recommend
 from regscore.service.decision.row_checks import cautions_in
@@ -69,12 +69,13 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
     if gates or options.reference or data.models:
         cautions = cautions_in(data) if isinstance(data, CheckedRows) else data.cautions
         result.findings = [
-            *findings_on_cautions(cautions, data.models, options),
+            *findings_on_cautions(cautions, data.models, data.plan, options),
             *findings_on_answers(result.whole, data.models),
+            *findings_on_dropped_groups(result.whole, dropped_keys, data.models, options),
             *result.findings,
         ]
     if monitoring:
-        on_changes = findings_on_changes(monitoring, options.min_group_size)
+        on_changes = findings_on_changes(monitoring, options)
         result.findings = [*on_changes, *result.findings]
         notes += monitoring.notes
     if data.models:

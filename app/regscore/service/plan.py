@@ -185,3 +185,8 @@ def interval_options(options: Options) -> IntervalOptions | None:
         seed=options.seed,
         sequential=bool(options.sequential),
     )
+
+
+def has_default_metrics(options: Options) -> bool:
+    """A caller who names other metrics has said by them what matters."""
+    return tuple(options.metrics) == BASIC_METRICS

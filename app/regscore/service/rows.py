@@ -103,9 +103,13 @@ class CheckedRows:
                 scored.answer_rates = answered / with_truth
         return scored
 
-    def count_answers(self, by: str) -> AnswerCounts:
-        """In the groups that are scored."""
+    def count_answers(self, by: str, *, by_weight: bool = False) -> AnswerCounts:
+        """In the groups that are scored. A row of weight zero needs no answer."""
         columns = self.columns
+        worth_of_row: Floats | Mask | bool = True
+        if columns.weights is not None:
+            weights = columns.weights.values.ravel()
+            worth_of_row = _as_shares_of_largest(weights) if by_weight else weights != 0
         codes: Integers = np.zeros(columns.n_rows, np.intp)
         scored_codes: Integers = np.array([0])
         if by != WHOLE:
@@ -113,7 +117,8 @@ class CheckedRows:
             scored_codes = np.unique(self.labels_of(by).codes)
 
         def count(rows: Mask | Floats) -> Floats:
-            return np.bincount(codes, rows, minlength=1)[scored_codes].astype(np.float64)
+            counts = np.bincount(codes, rows * worth_of_row, minlength=1)
+            return counts[scored_codes].astype(np.float64)
 
         answered = []
         with_truth = []
@@ -139,6 +144,13 @@ class CheckedRows:
         for column in needed:
             has_all &= self.present.get(column, True)
         return has_all
+
+
+def _as_shares_of_largest(weights: Floats) -> Floats:
+    """So that their sum cannot overflow. A missing weight is zero."""
+    known = np.nan_to_num(weights)
+    shares: Floats = known / known.max()
+    return shares
 
 
 def _for_a_monitor(dataset: Dataset) -> Dataset:

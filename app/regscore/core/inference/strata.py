@@ -11,6 +11,8 @@ from regscore.core.dependence.neighbours import blocks_differ
 
 _ROWS_IN_A_PERIOD = 5  # of the model with fewer rows, for each label
 _MOST_PERIODS = 200
+_STANDARD_ERRORS = 3.5
+_LEAST_SHARE_COMPARED = 0.5
 
 
 def strata_of(dataset: Dataset, is_second: Mask) -> Integers:
@@ -46,6 +48,40 @@ def periods_of_a_ramp(is_second: Mask) -> Integers | None:
     if not share_changes:
         return None
     return np.arange(n_rows) * n_periods // n_rows
+
+
+def shares_differ_by_group(model_of_row: Integers, group_of_row: Integers) -> bool:
+    """Whether the models surely got unlike mixes of the groups, by Pearson's chi-squared test."""
+    counts = _counts(model_of_row, group_of_row)
+    n_models, n_groups = counts.shape
+    freedom = (n_models - 1) * (n_groups - 1)
+    if not freedom:
+        return False
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    chi_squared = (np.square(counts - expected) / expected).sum()
+    # The cube root is nearly normal (Wilson and Hilferty).
+    variance = 2 / (9 * freedom)
+    z_score = (np.cbrt(chi_squared / freedom) - 1 + variance) / np.sqrt(variance)
+    return bool(z_score > _STANDARD_ERRORS)
+
+
+def can_be_compared_within(strata: Integers, is_second: Mask) -> bool:
+    """Whether most rows of the rarer model have the other beside them in their stratum.
+
+    Labels such as a host's name only tell the models apart.
+    """
+    counts = _counts(is_second, strata)
+    of_rarer = counts[counts.sum(axis=1).argmin()]
+    has_both = counts.all(axis=0)
+    return bool(of_rarer[has_both].sum() >= _LEAST_SHARE_COMPARED * of_rarer.sum())
+
+
+def _counts(model_of_row: Integers | Mask, group_of_row: Integers) -> Integers:
+    """Shaped (models, groups), of those that have rows."""
+    models, model_codes = np.unique(model_of_row, return_inverse=True)
+    groups, group_codes = np.unique(group_of_row, return_inverse=True)
+    cells = model_codes * len(groups) + group_codes
+    return np.bincount(cells, minlength=len(models) * len(groups)).reshape(len(models), -1)
 
 
 def _ends_of_periods(times: Floats, n_periods: int) -> Floats:

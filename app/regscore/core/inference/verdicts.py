@@ -14,6 +14,7 @@ from regscore.core.rounding import Estimate, percent, written
 
 # Two scores that differ by this share or less differ by rounding, and must not earn a verdict.
 _ROUNDING = 1e-14
+_FAR_WORSE = 0.5  # as a share of the baseline's score, beyond any margin
 # By a metric's `best`, the sign that turns a difference into "how much worse". A metric with no
 # direction is never better or worse.
 _SIGN_OF_WORSE = {"lowest": 1.0, "zero": 1.0, "highest": -1.0, "none": np.nan}
@@ -49,6 +50,10 @@ class ScoreDifference(NamedTuple):
         if low is None or high is None:
             return Estimate(-value, None, None)
         return Estimate(-value, -high, -low)
+
+    def looks_far_worse(self, margin: float) -> bool:
+        """By its value alone. A few huge errors widen their own interval, and get no verdict."""
+        return self.relative.value is not None and self.relative.value > margin + _FAR_WORSE
 
     @property
     def _is_relative(self) -> bool:

@@ -53,7 +53,7 @@ def _reply(context: ReplyContext) -> Scored:
         reply |= ranking_entries(result)
 
     if monitoring := result.monitoring:
-        reply["changes"] = change_entries(monitoring.changes)
+        reply["changes"] = change_entries(monitoring.all_changes)
         if monitoring.shifts:
             output_names = result.whole.plan.output_names
             reply["predictions"] = prediction_entries(monitoring.shifts, output_names)

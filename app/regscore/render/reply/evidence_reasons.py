@@ -12,7 +12,7 @@ _ON_ANSWERS = (ReasonCode.FEW_ANSWERS, ReasonCode.UNEVEN_MISSING)
 def evidence_in_words(finding: Finding, result: Result) -> Wording:
     """What follows the model's name."""
     assert finding.model is not None
-    if finding.code in _ON_ANSWERS:
+    if finding.code in _ON_ANSWERS and not finding.cause:
         return answer_rate_in_words(result, finding.model)
     if finding.code == ReasonCode.POSSIBLE_LEAK:
         return "may have a leak"
@@ -31,4 +31,16 @@ def way_out_of(finding: Finding) -> Wording:
             "If the total does not matter, name the metric that does, as in {}.",
             option("metrics", "mae"),
         )
+    if finding.code == ReasonCode.ROWS_LEFT_OUT:
+        return "Compare without that model, so that the others are scored on all their rows."
+    if finding.code == ReasonCode.GROUPS_DROPPED:
+        return Message("To pass without such groups, raise {}.", option("min_group_size"))
+    if finding.code == ReasonCode.METRICS_DISAGREE:
+        return Message(
+            "Name the metric that decides: {} if totals or large errors matter, or else {}.",
+            option("metrics", "rmse"),
+            option("metrics", "mae"),
+        )
+    if finding.code == ReasonCode.MAY_BE_FAR_WORSE:
+        return "Look at its largest errors."
     return ""

@@ -19,6 +19,17 @@ from regscore.service.slices import WHOLE, groups_in_words
 # A mean of fewer standard deviations than this is too near zero for a share of it to be told.
 _LEAST_MEAN_FOR_A_SHARE = 0.25
 
+_NEITHER_WORSE_NOR_SOUND = {
+    ReasonCode.HARDER_TRAFFIC: (
+        "The model has harder rows than its reference: {}, but no group is shown to be worse. "
+        "If this mix of groups is here to stay, make a reference that has it."
+    ),
+    ReasonCode.MAY_BE_FAR_WORSE: (
+        "The model may be far worse than its reference: {}. Look at its largest errors, or give "
+        "both more rows."
+    ),
+}
+
 
 class _Shift(NamedTuple):
     shifts: PredictionShifts
@@ -37,6 +48,8 @@ def against_reference(finding: Finding, result: Result) -> Wording:
     difference = finding.differences[0]
     margin = result.options.margin
     figure: Wording = f"its {difference.measure.short_title} is {difference.in_words()}"
+    if finding.code in _NEITHER_WORSE_NOR_SOUND:
+        return Message(_NEITHER_WORSE_NOR_SOUND[finding.code], figure)
     if len(keys) > 1:
         figure += Message(" in {}, the worst", shortened(keys[0]))
     return Message(
@@ -105,7 +118,11 @@ def _largest_shift(result: Result) -> Wording:
         with np.errstate(all="ignore"):
             sizes = np.abs(shifts.difference) / shifts.reference_deviation
         is_lasting = not is_by_period(shifts.by, result.options)
+        # Where all its groups moved along with all the rows, none of them is the place.
+        is_everywhere = shifts.moved.all(axis=1) & result.monitoring.shifts[0].moved.any(axis=1)
         for output, group in np.argwhere(shifts.moved).tolist():
+            if shifts.by != WHOLE and is_everywhere[output]:
+                continue
             moved.append(_Shift(shifts, output, group, is_lasting, sizes[output, group]))
     if not moved:
         return ""

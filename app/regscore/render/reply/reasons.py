@@ -36,6 +36,8 @@ _VERDICTS = {
         "{model} cannot yet be told from {baseline} on {metrics}. "
         "To ask only whether it is no worse, give {margin_option}."
     ),
+    ReasonCode.MAY_BE_FAR_WORSE: "{model} may be far worse than {baseline} on {metrics}.",
+    ReasonCode.METRICS_DISAGREE: "{metrics} disagree on whether {model} is better than {baseline}.",
     ReasonCode.NEGLIGIBLE_GAIN: (
         "{model} is better than {baseline} on {metrics} by under {least_gain}, which is no gain. "
         "To ask only whether it is no worse, give {margin_option}."
@@ -73,6 +75,7 @@ _ENDINGS = {
     ReasonCode.MARGIN_UNPROVEN: ", which is not yet shown to be within the {margin} margin",
     ReasonCode.WITHIN_MARGIN: ", which is within the {margin} margin",
     ReasonCode.NOT_YET_TOLD_APART: ", which could still be chance",
+    ReasonCode.MAY_BE_FAR_WORSE: ", which is not sure, but too much to pass over",
     ReasonCode.NEGLIGIBLE_GAIN: ", which is too little to count",
     ReasonCode.INCONCLUSIVE: ", so the two cannot be told apart",
     ReasonCode.NO_VERDICT: ", with too little evidence for a verdict",
@@ -91,7 +94,7 @@ def _reason_in_words(finding: Finding, result: Result) -> Wording:
     if finding.groups:
         return against_reference(finding, result)
     if finding.differences:
-        return _against_baseline(finding, result)
+        return sentences(_against_baseline(finding, result), way_out_of(finding))
     model = "The model" if result.models is None else _name(result, finding.model)
     if finding.gates:
         sentence = Message("{} {}.", model, _gates(finding, result))
@@ -196,6 +199,9 @@ def _clause(finding: Finding, result: Result, *, says_it: bool) -> Wording:
         return Message("{} {}", subject, evidence_in_words(finding, result))
     title = finding.differences[0].measure.short_title
     difference = _difference_in_words(finding, result)
+    if finding.code == ReasonCode.METRICS_DISAGREE:
+        other = finding.differences[1]
+        difference += f", but its {other.measure.short_title} is {other.in_words()}"
     if says_it:
         return f"its {title} {difference}"
     return Message("the {} of {} {}", title, name, difference)

@@ -1,10 +1,12 @@
 """The findings against a reference. Only a rise that is surely beyond the margin fails."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from regscore.core.codes import ReasonCode
+from regscore.schemas.options import Options
 from regscore.service.decision.findings import Finding, NamedGroups
 from regscore.service.reference.changes import Changes
 from regscore.service.reference.comparing import Monitoring
@@ -12,25 +14,37 @@ from regscore.service.slices import WHOLE
 
 # A pass may not leave out a group that has this share of the predictions.
 LEAST_SHARE_THAT_MUST_BE_JUDGED = 0.05
+_ALL_ROWS = NamedGroups(WHOLE, [WHOLE])
 
 
-def findings_on_changes(monitoring: Monitoring, min_group_size: int) -> list[Finding]:
+def findings_on_changes(monitoring: Monitoring, options: Options) -> list[Finding]:
     """All the rows come first, then the lists by their worst group, and last the periods."""
     whole = monitoring.changes[0]
-    worse = [changes for changes in monitoring.changes if changes.alarms]
+    worse = [changes for changes in monitoring.all_changes if changes.alarms]
+    if monitoring.has_harder_traffic and whole.alarms:
+        # A period is set against all the reference's rows, so the new mix shows there too.
+        worse = [each for each in worse if each is not whole and not each.is_by_period]
     worse.sort(key=lambda each: (each is not whole, each.is_by_period, -each.alarms[0].rise))
     degraded = [_degraded(changes) for changes in worse]
 
-    judged_measures = np.flatnonzero(whole.is_judged).tolist()
-    all_rows = NamedGroups(WHOLE, [WHOLE])
-    if not judged_measures:
-        return degraded or [Finding(code=ReasonCode.CHANGE_UNDECIDED, model=0, groups=all_rows)]
-    unjudged = list(_on_unjudged_groups(monitoring, min_group_size))
+    if not whole.is_judged.any():
+        return degraded or [Finding(code=ReasonCode.CHANGE_UNDECIDED, model=0, groups=_ALL_ROWS)]
+    unjudged = list(_on_unjudged_groups(monitoring, options.min_group_size))
     if degraded:
         return [*degraded, *unjudged]
+    return [*unjudged, _on_all_rows(whole, options.margin or 0)]
+
+
+def _on_all_rows(whole: Changes, margin: float) -> Finding:
+    """Where the model is not shown to be worse."""
+    if whole.alarms:
+        return replace(_degraded(whole), code=ReasonCode.HARDER_TRAFFIC)
+    judged_measures = np.flatnonzero(whole.is_judged).tolist()
     figures = [whole.difference(index, group=0) for index in judged_measures]
-    sound = Finding(code=ReasonCode.NOT_DEGRADED, model=0, differences=figures, groups=all_rows)
-    return [*unjudged, sound]
+    code = ReasonCode.NOT_DEGRADED
+    if figures[0].looks_far_worse(margin):
+        code = ReasonCode.MAY_BE_FAR_WORSE
+    return Finding(code=code, model=0, differences=figures, groups=_ALL_ROWS)
 
 
 def _degraded(changes: Changes) -> Finding:

@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 
 from regscore.core.codes import ReasonCode
+from regscore.core.data.arrays import Floats
 from regscore.core.inference.gates import Tally
-from regscore.schemas.options import BASIC_METRICS, Options
+from regscore.core.messages import Message
+from regscore.core.phrases import quoted
+from regscore.core.rounding import percent
+from regscore.schemas.options import Options
 from regscore.service.cautions import Caution
 from regscore.service.decision.findings import Finding
 from regscore.service.models import Models
+from regscore.service.plan import Plan, has_default_metrics
 from regscore.service.slices import ScoredSlice
 
 LEAST_ANSWER_RATE = 0.95
@@ -20,9 +25,7 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
 
     A model that gives no answer where it is unsure keeps its worst rows out of its scores.
     """
-    gates = whole.plan.gates
-    has_own_floor = any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in gates)
-    if whole.answer_rates is None or has_own_floor:
+    if whole.answer_rates is None or _has_own_floor(whole.plan):
         return []
     rates = whole.answer_rates[:, 0].round(_DECIMALS)
     uneven = seldom_answering(whole, models) if models else []
@@ -31,7 +34,28 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
         if rates[model] < LEAST_ANSWER_RATE:
             code = ReasonCode.UNEVEN_MISSING if model in uneven else ReasonCode.FEW_ANSWERS
             findings.append(Finding(code=code, model=model))
+    if findings and models and not models.are_variants:
+        findings += _on_rows_left_out(rates, models)
     return findings
+
+
+def _has_own_floor(plan: Plan) -> bool:
+    return any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in plan.gates)
+
+
+def _on_rows_left_out(rates: Floats, models: Models) -> list[Finding]:
+    """The models are scored on the rows that all have, so one can hide the worst of another."""
+    sparsest = min(models.challengers, key=lambda model: rates[model])
+    cause = Message(
+        "was not scored on the {} of the rows for which {} has no prediction",
+        percent(1 - rates[sparsest], digits=3),
+        quoted(models.names[sparsest]),
+    )
+    return [
+        Finding(code=ReasonCode.ROWS_LEFT_OUT, model=model, cause=cause)
+        for model in models.challengers
+        if rates[model] >= LEAST_ANSWER_RATE
+    ]
 
 
 def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
@@ -44,15 +68,14 @@ def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
 
 
 def findings_on_cautions(
-    cautions: Sequence[Caution], models: Models | None, options: Options
+    cautions: Sequence[Caution], models: Models | None, plan: Plan, options: Options
 ) -> list[Finding]:
-    """A finding for each possible leak and, with the default metrics, each total that is far off.
-
-    A caller who names the metrics has said by them whether the total matters.
-    """
+    """A finding for each caution that the caller's metrics and gates do not accept."""
     codes = [ReasonCode.POSSIBLE_LEAK]
-    if tuple(options.metrics) == BASIC_METRICS:
+    if has_default_metrics(options):
         codes.append(ReasonCode.TOTAL_OFF)
+    if not _has_own_floor(plan):
+        codes.append(ReasonCode.FEW_ANSWERS)
     names = list(models.names) if models else [""]
     return [
         Finding(code=ReasonCode(each.code), model=names.index(each.model), cause=each.message)

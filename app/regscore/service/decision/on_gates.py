@@ -1,7 +1,7 @@
 """The findings of the gates."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 
@@ -9,15 +9,39 @@ import numpy as np
 
 from regscore.core.codes import ReasonCode
 from regscore.core.inference.gates import Tally
+from regscore.core.messages import Message
+from regscore.schemas.options import Options
 from regscore.service.decision.findings import Finding, gravest_first
 from regscore.service.decision.outlook import rows_to_clear
 from regscore.service.gates import GateChecks
+from regscore.service.models import Models
+from regscore.service.slices import ScoredSlice, groups_in_words
 
 
 def findings_on_gates(gates: Sequence[GateChecks], n_rows: int) -> list[Finding]:
     findings = []
     for model, own in groupby(gates, attrgetter("model")):
         findings += _of_one_model(model, list(own), n_rows)
+    return findings
+
+
+def findings_on_dropped_groups(
+    whole: ScoredSlice,
+    dropped_keys: Mapping[str, Sequence[str]],
+    models: Models | None,
+    options: Options,
+) -> list[Finding]:
+    """A gated group that lost all its rows has not passed, unless small groups are let off."""
+    gates_every_group = options.gate_groups and whole.plan.gates and options.min_group_size <= 1
+    if not gates_every_group or not whole.sizes[0]:
+        return []
+    findings = []
+    for by, keys in dropped_keys.items():
+        if not keys:
+            continue
+        cause = Message("cannot be gated in {}, where no row is left", groups_in_words(by, keys))
+        for model in models.challengers if models else [0]:
+            findings.append(Finding(code=ReasonCode.GROUPS_DROPPED, model=model, cause=cause))
     return findings
 
 

@@ -3,18 +3,19 @@
 Verdicts in groups do not decide, since among many groups some come by chance.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from regscore.core.codes import ReasonCode
 from regscore.core.metrics.skill import r2
-from regscore.schemas.options import BASIC_METRICS, Options
-from regscore.service.decision.findings import Finding, gravest_first
+from regscore.schemas.options import Options
+from regscore.service.decision.findings import OUTCOMES, Finding, gravest_first
 from regscore.service.decision.outlook import rows_to_clear
 from regscore.service.diagnosis.diagnosed_rows import shortfall
 from regscore.service.models import Models
-from regscore.service.plan import Plan
+from regscore.service.plan import Plan, has_default_metrics
 from regscore.service.slices import ScoredSlice
 
 # A smaller gain does not count. With enough rows, even a difference by rounding gets a verdict.
@@ -33,10 +34,21 @@ def findings_on_verdicts(whole: ScoredSlice, models: Models, options: Options) -
 def _of_challenger(
     whole: ScoredSlice, models: Models, model: int, options: Options
 ) -> list[Finding]:
+    standings = {
+        position: _standing(whole, models, model, position, options)
+        for position in _deciding_positions(whole.plan, options)
+    }
+    if has_default_metrics(options) and _only_mae_objects(whole.plan, standings):
+        return [_disagreement(whole, model)]
+
+    is_better_by_some = ReasonCode.BETTER in standings.values()
     by_code: dict[ReasonCode, list[int]] = {}
-    for position in whole.plan.asked:
-        code = _standing(whole, models, model, position, options)
-        by_code.setdefault(code, []).append(position)
+    for position, code in standings.items():
+        would_be_passed_over = is_better_by_some and code == ReasonCode.INCONCLUSIVE
+        if would_be_passed_over and whole.difference(model, position).looks_far_worse(margin=0):
+            by_code.setdefault(ReasonCode.MAY_BE_FAR_WORSE, []).append(position)
+        else:
+            by_code.setdefault(code, []).append(position)
     findings = [_finding(code, whole, model, positions) for code, positions in by_code.items()]
 
     # Something must decide. Gates can, unless a margin or a rollout asks for proof.
@@ -46,6 +58,28 @@ def _of_challenger(
     if no_metric_decides and not gates_can_decide:
         return [replace(findings[0], code=ReasonCode.NO_VERDICT, can_be_settled=False)]
     return gravest_first(findings)
+
+
+def _deciding_positions(plan: Plan, options: Options) -> list[int]:
+    """Among the default metrics, MSE speaks for R².
+
+    R² adds only the spread of the truth, in which variants differ by chance. And a margin on a
+    small R² would be far stricter than on the errors.
+    """
+    if not has_default_metrics(options):
+        return plan.asked
+    return [position for position in plan.asked if plan.measures[position].metric is not r2]
+
+
+def _only_mae_objects(plan: Plan, standings: Mapping[int, ReasonCode]) -> bool:
+    """On a skewed target, MAE favours a baseline that predicts too little, or always zero."""
+    is_worse = OUTCOMES[standings[plan.labels["mae"]]] == "fail"
+    return is_worse and standings[plan.labels["mse"]] == ReasonCode.BETTER
+
+
+def _disagreement(whole: ScoredSlice, model: int) -> Finding:
+    differences = [whole.difference(model, whole.plan.labels[name]) for name in ("mae", "rmse")]
+    return Finding(code=ReasonCode.METRICS_DISAGREE, model=model, differences=differences)
 
 
 def _finding(code: ReasonCode, whole: ScoredSlice, model: int, positions: list[int]) -> Finding:
@@ -82,7 +116,7 @@ def _standing(
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
         is_shared = (model, position) in models.shared
-        is_due = _is_due_a_verdict(whole.plan, position, options) and not is_shared
+        is_due = _is_due_a_verdict(whole.plan, position) and not is_shared
         return ReasonCode.NO_VERDICT if is_due else ReasonCode.NOT_DECIDING
     if options.margin is not None:
         if verdict == "better":
@@ -114,10 +148,7 @@ def _gain(whole: ScoredSlice, models: Models, model: int, position: int) -> floa
     return float(np.divide(gain, lacking))
 
 
-def _is_due_a_verdict(plan: Plan, position: int, options: Options) -> bool:
+def _is_due_a_verdict(plan: Plan, position: int) -> bool:
     """Whether the caller named the metric, and enough rows would give it a verdict."""
     metric = plan.measures[position].metric
-    # Among the default metrics, MSE speaks for R², which has no interval for a constant model.
-    if metric is r2 and tuple(options.metrics) == BASIC_METRICS:
-        return False
     return position in plan.named and metric.best != "none" and metric.rests_on != "extreme"

@@ -11,9 +11,11 @@ from regscore.core.data.arrays import Floats
 from regscore.core.messages import Wording
 from regscore.core.rounding import percent, written_apart
 from regscore.service.cautions import Caution
+from regscore.service.decision.on_evidence import LEAST_ANSWER_RATE
 from regscore.service.diagnosis.checks.leak import find_leak, unexplained_share
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, rows_of_each_model
 from regscore.service.rows import CheckedRows
+from regscore.service.slices import WHOLE
 
 # A challenger that leaves this little of the variance, where the baseline leaves far more, knows
 # the answers.
@@ -25,6 +27,28 @@ _LARGEST_FACTOR_OF_A_TOTAL = 4 / 3
 
 @np.errstate(all="ignore")
 def cautions_in(checked: CheckedRows) -> list[Caution]:
+    return [*_on_predictions(checked), *_on_unanswered_weight(checked)]
+
+
+def _on_unanswered_weight(checked: CheckedRows) -> Iterator[Caution]:
+    """`answer_rate` counts rows, though the few that a model lacks may hold much of the weight."""
+    n_rows = checked.dataset.n_rows
+    if checked.columns.weights is None or not checked.n_dropped or not n_rows:
+        return
+    of_rows = np.divide(*checked.count_answers(WHOLE))[:, 0]
+    of_weight = np.divide(*checked.count_answers(WHOLE, by_weight=True))[:, 0]
+    models = checked.models
+    for model in models.challengers if models else [0]:
+        if of_weight[model] < LEAST_ANSWER_RATE <= of_rows[model]:
+            yield Caution(
+                code=ReasonCode.FEW_ANSWERS,
+                model=models.names[model] if models else "",
+                n_rows=n_rows,
+                message=f"has a prediction for {percent(of_weight[model], digits=3)} of the weight",
+            )
+
+
+def _on_predictions(checked: CheckedRows) -> list[Caution]:
     if not checked.plan.has_points:
         return []
     found: dict[tuple[Code, int], Caution] = {}

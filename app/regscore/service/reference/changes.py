@@ -19,6 +19,8 @@ from regscore.service.reference.pooled_reference import Counterparts, PooledRefe
 from regscore.service.reference.watched import WatchedSlice
 from regscore.service.slices import WHOLE, ScoredSlice
 
+OUTPUT = "output"  # what stands for the name of a label list, in the changes of outputs
+
 
 class Alarm(NamedTuple):
     """A group that is shown to be worse by more than the margin."""
@@ -74,33 +76,78 @@ def changes_in(
     n_tests: int,
 ) -> Changes:
     """The risk of a false alarm is shared among `n_tests` groups, and among the metrics."""
+    scored = window.scored
+    fewest_rows = 0 if scored.by == WHOLE else reference.options.min_group_size
+    pair = _beside_the_reference(window, reference, counterparts)
+    counts = scored.sizes >= fewest_rows
+    return _judged(scored, pair, reference, counterparts, counts=counts, n_tests=n_tests)
+
+
+def changes_in_outputs(whole: WatchedSlice, reference: PooledReference, n_tests: int) -> Changes:
+    """Each output stands as a group, since their average hides one with small numbers."""
+    names = whole.scored.plan.output_names
+
+    def as_groups(values: np.ndarray) -> np.ndarray:
+        return values[:, :, 1:].swapaxes(2, 3)
+
+    of_all_rows = _beside_the_reference(whole, reference, reference.counterparts(WHOLE, [WHOLE]))
+    pair = UnpairedScores(
+        scores=as_groups(of_all_rows.scores),
+        intervals=Intervals._make(map(as_groups, of_all_rows.intervals)),
+        sizes=EffectiveSizes._make(each.repeat(len(names), axis=1) for each in of_all_rows.sizes),
+    )
+    scored = ScoredSlice(
+        plan=whole.scored.plan,
+        by=OUTPUT,
+        keys=names,
+        sizes=whole.scored.sizes.repeat(len(names)),
+        scores=as_groups(whole.scored.scores),
+    )
+    counterparts = Counterparts(OUTPUT, np.arange(len(names)))
+    counts = np.array(reference.options.output_weights or [1] * len(names)) > 0
+    return _judged(scored, pair, reference, counterparts, counts=counts, n_tests=n_tests)
+
+
+def _beside_the_reference(
+    window: WatchedSlice, reference: PooledReference, counterparts: Counterparts
+) -> UnpairedScores:
+    past = reference.scored(counterparts.by)
+    before = _picked(past.scored, range(len(reference.plan.measures)), counterparts.places)
+    now = _picked(window.scored, reference.positions, np.arange(len(window.scored.keys)))
+    of_past = past.effects.select(counterparts.places)
+    return _with_design_effects(_side_by_side(before, now), of_past, window.effects)
+
+
+def _judged(
+    scored: ScoredSlice,
+    pair: UnpairedScores,
+    reference: PooledReference,
+    counterparts: Counterparts,
+    *,
+    counts: Mask,
+    n_tests: int,
+) -> Changes:
+    """`counts` says which groups have a say in the decision."""
     options = reference.options
     measures = reference.plan.measures
-    scored = window.scored
-    past = reference.scored(counterparts.by)
-    before = _picked(past.scored, range(len(measures)), counterparts.places)
-    now = _picked(scored, reference.positions, np.arange(len(scored.keys)))
-    of_past = past.effects.select(counterparts.places)
-    pair = _with_design_effects(_side_by_side(before, now), of_past, window.effects)
-
     raises_alarms = _which_raise_alarms(measures)
     intervals = reference.interval_options
     tail = intervals.tail(n_tests * max(int(raises_alarms.sum()), 1))
     difference, ends = unpaired_difference(pair, measures, intervals, tail)
     of_reference = pair.scores[0, :, :1]
     margin = options.margin or 0
-
-    fewest_rows = 0 if scored.by == WHOLE else options.min_group_size
-    can_be_judged = counterparts.exist & (scored.sizes >= fewest_rows)
+    verdicts = judge_differences(difference, ends.low, ends.high, measures, of_reference, margin)
     return Changes(
         scored=scored,
         positions=reference.positions,
         reference=of_reference,
-        verdicts=judge_differences(difference, ends.low, ends.high, measures, of_reference, margin),
+        verdicts=verdicts.with_possible_shares(
+            own_low=pair.intervals.low[1, :, :1], baseline_high=pair.intervals.high[0, :, :1]
+        ),
         has_counterpart=counterparts.exist,
         has_list=counterparts.has_list,
         is_by_period=is_by_period(scored.by, options),
-        decides=raises_alarms[:, np.newaxis, np.newaxis] & can_be_judged,
+        decides=raises_alarms[:, np.newaxis, np.newaxis] & counterparts.exist & counts,
     )
 
 

@@ -7,7 +7,7 @@ from regscore.core.codes import NoteCode
 from regscore.core.data.arrays import Mask
 from regscore.core.messages import Message, Note
 from regscore.schemas.limits import Limits
-from regscore.service.reference.changes import Changes, changes_in
+from regscore.service.reference.changes import Changes, changes_in, changes_in_outputs
 from regscore.service.reference.pooled_reference import PooledReference
 from regscore.service.reference.predictions import PredictionShifts, find_shifts
 from regscore.service.reference.served import ServedSlice, served_rows, served_summary
@@ -25,10 +25,21 @@ class Monitoring:
 
     slices: Sequence[ScoredSlice]  # with intervals that allow for passing shocks
     changes: Sequence[Changes]
+    of_outputs: Changes | None  # where there are several
     served: Sequence[ServedSlice]
     shifts: Sequence[PredictionShifts]  # empty where the moments are lacking
     course: Course | None
     notes: Sequence[Note]
+
+    @property
+    def all_changes(self) -> list[Changes]:
+        if self.of_outputs is None:
+            return list(self.changes)
+        return [*self.changes, self.of_outputs]
+
+    @property
+    def has_harder_traffic(self) -> bool:
+        return any(note.code == NoteCode.HARDER_TRAFFIC for note in self.notes)
 
 
 def set_against_reference(
@@ -37,7 +48,11 @@ def set_against_reference(
     window = Watched(data)
     watched = [window.with_design_effects(scored) for scored in slices]
     reference = PooledReference(data.options, slices, limits)
-    changes, on_changes = _find_changes(watched, reference)
+    n_tests = _count_tests(slices, reference)
+    changes, on_changes = _find_changes(watched, reference, n_tests)
+    of_outputs = None
+    if len(data.plan.output_names) > 1:
+        of_outputs = changes_in_outputs(watched[0], reference, n_tests)
 
     if isinstance(data, CheckedRows):
         served = served_rows(data)
@@ -47,6 +62,7 @@ def set_against_reference(
     return Monitoring(
         slices=[each.widened(reference.interval_options.tail()) for each in watched],
         changes=changes,
+        of_outputs=of_outputs,
         served=served,
         shifts=shifts,
         course=find_course(window, changes, data.options.margin or 0),
@@ -54,17 +70,20 @@ def set_against_reference(
     )
 
 
+def _count_tests(slices: Sequence[ScoredSlice], reference: PooledReference) -> int:
+    """The risk of a false alarm is that of one test, however many groups and outputs count."""
+    whole, *of_lists = slices
+    counterparts = [reference.counterparts(scored.by, scored.keys) for scored in of_lists]
+    return whole.plan.n_output_scores + sum(int(each.exist.sum()) for each in counterparts)
+
+
 def _find_changes(
-    watched: Sequence[WatchedSlice], reference: PooledReference
+    watched: Sequence[WatchedSlice], reference: PooledReference, n_tests: int
 ) -> tuple[list[Changes], list[Note]]:
-    """The risk of a false alarm is that of one test, however many groups and metrics count."""
-    slices = [each.scored for each in watched]
-    all_counterparts = [reference.counterparts(scored.by, scored.keys) for scored in slices]
-    _, *of_lists = all_counterparts
-    n_tests = 1 + sum(int(each.exist.sum()) for each in of_lists)
     changes: list[Changes] = []
     notes = []
-    for window, counterparts in zip(watched, all_counterparts, strict=True):
+    for window in watched:
+        counterparts = reference.counterparts(window.scored.by, window.scored.keys)
         changes.append(changes_in(window, reference, counterparts, n_tests))
         if not counterparts.exist.all():
             notes.append(_not_in_reference(window.scored, ~counterparts.exist, reference))

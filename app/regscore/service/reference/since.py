@@ -42,6 +42,8 @@ def find_course(window: Watched, all_changes: Sequence[Changes], margin: float) 
     worst_of_lists = [each for each in of_lists if each.alarms and not each.is_by_period]
     worst_of_lists.sort(key=lambda changes: -changes.alarms[0].rise)
     for changes in worst_of_lists:
+        if whole.alarms and len(changes.alarms) == len(changes.scored.keys):
+            continue  # Every group is worse, so none of them is the place.
         worst = changes.alarms[0]
         course = _from_timeline(window, changes, worst.measure_index, worst.group, margin)
         if course is not None and course.start is not None:

@@ -43,8 +43,8 @@ def notes_on_harder_traffic(
         return []
     grown = int(np.argmax(new_mix - old_mix))
     message = Message(
-        "The traffic got harder, and not the model worse: {} grew from {} to {} of the rows. "
-        "With this mix of {}, the reference's {} would be {}, and not {}.",
+        "The traffic got harder, and not the model worse: {} grew from {} to {} of the scored "
+        "rows. With this mix of {}, the reference's {} would be {}, and not {}.",
         quoted(stored.keys[grown]),
         percent(old_mix[grown]),
         percent(new_mix[grown]),
