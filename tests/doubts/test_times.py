@@ -146,3 +146,13 @@ def test_a_column_of_typed_dates_needs_no_pattern_beside_one_that_does():
     columns = {"time": ["01/02/2026"], "cutoff": ["2026-02-01", "2026-02-01 00:00:01"]}
     times = read_times(columns, "%d/%m/%Y")
     assert (times["cutoff"].values - times["time"].values).tolist() == [0, 1]
+
+
+def test_names_of_months_are_not_put_in_the_order_of_the_alphabet():
+    months = ["Jan-26", "Apr-26"]
+    assert "time_format, such as %b-%y" in refusal(months, "t>Feb-26").detail
+    assert rows_kept(months, "t>Feb-26", time_format="%b-%y") == [1]
+
+
+def test_a_week_that_looks_like_a_month_is_read_by_its_pattern():
+    assert rows_kept(["2026-02", "2026-03"], "t<=2026-02", time_format="%G-%V") == [0]

@@ -13,7 +13,12 @@ from regscore.core.phrases import quoted
 from regscore.readers.join.side import Side
 from regscore.readers.times.columns import read_times
 from regscore.readers.times.date_order import ORDERS
-from regscore.readers.times.spellings import readings_of
+from regscore.readers.times.spellings import (
+    fullest_readings,
+    period_named,
+    readings_of_column,
+    starts_of_periods,
+)
 
 _FIRST_IDS = 100
 # A year beside other characters, or three parts such as 31/01/26.
@@ -38,6 +43,7 @@ def with_times_as_instants(
         readings = _agreed_readings(columns, [side.id_fields[position] for side in sides])
         if readings is None:
             continue
+        _refuse_periods_beside_their_parts(columns, readings, time_format)
         notes += _check_zones(columns)
         instants = map(_TimeIds.instants, columns, readings)
         tables = [table.with_columns(each) for table, each in zip(tables, instants, strict=True)]
@@ -52,12 +58,8 @@ class _TimeIds:
         self.texts = self.ids.drop_nulls().unique(maintain_order=True)
         self.zones = self.texts.str.extract(_ZONE).drop_nulls()
         rounded = self.texts.str.replace(_BELOW_MICROSECONDS, "$1")
-        readings = readings_of(rounded, time_format)
-        if time_format is not None and np.isnan(readings[ORDERS[0]]).all():
-            readings = readings_of(rounded, None)  # The pattern is another column's.
-        n_unread = {order: np.isnan(seconds).sum() for order, seconds in readings.items()}
-        self.n_unread = min(n_unread.values())
-        self.readings = {each: readings[each] for each in ORDERS if n_unread[each] == self.n_unread}
+        self.readings = fullest_readings(readings_of_column(rounded, time_format))
+        self.n_unread = np.isnan(next(iter(self.readings.values()))).sum()
 
     def depends_on_order(self, orders: Sequence[str]) -> bool:
         readings = [self.readings[order] for order in orders]
@@ -118,6 +120,27 @@ def _share_a_spelling(texts: pl.Series) -> bool:
     without_zone = f" {_CLOCK}" if writes_midnight else f"( {_CLOCK})?"
     clocks = (without_zone, f" {_CLOCK}Z", f"T{_CLOCK}", f"T{_CLOCK}Z")
     return any(texts.str.contains(rf"^\d{{4}}-\d\d-\d\d{clock}$").all() for clock in clocks)
+
+
+def _refuse_periods_beside_their_parts(
+    columns: Sequence[_TimeIds], readings: Sequence[Floats], time_format: str | None
+) -> None:
+    """A month's forecast would meet the truth of its first day."""
+    for column, seconds, finer in zip(columns, readings, reversed(readings), strict=True):
+        written = column.texts.filter(~np.isnan(seconds))
+        if written.is_empty() or written.str.contains(_WHOLE_DATE).any():
+            continue
+        length = period_named(written[0], time_format)
+        if length is None:
+            continue
+        times = np.unique(finer[~np.isnan(finer)])
+        if len(np.unique(starts_of_periods(times, length))) < len(times):
+            message = Message(
+                "The ids of one side are periods such as {}, and the other side has several times "
+                "within one. Add its rows up by period first, or write the dates that are meant.",
+                quoted(written[0]),
+            )
+            raise InputError(ErrorCode.AMBIGUOUS_TIME, message, "id")
 
 
 def _check_zones(columns: Sequence[_TimeIds]) -> list[Note]:

@@ -30,21 +30,24 @@ def watch_for_thousands(
     known, but they can still show that a point is a decimal mark, or bring the first point.
     """
     suspects = {}
-    for at in selection.numbers:
+    ordered_by_rules = {at: rule.field for at, rule in selection.rules if not rule.is_equality}
+    fields = ordered_by_rules | selection.numbers
+    for at in fields:
         cells = _numeric_cells(head, at)
         if selection.marks[at] is None and _may_part_thousands(cells, selection, separator):
             suspects[at] = _Points(cells)
 
     for batch in batches:
         for at, points in list(suspects.items()):
-            if not points.add(batch.numbers[at], batch):
+            if at in batch.numbers and not points.add(batch.numbers[at], batch):
                 del suspects[at]
         yield batch
 
     for at, points in suspects.items():
         if points.first is not None:
+            doubt = _doubt(selection.names[at], fields[at], *points.first)
             no_rows = batch.select(np.zeros(len(batch.rows), bool))
-            yield replace(no_rows, notes=[_doubt(selection, at, *points.first)])
+            yield replace(no_rows, notes=[doubt])
             return
 
 
@@ -94,10 +97,10 @@ def _may_part_thousands(cells: dict[int, str], selection: Selection, separator: 
     return commas_are_likely or is_money or has_uneven_decimals
 
 
-def _doubt(selection: Selection, position: int, row: int, cell: str) -> Doubt:
+def _doubt(column: str, field: str, row: int, cell: str) -> Doubt:
     message = Message(
         "{} holds {}, whose point may part thousands, and would be read as a fraction.",
-        cell_place(selection.names[position], row),
+        cell_place(column, row),
         quoted(cell),
     )
     way_out = Message(
@@ -105,4 +108,4 @@ def _doubt(selection: Selection, position: int, row: int, cell: str) -> Doubt:
         option("decimal", ","),
         option("decimal", "."),
     )
-    return Doubt(DoubtCode.POSSIBLE_THOUSANDS, message, way_out, selection.numbers[position])
+    return Doubt(DoubtCode.POSSIBLE_THOUSANDS, message, way_out, field)

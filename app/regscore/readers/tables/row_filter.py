@@ -10,11 +10,17 @@ import polars as pl
 from regscore.core.data.arrays import Floats, Mask
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, numbers_in
+from regscore.readers.tables.rule_refusals import (
+    refuse_name_of_month,
+    refuse_near_miss,
+    refuse_unlike_cells,
+)
 from regscore.readers.tables.rules import Rule
 from regscore.readers.tables.time_filter import satisfies_as_time
 
 # Unlike NUMBER_PATTERN it bounds the exponent: an id such as 12e4567 is text, not infinity.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
+_DIGITS_OF_A_RUN = 20
 
 
 def rows_satisfying(
@@ -36,14 +42,29 @@ def _satisfies(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask:
     as_time = satisfies_as_time(texts, rule, time_format)
     if as_time is not None:
         return as_time
-    as_text = _satisfies_as_text(texts, rule)
     limit, unit = _number_and_unit(rule)
-    if not _NUMBER.fullmatch(limit):
-        return as_text
+    if _NUMBER.fullmatch(limit):
+        satisfied = _satisfies_as_number(texts, rule, limit, unit)
+    elif rule.is_equality:
+        satisfied = _equals_as_text(texts, rule)
+    else:
+        satisfied = _is_in_order_as_text(texts, rule)
+    if rule.sign == "!=" and satisfied.all():
+        refuse_near_miss(texts, rule)
+    return satisfied
 
+
+def _satisfies_as_number(texts: pl.Series, rule: Rule, limit: str, unit: str) -> Mask:
+    """A word such as `unknown` is neither less nor greater than a number."""
     holds = rule.holds
     numbers = _comparable_numbers(texts, rule, unit)
-    satisfied: Mask = np.where(np.isnan(numbers), as_text, holds(numbers, float(limit)))
+    satisfied: Mask = holds(numbers, float(limit))
+    is_unread = np.isnan(numbers)
+    if rule.is_equality:
+        satisfied[is_unread] = _equals_as_text(texts.filter(is_unread), rule)
+    else:
+        unread = texts.filter(is_unread)
+        refuse_unlike_cells(unread.filter(unread.str.contains(r"\d")), rule)
     if abs(float(limit)) >= 2**53:  # Long ids that differ may be the same float.
         for row in np.flatnonzero(numbers == float(limit)).tolist():
             if _NUMBER.fullmatch(texts[row]):
@@ -51,15 +72,38 @@ def _satisfies(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask:
     return satisfied
 
 
-def _satisfies_as_text(texts: pl.Series, rule: Rule) -> Mask:
+def _equals_as_text(texts: pl.Series, rule: Rule) -> Mask:
+    """For `=` and `!=`."""
     value = rule.value
     if value.lower() in ("true", "false"):
         texts = texts.str.to_lowercase()
         value = value.lower()
-    satisfied: Mask = rule.holds(texts, value).to_numpy(writable=True)
-    if not rule.is_equality:
-        satisfied &= ~texts.str.to_lowercase().is_in(MISSING_WORDS).to_numpy()
+    satisfied: Mask = rule.holds(texts, value).to_numpy()
     return satisfied
+
+
+def _is_in_order_as_text(texts: pl.Series, rule: Rule) -> Mask:
+    """Letters go by the alphabet and digits by their value, so that d_10 comes after d_9."""
+    refuse_name_of_month(rule)
+    value = pl.Series([rule.value])
+    # A cell that starts like a number or a date is in order only among those of its own form.
+    with_digits_first = texts.filter(texts.str.contains(r"^\W*\d"))
+    is_unlike = _forms(with_digits_first) != _forms(value).item()
+    refuse_unlike_cells(with_digits_first.filter(is_unlike), rule)
+
+    is_in_order = rule.holds(_padded(texts), _padded(value).item())
+    satisfied: Mask = (is_in_order & ~texts.str.to_lowercase().is_in(MISSING_WORDS)).to_numpy()
+    return satisfied
+
+
+def _forms(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all(r"\d+", "0")
+
+
+def _padded(texts: pl.Series) -> pl.Series:
+    """Each run of digits gets zeros before it, up to one width."""
+    with_zeros = texts.str.replace_all(r"\d+", "0" * _DIGITS_OF_A_RUN + "$0")
+    return with_zeros.str.replace_all(rf"0*(\d{{{_DIGITS_OF_A_RUN},}})", "$1")
 
 
 def _number_and_unit(rule: Rule) -> tuple[str, str]:

@@ -12,16 +12,25 @@ from regscore.core.messages import Message, Wording, option
 from regscore.core.phrases import quoted
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.readers.labels.spellings import trim_times
+from regscore.readers.tables.number_spellings import looks_numeric
 from regscore.readers.tables.rules import Rule
 from regscore.readers.times.date_order import ORDERS
-from regscore.readers.times.spellings import pattern_of, readings_of
+from regscore.readers.times.spellings import (
+    fullest_readings,
+    pattern_of,
+    period_named,
+    readings_of,
+    readings_of_column,
+    starts_of_periods,
+)
 from regscore.readers.times.stated_format import read_as_stated
 
 _PLAIN_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:?00)?)?$"
 _CLOCK = r"^(\d\d?:\d\d)"
+_FIRST_CELLS = 100
 _ANY_DAY = "2000-01-01"
 _OFFSET = r"(:\d\d(?:[.,]\d+)?(?: ?[apAP][mM])?) ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d:?(?:\d\d)?)$"
-_FOUR_DIGIT_YEAR = re.compile(r"\d{4}")
+_YEAR = re.compile(r"\d{4}")
 
 _Readings = dict[str, Floats]  # by order of day, month and year; the rule's own value comes last
 
@@ -32,7 +41,7 @@ def satisfies_as_time(texts: pl.Series, rule: Rule, time_format: str | None) -> 
         texts = texts.str.replace(_CLOCK, f"{_ANY_DAY} $1")
         rule = rule._replace(value=f"{_ANY_DAY} {rule.value}")
         time_format = None
-    if not _may_be_time(rule, time_format):
+    if not (_may_be_time(rule, time_format) or _sets_year_against_dates(texts, rule)):
         return None
 
     has_digit = texts.str.contains(r"\d")
@@ -52,10 +61,18 @@ def _may_be_time(rule: Rule, time_format: str | None) -> bool:
     if time_format is not None and _all_are_read(read_as_stated(value, time_format)):
         return True
     # 1.2.10 may be a version, which equals only itself.
-    is_label = rule.is_equality and not _FOUR_DIGIT_YEAR.search(rule.value)
+    is_label = rule.is_equality and not _YEAR.search(rule.value)
     if is_label or re.fullmatch(NUMBER_PATTERN, rule.value):
         return False
     return any(map(_all_are_read, readings_of(value, None).values()))
+
+
+def _sets_year_against_dates(texts: pl.Series, rule: Rule) -> bool:
+    if rule.is_equality or not _YEAR.fullmatch(rule.value):
+        return False
+    first_cells = texts.head(_FIRST_CELLS)
+    with_year = first_cells.filter(first_cells.str.contains(_YEAR.pattern))
+    return len(with_year) > 0 and not any(map(looks_numeric, with_year))
 
 
 def _comparison(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask | None:
@@ -90,22 +107,23 @@ def _sortable(texts: pl.Series) -> pl.Series:
 
 
 def _readings(cells: pl.Series, value: pl.Series, time_format: str | None) -> _Readings:
-    """The cells and the value as seconds, in the orders of day, month and year that fit best."""
-    of_cells = _readings_of_column(cells, time_format)
-    of_value = _readings_of_column(value, time_format)
-    if re.match(_PLAIN_ISO, value.item()):  # A pattern such as %Y-%d-%m is for the cells alone.
+    """The cells and the value as seconds, in the orders of day, month and year that fit best.
+
+    Against a period such as 2026-01, each cell stands for the period that it lies in.
+    """
+    of_cells = readings_of_column(cells, time_format)
+    text = value.item()
+    length = period_named(text, time_format)
+    if re.match(_PLAIN_ISO, text):  # A pattern such as %Y-%d-%m is for the cells alone.
         of_value = readings_of(value, None)
+    elif length and _YEAR.fullmatch(text):
+        of_value = readings_of(value + "-01", None)
+    else:
+        of_value = readings_of_column(value, time_format)
     readings = {order: np.append(of_cells[order], of_value[order]) for order in ORDERS}
-    n_unread = {order: np.isnan(seconds).sum() for order, seconds in readings.items()}
-    fewest = min(n_unread.values())
-    return {order: readings[order] for order in ORDERS if n_unread[order] == fewest}
-
-
-def _readings_of_column(texts: pl.Series, time_format: str | None) -> _Readings:
-    readings = readings_of(texts, time_format)
-    if time_format is not None and np.isnan(readings[ORDERS[0]]).all():
-        return readings_of(texts, None)  # The pattern is another column's.
-    return readings
+    if length:
+        readings = {order: starts_of_periods(each, length) for order, each in readings.items()}
+    return fullest_readings(readings)
 
 
 def _in_every_order(readings: _Readings, cells: pl.Series, rule: Rule) -> Mask:

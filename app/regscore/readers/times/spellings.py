@@ -45,6 +45,13 @@ _FIRST_DAYS = {
     r"^(\d{4}) ?q3$|^q3 (\d{4})$": "${1}${2} 7 1",
     r"^(\d{4}) ?q4$|^q4 (\d{4})$": "${1}${2} 10 1",
 }
+# The periods that a time may name, by polars' word for their length.
+_PERIODS = {
+    "1y": r"\d{4}",
+    "1q": r"\d{4} ?q\d|q\d \d{4}",
+    "1mo": r"\d{4} (\d\d?|[a-z]{3})|(\d\d?|[a-z]{3}) \d{4}",
+    "1w": r"\d{4} ?w\d\d?",
+}
 _ISO_DATE = r"^\d{4}-(\d\d-\d\d|W\d\d)"
 _DAY_AFTER_YEAR = re.compile(r"%Y-%-?d")  # Such dates look like ISO 8601, and are not.
 _MONTH_NAME = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -76,6 +83,36 @@ def readings_of(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
         order: seconds(certain.fill_null(_dates(candidates[order], _BY_ORDER[order])))
         for order in ORDERS
     }
+
+
+def readings_of_column(texts: pl.Series, time_format: str | None) -> dict[str, Floats]:
+    """As `readings_of`, but a pattern that fits no text is taken to be another column's."""
+    readings = readings_of(texts, time_format)
+    if time_format is not None and np.isnan(readings[ORDERS[0]]).all():
+        return readings_of(texts, None)
+    return readings
+
+
+def fullest_readings(readings: Mapping[str, Floats]) -> dict[str, Floats]:
+    """Those of the orders that read the most texts."""
+    n_unread = {order: np.isnan(seconds).sum() for order, seconds in readings.items()}
+    fewest = min(n_unread.values())
+    return {order: readings[order] for order in readings if n_unread[order] == fewest}
+
+
+def period_named(text: str, time_format: str | None) -> str | None:
+    """The length of the year, quarter, month or week that a text names in a usual spelling."""
+    texts = pl.Series([text])
+    if time_format is not None and not np.isnan(read_as_stated(texts, time_format)).all():
+        return None  # By that pattern, 2026-05 may be a week.
+    plain = _without_marks(texts).item()
+    return next((length for length, shape in _PERIODS.items() if re.fullmatch(shape, plain)), None)
+
+
+def starts_of_periods(seconds: Floats, length: str) -> Floats:
+    """Where the period of each time starts. `length` is as `period_named` gives it."""
+    microseconds = pl.Series(seconds * 1e6).cast(pl.Int64, strict=False)
+    return seconds_of(microseconds.cast(pl.Datetime("us")).dt.truncate(length))
 
 
 def _stated_or_iso(texts: pl.Series, time_format: str) -> Floats:
@@ -136,13 +173,17 @@ def _seconds_since_midnight(parts: pl.DataFrame) -> Floats:
 
 
 def _in_one_spelling(days: pl.Series) -> pl.Series:
-    plain = days.str.to_lowercase()
-    plain = plain.str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
-    plain = plain.str.replace_all(_MONTH_NAME, " $1 ")
-    plain = plain.str.replace_all(r"[-/., 年月日]+", " ").str.strip_chars()
+    plain = _without_marks(days)
     for period, first_day in _FIRST_DAYS.items():
         plain = plain.str.replace(period, first_day)
     return plain
+
+
+def _without_marks(days: pl.Series) -> pl.Series:
+    plain = days.str.to_lowercase()
+    plain = plain.str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
+    plain = plain.str.replace_all(_MONTH_NAME, " $1 ")
+    return plain.str.replace_all(r"[-/., 年月日]+", " ").str.strip_chars()
 
 
 def _dates(plain: pl.Series, patterns: Mapping[str, str]) -> pl.Series:
