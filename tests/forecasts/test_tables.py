@@ -82,6 +82,32 @@ def test_a_column_that_only_has_such_a_name_is_passed_over(client, column):
     assert problem_of(send(client, SCORED, history.drop("ds")), 422)["code"] == "history_not_cut"
 
 
+class TestAHistoryWithDates:
+    """One shop's sales rise by 2 a day, and the other's by 4. Each forecast is 1 off."""
+
+    SALES = pl.DataFrame(
+        {
+            "date": [f"2026-01-{day:02}" for day in range(1, 11)] * 2,
+            "shop": ["a"] * 10 + ["b"] * 10,
+            "actual": [*range(10, 30, 2), *range(500, 540, 4)],
+        }
+    ).with_columns(forecast=pl.col("actual") + 1)
+    PAST = SALES.filter(pl.col("date") < "2026-01-09").sample(fraction=1, shuffle=True, seed=0)
+    LATEST = SALES.filter(pl.col("date") >= "2026-01-09")
+    MASE = (1 / 2 + 1 / 4) / 2
+
+    def test_they_put_it_in_order_and_show_that_it_has_several_series(self):
+        with pytest.raises(regscore.InputError, match="series must tell all of its series apart"):
+            regscore.evaluate(self.LATEST, history=self.PAST, metrics="mase")
+        reply = regscore.evaluate(self.LATEST, history=self.PAST, series="shop", metrics="mase")
+        assert reply["metrics"]["mase"] == self.MASE
+
+    def test_a_rule_on_the_time_chooses_only_the_rows_to_score(self):
+        options = {"history": self.SALES, "time": "date", "metrics": "mase"}
+        reply = regscore.evaluate(self.SALES, where=["date>=2026-01-09", "shop=b"], **options)
+        assert (reply["n"], reply["metrics"]["mase"]) == (2, 1 / 4)
+
+
 def test_models_that_have_only_quantiles_on_the_command_line(tmp_path):
     own_quantiles = {}
     for level in LEVELS:

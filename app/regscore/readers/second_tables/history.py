@@ -42,12 +42,17 @@ def query_for_history(query: TableQuery, scored: TableSet, history: TableSource)
     own = {role: found for role, found in choice.items() if has_column(role, found[0], names)}
     own["sum_by"] = [name for name in choice.get("sum_by", ()) if name in names]
     usual_times = [name for name in names.available if folded(name) in _USUAL_TIMES]
-    if "time" in choice and "time" not in own and len(usual_times) == 1:
+    if "time" not in own and len(usual_times) == 1:
         own["time"] = usual_times
     own["y_true"] = _columns_of_truth(choice.get("y_true", []), names)
     _check_names(choice, own, names, scored)
-    own_rules = [rule for rule in rules if parse_rule(rule).column in names]
+    own_rules = [rule for rule in rules if _applies(parse_rule(rule).column, own, names)]
     return query.for_one_of_two(own, ["y_true"], own_rules)
+
+
+def _applies(ruled_column: str, own: ColumnChoice, names: ColumnNames) -> bool:
+    """A rule on the time chooses the rows to score. Their history lies before those."""
+    return ruled_column in names and ruled_column not in ColumnNames(own.get("time", ()))
 
 
 def _columns_of_truth(of_rows: list[str], names: ColumnNames) -> list[str]:
@@ -95,12 +100,12 @@ def _columns_to_sum_by(query: TableQuery) -> dict[str, list[str]]:
 
 
 def without_unfit_times(history: Table, scored: TableSet, time_format: str | None) -> Table:
-    """Drops a column of times that was taken for its usual name, if it would cause a refusal."""
+    """Drops a column that was taken for its usual name, if it holds other times than the rows'."""
     if ("time",) not in history.arrays:
         return history
     (own_name,) = history.column_names["time"]
     was_named = folded(own_name) in map(folded, scored.column_names.get("time", ()))
-    if was_named or _can_be_cut(history.arrays, scored, time_format):
+    if was_named or _times_fit(history.arrays, scored, time_format):
         return history
     return replace(
         history,
@@ -109,7 +114,7 @@ def without_unfit_times(history: Table, scored: TableSet, time_format: str | Non
     )
 
 
-def _can_be_cut(history: Arrays, scored: TableSet, time_format: str | None) -> bool:
+def _times_fit(history: Arrays, scored: TableSet, time_format: str | None) -> bool:
     """Whether its times are written like the others, and no series repeats one."""
     columns: dict[str, Cells] = {}
     for table in (*scored.second_tables.values(), scored.rows):
@@ -117,11 +122,13 @@ def _can_be_cut(history: Arrays, scored: TableSet, time_format: str | None) -> b
             role: table.arrays[role,] for role in ("time", "cutoff") if (role,) in table.arrays
         }
     try:
-        past = read_times(columns | {"past": history["time",]}, time_format)["past"].values
+        past = read_times(columns | {"past": history["time",]}, time_format)["past"]
     except InputError:
         return False
-    if np.isnan(past).any():
+    may_be_durations = not columns and not past.dated
+    if may_be_durations or np.isnan(past.values).any():
         return False
-    series = history["series",].codes if ("series",) in history else np.zeros(len(past), np.intp)
-    _, distinct_rows = number_by_series_and_time(series, past)
+    if ("series",) not in history:
+        return True  # Times that repeat then show several series, which is refused.
+    _, distinct_rows = number_by_series_and_time(history["series",].codes, past.values)
     return len(distinct_rows) == len(past)
