@@ -4,6 +4,7 @@ import json
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import assume, given
@@ -347,3 +348,11 @@ def test_the_terminal_and_the_report_speak_of_sums(tmp_path):
     assert "Worst sums" in page.read_text()
     assert "&lt;i&gt;b * 2026-W04" in page.read_text()
     assert "<i>" not in page.read_text()
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_weeks_are_those_of_the_times_own_clock(as_text):
+    days = pd.Series(pd.date_range("2026-03-23", periods=14, tz="Europe/Berlin"))  # from a Monday
+    times = days.astype(str) if as_text else pl.from_pandas(days)
+    reply = regscore.evaluate(range(14), range(1, 15), time=times, sum_by="time:week")
+    assert (reply["n"], reply["metrics"]["mae"]) == (2, 7)

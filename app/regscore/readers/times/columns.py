@@ -20,6 +20,7 @@ from regscore.readers.times.stated_format import seconds_of
 from regscore.schemas.arrays.cells import Cells
 
 _FIRST_CELLS = 100
+_OFFSET = r"(?i)(?<clock>\d:\d\d(?:[.,]\d+)? ?(?:[ap]m)? ?(?:UTC|GMT)?)[-+]\d\d:?(?:\d\d)?\s*$"
 # Numbers that may be months, by their time_format. A month written 2025.01 sorts as its number.
 _MONTHS_WITH_A_POINT = {
     "%m.%Y": r"^(?<month>0?[1-9]|1[0-2])\.(?<year>(?:19|20)\d\d)$",
@@ -65,6 +66,16 @@ def read_times_in_order(
         times |= of_texts
     _refuse_dates_beside_numbers(times)
     return times, clues
+
+
+def on_own_clock(cells: Cells) -> pl.Series:
+    """The times as their own clocks show them, as if every zone were UTC."""
+    series = _as_series(cells)
+    if series.dtype == pl.Datetime:
+        return series.dt.replace_time_zone(None)
+    if series.dtype == pl.String:
+        return series.str.replace(_OFFSET, "${clock}+00:00")
+    return series
 
 
 def _as_series(cells: Cells) -> pl.Series:

@@ -6,8 +6,9 @@ import polars as pl
 
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
+from regscore.core.data.slicing import parse_slicing
 from regscore.core.data.times import Times
-from regscore.readers.times.columns import read_times_in_order
+from regscore.readers.times.columns import on_own_clock, read_times_in_order
 from regscore.readers.times.date_order import OrderClues
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.options import Options
@@ -32,8 +33,16 @@ def parse_times(
             cells[cut.path] = pl.Series(labels.keys, dtype=pl.String).gather(labels.codes)
 
     by_field = {field_name(path): each for path, each in cells.items()}
+    if _sums_whole_days(options):
+        # In UTC, a day that starts at midnight in Berlin would count for the week before.
+        by_field = {field: on_own_clock(each) for field, each in by_field.items()}
     times, clues = read_times_in_order(by_field, options.time_format, date_order)
     return ParsedTimes({path: times[field_name(path)] for path in cells}, clues)
+
+
+def _sums_whole_days(options: Options) -> bool:
+    cuts = parse_slicing(options.sum_by, "sum_by") if options.sum_by else []
+    return any(cut.period and cut.period != "hour" for cut in cuts)
 
 
 def _labels_named(name: str, arrays: Arrays) -> Labels | None:
