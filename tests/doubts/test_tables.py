@@ -42,6 +42,19 @@ def test_a_row_that_does_not_add_up(monkeypatch, block_bytes, row, at, is_doubt)
     assert read(with_row(row, at), where=[f"shop!={row.partition(',')[0]}"]).notes == []
 
 
+def test_a_pivot_table_has_its_subtotals_above_their_rows():
+    north = f"North,{40.5 + 41.5 + 42.5},{43.25 + 44.25 + 45.25}"
+    assert note_codes(read(with_row(north, 0))) == ["possible_totals_row"]
+    assert read(with_row("North,124.5,120", 0)).notes == []
+
+
+@pytest.mark.parametrize("name", ["Actuals", "Actual sales"])
+def test_beside_actual_values_a_target_may_be_a_goal(name):
+    source = f"{name},Target,Forecast\n11,20,10\n15,20,12\n"
+    assert refusal(source).code == "ambiguous_column"
+    assert read(source, y_true=name).fields["y_true"].tolist() == [11, 15]
+
+
 def test_a_rating_called_average_is_data_though_it_equals_the_mean():
     table = read(HEADER + "good,4,4\npoor,2,2\naverage,3,3\ngood,5,4\n")
     assert (table.n_rows, table.notes) == (4, [])

@@ -17,6 +17,7 @@ _DWARFING_FACTOR = 10  # by which such a total must exceed every other row
 _MOST_DECIMALS_SHOWN = 3
 _FEWEST_ROWS_SUMMED = 3
 _MOST_SUBTOTALS_TRIED = 3
+_MOST_ROWS_OF_A_GROUP = 10_000
 LARGEST_RATING = 10
 _LARGEST_SMALL_COUNT = 100
 
@@ -35,6 +36,7 @@ class ColumnSums:
         self.first: CompleteRow | None = None
         self.last: CompleteRow | None = None
         self.subtotal_row: int | None = None  # the first that equals the sum of those above
+        self.first_is_subtotal = False  # of the rows below it
         # Of the rows between the first and the last.
         self._lowest = np.full(n_columns, np.inf)
         self._highest = np.full(n_columns, -np.inf)
@@ -51,7 +53,9 @@ class ColumnSums:
         last = len(is_complete) - 1 - is_complete[::-1].argmax()
         if self.first is None:
             self.first = CompleteRow(rows[first], values[:, first])
-            self.subtotal_row = _first_subtotal(np.where(is_finite, values, 0), rows)
+            terms = np.where(is_finite, values, 0)
+            self.subtotal_row = _first_subtotal(terms, rows)
+            self.first_is_subtotal = _opens_with_subtotal(terms[:, first:])
         self.last = CompleteRow(rows[last], values[:, last])
 
         between = values[:, first + 1 : last]
@@ -109,20 +113,33 @@ def _first_subtotal(values: Floats, rows: RowNumbers) -> int | None:
     sums_above = values.cumsum(axis=1) - values
     equals_sum = (_is_close(sums_above, values) & (values != 0)).all(axis=0)
     for n_above in np.flatnonzero(equals_sum)[:_MOST_SUBTOTALS_TRIED]:
-        stated = values[:, n_above]
-        # 10 + 20 = 30 is no sign of anything. A sum of two rows must be exact, and a fraction.
-        is_exact = np.allclose(sums_above[:, n_above], stated, rtol=1e-9, atol=0)
-        is_telling_pair = n_above == 2 and is_exact and _has_fraction(stated)
-        sums_enough_rows = n_above >= _FEWEST_ROWS_SUMMED or is_telling_pair
-        has_a_whole_number = not (stated % 1).all()
-        may_be_counts = has_a_whole_number and (np.abs(stated) <= _LARGEST_SMALL_COUNT).all()
-        if may_be_counts or not sums_enough_rows:
-            continue
-        # A running sum of both signs passes through many values. A true subtotal stands out.
-        greatest_sizes = np.abs(values[:, :n_above]).max(axis=1)
-        if (np.abs(stated) > greatest_sizes).any():
+        if _is_sum_beyond_chance(values[:, n_above], values[:, :n_above]):
             return int(rows[n_above])
     return None
+
+
+def _opens_with_subtotal(values: Floats) -> bool:
+    """A pivot table puts each subtotal above its rows, and labels it with their group alone."""
+    stated = values[:, :1]
+    below = values[:, 1:_MOST_ROWS_OF_A_GROUP]
+    equals_sum = (_is_close(below.cumsum(axis=1), stated) & (stated != 0)).all(axis=0)
+    sizes = np.flatnonzero(equals_sum)[:_MOST_SUBTOTALS_TRIED] + 1
+    return any(_is_sum_beyond_chance(stated[:, 0], below[:, :size]) for size in sizes)
+
+
+def _is_sum_beyond_chance(stated: Floats, terms: Floats) -> bool:
+    """Of a row that is close to the sum of these terms."""
+    n_terms = terms.shape[1]
+    # 10 + 20 = 30 is no sign of anything. A sum of two rows must be exact, and a fraction.
+    is_exact = np.allclose(terms.sum(axis=1), stated, rtol=1e-9, atol=0)
+    is_telling_pair = n_terms == 2 and is_exact and _has_fraction(stated)
+    sums_enough_rows = n_terms >= _FEWEST_ROWS_SUMMED or is_telling_pair
+    has_a_whole_number = not (stated % 1).all()
+    may_be_counts = has_a_whole_number and (np.abs(stated) <= _LARGEST_SMALL_COUNT).all()
+    if may_be_counts or not sums_enough_rows:
+        return False
+    # A running sum of both signs passes through many values. A true subtotal stands out.
+    return bool((np.abs(stated) > np.abs(terms).max(axis=1)).any())
 
 
 def _has_fraction(values: Floats) -> bool:

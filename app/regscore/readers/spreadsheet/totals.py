@@ -222,6 +222,8 @@ class TotalsWatch:
             return
         if seen.subtotal_row is not None:
             yield seen.subtotal_row, "equals the sum of the rows above it"
+        if seen.first is not None and seen.first_is_subtotal:
+            yield seen.first.number, "equals the sum of the next rows, as a pivot table's groups do"
         for row in end_rows:
             if row is seen.last and seen.is_mean_of_others(row) and _all_fractions(row.values):
                 yield row.number, "equals the mean of the rows above it"

@@ -19,6 +19,7 @@ _USUAL_NAMES = {
     "y_true": ("actual", "observed", "target", "y_test"),
     "y_pred": ("predicted", "prediction", "forecast"),
 }
+_ACTUAL_VALUES = re.compile(r"actuals?(_|$)")
 
 
 class MissingColumnError(InputError):
@@ -93,7 +94,11 @@ class ColumnNames:
         words = {at: as_word(name) for at, name in enumerate(self.trimmed) if at not in taken}
         with_own_name = [at for at, word in words.items() if word == role]
         usual_names = _USUAL_NAMES.get(role, ())
-        return with_own_name or [at for at, word in words.items() if word in usual_names]
+        found = with_own_name or [at for at, word in words.items() if word in usual_names]
+        if [words[at] for at in found] == ["target"]:
+            # Beside a column of actual sales, a target is the goal that was set for them.
+            found += [at for at, word in words.items() if _ACTUAL_VALUES.match(word)]
+        return found
 
     def find_usual(self, role: str, taken: Set[int] = frozenset()) -> int:
         found = self.usual(role, taken)
