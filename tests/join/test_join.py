@@ -275,6 +275,71 @@ def test_a_copy_of_the_truth_is_not_taken_for_the_predictions(send):
     assert send(submission, truth, groups="store").json()["metrics"]["mae"] == 2
 
 
+@pytest.mark.parametrize("query", [{}, {"y_pred": "mine"}])
+def test_a_copy_of_the_predictions_is_not_taken_for_the_truth(send, query):
+    predictions = {"id": [1, 2, 3], "mine": [10, 12, 5]}
+    truth = {"id": [2, 1], "mine": [12, 10], "revenue": [15, 11]}
+    assert send(predictions, truth, **query).json()["code"] == "same_column"
+    assert send(predictions, truth, y_pred="mine", y_true="revenue").json()["metrics"]["mae"] == 2
+    assert send(predictions, truth, y_pred="mine", y_true="mine").json()["metrics"]["mae"] == 0
+
+
+@pytest.mark.parametrize(
+    ("of_predictions", "of_truth"), [({"target": [20, 30]}, {}), ({}, {"forecast": [20, 30]})]
+)
+def test_a_goal_or_an_older_forecast_is_not_taken_for_the_truth(send, of_predictions, of_truth):
+    predictions = {"id": [1, 2], "forecast": [10, 12]} | of_predictions
+    truth = {"id": [1, 2], "revenue": [11, 15]} | of_truth
+    refused = send(predictions, truth, y_pred="forecast").json()
+    assert (refused["code"], refused["field"]) == ("column_not_found", "y_true")
+    assert send(predictions, truth, y_true="revenue").json()["metrics"]["mae"] == 2
+
+
+def test_a_second_table_may_give_only_groups(send):
+    scored = {"id": [1, 2], "actual": [11, 15], "forecast": [10, 12]}
+    shops = {"id": [2, 1], "region": ["s", "n"], "size": [5, 6]}
+    reply = send(scored, shops, groups="region").json()
+    assert [group["metrics"]["mae"] for group in reply["groups"]] == [1, 3]
+
+
+def test_a_submission_whose_column_is_called_target(send):
+    reply = send({"id": [1, 2], "target": [10, 12]}, {"id": [2, 1], "target": [15, 11]}).json()
+    assert reply["metrics"]["mae"] == 2
+
+
+@pytest.mark.parametrize("key", ["Id", "shop_id", "PassengerId"])
+def test_the_ids_of_two_frames_are_no_output(key):
+    solution = pd.DataFrame({key: [1, 2], "price": [11, 15]})
+    submission = pd.DataFrame({key: [2, 1], "price": [12, 10]})
+    assert refusal(y_true=solution, y_pred=submission).code == "same_column"
+    assert regscore.evaluate(data=submission, truth=solution, id=key)["metrics"]["mae"] == 2
+
+    paid = {key: "paid"}
+    assert (
+        regscore.evaluate(solution.rename(columns=paid), submission.rename(columns=paid))["n"] == 2
+    )
+
+
+@pytest.mark.parametrize(("period", "n_periods"), [("M", 6), ("Q", 2)])
+def test_a_period_does_not_meet_its_first_day(period, n_periods):
+    days = pd.DataFrame({"id": pd.date_range("2026-01-01", "2026-06-30"), "actual": 1})
+    sums = days.groupby(days["id"].dt.to_period(period))["actual"].sum().reset_index()
+    forecasts = pd.DataFrame({"id": sums["id"], "forecast": sums["actual"] + 2})
+    assert refusal(data=forecasts, truth=days).code == "ambiguous_time"
+
+    reply = regscore.evaluate(forecasts, truth=sums.assign(id=sums["id"].dt.start_time))
+    assert (reply["n"], reply["metrics"]["mae"]) == (n_periods, 2)
+
+
+def test_a_reference_with_a_part_of_the_key_keeps_all_its_rows():
+    reference = pd.DataFrame({"shop": [1, 1, 2, 2], "actual": 10, "forecast": [11, 13, 11, 13]})
+    window = reference.assign(day=[1, 2, 1, 2])
+    reply = regscore.evaluate(
+        window, reference=reference, id=["shop", "day"], duplicates="last", metrics="mae"
+    )
+    assert reply["changes"][0]["reference"] == 2
+
+
 def test_every_data_route_joins(client, send):
     predictions = {"id": [3, 1, 2], "a": [1, 2, 3], "b": [1, 2, 9]}
     truth = {"id": [1, 2], "y_true": [2, 4]}

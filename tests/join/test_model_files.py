@@ -220,6 +220,16 @@ def test_submissions_to_a_competition_need_no_column_named(tmp_path):
     )
 
 
+@pytest.mark.parametrize("shared", ["aisle", "revenue"])
+def test_the_one_column_that_all_tables_share_is_not_their_predictions(shared):
+    rows = WIDE.with_columns(aisle=pl.col("key") % 7, revenue="actual")
+    models = {name: rows.select("key", shared, name) for name in NAMES}
+    joining = {"models": models, "id": "key", "truth": rows.select("key", "aisle", "revenue")}
+    with pytest.raises(regscore.InputError, match="Name the column with y_true"):
+        regscore.compare(**joining)
+    assert scores_of(regscore.compare(**joining, y_true="revenue")) == of_one_table()
+
+
 def test_files_of_one_name_and_folders_of_parts_are_named_after_the_folders(tmp_path):
     for name, table in {"old": OLD, "new": NEW}.items():
         (tmp_path / name).mkdir()

@@ -22,6 +22,8 @@ class SentRows:
     column_names: Mapping[str, list[str]] = field(default_factory=dict)  # of tables, by role
     places: "Places | None" = None  # None for arrays, whose places are their indices
     names_outputs: bool = False  # as the columns of a table or a frame do
+    # A column that was taken for both truth and predictions, from two tables, on a guess.
+    shared_column: str | None = None
 
     def row_number(self, index: int) -> int:
         """The number that its sender knows a row by."""

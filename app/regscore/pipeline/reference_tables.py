@@ -19,7 +19,7 @@ from regscore.schemas.requests import Route, fields_of
 from regscore.service.summaries.writing import write_summary
 
 # Roles whose columns a validation set often lacks. It can be the reference without them.
-_DISPENSABLE = ("groups", "time", "clusters", "series", "cutoff", "id")
+_DISPENSABLE = ("groups", "time", "clusters", "series", "cutoff")
 _NOT_SUMMARIZED = ("features", "by", "sum_by", "duplicates")
 _NAMED_LIKE_THEIR_COLUMNS = ("sample_weight", "time", "clusters", "series", "y_lower", "y_upper")
 
@@ -68,6 +68,8 @@ def reference_beside_arrays(
 def _for_the_reference(request: TableRequest, names: ColumnNames) -> TableRequest:
     choice = {}
     for role, entries in request.query.choice.items():
+        if role == "id" and not all(entry in names for entry in entries):
+            continue  # By a part of the key, different cases would pass for repeats.
         if role in _DISPENSABLE:
             entries = [entry for entry in entries if has_column(role, entry, names)]
         if entries and role not in _NOT_SUMMARIZED:

@@ -98,14 +98,18 @@ def _join(given: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows
     settle_doubts(given.notes, request.options.allow)
     if request.truth is None and not any(path[0] == "id" for path in request.arrays):
         return None
+    from regscore.readers.join.copied_columns import refuse_copied_column
     from regscore.readers.join.matching import join
 
     try:
-        return join(
+        joined = join(
             request.arrays, request.truth, request.options, limits, may_be_empty=may_be_empty
         )
     except CellError as error:
         raise given.locate(error) from None
+    if given.shared_column:
+        refuse_copied_column(joined.arrays(), given.shared_column)
+    return joined
 
 
 def _columns(given: SentRows, joined: "JoinedRows | None") -> tuple[Columns, Origin]:

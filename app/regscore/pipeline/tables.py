@@ -17,7 +17,7 @@ from regscore.readers.table_set import TableSet
 from regscore.readers.table_sources import TableSource, table_without_rows
 from regscore.readers.tables.long_format import widen
 from regscore.readers.tables.names import ColumnNames, MissingColumnError
-from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.query import ColumnChoice, TableQuery
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.scored_columns import lacks_usual_name
 from regscore.readers.tables.table import Table
@@ -72,7 +72,17 @@ def read_tables(
             history = without_unfit_times(history, tables, request.options.time_format)
         tables = tables.with_second_table("history", history)
 
-    return rows_of_tables(request, tables, limits)
+    given = rows_of_tables(request, tables, limits)
+    return replace(given, shared_column=_shared_on_a_guess(request.query, tables.column_names))
+
+
+def _shared_on_a_guess(query: TableQuery, column_names: ColumnChoice) -> str | None:
+    """A name that both the truth and the predictions have, unless the caller gave it to both."""
+    if "y_true" in query.choice and ("y_pred" in query.choice or "models" in query.choice):
+        return None
+    of_truth = ColumnNames(column_names.get("y_true", ()))
+    of_predictions = [*column_names.get("y_pred", ()), *column_names.get("models", ())]
+    return next((name for name in of_predictions if name in of_truth), None)
 
 
 def _on_unnamed_truth(truth: TableSource, query: TableQuery) -> Wording:

@@ -20,7 +20,8 @@ from regscore.readers.many_tables import notes_of
 from regscore.readers.stacking import stacked
 from regscore.readers.table_sources import TableSource
 from regscore.readers.tables.column_units import refuse_unlike_units
-from regscore.readers.tables.names import ColumnNames, MissingColumnError, has_usual_name
+from regscore.readers.tables.entries import named_columns
+from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded, has_usual_name
 from regscore.readers.tables.places import Places
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.table import Table
@@ -91,12 +92,19 @@ class TablesById:
     limits: Limits
 
     def header(self, query: TableQuery) -> list[str]:
-        """The columns that all of them have, and those that each must have for `y_pred`."""
-        first, *others = (ColumnNames(model.source.header(query)) for model in self.models)
-        shared = [name for name in first.available if all(name in other for other in others)]
-        # A table that lacks one is then refused by its name, as it is read.
-        named = query.choice.get("y_pred", ())
-        return shared + [name for name in named if name not in ColumnNames(shared)]
+        """The columns of any of them. But one that the query names must be in all.
+
+        The exception is `y_pred`: a table that lacks it is refused by its name, as it is read.
+        """
+        headers = [ColumnNames(model.source.header(query)) for model in self.models]
+        of_any = chain.from_iterable(header.available for header in headers)
+        by_folded = {folded(name): name for name in (*query.choice.get("y_pred", ()), *of_any)}
+        named = ColumnNames([name for role, name in named_columns(query) if role != "y_pred"])
+        return [
+            name
+            for name in by_folded.values()
+            if name not in named or all(name in header for header in headers)
+        ]
 
     def read(self, query: TableQuery) -> Table:
         tables = list(_read_each(self.models, [query] * len(self.models), self.limits))

@@ -5,20 +5,23 @@ Rows pair by position, and are a doubt where their labels say otherwise. None of
 imported, so their objects are known by their attributes.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from regscore.core.codes import DoubtCode
+from regscore.core.codes import DoubtCode, ErrorCode
 from regscore.core.data.paths import Arrays, FieldPath, field_name, flattened, nested, role_of
 from regscore.core.doubts import Doubt
-from regscore.core.messages import Message
+from regscore.core.errors import InputError
+from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted, shortened
 from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES
 
 _BY_OUTPUT = ("y_true", "y_pred", "y_lower", "y_upper", "quantiles", "models")
 _UNLABELLED = (list, np.ndarray)
+_NAME_OF_IDS = re.compile(r"(?i:(^|[ _])id)$|[a-z]I[dD]$")  # id, store_id and PassengerId
 
 
 def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Doubt]]:
@@ -27,6 +30,7 @@ def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Do
         return fields, []
     sent = flattened(data)
     arrays = _with_dimensions_in_order(sent)
+    _refuse_ids_as_outputs(arrays)
     doubts = _order_columns(arrays)
     doubts += _on_rows(arrays)
     changed = {path[0] for path in arrays if arrays[path] is not sent[path]}
@@ -50,6 +54,25 @@ def _with_dimensions_in_order(arrays: Arrays) -> Arrays:
         if _is_xarray(array) and rows in array.dims[1:]:
             ordered[path] = array.transpose(rows, ...)
     return ordered
+
+
+def _refuse_ids_as_outputs(arrays: Arrays) -> None:
+    """A frame's ids would be scored as one more output, which is predicted perfectly."""
+    predicted: set[object] = set()
+    for path, array in arrays.items():
+        if path[0] in ("y_pred", "models"):
+            predicted.update(_column_names(array) or ())
+    for name in _column_names(arrays.get(("y_true",))) or ():
+        if name in predicted and _NAME_OF_IDS.search(str(name)):
+            message = Message(
+                "Column {} would be scored as an output. If it holds ids, give the predictions "
+                "as {}, the other frame as {}, and that name as {}. If not, pass .to_numpy().",
+                quoted(str(name)),
+                option("data"),
+                option("truth"),
+                option("id"),
+            )
+            raise InputError(ErrorCode.SAME_COLUMN, message, "y_true")
 
 
 def _order_columns(arrays: Arrays) -> list[Doubt]:

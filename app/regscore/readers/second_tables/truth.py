@@ -17,7 +17,7 @@ from regscore.readers.tables.entries import (
     has_column,
     has_template,
 )
-from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded
+from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded, has_usual_name
 from regscore.readers.tables.query import ColumnChoice, TableQuery
 from regscore.readers.tables.rules import parse_rule
 from regscore.readers.tables.scored_columns import lacks_usual_name
@@ -43,6 +43,15 @@ class _Share:
     def has(self, role: str, entry: str) -> bool:
         """An empty file is taken to have every column."""
         return not self.names.available or has_column(role, entry, self.names)
+
+    @property
+    def has_a_use(self) -> bool:
+        """Whether anything is asked of it, or can be, but its ids and true values."""
+        is_asked = bool(self.choice.keys() - {"id"} or self.where or self.truth_where)
+        return is_asked or not _columns_without_role(self)
+
+    def with_usual_name(self, role: str) -> list[str]:
+        return [self.names.trimmed[position] for position in self.names.usual(role)]
 
     def lacks_usual_name(self, role: str, whole: TableQuery) -> bool:
         return bool(self.names.available) and lacks_usual_name(self.names, self.query(whole), role)
@@ -192,12 +201,13 @@ def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuer
         spare = _columns_without_role(predictions)
         if lacks_y_true and len(spare) == 1:
             _borrow_names("y_true", truth, spare)
-        targets = truth.choice.get("y_true", [])
+        targets = truth.choice.get("y_true") or truth.with_usual_name("y_true")
         if len(targets) == len(spare):
             _borrow_names("y_pred", predictions, targets)
     elif lacks_y_true:
         _borrow_names("y_true", truth, predictions.choice.get("y_pred"))
-        if "y_true" not in truth.choice and predictions.names.usual("y_true"):
+        # A table that is asked for nothing else was given for its true values.
+        if "y_true" not in truth.choice and predictions.names.usual("y_true") and truth.has_a_use:
             # No column is named, so only the duty to have one moves.
             _move("y_true", [], truth, predictions)
 
@@ -211,5 +221,8 @@ def _columns_without_role(share: _Share) -> list[str]:
 
 
 def _borrow_names(role: str, share: _Share, names: list[str] | None) -> None:
-    if names and all(name in share.names for name in names):
+    if not names or not all(name in share.names for name in names):
+        return
+    # A truth's column that is called forecast holds another model's predictions.
+    if role == "y_pred" or not has_usual_name(names, "y_pred"):
         share.choice[role] = list(names)
