@@ -89,7 +89,7 @@ def test_a_refusal_names_each_column_of_a_wide_table_once(tmp_path):
 def test_a_key_that_lacks_a_part_is_offered_the_columns_that_both_tables_have(tmp_path):
     (tmp_path / "plan.csv").write_text("shop,day,sold,note\na,1,5,x\na,2,7,x\nb,1,3,y\n")
     (tmp_path / "truth.csv").write_text("day,shop,sold\n1,b,4\n2,a,9\n1,a,5\n")
-    command = "evaluate plan.csv --truth truth.csv --y-true sold --metrics mae"
+    command = "evaluate plan.csv --truth truth.csv --y-true sold --y-pred sold --metrics mae"
     refusal = refusal_of(f"{command} --id shop", tmp_path)
     assert refusal.index("apart to --id") < refusal.index("--duplicates")
     offered = refusal.partition("make the key, give ")[2]
