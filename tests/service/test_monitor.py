@@ -311,3 +311,17 @@ def test_an_output_with_small_numbers_is_watched_on_its_own():
     assert (worse["by"], worse["key"]) == ("output", "share")
     assert worse["relative"]["difference"] == pytest.approx(3, abs=0.2)
     assert outcome_of(watched(factor=4, output_weights=[1, 0])) == "pass"
+
+
+def test_the_changes_of_outputs_are_in_every_format(tmp_path):
+    for name, rows in (("past", PAST), ("now", BROKEN)):
+        both = rows.assign(double=2 * rows.actual, predicted_double=2 * rows.predicted)
+        both.to_csv(tmp_path / f"{name}.csv", index=False)
+    columns = ["--y-true=actual", "--y-true=double", "--y-pred=predicted"]
+    columns += ["--y-pred=predicted_double", "--groups=region", "--time=at", "--metrics=mae"]
+    files = [f"--output={tmp_path / 'out'}.{ending}" for ending in ("prom", "html", "md", "csv")]
+    reference = f"--reference={tmp_path / 'past.csv'}"
+    done = run_cli("evaluate", tmp_path / "now.csv", reference, *columns, *files)
+    assert done.returncode == 1, done.stderr
+    assert (tmp_path / "out.prom").read_text().count('regscore_change{by="output"') == 2
+    assert "output: 1" in Page((tmp_path / "out.html").read_text())["changes"].column("Rows")

@@ -143,7 +143,7 @@ def _all_samples(reply: Scored) -> Iterator[_Samples]:
     if is_comparison(reply):
         yield from _of_comparisons(reply, row_sets, groups)
     else:
-        yield from _of_changes(reply.get("changes", ()), group_labels)
+        yield from _of_changes(reply.get("changes", ()))
         yield from _of_predictions(reply.get("predictions", ()))
     yield from _of_gates(reply, group_labels)
 
@@ -194,13 +194,16 @@ def _of_comparisons(
             yield _Samples("within_margin", labels, flags, groups)
 
 
-def _of_changes(all_changes: Sequence[Change], group_labels: _GroupLabels) -> Iterator[_Samples]:
-    by_metric: dict[str, list[Change]] = {}
+def _of_changes(all_changes: Sequence[Change]) -> Iterator[_Samples]:
+    # Keyed by group, since a list that is named "output" could repeat the line of an output.
+    by_metric: dict[str, dict[str, Change]] = defaultdict(dict)
     for change in all_changes:
-        by_metric.setdefault(change["metric"], []).append(change)
-    for metric, changes in by_metric.items():
+        group = _written_group(change.get("by"), change.get("key"))
+        by_metric[change["metric"]][group] = change
+    for metric, by_group in by_metric.items():
         labels = {"metric": metric}
-        groups = [group_labels[change.get("by"), change.get("key")] for change in changes]
+        groups = list(by_group)
+        changes = list(by_group.values())
         references = [change["reference"] for change in changes]
         flags = [float(change["beyond_margin"]) for change in changes]
         yield from _of_differences("change", labels, changes, groups)
