@@ -89,6 +89,19 @@ def ramp(errors, trials, field=None, n=10_000, scale=1.0):
     return tally.shares()
 
 
+def easier_traffic(errors, trials, wanted, n=10_000, scale=1.0):
+    """Half the rows have doubled errors, and the canary gets 5% of those and 15% of the rest."""
+    rng = np.random.default_rng(7)
+    tally = Tally()
+    for trial in range(trials):
+        is_hard = rng.random(n) < 0.5
+        is_canary = rng.random(n) < np.where(is_hard, 0.05, 0.15)
+        miss = errors.draw(rng, n) * np.where(is_hard, 2, 1) * np.where(is_canary, scale, 1)
+        reply = compare(miss, is_canary, groups=is_hard.astype(int), seed=trial)
+        tally.add(has_verdict(reply, wanted))
+    return tally.shares()
+
+
 planned_look = partial(one_look, wanted=BETTER, sequential=False)
 false_verdict_in_any_look = partial(many_looks, wanted=ANY_VERDICT)
 
@@ -102,6 +115,12 @@ STUDIES = {
     "The same with `strata`": partial(ramp, field="strata"),
     "The same with `time`": partial(ramp, field="time"),
     "20% smaller errors get a verdict on a ramp, in a log's order": partial(ramp, scale=0.8),
+    "An equal canary that gets mostly the easy one of two `groups` gets a verdict": partial(
+        easier_traffic, wanted=ANY_VERDICT
+    ),
+    "The same with 20% smaller errors is `better`": partial(
+        easier_traffic, wanted=BETTER, scale=0.8
+    ),
     "A canary of 200 rows with 20% smaller errors is `better`": partial(
         one_look, wanted=BETTER, scale=0.8
     ),

@@ -63,6 +63,23 @@ def false_alarms(errors, trials, **traffic):
     return tally.shares()
 
 
+def small_window(errors, trials, n, scale=1.0):
+    """The outcomes on one group, whose errors `scale` multiplies."""
+    rng = np.random.default_rng(27)
+
+    def draw(n_rows, scale=1.0):
+        y_pred = rng.normal(50, 10, n_rows)
+        return y_pred + scale * errors.draw(rng, n_rows), y_pred
+
+    tally = Tally()
+    for _ in range(trials):
+        reference = regscore.summarize(*draw(N_ROWS), confidence=0.95)
+        reply = regscore.evaluate(*draw(n, scale), reference=reference, resamples=RESAMPLES)
+        outcome = reply["decision"]["outcome"]
+        tally.add({each: outcome == each for each in ("fail", "undecided")})
+    return tally.shares()
+
+
 def moved(errors, trials, **traffic):
     rng = np.random.default_rng(26)
     tally = Tally()
@@ -98,6 +115,8 @@ STUDIES = {
     "The same with a correlation of 0.9": partial(false_alarms, correlation=0.9),
     "The same with days whose errors differ by 15%": partial(false_alarms, daily_shocks=0.15),
     "A group's error doubles: `fail`, `since` within a day, `fail` without `time`": fault_is_found,
+    "No change, in a window of 30 rows: `fail`, `undecided`": partial(small_window, n=30),
+    "The same with doubled errors": partial(small_window, n=30, scale=2),
     "No change: `moved`": moved,
     "No change, and 50 groups: `moved`": partial(moved, n_groups=50),
 }

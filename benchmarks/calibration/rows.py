@@ -75,14 +75,15 @@ def called_better(errors, trials, challengers=1, scale=1.0, n=200):
     return tally.shares()
 
 
-def switched(errors, trials, n=200):
-    """How often an equal challenger is recommended, by the four default metrics."""
+def switched(errors, trials, n=200, scale=1.0):
+    """How often a challenger is recommended, by the four default metrics."""
     rng = np.random.default_rng(15)
     tally = Tally()
     for trial in range(trials):
         y_true = rng.normal(0, TARGET_SD, n)
-        old, new = y_true + errors.draw_correlated(rng, n_models=2, n=n)
-        reply = regscore.compare(y_true, {"old": old, "new": new}, seed=trial)
+        of_old, of_new = errors.draw_correlated(rng, n_models=2, n=n)
+        models = {"old": y_true + of_old, "new": y_true + scale * of_new}
+        reply = regscore.compare(y_true, models, seed=trial)
         tally.add({"switch": reply["recommendation"]["action"] == "switch"})
     return tally.shares()
 
@@ -111,5 +112,6 @@ STUDIES = {
     "Any of five equal challengers is called `better`": partial(called_better, challengers=5),
     "A challenger with 15% smaller errors is called `better`": partial(called_better, scale=0.85),
     "An equal challenger gets `switch`, by the four default metrics": switched,
+    "One with 15% smaller errors gets `switch`": partial(switched, scale=0.85),
     "The `best` of five equal models is `certain` (MAE)": best_is_certain,
 }
