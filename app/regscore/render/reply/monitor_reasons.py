@@ -115,13 +115,14 @@ def _largest_shift(result: Result) -> Wording:
     assert result.monitoring is not None
     moved = []
     for shifts in result.monitoring.shifts:
+        has_moved_overall = result.monitoring.shifts[0].moved[:, 0]
         with np.errstate(all="ignore"):
             sizes = np.abs(shifts.difference) / shifts.reference_deviation
         is_lasting = not is_by_period(shifts.by, result.options)
-        # Where all its groups moved along with all the rows, none of them is the place.
-        is_everywhere = shifts.moved.all(axis=1) & result.monitoring.shifts[0].moved.any(axis=1)
         for output, group in np.argwhere(shifts.moved).tolist():
-            if shifts.by != WHOLE and is_everywhere[output]:
+            # Where all its groups moved along with all the rows, none of them is the place.
+            is_everywhere = has_moved_overall[output] and shifts.moved[output].all()
+            if shifts.by != WHOLE and is_everywhere:
                 continue
             moved.append(_Shift(shifts, output, group, is_lasting, sizes[output, group]))
     if not moved:
