@@ -348,6 +348,18 @@ def test_a_gated_group_with_no_predictions_has_not_passed(gated):
     assert outcome_of(gated(y_pred, groups=shop, gates="mae<5")) == "pass"
 
 
+def test_a_gated_group_does_not_pass_on_a_few_of_its_rows():
+    shop = np.where(np.arange(N) % 40, "large", "small")
+    y_pred = np.where((shop == "small") & (np.arange(N) % 200 > 0), np.nan, NEW)
+    options = {"groups": shop, "gate_groups": True}
+    reply = gated_as_rows(y_pred, gates="mae<5", **options)
+    assert reply["answer_rate"] > 0.95
+    assert outcome_of(reply) == "undecided"
+    assert "half of the rows in 1 group of 'group' ('small')" in first_reason(reply)["message"]
+    accepted = gated_as_rows(y_pred, gates=["mae<5", "answer_rate>0.1"], **options)
+    assert outcome_of(accepted) == "pass"
+
+
 @pytest.mark.parametrize("gated", [gated_as_rows, gated_as_a_summary])
 def test_missing_predictions_count_by_their_weight_too(gated):
     y_pred, weights = lacks_the_heavy_rows()

@@ -7,7 +7,11 @@ from regscore.core.data.dependence import INDEPENDENT
 from regscore.core.messages import Note
 from regscore.schemas.limits import Limits
 from regscore.service.decision.on_changes import findings_on_changes
-from regscore.service.decision.on_evidence import findings_on_answers, findings_on_cautions
+from regscore.service.decision.on_evidence import (
+    findings_on_answers,
+    findings_on_answers_in_groups,
+    findings_on_cautions,
+)
 from regscore.service.decision.on_gates import findings_on_dropped_groups, findings_on_gates
 from regscore.service.decision.on_verdicts import findings_on_verdicts
 from regscore.service.decision.recommendation import recommend
@@ -71,6 +75,7 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         result.findings = [
             *findings_on_cautions(cautions, data.models, data.plan, options),
             *findings_on_answers(result.whole, data.models),
+            *findings_on_answers_in_groups(slices, data.models, options),
             *findings_on_dropped_groups(result.whole, dropped_keys, data.models, options),
             *result.findings,
         ]

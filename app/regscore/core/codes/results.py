@@ -92,7 +92,7 @@ class ReasonCode(Code):
     GATE_UNDECIDED = "gate_undecided", "A gate lacks the evidence to pass or to fail."
     GROUPS_DROPPED = "groups_dropped", "A gated group lost all its rows."
     POSSIBLE_LEAK = "possible_leak", "The predictions match the truth too well to be real."
-    FEW_ANSWERS = "few_answers", "Under 95% of the rows, or of their weight, have a prediction."
+    FEW_ANSWERS = "few_answers", "Too few rows, or too little of their weight, have a prediction."
     UNEVEN_MISSING = "uneven_missing", "As `few_answers`, and over 5 points under the baseline."
     ROWS_LEFT_OUT = "rows_left_out", "No model was scored on the rows that a challenger lacks."
     BETTER = "better", "A challenger is better than the baseline."

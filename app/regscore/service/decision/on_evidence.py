@@ -1,6 +1,7 @@
 """The findings on what the scores rest on: too few answers, a leak, or a total that is far off."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from regscore.core.codes import ReasonCode
 from regscore.core.data.arrays import Floats
@@ -16,6 +17,7 @@ from regscore.service.plan import Plan, has_default_metrics
 from regscore.service.slices import ScoredSlice
 
 LEAST_ANSWER_RATE = 0.95
+_LEAST_ANSWER_RATE_OF_A_GROUP = 0.5  # A small group misses 95% by chance.
 _MOST_ANSWER_GAP = 0.05
 _DECIMALS = 12  # Rates are rounded, so that float error does not push one across its limit.
 
@@ -36,6 +38,24 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
             findings.append(Finding(code=code, model=model))
     if findings and models and not models.are_variants:
         findings += _on_rows_left_out(rates, models)
+    return findings
+
+
+def findings_on_answers_in_groups(
+    slices: Sequence[ScoredSlice], models: Models | None, options: Options
+) -> list[Finding]:
+    """A gated group does not pass on a minority of its rows, however few of all rows it has."""
+    whole, *of_lists = slices
+    if not (options.gate_groups and whole.plan.gates) or _has_own_floor(whole.plan):
+        return []
+    findings = []
+    for scored, model in product(of_lists, models.challengers if models else [0]):
+        is_gated = scored.sizes_of(model) >= options.min_group_size
+        is_sparse = is_gated & (scored.answer_rate_of(model) < _LEAST_ANSWER_RATE_OF_A_GROUP)
+        if is_sparse.any():
+            groups = scored.name_groups(is_sparse)
+            cause = Message("has a prediction for under half of the rows in {}", groups)
+            findings.append(Finding(code=ReasonCode.FEW_ANSWERS, model=model, cause=cause))
     return findings
 
 
