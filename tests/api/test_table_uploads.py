@@ -35,8 +35,23 @@ def test_the_table_is_found(client, parts):
     assert upload(client, *parts)["metrics"]["mae"] == 2.5
 
 
-def test_text_in_place_of_a_file_is_refused(client):
-    assert upload(client, FILE, ('name="truth"', b"actual"))["code"] == "unknown_field"
+@pytest.mark.parametrize(
+    ("parts", "field", "cause"),
+    [
+        ([('name="truth"', b"truth.csv")], "truth", "put @ before"),
+        ([('name="truth"; filename="b.csv"', TABLE)] * 2, "truth", "comes twice"),
+        ([('name="metrics"', b"mae")], "metrics", "Options go in the query string"),
+    ],
+)
+def test_a_part_that_is_not_taken_is_told_why(client, parts, field, cause):
+    refusal = upload(client, FILE, *parts)
+    assert (refusal["code"], refusal["field"]) == ("unknown_field", field)
+    assert cause in refusal["detail"]
+
+
+def test_a_file_of_an_unknown_kind_is_refused_by_its_own_part(client):
+    refusal = upload(client, FILE, ('name="history"; filename="past.pdf"', b"%PDF"))
+    assert (refusal["code"], refusal["field"]) == ("unsupported_file_type", "history")
 
 
 @pytest.mark.parametrize("name", ["binary.xlsb", "mac.numbers"])

@@ -77,12 +77,14 @@ def _uploaded_files(body: bytes, boundary: bytes) -> tuple[list[Part], dict[str,
 
     def take(part: Part) -> None:
         if part.name not in PARTS:
-            raise _unexpected(part)
+            known = f"Files are named {', '.join(PARTS)}."
+            raise _refusal(part, f"is not known. {known} Options go in the query string.")
         if not part.file_name and part.content in _UNFILLED_CONTENTS:
             return
-        is_text_field = not part.file_name and part.media_type == "text/plain"
-        if is_text_field or part.name in files:
-            raise _unexpected(part)
+        if not part.file_name and part.media_type == "text/plain":
+            raise _refusal(part, "is text, not a file. With curl, put @ before the file's name.")
+        if part.name in files:
+            raise _refusal(part, "comes twice. Send one file under that name.")
         if part.name != MAIN_PART:
             files[part.name] = part
             return
@@ -95,12 +97,8 @@ def _uploaded_files(body: bytes, boundary: bytes) -> tuple[list[Part], dict[str,
     return main_files, files
 
 
-def _unexpected(part: Part) -> InputError:
-    message = Message(
-        "The form has a part {}, but takes one file named {}. Options go in the query string.",
-        quoted(part.name),
-        " and one named ".join(PARTS),
-    )
+def _refusal(part: Part, problem: str) -> InputError:
+    message = Message("The form's part {} {}", quoted(part.name), problem)
     return InputError(ErrorCode.UNKNOWN_FIELD, message, part.name)
 
 
@@ -111,4 +109,4 @@ def _format_of(part: Part) -> TableFormat | None:
     has_known_media_type = part.media_type in (*MEDIA_TYPES, "application/json")
     if has_known_media_type and not has_known_extension:
         return MEDIA_TYPES.get(part.media_type)
-    return format_of_file(path)
+    return format_of_file(path, part.name)

@@ -59,8 +59,8 @@ EXTENSIONS = {
 _OTHER_WORKBOOKS = (".xlsb", ".xlsm", ".numbers")
 
 
-def format_of_file(path: PurePath) -> TableFormat | None:
-    """By the extension; None for JSON."""
+def format_of_file(path: PurePath, field: str = "file") -> TableFormat | None:
+    """By the extension; None for JSON. A refusal names the `field`."""
     extension = path.suffix.lower()
     if extension == ".json" or extension in EXTENSIONS:
         return EXTENSIONS.get(extension)
@@ -75,4 +75,4 @@ def format_of_file(path: PurePath) -> TableFormat | None:
             quoted(path.name),
             ", ".join([*EXTENSIONS, ".json"]),
         )
-    raise InputError(ErrorCode.UNSUPPORTED_FILE_TYPE, message, "file")
+    raise InputError(ErrorCode.UNSUPPORTED_FILE_TYPE, message, field)
