@@ -112,3 +112,17 @@ def test_groups_are_gated_when_asked_and_large_enough():
     assert [check.get("key") for check in lenient["gates"]["checks"]] == [None, "a", "b"]
     assert lenient["gates"]["passed"]
     assert note_codes(lenient) == ["groups_not_gated"]
+
+
+def test_a_group_in_which_a_canary_is_too_small_to_be_gated_is_noted():
+    reply = regscore.compare(
+        **regression(200),
+        variant=["old"] * 150 + ["new"] * 50,
+        baseline="old",
+        groups=["a", "b"] * 75 + ["a"] * 45 + ["b"] * 5,
+        gates="mae<100",
+        gate_groups=True,
+        min_group_size=30,
+    )
+    (note,) = (note for note in reply["notes"] if note["code"] == "groups_not_gated")
+    assert "('b')" in note["message"]

@@ -3,7 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import compress
 
+import numpy as np
+
 from regscore.core.codes import NoteCode
+from regscore.core.data.arrays import Integers
 from regscore.core.data.labels import lookalikes
 from regscore.core.messages import Message, Note
 from regscore.core.metrics.skill import r2
@@ -14,7 +17,7 @@ from regscore.service.models import Models
 from regscore.service.notes.dominant_rows import notes_on_dominant_rows
 from regscore.service.notes.on_intervals import notes_on_intervals
 from regscore.service.result import Result
-from regscore.service.slices import groups_in_words
+from regscore.service.slices import ScoredSlice, groups_in_words
 
 
 def notes_on_scores(result: Result) -> list[Note]:
@@ -61,7 +64,7 @@ def _on_groups(result: Result) -> Iterator[Note]:
             yield Note(NoteCode.SIMILAR_LABELS, message)
 
         is_gated = (options.gate_groups and scored.plan.gates) or options.reference
-        is_small = scored.sizes < options.min_group_size
+        is_small = _rows_of_smallest_challenger(scored, result) < options.min_group_size
         if is_gated and is_small.any():
             message = Message(
                 "The decision skips {}, with fewer than {}.",
@@ -77,6 +80,13 @@ def _on_groups(result: Result) -> Iterator[Note]:
                 groups_in_words(scored.by, dropped),
             )
             yield Note(NoteCode.GROUPS_DROPPED, message)
+
+
+def _rows_of_smallest_challenger(scored: ScoredSlice, result: Result) -> Integers:
+    """In each group. Variants have rows of their own, and each is gated on those."""
+    challengers = result.models.challengers if result.models else [0]
+    sizes: Integers = np.min([scored.sizes_of(model) for model in challengers], axis=0)
+    return sizes
 
 
 def _on_models(result: Result) -> Iterator[Note]:
