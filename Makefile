@@ -26,7 +26,7 @@ format: .venv/.dev ## Format the code
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-openapi: .venv/.dev ## Write openapi/ and the table in docs/metrics.md from the code
+openapi: .venv/.dev ## Write openapi/ and the docs' tables of metrics, options and codes
 	$(BIN)/python -m tests.generated
 
 bench: .venv/.dev ## Measure speed beside the peers (needs wrk)

@@ -6,6 +6,8 @@ on a caller that is too slow.
 A caller has REGSCORE_BODY_TIMEOUT for each step: a request's headers, or STEP_BYTES of its body
 or of its reply. `Upload` times the body, since a slow body can still be refused with a reply.
 The other steps are timed here, since ASGI shows no unfinished headers and has no way to hang up.
+`budgets.py` writes a large reply in pieces of STEP_BYTES. Each piece that the caller is slow to
+read pauses the writing, and that restarts the clock.
 
 This file alone uses uvicorn's internals. That is why pyproject.toml gives uvicorn and httptools
 upper bounds.

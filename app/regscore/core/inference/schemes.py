@@ -118,6 +118,8 @@ def _over_time(
     if persistence and not bootstrap.options.is_about_these_times:
         has_many_series = draws.may_take_times_as_given
         withhold_if_lasting(uncertainty, persistence, groups=~has_many_series)
+        # Only the differences count here, since a verdict rests on them.
+        # With one model, they stand for its scores.
         if persistence.of_differences.outlasts_span.any():
             at_given_times = has_many_series
 
@@ -126,10 +128,12 @@ def _over_time(
 
 
 class _Draws(NamedTuple):
-    """For each group, what is resampled. One with too few subjects draws blocks of time alone."""
+    """For each group, what it has enough of. With too few subjects, it draws blocks alone."""
 
-    both: Mask  # subjects and blocks of time, unless the times are too few
-    has_few_times: Mask
+    both: Mask  # It has many clusters or series to draw beside the blocks of time.
+    has_few_times: Mask  # This overrides `both`: see the two properties.
+    # It can do with an interval for its own times alone.
+    # That takes many series, or in a diagnosis many subjects of any kind.
     may_take_times_as_given: Mask
 
     @property

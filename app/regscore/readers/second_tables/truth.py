@@ -46,7 +46,11 @@ class _Share:
 
     @property
     def has_a_use(self) -> bool:
-        """Whether anything is asked of it, or can be, but its ids and true values."""
+        """Whether it makes sense without true values.
+
+        It does if other columns or rules are asked of it. It does too if it has only ids, which
+        then choose the rows.
+        """
         is_asked = bool(self.choice.keys() - {"id"} or self.where or self.truth_where)
         return is_asked or not _columns_without_role(self)
 
@@ -206,7 +210,8 @@ def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuer
             _borrow_names("y_pred", predictions, targets)
     elif lacks_y_true:
         _borrow_names("y_true", truth, predictions.choice.get("y_pred"))
-        # A table that is asked for nothing else was given for its true values.
+        # The true values may stand beside the predictions.
+        # But a truth with no other use was sent for them, so it is refused for lacking them.
         if "y_true" not in truth.choice and predictions.names.usual("y_true") and truth.has_a_use:
             # No column is named, so only the duty to have one moves.
             _move("y_true", [], truth, predictions)
