@@ -91,7 +91,7 @@ def test_a_frame_may_come_first_or_hold_the_models(make):
 
 
 def test_two_frames_are_still_several_outputs():
-    reply = regscore.evaluate(SALES[["sold", "old"]], SALES[["forecast", "old"]])
+    reply = regscore.evaluate(SALES[["sold", "old"]], SALES[["forecast", "old"]] + 1)
     assert len(reply["outputs"]) == 2
     with pytest.raises(regscore.InputError, match="twice"):
         regscore.evaluate(SOLD, SOLD, y_true=SOLD)

@@ -9,6 +9,7 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.pipeline.objects import Objects, is_frame
 from regscore.pipeline.operations import MERGE, REPORT, Answer, Operation
+from regscore.readers.labels.alignment import in_order_of_outputs
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.limits import NO_LIMITS
 from regscore.schemas.parameters import LIST_OPTIONS
@@ -27,7 +28,11 @@ _HOLD_NAMED_COLUMNS = (
 
 def answer(operation: Operation, first: object, keywords: Mapping[str, object]) -> Answer:
     """Runs the operation. `first` is the call's first argument: the true values, or a frame."""
-    fields = {name: _plain(name, value) for name, value in keywords.items() if value is not None}
+    given = {name: value for name, value in keywords.items() if value is not None}
+    if "output_weights" in given:
+        y_true = given.get("y_true", first)
+        given["output_weights"] = in_order_of_outputs(given["output_weights"], y_true)
+    fields = {name: _plain(name, value) for name, value in given.items()}
     if operation is REPORT and _are_models(fields.get("y_pred"), fields.get("y_true", first)):
         fields["models"] = fields.pop("y_pred")
     if first is not None:

@@ -21,7 +21,10 @@ from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES
 
 _BY_OUTPUT = ("y_true", "y_pred", "y_lower", "y_upper", "quantiles", "models")
 _UNLABELLED = (list, np.ndarray)
-_NAME_OF_IDS = re.compile(r"(?i:(^|[ _])id)$|[a-z]I[dD]$")  # id, store_id and PassengerId
+_NAME_OF_IDS = re.compile(
+    r"(?i:(^|[ _])id)$|[a-z]I[dD]$"  # id, store_id and PassengerId
+    r"|^Unnamed: 0$"  # an index that pandas has saved and read again
+)
 
 
 def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Doubt]]:
@@ -31,10 +34,26 @@ def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Do
     sent = flattened(data)
     arrays = _with_dimensions_in_order(sent)
     _refuse_ids_as_outputs(arrays)
+    _refuse_keys_as_draws(arrays)
     doubts = _order_columns(arrays)
     doubts += _on_rows(arrays)
     changed = {path[0] for path in arrays if arrays[path] is not sent[path]}
     return {**fields, **{name: nested(arrays)[name] for name in changed}}, doubts
+
+
+def in_order_of_outputs(weights: Any, y_true: Any) -> object:
+    """Output weights that are labelled with the truth's columns go by those labels.
+
+    `y_true` is the true values, or the names of their columns.
+    """
+    labels = _row_labels(weights)
+    outputs = y_true if isinstance(y_true, list | tuple) else _column_names(y_true)
+    if labels is None or outputs is None or sorted(map(str, labels)) != sorted(map(str, outputs)):
+        return weights
+    if labels.has_duplicates:
+        return weights
+    by_label = dict(zip(map(str, labels), np.asarray(weights).tolist(), strict=True))
+    return [by_label[str(name)] for name in outputs]
 
 
 def names_its_columns(array: object) -> bool:
@@ -58,12 +77,11 @@ def _with_dimensions_in_order(arrays: Arrays) -> Arrays:
 
 def _refuse_ids_as_outputs(arrays: Arrays) -> None:
     """A frame's ids would be scored as one more output, which is predicted perfectly."""
-    predicted: set[object] = set()
-    for path, array in arrays.items():
-        if path[0] in ("y_pred", "models"):
-            predicted.update(_column_names(array) or ())
-    for name in _column_names(arrays.get(("y_true",))) or ():
-        if name in predicted and _NAME_OF_IDS.search(str(name)):
+    y_true = arrays.get(("y_true",))
+    for path, y_pred in arrays.items():
+        if path[0] not in ("y_pred", "models"):
+            continue
+        for name in _shared_keys(y_true, y_pred):
             message = Message(
                 "Column {} would be scored as an output. If it holds ids, give the predictions "
                 "as {}, the other frame as {}, and that name as {}. If not, pass .to_numpy().",
@@ -73,6 +91,48 @@ def _refuse_ids_as_outputs(arrays: Arrays) -> None:
                 option("id"),
             )
             raise InputError(ErrorCode.SAME_COLUMN, message, "y_true")
+
+
+def _shared_keys(y_true: Any, y_pred: Any) -> list[object]:
+    """The columns of both that are named like ids, or that are copies while others are not."""
+    true_names = _column_names(y_true) or []
+    predicted_names = _column_names(y_pred) or []
+    keys = []
+    copies = []
+    for at, name in enumerate(true_names):
+        if name not in predicted_names:
+            continue
+        if _NAME_OF_IDS.search(str(name)):
+            keys.append(name)
+        elif isinstance(name, str) and len(true_names) > 1:
+            true_values = _columns_at(y_true, [at])
+            predicted = _columns_at(y_pred, [predicted_names.index(name)])
+            if _is_copy(np.asarray(true_values), np.asarray(predicted)):
+                copies.append(name)
+    if len(copies) == len(true_names):  # The predictions are perfect.
+        return []
+    return keys + copies
+
+
+def _is_copy(column: np.ndarray, other: np.ndarray) -> bool:
+    """An output of one or two values may well be predicted exactly."""
+    are_numbers = column.dtype.kind in "iuf" and other.dtype.kind in "iuf"
+    return are_numbers and np.array_equal(column, other) and len(np.unique(column)) > 2
+
+
+def _refuse_keys_as_draws(arrays: Arrays) -> None:
+    """A whole frame that is given as samples may still hold its ids or the truth."""
+    name_of_truth = getattr(arrays.get(("y_true",)), "name", None)
+    for path, array in arrays.items():
+        if path[-1] != "samples":
+            continue
+        for name in _column_names(array) or ():
+            if isinstance(name, str) and (name == name_of_truth or _NAME_OF_IDS.search(name)):
+                message = Message(
+                    "Column {} would be scored as a draw. Drop it, or pass .to_numpy() if it is.",
+                    quoted(name),
+                )
+                raise InputError(ErrorCode.SAME_COLUMN, message, _name(path))
 
 
 def _order_columns(arrays: Arrays) -> list[Doubt]:
@@ -88,10 +148,28 @@ def _order_columns(arrays: Arrays) -> list[Doubt]:
         if set(names) == set(wanted) and len(set(names)) == len(names):
             arrays[path] = _columns_at(arrays[path], [names.index(name) for name in wanted])
             continue
-        moved = [name for at, name in enumerate(names) if name in wanted and name != wanted[at]]
+        moved = _moved_outputs(names, wanted)
         if moved:
             doubts.append(_doubt_on_columns(path, first, moved[0]))
     return doubts
+
+
+def _moved_outputs(names: Sequence[object], wanted: Sequence[object]) -> list[object]:
+    """Those of `wanted` that `names` has at another place, as price or as Price_pred."""
+    moved: list[object] = []
+    for name, in_its_place in zip(names, wanted, strict=True):
+        words = _words_of(name)
+        if name in wanted and name != in_its_place:
+            moved.append(name)
+        elif not _words_of(in_its_place) <= words:
+            moved += [other for other in wanted if _words_of(other) <= words]
+    return moved
+
+
+def _words_of(name: object) -> set[object]:
+    if not isinstance(name, str):
+        return {name}
+    return set(re.split(r"[\W_]+", name.casefold()))
 
 
 def _on_rows(arrays: Arrays) -> Iterator[Doubt]:
@@ -175,7 +253,8 @@ def _column_names(array: Any) -> list[Any] | None:
         return None if index is None else list(index)
     if hasattr(type(array), "column_names"):
         return list(array.column_names)
-    return list(array.columns) if hasattr(type(array), "columns") else None
+    is_frame = hasattr(type(array), "columns") and hasattr(type(array), "shape")  # no lazy one
+    return list(array.columns) if is_frame else None
 
 
 def _columns_at(array: Any, positions: Sequence[int]) -> Any:
