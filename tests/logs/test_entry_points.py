@@ -91,7 +91,7 @@ def test_broken_json_beside_parameters_is_refused_as_broken(client):
 def test_a_folder_is_one_log(tmp_path, needs_rows):
     files = {
         "0-errors.jsonl": logged([{"y": 0, "error": "down"}]),
-        "01/a.jsonl.gz": logged([call("a", 1, 2)]),
+        "01/a.jsonl.gz": logged([call("a", 1), call("a", 2)]),
         "01/empty.jsonl.gz": b"",
         "02/b.parquet.gz": logged([call("b", 3)], "parquet"),
         "02/_spark.json": logged([call("c", 4), call("d", 5)]),

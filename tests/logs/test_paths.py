@@ -3,10 +3,12 @@
 import datetime
 import json
 
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import regscore
 from regscore.core.codes import ErrorCode
 from regscore.core.messages import spell
 from regscore.readers.formats import text
@@ -197,3 +199,12 @@ def test_repeats_count_against_the_limits(table_format):
     ):
         error = log_refusal(records, table_format, y_pred="p[*]", **options)
         assert ErrorCode(error.code).status == 413
+
+
+def test_one_truth_is_not_repeated_for_a_whole_batch():
+    log = pl.DataFrame({"y": [10.0], "r": [{"predictions": [11.0, 20.0, 32.0]}]})
+    with pytest.raises(regscore.InputError, match="one true value, but its record has 3"):
+        regscore.evaluate(log, y_true="y", y_pred="r")
+
+    assert regscore.evaluate(log, y_true="y", y_pred="r.predictions[0]")["metrics"]["mae"] == 1
+    assert regscore.evaluate(log, y_true="y", y_pred="r", groups="_item")["metrics"]["mae"] == 11

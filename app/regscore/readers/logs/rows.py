@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
-from regscore.core.messages import Message
+from regscore.core.messages import Message, option
 from regscore.core.phrases import counted, quoted
 from regscore.readers.logs.cells import (
     as_number_cells,
@@ -21,7 +21,7 @@ from regscore.readers.logs.cells import (
 )
 from regscore.readers.logs.columns import LogColumns
 from regscore.readers.logs.indexed_lists import IndexedLists
-from regscore.readers.logs.paths import Steps
+from regscore.readers.logs.paths import ITEM, Steps
 from regscore.readers.logs.records import PathValues, Records, StepBudget, pausing_collector
 from regscore.readers.tables.batch import Batch, Items
 from regscore.readers.tables.number_cells import read_cells
@@ -82,6 +82,7 @@ class _RowReader:
         reached = self._follow_paths(records)
 
         rows_per_record = self._count_rows(reached, records)
+        self._refuse_one_truth_for_many(reached, rows_per_record, records)
         self._n_rows_made += int(rows_per_record.sum())
         self._job.limits.enforce_values(self._n_rows_made * len(selection.positions))
         record_of_row = np.arange(len(records)).repeat(rows_per_record)
@@ -138,6 +139,34 @@ class _RowReader:
                 of_record = {other: int(lengths[other][record]) for other in lengths}
                 raise self._short_list(at, of_record, records.numbers[record])
         return longest
+
+    def _refuse_one_truth_for_many(
+        self, reached: dict[int, PathValues], rows_per_record: _Counts, records: Records
+    ) -> None:
+        """Unless a column tells the items apart, as a draw's number or a model's name does."""
+        selection = self._selection
+        if any(self._columns[at].is_by_item for at in selection.texts):
+            return
+        for at in selection.roles.get("y_true", ()):
+            truths = reached.get(at)
+            if truths is None:
+                continue
+            is_repeated = (~truths.is_batch & (rows_per_record > 1))[truths.owners]
+            for index in np.flatnonzero(is_repeated):
+                if type(truths.values[index]) in (int, float):
+                    record = truths.owners[index]
+                    raise self._lone_truth(at, rows_per_record[record], records.numbers[record])
+
+    def _lone_truth(self, at: int, n_items: int, line: int) -> InputError:
+        message = Message(
+            "{} is one true value, but its record has {:,} predictions. Name a list with a truth "
+            "for each, or a path to one prediction, as in [0]. If all are for that one truth, "
+            "tell them apart, as with {}.",
+            cell_place(self._selection.names[at], line, noun=self._job.record_noun),
+            int(n_items),
+            option("groups", ITEM),
+        )
+        return InputError(ErrorCode.LENGTH_MISMATCH, message, "y_true")
 
     def _short_list(self, at: int, lengths: dict[int, int], line: int) -> InputError:
         selection = self._selection
