@@ -59,6 +59,8 @@ def test_a_shuffled_long_table_equals_its_wide_form(n_sites, seed, as_samples, i
     long, y_true, values = hub(n_sites, seed=seed)
     long = long.sample(fraction=1, shuffle=True, seed=seed)
     long_option = "sample_id" if as_samples else "quantile_level"
+    if as_samples:
+        long = long.with_columns(pl.col("quantile").rank("dense"))
     options = KEYS | {long_option: "quantile", "paired": paired}
     if is_joined:
         options["truth"] = long.select("site", "day", "observed").unique()
@@ -109,8 +111,9 @@ def test_a_forecast_that_lacks_a_level_is_missing():
     assert_alike(reply["metrics"], wide(TRUTH[:-1], VALUES["a"][:-1]))
 
     blank = LONG.with_columns(LONG["value"].scatter(20, None))
-    for name in ("quantile_level", "sample_id"):
-        assert "Column 'value', row 21 is missing" in refusal(blank, **{name: "quantile"}).detail
+    blank = blank.with_columns(draw=pl.col("quantile").rank("dense"))
+    for name, column in [("quantile_level", "quantile"), ("sample_id", "draw")]:
+        assert "Column 'value', row 21 is missing" in refusal(blank, **{name: column}).detail
 
 
 def crps_by_definition(draws, truth):

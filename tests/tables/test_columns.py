@@ -67,7 +67,7 @@ def test_every_field_is_read():
     choice = {
         "y_true": ["b", "a"],
         "y_pred": ["q", "p"],
-        "y_lower": ["a", "a"],
+        "y_lower": ["p", "p"],
         "y_upper": ["q", "q"],
     }
     table = read(source, **choice, sample_weight="w", groups=["g", "a"], clusters="c")

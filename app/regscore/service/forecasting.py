@@ -18,7 +18,7 @@ from regscore.core.forecasting.history import (
     find_forecasts,
     without_leading_zeros,
 )
-from regscore.core.forecasting.overlap import holds_the_truths
+from regscore.core.forecasting.overlap import dates_the_truths_earlier, holds_the_truths
 from regscore.core.messages import Message, Note, option
 from regscore.core.metrics.measure import Measure, listed_metrics
 from regscore.core.metrics.scaled import wrmsse
@@ -43,6 +43,7 @@ def with_forecasts(
     if gap is not None:
         notes.append(_doubt_on_gap(gap, series, history.is_dated))
     notes += _on_uncut_history(dataset, history, series)
+    notes += _on_misdated_history(dataset, history, series)
     return replace(dataset, forecasts=forecasts), notes
 
 
@@ -87,3 +88,17 @@ def _on_uncut_history(dataset: Dataset, history: History, series: Labels) -> lis
         way_out += " In a table, name the history's column as that of the scored rows is named."
     message = "The history holds the scored truths, which would then enter their own scale."
     return [Doubt(DoubtCode.HISTORY_NOT_CUT, message, way_out, "history")]
+
+
+def _on_misdated_history(dataset: Dataset, history: History, series: Labels) -> list[Doubt]:
+    """With no cutoff, it is cut at the first scored time, so both must date a row alike."""
+    time = dataset.times.get("time")
+    if time is None or "cutoff" in dataset.times:
+        return []
+    y_true = dataset.y_true[0]
+    is_earlier = dates_the_truths_earlier(history, y_true, time)
+    if not is_earlier or not holds_the_truths(history, y_true, series.codes):
+        return []
+    message = "The history has the scored truths at earlier times, so they would enter their scale."
+    way_out = "Date both alike: in one time zone, and both at a period's start or both at its end."
+    return [Doubt(DoubtCode.HISTORY_NOT_CUT, message, way_out, "history.time")]

@@ -32,6 +32,19 @@ def holds_the_truths(history: History, y_true: Floats, series: Integers) -> bool
     return _holds_too_many_truths(each_series) or _ends_in_the_truths(each_series)
 
 
+def dates_the_truths_earlier(history: History, y_true: Floats, time: Floats) -> bool:
+    """Whether the first scored truths are the last values before their own time.
+
+    So it is where the history dates a month at its start, and the rows at its end.
+    """
+    start = time.min(initial=np.inf)
+    if history.time is None or start in history.time:
+        return False
+    last_before = history.time.max(where=history.time < start, initial=-np.inf)
+    last_values = _as_float32(history.y_true[0, history.time == last_before])
+    return bool(np.isin(_as_float32(y_true[time == start]), last_values).all())
+
+
 @np.errstate(all="ignore")
 def _as_float32(values: Floats) -> Floats:
     """Rounded, since one of the two files may hold float32. Missing values are left out."""

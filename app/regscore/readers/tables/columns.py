@@ -30,6 +30,7 @@ from regscore.schemas.table_options import LONG_OPTIONS
 
 _MOST_WATCHED = 3  # columns that are read only to see whether the table is a long one
 _ROLES_THAT_TELL_ROWS_APART = ("groups", "by", "variant", "series", "clusters", "strata")
+_USUAL_CUTOFFS = ("cutoff", "reference_date", "origin_date")
 
 # The positions of the columns behind each array.
 _Paths = dict[FieldPath, list[int]]
@@ -72,6 +73,7 @@ def _select(names: ColumnNames, query: TableQuery) -> Selection:
         optional=frozenset(rest),
     )
     _check_fit(selection)
+    _check_cutoff_is_named(names, query, selection)
     return selection
 
 
@@ -181,7 +183,7 @@ def _check_fit(selection: Selection) -> None:
     truth = selection.roles.get("y_true")
     if truth is None:
         return
-    for role in ("y_pred", "models"):
+    for role in (*MODEL_FIELDS, "models"):
         if shared := set(truth).intersection(selection.roles.get(role, ())):
             raise _scores_itself(selection.names[min(shared)], role)
     if "models" in selection.roles and len(truth) > 1:
@@ -197,6 +199,25 @@ def _check_fit(selection: Selection) -> None:
             raise _unlike_outputs(role, len(positions), len(truth))
 
 
+def _check_cutoff_is_named(names: ColumnNames, query: TableQuery, selection: Selection) -> None:
+    """Without its cutoffs, a backtest would pass for one long forecast."""
+    counts_horizons = any(needs_no_column("by", cut, names) for cut in query.choice.get("by", ()))
+    if not counts_horizons or query.choice.get("cutoff"):
+        return
+    # A column that is the series, or of which a rule keeps one value, tells them apart already.
+    known = {at for at, rule in selection.rules if rule.sign == "="}
+    known.update(selection.roles.get("series", ()))
+    for at, column in enumerate(names.trimmed):
+        if as_word(column) in _USUAL_CUTOFFS and at not in known:
+            message = Message(
+                "horizon counts the steps of each forecast, and column {} seems to tell forecasts "
+                "apart. Use {}, or rename the column if it does not.",
+                quoted(column),
+                option("cutoff", column),
+            )
+            raise InputError(ErrorCode.MISSING_FIELD, message, "cutoff")
+
+
 def _scores_itself(column: str, role: str) -> InputError:
     message = Message(
         "Column {} is named for both {} and {}, which would score as perfect. Name another.",
@@ -208,13 +229,19 @@ def _scores_itself(column: str, role: str) -> InputError:
 
 
 def _unlike_outputs(role: str, n_own: int, n_of_truth: int) -> InputError:
+    way_out = Message("to compare predictions of one output, name them with {}", option("models"))
+    if role != "y_pred":
+        way_out = Message(
+            "for the columns of several {}, name one with {} in place of the model's name",
+            option("models"),
+            EACH_MODEL,
+        )
     message = Message(
-        "{} has {} and {} has {:,}. Name one of each for every output; "
-        "to compare predictions of one output, name them with {}.",
+        "{} has {} and {} has {:,}. Name one of each for every output; {}.",
         option("y_true"),
         counted(n_of_truth, "column"),
         option(role),
         n_own,
-        option("models"),
+        way_out,
     )
     return InputError(ErrorCode.SHAPE_MISMATCH, message, role)

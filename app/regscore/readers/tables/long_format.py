@@ -1,5 +1,6 @@
 """Makes a table with a row for each quantile or draw into one with a row for each forecast."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -32,6 +33,7 @@ _ABSENT = -1
 _MOST_CELLS_OF_A_ROW = 20
 _FEW_CELLS = 10**6
 _HUB_OUTPUT_TYPES = {"quantile", "sample", "mean", "median", "cdf", "pmf"}
+_FRACTION = re.compile(r"0?[.,]\d*[1-9]\d*")
 _KIND_OF_ROLE = {"quantile_level": "quantile", "sample_id": "sample"}
 
 
@@ -145,6 +147,7 @@ def _read_parts(labels: Labels, role: str, places: Places) -> _Parts:
     codes = [code for code, key in enumerate(labels.keys) if key.lower() not in MISSING_WORDS]
     part_of_code = np.full(len(labels.keys), _ABSENT)
     if role == "sample_id":
+        _refuse_levels_as_draws([labels.keys[code] for code in codes])
         part_of_code[codes] = codes
         return _Parts([], part_of_code.take(labels.codes))
 
@@ -159,14 +162,28 @@ def _read_parts(labels: Labels, role: str, places: Places) -> _Parts:
     return _Parts(levels, part_of_code.take(labels.codes))
 
 
+def _refuse_levels_as_draws(names: Sequence[str]) -> None:
+    """The quantiles of a few quantiles lie too close together, so every score would be off."""
+    if names and all(_FRACTION.fullmatch(name) for name in names):
+        message = Message(
+            "{} holds fractions such as {}, which are the levels of quantiles and name no draws. "
+            "Give that column as {}.",
+            option("sample_id"),
+            quoted(names[0]),
+            option("quantile_level"),
+        )
+        raise InputError(ErrorCode.INVALID_VALUE, message, "sample_id")
+
+
 def _read_level(labels: Labels, code: int, places: Places) -> str:
     try:
         return parse_level(labels.keys[code].replace(",", "."), "quantile_level")
     except InputError as error:
         cell = places.cell("quantile_level", int(np.argmax(labels.codes == code)))
-        error.message = Message(
-            "{}: {} Leave other kinds of rows out with {}.", cell, error.message, option("where")
-        )
+        way_out = Message("Leave other kinds of rows out with {}.", option("where"))
+        if re.search(r"\d", labels.keys[code]):
+            way_out = Message("Rewrite the column's levels so, with 0.1 for 10, 10% or p10.")
+        error.message = Message("{}: {} {}", cell, error.message, way_out)
         raise
 
 

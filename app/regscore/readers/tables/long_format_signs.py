@@ -22,7 +22,8 @@ _NAME_OF_PARTS = re.compile(
     r"|reali[sz]ation|path)|\.rep)s?_?(level|id|idx|index|number|no)?|output_type_id"
 )
 # These name many other things, so they count only above numbers that could be levels.
-_VAGUE_NAME = re.compile(r"q|prob(ability)?|tau|alpha|level")
+_VAGUE_NAME = re.compile(r"q|prob(ability)?|tau|alpha|level|pct|stat(istic)?|variable")
+_LEVEL = r"(?i)^[pq]?_?([\d.]+) ?%?$"  # 0.1, 10%, p10 and q0.1
 _ROWS_LOOKED_AT_CLOSELY = 20_000
 _MOST_LEVELS = 10_000
 # Of the grid of cases and levels.
@@ -98,11 +99,13 @@ class _LevelTally:
         self._totals = pl.concat([self._totals, totals], how="diagonal").group_by("level").sum()
 
     def could_be_quantiles(self) -> bool:
-        """Their levels lie on both sides of the median."""
+        """Their levels, as fractions or in percent, lie on both sides of the median."""
         if self._totals.is_empty():
             return False
         texts = self._totals["level"].cast(pl.String).str.replace(",", ".")
-        levels = texts.cast(pl.Float64, strict=False).drop_nulls()
+        levels = texts.str.extract(_LEVEL).cast(pl.Float64, strict=False).drop_nulls()
+        if (levels > 1).any():
+            levels /= 100
         return levels.is_between(0, 1).all() and (levels < 0.5).any() and (levels > 0.5).any()
 
     def shows_long_format(self, *, cases_are_ids: bool) -> bool:

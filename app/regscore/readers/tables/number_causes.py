@@ -12,8 +12,8 @@ from regscore.readers.tables.read_job import ReadJob
 _LONGEST_EXAMINED = 100
 _ACCOUNTANTS_NEGATIVE = r"\([\d.,]+\)|[\d.,]+-"
 _LIST_OF_NUMBERS = (
-    r"\[.*\d,?\s.*\]"  # [1, 2] and [1 2]
-    r"|\[.*\..*,.*\]"  # [1.5,2]
+    r"(?s)\[.*\d,?\s.*"  # [1, 2] and [1 2], of which only the start may be examined
+    r"|\[.*\..*,.*"  # [1.5,2]
     r"|[\w.]+\(\[.*\d,?\s+-?\d.*"  # array([1, 2])
 )
 _SPREADSHEET_ERROR = r"#[A-Z/0_]+[!?]?"
@@ -21,7 +21,7 @@ _BOOLEAN = r"(?i)true|false"
 _DATE = r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}"
 _CAUSES = {
     _ACCOUNTANTS_NEGATIVE: "Write a negative number with a leading minus sign.",
-    _LIST_OF_NUMBERS: "A cell holds one number. Give each output a column of its own.",
+    _LIST_OF_NUMBERS: "A cell holds one number. Give each output or draw a column of its own.",
     _SPREADSHEET_ERROR: (
         "It is a spreadsheet error. Mend the formula, or empty the cell to mark it as missing."
     ),
