@@ -112,7 +112,7 @@ def test_a_canary_in_a_json_log_by_typed_paths(page):
     )
     pick(page, {"sequential": "true"})
     submit(page)
-    expect(shown(page, "#summary")).to_contain_text("Wait, and stay on ")
+    expect(shown(page, "#summary")).to_contain_text("Promote 'canary'")
     expect(shown(page, "header")).to_contain_text("sequential")
 
 

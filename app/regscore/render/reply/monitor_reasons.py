@@ -114,14 +114,14 @@ def _largest_shift(result: Result) -> Wording:
     """Such as "predictions for east are 52% higher than in the reference". Periods come last."""
     assert result.monitoring is not None
     moved = []
-    for shifts in result.monitoring.shifts:
-        has_moved_overall = result.monitoring.shifts[0].moved[:, 0]
+    all_shifts = result.monitoring.shifts
+    for shifts in all_shifts:
         with np.errstate(all="ignore"):
             sizes = np.abs(shifts.difference) / shifts.reference_deviation
         is_lasting = not is_by_period(shifts.by, result.options)
         for output, group in np.argwhere(shifts.moved).tolist():
             # Where all its groups moved along with all the rows, none of them is the place.
-            is_everywhere = has_moved_overall[output] and shifts.moved[output].all()
+            is_everywhere = all_shifts[0].moved[output].any() and shifts.moved[output].all()
             if shifts.by != WHOLE and is_everywhere:
                 continue
             moved.append(_Shift(shifts, output, group, is_lasting, sizes[output, group]))

@@ -84,7 +84,9 @@ def _on_groups(result: Result) -> Iterator[Note]:
 
 def _rows_of_smallest_challenger(scored: ScoredSlice, result: Result) -> Integers:
     """In each group. Variants have rows of their own, and each is gated on those."""
-    challengers = result.models.challengers if result.models else [0]
+    challengers = result.models.challengers if result.models else []
+    if not challengers:
+        return scored.sizes
     sizes: Integers = np.min([scored.sizes_of(model) for model in challengers], axis=0)
     return sizes
 
