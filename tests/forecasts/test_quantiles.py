@@ -109,14 +109,23 @@ def test_each_model_has_its_own_quantiles_or_its_bounds_or_its_point():
     assert note_codes(shared) == ["shared_bounds"]
 
 
+def test_swapped_quantiles_are_refused():
+    low, high = [0, 1, 2], [2, 3, 4]
+    with pytest.raises(regscore.InputError, match="Are the two swapped") as refusal:
+        regscore.evaluate([1, 2, 3], quantiles={0.1: high, 0.9: low}, metrics="coverage@0.8")
+    assert (refusal.value.code, refusal.value.field) == ("crossed_bounds", "quantiles.0.1")
+    mended = regscore.evaluate([1, 2, 3], quantiles={0.1: low, 0.9: high}, metrics="coverage@0.8")
+    assert mended["metrics"] == {"coverage@0.8": 1}
+
+
 def test_crossed_quantiles_are_scored_as_given():
     reply = regscore.evaluate(
-        [2],
-        quantiles={"0.1": [3], "0.5": [2], "0.9": [1]},
+        [2, 5],
+        quantiles={"0.1": [3, 5], "0.5": [2, 5], "0.9": [1, 5]},
         metrics=["crps", "coverage@0.8", "interval_score@0.8"],
     )
     assert reply["metrics"] == pytest.approx(
-        {"crps": 1.2, "coverage@0.8": 0, "interval_score@0.8": 18}
+        {"crps": 1.2 / 2, "coverage@0.8": 1 / 2, "interval_score@0.8": 18 / 2}
     )
     assert note_codes(reply) == ["crossed_quantiles"]
 

@@ -78,7 +78,7 @@ class ErrorCode(Code):
     NOT_A_LABEL = "not_a_label", "A log has a list or an object for a label.", 422
     NEGATIVE_WEIGHT = "negative_weight", "A weight is negative.", 422
     ZERO_WEIGHTS = "zero_weights", "All weights are zero.", 422
-    CROSSED_BOUNDS = "crossed_bounds", "The lower and upper bounds are swapped.", 422
+    CROSSED_BOUNDS = "crossed_bounds", "The lower and upper bounds, or quantiles, are swapped.", 422
     INVALID_TIME = "invalid_time", "A time cannot be read.", 422
     AMBIGUOUS_TIME = "ambiguous_time", "A time has two readings.", 422
     DUPLICATE_TIME = "duplicate_time", "A time comes twice in one series of the history.", 422

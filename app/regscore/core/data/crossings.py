@@ -1,4 +1,7 @@
-"""Rows whose lower bound is above the upper one. A few are misses; most mean swapped columns."""
+"""Rows whose lower bound is above the upper one. A few are misses; most mean swapped columns.
+
+The quantiles at a model's lowest and highest level are such a pair too.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -13,11 +16,15 @@ from regscore.core.errors import CellError, InputError
 from regscore.core.messages import Message, Note
 from regscore.core.phrases import counted, quoted
 
+_UPPER_BOUND = "its y_upper"
+_UPPER_QUANTILE = "the quantile of the highest level"
+
 
 class Crossings(NamedTuple):
     """Of one output of one pair of bounds."""
 
     field: str  # of the lower bound
+    upper: str  # as a message names it
     output: int | None  # None where there is only one
     n_crossed: int
     n_rows: int
@@ -29,23 +36,29 @@ class Crossings(NamedTuple):
         if self.output is not None:
             name += f" of output {self.output}"
         rows = counted(self.n_rows, "row")
-        return Message("In {:,} of {}, {} is above its y_upper.", self.n_crossed, rows, name)
+        return Message("In {:,} of {}, {} is above {}.", self.n_crossed, rows, name, self.upper)
 
 
 def find_crossings(
     columns: Columns, dataset: Dataset, kept: Integers | None
 ) -> Iterator[Crossings]:
     """Bounds that models share come once."""
-    bounds_by_field = {
-        model.bounds[0].field: prediction.bounds
-        for model, prediction in zip(columns.models, dataset.predictions, strict=True)
-        if model.bounds and prediction.bounds and dataset.n_rows
-    }
-    for field, (lower, upper) in bounds_by_field.items():
+    if not dataset.n_rows:
+        return
+    pairs = {}
+    for model, prediction in zip(columns.models, dataset.predictions, strict=True):
+        if model.bounds and prediction.bounds:
+            pairs[model.bounds[0].field, _UPPER_BOUND] = prediction.bounds
+        if len(model.quantiles) > 1:
+            lowest, *_, highest = model.quantiles
+            outermost = (prediction.quantiles[lowest], prediction.quantiles[highest])
+            pairs[model.quantiles[lowest].field, _UPPER_QUANTILE] = outermost
+    for (field, name_of_upper), (lower, upper) in pairs.items():
         for output, crossed in enumerate(lower > upper):
             first_row = int(crossed.argmax())
             yield Crossings(
                 field=field,
+                upper=name_of_upper,
                 output=output if dataset.n_outputs > 1 else None,
                 n_crossed=int(np.count_nonzero(crossed)),
                 n_rows=dataset.n_rows,
@@ -57,7 +70,7 @@ def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:
     totals: dict[tuple[str, int | None], Crossings] = {}
     for part in parts:
         key = (part.field.casefold(), part.output)
-        total = totals.get(key, Crossings(part.field, part.output, 0, 0, first_row=None))
+        total = totals.get(key, part._replace(n_crossed=0, n_rows=0, first_row=None))
         totals[key] = total._replace(
             n_crossed=total.n_crossed + part.n_crossed, n_rows=total.n_rows + part.n_rows
         )
@@ -70,7 +83,7 @@ def check_crossings(of_all_rows: Iterable[Crossings]) -> list[Note]:
     for found in of_all_rows:
         if 2 * found.n_crossed > found.n_rows:
             raise _swapped(found)
-        if found.n_crossed:
+        if found.n_crossed and found.upper == _UPPER_BOUND:  # Quantiles have a note of their own.
             message = found.in_words + " Such a row is a miss, and its width is negative."
             notes.setdefault(found.field, Note(NoteCode.CROSSED_BOUNDS, message))
     return list(notes.values())
@@ -80,5 +93,5 @@ def _swapped(found: Crossings) -> InputError:
     if found.first_row is None:
         message = found.in_words + " Are the two swapped?"
         return InputError(ErrorCode.CROSSED_BOUNDS, message, found.field)
-    problem = "is above its y_upper, as in most rows. Are the two swapped?"
+    problem = f"is above {found.upper}, as in most rows. Are the two swapped?"
     return CellError(ErrorCode.CROSSED_BOUNDS, problem, found.field, found.first_row, found.output)
