@@ -73,7 +73,8 @@ def on_own_clock(cells: Cells) -> pl.Series:
     series = _as_series(cells)
     if series.dtype == pl.Datetime:
         return series.dt.replace_time_zone(None)
-    if series.dtype == pl.String:
+    # Dates alone have no zone, and a look for a colon takes a tenth of the pattern's time.
+    if series.dtype == pl.String and series.str.contains(":", literal=True).any():
         return series.str.replace(_OFFSET, "${clock}+00:00")
     return series
 
