@@ -109,7 +109,8 @@ def _predictions(dice, n_rows, route):
         if form == "samples":
             return {"samples": dice.digits(n_rows, n_draws)}
         if form in ("quantiles", "mixed"):
-            return {"quantiles": {level: dice.digits(n_rows) for level in _levels(n_levels)}}
+            ascending = np.sort(dice.digits(n_levels, n_rows), axis=0)
+            return {"quantiles": dict(zip(_levels(n_levels), ascending, strict=True))}
         return {"y_pred": dice.digits(*shape)}
 
     fields = {"y_true": dice.digits(*shape)}
