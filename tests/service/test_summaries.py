@@ -287,3 +287,11 @@ def test_the_checksum_is_that_of_the_documented_text():
     content = {name: value for name, value in summary.items() if name not in ("checksum", "notes")}
     text = json.dumps(content, sort_keys=True, separators=(",", ":"))
     assert summary["checksum"] == hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@pytest.mark.parametrize("n_groups", [2, 10_001])
+def test_the_checksum_is_that_of_the_sorted_json_at_any_size(n_groups):
+    summary = regscore.summarize(**regression(2 * n_groups), groups=list(range(n_groups)) * 2)
+    content = {key: value for key, value in summary.items() if key not in ("checksum", "notes")}
+    text = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    assert summary["checksum"] == hashlib.sha256(text.encode()).hexdigest()[:16]

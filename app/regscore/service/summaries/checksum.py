@@ -7,14 +7,19 @@ from typing import Any
 
 from regscore.core.cancellation import check_cancelled
 
+_MOST_CELLS_AT_ONCE = 20  # groups × outputs
 _ITEMS_AT_ONCE = 10_000
 
 _as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def checksum_of(content: dict[str, Any]) -> str:
+    # For a small summary, pieces would take most of the time of reading it.
+    n_groups = sum(len(of_slice["n"]) for of_slice in content["slices"])
+    is_small = n_groups * len(content["output_names"]) <= _MOST_CELLS_AT_ONCE
+    pieces = [_as_json(content)] if is_small else _json_in_pieces(content)
     digest = hashlib.sha256()
-    for piece in _json_in_pieces(content):
+    for piece in pieces:
         digest.update(piece.encode())
     return digest.hexdigest()[:16]
 
