@@ -241,7 +241,7 @@ def _long_table(dice, n_rows, route):
         "id": ids,
         "part": np.array(cells)[parts],
         "y_true": ids % 9,
-        "y_pred": dice.digits(n_rows),
+        "y_pred": parts if option == "quantile_level" else dice.digits(n_rows),
     }
     query = {"id": "id", option: "part", "missing": "drop", "duplicates": "last", "metrics": "crps"}
     if route == "compare":
