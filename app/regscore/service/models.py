@@ -41,6 +41,11 @@ class Models(NamedTuple):
         return cls(names, names.index(baseline), shared)
 
 
+def judged_models(models: Models | None) -> list[int]:
+    """Those that a decision is about: the challengers, or else the one model."""
+    return [0] if models is None else models.challengers
+
+
 def models_of(options: Options, columns: Columns, plan: Plan) -> Models | None:
     """None for one model."""
     if options.baseline is None:

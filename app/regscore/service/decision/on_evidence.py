@@ -12,7 +12,7 @@ from regscore.core.rounding import percent
 from regscore.schemas.options import Options
 from regscore.service.cautions import Caution
 from regscore.service.decision.findings import Finding
-from regscore.service.models import Models
+from regscore.service.models import Models, judged_models
 from regscore.service.plan import Plan, has_default_metrics
 from regscore.service.slices import ScoredSlice
 
@@ -32,7 +32,7 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
     rates = whole.answer_rates[:, 0].round(_DECIMALS)
     uneven = seldom_answering(whole, models) if models else []
     findings = []
-    for model in models.challengers if models else [0]:
+    for model in judged_models(models):
         if rates[model] < LEAST_ANSWER_RATE:
             code = ReasonCode.UNEVEN_MISSING if model in uneven else ReasonCode.FEW_ANSWERS
             findings.append(Finding(code=code, model=model))
@@ -49,7 +49,7 @@ def findings_on_answers_in_groups(
     if not (options.gate_groups and whole.plan.gates) or _has_own_floor(whole.plan):
         return []
     findings = []
-    for scored, model in product(of_lists, models.challengers if models else [0]):
+    for scored, model in product(of_lists, judged_models(models)):
         is_gated = scored.sizes_of(model) >= options.min_group_size
         is_sparse = is_gated & (scored.answer_rate_of(model) < _LEAST_ANSWER_RATE_OF_A_GROUP)
         if is_sparse.any():

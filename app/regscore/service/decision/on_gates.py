@@ -14,7 +14,7 @@ from regscore.schemas.options import Options
 from regscore.service.decision.findings import Finding, gravest_first
 from regscore.service.decision.outlook import rows_to_clear
 from regscore.service.gates import GateChecks
-from regscore.service.models import Models
+from regscore.service.models import Models, judged_models
 from regscore.service.slices import ScoredSlice, groups_in_words
 
 
@@ -40,7 +40,7 @@ def findings_on_dropped_groups(
         if not keys:
             continue
         cause = Message("cannot be gated in {}, where no row is left", groups_in_words(by, keys))
-        for model in models.challengers if models else [0]:
+        for model in judged_models(models):
             findings.append(Finding(code=ReasonCode.GROUPS_DROPPED, model=model, cause=cause))
     return findings
 

@@ -14,6 +14,7 @@ from regscore.service.cautions import Caution
 from regscore.service.decision.on_evidence import LEAST_ANSWER_RATE
 from regscore.service.diagnosis.checks.leak import find_leak, unexplained_share
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, rows_of_each_model
+from regscore.service.models import judged_models
 from regscore.service.rows import CheckedRows
 from regscore.service.slices import WHOLE
 
@@ -38,7 +39,7 @@ def _on_unanswered_weight(checked: CheckedRows) -> Iterator[Caution]:
     of_rows = np.divide(*checked.count_answers(WHOLE))[:, 0]
     of_weight = np.divide(*checked.count_answers(WHOLE, by_weight=True))[:, 0]
     models = checked.models
-    for model in models.challengers if models else [0]:
+    for model in judged_models(models):
         if of_weight[model] < LEAST_ANSWER_RATE <= of_rows[model]:
             yield Caution(
                 code=ReasonCode.FEW_ANSWERS,

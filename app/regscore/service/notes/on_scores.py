@@ -13,7 +13,7 @@ from regscore.core.metrics.skill import r2
 from regscore.core.phrases import counted, listed, quoted
 from regscore.core.rounding import percent
 from regscore.service.decision.on_evidence import seldom_answering
-from regscore.service.models import Models
+from regscore.service.models import Models, judged_models
 from regscore.service.notes.dominant_rows import notes_on_dominant_rows
 from regscore.service.notes.on_intervals import notes_on_intervals
 from regscore.service.result import Result
@@ -84,8 +84,8 @@ def _on_groups(result: Result) -> Iterator[Note]:
 
 def _rows_of_smallest_challenger(scored: ScoredSlice, result: Result) -> Integers:
     """In each group. Variants have rows of their own, and each is gated on those."""
-    challengers = result.models.challengers if result.models else []
-    if not challengers:
+    challengers = judged_models(result.models)
+    if not challengers:  # A rollout has seen only its baseline.
         return scored.sizes
     sizes: Integers = np.min([scored.sizes_of(model) for model in challengers], axis=0)
     return sizes
