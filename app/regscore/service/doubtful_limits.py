@@ -45,8 +45,8 @@ def _on_margin(margin: float | None) -> Iterator[Doubt]:
 
 
 def _on_gate(gate: Gate, index: int) -> Iterator[Doubt]:
-    limit = written(gate.threshold)
     if "%" not in gate.rule and _is_beyond_a_usual_fraction(gate):
+        limit = written(gate.threshold)
         message = Message(
             "{} limits a fraction, so {} means {}.",
             quoted(gate.rule),
@@ -57,6 +57,7 @@ def _on_gate(gate: Gate, index: int) -> Iterator[Doubt]:
         way_out = Message("For {}%, write the percent sign: {}.", limit, meant)
         yield Doubt(DoubtCode.DOUBTFUL_LIMIT, message, way_out, "gates", index)
     elif "%" in gate.rule and _has_a_unit(gate):
+        limit = written(gate.threshold)
         message = Message(
             "In {} the limit is {}, and not a share of anything.", quoted(gate.rule), limit
         )

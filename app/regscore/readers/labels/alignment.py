@@ -156,13 +156,14 @@ def _order_columns(arrays: Arrays) -> list[Doubt]:
 
 def _moved_outputs(names: Sequence[object], wanted: Sequence[object]) -> list[object]:
     """Those of `wanted` that `names` has at another place, as price or as Price_pred."""
+    words_of_wanted = {name: _words_of(name) for name in wanted}
     moved: list[object] = []
     for name, in_its_place in zip(names, wanted, strict=True):
         words = _words_of(name)
         if name in wanted and name != in_its_place:
             moved.append(name)
-        elif not _words_of(in_its_place) <= words:
-            moved += [other for other in wanted if _words_of(other) <= words]
+        elif not words_of_wanted[in_its_place] <= words:
+            moved += [other for other in wanted if words_of_wanted[other] <= words]
     return moved
 
 

@@ -8,7 +8,7 @@ from regscore.core.data.arrays import Mask
 from regscore.core.messages import Message, Note
 from regscore.schemas.limits import Limits
 from regscore.service.reference.changes import Changes, changes_in, changes_in_outputs
-from regscore.service.reference.pooled_reference import PooledReference
+from regscore.service.reference.pooled_reference import Counterparts, PooledReference
 from regscore.service.reference.predictions import PredictionShifts, find_shifts
 from regscore.service.reference.served import ServedSlice, served_rows, served_summary
 from regscore.service.reference.since import Course, find_course
@@ -48,8 +48,9 @@ def set_against_reference(
     window = Watched(data)
     watched = [window.with_design_effects(scored) for scored in slices]
     reference = PooledReference(data.options, slices, limits)
-    n_tests = _count_tests(slices, reference)
-    changes, on_changes = _find_changes(watched, reference, n_tests)
+    matches = [reference.counterparts(scored.by, scored.keys) for scored in slices]
+    n_tests = _count_tests(slices[0], matches)
+    changes, on_changes = _find_changes(watched, matches, reference, n_tests)
     of_outputs = None
     if len(data.plan.output_names) > 1:
         of_outputs = changes_in_outputs(watched[0], reference, n_tests)
@@ -70,20 +71,21 @@ def set_against_reference(
     )
 
 
-def _count_tests(slices: Sequence[ScoredSlice], reference: PooledReference) -> int:
+def _count_tests(whole: ScoredSlice, matches: Sequence[Counterparts]) -> int:
     """The risk of a false alarm is that of one test, however many groups and outputs count."""
-    whole, *of_lists = slices
-    counterparts = [reference.counterparts(scored.by, scored.keys) for scored in of_lists]
-    return whole.plan.n_output_scores + sum(int(each.exist.sum()) for each in counterparts)
+    _, *of_lists = matches
+    return whole.plan.n_output_scores + sum(int(each.exist.sum()) for each in of_lists)
 
 
 def _find_changes(
-    watched: Sequence[WatchedSlice], reference: PooledReference, n_tests: int
+    watched: Sequence[WatchedSlice],
+    matches: Sequence[Counterparts],
+    reference: PooledReference,
+    n_tests: int,
 ) -> tuple[list[Changes], list[Note]]:
     changes: list[Changes] = []
     notes = []
-    for window in watched:
-        counterparts = reference.counterparts(window.scored.by, window.scored.keys)
+    for window, counterparts in zip(watched, matches, strict=True):
         changes.append(changes_in(window, reference, counterparts, n_tests))
         if not counterparts.exist.all():
             notes.append(_not_in_reference(window.scored, ~counterparts.exist, reference))
