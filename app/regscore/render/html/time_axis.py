@@ -7,14 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
 from regscore.core.data.arrays import Floats
-from regscore.core.data.times import as_datetime
+from regscore.core.data.times import DAY, as_datetime
 from regscore.core.rounding import written_in_full
 from regscore.render.html.axis import Axis
 
-_DAY = 86_400  # in seconds
 _MARGIN = 0.02  # as a share of the span
 _LEAST_MARGIN = 3  # in seconds
-_MARGIN_OF_A_SINGLE_TIME = 3 * _DAY
+_MARGIN_OF_A_SINGLE_TIME = 3 * DAY
 # Matplotlib's calendar has the years 1 to 9999, and margins and ticks reach past the data.
 _EARLIEST = datetime(1000, 1, 1, tzinfo=UTC).timestamp()
 _LATEST = datetime(5000, 1, 1, tzinfo=UTC).timestamp()
@@ -37,7 +36,7 @@ class TimeAxis:
 
     def positions(self, times: Floats) -> Floats:
         if self._dated:
-            return times / _DAY  # matplotlib counts days
+            return times / DAY  # matplotlib counts days
         return self._numbers.positions(times)
 
     def label(self, axes: Axes) -> None:
