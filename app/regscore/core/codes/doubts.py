@@ -30,7 +30,7 @@ class DoubtCode(Code):
     # Forecasts.
     HISTORY_NOT_CUT = (
         "history_not_cut",
-        "No times cut the history, and it holds the scored truths.",
+        "The history holds the scored truths, and has no times or earlier ones for them.",
     )
     GAPS_IN_HISTORY = "gaps_in_history", "The history skips a step, and `season` is above 1."
     LARGER_SUMS_IN_HISTORY = (

@@ -28,9 +28,8 @@ def find_cases(y_true: Floats, losses: Floats, all_truths: Floats) -> Integers |
     if len(y_true) < 2 * FEWEST_UNITS:
         return None
     sample = _sample_by_truth(y_true)
-    if _are_varied(y_true[sample]) and _equal_truths_have_alike_losses(
-        y_true[sample], losses[sample]
-    ):
+    truths = y_true[sample]
+    if _are_varied(truths) and _equal_truths_have_alike_losses(truths, losses[sample]):
         return codes_of_truths(y_true)
     known = all_truths[~np.isnan(all_truths)]
     n_repeats = _count_repeats(known[_sample_by_truth(known)])

@@ -35,7 +35,7 @@ def holds_the_truths(history: History, y_true: Floats, series: Integers) -> bool
 def dates_the_truths_earlier(history: History, y_true: Floats, time: Floats) -> bool:
     """Whether the first scored truths are the last values before their own time.
 
-    So it is where the history dates a month at its start, and the rows at its end.
+    That happens if the history dates a month at its start, and the rows at its end.
     """
     start = time.min(initial=np.inf)
     if history.time is None or start in history.time:

@@ -128,7 +128,7 @@ def _opens_with_subtotal(values: Floats) -> bool:
 
 
 def _is_sum_beyond_chance(stated: Floats, terms: Floats) -> bool:
-    """Of a row that is close to the sum of these terms."""
+    """`stated` is a row that is close to the sum of the terms. Whether that is no chance."""
     n_terms = terms.shape[1]
     # 10 + 20 = 30 is no sign of anything. A sum of two rows must be exact, and a fraction.
     is_exact = np.allclose(terms.sum(axis=1), stated, rtol=1e-9, atol=0)

@@ -182,7 +182,7 @@ def _read_level(labels: Labels, code: int, places: Places) -> str:
         cell = places.cell("quantile_level", int(np.argmax(labels.codes == code)))
         way_out = Message("Leave other kinds of rows out with {}.", option("where"))
         if re.search(r"\d", labels.keys[code]):
-            way_out = Message("Rewrite the column's levels so, with 0.1 for 10, 10% or p10.")
+            way_out = Message("Write the levels as fractions: 0.1 for 10, 10% or p10.")
         error.message = Message("{}: {} {}", cell, error.message, way_out)
         raise
 

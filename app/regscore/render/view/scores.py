@@ -20,7 +20,7 @@ from regscore.render.view.layout import Cell, Section, TextColumn, TextTable, le
 from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Baseline, Comparison, ModelScores, RankedModel
 
-_TIMES_AS_LONG = 5  # a list of metrics may be, as other lists
+_TIMES_AS_LONG = 5  # A list of metrics may be this many times as long as other lists.
 
 
 def leading_scores(board: Scoreboard) -> TextTable:
