@@ -112,20 +112,25 @@ def test_writing_a_reply_in_any_format_notices_a_cancellation():
                 text_format.render(answer.result, NO_LIMITS)
 
 
+def n_reports_logged(server):
+    return server.log().count('"route":"/report"')
+
+
 def two_reports_of_which_one_caller_leaves(server, seconds_before_leaving):
     """The two jobs take turns at the plotting lock."""
-    n_logged = server.log().count('"route":"/report"')
+    n_logged = n_reports_logged(server)
     with upload(server, REPORT, path="/report") as staying:
         with upload(server, REPORT, path="/report"):
             time.sleep(seconds_before_leaving)
         assert "</html>" in reply_on(staying).text
     # A request is logged only once its job has given its thread back.
-    wait_until(lambda: server.log().count('"route":"/report"') == n_logged + 2)
+    wait_until(lambda: n_reports_logged(server) == n_logged + 2)
 
 
 def test_reports_are_still_answered_after_a_caller_has_left_one_of_two():
     with forked_server() as server:
         assert server.client.post("/report", content=REPORT).is_success
+        wait_until(lambda: n_reports_logged(server) == 1)  # Its line comes after its reply.
         for seconds in (0.02, 0.05, 0.1, 0.15):
             two_reports_of_which_one_caller_leaves(server, seconds)
         assert "</html>" in server.client.post("/report", content=REPORT).text
