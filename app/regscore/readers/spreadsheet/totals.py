@@ -122,34 +122,55 @@ class TotalsWatch:
     def _confirm_totals(
         self, values: Floats, is_labelled: Mask, rows: RowNumbers, is_last: bool
     ) -> bool:
-        """Whether the labelled rows are all totals. Refuses a table in which only some are."""
+        """Whether a batch's labelled rows are all totals, and so are to be left out.
+
+        It counts them as dropped or as undropped, and refuses a table that has rows of both kinds.
+        """
         indices = np.flatnonzero(is_labelled)
-        is_total, is_sum = self._equal_sums_or_means(values, is_labelled)
-        # Amid whole numbers, a row that is called average often equals the rounded mean.
-        stated = values[:, indices]
-        is_large = (np.abs(stated) > LARGEST_RATING).any(axis=0)
-        is_beyond_chance = (is_sum & is_large) | _all_fractions(stated)
-        other_rows_below = values[:, ~is_labelled][:, indices[0] :]
-        is_at_bottom = is_last and not _has_values(other_rows_below).any()
-        ends_sections = is_last and indices[-1] == len(is_labelled) - 1 and is_total.all()
-        has_a_sure_total = self._dropped.count or is_beyond_chance[is_total].any()
-        if not (has_a_sure_total or is_at_bottom or ends_sections):
-            is_total[:] = False
+        is_total = self._find_totals(values, is_labelled, is_last)
         if is_total.all() and not self._undropped.count:
             self._dropped.add(rows[indices[0]], len(indices))
             return True
 
         first_mismatch = indices[is_total.argmin()]
         self._undropped.add(rows[first_mismatch], len(indices))
-        # Among many rows of a category such as "average", a few match by chance.
-        is_category = self._undropped.count > max(MOST_ROWS_OF_STATISTICS, 2 * is_total.sum())
-        if self._dropped.count or (is_total.any() and not is_category):
+        self._refuse_mixed_labels(n_totals=int(is_total.sum()))
+        return False
+
+    def _find_totals(self, values: Floats, is_labelled: Mask, is_last: bool) -> Mask:
+        """Which of the labelled rows are totals. None is, if chance could explain every match."""
+        is_match, is_sum = self._equal_sums_or_means(values, is_labelled)
+
+        # Amid small whole numbers, a row that is called average often equals the rounded mean.
+        stated = values[:, is_labelled]
+        is_large = (np.abs(stated) > LARGEST_RATING).any(axis=0)
+        is_beyond_chance = (is_sum & is_large) | _all_fractions(stated)
+        has_a_sure_total = self._dropped.count > 0 or is_beyond_chance[is_match].any()
+
+        # A match is also believed where totals usually stand: below all the data, or at the end of
+        # each section, the table's last section included.
+        is_at_bottom = is_last and not _has_data_below_first_label(values, is_labelled)
+        ends_sections = is_last and is_labelled[-1] and is_match.all()
+
+        if has_a_sure_total or is_at_bottom or ends_sections:
+            return is_match
+        return np.zeros_like(is_match)
+
+    def _refuse_mixed_labels(self, n_totals: int) -> None:
+        """Refuses a table with totals, once a labelled row has turned out to be none.
+
+        `n_totals` counts the totals of this batch. Those of earlier batches have been dropped.
+        """
+        # Among many rows of a category such as "average", a few match by chance. The label is
+        # taken for a category if it has many rows, and under half of them match.
+        is_category = self._undropped.count > max(MOST_ROWS_OF_STATISTICS, 2 * n_totals)
+        has_totals = self._dropped.count > 0 or (n_totals > 0 and not is_category)
+        if has_totals:
             cause = (
                 f"The table has totals rows, and row {self._undropped.first_row} is labelled like "
                 "one but is not the sum or mean of the rows above. Remove the summary rows."
             )
             raise InputError(ErrorCode.TOTALS_ROW, sentences(cause, _HOW_TO_KEEP))
-        return False
 
     def _equal_sums_or_means(self, values: Floats, is_labelled: Mask) -> tuple[Mask, Mask]:
         """Which labelled rows sum up the rows above or their section, and which do so as a sum."""
@@ -233,6 +254,13 @@ class TotalsWatch:
 
 def _doubt(cause: Wording) -> Doubt:
     return Doubt(DoubtCode.POSSIBLE_TOTALS_ROW, cause, "Remove it if it sums up other rows.")
+
+
+def _has_data_below_first_label(values: Floats, is_labelled: Mask) -> bool:
+    """Whether a row with values and with no label comes after the first labelled row."""
+    is_data = _has_values(values) & ~is_labelled
+    first_label = int(is_labelled.argmax())
+    return bool(is_data[first_label:].any())
 
 
 def _all_fractions(values: Floats) -> Mask:

@@ -44,73 +44,157 @@ class _Parts(NamedTuple):
     of_row: Integers  # the place of each row's level, or its draw's code; _ABSENT for neither
 
 
-def widen(long: Table, duplicates: str, limits: Limits) -> Table:
-    """The table with a row for each forecast. Its predictions become `quantiles` or `samples`."""
-    others = dict(long.arrays)
-    predictions = {
-        path: others.pop(path) for path in long.arrays if path[0] in ("y_pred", "models")
-    }
-    role = _role_of_the_parts(others, predictions)
-    labels = _of_wanted_kind(others.pop((role,)), others.pop((role, HUB_KINDS), None), role)
-    parts = _read_parts(labels, role, long.places)
+class _Forecasts(NamedTuple):
+    """The forecasts of the rows that are read, numbered in the order in which they first come."""
 
-    rows = np.flatnonzero(parts.of_row != _ABSENT)  # of the long table, those that are read
+    of_row: Integers
+    first_rows: Integers
+
+
+class _Cells(NamedTuple):
+    """A cell for each part of each forecast, laid out forecast after forecast."""
+
+    by_forecast: Grouping
+    of_row: Integers  # the cell of each row that is read
+
+    @property
+    def size(self) -> int:
+        return int(self.by_forecast.sizes.sum())
+
+
+class _LongField(NamedTuple):
+    """Where the values of a field of the wide table came from."""
+
+    name: str
+    first_part: int  # the place of the field's level, or 0 for draws
+
+
+def widen(long: Table, duplicates: str, limits: Limits) -> Table:
+    """The table with a row for each forecast. Its predictions become `quantiles` or `samples`.
+
+    `duplicates` is the option of that name. It decides between two rows for the same part.
+    """
+    predictions = {path: array for path, array in long.arrays.items() if _is_prediction(path)}
+    others = {path: array for path, array in long.arrays.items() if not _is_prediction(path)}
+    role = _role_of_the_parts(others, predictions)
+    labels = others.pop((role,))
+    hub_kinds = others.pop((role, HUB_KINDS), None)
+    parts = _read_parts(_of_wanted_kind(labels, hub_kinds, role), role, long.places)
+
+    # Only the rows that hold a part are read.
+    rows = np.flatnonzero(parts.of_row != _ABSENT)
     notes = list(long.notes)
     if len(rows) < long.n_rows:
         notes.append(_left_out(long.n_rows - len(rows), role))
         others = {path: _select(array, rows) for path, array in others.items()}
 
-    # All but the predictions is taken from a forecast's first row. Its other rows must agree.
+    # All but the predictions is taken from a forecast's first row.
     keys = [array for path, array in others.items() if path[0] in _KEY_ROLES]
-    forecast_of_row, firsts = _number_forecasts(keys)
-    for path, array in others.items():
-        if path[0] not in _KEY_ROLES and not isinstance(array, pl.Series):
-            values = array.codes if isinstance(array, Labels) else array
-            _refuse_unlike(path, values, values[firsts][forecast_of_row], rows, long.places)
-    arrays: Arrays = {
-        path: _select(array, firsts) for path, array in others.items() if path[0] != role
+    forecasts = _number_forecasts(keys)
+    _check_rows_agree(others, forecasts, rows, long.places)
+    of_forecasts = {
+        path: _select(array, forecasts.first_rows)
+        for path, array in others.items()
+        if path[0] != role
     }
 
-    # Each part of each forecast gets a cell, which points at its row of the long table.
-    part_of_row = parts.of_row[rows]
+    # Each part of each forecast gets a cell, and each cell the row that fills it.
+    cells = _lay_out_cells(parts, forecasts, rows)
+    limits.enforce_values(cells.size * len(predictions))
+    row_of_cell = _choose_rows(cells, rows, duplicates)
+    if duplicates not in ("first", "last"):
+        _check_repeats_agree(predictions, cells, row_of_cell, rows, long.places)
+    notes += _on_uneven_draws(cells.by_forecast.sizes)
+
+    wide_predictions, sources = _spread(predictions, parts.levels, cells, row_of_cell)
+    places = _WidePlaces(
+        long=long.places,
+        first_rows=rows[forecasts.first_rows],
+        row_of_cell=row_of_cell,
+        forecasts=cells.by_forecast,
+        sources=sources,
+    )
+    arrays = of_forecasts | wide_predictions
+    return replace(long, arrays=arrays, n_rows=cells.by_forecast.count, notes=notes, places=places)
+
+
+def _is_prediction(path: FieldPath) -> bool:
+    return path[0] in ("y_pred", "models")
+
+
+def _check_rows_agree(
+    arrays: Arrays, forecasts: _Forecasts, rows: Integers, places: Places
+) -> None:
+    """Refuses a row whose number or label differs from that in its forecast's first row."""
+    for path, array in arrays.items():
+        if path[0] in _KEY_ROLES or isinstance(array, pl.Series):
+            continue
+        values = array.codes if isinstance(array, Labels) else array
+        of_forecasts = values[forecasts.first_rows]
+        _refuse_unlike(path, values, of_forecasts[forecasts.of_row], rows, places)
+
+
+def _lay_out_cells(parts: _Parts, forecasts: _Forecasts, rows: Integers) -> _Cells:
+    """Every forecast gets a cell for each level of the table, or for each draw of its own."""
+    place_of_row = parts.of_row[rows]
     if parts.levels:
-        _check_levels_are_shared(len(parts.levels) * len(firsts), len(rows))
-        forecasts = Grouping(np.full(len(firsts), len(parts.levels)))
+        n_forecasts = len(forecasts.first_rows)
+        _check_levels_are_shared(len(parts.levels) * n_forecasts, len(rows))
+        by_forecast = Grouping(np.full(n_forecasts, len(parts.levels)))
     else:
-        part_of_row, forecasts = _places_of_draws(forecast_of_row, part_of_row)
-    n_cells = int(forecasts.sizes.sum())
-    limits.enforce_values(n_cells * len(predictions))
-    cell_of_row = forecasts.starts[forecast_of_row] + part_of_row
-    cells = np.full(n_cells, _ABSENT)  # the long row of each part, forecast after forecast
-    order = slice(None, None, -1 if duplicates == "first" else 1)  # The one written last stays.
-    cells[cell_of_row[order]] = rows[order]
+        place_of_row, by_forecast = _places_of_draws(forecasts.of_row, place_of_row)
+    return _Cells(by_forecast, of_row=by_forecast.starts[forecasts.of_row] + place_of_row)
 
-    has_repeats = np.count_nonzero(cells != _ABSENT) < len(rows)
-    if has_repeats and duplicates not in ("first", "last"):
-        standing = cells[cell_of_row]
-        for path, values in predictions.items():
-            _refuse_unlike(path, values[rows], values[standing], rows, long.places)
-    notes += _on_uneven_draws(forecasts.sizes)
 
-    # The cells pick each model's values: an array for each level, or one of all draws.
+def _choose_rows(cells: _Cells, rows: Integers, duplicates: str) -> Integers:
+    """The row of the long table that fills each cell, or _ABSENT for a cell that has none."""
+    row_of_cell = np.full(cells.size, _ABSENT)
+    # Where several rows have one cell, numpy keeps the one that it assigns last.
+    if duplicates == "first":
+        row_of_cell[cells.of_row[::-1]] = rows[::-1]
+    else:
+        row_of_cell[cells.of_row] = rows
+    return row_of_cell
+
+
+def _check_repeats_agree(
+    predictions: Arrays, cells: _Cells, row_of_cell: Integers, rows: Integers, places: Places
+) -> None:
+    """Refuses two rows that give different predictions for the same part of a forecast."""
+    has_repeats = np.count_nonzero(row_of_cell != _ABSENT) < len(rows)
+    if not has_repeats:
+        return
+    chosen_rows = row_of_cell[cells.of_row]
+    for path, values in predictions.items():
+        _refuse_unlike(path, values[rows], values[chosen_rows], rows, places)
+
+
+def _spread(
+    predictions: Arrays, levels: Sequence[str], cells: _Cells, row_of_cell: Integers
+) -> tuple[Arrays, dict[str, _LongField]]:
+    """Each model's predictions as an array for each level, or as one array of all its draws.
+
+    Gives those arrays, and by each one's field name, where its values came from.
+    """
+    arrays: Arrays = {}
     sources = {}
     for path, values in predictions.items():
-        filled = np.append(values, np.nan)  # for the index _ABSENT
+        padded = np.append(values, np.nan)  # The index _ABSENT picks this NaN.
         model = () if path == ("y_pred",) else path
-        for at, level in enumerate(parts.levels):
-            of_level = (*model, "quantiles", level)
-            arrays[of_level] = filled.take(cells[at :: len(parts.levels)])
-            sources[field_name(of_level)] = (field_name(path), at)
-        if not parts.levels:
-            arrays[*model, "samples"] = samples_of(filled.take(cells), forecasts)
-            sources[field_name((*model, "samples"))] = (field_name(path), 0)
-    places = _WidePlaces(
-        long=long.places, first_rows=rows[firsts], cells=cells, forecasts=forecasts, sources=sources
-    )
-    return replace(long, arrays=arrays, n_rows=len(firsts), notes=notes, places=places)
+        if levels:
+            for place, level in enumerate(levels):
+                wide_path = (*model, "quantiles", level)
+                arrays[wide_path] = padded.take(row_of_cell[place :: len(levels)])
+                sources[field_name(wide_path)] = _LongField(field_name(path), first_part=place)
+        else:
+            wide_path = (*model, "samples")
+            arrays[wide_path] = samples_of(padded.take(row_of_cell), cells.by_forecast)
+            sources[field_name(wide_path)] = _LongField(field_name(path), first_part=0)
+    return arrays, sources
 
 
 def _role_of_the_parts(others: Arrays, predictions: Arrays) -> str:
+    """Which option names the parts: "quantile_level" or "sample_id"."""
     roles = [name for name in LONG_OPTIONS if (name,) in others]
     are_plain = all(values.ndim == 1 and len(path) <= 2 for path, values in predictions.items())
     if not (roles and predictions and are_plain):
@@ -193,8 +277,8 @@ def _select(array: Labels | pl.Series | Floats, rows: Integers) -> Labels | pl.S
     return array[rows]
 
 
-def _number_forecasts(keys: Sequence[Labels | pl.Series]) -> tuple[Integers, Integers]:
-    """Each row's forecast, and the first row of each forecast.
+def _number_forecasts(keys: Sequence[Labels | pl.Series]) -> _Forecasts:
+    """Rows with the same keys are one forecast.
 
     A forecast's rows mostly come in a run, of which only the first row need be looked up.
     """
@@ -207,7 +291,7 @@ def _number_forecasts(keys: Sequence[Labels | pl.Series]) -> tuple[Integers, Int
     opens_forecast = first_like_run == np.arange(len(starts))
     forecast_of_run = (np.cumsum(opens_forecast) - 1)[first_like_run]
     run_lengths = np.diff(starts, append=frame.height)
-    return np.repeat(forecast_of_run, run_lengths), starts[opens_forecast]
+    return _Forecasts(np.repeat(forecast_of_run, run_lengths), first_rows=starts[opens_forecast])
 
 
 def _places_of_draws(forecasts: Integers, draws: Integers) -> tuple[Integers, Grouping]:
@@ -275,9 +359,9 @@ def _on_uneven_draws(n_parts: Integers) -> list[Note]:
 class _WidePlaces:
     long: Places
     first_rows: Integers  # of each forecast
-    cells: Integers  # the long row of each part
+    row_of_cell: Integers  # the long row that holds each part of each forecast
     forecasts: Grouping  # of the cells
-    sources: dict[str, tuple[str, int]]  # for each new field, the long field and its first part
+    sources: dict[str, _LongField]  # by the name of each field of predictions
 
     def row_number(self, index: int) -> int:
         return self.long.row_number(int(self.first_rows[index]))
@@ -287,7 +371,8 @@ class _WidePlaces:
         if field not in self.sources:
             return self.long.cell(field, first_row, output)
         long_field, first_part = self.sources[field]
-        row = int(self.cells[self.forecasts.starts[index] + first_part + (output or 0)])
+        part = first_part + (output or 0)
+        row = int(self.row_of_cell[self.forecasts.starts[index] + part])
         if row != _ABSENT:
             return self.long.cell(long_field, row)
         level = field.rpartition("quantiles.")[2]
