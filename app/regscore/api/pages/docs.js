@@ -1,8 +1,8 @@
-// Swagger UI, with some of its habits mended.
+// Starts Swagger UI, with workarounds for the ways in which it does not suit this API.
 
 const JSON_TYPE = "application/json";
 
-/** It saves a reply that it shows as plain text. An attachment keeps its type and its name. */
+/** Swagger UI would save a report as plain text. As an attachment, it keeps its type and name. */
 function saveReportAsPage(ResponseBody, { React }) {
   return function ResponseBodyOrPage(props) {
     if (!props.contentType?.startsWith("text/html")) return React.createElement(ResponseBody, props);
@@ -11,20 +11,20 @@ function saveReportAsPage(ResponseBody, { React }) {
   };
 }
 
-/** It takes a form for an edited body, and would carry that over to another media type. */
+/** Swagger UI counts a form as an edited body, and would keep it under another media type. */
 function startFromExample(setRequestContentType, { oas3Actions, oas3Selectors }) {
   return (choice) => {
     const { pathMethod } = choice;
     const former = oas3Selectors.requestContentType(...pathMethod);
-    const done = setRequestContentType(choice);
+    const action = setRequestContentType(choice);
     if (former && former !== choice.value) {
       oas3Actions.setRequestBodyValue({ value: undefined, pathMethod });
     }
-    return done;
+    return action;
   };
 }
 
-/** It checks the parameters even beside JSON, where they are hidden and are not sent. */
+/** Swagger UI would check the parameters even beside JSON, where they are hidden and not sent. */
 function checkOnlyWhatIsSent(validateParams, { oas3Selectors, specActions }) {
   return (pathMethod, ...rest) => {
     const isJson = oas3Selectors.requestContentType(...pathMethod) === JSON_TYPE;
@@ -33,13 +33,13 @@ function checkOnlyWhatIsSent(validateParams, { oas3Selectors, specActions }) {
   };
 }
 
-/** It keeps the parameters that were typed for a table, and would send them with JSON too. */
-function requestInterceptor(request) {
+/** Swagger UI keeps the parameters that were typed for a table, and would send them with JSON. */
+function dropQueryBesideJson(request) {
   if (request.headers["Content-Type"] === JSON_TYPE) request.url = request.url.split("?")[0];
   return request;
 }
 
-function mended() {
+function workarounds() {
   return {
     wrapComponents: { responseBody: saveReportAsPage },
     statePlugins: {
@@ -53,7 +53,7 @@ const reply = await fetch("openapi.json");
 const spec = await reply.json();
 // Every address is relative to this page, so that it works behind any path prefix.
 spec.servers = [{ url: new URL(".", location.href).href.replace(/\/$/, "") }];
-// For a missing file it would only tint the picker. The service says what is wrong.
+// For a missing file, Swagger UI would only tint the picker. The service says what is wrong.
 for (const { post } of Object.values(spec.paths)) {
   delete post?.requestBody.content["multipart/form-data"]?.schema.required;
 }
@@ -61,8 +61,8 @@ for (const { post } of Object.values(spec.paths)) {
 SwaggerUIBundle({
   dom_id: "#swagger-ui",
   spec,
-  plugins: [mended],
-  requestInterceptor,
+  plugins: [workarounds],
+  requestInterceptor: dropQueryBesideJson,
   deepLinking: true,
   validatorUrl: null,
 });

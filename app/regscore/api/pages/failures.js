@@ -8,13 +8,19 @@ import { Refusal } from "./service.js";
 import { controlFor, mentionsOnPage, nameOf, reworded } from "./wording.js";
 
 export async function showFailure(error) {
-  if (!(error instanceof Refusal)) await showUnanswered(error);
-  else if (error.problem.status === 401) askForKey();
-  // A JSON request has no form. It holds its own options, under the names that the refusal uses.
-  else if (form.hidden) showAlert(error.message);
-  else showRefusal(error);
+  if (!(error instanceof Refusal)) {
+    await showUnanswered(error);
+  } else if (error.problem.status === 401) {
+    askForKey();
+  } else if (form.hidden) {
+    // A JSON request has no form. It holds its own options, under the names that the refusal uses.
+    showAlert(error.message);
+  } else {
+    showRefusal(error);
+  }
 }
 
+/** No reply came: either the service is out of reach, or the browser could not read a file. */
 async function showUnanswered(error) {
   const upload = await firstUnreadable();
   if (!upload) {
@@ -52,6 +58,7 @@ function showRefusal({ problem, upload }) {
   control.scrollIntoView({ block: "center" });
 }
 
+/** The control that the user most likely has to change, if there is one. */
 function controlToMend(problem, upload) {
   const [first] = mentionsOnPage(problem);
   if (first) return controlFor(first.option);
@@ -59,28 +66,31 @@ function controlToMend(problem, upload) {
   return controlFor(problem.field);
 }
 
-/** A doubt mentions `allow`, and each of its other ways out with the value to give. */
+/**
+ * A button for choice value that a doubt advises. Any other refusal gets none.
+ * A doubt is told by its mention of `allow`.
+ */
 function waysOutOfDoubt(problem) {
   const advice = mentionsOnPage(problem).filter(({ value }) => value);
   if (!advice.some(({ option }) => option === "allow")) return [];
   return advice.map((mention) => ({
     label: nameOf(mention),
     follow: () => {
-      enter(mention, problem.index);
+      setOption(mention, problem.index);
       form.requestSubmit();
     },
   }));
 }
 
 /** Gives an option its value, as the user would. `index` is the place of a doubted gate. */
-function enter({ option, value }, index) {
+function setOption({ option, value }, index) {
   const control = controlsNamed(option).at(-1); // The last control of a list is empty.
   if (control.type === "checkbox") {
     control.checked = true;
   } else if (option === "gates") {
     control.value = entriesIn(control.value).with(index, value).join(", ");
   } else if (option === "sheet") {
-    control.selectedIndex = [...control.options].findIndex((each) => each.textContent === value);
+    control.selectedIndex = [...control.options].findIndex((choice) => choice.textContent === value);
   } else {
     control.value = value;
   }

@@ -1,15 +1,23 @@
-// The form's controls. Those that the page does not write out follow from the service's
-// description of /report.
+// The form's controls. Those that index.html lacks are made from the OpenAPI description
+// of /report.
 
 import { element, form, make } from "./dom.js";
 
-export function textInput(properties, namesColumns) {
-  const input = make("input", { spellcheck: false, ...properties });
-  if (namesColumns) input.setAttribute("list", "column-names");
+function textInput(properties) {
+  return make("input", { spellcheck: false, ...properties });
+}
+
+/** A box to type in, which suggests the names of the files' columns. */
+export function columnInput(properties) {
+  const input = textInput(properties);
+  input.setAttribute("list", "column-names");
   return input;
 }
 
-/** Each goes to the section whose `data-fields` names it, or else among the other options. */
+/**
+ * Adds a field for each of the operation's parameters that the form lacks.
+ * A field goes to the section whose `data-fields` names it, or else among the other options.
+ */
 export function addDeclaredFields(operation) {
   const absent = operation.parameters.filter(({ name }) => !form.elements[name]);
   const fields = new Map(absent.map((parameter) => [parameter.name, fieldOf(parameter)]));
@@ -22,7 +30,7 @@ export function addDeclaredFields(operation) {
   element("other-options").append(...fields.values());
 }
 
-/** It is labelled with its name in the API, which is the one that refusals and the docs use. */
+/** A control with its hint. Its label is the API's name, which refusals and the docs use. */
 function fieldOf(parameter) {
   const id = `field-${parameter.name}`;
   const label = make("label", { htmlFor: id, textContent: parameter.name });
@@ -44,15 +52,19 @@ function controlOf({ name, schema, "x-names-columns": namesColumns }) {
     menu.append(new Option("Default", ""), ...choices.map((choice) => new Option(choice, choice)));
     return menu;
   }
-  const input = textInput({ name }, namesColumns);
+  const input = namesColumns ? columnInput({ name }) : textInput({ name });
   if (schema.type === "array") input.dataset.list = "";
   return input;
 }
 
-/** Filling the last control of a list brings another. No comma parts them: a name may hold one. */
+/**
+ * Adds an empty control once the last control of a list is filled.
+ * Each entry has a control of its own, since a column's name may hold a comma.
+ */
 export function growList(control) {
+  const isList = "list" in control.dataset;
   const isLast = control.nextElementSibling?.name !== control.name;
-  if (!("list" in control.dataset && isLast && control.value)) return;
+  if (!isList || !isLast || !control.value) return;
   const next = control.cloneNode(true);
   next.value = "";
   next.className = "further";
@@ -68,13 +80,14 @@ export function resetFields() {
 
 /** The entries of the box of gates or of metrics. */
 export function entriesIn(text) {
-  // No name starts with a digit, so such a comma is inside a number, for the service to speak of.
+  // No name starts with a digit, so a comma before one is inside a number, as in mae<1,5.
+  // That entry stays whole, and the service says what is wrong with it.
   const entries = text.split(/,(?!\d)/).map((entry) => entry.trim());
   return entries.filter(Boolean);
 }
 
-/** MASE needs a history, and a history serves little else. */
-export function followHistory(hasHistory) {
+/** Asks for MASE exactly when there is a history: MASE needs one, and little else does. */
+export function setMase(hasHistory) {
   const box = element("metrics");
   const metrics = entriesIn(box.value).filter((name) => name.toLowerCase() !== "mase");
   if (hasHistory) metrics.unshift("mase");
@@ -83,7 +96,8 @@ export function followHistory(hasHistory) {
 
 export function listMetrics(catalog) {
   for (const { name, title, parameter_details: parameter } of catalog.metrics) {
-    const written = parameter?.default === null ? `${name}@${parameter.example}` : name;
+    const needsParameter = parameter?.default === null;
+    const written = needsParameter ? `${name}@${parameter.example}` : name;
     const item = make("li");
     item.append(make("code", { textContent: written }), ` ${title}`);
     element("metric-list").append(item);

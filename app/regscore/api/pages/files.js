@@ -3,7 +3,7 @@
 
 import { element, form, make } from "./dom.js";
 
-/** By the id of its picker: the part that a file is sent as, and what the page calls it. */
+/** A file's role is the id of its picker. It is sent as `part`, and the page calls it `noun`. */
 export const ROLES = {
   file: { part: "file", noun: "the file" },
   truth: { part: "truth", noun: "the truth" },
@@ -14,10 +14,11 @@ export const ROLES = {
 
 let chosen = []; // the main file first
 
-/** Each has its `file`, its `role` and its `part`. */
+/** The chosen files, each as an object with its `file`, its `role` and its `part`. */
 export const uploads = () => [...chosen];
 export const mainFile = () => chosen[0]?.file;
 export const hasFile = (role) => chosen.some((upload) => upload.role === role);
+export const isUploadOf = (upload, role, name) => upload.role === role && upload.file.name === name;
 export const isJson = (file) => file.name.toLowerCase().endsWith(".json");
 export const stemOf = (file) => file.name.replace(/\.[^.]*$/, "");
 
@@ -26,16 +27,19 @@ export function setMainFile(file) {
   element("file-name").textContent = file.name;
 }
 
-/** It takes the place of the one before it. Models are many, so there the name must match too. */
+/** A file replaces the last one of its role. Among other models, only one of the same name. */
 export function addFile(role, file) {
-  const isReplaced = (old) => role !== "other-models" || old.file.name === file.name;
-  chosen = chosen.filter((old) => old.role !== role || !isReplaced(old));
+  if (role === "other-models") {
+    chosen = chosen.filter((old) => !isUploadOf(old, role, file.name));
+  } else {
+    chosen = chosen.filter((old) => old.role !== role);
+  }
   chosen.push({ file, role, part: ROLES[role].part });
   listOtherFiles();
 }
 
 export function removeFile(role, name) {
-  chosen = chosen.filter((old) => old.role !== role || old.file.name !== name);
+  chosen = chosen.filter((old) => !isUploadOf(old, role, name));
   listOtherFiles();
 }
 

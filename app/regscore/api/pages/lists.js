@@ -9,11 +9,11 @@ export const listsLoaded = Promise.all([
   load("catalog", listMetrics, "metric-list"),
 ]);
 
-/** Fills a part of the form, or says there that it could not. */
-async function load(address, fill, place) {
+/** Passes the JSON at `address` to `fill`. If that fails, the element of that id says so. */
+async function load(address, fill, id) {
   try {
     fill(JSON.parse(await call(address)));
   } catch {
-    element(place).textContent = "This list did not load. Reload the page.";
+    element(id).textContent = "This list did not load. Reload the page.";
   }
 }

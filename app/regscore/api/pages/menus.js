@@ -1,7 +1,8 @@
 // Fills the menus of columns and of sheets from the files' outlines.
+// `outlined` is what `outlineAll` gives: the uploads with their outlines, the main file first.
 
 import { element, form } from "./dom.js";
-import { textInput } from "./fields.js";
+import { columnInput } from "./fields.js";
 
 // By a menu's `data-column`: the roles of the files whose columns it lists.
 const SOURCES = {
@@ -19,7 +20,7 @@ const columnControls = () => [...form.querySelectorAll("[data-column]")];
 const columnMenus = () => columnControls().filter((control) => control.options);
 const optionsOf = (names) => names.map((name) => new Option(name, name));
 
-/** Returns the chosen columns that the files do not have. */
+/** Fills each menu of columns. Returns the chosen columns that the files do not have. */
 export function offerColumns(outlined) {
   const wanted = wantedChoices(outlined[0]?.outline.sheet ?? "");
   const lost = [];
@@ -38,7 +39,7 @@ export function offerColumns(outlined) {
   return lost;
 }
 
-/** Keeps the choices of the sheet that is left, and gives those that were made on the new one. */
+/** Remembers the choices on the sheet that is left, and gives those last made on the new sheet. */
 function wantedChoices(sheet) {
   const current = new Map(columnMenus().map((menu) => [menu, menu.value]));
   choicesBySheet.set(sheetOnShow, current);
@@ -65,7 +66,8 @@ export function offerSheets(outlined) {
 
   menu.replaceChildren(...optionsOf(sheets));
   menu.value = shown;
-  // A first sheet that nobody chose is not named, so that the service tells of others like it.
+  // A first sheet that nobody chose is not sent as `sheet`. The service then says if the workbook
+  // has other sheets like it.
   if (!isChosen && menu.selectedIndex === 0) menu.options[0].value = "";
   menu.parentElement.hidden = sheets.length === 0;
   element("sheet-hint").textContent = workbooks.map(noteOnSheet).join(" ").trim();
@@ -79,7 +81,7 @@ function noteOnSheet({ file, role, outline }) {
   return `“${sheets[0]}” seems to have no table to score; “${likeliest}” has one.`;
 }
 
-/** The user has picked a sheet, so it is named even if it is the first. */
+/** The user has picked a sheet, so it is sent as `sheet` even if it is the first. */
 export function nameChosenSheet() {
   const [option] = element("sheet").selectedOptions;
   option.value = option.textContent;
@@ -88,7 +90,7 @@ export function nameChosenSheet() {
 /** Turns the menus of columns into boxes to type in, or back into menus that are yet to be filled. */
 export function typeColumns(isTyped) {
   for (const old of columnControls()) {
-    const control = isTyped ? textInput({ value: old.value }, true) : menuOfOne(old.value);
+    const control = isTyped ? columnInput({ value: old.value }) : menuOfOne(old.value);
     for (const { name, value } of old.attributes) {
       if (name !== "list") control.setAttribute(name, value);
     }

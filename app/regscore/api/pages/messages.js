@@ -14,14 +14,14 @@ export function say(text) {
   showStatus(text);
 }
 
-/** Each way out has a `label`, and a function `follow`. */
+/** Each way out becomes a button. It has a `label`, and a function `follow` for the click. */
 export function showAlert(text, waysOut = []) {
   showStatus("");
   element("error").textContent = text;
   element("ways-out").replaceChildren(...waysOut.map(buttonFor));
 }
 
-/** From there, the next Tab reaches the ways out. */
+/** Moves the focus to the alert, so that the next Tab reaches its buttons. */
 export function focusAlert() {
   element("alert").focus({ preventScroll: true });
   element("alert").scrollIntoView({ block: "nearest" });

@@ -28,7 +28,11 @@ export async function outlineAll(uploads, layout, signal) {
   return outlined;
 }
 
-/** A workbook is read at the chosen sheet if it has that, or else at the one with its table. */
+/**
+ * A file's outline. That of a workbook also has `sheet`, which was read, and `likeliest`, which
+ * seems to hold its table. The sheet that the user chose is read if the workbook has it.
+ * `isShared` says that the table options serve other files too.
+ */
 export async function outlineOf(file, { sheet: chosen, ...layout }, { isShared, signal }) {
   const read = isShared ? readWithSharedOptions : readWhatApplies;
   const first = await read(file, layout, signal);
@@ -41,7 +45,7 @@ export async function outlineOf(file, { sheet: chosen, ...layout }, { isShared, 
   return { ...other, sheet, likeliest };
 }
 
-/** A file that reads well without them leaves the encoding and the separator to the others. */
+/** The encoding and the separator may be meant for another file, so it first tries without them. */
 async function readWithSharedOptions(file, layout, signal) {
   const { encoding, separator, ...common } = layout;
   try {

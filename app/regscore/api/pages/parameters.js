@@ -27,7 +27,7 @@ export function markRequired() {
   element("time").required = fields.has("period");
 }
 
-/** `outline` is that of the main file. */
+/** The query of /report, from the form. `outline` is that of the main file. */
 export function reportParameters(outline) {
   const parameters = filledFields();
   if (parameters.has("segments") && !parameters.has("features")) parameters.set("features", "*");
@@ -45,7 +45,7 @@ function setAll(parameters, name, values) {
   for (const value of values) parameters.append(name, value);
 }
 
-/** The menus make one slicing, such as shop*time:week. */
+/** Joins the menus of `sum_by` and the period into one slicing, such as shop*time:week. */
 function joinSumBy(parameters) {
   const cuts = parameters.getAll("sum_by");
   if (parameters.has("period")) cuts.push(`time:${parameters.get("period")}`);
@@ -53,7 +53,7 @@ function joinSumBy(parameters) {
   if (cuts.length) parameters.set("sum_by", cuts.join("*"));
 }
 
-/** The predictions come first, which makes them the baseline. */
+/** Lists all models' columns in `models`. y_pred comes first, which makes it the baseline. */
 function gatherModels(parameters) {
   if (!parameters.has("challenger") && !parameters.has("models")) return;
   const models = ["y_pred", "challenger", "models"].flatMap((name) => parameters.getAll(name));
@@ -66,6 +66,7 @@ function gatherModels(parameters) {
 function compareFiles(parameters, outline) {
   const name = stemOf(mainFile());
   if (!parameters.has("baseline")) parameters.set("baseline", name);
-  // The service finds this column unasked. Each other file may then have its own name for it.
+  // y_pred is not sent if the service would find that column by itself. Each other file may then
+  // have its own name for it.
   if (parameters.get("y_pred") === (outline.y_pred ?? name)) parameters.delete("y_pred");
 }

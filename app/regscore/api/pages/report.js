@@ -19,7 +19,7 @@ export function hideReport() {
 
 /** The frame grows to its content, so that the page has one scroll bar. */
 function fitFrame() {
-  const borders = 2;
+  const borders = 2; // pixels: one at the top and one at the bottom
   frame.style.height = `${frame.contentDocument.documentElement.offsetHeight + borders}px`;
 }
 

@@ -2,7 +2,7 @@
 
 import { controlsNamed, element, form, reveal } from "./dom.js";
 import { showFailure } from "./failures.js";
-import { followHistory, resetFields } from "./fields.js";
+import { setMase, resetFields } from "./fields.js";
 import * as files from "./files.js";
 import { listsLoaded } from "./lists.js";
 import { emptyMenus, offerColumns, offerSheets } from "./menus.js";
@@ -14,11 +14,12 @@ import { call, post } from "./service.js";
 
 // Each kind of request has at most one in flight. A newer choice aborts it.
 const inFlight = { file: null, columns: null, report: null };
-let fileTaken = Promise.resolve();
-let columnsListed = Promise.resolve(null);
+let fileTaken = Promise.resolve(); // settles once the latest main file is in place
+let columnsListed = Promise.resolve(null); // the latest result of `listColumns`
 let mainOutline = null;
-let wantsReport = false;
+let wantsReport = false; // whether a report has been asked for since the main file was new
 
+/** Aborts the request of this kind, and gives the signal for the next one. */
 function restart(kind) {
   inFlight[kind]?.abort();
   inFlight[kind] = new AbortController();
@@ -30,13 +31,16 @@ async function attempt(signal, step) {
   try {
     return await step();
   } catch (error) {
-    await listsLoaded; // The way out may be one of their controls.
+    await listsLoaded; // The failure may point to a control that comes with these lists.
     if (!signal.aborted) await showFailure(error);
     return null;
   }
 }
 
-/** A report that does not match the choices must not stay. An alert stays while it is mended. */
+/**
+ * Hides a report that no longer matches the choices, and gives the signal for the next report.
+ * An alert stays, so that the user can read it while mending its cause.
+ */
 export function discardReport() {
   hideReport();
   showStatus("");
@@ -53,7 +57,7 @@ export function takeMainFile(file, { isExample = false } = {}) {
   fileTaken = replaceMainFile(file, isExample);
 }
 
-/** The last file, mended, keeps the choices and gets its report. */
+/** A new file resets the form. A mended copy of the last one keeps the choices and their report. */
 async function replaceMainFile(file, isExample) {
   const signal = restart("file");
   restart("columns");
@@ -73,7 +77,7 @@ async function replaceMainFile(file, isExample) {
   carryOn();
 }
 
-/** It is taken to be if it has the same name, or the same columns. */
+/** A file counts as a mended copy of the main file if it has the same name or the same columns. */
 async function isLastFileMended(file, signal) {
   if (file.name === files.mainFile()?.name) return true;
   const layout = layoutOptions();
@@ -84,12 +88,12 @@ async function isLastFileMended(file, signal) {
   return JSON.stringify(outline?.columns) === JSON.stringify(mainOutline.columns);
 }
 
-/** One that comes again under its name has been mended, and gets its report. */
+/** A file that comes again under the same name has been mended, so the report is tried again. */
 export async function takeOtherFile(role, file) {
   await fileTaken;
-  const isMended = files.uploads().some((old) => old.role === role && old.file.name === file.name);
+  const isMended = files.uploads().some((old) => files.isUploadOf(old, role, file.name));
   files.addFile(role, file);
-  followOtherFiles(role);
+  afterOtherFilesChange(role);
   reveal(element(role));
   if (isMended) carryOn();
   else listColumns();
@@ -97,19 +101,19 @@ export async function takeOtherFile(role, file) {
 
 export function removeOtherFile(role, name) {
   files.removeFile(role, name);
-  followOtherFiles(role);
+  afterOtherFilesChange(role);
   if (role === "truth") {
     for (const control of controlsNamed("truth_id")) control.value = "";
   }
   listColumns();
 }
 
-function followOtherFiles(role) {
+function afterOtherFilesChange(role) {
   discardReport();
-  if (role === "history") followHistory(files.hasFile("history"));
+  if (role === "history") setMase(files.hasFile("history"));
 }
 
-/** Goes as far as the user has asked, but not to a report without a column that they chose. */
+/** Lists the columns, and makes the report if one is wanted and no chosen column is missing. */
 export async function carryOn() {
   const makesReport = wantsReport;
   const listing = await listColumns();
@@ -120,7 +124,10 @@ export async function carryOn() {
   }
 }
 
-/** Gives the chosen columns that are `lost`; or null if there are none to list. */
+/**
+ * Fills the menus. Resolves to `{ lost }`, the chosen columns that the files no longer have.
+ * Resolves to null if it failed or was aborted, or if the file is a JSON request.
+ */
 export function listColumns() {
   const signal = restart("columns");
   say("Reading the columns…");
@@ -130,7 +137,8 @@ export function listColumns() {
 
 async function fillMenus(signal) {
   mainOutline = null;
-  const outlined = await outlineAll(files.uploads(), layoutOptions(), signal).catch(unlessRequest);
+  const outlining = outlineAll(files.uploads(), layoutOptions(), signal);
+  const outlined = await outlining.catch(nullForJsonRequest);
   signal.throwIfAborted();
   element("key-form").hidden = true;
   if (outlined === null) {
@@ -148,7 +156,7 @@ async function fillMenus(signal) {
 }
 
 /** JSON may be a table or a whole request. The service tells them apart: a request has no columns. */
-function unlessRequest(error) {
+function nullForJsonRequest(error) {
   if (error.problem?.status === 415 && files.isJson(files.mainFile())) return null;
   throw error;
 }

@@ -8,15 +8,17 @@ import { LAYOUT_OPTIONS } from "./parameters.js";
 import { askAbout } from "./spare-files.js";
 import * as steps from "./steps.js";
 
-/** Files that were chosen with a picker, or dropped on its field. */
+/** Takes the files that were chosen with a picker, or dropped on its field. */
 function receive(picker, files) {
   if (!files.length) return;
   const role = picker.id;
-  const spare = role === "other-models" ? [] : files.splice(1);
-  for (const file of files) {
+  const nTaken = role === "other-models" ? files.length : 1;
+  const spare = files.slice(nTaken);
+  for (const file of files.slice(0, nTaken)) {
     if (role === "file") steps.takeMainFile(file);
     else steps.takeOtherFile(role, file);
   }
+  // A new main file also clears the questions about earlier spare files.
   if (role === "file" || spare.length) askAbout(spare, steps.takeOtherFile);
 }
 
@@ -39,7 +41,7 @@ document.addEventListener("drop", (event) => {
 });
 
 element("example").addEventListener("click", () => {
-  askAbout([]);
+  askAbout([]); // This clears the questions about spare files.
   steps.takeExample();
 });
 

@@ -4,7 +4,7 @@ import { controlsNamed, element } from "./dom.js";
 
 const AS_IT_STANDS = "Score it as it stands";
 
-// By a refusal's code and field: words that only make sense here.
+// The page's own text for some refusals, by their code and field. {detail} is the service's text.
 const OWN_WORDS = {
   "missing_field features":
     "The file has no other columns to search. Add some, or untick “Find where the model fails”.",
@@ -20,7 +20,7 @@ export function controlFor(option) {
   return control;
 }
 
-/** Such as: Decimal mark: Comma (1,5) */
+/** A mention in the words of the form, such as “Decimal mark: Comma (1,5)”. */
 export function nameOf({ option, value }) {
   if (option === "allow" && value) return AS_IT_STANDS;
   const control = controlFor(option);
@@ -37,9 +37,11 @@ export function mentionsOnPage({ mentions = [] }) {
 /** A problem's text in the words of the form. */
 export function reworded(problem) {
   const characters = [...problem.detail]; // A mention's place counts code points.
+  // The last first, so that a replacement does not move the places of the others.
   for (const mention of mentionsOnPage(problem).reverse()) {
     characters.splice(mention.start, mention.end - mention.start, `“${nameOf(mention)}”`);
   }
   const template = OWN_WORDS[`${problem.code} ${problem.field}`] ?? "{detail}";
+  // A function, since `replace` would give a $ in a string a meaning.
   return template.replace("{detail}", () => characters.join(""));
 }
