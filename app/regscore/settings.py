@@ -28,16 +28,21 @@ PREFIX = "REGSCORE_"
 
 # An empty key is more likely a secret that failed to load than a wish for an open server.
 _ApiKey = Annotated[SecretStr, Field(min_length=1)]
-_ORIGIN = re.compile(r"\*|[a-z+.-]+://[^/*]+")
+_ORIGIN = re.compile(r"\*|[a-z+.-]+://[^/*]+")  # "*", or a scheme and a host
 
 
 class LimitSettings(Limits, BaseSettings):
-    """The command line reads these too, to tell which files a server would admit."""
+    """The limits, from the environment.
+
+    The command line reads them too, to tell which files a server would admit.
+    """
 
     model_config = SettingsConfigDict(env_prefix=PREFIX, allow_inf_nan=False, frozen=True)
 
 
 class Settings(LimitSettings):
+    """All the server's settings. Delays and time-outs are in seconds."""
+
     host: Annotated[str, Field(min_length=1)] = "127.0.0.1"
     port: Annotated[int, Field(ge=1, le=65535)] = 8000
     workers: PositiveInt = 1
@@ -69,7 +74,7 @@ class Settings(LimitSettings):
     @field_validator("cors_origins", mode="before")
     @classmethod
     def _parse_origins(cls, given: str | Iterable[str]) -> list[str]:
-        """Spelled as a browser sends them: in lower case, with no slash at the end."""
+        """The origins as a browser spells them: in lower case, with no slash at the end."""
         if isinstance(given, str):
             given = given.replace(",", " ").split()
         origins = [origin.lower().removesuffix("/") for origin in given]
@@ -89,7 +94,10 @@ class Settings(LimitSettings):
     @field_validator("port", mode="before")
     @classmethod
     def _ignore_kubernetes_address(cls, port: object) -> object:
-        """A Service named regscore sets REGSCORE_PORT to its own address, and not to the pod's."""
+        """Kubernetes sets REGSCORE_PORT to tcp://… if a Service is named regscore.
+
+        That is the Service's address, and no port for this server to listen on.
+        """
         if isinstance(port, str) and port.startswith("tcp://"):
             return cls.model_fields["port"].default
         return port
@@ -104,7 +112,7 @@ def variable_of(setting: str) -> str:
 
 
 def load_settings(**given: Any) -> Settings:
-    """The environment's settings, with flags or keywords over them."""
+    """The settings of the environment, where the given flags or keywords do not override them."""
     return _load(Settings, given)
 
 
@@ -113,6 +121,7 @@ def load_limits() -> Limits:
 
 
 def _load(model: type[_Loaded], given: dict[str, Any]) -> _Loaded:
+    """Refuses the first invalid setting, under the name of its flag or of its variable."""
     try:
         return model(**given)
     except ValidationError as error:

@@ -40,5 +40,5 @@ def _offered_keys(headers: Headers) -> list[bytes]:
 
 
 def _is_same_key(offered: bytes, accepted: bytes) -> bool:
-    """Compares digests, so that the time that it takes does not tell the key's length either."""
+    """Compares the keys' digests, so that the time taken tells neither a key nor its length."""
     return hmac.compare_digest(hashlib.sha256(offered).digest(), hashlib.sha256(accepted).digest())

@@ -44,7 +44,7 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
         lifespan=lifespan,
         openapi_url=None,  # the router serves the documents and Swagger UI
         redirect_slashes=False,
-        telemetry={"logs": False},  # they would export a fault's text, which may quote data
+        telemetry={"logs": False},  # exported logs would hold a fault's text, which may quote data
         middleware=_middleware(settings, meters),
         exception_handlers={HTTPException: handle_error, ServiceError: handle_error},
     )
@@ -57,16 +57,23 @@ def build_app(settings: Settings, lifespan: Lifespan[FastAPI] | None = None) -> 
         _redirect_bare_prefix(app, settings.root_path)
     app.mount("/pages", StaticFiles(directory=PAGES))
     app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
+    # FastAPI's way to extend its OpenAPI document is to replace this method.
     app.openapi = cache(partial(full_document, app.openapi))  # type: ignore[method-assign]
-    # Windows takes these types from its registry, where a script may be text/plain. A browser
-    # would then block it, since every reply says `nosniff`.
-    mimetypes.add_type("text/javascript", ".js")
-    mimetypes.add_type("text/css", ".css")
+    _fix_media_types()
     return app
 
 
+def _fix_media_types() -> None:
+    """Windows takes media types from its registry, where a script may be text/plain.
+
+    A browser would then block the script, since every reply says `nosniff`.
+    """
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
+
+
 def _middleware(settings: Settings, meters: Meters) -> list[Middleware]:
-    """The outermost first."""
+    """The app's middleware, the outermost first."""
     middleware = [
         Middleware(Telemetry, meters=meters, access_log=settings.access_log),
         Middleware(CloseIfUnread, timeout=settings.body_timeout),
@@ -88,21 +95,21 @@ def _middleware(settings: Settings, meters: Meters) -> list[Middleware]:
 
 
 def _under_prefix(app: ASGIApp, prefix: str) -> ASGIApp:
-    """Serves each path both with the prefix and without it, as a probe may send it.
+    """Serves each path both with the prefix and without it, since a probe may leave it out.
 
     uvicorn's own `root_path` does not help: it is for a proxy that strips the prefix.
     """
 
-    async def route_without_prefix(scope: Scope, receive: Receive, send: Send) -> None:
+    async def serve_with_root_path(scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path", "").startswith(f"{prefix}/"):
             scope["root_path"] = prefix
         await app(scope, receive, send)
 
-    return route_without_prefix
+    return serve_with_root_path
 
 
 def _redirect_bare_prefix(app: FastAPI, prefix: str) -> None:
-    """The upload page's links are relative, so its address must end in a slash."""
+    """Redirects /prefix to /prefix/, since the upload page's links are relative."""
 
     async def to_upload_page() -> RedirectResponse:
         return RedirectResponse(f"{prefix}/")

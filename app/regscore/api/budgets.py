@@ -9,7 +9,7 @@ from regscore.api.problems import busy
 from regscore.settings import Settings
 
 # The server buffers this much of any request or reply by itself, so it is not charged.
-FREE_BYTES = 2**16
+UNCHARGED_BYTES = 2**16
 # A caller has REGSCORE_BODY_TIMEOUT to send or to read each piece of this size.
 STEP_BYTES = 2**18
 
@@ -17,20 +17,21 @@ STEP_BYTES = 2**18
 class BodyBudget:
     """Room for the bodies of requests.
 
-    An upload is charged only for the bytes that it has sent, so one that stalls holds no room
-    that it does not use. It may go on only while all of its rest would fit. The upload that went
-    on last can therefore always finish, and half-read uploads cannot block each other.
+    An upload is charged only for the bytes that it has sent, so one that stalls holds no room that
+    it does not use. It may take more only while all that it has yet to send would fit. So the
+    upload that took room last can always finish, and half-read uploads cannot block each other.
     """
 
     def __init__(self, settings: Settings) -> None:
+        # One body of the largest size must always fit.
         self._free = max(settings.max_inflight_bytes, settings.max_body_bytes)
         self._queue_timeout = settings.queue_timeout
         self._released = asyncio.Event()
 
-    async def charge(self, size: int, *, rest: int) -> None:
-        """Takes `size` bytes, once there is room for `rest`: all that the body has yet to take."""
-        if rest > self._free:
-            await self._wait_for_room(rest)
+    async def charge(self, size: int, *, outstanding: int) -> None:
+        """Takes `size` bytes, once there is room for all the body's `outstanding` bytes."""
+        if outstanding > self._free:
+            await self._wait_for_room(outstanding)
         self._free -= size
 
     def release(self, size: int) -> None:
@@ -59,11 +60,11 @@ class ReplyBudget:
         self._held = 0
 
     def hold(self, response: Response) -> Response:
-        """The response, charged until it has been sent."""
+        """Charges the response to the budget, and returns one that releases it once it is sent."""
         size = len(response.body)
-        if size <= FREE_BYTES:
+        if size <= UNCHARGED_BYTES:
             return response
-        is_alone = self._held == 0
+        is_alone = self._held == 0  # A reply of any size may go if no other is waiting.
         if not is_alone and self._held + size > self._capacity:
             raise busy("REGSCORE_MAX_INFLIGHT_BYTES")
         self._held += size
@@ -74,7 +75,10 @@ class ReplyBudget:
 
 
 class _HeldResponse(Response):
-    """Sent in steps. The server would buffer a whole body at once, and it would seem delivered."""
+    """A response that is sent in steps, and then gives its room back.
+
+    The server would buffer a body that was sent whole, so it would seem delivered at once.
+    """
 
     def __init__(self, response: Response, budget: ReplyBudget) -> None:
         super().__init__(response.body, response.status_code, response.headers)

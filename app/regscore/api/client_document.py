@@ -45,6 +45,7 @@ def _is_for_clients(method: str, operation: JsonSchema) -> bool:
 
 
 def _convert_operation(full: JsonSchema, converter: "_SchemaConverter") -> JsonSchema:
+    """The operation with no query parameters, one reply, and one response for all refusals."""
     title = full["operationId"].title()
     operation = {key: value for key, value in full.items() if key != "parameters"}
     if "requestBody" in full:
@@ -73,15 +74,18 @@ class _SchemaConverter:
         self.named_schemas: dict[str, JsonSchema] = {}
 
     def convert(self, schema: JsonSchema, name: str, *, in_request: bool) -> JsonSchema:
-        """`name` is for an object or an enum that has none."""
+        """The schema as generators can use it. An object or an enum becomes a reference.
+
+        `name` is the name that it gets if it has none of its own.
+        """
         if "$ref" in schema:
-            name = _name_in(schema)
+            name = _name_referred_to(schema)
             target = self._simplify(self._full_schemas[name], name, in_request=in_request)
             return self._register(name, target)
         if "anyOf" in schema:
             return self._convert_first_form(schema, name, in_request=in_request)
         if "oneOf" in schema:
-            objects = [self._full_schemas[_name_in(each)] for each in schema["oneOf"]]
+            objects = [self._full_schemas[_name_referred_to(choice)] for choice in schema["oneOf"]]
             schema = union_of(*objects)
 
         simple = self._simplify(schema, name, in_request=in_request)
@@ -95,8 +99,8 @@ class _SchemaConverter:
     def _convert_first_form(self, schema: JsonSchema, name: str, *, in_request: bool) -> JsonSchema:
         forms = schema["anyOf"]
         first = self.convert(forms[0] | _only(schema, "description"), name, in_request=in_request)
-        # A reply's null must not be read as zero. In a request, allowing null would cost a
-        # pointer for each number.
+        # A reply's null must not be read as zero. In a request, a nullable number would make
+        # a Go or Java client hold a pointer for each one.
         if {"type": "null"} in forms and not in_request:
             return first | {"nullable": True}
         return first
@@ -133,9 +137,9 @@ class _SchemaConverter:
         return component(name)
 
 
-def _name_in(pointer: JsonSchema) -> str:
-    path: str = pointer["$ref"]
-    return path.rpartition("/")[2]
+def _name_referred_to(reference: JsonSchema) -> str:
+    path: str = reference["$ref"]
+    return path.split("/")[-1]
 
 
 def _class_name(field: str) -> str:

@@ -21,7 +21,7 @@ from regscore.settings import Settings
 
 
 class DataRequests:
-    """An app has one, so that all its routes share the budgets and the threads."""
+    """Answers the POST routes. An app has one, so that they share the budgets and the threads."""
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -21,7 +21,7 @@ from regscore.pipeline.documents import Document
 from regscore.readers.tables.table_format import MEDIA_TYPES, TableFormat
 from regscore.schemas.limits import MIB, Limits
 
-# `curl -d` sends the last of these.
+# The types that are read as JSON. `curl -d` calls any body a URL-encoded form.
 _JSON_TYPES = frozenset({"", "application/json", "application/x-www-form-urlencoded"})
 _SERVED_TYPES = ("application/json", *MEDIA_TYPES, MULTIPART)
 _FORMATS_WITH_A_CHARSET = (TableFormat.csv, TableFormat.tsv)
@@ -36,7 +36,7 @@ class Envelope:
 
     @classmethod
     def parse(cls, headers: Mapping[str, str], query: bytes) -> Self:
-        """Needs no byte of the body, so that a refusal comes before the upload."""
+        """Reads the headers and the query alone, so that a refusal comes before the upload."""
         media_type, media_options = _parse_content_type(headers.get("content-type", ""))
         return cls(
             media_type=media_type,
@@ -47,9 +47,11 @@ class Envelope:
 
     @property
     def is_plain_json(self) -> bool:
+        """Whether the body is JSON that is not compressed and has no query beside it."""
         return self.media_type in _JSON_TYPES and not self.is_gzipped and not self.parameters
 
     def unwrap(self, body: bytes, limits: Limits) -> Document:
+        """The document in the body: unpacked, and split into its files if it is a form."""
         if self.is_gzipped:
             body = _gunzip(body, limits)
         if self.media_type == MULTIPART:
@@ -64,6 +66,7 @@ class Envelope:
         return document
 
     def _whole_body(self, body: bytes) -> Document:
+        """The body as one document. Its charset is its `encoding`, unless the query gives one."""
         table_format = MEDIA_TYPES.get(self.media_type)
         parameters = self.parameters
         charset = self.media_options.get(b"charset")
@@ -72,19 +75,19 @@ class Envelope:
         return Document(body, table_format, parameters)
 
     def _as_json_table(self, document: Document, limits: Limits) -> Document:
-        """JSON that comes with query parameters must be a table. A request holds its options."""
+        """Marks JSON as a table, and refuses a JSON request: that takes no query parameters."""
         try:
-            fields_of_request = document.as_request(limits)
+            request_fields = document.request_fields(limits)
         except InputError as error:
             if error.code == ErrorCode.INVALID_JSON and self._may_be_unlabelled_table(document):
                 raise self._unexpected_parameter() from None
             raise
-        if fields_of_request is not None:
+        if request_fields is not None:
             raise self._unexpected_parameter()
         return replace(document, table_format=TableFormat.json)
 
     def _may_be_unlabelled_table(self, document: Document) -> bool:
-        """As when `curl -d` sends CSV with no Content-Type."""
+        """Whether a body that is not valid JSON may be a table, such as CSV from `curl -d`."""
         body = document.content
         opens_an_object = isinstance(body, bytes) and body.startswith(b"{")
         return self.media_type != MULTIPART and not opens_an_object
@@ -102,6 +105,7 @@ class Envelope:
 
 @lru_cache(maxsize=16)
 def _parse_content_type(header: str) -> tuple[str, Mapping[bytes, bytes]]:
+    """The media type in lower case, and its options. Refuses a type that is not served."""
     name, options = parse_options_header(header)
     media_type = name.decode("latin-1").strip().lower()
     if media_type not in _JSON_TYPES and media_type not in _SERVED_TYPES:
@@ -125,7 +129,7 @@ def _is_gzip(content_encoding: str) -> bool:
 
 
 def _gunzip(body: bytes, limits: Limits) -> bytes:
-    """In pieces, so that a body that swells past the limit is refused before it fills memory."""
+    """Unpacks in pieces, so that a body past the limit is refused before it fills memory."""
     unpacked = io.BytesIO()
     try:
         with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:

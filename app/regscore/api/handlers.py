@@ -26,17 +26,17 @@ _REPORT_HEADERS = {
 
 def evaluate(request: Request, document: Document, limits: Limits) -> Response:
     answer = operations.EVALUATE.run(document, limits)
-    return _scores(request, answer, limits)
+    return _scores_response(request, answer, limits)
 
 
 def compare(request: Request, document: Document, limits: Limits) -> Response:
     answer = operations.COMPARE.run(document, limits)
-    return _scores(request, answer, limits)
+    return _scores_response(request, answer, limits)
 
 
 def merge(request: Request, document: Document, limits: Limits) -> Response:
     answer = operations.MERGE.run(document, limits)
-    return _scores(request, answer, limits)
+    return _scores_response(request, answer, limits)
 
 
 def report(request: Request, document: Document, limits: Limits) -> Response:
@@ -48,20 +48,20 @@ def report(request: Request, document: Document, limits: Limits) -> Response:
 
 def summarize(request: Request, document: Document, limits: Limits) -> Response:
     answer = operations.SUMMARIZE.run(document, limits)
-    response = _json(answer.reply())
+    response = _json_response(answer.reply())
     _count_rows(request, answer)
     return response
 
 
 def columns(request: Request, document: Document, limits: Limits) -> Response:
-    return _json(document.outline(limits))
+    return _json_response(document.outline(limits))
 
 
-def _scores(request: Request, answer: Answer, limits: Limits) -> Response:
-    """As JSON, or in the text format that the caller asks for."""
+def _scores_response(request: Request, answer: Answer, limits: Limits) -> Response:
+    """The scores as JSON, or in the text format that the caller asks for."""
     text_format = format_asked_for(request.headers)
     if text_format is None:
-        response = _json(answer.reply(), headers=_NEGOTIATED_HEADERS)
+        response = _json_response(answer.reply(), headers=_NEGOTIATED_HEADERS)
     else:
         text = text_format.render(answer.result, limits)
         response = Response(text, headers=_NEGOTIATED_HEADERS, media_type=text_format.media_type)
@@ -69,10 +69,13 @@ def _scores(request: Request, answer: Answer, limits: Limits) -> Response:
     return response
 
 
-def _json(reply: object, headers: Mapping[str, str] | None = None) -> Response:
+def _json_response(reply: object, headers: Mapping[str, str] | None = None) -> Response:
     return Response(orjson.dumps(reply), headers=headers, media_type="application/json")
 
 
 def _count_rows(request: Request, answer: Answer) -> None:
-    """Comes after the encoding, which can still refuse a reply that is too large."""
+    """Notes the rows for the log and the meters.
+
+    Call it once the response is made, since a reply that is too large is refused only then.
+    """
     record_of(request.scope).rows = answer.n_rows

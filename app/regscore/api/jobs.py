@@ -22,14 +22,17 @@ class JobRunner:
         self._queue_timeout = settings.queue_timeout
 
     async def run(self, job: Job, receive: Receive) -> Response:
-        """Raises `ClientDisconnect` if the caller leaves, and `busy` if no thread comes free."""
+        """Runs the job in a thread, and returns its response.
+
+        Raises `ClientDisconnect` if the caller leaves, and a `busy` error if no thread comes free.
+        """
         cancellation = threading.Event()
         submitted = self._threads.submit(_run_until_cancelled, job, cancellation)
         finished = asyncio.wrap_future(submitted)
         caller_left = asyncio.create_task(_wait_for_disconnect(receive))
         try:
             await _wait_for_either(finished, caller_left, timeout=self._queue_timeout)
-            never_started = submitted.cancel()
+            never_started = submitted.cancel()  # Only a job in the queue can be cancelled so.
             if never_started and not caller_left.done():
                 raise busy("REGSCORE_MAX_JOBS")
 

@@ -1,4 +1,4 @@
-"""Writes the log from a thread. A reader that stops reading then costs lines, not the service."""
+"""Writes the log from a thread, so that a stalled reader loses lines and stalls no request."""
 
 import logging
 import os
@@ -13,10 +13,11 @@ from regscore.api.meters import DROPPED_LOG_LINES
 
 _MOST_WAITING_LINES = 4_000
 # A pipe keeps a write of up to this size whole, so the lines of several workers do not mix.
-_MOST_BYTES_A_WRITE = 4096
+_MOST_BYTES_PER_WRITE = 4096
 # Waking the thread for each line would slow small requests down.
 _GATHERING_SECONDS = 0.02
 _FLUSH_SECONDS = 1
+_NO_DESCRIPTOR = -1  # Each write to it fails, so its lines count as dropped.
 
 _is_stopping = threading.Event()
 
@@ -32,7 +33,7 @@ class BackgroundHandler(QueueHandler):
         """The stream is None if it was closed when the process started."""
         self._lines: Queue[bytes] = Queue(_MOST_WAITING_LINES)
         super().__init__(self._lines)
-        self._descriptor = -1 if stream is None else stream.fileno()
+        self._descriptor = _NO_DESCRIPTOR if stream is None else stream.fileno()
         self._is_stuck = False
         threading.Thread(target=self._write_forever, name="log", daemon=True).start()
 
@@ -40,7 +41,7 @@ class BackgroundHandler(QueueHandler):
         return f"{self.format(record)}\n".encode(errors="backslashreplace")
 
     def enqueue(self, record: logging.LogRecord) -> None:
-        """`record` is what `prepare` made of it."""
+        """Queues a line. Despite its type, `record` is the bytes that `prepare` returned."""
         try:
             super().enqueue(record)
         except Full:
@@ -83,7 +84,7 @@ def _batches(lines: list[bytes]) -> Iterator[bytes]:
     """Whole lines, joined up to the size of one write."""
     batch = b""
     for line in lines:
-        if len(batch) + len(line) > _MOST_BYTES_A_WRITE:
+        if len(batch) + len(line) > _MOST_BYTES_PER_WRITE:
             yield batch
             batch = b""
         batch += line

@@ -27,7 +27,10 @@ _DURATION_BUCKETS = (0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120)
 
 
 def _reserve_counter_files(folder: str) -> None:
-    """The files are mapped into memory. On a full disk, touching a new page kills the worker."""
+    """Gives this process's counter files their disk space in advance.
+
+    The files are mapped into memory. On a full disk, touching a new page would kill the worker.
+    """
     try:
         for kind in ("counter", "histogram"):
             with Path(folder, f"{kind}_{os.getpid()}.db").open("ab") as file:
@@ -41,14 +44,14 @@ def _reserve_counter_files(folder: str) -> None:
 if _SHARED_FOLDER_VARIABLE in os.environ:
     _reserve_counter_files(os.environ[_SHARED_FOLDER_VARIABLE])
 
-# The log belongs to the process, so this does too.
+# A process has one log, so this counter belongs to the process and not to one app.
 DROPPED_LOG_LINES = Counter(
     "regscore_log_lines_dropped", "Log lines that found no reader.", registry=None
 )
 
 
 class Meters:
-    """Each app has its own."""
+    """The counters of one app. Each app has a registry of its own."""
 
     def __init__(self) -> None:
         registry = CollectorRegistry()
@@ -103,17 +106,17 @@ class _AllProcessesCollector:
     def collect(self) -> Iterable[Metric]:
         families: dict[str, Metric] = {}
         for pid in _process_ids():
-            # A process that has ended gives no series.
+            # `pid` takes a function that gives the id. A process that has ended gives no series.
             collector = ProcessCollector(pid=partial(int, pid), registry=None)
-            for found in collector.collect():
-                if found.name not in families:
-                    families[found.name] = Metric(found.name, found.documentation, found.type)
-                for sample in found.samples:
-                    families[found.name].add_sample(sample.name, {"pid": pid}, sample.value)
+            for family in collector.collect():
+                if family.name not in families:
+                    families[family.name] = Metric(family.name, family.documentation, family.type)
+                for sample in family.samples:
+                    families[family.name].add_sample(sample.name, {"pid": pid}, sample.value)
         return families.values()
 
 
 def _process_ids() -> list[str]:
-    """Each process has a file of counters that is named after it."""
+    """The ids of the server's processes, from the names of their counter files."""
     folder = Path(os.environ[_SHARED_FOLDER_VARIABLE])
     return sorted(file.stem.removeprefix("counter_") for file in folder.glob("counter_*.db"))

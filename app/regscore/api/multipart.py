@@ -1,8 +1,8 @@
 """Splits a multipart body into its parts, in memory.
 
-Starlette's `Request.form()` is not used. It writes each file over 1 MB to the temporary folder,
-drops a part that is cut short without a word, and takes a part that has only `filename*` (as
-.NET sends) or no file name for a short text.
+Starlette's `Request.form()` is not used, for three reasons. It writes each file over 1 MB to the
+temporary folder. It silently drops a part that is cut short. And it treats a part as a short text
+field if it has no `filename`, though .NET may send only `filename*`.
 """
 
 import base64
@@ -31,7 +31,7 @@ class Part(NamedTuple):
 def read_parts(body: bytes, boundary: bytes, take: Callable[[Part], None]) -> None:
     """Calls `take` as each part ends, so that it can refuse one before the rest are read."""
     collector = _PartCollector(take)
-    with suppress(FormParserError, binascii.Error):
+    with suppress(FormParserError, binascii.Error):  # Then the end is not reached: see below.
         parser = MultipartParser(
             boundary,
             {
@@ -50,7 +50,7 @@ def read_parts(body: bytes, boundary: bytes, take: Callable[[Part], None]) -> No
 
 
 class _PartCollector:
-    """The parser's callbacks. It may deliver a header or a part's content in several pieces."""
+    """The parser's callbacks. The parser may deliver a header or a content in several pieces."""
 
     def __init__(self, take: Callable[[Part], None]) -> None:
         self.has_ended = False

@@ -20,25 +20,25 @@ class _MediaRange(NamedTuple):
 
 
 def format_asked_for(headers: Headers) -> TextFormat | None:
-    """None for JSON."""
+    """The text format that the caller asks for, or None for JSON."""
     return _choose_format(",".join(headers.getlist("accept")))
 
 
 @lru_cache(maxsize=16)
 def _choose_format(accept: str) -> TextFormat | None:
     ranges = [_parse(text) for text in _RANGE.findall(accept)]
-    # Many clients send a list of types that nobody chose, so JSON wins wherever it is admitted.
-    if _admit_json(ranges):
+    # Many clients send a list of types that nobody chose, so JSON wins wherever it is accepted.
+    if _accepts_json(ranges):
         return None
     for asked in sorted(ranges, key=lambda media_range: media_range.quality, reverse=True):
         for text_format in TEXT_FORMATS:
-            if _admits(asked, text_format):
+            if _accepts(asked, text_format):
                 return text_format
     return None
 
 
-def _admit_json(ranges: list[_MediaRange]) -> bool:
-    """The most specific range that covers JSON decides."""
+def _accepts_json(ranges: list[_MediaRange]) -> bool:
+    """Whether JSON is acceptable. The most specific range that covers it decides."""
     for name in _JSON_RANGES:
         qualities = [media_range.quality for media_range in ranges if media_range.name == name]
         if qualities:
@@ -46,7 +46,7 @@ def _admit_json(ranges: list[_MediaRange]) -> bool:
     return False
 
 
-def _admits(asked: _MediaRange, text_format: TextFormat) -> bool:
+def _accepts(asked: _MediaRange, text_format: TextFormat) -> bool:
     offered = _parse(text_format.media_type)
     is_same_version = offered.version is None or offered.version == asked.version
     return asked.quality > 0 and asked.name == offered.name and is_same_version

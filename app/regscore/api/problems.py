@@ -17,7 +17,7 @@ from regscore.schemas.replies import Mention, Problem
 
 MEDIA_TYPE = "application/problem+json"
 
-_MOST_BYTES = 3_900
+_MOST_DOCUMENT_BYTES = 3_900
 _MOST_DETAIL_BYTES = 1_500
 # For the statuses that Starlette raises. A 413 comes from the limit of an app that mounts this one.
 _CODES_BY_STATUS = {
@@ -45,14 +45,15 @@ def busy(setting: str) -> ServiceError:
 
 
 async def handle_error(request: Request, error: Exception) -> Response:
-    """For errors that reach FastAPI: those of routing and of the GET routes, and our own faults."""
+    """Answers an error that reaches FastAPI: one of routing, one of a GET route, or a bug."""
     if isinstance(error, ServiceError):
         return refuse(request, error)
     if isinstance(error, HTTPException) and error.status_code in _CODES_BY_STATUS:
         code = _CODES_BY_STATUS[error.status_code]
         detail = f"{error.detail}. /docs lists the routes."
         headers = dict(error.headers or {})
-        if headers.get("Allow") == "GET":  # HEAD has a route of its own, and one route is asked
+        # Starlette lists the methods of the first route with this path, and HEAD has its own.
+        if headers.get("Allow") == "GET":
             headers["Allow"] = "GET, HEAD"
         return refuse(request, ServiceError(code, detail, headers))
     detail = "The service failed. Its log has the cause, under X-Request-ID."
@@ -63,7 +64,7 @@ def refuse(request: Request, error: InputError | ServiceError) -> Response:
     """The response for an error. Its code is noted for the log and the meters."""
     code = refusal_code(error.code)
     record_of(request.scope).code = code.value
-    status = code.status or 422
+    status = code.status or 422  # A code that is meant for the command line has none.
     problem: Problem = {
         "title": HTTPStatus(status).phrase,  # as RFC 9457 asks of a problem with no type
         "status": status,
@@ -87,19 +88,20 @@ def _cut_to_size(detail: str) -> str:
 
 
 def _add_particulars(problem: Problem, error: InputError) -> None:
+    """Adds the place of the fault, the options that it mentions, and the table's columns."""
     if error.field is not None:
         problem["field"] = spell(shortened(error.field))
     if error.index is not None:
         problem["index"] = error.index
 
-    n_shown = len(problem["detail"])
-    mentions = [mention for mention in _mentions(error.message) if mention["end"] <= n_shown]
+    detail_length = len(problem["detail"])  # It may have been cut short.
+    mentions = [mention for mention in _mentions(error.message) if mention["end"] <= detail_length]
     if mentions:
         problem["mentions"] = mentions
 
     if error.available_columns is not None:
         problem["available_columns"] = []  # the key takes room too
-        room = _MOST_BYTES - len(orjson.dumps(problem))
+        room = _MOST_DOCUMENT_BYTES - len(orjson.dumps(problem))
         problem["available_columns"] = _names_that_fit(error.available_columns, room)
 
 

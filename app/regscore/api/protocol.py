@@ -23,7 +23,7 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResp
 
 from regscore.api.request_record import record_of
 
-STEP_SECONDS = "regscore.step_seconds"  # a key of the app's lifespan state
+BODY_TIMEOUT_KEY = "regscore.body_timeout"  # The app's lifespan state has the seconds under it.
 
 _MOST_HEADER_BYTES = 2**16
 _LONG_HEADERS = "The URL and the headers are longer than 64 KiB. Shorten them."
@@ -74,10 +74,10 @@ class HttpProtocol(HttpToolsProtocol):
                 self.send_400_response(_LONG_HEADERS)
 
     def _parse(self, data: bytes) -> bytes:
-        """Returns what is still to be parsed.
+        """Feeds the data to the parser, and returns what must be parsed again, if anything.
 
-        Java offers HTTP/2 with each request. httptools takes all that follows such an offer for
-        the new protocol, the body too. So the request is parsed again without the offer.
+        Java offers HTTP/2 with each request. httptools takes all that follows such an offer for the
+        new protocol, the body too. So the request is parsed again without the offer.
         """
         try:
             self.parser.feed_data(data)
@@ -109,7 +109,7 @@ class HttpProtocol(HttpToolsProtocol):
             raise _LongHeadersError
         self._header_bytes = 0
         self._headers_have_begun = False
-        if self.parser.should_upgrade():
+        if self.parser.should_upgrade():  # `_parse` sends the request through again.
             return
         super().on_headers_complete()
         # uvicorn adds the trailers of a chunked body to this list. The app keeps the one that it
@@ -117,7 +117,10 @@ class HttpProtocol(HttpToolsProtocol):
         self.headers = []
 
     def _size_of_head(self) -> int:
-        """As it was parsed, since the bytes that came with its end may be those of the body."""
+        """The bytes of the URL and the headers.
+
+        `_header_bytes` would be too high here: the last data received may hold some of the body.
+        """
         size = len(self.url)
         for name, value in self.headers:
             size += len(name) + len(value) + len(b": \r\n")
@@ -150,12 +153,12 @@ class HttpProtocol(HttpToolsProtocol):
         self._restart_clock()
 
     def _restart_clock(self) -> None:
-        """Called as the connection starts to wait for something else."""
+        """Sets the deadline for whatever the connection now starts to wait for."""
         waits_for_reader = self.flow.write_paused
         waits_for_headers = self._headers_have_begun and self._running is None
         if waits_for_reader or waits_for_headers:
-            seconds = self.app_state[STEP_SECONDS]
-        elif self._running is None:
+            seconds = self.app_state[BODY_TIMEOUT_KEY]
+        elif self._running is None:  # It is idle between two requests.
             seconds = self.timeout_keep_alive
         else:
             seconds = math.inf  # it waits for the app, and not for the caller
@@ -163,7 +166,10 @@ class HttpProtocol(HttpToolsProtocol):
         self._set_timer()
 
     def _set_timer(self) -> None:
-        """A new timer for each change would slow small requests down, so an earlier one stays."""
+        """Makes sure that a timer goes off at the deadline or before it.
+
+        An earlier timer stays, since a new one for each change would slow small requests down.
+        """
         if self._timer_due <= self._deadline:
             return
         if self._timer is not None:

@@ -13,7 +13,7 @@ from regscore.api import handlers
 from regscore.api.envelope import Envelope
 from regscore.api.negotiation import format_asked_for
 
-_MOST_BYTES = 2**15
+_MOST_BODY_BYTES = 2**15
 _MOST_METRICS_AND_GATES = 10
 # None of these asks for groups or resampling, or for a library that has yet to be loaded.
 _CHEAP_FIELDS = frozenset(
@@ -24,7 +24,7 @@ _CHEAP_FIELDS = frozenset(
 def is_quick(request: Request, handler: handlers.Handler, envelope: Envelope, body: bytes) -> bool:
     if handler is not handlers.evaluate or format_asked_for(request.headers) is not None:
         return False
-    if not envelope.is_plain_json or len(body) > _MOST_BYTES:
+    if not envelope.is_plain_json or len(body) > _MOST_BODY_BYTES:
         return False
     try:
         fields = orjson.loads(body)
@@ -34,7 +34,10 @@ def is_quick(request: Request, handler: handlers.Handler, envelope: Envelope, bo
 
 
 def _asks_for_little(fields: dict[str, Any]) -> bool:
-    """The fields have not been validated, so any of them may hold anything."""
+    """Whether the request has only cheap fields, and few metrics and gates.
+
+    The fields have not been validated, so any of them may hold anything.
+    """
     # JSON without these two lists may be a table, and the first table loads large libraries.
     if _n_items(fields.get("y_true")) == 0 or _n_items(fields.get("y_pred")) == 0:
         return False

@@ -13,7 +13,7 @@ _SCOPE_KEY = "regscore.record"
 
 @dataclass(slots=True)
 class RequestRecord:
-    status: int = CALLER_LEFT
+    status: int = CALLER_LEFT  # until a reply begins
     rows: int = 0  # that were scored or summarized
     code: str | None = None  # of a refusal
 

@@ -19,6 +19,8 @@ from regscore.settings import Settings, load_settings, variable_of
 _WORKER_CHECK_SECONDS = 10
 # Common load balancers keep an idle connection for 60 seconds, and must be the first to close it.
 _KEEP_ALIVE_SECONDS = 65
+# A browser cannot open an address that stands for all interfaces.
+_LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 def serve(**flags: Any) -> None:
@@ -56,15 +58,14 @@ def serve(**flags: Any) -> None:
 
 
 def _url_to_open(settings: Settings) -> str:
-    """A browser cannot open the address that stands for all interfaces, so loopback is shown."""
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    if ":" in host:
+    host = _LOOPBACK_FOR.get(settings.host, settings.host)
+    if ":" in host:  # IPv6
         host = f"[{host}]"
     return f"http://{host}:{settings.port}"
 
 
 def _host_to_bind(settings: Settings) -> str:
-    """So that "::" serves both IPv6 and IPv4.
+    """The host for uvicorn, such that "::" serves both IPv6 and IPv4.
 
     With one worker asyncio binds the socket, and it takes "::" for IPv6 alone and "" for both.
     """

@@ -1,4 +1,4 @@
-"""Gives each request an id, counts it, and logs one line. None of that holds any of its data."""
+"""Gives each request an id, counts it, and logs one line. None of these holds a request's data."""
 
 import logging
 import os
@@ -58,21 +58,21 @@ class Telemetry:
             _fault_log.exception("The request with the X-Request-ID %s failed.", request_id)
         finally:
             seconds = time.perf_counter() - started
-            self._meters.count(_route(scope), record, seconds)
+            self._meters.count(_route_label(scope), record, seconds)
             if self._logs_requests:
                 _log_request(scope, request_id, seconds)
 
 
 def _request_id(scope: Scope) -> str:
-    """The caller's own, if it is safe to log and to send back."""
+    """The caller's X-Request-ID if it is safe to log and to send back, or else a new one."""
     offered = Headers(scope=scope).get("x-request-id", "")
     if _VALID_REQUEST_ID.fullmatch(offered):
         return offered
     return os.urandom(16).hex()
 
 
-def _route(scope: Scope) -> str:
-    """Every path that is no route counts as "other", so that callers cannot add labels."""
+def _route_label(scope: Scope) -> str:
+    """The route's path. Any other path is "other", so that callers cannot add labels."""
     route = scope.get("route")
     return route.path if isinstance(route, APIRoute) else "other"
 
@@ -86,7 +86,7 @@ def _log_request(scope: Scope, request_id: str, seconds: float) -> None:
         "request_id": request_id,
         "trace_id": tracing.trace_id(traceparent),
         "method": method if method in _METHODS else "other",
-        "route": _route(scope),
+        "route": _route_label(scope),
         "status": record.status,
         "code": record.code,
         "rows": record.rows,

@@ -4,7 +4,7 @@ from opentelemetry import propagate, trace
 
 
 def remove_query_from_span(path: str) -> None:
-    """A query names columns, and its `where` holds values."""
+    """Takes the query out of the span's attributes: it names columns, and `where` holds values."""
     replacements = {
         "url.query": "REDACTED",
         # `opentelemetry-instrument` sets these two.
@@ -19,11 +19,11 @@ def remove_query_from_span(path: str) -> None:
 
 
 def trace_id(traceparent: str | None) -> str | None:
-    """That of the request's span. Where nothing is traced, that of the caller's header."""
+    """The trace id of the request's span, or else of the caller's `traceparent` header."""
     context = trace.get_current_span().get_span_context()
     if not context.is_valid and traceparent is not None:
-        of_caller = propagate.extract({"traceparent": traceparent})
-        context = trace.get_current_span(of_caller).get_span_context()
+        caller_context = propagate.extract({"traceparent": traceparent})
+        context = trace.get_current_span(caller_context).get_span_context()
     if not context.is_valid:
         return None
     return trace.format_trace_id(context.trace_id)

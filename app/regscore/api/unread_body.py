@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 CLOSE_AT_ONCE = {"Connection": "close"}
 
 _CLOSE_HEADER = (b"connection", b"close")
-_MOST_IDLE_SECONDS = 2
+_MOST_IDLE_SECONDS = 2  # A caller that is silent for this long will not send the rest of its body.
 
 
 class CloseIfUnread:
@@ -30,7 +30,7 @@ class CloseIfUnread:
 
 
 class _Exchange:
-    """One request and its reply."""
+    """Stands between the server and the app, for one request and its reply."""
 
     def __init__(self, scope: Scope, receive: Receive, send: Send, timeout: float) -> None:
         self._receive = receive
@@ -44,7 +44,8 @@ class _Exchange:
         return message
 
     async def send(self, message: Message) -> None:
-        if not self._expects_more_body or message.get("more_body"):
+        is_mid_reply = message.get("more_body", False)
+        if not self._expects_more_body or is_mid_reply:
             await self._send(message)
         elif message["type"] == "http.response.start":
             await self._start_reply(message)
@@ -52,14 +53,17 @@ class _Exchange:
             await self._end_reply(message)
 
     async def _start_reply(self, message: Message) -> None:
-        if _CLOSE_HEADER in message["headers"]:
+        if _CLOSE_HEADER in message["headers"]:  # The reply has CLOSE_AT_ONCE.
             self._expects_more_body = False
         else:
             message["headers"] = [*message["headers"], _CLOSE_HEADER]
         await self._send(message)
 
     async def _end_reply(self, message: Message) -> None:
-        """The server closes the connection as soon as the reply ends, so its end is held back."""
+        """Sends the reply's last bytes, and reads the rest of the body before it ends the reply.
+
+        The server closes the connection as soon as the reply ends.
+        """
         await self._send({**message, "more_body": True})
         with suppress(TimeoutError):
             async with asyncio.timeout(self._timeout):

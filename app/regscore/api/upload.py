@@ -8,7 +8,7 @@ from typing import Self
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import Message
 
-from regscore.api.budgets import FREE_BYTES, STEP_BYTES, BodyBudget
+from regscore.api.budgets import STEP_BYTES, UNCHARGED_BYTES, BodyBudget
 from regscore.api.problems import ServiceError
 from regscore.api.unread_body import CLOSE_AT_ONCE
 from regscore.core.codes import ErrorCode
@@ -56,14 +56,19 @@ class Upload:
                 return self._body.getvalue()
 
     async def _charge_up_to(self, size: int) -> None:
-        if max(size, self._declared_size) <= FREE_BYTES:
+        """Waits for room, and charges the body's first `size` bytes to the budget."""
+        if max(size, self._declared_size) <= UNCHARGED_BYTES:
             return
         final_size = self._declared_size or self._settings.max_body_bytes
-        await self._budget.charge(size - self._charged_size, rest=final_size - self._charged_size)
+        outstanding = final_size - self._charged_size
+        await self._budget.charge(size - self._charged_size, outstanding=outstanding)
         self._charged_size = size
 
     async def _next_message(self) -> Message:
-        """Only the wait for the caller counts against a step, and not the wait for room."""
+        """Waits for more of the body. The caller has the body time-out for each STEP_BYTES.
+
+        Only the time spent here counts against that, and not a wait for room.
+        """
         size = self._body.tell()
         if size >= self._size_at_end_of_step:
             self._size_at_end_of_step = size + STEP_BYTES

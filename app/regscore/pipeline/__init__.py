@@ -1,1 +1,1 @@
-"""The one way from a source to its answer, which HTTP, the command line and Python all take."""
+"""The way from a source of data to an answer. HTTP, the command line and Python all take it."""

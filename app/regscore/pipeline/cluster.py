@@ -16,11 +16,11 @@ from regscore.pipeline.part_summaries import Advance, PartSummary, combine, summ
 from regscore.readers.parts import Part
 from regscore.readers.table_request import TableRequest
 
-LOCAL = "local"
+LOCAL = "local"  # as a scheduler's address, it starts a cluster on this machine
 
-_FAN_IN = 8
+_FAN_IN = 8  # how many summaries one task combines
 _CONNECT_SECONDS = 5
-_WORKER_SECONDS = 60
+_FIRST_WORKER_SECONDS = 60
 _WORKERS_DIE = (
     "Workers kept dying on one part. "
     "Check their memory, and that they have this version of regscore."
@@ -34,18 +34,19 @@ def summarize_on_cluster(
     scheduler: str,
     advance: Advance,
 ) -> PartSummary:
+    """Summarizes each part on a worker, and combines the summaries there too."""
     with _client(scheduler) as client:
         # Not pure: a file may have changed since an earlier run left its result on the cluster.
         leaves = client.map(
             summarize_part, parts, request=request, date_order=date_order, pure=False
         )
         root = _combined_as_a_tree(client, leaves)
-        shares = {leaf.key: part.rough_bytes for leaf, part in zip(leaves, parts, strict=True)}
+        part_of_task = {leaf.key: part for leaf, part in zip(leaves, parts, strict=True)}
         try:
             for leaf in as_completed(leaves):
                 if leaf.status == "error":
                     leaf.result()  # It raises the worker's error.
-                advance(shares[leaf.key])
+                advance(part_of_task[leaf.key].rough_bytes)
             return root.result()
         except KilledWorker:
             raise InputError(ErrorCode.CLUSTER_FAILED, _WORKERS_DIE) from None
@@ -58,12 +59,13 @@ def summarize_on_cluster(
 
 
 def _combined_as_a_tree(
-    client: Client, level: "list[Future[PartSummary]]"
+    client: Client, tasks: "list[Future[PartSummary]]"
 ) -> "Future[PartSummary]":
-    while len(level) > 1:
-        runs = [level[start : start + _FAN_IN] for start in range(0, len(level), _FAN_IN)]
-        level = [client.submit(combine, *run, pure=False) for run in runs]
-    return level[0]
+    """Submits tasks that combine the summaries, a few at a time, and gives the last task."""
+    while len(tasks) > 1:
+        runs = [tasks[start : start + _FAN_IN] for start in range(0, len(tasks), _FAN_IN)]
+        tasks = [client.submit(combine, *run, pure=False) for run in runs]
+    return tasks[0]
 
 
 @contextmanager
@@ -73,8 +75,10 @@ def _client(scheduler: str) -> Iterator[Client]:
         try:
             address = stack.enter_context(_local_cluster()) if scheduler == LOCAL else scheduler
             client = stack.enter_context(Client(address, timeout=_CONNECT_SECONDS))
-            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except (OSError, ValueError, MemoryError):  # Another protocol reads as a vast frame.
+            client.wait_for_workers(1, timeout=_FIRST_WORKER_SECONDS)
+        # Dask takes the reply of another kind of server for the length of a vast message, and so
+        # raises MemoryError.
+        except (OSError, ValueError, MemoryError):
             message = Message(
                 "No Dask scheduler with a worker answers at {}. "
                 "Give its tcp:// address, or use {}.",
@@ -86,7 +90,7 @@ def _client(scheduler: str) -> Iterator[Client]:
 
 
 def _local_cluster() -> LocalCluster:
-    # The workers inherit this. Ctrl-C then reaches this process alone, which closes them in order.
+    # The workers start with Ctrl-C ignored. It then reaches only this process, which closes them.
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         return LocalCluster(

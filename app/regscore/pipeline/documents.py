@@ -1,12 +1,13 @@
 """One JSON request or one table as a source: an HTTP body, or a file that is read whole.
 
-The table libraries are imported only for a table. A JSON request neither waits for nor needs them.
+Whatever reads tables is imported inside the functions. It loads polars and pyarrow, which a JSON
+request should not wait for, and which the slim installation lacks.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
@@ -32,51 +33,62 @@ if TYPE_CHECKING:
     from regscore.readers.table_sources import TableSource
 
 
+class ModelFile(NamedTuple):
+    """An uploaded table that holds the predictions of one model."""
+
+    file_name: str
+    document: "Document"
+
+
 @dataclass(frozen=True)
 class Document:
+    """The main body or file, with the parameters and the other files that came beside it."""
+
     content: bytes | Path
     table_format: TableFormat | None = None  # None for JSON, which may be a request or a table
-    parameters: Texts = field(default_factory=dict)  # With JSON, they override its options.
-    second_tables: Mapping[str, "Document"] = field(default_factory=dict)
-    attached: Mapping[str, object] = field(default_factory=dict)  # options that came as files
+    # The query parameters or flags. Beside a JSON request, they override its options.
+    parameters: Texts = field(default_factory=dict)
+    second_tables: Mapping[str, "Document"] = field(default_factory=dict)  # truth and history
+    # A reference is either summaries, which are the option `reference` here, or a table.
+    typed_options: Mapping[str, object] = field(default_factory=dict)
     reference_table: "TableSource | None" = None
-    # Where a form has several main files: each after its name. `content` is that of the first.
-    main_files: Sequence[tuple[str, "Document"]] = ()
-    file_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of a form, by part
+    # Empty unless a form has several main files. `content` is then that of the first.
+    model_files: Sequence[ModelFile] = ()
+    # For a report: the names of a form's files, by the name of their part.
+    file_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def load(self, operation: Operation, limits: Limits) -> Input:
-        if self.reference_table is not None and (self.main_files or operation is MERGE):
-            raise takes_no_reference_table()
-        if self.main_files:
+        if self.reference_table is not None and (self.model_files or operation is MERGE):
+            raise reference_table_refused()
+        if self.model_files:
             return self._load_models(operation, limits)
         if operation is MERGE:
             return self._load_summaries(limits)
-        fields = self.as_request(limits)
+        fields = self.request_fields(limits)
         if fields is None:
-            return self._load_tables(operation.route_for(self.parameters), limits)
-        fields = without_empty_fields(fields, operation.routes[0], operation.route_for(fields))
-        route = operation.route_for(fields)
-        fields |= self._options_over_json(route)
-        if self.reference_table is not None:
-            from regscore.pipeline.reference_tables import reference_beside_arrays
+            return self._load_tables(operation, limits)
+        return self._load_request(fields, operation, limits)
 
-            fields |= reference_beside_arrays(fields, self.reference_table, limits)
-        return SentRows(parse_request(route, fields, limits))
-
-    def as_request(self, limits: Limits) -> dict[str, Any] | None:
+    def request_fields(self, limits: Limits) -> dict[str, Any] | None:
         """The fields of a JSON request, or None if this is a table."""
-        if self.table_format is not None or "encoding" in self.parameters:
+        if self.table_format is not None:
+            return None
+        if "encoding" in self.parameters:  # A request is always UTF-8.
             return None
         text = self._text()
         if OPENS_RECORDS.match(text):
             return None
         fields = read_json(text, limits)
-        return None if is_table(fields, [*self.parameters, *self.second_tables]) else fields
+        if is_table(fields, [*self.parameters, *self.second_tables]):
+            return None
+        return fields
 
     def outline(self, limits: Limits) -> TableOutline:
-        if self.main_files:
-            raise _takes_one_file()
-        fields = self.as_request(limits)
+        """The reply of /columns."""
+        if self.model_files:
+            raise _several_files_refused()
+        fields = self.request_fields(limits)
+        # Other JSON may be a table whose columns have no usual names.
         if fields is not None and (not fields or is_request(fields)):
             message = (
                 "Only a table has columns. Upload one, or give its Content-Type, such as text/csv."
@@ -86,34 +98,54 @@ class Document:
 
         return outline_upload(self.content, self.table_format, self.parameters, limits)
 
-    def _load_tables(self, route: Route, limits: Limits) -> SentRows:
+    def as_source(self, limits: Limits, name: str | None = None) -> "TableSource":
+        """The content as a table. With a `name`, each refusal of the table opens with that."""
+        from regscore.readers.table_sources import TableFile
+
+        return TableFile(self.content, self.table_format, limits, name)
+
+    def _load_request(
+        self, fields: dict[str, Any], operation: Operation, limits: Limits
+    ) -> SentRows:
+        # An empty `models` or `variant` must not make a report a comparison. So the route is
+        # chosen again once the empty fields are gone.
+        possible_routes = (operation.default_route, operation.route_for(fields))
+        fields = without_empty_fields(fields, *possible_routes)
+        route = operation.route_for(fields)
+
+        fields |= self._options_beside_json(route)
+        if self.reference_table is not None:
+            from regscore.pipeline.reference_tables import reference_beside_arrays
+
+            fields["reference"] = reference_beside_arrays(fields, self.reference_table, limits)
+        return SentRows(parse_request(route, fields, limits))
+
+    def _load_tables(self, operation: Operation, limits: Limits) -> SentRows:
         from regscore.pipeline.reference_tables import with_table_as_reference
         from regscore.pipeline.tables import read_tables
         from regscore.readers.table_request import TableRequest
 
-        request = TableRequest.parse(route, self.parameters, self.attached, self.second_tables)
-        seconds = self._second_sources(limits)
-        request = with_table_as_reference(request, self.reference_table, seconds, limits)
-        return read_tables(request, self.as_source(limits), seconds, limits)
+        route = operation.route_for(self.parameters)
+        request = TableRequest.parse(route, self.parameters, self.typed_options, self.second_tables)
+        second_sources = self._second_sources(limits)
+        request = with_table_as_reference(request, self.reference_table, second_sources, limits)
+        return read_tables(request, self.as_source(limits), second_sources, limits)
 
     def _load_models(self, operation: Operation, limits: Limits) -> SentRows:
         if not operation.takes_each_table_as_a_model(self.parameters):
-            raise _takes_one_file()
+            raise _several_files_refused()
         from regscore.pipeline.model_tables import read_model_tables
         from regscore.readers.model_tables import ModelTable
 
-        names = names_after([Path(file_name) for file_name, _ in self.main_files])
-        models = [
-            ModelTable(name, Path(file_name), document.as_source(limits, escaped(file_name)))
-            for name, (file_name, document) in zip(names, self.main_files, strict=True)
-        ]
-        seconds = self._second_sources(limits)
-        return read_model_tables(models, self.parameters, self.attached, seconds, limits)
-
-    def as_source(self, limits: Limits, name: str | None = None) -> "TableSource":
-        from regscore.readers.table_sources import TableFile
-
-        return TableFile(self.content, self.table_format, limits, name)
+        names = names_after([Path(file.file_name) for file in self.model_files])
+        models = []
+        for name, file in zip(names, self.model_files, strict=True):
+            source = file.document.as_source(limits, escaped(file.file_name))
+            models.append(ModelTable(name, Path(file.file_name), source))
+        second_sources = self._second_sources(limits)
+        return read_model_tables(
+            models, self.parameters, self.typed_options, second_sources, limits
+        )
 
     def _second_sources(self, limits: Limits) -> "dict[str, TableSource]":
         return {name: table.as_source(limits) for name, table in self.second_tables.items()}
@@ -122,32 +154,35 @@ class Document:
         if self.table_format is not None:
             raise InputError(ErrorCode.UNSUPPORTED_MEDIA_TYPE, "Summaries are JSON, not a table.")
         text = self._text()
-        cut_out = cut_out_summaries(text, limits)
-        if cut_out is None:
+        # A long list of summaries is decoded one by one, as they are merged.
+        long_request = cut_out_summaries(text, limits)
+        if long_request is None:
             return self._parse_merge(read_json(text, limits, in_pieces=False), limits)
-        fields, summaries = cut_out
-        return replace(self._parse_merge(fields, limits), summaries=summaries)
+        request = self._parse_merge(long_request.fields, limits)
+        return replace(request, summaries=long_request.summaries)
 
     def _parse_merge(self, fields: dict[str, Any], limits: Limits) -> ParsedMerge:
         fields = without_empty_fields(fields, Route.merge)
-        return parse_merge(fields | self._options_over_json(Route.merge), limits)
+        return parse_merge(fields | self._options_beside_json(Route.merge), limits)
 
     def _text(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
-    def _options_over_json(self, route: Route) -> dict[str, object]:
+    def _options_beside_json(self, route: Route) -> dict[str, object]:
+        """The options that came beside a JSON request. Refuses those that only a table takes."""
         for name in (*self.second_tables, *self.parameters):
             if applies_to_tables(name):
                 message = Message(
                     "{} applies to a table, and this is a JSON request.", option(name)
                 )
                 raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
-        if not self.parameters:
-            return dict(self.attached)
-        return {**parse_parameters(route, self.parameters).options.given(), **self.attached}
+        if not self.parameters:  # the usual case, which need not wait for pydantic
+            return dict(self.typed_options)
+        options = parse_parameters(route, self.parameters).options
+        return {**options.given(), **self.typed_options}
 
 
-def _takes_one_file() -> InputError:
+def _several_files_refused() -> InputError:
     message = Message(
         "The form has several parts named file. That is for a file for each model, in {} with "
         "neither {} nor {}, or in {} with {}. Send one file.",
@@ -160,7 +195,7 @@ def _takes_one_file() -> InputError:
     return InputError(ErrorCode.UNKNOWN_FIELD, message, "file")
 
 
-def takes_no_reference_table() -> InputError:
+def reference_table_refused() -> InputError:
     message = Message(
         "A table can be the reference only for one model's rows. For summaries, give it to {} "
         "first, with {}.",

@@ -1,4 +1,7 @@
-"""Files that a server would admit are read whole, so that they get the answer that it gives."""
+"""Whether files are small enough for one request to a server.
+
+Such files are read whole and not streamed, so that they get the answer that a server would give.
+"""
 
 from collections.abc import Sequence
 
@@ -17,5 +20,6 @@ def would_fit_in_a_request(files: Sequence[DataFile]) -> bool:
     if sum(rough_size(file.path) for file in on_disk) > limits.max_body_bytes:
         return False
     # Parquet packs so well that its size says little.
-    in_parquet = [file.path for file in on_disk if file.table_format == TableFormat.parquet]
-    return sum(map(count_rows, in_parquet)) * _FEWEST_VALUES_IN_A_ROW <= limits.max_values
+    parquet_files = [file for file in on_disk if file.table_format == TableFormat.parquet]
+    n_rows = sum(count_rows(file.path) for file in parquet_files)
+    return n_rows * _FEWEST_VALUES_IN_A_ROW <= limits.max_values

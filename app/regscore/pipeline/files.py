@@ -7,7 +7,7 @@ from pathlib import Path
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, option
-from regscore.pipeline.documents import Document, takes_no_reference_table
+from regscore.pipeline.documents import Document, reference_table_refused
 from regscore.pipeline.file_sizes import would_fit_in_a_request
 from regscore.pipeline.inputs import Input, SentRows, StreamedRows
 from regscore.pipeline.model_tables import read_model_tables
@@ -25,7 +25,7 @@ from regscore.readers.local_files import (
     naming_file,
     read_unpacked,
 )
-from regscore.readers.many_tables import TableFiles, doubts_on_repeated_files, without_repeats
+from regscore.readers.many_tables import TableFiles, condensed_notes, doubts_on_repeated_files
 from regscore.readers.model_names import names_after
 from regscore.readers.model_tables import ModelTable
 from regscore.readers.stored_summaries import holds_summaries
@@ -41,19 +41,25 @@ _BYTES_LOOKED_AT = 64 * MIB
 
 @dataclass(frozen=True)
 class Files:
-    """Tables too large for one request are streamed, where summaries can give the answer."""
+    """The paths and flags of a command.
+
+    Tables that are too large for one request are streamed, if summaries can give the answer.
+    """
 
     paths: Sequence[Path]
     parameters: Texts
-    file_format: str | None = None
-    scheduler: str | None = None
+    file_format: str | None = None  # the flag --format
+    scheduler: str | None = None  # of a Dask cluster
     progress: Progress = no_progress
     second_tables: Mapping[str, Sequence[Path]] = field(default_factory=dict)
     reference: Sequence[Path] = ()
 
     @property
     def file_names(self) -> dict[str, list[str]]:
-        """By role, for a report. That may be passed on, so it shows no folder of this machine."""
+        """The files' names by role, for a report.
+
+        A report may be passed on, so it shows no folder of this machine.
+        """
         by_role = {"file": self.paths, **self.second_tables, "reference": self.reference}
         return {
             role: [path.absolute().name for path in paths if path != STANDARD_INPUT]
@@ -61,10 +67,11 @@ class Files:
         }
 
     def find(self) -> list[DataFile]:
-        return find_files(self.paths, self.file_format, format_comes_first=True)
+        """The files behind the main paths, those in folders too."""
+        return find_files(self.paths, self.file_format, overrides_extensions=True)
 
     def headers(self, query: TableQuery) -> list[list[str]]:
-        """The column names of each path, and of the truth."""
+        """The column names of each main path, and then those of the truth if there is one."""
         sources = [self._source_at(path) for path in self.paths]
         if truth := self._second_sources().get("truth"):
             sources.append(truth)
@@ -73,48 +80,55 @@ class Files:
     def load(self, operation: Operation, limits: Limits) -> Input:
         files = self.find()
         reference_table = self._reference_table()
-        attached = {} if reference_table else read_reference(self.reference)
+        typed_options = {} if reference_table else read_reference(self.reference)
         if len(self.paths) > 1 and operation.takes_each_table_as_a_model(self.parameters):
             if reference_table:
-                raise takes_no_reference_table()
-            return self._load_models(attached, limits)
+                raise reference_table_refused()
+            return self._load_models(typed_options, limits)
+
         is_small = would_fit_in_a_request(files)
-        is_alone = len(files) == 1 and not self.second_tables and not self.scheduler
-        if is_alone and (is_small or files[0].table_format is None):
+        if self._is_one_document(files, is_small):
             (file,) = files
             with naming_file(file.path):
                 document = Document(
                     file.content(),
                     file.table_format,
                     self.parameters,
-                    attached=attached,
+                    typed_options=typed_options,
                     reference_table=reference_table,
                 )
                 return document.load(operation, limits)
 
         route = operation.route_for(self.parameters)
-        request = TableRequest.parse(route, self.parameters, attached, self.second_tables)
-        seconds = self._second_sources()
-        request = with_table_as_reference(request, reference_table, seconds, limits)
-        given: SentRows | StreamedRows
+        request = TableRequest.parse(route, self.parameters, typed_options, self.second_tables)
+        second_sources = self._second_sources()
+        request = with_table_as_reference(request, reference_table, second_sources, limits)
+        rows: SentRows | StreamedRows
         if self._is_streamed(request, operation, is_small):
-            given = stream(files, request, self.scheduler, self.progress)
+            rows = stream(files, request, self.scheduler, self.progress)
         else:
-            given = read_tables(request, _source_of(files), seconds, limits)
-        on_repeats = doubts_on_repeated_files(files, given.notes)
-        return replace(given, notes=[*without_repeats(given.notes), *on_repeats])
+            rows = read_tables(request, _source_of(files), second_sources, limits)
+        doubts = doubts_on_repeated_files(files, rows.notes)
+        return replace(rows, notes=[*condensed_notes(rows.notes), *doubts])
+
+    def _is_one_document(self, files: Sequence[DataFile], is_small: bool) -> bool:
+        """Whether there is one file alone, which is then read as the body of a request is."""
+        if len(files) != 1 or self.second_tables or self.scheduler:
+            return False
+        is_json = files[0].table_format is None  # It may be a request, which cannot be streamed.
+        return is_small or is_json
 
     def _source_at(self, path: Path) -> TableSource:
-        return _source_of(find_files([path], self.file_format, format_comes_first=True))
+        return _source_of(find_files([path], self.file_format, overrides_extensions=True))
 
     def _reference_table(self) -> TableSource | None:
-        """None if there is no reference, or if it is of summaries. A pipe can hold only those."""
+        """The reference if it is a table. None if it is summaries, or if there is none."""
         if not any(map(_is_table, self.reference)):
             return None
-        return _source_of(find_files(self.reference, self.file_format, format_comes_first=False))
+        return _source_of(find_files(self.reference, self.file_format, overrides_extensions=False))
 
-    def _load_models(self, attached: Mapping[str, object], limits: Limits) -> SentRows:
-        """A folder among the paths is one model, whose files are pooled."""
+    def _load_models(self, typed_options: Mapping[str, object], limits: Limits) -> SentRows:
+        """Takes each path as a model. The files of a folder are pooled, as that one model's."""
         if self.scheduler:
             message = Message(
                 "A file for each model needs all the rows in one process. Leave out {}.",
@@ -126,31 +140,42 @@ class Files:
             ModelTable(name, path, self._source_at(path))
             for name, path in zip(names, self.paths, strict=True)
         ]
-        return read_model_tables(models, self.parameters, attached, self._second_sources(), limits)
+        return read_model_tables(
+            models, self.parameters, typed_options, self._second_sources(), limits
+        )
 
     def _is_streamed(self, request: TableRequest, operation: Operation, is_small: bool) -> bool:
-        obstacle: Wording | None = "A report"
-        if not operation.for_report:
+        """Large files are streamed if the request allows it. A cluster can only stream."""
+        obstacle: Wording | None
+        if operation.for_report:
+            obstacle = "A report"
+        else:
             obstacle = what_needs_the_rows(request, self.second_tables)
-        if self.scheduler and obstacle:
+
+        if not self.scheduler:
+            return not is_small and not obstacle
+        if obstacle:
             message = Message(
                 "{} needs all the rows in one process. Leave it out, or leave out {}.",
                 obstacle,
                 option("scheduler"),
             )
             raise InputError(ErrorCode.NOT_MERGEABLE, message)
-        return bool(self.scheduler) or not (is_small or obstacle)
+        return True
 
     def _second_sources(self) -> dict[str, TableSource]:
         return {
-            name: _source_of(find_files(paths, self.file_format, format_comes_first=False))
+            name: _source_of(find_files(paths, self.file_format, overrides_extensions=False))
             for name, paths in self.second_tables.items()
         }
 
 
 def _is_table(path: Path) -> bool:
-    if not path.is_file():
-        return path.is_dir()
+    """Whether a path of the reference holds a table, and not summaries."""
+    if path.is_dir():
+        return True
+    if not path.is_file():  # A pipe can be read only once, so it is taken to hold summaries.
+        return False
     with naming_file(path):
         return not holds_summaries(read_unpacked(path, _BYTES_LOOKED_AT))
 

@@ -23,7 +23,7 @@ from regscore.schemas.limits import Limits
 from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES
 from regscore.schemas.table_options import LONG_OPTIONS, RULE_OPTIONS
 
-# These name columns too, or values in them.
+# Options that name columns, or values in them. Like the data fields, they are passed on as text.
 _OPTIONS_AS_TEXT = (
     "baseline",
     "by",
@@ -37,68 +37,74 @@ _OPTIONS_AS_TEXT = (
 
 @dataclass(frozen=True)
 class Frames:
+    """One frame of rows, with the other keywords of the call."""
+
     data: object
     fields: Mapping[str, object]  # names of columns, options, and the truth and history frames
 
     def load(self, operation: Operation, limits: Limits) -> SentRows:
-        parameters, options, second_frames = _sorted_fields(self.fields)
+        parameters, typed_options, second_frames = _split_fields(self.fields)
         route = operation.route_for(parameters)
-        table = None
-        if is_frame(options.get("reference")):
-            table = FrameTable(options.pop("reference"), "reference", limits)
-        request = TableRequest.parse(route, parameters, options, second_frames)
-        seconds = _as_sources(second_frames, limits)
-        request = with_table_as_reference(request, table, seconds, limits)
+        reference_table = None
+        if is_frame(typed_options.get("reference")):
+            reference_table = FrameTable(typed_options.pop("reference"), "reference", limits)
+        request = TableRequest.parse(route, parameters, typed_options, second_frames)
+        second_sources = _as_sources(second_frames, limits)
+        request = with_table_as_reference(request, reference_table, second_sources, limits)
         source = FrameTable(self.data, "data", limits)
-        return read_tables(request, source, seconds, limits)
+        return read_tables(request, source, second_sources, limits)
 
 
 @dataclass(frozen=True)
 class ModelFrames:
-    """A frame for each model."""
+    """A frame for each model, with the other keywords of the call."""
 
     frames: Mapping[object, object]  # by the model's name
     fields: Mapping[str, object]
 
     def load(self, operation: Operation, limits: Limits) -> SentRows:
-        parameters, options, second_frames = _sorted_fields(self.fields)
+        parameters, typed_options, second_frames = _split_fields(self.fields)
         models = []
         for key, frame in self.frames.items():
             name = normalised(str(key))
             source = NamedSource(FrameTable(frame, "models", limits), escaped(name))
             models.append(ModelTable(name, Path(name), source))
-        seconds = _as_sources(second_frames, limits)
-        return read_model_tables(models, parameters, options, seconds, limits)
+        second_sources = _as_sources(second_frames, limits)
+        return read_model_tables(models, parameters, typed_options, second_sources, limits)
 
 
-class _SortedFields(NamedTuple):
-    parameters: dict[str, list[str]]
-    options: dict[str, object]
-    second_frames: dict[str, object]
+class _SplitFields(NamedTuple):
+    parameters: dict[str, list[str]]  # as text, like those of a query string
+    typed_options: dict[str, object]  # as the caller gave them
+    second_frames: dict[str, object]  # the truth and the history
 
 
-def _sorted_fields(fields: Mapping[str, object]) -> _SortedFields:
-    found = _SortedFields({}, {}, {})
+def _split_fields(fields: Mapping[str, object]) -> _SplitFields:
+    split = _SplitFields(parameters={}, typed_options={}, second_frames={})
     for name, value in fields.items():
         if name in SECOND_TABLES:
-            found.second_frames[name] = value
+            split.second_frames[name] = value
         elif name in DATA_FIELDS or name in _OPTIONS_AS_TEXT:
-            found.parameters[name] = _as_texts(value, name)
+            split.parameters[name] = _as_texts(value, name)
         else:
-            found.options[name] = value
-    return found
+            split.typed_options[name] = value
+    return split
 
 
 def _as_sources(frames: Mapping[str, object], limits: Limits) -> dict[str, FrameTable]:
     return {name: FrameTable(frame, name, limits) for name, frame in frames.items()}
 
 
-def _as_texts(given: Any, field: str) -> list[str]:
-    """As a query string would hold them."""
-    if field == "quantiles" and isinstance(given, Mapping):
-        return [f"{level}:{name}" for level in given for name in _as_texts(given[level], field)]
-    are_several = isinstance(given, list | tuple) or type(given).__name__ == "Index"
-    names = list(given) if are_several else [given]
+def _as_texts(value: Any, field: str) -> list[str]:
+    """A keyword's name or names of columns, as a query string would hold them."""
+    if field == "quantiles" and isinstance(value, Mapping):
+        texts = []
+        for level, columns in value.items():
+            texts += [f"{level}:{name}" for name in _as_texts(columns, field)]
+        return texts
+    is_pandas_index = type(value).__name__ == "Index"  # such as `frame.columns`
+    are_several = isinstance(value, list | tuple) or is_pandas_index
+    names = list(value) if are_several else [value]
     if not names or not all(isinstance(name, str | int) for name in names):
         message = Message(
             "With data, {} takes text, such as a column's name, or a list. "

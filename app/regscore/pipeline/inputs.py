@@ -1,4 +1,4 @@
-"""What a source gives, whichever front door it stands behind."""
+"""The three kinds of input that a source can give: rows, streamed rows, or summaries to merge."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,20 +17,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SentRows:
+    """A request with all its rows in memory, as they were sent: not yet joined or checked."""
+
     request: ParsedRequest
-    notes: Sequence[Note] = ()  # on how they were read
+    notes: Sequence[Note] = ()  # about how the rows were read
     column_names: Mapping[str, list[str]] = field(default_factory=dict)  # of tables, by role
-    places: "Places | None" = None  # None for arrays, whose places are their indices
-    names_outputs: bool = False  # as the columns of a table or a frame do
-    # A column that was taken for both truth and predictions, from two tables, on a guess.
+    places: "Places | None" = None  # where each value stood in its table; None for arrays
+    has_named_outputs: bool = False  # as the columns of a table or of a frame are
+    # The name of a column that was read as the truth from one table and as the predictions from
+    # the other, though the caller did not name it for both.
     shared_column: str | None = None
 
     def row_number(self, index: int) -> int:
-        """The number that its sender knows a row by."""
+        """The number by which the sender knows a row: its place in its table, or else its index."""
         return index if self.places is None else self.places.row_number(index)
 
     def locate(self, error: InputError) -> InputError:
-        """A fault in one value, with its column and row if it stood in a table."""
+        """Rewords a fault in one value of a table, to name its column and row.
+
+        Any other error is returned as it is.
+        """
         if self.places is None or not isinstance(error, CellError):
             return error
         cell = self.places.cell(error.field, error.index, error.output)

@@ -25,14 +25,18 @@ def read_model_tables(
     second_sources: Mapping[str, TableSource],
     limits: Limits,
 ) -> SentRows:
-    """With ids, the models are paired as the variants of shadow traffic are."""
+    """Reads a table for each model as one comparison.
+
+    With ids or a truth file, the tables' rows meet by id, as the variants of shadow traffic do.
+    Otherwise they meet by position.
+    """
     names = _checked_names(models)
     _refuse_variants(parameters)
     request = TableRequest.parse(
         Route.compare, parameters, typed_options, second_sources, has_table_for_each_model=True
     )
     baseline = baseline_among(names, request.options.baseline)
-    position_of_baseline(baseline, names, "models")
+    position_of_baseline(baseline, names, "models")  # It refuses a baseline that is no model.
     options = request.options.changed(baseline=baseline)
     if "id" not in parameters and "truth" not in second_sources:
         side_by_side = TablesByPosition(models, limits)
@@ -40,11 +44,11 @@ def read_model_tables(
 
     if "truth" not in second_sources:
         with_truth = [model for model in models if model.has_truth(request.query)]
-        if 0 < len(with_truth) < len(models):
+        if 0 < len(with_truth) < len(models):  # Then the first of them is the truth file of all.
             second_sources = {**second_sources, "truth": with_truth[0].source}
     request = replace(request, options=options.changed(paired=True))
-    given = read_tables(request, TablesById(models, limits), second_sources, limits)
-    return replace(given, request=replace(given.request, model_names=names))
+    sent = read_tables(request, TablesById(models, limits), second_sources, limits)
+    return replace(sent, request=replace(sent.request, model_names=names))
 
 
 def _checked_names(models: Sequence[ModelTable]) -> list[str]:

@@ -14,6 +14,8 @@ from regscore.schemas.requests import Route
 
 @dataclass(frozen=True)
 class Objects:
+    """The keywords of a call whose data fields hold the values themselves."""
+
     fields: Mapping[str, object]
 
     def load(self, operation: Operation, limits: Limits) -> Input:
@@ -27,10 +29,12 @@ class Objects:
             from regscore.readers.frame_table import FrameTable
 
             table = FrameTable(fields["reference"], "reference", limits)
-            fields = {**fields, **reference_beside_arrays(fields, table, limits)}
+            fields = {**fields, "reference": reference_beside_arrays(fields, table, limits)}
         request = parse_request(route, with_plain_labels(fields), limits)
-        return SentRows(request, doubts, names_outputs=names_its_columns(fields.get("y_true")))
+        has_named_outputs = names_its_columns(fields.get("y_true"))
+        return SentRows(request, notes=doubts, has_named_outputs=has_named_outputs)
 
 
 def is_frame(value: object) -> bool:
+    """Whether it is a pandas, polars or Arrow table. None of those is imported to tell."""
     return hasattr(type(value), "columns")

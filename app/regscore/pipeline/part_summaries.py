@@ -1,4 +1,4 @@
-"""What parts of files come to. Each piece of a part is summarized, and the summaries are pooled."""
+"""Summarizes the parts of files: each piece of a part on its own, and then all pooled."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from regscore.pipeline.tables import rows_of_tables
 from regscore.readers.local_files import in_file, naming_file
 from regscore.readers.many_tables import empty_file_note, notes_of
 from regscore.readers.parts import Part
-from regscore.readers.reading import passing_over_empty
+from regscore.readers.reading import suppress_empty_table
 from regscore.readers.stacking import check_same_columns
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_set import TableSet
@@ -28,47 +28,54 @@ from regscore.service.summaries.making import summarize_rows
 from regscore.service.summaries.pooling import pool
 from regscore.service.summaries.summary import Summary
 
-# Is told the size of each piece of work that is done.
+# Moves a progress bar on. It is called with the bytes that were read since the last call.
 Advance = Callable[[float], None]
 
 
 @dataclass(frozen=True, kw_only=True)
 class PartSummary:
+    """The summary of some rows, and what is needed to check them against the other rows."""
+
     notes: list[Note] = field(default_factory=list)
-    summary: Summary | None = None  # None until a row has been read, and then the rest is unset
-    first_path: Path = Path()
+    summary: Summary | None = None  # None if there are no rows. The fields below are then unset.
+    first_path: Path = Path()  # the file of the first row
     column_names: dict[str, list[str]] = field(default_factory=dict)
     units: ColumnUnits = field(default_factory=dict)
     crossings: Sequence[Crossings] = ()
-    clues: OrderClues = field(default_factory=OrderClues)
+    date_clues: OrderClues = field(default_factory=OrderClues)  # whether day or month comes first
 
     @property
     def n_cells(self) -> int:
+        """The size of the summary, which the cost of pooling it goes by."""
         if self.summary is None:
             return 0
-        return sum(len(part.cells) for part in self.summary.slices.values())
+        return sum(len(summary_slice.cells) for summary_slice in self.summary.slices.values())
 
 
 def summarize_part(
     part: Part, request: TableRequest, date_order: str | None, advance: Advance = lambda _: None
 ) -> PartSummary:
-    """`date_order` is known once an earlier pass over the files has shown it."""
-    found = combine_as_they_come(_summarize_pieces(part, request, date_order, advance))
-    if found.summary is None:
-        return PartSummary(notes=[*found.notes, empty_file_note(part.path, request.query)])
-    return found
+    """Reads a part piece by piece, and pools the summaries of the pieces.
+
+    `date_order` says whether the day or the month comes first. It is None unless an earlier pass
+    over the files has shown that.
+    """
+    pooled = combine_as_they_come(_summarize_pieces(part, request, date_order, advance))
+    if pooled.summary is None:
+        return PartSummary(notes=[*pooled.notes, empty_file_note(part.path, request.query)])
+    return pooled
 
 
 def _summarize_pieces(
     part: Part, request: TableRequest, date_order: str | None, advance: Advance
 ) -> Iterator[PartSummary]:
-    done = 0.0
-    with naming_file(part.path), passing_over_empty():
-        for table, progress in part.pieces():
+    fraction_reported = 0.0
+    with naming_file(part.path), suppress_empty_table():
+        for table, fraction_read in part.pieces():
             yield _summarize_piece(table, part.path, request, date_order)
-            advance(part.rough_bytes * (progress - done))
-            done = progress
-    advance(part.rough_bytes * (1 - done))
+            advance(part.rough_bytes * (fraction_read - fraction_reported))
+            fraction_reported = fraction_read
+    advance(part.rough_bytes * (1 - fraction_reported))
 
 
 def _summarize_piece(
@@ -78,30 +85,34 @@ def _summarize_piece(
     notes = notes_of(path, table.notes)
     if not table.n_rows:
         return PartSummary(notes=notes)
-    given = rows_of_tables(request, TableSet(table), NO_LIMITS)
-    parsed = given.request
+    sent = rows_of_tables(request, TableSet(table), NO_LIMITS)
+    parsed = sent.request
     try:
-        times, clues = parse_times(parsed.arrays, None, parsed.options, date_order)
-        columns, on_values = screened_columns(given, parsed.arrays, times, given.locate)
-        settle_doubts(on_values, request.options.allow)
+        times, date_clues = parse_times(
+            parsed.arrays, history=None, options=parsed.options, date_order=date_order
+        )
+        columns, notes_on_values = screened_columns(sent, parsed.arrays, times, sent.locate)
+        settle_doubts(notes_on_values, request.options.allow)
         summary = summarize_rows(parsed.options, columns, NO_LIMITS, is_batch=True)
     except CellError as error:
-        raise given.locate(error) from None
+        raise sent.locate(error) from None
     return PartSummary(
-        notes=notes + notes_of(path, on_values),
+        notes=notes + notes_of(path, notes_on_values),
         summary=summary,
         first_path=path,
         column_names=table.column_names,
         units=table.units,
         crossings=summary.crossings,
-        clues=clues.reworded(lambda refusal: in_file(path, given.locate(refusal))),
+        date_clues=date_clues.reworded(lambda refusal: in_file(path, sent.locate(refusal))),
     )
 
 
 def combine_as_they_come(parts: Iterable[PartSummary]) -> PartSummary:
-    """Parts wait until they are as large as the pool, so that pooling costs no more than they do.
+    """Combines the parts into one, without holding them all in memory.
 
-    Pooled one by one, parts with groups of their own would take the square of their number.
+    Pooling takes time in proportion to the pool. With parts that each bring new groups, pooling
+    them one by one would take quadratic time. So parts wait until together they are as large as the
+    pool.
     """
     pooled = PartSummary()
     waiting: list[PartSummary] = []
@@ -117,29 +128,31 @@ def combine_as_they_come(parts: Iterable[PartSummary]) -> PartSummary:
 
 
 def combine(*parts: PartSummary) -> PartSummary:
+    """Pools the parts. Refuses them if they differ in their columns or units."""
     notes = [note for part in parts for note in part.notes]
-    filled = [part for part in parts if part.summary is not None]
-    if not filled:
+    with_rows = [part for part in parts if part.summary is not None]
+    if not with_rows:
         return PartSummary(notes=notes)
-    first = filled[0]
+    first = with_rows[0]
     units: ColumnUnits = {}
-    for part in filled:
+    for part in with_rows:
         with naming_file(part.first_path):
             check_same_columns(first.column_names, part.column_names)
             units = pool_units(units, part.units)
     summaries = [part.summary for part in parts if part.summary is not None]
+    crossings = chain.from_iterable(part.crossings for part in parts)
     return replace(
         first,
         notes=notes,
         summary=pool([_spelled_like(summaries[0], summary) for summary in summaries]),
         units=units,
-        crossings=pooled_crossings(chain(*(part.crossings for part in parts))),
-        clues=reduce(OrderClues.followed_by, (part.clues for part in parts)),
+        crossings=pooled_crossings(crossings),
+        date_clues=reduce(OrderClues.followed_by, (part.date_clues for part in parts)),
     )
 
 
 def _spelled_like(first: Summary, summary: Summary) -> Summary:
-    """A column's name may differ in letter case from file to file."""
+    """The summary with the names of `first`, since files may spell a column in another case."""
     return replace(
         summary,
         options=first.options,

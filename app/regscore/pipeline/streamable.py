@@ -1,6 +1,6 @@
-"""Whether summaries can answer a request on tables, and which summaries it then takes."""
+"""Whether a request on tables can be answered from summaries, and how to ask for those."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from regscore.core.inference.gates import Tally
@@ -17,19 +17,23 @@ from regscore.service.plan import Plan, make_plan
 from regscore.service.summaries.making import slicing_that_needs_the_rows
 
 
-def what_needs_the_rows(request: TableRequest, second_tables: Iterable[str]) -> Wording | None:
-    """The part of a request that summaries cannot give, if any, as a message names it."""
+def what_needs_the_rows(request: TableRequest, second_tables: Collection[str]) -> Wording | None:
+    """Names the first thing in a request that summaries cannot give, in words for a message.
+
+    Returns None if summaries can give it all. `second_tables` has the names of those that came.
+    """
     options = request.options
     choice = request.query.choice
-    for name in second_tables:
-        return option(name)
+    if second_tables:
+        return option(next(iter(second_tables)))
     if "id" in choice:
         return option("id")
     if request.route is Route.summarize:
         return None
     if options.sum_by:
         return option("sum_by")
-    if level_of(request) and "time" in choice:
+    has_intervals = _confidence_of(request) is not None
+    if has_intervals and "time" in choice:
         return "An interval over time"
     if any(map(asks_for_all, options.metrics)):
         return "The list 'all'"
@@ -43,41 +47,56 @@ def what_needs_the_rows(request: TableRequest, second_tables: Iterable[str]) -> 
     plan = _plan(request)
     if options.gate_groups and any(gate.subject is Tally.answer_rate for gate in plan.gates):
         return "A gate on each group's answer_rate"
-    # A summary takes clusters only for intervals, and cannot say what was resampled for series.
-    unusable = "series" if level_of(request) else "clusters"
     for role in choice:
-        if role == unusable or role not in fields_of(Route.summarize):
+        if not _summary_can_use(role, has_intervals=has_intervals):
             return option(role)
-    return next((measure.name for measure in plan.measures if measure.reductions is None), None)
+    for measure in plan.measures:
+        if measure.reductions is None:  # as for a median
+            return measure.name
+    return None
 
 
-def level_of(request: TableRequest) -> float | None:
-    """A comparison of tables has intervals, though its baseline is not known yet."""
+def _summary_can_use(role: str, *, has_intervals: bool) -> bool:
+    if role == "clusters":
+        return has_intervals  # A summary without intervals refuses them.
+    if role == "series":
+        return not has_intervals  # The reply could not say that series were resampled.
+    return role in fields_of(Route.summarize)
+
+
+def _confidence_of(request: TableRequest) -> float | None:
+    """The confidence of the request's intervals, or None if it has none.
+
+    A comparison always has them. Its options may not say so yet, since its baseline is not known
+    until a table is read.
+    """
     if request.route is Route.compare:
         return request.options.level or DEFAULT_CONFIDENCE
     return request.options.level
 
 
 def summary_request(request: TableRequest) -> TableRequest:
-    """For summaries that can give the answer, its gates included."""
+    """A request for the summary from which this request can be answered, its gates included."""
     if request.route is Route.summarize:
         return request
     has_groups = "groups" in request.query.choice or bool(request.options.by)
     check_gate_options(request.options, has_groups=has_groups)
     given = request.options.given()
-    kept = {name: given[name] for name in given if name in fields_of(Route.summarize)}
+    kept = {name: value for name, value in given.items() if name in fields_of(Route.summarize)}
     kept["metrics"] = [measure.name for measure in _plan(request).measures]
-    kept["confidence"] = level_of(request)
+    kept["confidence"] = _confidence_of(request)
     return replace(request, route=Route.summarize, options=DEFAULT_OPTIONS.changed(**kept))
 
 
 def _plan(request: TableRequest) -> Plan:
+    """The measures and gates of a request, from the columns that it names. No table is read."""
     choice = request.query.choice
-    levels = {float(level_and_column(entry)[0]) for entry in choice.get("quantiles", ())}
+    quantiles = map(level_and_column, choice.get("quantiles", ()))
+    levels = {float(level) for level, _ in quantiles}
     form = PredictionForm(
         has_bounds="y_lower" in choice or "y_upper" in choice,
         levels=tuple(sorted(levels)),
         has_samples="samples" in choice,
     )
-    n_outputs = len(choice.get("y_true", ())) or 1
+    n_outputs = len(choice.get("y_true", ())) or 1  # With no name given, one column is found.
     return make_plan(request.options, n_outputs, [form])

@@ -32,32 +32,35 @@ from regscore.service.doubtful_limits import doubts_on_limits
 from regscore.service.summaries.summary import Summary
 from regscore.service.summaries.timelines import without_needless_timelines
 
-# Takes the size of all the work, and gives the function to tell of each piece that is done.
+# Opens a progress bar. It takes the bytes of all the files, and gives the function that moves it.
 Progress = Callable[[float], AbstractContextManager[Advance]]
 
 
-def no_progress(_total: float) -> AbstractContextManager[Advance]:
-    return nullcontext(lambda _share: None)
+def no_progress(_total_bytes: float) -> AbstractContextManager[Advance]:
+    return nullcontext(lambda _n_bytes: None)
 
 
 def stream(
     files: Sequence[DataFile], request: TableRequest, scheduler: str | None, progress: Progress
 ) -> StreamedRows:
-    of_summaries = summary_request(request)
+    """Summarizes the files piece by piece. With a `scheduler`, a Dask cluster does the work."""
+    request_for_summary = summary_request(request)
     settle_doubts(doubts_on_limits(request.options), request.options.allow)  # before a long read
     parts = split_files(files, request.query)
-    summarize_all = partial(_summarize_parts, parts, of_summaries, scheduler, progress)
-    found = summarize_all(date_order=None)
-    found.clues.check_settled()
-    if found.clues.was_misread:
-        found = summarize_all(date_order=found.clues.choose_order())
+    summarize_all = partial(_summarize_parts, parts, request_for_summary, scheduler, progress)
+    pooled = summarize_all(date_order=None)
+    pooled.date_clues.check_settled()
+    if pooled.date_clues.was_misread:  # Some piece took days for months, or months for days.
+        pooled = summarize_all(date_order=pooled.date_clues.choose_order())
 
-    summary = without_needless_timelines(_checked_summary(found.summary, request), request.options)
+    summary = _checked_summary(pooled.summary, request)
+    summary = without_needless_timelines(summary, request.options)
     # Only all the rows can show that bounds are swapped.
-    notes = [*found.notes, *check_crossings(found.crossings)]
-    # The summary also holds the metrics of the gates, which the reply must not list.
+    notes = [*pooled.notes, *check_crossings(pooled.crossings)]
+    # This marks `metrics` as given, even where it has its default. Otherwise the reply would list
+    # all the summary's metrics, and those include the ones that only the gates need.
     options = request.options.changed(metrics=request.options.metrics)
-    return StreamedRows(options, summary, notes, found.column_names)
+    return StreamedRows(options, summary, notes, pooled.column_names)
 
 
 def split_files(files: Sequence[DataFile], query: TableQuery) -> list[Part]:
@@ -77,8 +80,8 @@ def _summarize_parts(
 ) -> PartSummary:
     with progress(sum(part.rough_bytes for part in parts)) as advance:
         if scheduler is None:
-            each = (summarize_part(part, request, date_order, advance) for part in parts)
-            return combine_as_they_come(each)
+            summaries = (summarize_part(part, request, date_order, advance) for part in parts)
+            return combine_as_they_come(summaries)
         try:
             from regscore.pipeline.cluster import summarize_on_cluster
         except ModuleNotFoundError:
@@ -91,7 +94,7 @@ def _summarize_parts(
 
 
 def _checked_summary(summary: Summary | None, request: TableRequest) -> Summary:
-    """A summary may be of no rows. Scores may not."""
+    """Refuses files with no rows, unless a summary is all that the request asks for."""
     if request.route is Route.summarize:
         return summary or _summary_of_no_rows(request)
     if summary is None:

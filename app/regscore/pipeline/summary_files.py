@@ -20,40 +20,48 @@ _TABLE_EXTENSIONS = (".csv", ".tsv", ".parquet", ".arrow", ".xlsx", ".xls", ".od
 
 
 class SummaryFiles:
+    """The paths and flags of `regscore merge`."""
+
     def __init__(self, paths: Sequence[Path], parameters: Texts, reference: Sequence[Path]) -> None:
         self._paths = paths
         self._parameters = parameters
         self._reference = reference
-        self._file_of_summary: list[Path] = []
+        self._file_by_index: dict[int, Path] = {}  # of each summary; `load` fills it
 
     def load(self, operation: Operation, limits: Limits) -> ParsedMerge:
+        """One merge of all the files' summaries.
+
+        A later file's options override those of an earlier one, and the flags override them all.
+        """
         options: dict[str, object] = {}
         summaries: list[dict[str, Any]] = []
         for path in self._paths:
             request = _read_file(path)
-            own = list(request.summaries)
             options |= request.options.given()
-            summaries += own
-            self._file_of_summary += [path] * len(own)
+            for summary in request.summaries:
+                self._file_by_index[len(summaries)] = path
+                summaries.append(summary)
         options |= parse_parameters(Route.merge, self._parameters).options.given()
-        return parse_merge({**options, **read_reference(self._reference), "summaries": summaries})
+        options |= read_reference(self._reference)
+        return parse_merge({**options, "summaries": summaries})
 
     @contextmanager
     def naming_files(self) -> Iterator[None]:
-        """A refusal of a summary gains the name of its file."""
+        """Within this block, the refusal of one summary opens with the name of its file."""
         try:
             yield
         except InputError as error:
-            files = dict(enumerate(self._file_of_summary))
-            if error.field == "summaries" and error.index in files:
-                raise in_file(files[error.index], error) from None
+            if error.field == "summaries" and error.index in self._file_by_index:
+                raise in_file(self._file_by_index[error.index], error) from None
             raise
 
 
 def read_reference(paths: Sequence[Path]) -> dict[str, object]:
-    """The option `reference`, from files of summaries. It is empty if there are none."""
+    """The options that files of summaries give: `reference`, or none if there is no file."""
+    if not paths:
+        return {}
     summaries = [summary for path in paths for summary in _read_file(path).summaries]
-    return {"reference": summaries} if paths else {}
+    return {"reference": summaries}
 
 
 def _read_file(path: Path) -> ParsedMerge:

@@ -1,1 +1,1 @@
-"""Bytes to checked requests."""
+"""Reads JSON, table files and data frames into the fields of a request."""

@@ -20,7 +20,8 @@ from regscore.readers.isolation import run_isolated, too_large_to_decode
 from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.table_format import WORKBOOKS, TableFormat
 
-# Each has `batches`. One that can hold a log has `chunks`, and one with a header `column_names`.
+# The module that reads each format. Each has the function `batches`. That of a format with a header
+# also has `column_names`, and that of a format that can hold a log has `chunks`.
 READERS = {
     TableFormat.csv: delimited,
     TableFormat.tsv: delimited,
@@ -47,7 +48,7 @@ _Returned = TypeVar("_Returned")
 
 
 def run_reader(work: Callable[[ReadJob], _Returned], job: ReadJob) -> _Returned:
-    """In this process where that is safe whatever the bytes are, and otherwise in a child."""
+    """Calls `work(job)`: in this process if no bytes could crash it, and otherwise in a child."""
     with refusing_faults(job):
         job = unpacked_unless_text(job.checked())
     # One stray cell makes fastexcel abort, so even a trusted workbook is read in a child.
@@ -56,12 +57,16 @@ def run_reader(work: Callable[[ReadJob], _Returned], job: ReadJob) -> _Returned:
     if isinstance(job.source, Path):
         return run_isolated(work, replace(job, source=job.source.absolute()))
     if job.table_format == TableFormat.arrow and (stream := plain_stream(job.source)):
+        # Reading this stream allocates next to nothing. It is a view, which saves a copy.
         return work(replace(job, source=cast(bytes, stream)))
     return run_isolated(work, job)
 
 
 def unpacked_unless_text(job: ReadJob) -> ReadJob:
-    """Text is unpacked as it is read. The other formats are not read from start to end."""
+    """The job with a gzipped binary file unpacked into memory, since its reader must seek.
+
+    Text stays packed, and is unpacked as it is read.
+    """
     if job.is_text or not job.is_packed:
         return job
     with refusing_faults(job), job.open() as file:
@@ -70,7 +75,10 @@ def unpacked_unless_text(job: ReadJob) -> ReadJob:
 
 @contextmanager
 def refusing_faults(job: ReadJob) -> Iterator[None]:
-    """The libraries' own messages quote the file at any length, so none is passed on."""
+    """Turns the errors of the decoding libraries into refusals.
+
+    Their own messages quote the file at any length, so none is passed on.
+    """
     try:
         yield
     except MemoryError:

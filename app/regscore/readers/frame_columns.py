@@ -15,12 +15,13 @@ from regscore.readers.labels.spellings import spell_object
 
 
 def columns_of_frame(frame: Any, field: str) -> list[tuple[object, object]]:
-    """Each after its name. The named levels of a pandas index count as columns."""
+    """Each column's name and values. The named levels of a pandas index count as columns."""
     if isinstance(frame, pl.DataFrame):
         return list(frame.to_dict().items())
     if isinstance(frame, pa.Table | pa.RecordBatch):
         return list(zip(frame.column_names, frame.columns, strict=True))
-    if hasattr(frame, "iloc") and hasattr(frame, "columns"):
+    is_pandas_frame = hasattr(frame, "iloc") and hasattr(frame, "columns")
+    if is_pandas_frame:
         levels = [
             (name, frame.index.get_level_values(level))
             for level, name in enumerate(frame.index.names)
@@ -37,13 +38,13 @@ def columns_of_frame(frame: Any, field: str) -> list[tuple[object, object]]:
 
 def as_arrow(column: object) -> pa.ChunkedArray:
     if isinstance(column, pl.Series):
-        column = _of_polars(column)
+        column = _from_polars(column)
     elif not isinstance(column, pa.Array | pa.ChunkedArray):
-        column = _of_pandas(column)
+        column = _from_pandas(column)
     return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
 
-def _of_polars(column: pl.Series) -> pa.Array:
+def _from_polars(column: pl.Series) -> pa.Array:
     if column.dtype == pl.Object:
         return _as_text(column)
     try:
@@ -52,7 +53,7 @@ def _of_polars(column: pl.Series) -> pa.Array:
         return _as_text(column)
 
 
-def _of_pandas(column: Any) -> pa.Array:
+def _from_pandas(column: Any) -> pa.Array:
     if column.dtype.name == "category":
         codes = column.array.codes
         categories = as_arrow(column.dtype.categories).combine_chunks()
@@ -68,12 +69,12 @@ def _of_pandas(column: Any) -> pa.Array:
 
 
 def _as_text(column: Collection[object]) -> pa.Array:
-    """For mixed types, and those that Arrow lacks."""
+    """The column as strings. This is for mixed types, and for the types that Arrow lacks."""
     texts: list[str | None] = []
     for cell in map(spell_object, column):
         if cell is None or isinstance(cell, str):
             texts.append(cell)
-        elif isinstance(cell, float | Integral):
+        elif isinstance(cell, float | Integral):  # `spell_object` leaves only NaN and whole ones.
             is_nan = cell != cell
             texts.append(None if is_nan else str(int(cell)))
         else:

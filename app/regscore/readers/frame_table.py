@@ -30,50 +30,58 @@ from regscore.schemas.limits import Limits
 
 
 class FrameTable:
-    """A column is converted only when it is asked for, so that the others may hold anything."""
+    """A column is converted only when it is asked for, so the other columns may hold anything."""
 
     def __init__(self, frame: object, field: str, limits: Limits) -> None:
-        named = columns_of_frame(frame, field)
-        self._names = [str(name) for name, _ in named]
-        self._columns = [column for _, column in named]
+        named_columns = columns_of_frame(frame, field)
+        self._names = [str(name) for name, _ in named_columns]
+        self._columns = [column for _, column in named_columns]
         self._limits = limits
 
     def header(self, query: TableQuery) -> list[str]:
         job = self._job(query)
-        sought = self._sought(job)
-        if not may_be_log(sought.schema, job):
+        candidates = self._candidate_columns(job)
+        if not may_be_log(candidates.schema, job):
             return self._names
-        return names_in_log(as_records(sought.to_batches(), self._names, job), job) or self._names
+        records = as_records(candidates.to_batches(), self._names, job)
+        return names_in_log(records, job) or self._names
 
     def read(self, query: TableQuery) -> Table:
         job = self._job(query)
         table = table_of(list(watch_for_long_format(self._batches(job))), self._limits)
         if not table.n_rows:
             raise empty_table(job.options, "The frame has no rows.")
-        for name, column in zip(self._names, self._columns, strict=True):
-            if ("groups", name) in table.arrays and (order := _ordered_categories(column)):
-                table.arrays["groups", name] = in_order(table.arrays["groups", name], order)
+        self._order_groups(table)
         return table
 
+    def _order_groups(self, table: Table) -> None:
+        """Puts the groups of an ordered categorical column in the order of its categories."""
+        for name, column in zip(self._names, self._columns, strict=True):
+            path = ("groups", name)
+            if path in table.arrays and (order := _ordered_categories(column)):
+                table.arrays[path] = in_order(table.arrays[path], order)
+
     def _job(self, query: TableQuery) -> ReadJob:
+        """A job with no bytes to read. It only carries the query and the limits."""
         return ReadJob.of(query, b"", TableFormat.arrow, self._limits)
 
     def _batches(self, job: ReadJob) -> Iterator[Batch]:
-        sought = self._sought(job)
-        records = partial(as_records, sought.to_batches(), self._names, job)
-        if found := log_columns(sought.schema, records(), job):
-            return log_batches(records(), found, job)
+        candidates = self._candidate_columns(job)
+        read_records = partial(as_records, candidates.to_batches(), self._names, job)
+        if columns_of_log := log_columns(candidates.schema, read_records(), job):
+            return log_batches(read_records(), columns_of_log, job)
         selection = select_columns(self._names, job)
         chosen = self._as_table(selection.positions)
         return typed_batches(chosen.to_batches(), chosen.schema, selection, job)
 
-    def _sought(self, job: ReadJob) -> pa.Table:
-        """The columns that the job may need."""
+    def _candidate_columns(self, job: ReadJob) -> pa.Table:
+        """The columns that the job may need, chosen by their names and then by their types."""
         untyped = pa.schema([(name, pa.null()) for name in self._names])
         by_name = self._as_table(columns_to_read(untyped, job))
         return by_name.select(columns_to_read(by_name.schema, job))  # `*` goes by the types too.
 
     def _as_table(self, positions: Sequence[int]) -> pa.Table:
+        """The columns at those positions. Each stays converted, for the next time it is needed."""
         for position in positions:
             self._columns[position] = as_arrow(self._columns[position])
         columns = [self._columns[position] for position in positions]
@@ -81,7 +89,7 @@ class FrameTable:
 
 
 def _ordered_categories(column: object) -> list[str]:
-    """Empty unless the column is an ordered categorical."""
+    """The categories in their order, or none if the column is no ordered categorical."""
     if not (isinstance(column, pa.ChunkedArray) and getattr(column.type, "ordered", False)):
         return []
     categories = pa.chunked_array([chunk.dictionary for chunk in column.chunks]).unique()

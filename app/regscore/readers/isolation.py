@@ -42,7 +42,7 @@ _STDERR_PIECE_BYTES = 2**10
 _STDERR_PIECES_KEPT = 256
 _STDERR_LINES_LOGGED = 40
 
-Returned = TypeVar("Returned")
+_Returned = TypeVar("_Returned")
 _Work = Callable[[ReadJob], object]
 
 _log = logging.getLogger(__name__)
@@ -58,6 +58,8 @@ class _Reply(NamedTuple):
 
 
 class _Child(subprocess.Popen[bytes]):
+    """A Python process that runs `isolation_child.serve`."""
+
     def __init__(self) -> None:
         import_path = os.pathsep.join(folder for folder in sys.path if folder)
         super().__init__(
@@ -84,14 +86,14 @@ class _Child(subprocess.Popen[bytes]):
             messenger.join(_SECONDS_BETWEEN_CHECKS)
         return reply.result()
 
-    def last_words(self) -> str:
-        """The end of its standard error, once it has exited."""
+    def stderr_tail(self) -> str:
+        """The last lines of the child's standard error, indented. Call it after the exit."""
         self._listener.join()
         lines = b"".join(self._stderr_pieces).decode(errors="replace").splitlines()
         return "".join(f"\n  {escaped(line)}" for line in lines[-_STDERR_LINES_LOGGED:])
 
     def stop(self) -> None:
-        """Kills it. Leaving the block closes its pipes and waits for it."""
+        """Kills the child. Leaving `with self` closes its pipes and waits for its end."""
         with suppress(BrokenPipeError), self:
             self.kill()
             self._listener.join()
@@ -113,17 +115,17 @@ class _Child(subprocess.Popen[bytes]):
             self._stderr_pieces.append(piece)
 
 
-_places = threading.BoundedSemaphore(_MOST_CHILDREN)
+_child_slots = threading.BoundedSemaphore(_MOST_CHILDREN)
 _idle: list[_Child] = []
 if sys.platform != "win32":
     # Two processes that shared a child would read each other's replies.
     os.register_at_fork(after_in_child=_idle.clear)
 
 
-def run_isolated(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
+def run_isolated(work: Callable[[ReadJob], _Returned], job: ReadJob) -> _Returned:
     """Gives or raises what `work(job)` does in a child. A cancelled job stops its child."""
     check_cancelled()
-    with _place_for_a_child():
+    with _slot_for_a_child():
         child = _take_idle_child()
         if child is None:
             child = _Child()
@@ -133,7 +135,7 @@ def run_isolated(work: Callable[[ReadJob], Returned], job: ReadJob) -> Returned:
             outcome = _outcome_from(_Child(), work, job)  # The file was not at fault.
     if isinstance(outcome, Exception):
         raise outcome
-    return cast(Returned, outcome)
+    return cast(_Returned, outcome)
 
 
 def too_large_to_decode() -> InputError:
@@ -146,17 +148,18 @@ def too_large_to_decode() -> InputError:
 
 
 @contextmanager
-def _place_for_a_child() -> Iterator[None]:
-    while not _places.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
+def _slot_for_a_child() -> Iterator[None]:
+    """Waits until fewer than _MOST_CHILDREN are at work, unless the job is cancelled first."""
+    while not _child_slots.acquire(timeout=_SECONDS_BETWEEN_CHECKS):
         check_cancelled()
     try:
         yield
     finally:
-        _places.release()
+        _child_slots.release()
 
 
 def _outcome_from(child: _Child, work: _Work, job: ReadJob) -> object:
-    """Afterwards the child is either idle or stopped."""
+    """What the child's work returned or raised. Afterwards the child is idle, or stopped."""
     is_kept = False
     try:
         reply = child.ask(work, job)
@@ -172,12 +175,13 @@ def _outcome_from(child: _Child, work: _Work, job: ReadJob) -> object:
 
 
 def _cause_of_death(child: _Child, job: ReadJob) -> Exception:
+    """The error to raise for a child that ended without a reply."""
     status = child.wait()
     if status >= 0:
         cause = f"The table decoder could not run (exit status {status})."
-        return RuntimeError(cause + child.last_words())
-    name = _signal_name(-status)
-    _log.info("The table decoder was ended by %s.%s", name, child.last_words())
+        return RuntimeError(cause + child.stderr_tail())
+    name = _signal_name(-status)  # A negative status is the signal that ended it.
+    _log.info("The table decoder was ended by %s.%s", name, child.stderr_tail())
     if name in _SIGNALS_OF_A_CAP:
         return too_large_to_decode()
     if name in _SIGNALS_OF_A_CRASH:
@@ -195,11 +199,11 @@ def _signal_name(number: int) -> str:
 
 
 def _take_idle_child() -> _Child | None:
-    """One that is still alive. Any that died while it was idle is cleared away."""
+    """An idle child that is still alive, or None. Those that have died are cleared away."""
     while True:
         try:
             child = _idle.pop()
-        except IndexError:  # Another thread may take the last one, so there is no look first.
+        except IndexError:  # Checking the length first would race with other threads.
             return None
         if child.poll() is None:
             return child

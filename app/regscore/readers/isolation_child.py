@@ -17,12 +17,12 @@ from regscore.schemas.limits import MIB
 if sys.platform != "win32":
     import resource
 
-_SECONDS = 60
+_MOST_SECONDS = 60
 # Room for the interpreter and its libraries, and for the copies that decoding makes of a file at
 # the size limit.
 _BASE_BYTES = 512 * MIB
 _BYTES_PER_BODY_BYTE = 3
-_LARGEST_KEPT_BYTES = 256 * MIB
+_LARGEST_KEPT_BYTES = 256 * MIB  # A child that holds more after a job is not used again.
 _STDIN = 0
 _STDOUT = 1
 _STDERR = 2
@@ -38,14 +38,15 @@ def serve() -> None:
         if job.trusted:
             _lift_caps()
         else:
-            _set_caps(_BASE_BYTES + _BYTES_PER_BODY_BYTE * job.limits.max_body_bytes, _SECONDS)
+            memory_bytes = _BASE_BYTES + _BYTES_PER_BODY_BYTE * job.limits.max_body_bytes
+            _set_caps(memory_bytes, _MOST_SECONDS)
         outcome = _outcome_of(work, job)
         try:
             pickle.dump((outcome, _stayed_small()), replies, pickle.HIGHEST_PROTOCOL)
         except MemoryError:
-            os.abort()
+            os.abort()  # The parent takes an abort to mean that the cap on memory was reached.
         replies.flush()
-        del job, outcome
+        del job, outcome  # so that an idle child holds no file
         _lift_caps()
 
 
@@ -65,6 +66,7 @@ def _lift_caps() -> None:
 
 
 def _set_caps(memory_bytes: int | None, seconds: int) -> None:
+    """Caps this process's memory and its time from now. None and 0 stand for no cap."""
     if sys.platform == "win32":
         return
     _, hard = resource.getrlimit(resource.RLIMIT_DATA)
@@ -82,7 +84,10 @@ def _set_caps(memory_bytes: int | None, seconds: int) -> None:
 
 
 def _stayed_small() -> bool:
-    """Allocators hold on to what they once needed. Only Linux says how much that is."""
+    """Whether the process holds little memory. Allocators keep what they once needed.
+
+    Only Linux tells how much that is. Elsewhere the answer is no.
+    """
     try:
         resident_pages = int(Path("/proc/self/statm").read_text().split()[1])
     except OSError:

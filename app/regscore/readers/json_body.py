@@ -38,10 +38,12 @@ PIECE_BYTES = 2**16
 # simdjson makes no Python floats. But it is not in the slim installation, and has no wheels from
 # Python 3.14 on.
 _HAS_SIMDJSON = find_spec("simdjson") is not None
-# A sound item is one row. Rows of rows are cut only to be refused sooner.
+# A valid item of an array is a number or one row. An item that holds rows of its own will be
+# refused, so the search for its end gives up after this many.
 _MOST_ROWS_IN_AN_ITEM = 10_000
+# How many levels of nesting are searched for the names of arrays that were cut out.
 _DEEPEST_ARRAY = 5  # truth, models, a model, its quantiles, a level
-_DEEPEST_IN_A_REFERENCE = 7
+_DEEPEST_IN_A_REFERENCE = 7  # down to the statistics in the timeline of a summary's slice
 
 _BLANK = re.compile(SPACE)
 _OPENS_ARRAY = re.compile(rb"%b\[" % SPACE)
@@ -91,7 +93,10 @@ def _not_an_object() -> InputError:
 
 
 def _put_back(holder: dict[str, Any], arrays: _ArraysByName, depth: int) -> None:
-    """Puts each array in the place of its name. One any deeper is refused with what holds it."""
+    """Puts each array in the place of its name, down to `depth` levels of objects.
+
+    A name that lies deeper stays. No request has a field there, so what holds it will be refused.
+    """
     for key, value in holder.items():
         if type(value) is str and value in arrays:
             holder[key] = arrays[value]
@@ -106,9 +111,10 @@ def _with_lists(value: object, arrays: _ArraysByName, depth: int) -> object:
     if depth == 0:
         return value
     if type(value) is dict:
-        return {key: _with_lists(each, arrays, depth - 1) for key, each in value.items()}
+        return {key: _with_lists(member, arrays, depth - 1) for key, member in value.items()}
+    # Only the value of a key is ever cut out, so only a list of objects can hold a name.
     if type(value) is list and value and type(value[0]) is dict:
-        return [_with_lists(each, arrays, depth - 1) for each in value]
+        return [_with_lists(item, arrays, depth - 1) for item in value]
     return value
 
 
@@ -117,7 +123,10 @@ def _as_list(array: LongArray) -> list[object]:
 
 
 def _cut_out_long_arrays(text: bytes, limits: Limits) -> tuple[bytes, _ArraysByName]:
-    """The text with a unique name for each long array that holds no strings; and the arrays."""
+    """Cuts out each long array that holds no strings, and puts a unique name in its place.
+
+    Returns the text that is left, and the arrays by those names.
+    """
     view = memoryview(text)
     prefix = secrets.token_hex(16)
     arrays: _ArraysByName = {}
@@ -189,7 +198,7 @@ class _ArrayText(LongArray):
                 yield numbers
 
     def _texts(self) -> Iterator[bytes]:
-        """Each piece as an array of its own."""
+        """The text of each piece, in brackets of its own."""
         view = memoryview(self._text)
         start = self._start
         while start <= self._stop:
@@ -213,18 +222,19 @@ class _ArrayText(LongArray):
             return comma
 
         # The items are rows, and this comma may lie inside one.
-        depth = _open_brackets(text[start:comma])
+        depth = _n_unclosed_brackets(text[start:comma])
         for _ in range(_MOST_ROWS_IN_AN_ITEM):
             if depth <= 0:
                 break
             following = self._comma_after_row(comma)
             if following is None:
                 break
-            depth += _open_brackets(text[comma:following])
+            depth += _n_unclosed_brackets(text[comma:following])
             comma = following
         return comma if depth == 0 else self._stop
 
     def _comma_after_row(self, start: int) -> int | None:
+        """The position of the comma after the next closing bracket, if there is one."""
         row_end = self._text.find(b"]", start, self._stop)
         if row_end < 0:
             return None
@@ -234,13 +244,14 @@ class _ArrayText(LongArray):
         return comma
 
 
-def _open_brackets(text: bytes) -> int:
+def _n_unclosed_brackets(text: bytes) -> int:
     return text.count(b"[") - text.count(b"]")
 
 
 def _plain_numbers(piece: bytes) -> Floats | None:
     """The numbers of a flat array. None if the text holds anything else, or is not valid JSON."""
-    if piece.find(b"[", 1) >= 0:
+    has_rows = piece.find(b"[", 1) >= 0
+    if has_rows:
         return None
     try:
         if _HAS_SIMDJSON:
@@ -248,7 +259,7 @@ def _plain_numbers(piece: bytes) -> Floats | None:
 
             array = cast(Array, Parser().parse(piece))
             return np.frombuffer(array.as_buffer(of_type="d"))
-        # Packing refuses all but numbers and booleans, and only a boolean has a "t" or an "f".
+        # `struct.pack` refuses all but numbers and booleans. A "t" or an "f" gives a boolean away.
         if b"t" in piece or b"f" in piece:
             return None
         items = orjson.loads(piece)

@@ -13,17 +13,17 @@ from regscore.core.messages import Message
 from regscore.core.phrases import shortened
 from regscore.schemas.limits import Limits
 
-ALWAYS_AFFORDABLE_BYTES = 2**22
+ALWAYS_AFFORDABLE_BYTES = 2**22  # A text up to this size is decoded without counting its values.
 EXAMPLE_REQUEST = '{"y_true": [1], "y_pred": [2]}'
 
-# Pieces of patterns that find their way through JSON without decoding it.
+# Parts of regular expressions, for scanning JSON without decoding it.
 # Before Python 3.11.5, a possessive group that fails keeps what it took. So such groups end in an
 # empty choice, which never fails.
 STRING = rb'"(?:[^"\\]++|\\.|)*+"'
 SPACE = rb"[ \t\r\n]*+"
 
 _POSITION = re.compile(r" at line \d+ column \d+$")
-_COUNTED_BYTES = 2**18  # at a time, so that counting takes next to no memory
+_BYTES_COUNTED_AT_ONCE = 2**18  # so that counting takes next to no memory
 _VALUES_PER_CONTAINER = 4  # A list, an object or a key takes the memory of several numbers.
 
 
@@ -48,8 +48,9 @@ def count_commas(text: bytes) -> int:
     """A cheap stand-in for the number of values, known before any of them takes memory."""
     codes = np.frombuffer(text, dtype=np.uint8)
     n_commas = 0
-    for start in range(0, len(codes), _COUNTED_BYTES):
-        n_commas += int(np.count_nonzero(codes[start : start + _COUNTED_BYTES] == ord(",")))
+    for start in range(0, len(codes), _BYTES_COUNTED_AT_ONCE):
+        block = codes[start : start + _BYTES_COUNTED_AT_ONCE]
+        n_commas += int(np.count_nonzero(block == ord(",")))
     return n_commas
 
 
@@ -61,7 +62,7 @@ def invalid_json(text: bytes, complaint: str, *, is_whole: bool) -> InputError:
     cause = shortened(_POSITION.sub("", complaint))
     position = _POSITION.search(complaint)
     if position and is_whole:
-        cause += position[0]
+        cause += position.group()
     message = Message("The body is not valid JSON: {}. {}", cause, _way_out(text, complaint))
     return InputError(ErrorCode.INVALID_JSON, message)
 

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from regscore.core.cancellation import check_cancelled
 from regscore.readers.json_decoding import SPACE, STRING, decode
 from regscore.schemas.limits import Limits
 
-_LONGEST_DECODED_AT_ONCE = 2**16
+_MOST_BYTES_DECODED_AT_ONCE = 2**16
 _DEEPEST_OBJECT = 4  # a summary, a slice, its statistics, and one to spare
 
 
@@ -21,7 +21,7 @@ def _object_pattern(depth: int) -> bytes:
     return rb"\{(?:%b)*+\}" % b"|".join(contents)
 
 
-_PIECES = {
+_SUBPATTERNS = {
     b"space": SPACE,
     b"string": STRING,
     b"key": rb'"summaries"%b:' % SPACE,
@@ -33,11 +33,11 @@ _UP_TO_THE_LIST = re.compile(
     (?: [^{}"]++ | (?!%(key)b) %(string)b )*+  # other fields, none of which holds an object
     %(key)b %(space)b \[
     """
-    % _PIECES,
+    % _SUBPATTERNS,
     re.DOTALL | re.VERBOSE,
 )
 _ITEM = re.compile(
-    rb"%(space)b (?P<summary>%(object)b) %(space)b (?P<ending>[,\]])" % _PIECES,
+    rb"%(space)b (?P<summary>%(object)b) %(space)b (?P<ending>[,\]])" % _SUBPATTERNS,
     re.DOTALL | re.VERBOSE,
 )
 
@@ -47,7 +47,7 @@ class SummaryTexts:
     """Stands in for the list of summaries, and decodes each as it is reached."""
 
     text: bytes
-    spans: list[tuple[int, int]]
+    spans: list[tuple[int, int]]  # the start and the end of each summary in the text
     limits: Limits
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
@@ -55,12 +55,17 @@ class SummaryTexts:
             yield decode(self.text[start:end], self.limits)
 
 
-def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], SummaryTexts] | None:
-    """A request's fields, with one empty summary in place of all; and the summaries.
+class LongMergeRequest(NamedTuple):
+    fields: dict[str, Any]  # Their `summaries` is a placeholder: a list of one empty object.
+    summaries: SummaryTexts
 
-    None for a text that is short, or not of that shape.
+
+def cut_out_summaries(text: bytes, limits: Limits) -> LongMergeRequest | None:
+    """Decodes all of a merge request but its summaries, which stay text.
+
+    Returns None for a text that is short or has another shape. Decode that one whole.
     """
-    if len(text) <= _LONGEST_DECODED_AT_ONCE:
+    if len(text) <= _MOST_BYTES_DECODED_AT_ONCE:
         return None
     opening = _UP_TO_THE_LIST.match(text)
     if opening is None:
@@ -68,14 +73,14 @@ def cut_out_summaries(text: bytes, limits: Limits) -> tuple[dict[str, Any], Summ
 
     spans = []
     n_values = 0
-    at = opening.end()
-    while item := _ITEM.match(text, at):
+    position = opening.end()
+    while item := _ITEM.match(text, position):
         check_cancelled()
         spans.append(item.span("summary"))
-        n_values += text.count(b",", at, item.end())
-        at = item.end()
+        n_values += text.count(b",", position, item.end())
+        position = item.end()
         if item["ending"] == b"]":
             limits.enforce_values(n_values)
-            fields = decode(opening[0] + b"{}]" + text[at:], limits)
-            return fields, SummaryTexts(text, spans, limits)
+            fields = decode(opening.group() + b"{}]" + text[position:], limits)
+            return LongMergeRequest(fields, SummaryTexts(text, spans, limits))
     return None

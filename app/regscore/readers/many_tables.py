@@ -17,7 +17,7 @@ from regscore.readers.local_files import DataFile, in_file, naming_file
 from regscore.readers.logs.columns import LogColumns
 from regscore.readers.logs.records import Records
 from regscore.readers.logs.survey import survey
-from regscore.readers.reading import passing_over_empty, read_header, read_table
+from regscore.readers.reading import read_header, read_table, suppress_empty_table
 from regscore.readers.stacking import stacked
 from regscore.readers.tables.headers import has_every_column
 from regscore.readers.tables.names import MissingColumnError
@@ -32,12 +32,16 @@ _MOST_NOTES_OF_A_KIND = 20
 
 @dataclass(frozen=True)
 class TableFiles:
-    """A `TableSource`, for work that needs all the rows at once."""
+    """A `TableSource` that holds all the files' rows in memory at once."""
 
     files: Sequence[DataFile]
 
     def header(self, query: TableQuery) -> list[str]:
-        """That of the first file that has one. But a log may first show a column in any file."""
+        """The column names of the first file that has any.
+
+        A log may first show a column in any file. So its files are read on until the query's
+        columns have all been seen.
+        """
         names: list[str] = []
         for path, job in _separate_jobs(self.files, query):
             with naming_file(path):
@@ -51,7 +55,7 @@ class TableFiles:
         notes = []
         for path, job in jobs_of(self.files, query):
             table = None
-            with naming_file(path), passing_over_empty():
+            with naming_file(path), suppress_empty_table():
                 table = read_table(job)
             if table is None:
                 notes.append(empty_file_note(path, query))
@@ -64,14 +68,19 @@ class TableFiles:
 
 
 def jobs_of(files: Sequence[DataFile], query: TableQuery) -> list[tuple[Path, ReadJob]]:
+    """Each file's path, and the job that reads it. The files of a log get the same columns."""
     separate = _separate_jobs(files, query)
     shared = _shared_log_columns([job for _, job in separate])
-    return [
-        (path, replace(job, log_columns=shared) if job.may_nest else job) for path, job in separate
-    ]
+    jobs = []
+    for path, job in separate:
+        if job.may_nest:
+            job = replace(job, log_columns=shared)
+        jobs.append((path, job))
+    return jobs
 
 
 def _separate_jobs(files: Sequence[DataFile], query: TableQuery) -> list[tuple[Path, ReadJob]]:
+    """Each file's path, and a job that reads it as if it were alone. Refuses a pipe."""
     for path, _ in files:
         if not path.is_file():
             message = Message(
@@ -87,19 +96,25 @@ def _separate_jobs(files: Sequence[DataFile], query: TableQuery) -> list[tuple[P
 
 
 def _shared_log_columns(jobs: Sequence[ReadJob]) -> LogColumns | None:
-    """The columns of files that are one log, in which a whole file may hold nothing but errors."""
+    """The columns of files that are one log, or None if each file is to find its own.
+
+    One file of a log may hold nothing but errors, and would find no columns on its own.
+    """
     logs = [job for job in jobs if job.may_nest]
     if not logs or len(jobs) == 1:
         return None
     try:
-        found = survey(_records_of(logs), logs[0])
+        columns = survey(_records_of(logs), logs[0])
     except MissingColumnError:
-        if all(job.is_text and job.may_nest for job in jobs):
+        is_one_text_log = all(job.is_text and job.may_nest for job in jobs)
+        if is_one_text_log:
             raise
         return None
     except InputError:
+        return None  # It is refused with the name of its file, when that is read.
+    if columns.are_flat and columns.is_settled:
         return None
-    return None if found.are_flat and found.is_settled else found
+    return columns
 
 
 def _records_of(logs: Sequence[ReadJob]) -> Iterator[Records]:
@@ -114,7 +129,8 @@ def all_files_empty(query: TableQuery) -> InputError:
 
 
 def empty_file_note(path: Path, query: TableQuery) -> Note:
-    # Rules on a day empty most files of a log. With no name in them, these notes become one.
+    # A rule such as one on the day leaves most files of a log empty. This note names no file, so
+    # that a reply has it only once.
     if rules := parse_rules(query.options):
         message = Message("Some files have no rows that {} keeps.", option(rules[-1].field))
         return Note(NoteCode.EMPTY_FILE, message)
@@ -126,11 +142,15 @@ def _has_no_rows(path: Path) -> Note:
 
 
 def notes_of(path: Path, notes: Sequence[Note]) -> list[Note]:
+    """The notes, each opening with the name of their file."""
     return [note_opening_with(shortened(path.name), note) for note in notes]
 
 
 def doubts_on_repeated_files(files: Sequence[DataFile], notes: Sequence[Note]) -> list[Doubt]:
-    """`notes` are those of reading them, which tell the files that add no rows."""
+    """A doubt if a file is named more than once, unless it has no rows.
+
+    `notes` are those from reading the files. They tell which files had no rows.
+    """
     counts = Counter(file.path.resolve() for file in files)
     named_again = [path for path, count in counts.items() if count > 1]
     repeated = [path.name for path in named_again if _has_no_rows(path) not in notes]
@@ -143,8 +163,8 @@ def doubts_on_repeated_files(files: Sequence[DataFile], notes: Sequence[Note]) -
     return [Doubt(DoubtCode.REPEATED_FILE, message, "Name each file once, or only its folder.")]
 
 
-def without_repeats(notes: Sequence[Note]) -> list[Note]:
-    """A folder may have thousands of files with the same note."""
+def condensed_notes(notes: Sequence[Note]) -> list[Note]:
+    """Each note once, and only the first few of a kind: a folder may have thousands of files."""
     counts: Counter[Code] = Counter()
     kept = []
     for note in dict.fromkeys(notes):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath
+from typing import NamedTuple
 
 from regscore.core.codes import ErrorCode
 from regscore.core.data.labels import normalised
@@ -11,17 +12,33 @@ from regscore.core.messages import Message
 from regscore.core.phrases import quoted
 
 
-def names_after(paths: Sequence[PurePath]) -> list[str]:
-    """A file's name without its extension. Files of one name are named after their folders."""
-    choices = [_possible_names(path) for path in paths]
-    names = [own[0] for own in choices]
-    for name, count in Counter(names).items():
-        if count > 1:
-            namesakes = [at for at, own in enumerate(choices) if own[0] == name]
-            distinct = _first_distinct([choices[at] for at in namesakes])
-            for at, new_name in zip(namesakes, distinct, strict=True):
-                names[at] = new_name
+class _PossibleNames(NamedTuple):
+    """What one file's model could be called, the best first."""
 
+    stem: str
+    folders: list[str]  # the nearest first
+    file_name: str
+    path: str
+
+
+def names_after(paths: Sequence[PurePath]) -> list[str]:
+    """A model's name for each file: its own name without the extension.
+
+    Files that would share a name are named after their folders, or else in full.
+    """
+    files = [_possible_names(path) for path in paths]
+    names = [file.stem for file in files]
+    for stem, count in Counter(names).items():
+        if count > 1:
+            namesakes = [index for index, file in enumerate(files) if file.stem == stem]
+            distinct = _first_distinct([files[index] for index in namesakes])
+            for index, name in zip(namesakes, distinct, strict=True):
+                names[index] = name
+    _refuse_repeats(names)
+    return names
+
+
+def _refuse_repeats(names: Sequence[str]) -> None:
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
         message = Message(
@@ -31,21 +48,22 @@ def names_after(paths: Sequence[PurePath]) -> list[str]:
             quoted(name),
         )
         raise InputError(ErrorCode.INVALID_VALUE, message, "models")
-    return names
 
 
-def _possible_names(path: PurePath) -> list[str]:
-    """The best first: its stem, each folder above it, its name with the extension, and its path."""
-    stem = PurePath(path.name.removesuffix(".gz")).stem
-    folders = [folder.name for folder in path.parents if folder.name]
-    return [normalised(name) for name in (stem, *folders, path.name, str(path))]
+def _possible_names(path: PurePath) -> _PossibleNames:
+    return _PossibleNames(
+        stem=normalised(PurePath(path.name.removesuffix(".gz")).stem),
+        folders=[normalised(folder.name) for folder in path.parents if folder.name],
+        file_name=normalised(path.name),
+        path=normalised(str(path)),
+    )
 
 
-def _first_distinct(choices: Sequence[Sequence[str]]) -> Sequence[str]:
-    """One name for each file, all of the same kind. The last resort may not tell them apart."""
-    of_folders = zip(*(own[1:-2] for own in choices), strict=False)
-    with_extensions = [own[-2] for own in choices]
-    for names in (*of_folders, with_extensions):
+def _first_distinct(files: Sequence[_PossibleNames]) -> Sequence[str]:
+    """The first kind of name that tells the files apart, or else their paths, which may not."""
+    folders_by_depth = zip(*(file.folders for file in files), strict=False)
+    file_names = [file.file_name for file in files]
+    for names in (*folders_by_depth, file_names):
         if len(set(names)) == len(names):
             return names
-    return [own[-1] for own in choices]
+    return [file.path for file in files]

@@ -46,9 +46,11 @@ class NamedSource:
 
 
 class ModelTable(NamedTuple):
+    """The table that holds one model's predictions."""
+
     name: str  # of the model
     path: Path  # as a message names the table
-    source: TableSource  # Its own refusals name it.
+    source: TableSource  # Its refusals already open with the table's name.
 
     def has_truth(self, query: TableQuery) -> bool:
         header = self.source.header(query)
@@ -58,12 +60,14 @@ class ModelTable(NamedTuple):
         return all(name in ColumnNames(header) for name in named)
 
     def read(self, query: TableQuery) -> Table:
+        """Reads the table. If no column has a usual name for predictions, it tries a guess."""
         try:
             return self.source.read(query)
         except MissingColumnError as error:
-            if error.field != "y_pred" or error.column is not None:
+            lacks_usual_name = error.field == "y_pred" and error.column is None
+            if not lacks_usual_name:
                 raise
-            column = self._column_of_predictions(error.available_columns or (), query)
+            column = self._guess_predictions(error.available_columns or (), query)
             if column is None:
                 error.message += Message(
                     " Each table is taken as one model. If the models are columns, name each "
@@ -73,8 +77,8 @@ class ModelTable(NamedTuple):
                 raise
         return self.source.read(replace(query, choice={**query.choice, "y_pred": [column]}))
 
-    def _column_of_predictions(self, header: Sequence[str], query: TableQuery) -> str | None:
-        """Where none has a usual name: that of the model's name, or the only one beside the id."""
+    def _guess_predictions(self, header: Sequence[str], query: TableQuery) -> str | None:
+        """The column that is named like the model, or else the only one beside the id."""
         if self.name in ColumnNames(header):
             return self.name
         ids = ColumnNames(query.choice.get("id", []))
@@ -92,24 +96,27 @@ class TablesById:
     limits: Limits
 
     def header(self, query: TableQuery) -> list[str]:
-        """The columns of any of them. But one that the query names must be in all.
+        """The columns of all the tables, less those that the query names and some table lacks.
 
-        The exception is `y_pred`: a table that lacks it is refused by its name, as it is read.
+        The query's `y_pred` is always listed. A table that lacks it is then refused as it is read,
+        under its own name.
         """
         headers = [ColumnNames(model.source.header(query)) for model in self.models]
-        of_any = chain.from_iterable(header.available for header in headers)
-        by_folded = {folded(name): name for name in (*query.choice.get("y_pred", ()), *of_any)}
+        all_names = chain.from_iterable(header.available for header in headers)
+        distinct_names = {
+            folded(name): name for name in (*query.choice.get("y_pred", ()), *all_names)
+        }
         named = ColumnNames([name for role, name in named_columns(query) if role != "y_pred"])
         return [
             name
-            for name in by_folded.values()
+            for name in distinct_names.values()
             if name not in named or all(name in header for header in headers)
         ]
 
     def read(self, query: TableQuery) -> Table:
         tables = list(_read_each(self.models, [query] * len(self.models), self.limits))
         column_names = _column_names(tables)
-        # Each table may have its own name for a column.
+        # Each table may have its own name for a column, which `stacked` would refuse.
         unnamed = [replace(table, column_names={}) for table in tables]
         paths = [model.path for model in self.models]
         rows = stacked(list(zip(paths, unnamed, strict=True)), _notes(self.models, tables))
@@ -133,11 +140,36 @@ class TablesByPosition:
         return self.models[0].source.header(query)
 
     def read(self, query: TableQuery) -> Table:
-        of_a_model = ("y_true", *MODEL_FIELDS)
-        choice = {role: query.choice[role] for role in query.choice if role in of_a_model}
+        tables = self._read_all(query)
+        refuse_unlike_units(chain.from_iterable(table.units.values() for table in tables))
+
+        first = tables[0]
+        first_path = self.models[0].path
+        arrays = {path: array for path, array in first.arrays.items() if not _is_prediction(path)}
+        sources = {}
+        for model, table in zip(self.models, tables, strict=True):
+            with refusals_opening_with(name_of_file(model.path)):
+                _check_same_truths(table, first, first_path)
+            for path in filter(_is_prediction, table.arrays):
+                model_path = ("models", model.name, *path)
+                arrays[model_path] = table.arrays[path]
+                source = _FieldSource(model.path, table.places, field_name(path))
+                sources[field_name(model_path)] = source
+        return replace(
+            first,
+            arrays=arrays,
+            column_names=_column_names(tables),
+            notes=_notes(self.models, tables),
+            places=_PlacesSideBySide(first_path, first.places, sources),
+        )
+
+    def _read_all(self, query: TableQuery) -> list[Table]:
+        """The first table whole. Of the others, the predictions and the truth to check them by."""
+        roles = ("y_true", *MODEL_FIELDS)
+        choice = {role: entries for role, entries in query.choice.items() if role in roles}
         queries = [query] + [replace(query, choice=choice)] * (len(self.models) - 1)
         try:
-            tables = list(_read_each(self.models, queries, self.limits))
+            return list(_read_each(self.models, queries, self.limits))
         except MissingColumnError as error:
             if error.field == "y_true":
                 error.message += Message(
@@ -146,49 +178,31 @@ class TablesByPosition:
                     option("truth"),
                 )
             raise
-        refuse_unlike_units(chain.from_iterable(table.units.values() for table in tables))
-
-        first = tables[0]
-        arrays = {path: each for path, each in first.arrays.items() if path[0] not in MODEL_FIELDS}
-        sources = {}
-        for model, table in zip(self.models, tables, strict=True):
-            with refusals_opening_with(name_of_file(model.path)):
-                _check_same_truths(table, first, self.models[0].path)
-            for path in filter(_is_of_a_model, table.arrays):
-                wide_path = ("models", model.name, *path)
-                arrays[wide_path] = table.arrays[path]
-                sources[field_name(wide_path)] = _Source(model.path, table.places, field_name(path))
-        return replace(
-            first,
-            arrays=arrays,
-            column_names=_column_names(tables),
-            notes=_notes(self.models, tables),
-            places=_PlacesSideBySide(self.models[0].path, first.places, sources),
-        )
 
 
 def _read_each(
     models: Sequence[ModelTable], queries: Sequence[TableQuery], limits: Limits
 ) -> Iterator[Table]:
-    """The limit holds for all together, before the next is read."""
+    """Reads the tables in turn. After each, it checks the limit on the values of all so far."""
     n_values = 0
     for model, query in zip(models, queries, strict=True):
         table = model.read(query)
-        n_values += table.n_rows * sum(map(len, table.column_names.values()))
+        n_columns = sum(len(names) for names in table.column_names.values())
+        n_values += table.n_rows * n_columns
         limits.enforce_values(n_values)
         yield table
 
 
-def _is_of_a_model(path: FieldPath) -> bool:
+def _is_prediction(path: FieldPath) -> bool:
     return path[0] in MODEL_FIELDS
 
 
 def _column_names(tables: Sequence[Table]) -> dict[str, list[str]]:
-    """Those of the first table, and the other names that the predictions have."""
+    """The first table's column names by role, with every table's name for its predictions."""
     names = dict(tables[0].column_names)
     if "y_pred" in names:
-        of_all = chain.from_iterable(table.column_names.get("y_pred", ()) for table in tables)
-        names["y_pred"] = list(dict.fromkeys(of_all))
+        all_names = chain.from_iterable(table.column_names.get("y_pred", ()) for table in tables)
+        names["y_pred"] = list(dict.fromkeys(all_names))
     return names
 
 
@@ -219,7 +233,9 @@ def _check_same_truths(table: Table, first: Table, first_path: Path) -> None:
     raise InputError(ErrorCode.MISSING_FIELD, message, "id")
 
 
-class _Source(NamedTuple):
+class _FieldSource(NamedTuple):
+    """The table that a field came from, and what the field is called there."""
+
     path: Path
     places: Places
     field: str
@@ -228,13 +244,13 @@ class _Source(NamedTuple):
 @dataclass(frozen=True)
 class _PlacesSideBySide:
     first_path: Path
-    of_first: Places
-    sources: Mapping[str, _Source]  # of the models' fields
+    first_places: Places
+    sources: Mapping[str, _FieldSource]  # of the models' fields
 
     def row_number(self, index: int) -> int:
-        return self.of_first.row_number(index)
+        return self.first_places.row_number(index)
 
     def cell(self, field: str, index: int, output: int | None = None) -> Message:
-        source = self.sources.get(field) or _Source(self.first_path, self.of_first, field)
+        source = self.sources.get(field) or _FieldSource(self.first_path, self.first_places, field)
         cell = source.places.cell(source.field, index, output)
         return Message("{}: {}", name_of_file(source.path), cell)

@@ -22,15 +22,15 @@ class Part:
     """Some rows of a file, which any process that sees the path can read on its own."""
 
     path: Path
-    rough_bytes: float
+    rough_bytes: float  # its share of the work, for a progress bar
     _job: ReadJob
     _row_groups: range | None = None  # of a Parquet file
     _n_rows: int = 0  # where it is known beforehand
 
     def pieces(self) -> Iterator[tuple[Table, float]]:
-        """Each with the fraction of the part that is done with it.
+        """Each piece as a table, with the fraction of the part that has been read so far.
 
-        Some may have no rows. A totals row is known only at the end, so read them all.
+        A piece may have no rows. Read them all: a totals row is refused only at the end.
         """
         is_empty_file = not self.rough_bytes and self._row_groups is None
         if is_empty_file:
@@ -42,11 +42,12 @@ class Part:
         n_rows = 0
         units = None
         with refusing_faults(job):
-            for n_batches, batch in enumerate(watch_for_long_format(self._batches(job)), 1):
+            batches = watch_for_long_format(self._batches(job))
+            for n_batches, batch in enumerate(batches, start=1):
                 table = table_of([batch], job.limits, earlier_units=units)
                 units = table.units
                 n_rows += table.n_rows
-                yield table, self._progress(n_batches, n_rows)
+                yield table, self._fraction_read(n_batches, n_rows)
 
     def _batches(self, job: ReadJob) -> Iterable[Batch]:
         if self._row_groups is not None:
@@ -54,7 +55,7 @@ class Part:
         batches: Iterable[Batch] = READERS[job.table_format].batches(job)
         return batches
 
-    def _progress(self, n_batches: int, n_rows: int) -> float:
+    def _fraction_read(self, n_batches: int, n_rows: int) -> float:
         if self._n_rows:
             return n_rows / self._n_rows
         if self._job.is_text:  # Each block of the file makes one batch.
@@ -63,7 +64,7 @@ class Part:
 
 
 def split_table(job: ReadJob) -> list[Part]:
-    """In the order of their rows."""
+    """The parts of a file, in the order of their rows. Only Parquet may have more than one."""
     path = cast(Path, job.source)
     job = replace(job, source=path.absolute())
     with refusing_faults(job):
@@ -77,10 +78,10 @@ def split_table(job: ReadJob) -> list[Part]:
 
 
 def _parts_of_parquet(path: Path, job: ReadJob) -> list[Part]:
-    runs = parquet.split(job)
-    total = sum(runs.values())
+    n_rows_by_row_groups = parquet.split(job)
+    n_rows_in_file = sum(n_rows_by_row_groups.values())
     parts = []
-    for row_groups, n_rows in runs.items():
-        fraction = n_rows / total if total else 1
+    for row_groups, n_rows in n_rows_by_row_groups.items():
+        fraction = n_rows / n_rows_in_file if n_rows_in_file else 1
         parts.append(Part(path, job.size * fraction, job, row_groups, n_rows))
     return parts

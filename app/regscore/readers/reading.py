@@ -20,13 +20,14 @@ _WITHOUT_A_HEADER = (TableFormat.ndjson, TableFormat.json)
 
 
 def read_header(job: ReadJob) -> list[str]:
-    """Its column names; none for an empty file. A log also gives paths into its records."""
-    with passing_over_empty():
+    """The file's column names, or none if it is empty. A log's include paths into its records."""
+    with suppress_empty_table():
         return run_reader(_header, job)
     return []
 
 
 def read_table(job: ReadJob) -> Table:
+    """The columns that the job asks for. Refuses a table with no rows."""
     table = run_reader(whole_table, job)
     if not table.n_rows:
         cause = "The table names its columns but has no rows of data. Check the export."
@@ -39,8 +40,11 @@ def outline_table(job: ReadJob) -> TableOutline:
 
 
 @contextmanager
-def passing_over_empty() -> Iterator[None]:
-    """Among many shards or windows of time, one with no rows is ordinary."""
+def suppress_empty_table() -> Iterator[None]:
+    """Leaves the block quietly if a table is refused for having no rows.
+
+    Among many shards or windows of time, an empty one is ordinary.
+    """
     try:
         yield
     except InputError as error:
@@ -49,6 +53,7 @@ def passing_over_empty() -> Iterator[None]:
 
 
 def whole_table(job: ReadJob) -> Table:
+    """Reads all the file's batches in this process, as one table."""
     with refusing_faults(job):
         batches = READERS[job.table_format].batches(job)
         return table_of(list(watch_for_long_format(batches)), job.limits)

@@ -1,7 +1,7 @@
 """The tables of several files, end to end. The columns take the first file's spelling."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
@@ -26,29 +26,35 @@ from regscore.readers.tables.table import Table
 
 
 def stacked(tables: Sequence[tuple[Path, Table]], notes: list[Note]) -> Table:
-    """The arrays are taken out of the `tables`, since they may be most of the memory in use."""
+    """One table with the rows of all the files' tables, and with the given notes.
+
+    It takes the arrays out of the `tables` as it goes, since they may be most of the memory in use.
+    """
     first_file, first = tables[0]
     units: ColumnUnits = {}
-    own_paths = []
+    counterparts = []  # for each table, its own spelling of each of the first table's fields
     for file, table in tables:
         with naming_file(file):
             check_same_columns(first.column_names, table.column_names)
             units = pool_units(units, table.units)
-            own_paths.append(_counterparts(first, table))
+            counterparts.append(_find_counterparts(first.arrays, table))
+        # The other way round too, or a later file's extra column would be lost unseen.
         with naming_file(first_file):
-            _counterparts(table, first)  # Or a later file's extra column would be lost unseen.
+            _find_counterparts(table.arrays, first)
 
     arrays: Arrays = {}
     for path in list(first.arrays):
-        pieces = zip(tables, own_paths, strict=True)
-        arrays[path] = _stack([table.arrays.pop(paths[path]) for (_, table), paths in pieces])
+        pieces = []
+        for (_, table), own_paths in zip(tables, counterparts, strict=True):
+            pieces.append(table.arrays.pop(own_paths[path]))
+        arrays[path] = _stack(pieces)
     starts = [0, *accumulate(table.n_rows for _, table in tables)]
-    places = _PlacesInFiles([(file, table.places) for file, table in tables], starts, own_paths)
+    places = _PlacesInFiles([(file, table.places) for file, table in tables], starts, counterparts)
     return replace(first, arrays=arrays, n_rows=starts[-1], notes=notes, units=units, places=places)
 
 
 def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[str]]) -> None:
-    """A usual name may pick another column in another file."""
+    """Refuses files whose truth or predictions were found under different usual names."""
     for role in ("y_true", "y_pred"):
         for expected, found in zip(first.get(role, ()), other.get(role, ()), strict=True):
             if expected.casefold() != found.casefold():
@@ -62,11 +68,11 @@ def check_same_columns(first: Mapping[str, list[str]], other: Mapping[str, list[
                 raise InputError(ErrorCode.AMBIGUOUS_COLUMN, message, role)
 
 
-def _counterparts(other: Table, table: Table) -> dict[FieldPath, FieldPath]:
-    """For each path of `other`, that of `table` in its own letter case. Refuses if it has none."""
+def _find_counterparts(paths: Iterable[FieldPath], table: Table) -> dict[FieldPath, FieldPath]:
+    """Each field's path as the table spells it, in its own letter case. Refuses if it lacks one."""
     by_folded = {tuple(map(folded, path)): path for path in table.arrays}
     counterparts = {}
-    for path in other.arrays:
+    for path in paths:
         own = path if path in table.arrays else by_folded.get(tuple(map(folded, path)))
         if own is None:
             message = Message(
@@ -88,6 +94,7 @@ def _stack(pieces: Sequence[Any]) -> pl.Series | Labels | Floats:
 
 
 def _stack_cells(pieces: Sequence[pl.Series]) -> pl.Series:
+    """Files that give a column different types have all its cells spelled as text."""
     if len({piece.dtype for piece in pieces}) == 1:
         return pl.concat(pieces)
     return pl.concat(map(spell_cells, pieces))
@@ -106,15 +113,16 @@ def _stack_labels(pieces: Sequence[Labels]) -> Labels:
 class _PlacesInFiles:
     files: Sequence[tuple[Path, Places]]
     starts: Sequence[int]  # the index of each file's first row
-    own_paths: Sequence[Mapping[FieldPath, FieldPath]]
+    counterparts: Sequence[Mapping[FieldPath, FieldPath]]  # each file's spelling of the fields
 
     def row_number(self, index: int) -> int:
-        """Counted through the data rows of all the files."""
+        """The row's number among the data rows of all the files, counted from 1."""
         return index + 1
 
     def cell(self, field: str, index: int, output: int | None = None) -> Message:
-        at = bisect_right(self.starts, index) - 1
-        file, places = self.files[at]
-        own_fields = {field_name(path): field_name(own) for path, own in self.own_paths[at].items()}
-        cell = places.cell(own_fields[field], index - self.starts[at], output)
+        file_index = bisect_right(self.starts, index) - 1
+        file, places = self.files[file_index]
+        own_paths = self.counterparts[file_index]
+        own_fields = {field_name(path): field_name(own) for path, own in own_paths.items()}
+        cell = places.cell(own_fields[field], index - self.starts[file_index], output)
         return Message("{}: {}", name_of_file(file), cell)

@@ -11,12 +11,18 @@ from regscore.schemas.limits import Limits
 def holds_summaries(text: bytes) -> bool:
     """Whether a file that is sent as the reference holds summaries. Any other is a table."""
     is_json = _first_character(text) in (b"{", b"[", b"")
-    is_of_records = OPENS_RECORDS.match(text) or OBJECTS_ON_LINES.search(text)
-    return is_json and (b'"checksum"' in text or not is_of_records)
+    if not is_json:
+        return False
+    # A list of summaries looks like a table of records, but for their checksums.
+    looks_like_records = OPENS_RECORDS.match(text) or OBJECTS_ON_LINES.search(text)
+    return b'"checksum"' in text or not looks_like_records
 
 
 def read_summaries(text: bytes, limits: Limits) -> dict[str, Any]:
-    """A summary, a list of them, the reply of a merge or a merge request, as a merge request."""
+    """The fields of a merge request, from a file's text.
+
+    The file may hold a summary, a list of summaries, the reply of a merge or a merge request.
+    """
     if _first_character(text) == b"[":
         text = b'{"summaries": %b}' % text.removeprefix(codecs.BOM_UTF8)
     document = read_json(text, limits, in_pieces=False)

@@ -1,7 +1,6 @@
 """A request whose data is in tables: its parameters name columns, which then fill its fields."""
 
 from collections.abc import Container, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -26,15 +25,18 @@ from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES, Route, fields_
 from regscore.schemas.table_options import LONG_OPTIONS, TableOptions
 from regscore.schemas.validation import validate
 
+# Each is a way to give quantiles or draws. A long table can use only one of them.
 _BY_LEVEL_OR_DRAW = (*LONG_OPTIONS, "quantiles", "samples")
 
 
 @dataclass(frozen=True)
 class TableRequest:
+    """What is known of a request before its tables are read."""
+
     route: Route
     options: Options
-    query: TableQuery
-    has_table_as_reference: bool = False
+    query: TableQuery  # which columns and rows to read
+    has_table_as_reference: bool = False  # `options.reference` is then that table's summary
 
     @classmethod
     def parse(
@@ -46,10 +48,15 @@ class TableRequest:
         *,
         has_table_for_each_model: bool = False,
     ) -> "TableRequest":
-        """`typed_options` are those that did not come as text: the reference, and Python's."""
-        predictions = "y_pred"
-        if not has_table_for_each_model:
-            predictions = _role_of_predictions(route, parameters)
+        """Validates query parameters or flags.
+
+        `typed_options` are the options that did not come as text: a reference, or Python's
+        keywords. `second_tables` has the names of those that came: truth, history.
+        """
+        if has_table_for_each_model:
+            role_of_predictions = "y_pred"
+        else:
+            role_of_predictions = _role_of_predictions(route, parameters)
         _check_long_options(parameters)
         options, table_options, choice = parse_parameters(route, parameters)
         _check_second_tables(route, table_options, second_tables)
@@ -59,36 +66,42 @@ class TableRequest:
         has_second_table = any(name in second_tables for name in SECOND_TABLES)
         query = TableQuery(
             options=table_options,
-            choice={**choice, **_named_by_options(options, table_options, choice)},
-            required=("y_true", predictions),
+            choice={**choice, **_columns_named_by_options(options, table_options, choice)},
+            required=("y_true", role_of_predictions),
             reads_point=_reads_point(options),
             time_format=options.time_format,
             shares_options=has_second_table or has_table_for_each_model,
         )
         return cls(route, options, query)
 
-    def asking(self, options: Options, choice: ColumnChoice) -> "TableRequest":
-        """With other options, and other columns for its data fields."""
-        named = _named_by_options(options, self.query.options, choice)
+    def with_changes(self, options: Options, choice: ColumnChoice) -> "TableRequest":
+        """A copy with other options, and with other columns for its data fields."""
+        named = _columns_named_by_options(options, self.query.options, choice)
         return replace(self, options=options, query=replace(self.query, choice={**choice, **named}))
 
     @property
     def may_be_empty(self) -> bool:
-        """A window of time may have no rows."""
+        """Whether a table with no rows is accepted, as for a summary of a quiet hour."""
         return self.route is Route.summarize or self.options.may_be_empty
 
     def fill(self, tables: TableSet, limits: Limits) -> ParsedRequest:
-        """The columns pass through the same pydantic model as a JSON request's arrays."""
-        fields = self._fields_of(tables.rows)
-        fields |= {name: self._fields_of(table) for name, table in tables.second_tables.items()}
+        """Fills the data fields with the tables' columns, and validates the whole request.
+
+        The columns pass through the same pydantic model as a JSON request's arrays.
+        """
+        fields = self._data_fields(tables.rows)
+        for name, table in tables.second_tables.items():
+            fields[name] = self._data_fields(table)
+
         options = self.options.given()
-        if models := fields.get("models") or fields.get("truth", {}).get("models"):
+        if models := _in_rows_or_truth(fields, "models"):
             options["baseline"] = baseline_among(list(models), self.options.baseline)
-        variant = fields.get("variant") or fields.get("truth", {}).get("variant")
+        variant = _in_rows_or_truth(fields, "variant")
         if variant and self.options.baseline is None:
             raise _no_baseline(variant)
 
         request = parse_request(self.route, options | fields, limits)
+        # Columns such as that of `by` are no fields of the model, so they are added after it.
         request.arrays |= tables.rows.named_by_options
         if request.truth is not None:
             request.truth |= tables.second_tables["truth"].named_by_options
@@ -96,7 +109,8 @@ class TableRequest:
             request.history |= tables.second_tables["history"].named_by_options
         return request
 
-    def _fields_of(self, table: Table) -> dict[str, Any]:
+    def _data_fields(self, table: Table) -> dict[str, Any]:
+        """The table's data fields, with each feature's cells read as numbers or as labels."""
         fields = table.fields
         features = fields.get("features", {})
         for name, cells in features.items():
@@ -105,7 +119,10 @@ class TableRequest:
 
 
 def baseline_among(models: Sequence[str], named: str | None) -> str:
-    """Models are named after their columns, which match whatever the letter case."""
+    """The baseline's name as the models spell it, in any letter case. By default the first.
+
+    A name that matches no model is returned as it is, to be refused later.
+    """
     if named is None:
         return models[0]
     if named in models:
@@ -114,8 +131,13 @@ def baseline_among(models: Sequence[str], named: str | None) -> str:
     return by_folded.get(named.strip().casefold(), named)
 
 
+def _in_rows_or_truth(fields: Mapping[str, Any], name: str) -> Any:
+    """A data field from the main table, or else from the truth's. None if neither has it."""
+    return fields.get(name) or fields.get("truth", {}).get(name)
+
+
 def _no_baseline(variant: Labels) -> InputError:
-    """The first row's variant is chance, so it cannot be the default as the first model is."""
+    """Variants have no default baseline, since it is chance which of them comes first."""
     message = Message(
         "{} is required. Name the variant that is in service: the variants are {}.",
         option("baseline"),
@@ -125,6 +147,7 @@ def _no_baseline(variant: Labels) -> InputError:
 
 
 def _role_of_predictions(route: Route, parameters: Texts) -> str:
+    """The field that the table must fill with predictions: "y_pred" or "models"."""
     compares_columns = route is Route.compare and "variant" not in parameters
     summarizes_models = route is Route.summarize and "models" in parameters
     if not (compares_columns or summarizes_models):
@@ -150,38 +173,42 @@ def _check_long_options(parameters: Texts) -> None:
                 raise one_replaces_another(name, rival)
 
 
-def _check_second_tables(route: Route, options: TableOptions, names: Container[str]) -> None:
+def _check_second_tables(route: Route, table_options: TableOptions, names: Container[str]) -> None:
     if "history" in names and "history" not in fields_of(route):
         message = Message(
             "{} does not apply here: the metrics that need it do not merge.", option("history")
         )
         raise InputError(ErrorCode.UNKNOWN_FIELD, message, "history")
     for name in ("truth_id", "truth_where"):
-        if getattr(options, name) and "truth" not in names:
+        if getattr(table_options, name) and "truth" not in names:
             message = Message(
                 "{name} needs {}. Give it, or leave {name} out.", option("truth"), name=option(name)
             )
             raise InputError(ErrorCode.MISSING_FIELD, message, "truth")
 
 
-def _named_by_options(
+def _columns_named_by_options(
     options: Options, table_options: TableOptions, choice: ColumnChoice
 ) -> ColumnChoice:
+    """The columns that options name, by option, such as the `price` of `by=price:q4`."""
     named = {}
     if options.latest_column:
         named["duplicates"] = [options.latest_column]
     for name in LONG_OPTIONS:
         if column := getattr(table_options, name):
             named[name] = [column]
-    sum_by = [options.sum_by] if options.sum_by else []
-    for role, slicings in (("by", options.by or []), ("sum_by", sum_by)):
-        if cuts := _cuts_of_columns(role, slicings, choice):
-            named[role] = cuts
+    if options.by and (cuts := _cuts_of_columns("by", options.by, choice)):
+        named["by"] = cuts
+    if options.sum_by and (cuts := _cuts_of_columns("sum_by", [options.sum_by], choice)):
+        named["sum_by"] = cuts
     return named
 
 
 def _cuts_of_columns(role: str, slicings: Sequence[str], choice: ColumnChoice) -> list[str]:
-    """What a slicing names is a column, unless the request has a field of that name."""
+    """The slicings' cuts that need a column of their own, as they are written.
+
+    A cut such as `time:day` needs none if the request has a field of that name.
+    """
     single_fields = [name for name in choice if not DATA_FIELDS[name].takes_several_columns]
     fields = ("y_true", "y_pred", *single_fields)
     cuts = [part for written in slicings for part in crossed_parts(written)]
@@ -189,7 +216,9 @@ def _cuts_of_columns(role: str, slicings: Sequence[str], choice: ColumnChoice) -
 
 
 def _reads_point(options: Options) -> bool:
+    """Whether a metric that is asked for by name needs a point prediction."""
     named = [name for name in options.metrics if not asks_for_all(name)]
-    with suppress(InputError):  # What is no metric is refused later.
+    try:
         return any(parse_measure(name).metric.reads == "point" for name in named)
-    return True
+    except InputError:  # An unknown metric is refused later.
+        return True

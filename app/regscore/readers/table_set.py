@@ -12,23 +12,21 @@ from regscore.readers.tables.table import Table
 
 @dataclass(frozen=True)
 class TableSet:
-    """It serves as the `Places` of all its tables.
+    """The tables that were read. It also serves as the `Places` of them all.
 
-    The field of a second table comes after that table's name, as in truth.y_true.
+    A field of a second table is written after that table's name, as in truth.y_true.
     """
 
     rows: Table
     second_tables: Mapping[str, Table] = field(default_factory=dict)
 
     def with_second_table(self, name: str, table: Table) -> "TableSet":
+        """The set with one more table. Refuses it if its units differ from those of the others."""
         all_tables = (self.rows, *self.second_tables.values(), table)
         refuse_unlike_units(chain.from_iterable(each.units.values() for each in all_tables))
-        # `*` finds a feature twice where both tables have its column.
-        arrays = {
-            path: array
-            for path, array in table.arrays.items()
-            if not (path[0] == "features" and path in self.rows.arrays)
-        }
+        # `features=*` finds a column twice where both tables have it. That of the rows stays.
+        own_features = {path for path in self.rows.arrays if path[0] == "features"}
+        arrays = {path: array for path, array in table.arrays.items() if path not in own_features}
         return TableSet(self.rows, {**self.second_tables, name: replace(table, arrays=arrays)})
 
     @property
@@ -40,7 +38,11 @@ class TableSet:
 
     @property
     def column_names(self) -> dict[str, list[str]]:
-        """As a reply's `columns` gives them."""
+        """The columns that were read, by role, as a reply's `columns` gives them.
+
+        The join brings the truth's columns into the rows, so they keep their plain roles. Its keys
+        and the history's columns have their table's name in front, as in truth_id.
+        """
         names = dict(self.rows.column_names)
         for table_name, table in self.second_tables.items():
             for role, columns in table.column_names.items():

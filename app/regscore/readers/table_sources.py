@@ -25,9 +25,10 @@ from regscore.schemas.limits import NO_LIMITS, Limits
 
 class TableSource(Protocol):
     def header(self, query: TableQuery) -> list[str]:
-        """Its column names; none if it is empty. The query helps to find them."""
+        """The table's column names, or none if it is empty. A log finds them by the query."""
 
-    def read(self, query: TableQuery) -> Table: ...
+    def read(self, query: TableQuery) -> Table:
+        """The columns and the rows that the query asks for. Refuses a table with no rows."""
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,20 @@ class TableFile:
     content: bytes | Path
     table_format: TableFormat | None  # None for JSON
     limits: Limits
-    name: str | None = None  # for refusals
+    name: str | None = None  # If it has one, each refusal opens with it.
 
     def header(self, query: TableQuery) -> list[str]:
-        with self._naming_it():
+        with self._naming_refusals():
             return read_header(self._job(query))
 
     def read(self, query: TableQuery) -> Table:
-        with self._naming_it():
+        with self._naming_refusals():
             return read_table(self._job(query))
 
     def _job(self, query: TableQuery) -> ReadJob:
         return ReadJob.of(query, self.content, self.table_format, self.limits)
 
-    def _naming_it(self) -> AbstractContextManager[None]:
+    def _naming_refusals(self) -> AbstractContextManager[None]:
         return nullcontext() if self.name is None else refusals_opening_with(self.name)
 
 

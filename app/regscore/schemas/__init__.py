@@ -1,1 +1,1 @@
-"""The pydantic models of requests and replies. `requests.py` has `EvaluateRequest` and its kin."""
+"""The pydantic models of requests, and the types of replies. Start at `requests.py`."""

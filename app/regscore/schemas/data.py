@@ -91,11 +91,13 @@ def _read_models(value: object, field: str, limits: Limits) -> dict[str, object]
 
 
 def _read_model(entry: object, field: str, limits: Limits) -> object:
+    """One entry of `models`: an object of prediction fields, or just the numbers of y_pred."""
     if isinstance(entry, Mapping):
         return read_members(entry, field, limits, _PREDICTION_FORMS)
     return read_numbers(entry, field)
 
 
+# "x-name" is the name of its class in generated clients.
 _PREDICTION_SCHEMA = object_schema(_PREDICTION_FORMS) | {"x-name": "Prediction"}
 _MODEL_SCHEMA = {"anyOf": [_PREDICTION_SCHEMA, FLAT_SCHEMA, ROWS_SCHEMA]}
 
@@ -134,11 +136,14 @@ class BacktestData(Schema):
     )
 
 
-def second_table(*holders: type[Schema], only: tuple[str, ...] = ()) -> DataForm:
-    """The form of a field with rows of its own. It takes the data fields of those classes."""
+def second_table(*field_sets: type[Schema], only: tuple[str, ...] = ()) -> DataForm:
+    """The form of a field that has rows of its own, as `truth` and `history` have.
+
+    It takes the data fields of the given classes, or `only` those that are named.
+    """
     forms: dict[str, DataForm] = {}
-    for holder in holders:
-        forms |= data_forms(holder.model_fields)
+    for field_set in field_sets:
+        forms |= data_forms(field_set.model_fields)
     if only:
         forms = {name: forms[name] for name in only}
     return DataForm(DataKind.TABLE, partial(read_members, forms=forms), object_schema(forms))

@@ -33,8 +33,8 @@ class DataForm:
 
     kind: DataKind
     read: Reader
-    json_schema: JsonSchemaValue  # Of several forms, generated clients get the first.
-    json_in_words: str = ""
+    json_schema: JsonSchemaValue  # Generated clients get only the first choice of an `anyOf`.
+    json_in_words: str = ""  # It ends the field's description in the OpenAPI document.
 
     def __get_pydantic_core_schema__(self, _source: object, _handler: object) -> CoreSchema:
         return core_schema.with_info_plain_validator_function(self._validate)
@@ -43,23 +43,24 @@ class DataForm:
         return deepcopy(self.json_schema)
 
     def _validate(self, value: object, info: core_schema.ValidationInfo) -> object:
-        return self.read(value, info.field_name or "", info.context or NO_LIMITS)
+        limits = info.context or NO_LIMITS  # `validate` passes them as pydantic's context.
+        return self.read(value, info.field_name or "", limits)
 
 
 def without_none(annotation: Any) -> Any:
-    """The type of a field that may also be null."""
+    """The X of `X | None`. Any other type is returned as it is."""
     if get_origin(annotation) in (Union, UnionType):
-        return next(each for each in get_args(annotation) if each is not NoneType)
+        return next(member for member in get_args(annotation) if member is not NoneType)
     return annotation
 
 
 def annotations_of(field: FieldInfo) -> list[object]:
-    """What `Annotated` adds to the field's type, also where that type stands beside None."""
+    """What `Annotated` adds to the field's type, also inside `Annotated[...] | None`."""
     return [*field.metadata, *getattr(without_none(field.annotation), "__metadata__", ())]
 
 
 def data_forms(fields: Mapping[str, FieldInfo]) -> dict[str, DataForm]:
-    """Of those of a model's fields that hold data, and are no options."""
+    """The form of each data field among a model's fields, by name. Options have none."""
     forms = {}
     for name, field in fields.items():
         for annotation in annotations_of(field):
@@ -71,7 +72,7 @@ def data_forms(fields: Mapping[str, FieldInfo]) -> dict[str, DataForm]:
 def read_members(
     value: object, field: str, limits: Limits, forms: Mapping[str, DataForm]
 ) -> dict[str, object]:
-    """An object that holds data fields of its own, as `history` does."""
+    """Reads an object that holds data fields of its own, as `history` does."""
     if not isinstance(value, Mapping):
         example = '{"y_true": [1.5]}'
         message = Message("{} must be an object of arrays, as in {}.", field, example)
@@ -94,14 +95,17 @@ def object_schema(forms: Mapping[str, DataForm]) -> JsonSchemaValue:
 
 
 def by_name_schema(schema: JsonSchemaValue) -> JsonSchemaValue:
+    """The schema of an object that has a value of this schema under any name."""
     return {"type": "object", "additionalProperties": schema}
 
 
 def _array_schema(*types: str) -> JsonSchemaValue:
-    return {"type": "array", "items": {"anyOf": [{"type": each} for each in (*types, "null")]}}
+    """The schema of an array whose items have one of these JSON types, or are null."""
+    choices = [{"type": json_type} for json_type in (*types, "null")]
+    return {"type": "array", "items": {"anyOf": choices}}
 
 
-def _needing_no_limits(read: Callable[[object, str], object]) -> Reader:
+def _ignoring_limits(read: Callable[[object, str], object]) -> Reader:
     return lambda value, field, _limits: read(value, field)
 
 
@@ -114,19 +118,17 @@ Numbers = Annotated[
     Floats,
     DataForm(
         DataKind.NUMBERS,
-        _needing_no_limits(read_numbers),
+        _ignoring_limits(read_numbers),
         _NUMBERS_SCHEMA,
         "Numbers, or rows with a number for each output. `null` is a missing value.",
     ),
 ]
-Weights = Annotated[
-    Floats, DataForm(DataKind.WEIGHTS, _needing_no_limits(read_numbers), FLAT_SCHEMA)
-]
+Weights = Annotated[Floats, DataForm(DataKind.WEIGHTS, _ignoring_limits(read_numbers), FLAT_SCHEMA)]
 Draws = Annotated[
     Floats,
     DataForm(
         DataKind.SAMPLES,
-        _needing_no_limits(read_samples),
+        _ignoring_limits(read_samples),
         ROWS_SCHEMA,
         "For each truth, a row of equally many draws.",
     ),
@@ -135,7 +137,7 @@ Quantiles = Annotated[
     dict[str, Floats],
     DataForm(
         DataKind.QUANTILES,
-        _needing_no_limits(read_quantiles),
+        _ignoring_limits(read_quantiles),
         by_name_schema(_NUMBERS_SCHEMA),
         "By level, such as `0.1`: numbers shaped like y_true.",
     ),
@@ -143,7 +145,7 @@ Quantiles = Annotated[
 LabelList = Annotated[
     Labels,
     DataForm(
-        DataKind.LABELS, _needing_no_limits(read_labels), _LABELS_SCHEMA, "A label for each row."
+        DataKind.LABELS, _ignoring_limits(read_labels), _LABELS_SCHEMA, "A label for each row."
     ),
 ]
 LabelLists = Annotated[
@@ -159,7 +161,7 @@ Features = Annotated[
     dict[str, Floats | Labels],
     DataForm(
         DataKind.FEATURES,
-        _needing_no_limits(read_features),
+        _ignoring_limits(read_features),
         by_name_schema({"type": "array", "items": {}}),
         "By name: numbers, or labels.",
     ),
@@ -168,7 +170,7 @@ Ids = Annotated[
     object,
     DataForm(
         DataKind.IDS,
-        _needing_no_limits(read_key),
+        _ignoring_limits(read_key),
         {"anyOf": [_LABELS_SCHEMA, by_name_schema(_LABELS_SCHEMA)]},
         "A label for each row, or a named list for each part of a key.",
     ),
@@ -177,7 +179,7 @@ TimeCells = Annotated[
     object,
     DataForm(
         DataKind.TIMES,
-        _needing_no_limits(read_time_cells),
+        _ignoring_limits(read_time_cells),
         _array_schema("string", "number"),
         "A number, or a date or time, for each row.",
     ),

@@ -7,19 +7,19 @@ class DataKind(Enum):
     NUMBERS = auto()  # a column for each output
     WEIGHTS = auto()
     LABELS = auto()
-    LABEL_LISTS = auto()  # named after their columns, as models are
-    MODELS = auto()
-    QUANTILES = auto()  # each column has its level before it
+    LABEL_LISTS = auto()  # several lists of labels, each named after its column
+    MODELS = auto()  # the predictions of several models, each named after its column
+    QUANTILES = auto()  # a column for each level, written as in 0.1:p10
     SAMPLES = auto()  # a column for each draw
     FEATURES = auto()  # named columns, each of numbers or of labels
     IDS = auto()  # a column for each part of a key
     TIMES = auto()
-    TABLE = auto()  # other fields, for rows of their own
+    TABLE = auto()  # a second table, such as `truth`: data fields with rows of their own
 
     @property
     def holds_labels(self) -> bool:
         """Whether its cells are kept as they are written, and not read as numbers."""
-        return self in _OF_LABELS
+        return self in _KINDS_OF_LABELS
 
     @property
     def is_named(self) -> bool:
@@ -31,7 +31,7 @@ class DataKind(Enum):
         return self not in (DataKind.WEIGHTS, DataKind.LABELS, DataKind.TIMES)
 
 
-_OF_LABELS = (
+_KINDS_OF_LABELS = (
     DataKind.LABELS,
     DataKind.LABEL_LISTS,
     DataKind.FEATURES,

@@ -23,7 +23,7 @@ def parse_level(written: str, field: str) -> str:
 
 
 def level_and_column(entry: str) -> tuple[str, str]:
-    """The two parts of a table's `quantiles`, which are written as in 0.1:p10."""
+    """Splits an entry of a table's `quantiles`, such as 0.1:p10, into its level and its column."""
     level, colon, column = entry.partition(":")
     if not colon:
         message = Message(

@@ -12,7 +12,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, route
 
 MIB = 2**20
-_BYTES_OF_A_CELL = 256
+_BYTES_OF_A_CELL = 256  # So many bytes of a reply count as one cell against `max_result_cells`.
 
 _SEND_PARTS = Message(
     "Send the rows in parts to {} and pool them with {}, or use the command line.",
@@ -42,7 +42,7 @@ class Limits(BaseModel, frozen=True):
     def enforce(
         self, limit: str, amount: int, noun: str, way_out: Wording, field: str | None = None
     ) -> None:
-        """Refuse `amount` of `noun` if it is past the named limit."""
+        """Refuses an `amount` above the limit of that name. `noun` says what was counted."""
         allowed: int = getattr(self, limit)
         if amount > allowed:
             message = Message(
@@ -69,7 +69,7 @@ class Limits(BaseModel, frozen=True):
         self.enforce("max_groups", amount, "groups", "Use coarser labels.", "groups")
 
     def enforce_reply_bytes(self, amount: int) -> None:
-        """A reply repeats its labels, so long ones can make it vast from a small request."""
+        """Refuses a vast reply. It repeats its labels, so a small request can cause one."""
         noun = f"result cells, at {_BYTES_OF_A_CELL} bytes of the reply each"
         way_out = (
             "Shorten the labels and names, or ask for fewer groups, metrics or models. "
@@ -86,5 +86,5 @@ NO_LIMITS: Limits = _LocalLimits(**dict.fromkeys(Limits.model_fields, sys.maxsiz
 
 
 def len_in_json(text: str | Sequence[str]) -> int:
-    """With escapes, and so no less than its bytes in a reply."""
+    """The text's length as JSON in ASCII, which is never less than its bytes in a reply."""
     return len(json.dumps(text))

@@ -38,7 +38,7 @@ _ADVICE: dict[type[Schema], Wording] = {
 
 
 def refuse_misplaced(given: Iterable[str], known: Collection[str]) -> None:
-    """Refuse any name that is not `known`, with advice if another route takes it."""
+    """Refuses any name that is not `known`, with advice if another route takes it."""
     unknown = [name for name in given if name not in known]
     for name in unknown:
         if advice := _advice_on(name):
@@ -55,7 +55,7 @@ def _advice_on(name: str) -> Wording | None:
         return _READS_A_TABLE
     if name not in ALL_FIELDS:
         return None
-    for fields, advice in _ADVICE.items():
-        if name in fields.model_fields:
+    for field_set, advice in _ADVICE.items():
+        if name in field_set.model_fields:
             return advice
-    return _KEPT_BY_A_SUMMARY
+    return _KEPT_BY_A_SUMMARY  # The fields that are left are those that a merge lacks.

@@ -71,7 +71,7 @@ class ScoringOptions(Schema):
     """How rows are read and scored. A summary keeps these."""
 
     metrics: MetricNames = Field(
-        cast(list[str], BASIC_METRICS),  # A list would be copied for each request.
+        cast(list[str], BASIC_METRICS),  # a tuple, since pydantic copies a list for each request
         description="Names from the catalog; a parameter follows `@`, as in `pinball@0.9`. `all` "
         "stands for every metric that needs no parameter. Default: mae, mse, rmse, r2.",
     )
@@ -216,7 +216,10 @@ class Options(
 
     @property
     def may_be_empty(self) -> bool:
-        """A rollout has no rows at first, nor has a monitor before its labels come."""
+        """Whether having no rows is no fault.
+
+        A rollout has none at first, nor has a monitor before its true values come.
+        """
         return bool(self.sequential or self.reference)
 
     @property
@@ -226,22 +229,23 @@ class Options(
 
     @property
     def cuts(self) -> list[Cut]:
-        """Those of `by` and of `sum_by`."""
-        of_sums = parse_slicing(self.sum_by, "sum_by") if self.sum_by else []
-        return [*cuts_in(self.by), *of_sums]
+        """The cuts in the slicings of `by` and of `sum_by`."""
+        cuts_of_sums = parse_slicing(self.sum_by, "sum_by") if self.sum_by else []
+        return [*cuts_in(self.by), *cuts_of_sums]
 
     def allows(self, code: Code) -> bool:
         return code in (self.allow or ())
 
-    def first_changed(self, options: type[Schema]) -> str | None:
-        """The name of an option of that set which does not have its default."""
-        return next((name for name in options.model_fields if not self.has_default(name)), None)
+    def first_changed(self, option_set: type[Schema]) -> str | None:
+        """The name of the first option in that set that does not have its default, if any."""
+        return next((name for name in option_set.model_fields if not self.has_default(name)), None)
 
 
 DEFAULT_OPTIONS = Options.model_construct()
 
 
 def latest_column(duplicates: object) -> str | None:
+    """The COLUMN of `duplicates=latest:COLUMN`, or None for any other value."""
     if isinstance(duplicates, str) and duplicates.startswith("latest:"):
         return duplicates.removeprefix("latest:")
     return None

@@ -26,13 +26,14 @@ from regscore.schemas.requests import DATA_FIELDS, MODEL_FIELDS, SECOND_TABLES, 
 from regscore.schemas.table_options import TableOptions
 from regscore.schemas.validation import Schema, refuse_unknown, validate
 
-# Each name's values, in the order in which they came.
+# Query parameters or flags: the values of each name, in the order in which they came.
 Texts = Mapping[str, Sequence[str]]
 
 FILE_FIELDS = (*SECOND_TABLES, "reference")  # They come as files, beside the main one.
 
 _Model = TypeVar("_Model", bound=Schema)
-_LONGEST_PERCENTAGE = 100
+_COMMA_SEPARATED = ("metrics", "allow")  # The values of any other list may hold commas.
+_LONGEST_PERCENTAGE = 100  # in characters
 _COLUMNS_IN_WORDS = {
     DataKind.NUMBERS: "A column for each output.",
     DataKind.FEATURES: "`*` is each column with no other role.",
@@ -55,11 +56,11 @@ class QueryParameter:
 
     @property
     def value_type(self) -> Any:
-        """Without None, and without annotations."""
-        given = without_none(self.field.annotation)
-        if get_origin(given) is Annotated:
-            return get_args(given)[0]
-        return given
+        """The field's plain type, without `| None` and without `Annotated`."""
+        annotation = without_none(self.field.annotation)
+        if get_origin(annotation) is Annotated:
+            return get_args(annotation)[0]
+        return annotation
 
     @property
     def is_list(self) -> bool:
@@ -81,6 +82,7 @@ class QueryParameter:
 
     @property
     def metavar(self) -> str:
+        """What `--help` calls its value."""
         if self.names_columns:
             is_by_level = DATA_FIELDS[self.name] is DataKind.QUANTILES
             return "LEVEL:COLUMN" if is_by_level else "COLUMN"
@@ -103,18 +105,22 @@ class QueryParameter:
         return " ".join(sentences)
 
     def json_schema(self) -> JsonSchemaValue:
-        given: Any = list[str] if self.is_list else str
-        if not self.names_columns:
-            given = without_none(self.field.annotation)
-            for constraint in self.field.metadata:
-                given = Annotated[given, constraint]
-        schema = TypeAdapter(given).json_schema()
+        schema = TypeAdapter(self._type_in_a_query()).json_schema()
         schema.pop("description", None)
         return schema
 
+    def _type_in_a_query(self) -> Any:
+        """Text for a data field, which names columns. An option keeps its type and its bounds."""
+        if self.names_columns:
+            return list[str] if self.is_list else str
+        annotation = without_none(self.field.annotation)
+        for constraint in self.field.metadata:
+            annotation = Annotated[annotation, constraint]
+        return annotation
+
     def read(self, texts: Sequence[str]) -> str | list[str]:
         """Its values as pydantic takes them: a list of texts, or one."""
-        if self.name in ("metrics", "allow"):
+        if self.name in _COMMA_SEPARATED:
             return [name.strip() for name in ",".join(texts).split(",")]
         if self.is_list:
             return list(texts)
@@ -146,7 +152,7 @@ def parameters_of(*routes: Route) -> Mapping[str, QueryParameter]:
     }
 
 
-# A request holds a list under these names, but it is no data.
+# The options whose value is a list, such as `gates`.
 LIST_OPTIONS = frozenset(
     name
     for name, parameter in parameters_of(*Route).items()
@@ -161,6 +167,7 @@ class ParsedParameters(NamedTuple):
 
 
 def parse_parameters(route: Route, given: Texts) -> ParsedParameters:
+    """Validates a route's parameters, and sorts them into options and names of columns."""
     parameters = parameters_of(route)
     refuse_misplaced(given, parameters)
     choice = {name: texts for name, texts in given.items() if name in DATA_FIELDS}
@@ -175,7 +182,7 @@ def parse_table_options(given: Texts) -> TableOptions:
 
 
 def _parse(model: type[_Model], given: Texts) -> _Model:
-    """The model's own fields, from among those that were given."""
+    """Validates those of the given parameters that are fields of the model."""
     parameters = parameters_of(*Route)
     values = {
         name: parameters[name].read(texts)

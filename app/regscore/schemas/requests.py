@@ -1,6 +1,7 @@
 """The body of each data route, as a pydantic model.
 
-pydantic lists the fields of the last base first, so the data stands last among the bases.
+pydantic lists the fields of the last base class first. So the data comes last among the bases, to
+come first in the OpenAPI document.
 """
 
 from collections.abc import Mapping
@@ -38,13 +39,13 @@ from regscore.schemas.options import (
 from regscore.schemas.validation import Schema
 
 # Late truth may bring any data field of its request.
-_OF_ALL_ROWS = (TruthData, PredictionData, RowData)
-_EvaluateTruth = Annotated[dict[str, object], second_table(*_OF_ALL_ROWS, BacktestData)]
-_SummarizeTruth = Annotated[dict[str, object], second_table(*_OF_ALL_ROWS, ModelsData)]
+_COMMON_DATA = (TruthData, PredictionData, RowData)
+_EvaluateTruth = Annotated[dict[str, object], second_table(*_COMMON_DATA, BacktestData)]
+_SummarizeTruth = Annotated[dict[str, object], second_table(*_COMMON_DATA, ModelsData)]
 _CompareTruth = Annotated[
-    dict[str, object], second_table(*_OF_ALL_ROWS, ModelsData, VariantData, BacktestData)
+    dict[str, object], second_table(*_COMMON_DATA, ModelsData, VariantData, BacktestData)
 ]
-_TRUTH = "Later true values, with their ids and any other data field."
+_TRUTH_DESCRIPTION = "Later true values, with their ids and any other data field."
 
 
 class EvaluateRequest(
@@ -61,7 +62,7 @@ class EvaluateRequest(
 ):
     """True values and one model's predictions."""
 
-    truth: _EvaluateTruth | None = Field(None, description=_TRUTH)
+    truth: _EvaluateTruth | None = Field(None, description=_TRUTH_DESCRIPTION)
 
 
 class CompareRequest(
@@ -81,7 +82,7 @@ class CompareRequest(
     """True values and the predictions of two or more models."""
 
     baseline: BaselineName
-    truth: _CompareTruth | None = Field(None, description=_TRUTH)
+    truth: _CompareTruth | None = Field(None, description=_TRUTH_DESCRIPTION)
 
 
 class SummarizeRequest(
@@ -95,7 +96,7 @@ class SummarizeRequest(
 ):
     """One shard or time window of true values and predictions."""
 
-    truth: _SummarizeTruth | None = Field(None, description=_TRUTH)
+    truth: _SummarizeTruth | None = Field(None, description=_TRUTH_DESCRIPTION)
 
 
 class MergeRequest(ReferenceOptions, DecisionOptions, ResamplingOptions, CommonOptions):
@@ -134,5 +135,7 @@ def fields_of(*routes: Route) -> Mapping[str, FieldInfo]:
 
 ALL_FIELDS = fields_of(*Route)
 DATA_FIELDS = {name: form.kind for name, form in data_forms(ALL_FIELDS).items()}
+# `truth` and `history`, which have rows of their own.
 SECOND_TABLES = tuple(name for name, kind in DATA_FIELDS.items() if kind is DataKind.TABLE)
-MODEL_FIELDS = tuple(PredictionData.model_fields)  # Each model may have its own.
+# The fields that each model may have of its own, such as y_pred and y_lower.
+MODEL_FIELDS = tuple(PredictionData.model_fields)

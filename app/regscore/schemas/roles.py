@@ -21,8 +21,11 @@ _KINDS_OF_CUTS = {
 
 
 def kind_of(path: FieldPath) -> DataKind:
-    if path[:2] == ("sum_by", "labels"):  # No reply lists them, so they need no order or limit.
-        return DataKind.LABELS
-    if path[0] in SLICING_OPTIONS:
-        return _KINDS_OF_CUTS[path[1]]
-    return ROLE_KINDS[path[0]]
+    """What the array at a path holds. A cut's path is such as ("by", "bins", "price")."""
+    role = path[0]
+    if role not in SLICING_OPTIONS:
+        return ROLE_KINDS[role]
+    way_of_cutting = path[1]
+    if role == "sum_by" and way_of_cutting == "labels":
+        return DataKind.LABELS  # No reply lists these as groups, so they need no order or limit.
+    return _KINDS_OF_CUTS[way_of_cutting]

@@ -8,9 +8,11 @@ from regscore.core.statistics.timeline import Clock
 from regscore.schemas.options import Multioutput, Name
 from regscore.schemas.validation import Schema
 
-_Count = Annotated[int, Field(ge=0, le=2**53)]
+# Every list has `fail_fast`: a long one could otherwise give a million complaints.
+_Count = Annotated[int, Field(ge=0, le=2**53)]  # Any JSON library keeps integers up to here.
 _Sizes = Annotated[list[Annotated[_Count, Field(ge=1)]], Field(fail_fast=True)]
 _Weights = Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
+# The powers of two that float64 spans.
 _Exponents = Annotated[list[Annotated[int, Field(ge=-1074, le=1024)]], Field(fail_fast=True)]
 _Values = Annotated[list[float | None], Field(fail_fast=True)]
 _Statistics = Annotated[
@@ -31,6 +33,8 @@ class StoredSlice(Schema):
 
 
 class StoredSummary(Schema):
+    """Format 1."""
+
     format: int
     metrics: Annotated[list[Name], Field(min_length=1, max_length=200, fail_fast=True)]
     multioutput: Multioutput
@@ -48,7 +52,7 @@ class StoredSummary(Schema):
 
 
 class StoredSliceWithBuckets(StoredSlice):
-    """Each list of numbers has an entry for each cell."""
+    """Each list of numbers has an entry for each cell: a bucket of a group that has rows."""
 
     buckets: Annotated[int, Field(ge=2, le=512)]
     cells: Annotated[list[_Count], Field(fail_fast=True)]
@@ -56,11 +60,15 @@ class StoredSliceWithBuckets(StoredSlice):
 
 
 class StoredModel(Schema):
+    """`shared` names the bounds and levels that it has in common with the baseline."""
+
     name: Name
     shared: Annotated[list[Name], Field(fail_fast=True)]
 
 
 class StoredSummaryWithBuckets(StoredSummary):
+    """Format 2, which gives intervals: each group's rows are spread over buckets."""
+
     slices: Annotated[list[StoredSliceWithBuckets], Field(min_length=1, fail_fast=True)]  # type: ignore[assignment]
     confidence: Annotated[float, Field(gt=0, lt=1)]
     clustered: bool
@@ -86,11 +94,15 @@ class StoredSliceWithTimeline(StoredSliceWithBuckets):
 
 
 class StoredSummaryWithTimelines(StoredSummaryWithBuckets):
+    """Format 3: format 2, with a timeline in each slice."""
+
     slices: Annotated[list[StoredSliceWithTimeline], Field(min_length=1, fail_fast=True)]  # type: ignore[assignment]
     clock: Clock
 
 
 class StoredJoin(Schema):
+    """The `counts` of the note `join`."""
+
     matched: _Count
     predictions_without_truth: _Count
     truths_without_prediction: _Count
@@ -98,10 +110,14 @@ class StoredJoin(Schema):
 
 
 class StoredAnswers(Schema):
+    """The note `answers`: the rows with a truth and a prediction, then all with a truth."""
+
     counts: Annotated[list[_Count], Field(min_length=2, max_length=2)]
 
 
 class StoredCaution(Schema):
+    """A note such as `possible_leak`: its model, and among how many rows it was seen."""
+
     model: str = ""
     rows: _Count
 

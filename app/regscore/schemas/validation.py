@@ -12,11 +12,12 @@ from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted, shortened, suggestion
 from regscore.schemas.limits import NO_LIMITS, Limits
 
-Model = TypeVar("Model", bound=BaseModel)
+_Model = TypeVar("_Model", bound=BaseModel)
 
 # The default of a field that may be left out, but may not be null.
 NOT_GIVEN: Any = None
 
+# By field: a sentence that ends the refusal of an invalid value.
 _EXAMPLES = {
     "confidence": " Give a fraction, such as 0.95.",
     "metrics": ' Give a list, such as ["mae", "r2"].',
@@ -35,18 +36,21 @@ class Schema(BaseModel, extra="forbid", allow_inf_nan=False, defer_build=True, f
         return bool(getattr(self, name) == self.__pydantic_fields__[name].default)
 
     def changed(self, **values: object) -> Self:
-        """A copy in which those count as given. They are not validated."""
+        """A copy with these values, which are not validated. They then count as given."""
         return self.model_copy(update=values) if values else self
 
 
 def validate(
-    model: type[Model],
+    model: type[_Model],
     fields: Mapping[str, object],
     limits: Limits = NO_LIMITS,
     *,
     strict: bool = True,
-) -> Model:
-    """Without `strict`, numbers and booleans may come as text, as they do in a query string."""
+) -> _Model:
+    """The fields as an instance of the model. Refuses the first fault in them.
+
+    Without `strict`, numbers and booleans may come as text, as they do in a query string.
+    """
     refuse_unknown(fields, model.__pydantic_fields__)
     try:
         return model.model_validate(fields, strict=strict, context=limits)
@@ -54,13 +58,13 @@ def validate(
         first_fault = error.errors(include_url=False, include_input=False)[0]
         refusals = [_refusal(first_fault)]
         del first_fault
-    # An error that a variable still holds forms a cycle with its traceback, and that would keep
-    # the request's body alive.
+    # The refusal is popped from a list so that no variable of this frame holds it. One that did
+    # would form a cycle with the traceback, and that would keep the request's body in memory.
     raise refusals.pop()
 
 
 def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
-    """Done ahead of pydantic, which would list every unknown name, even a million."""
+    """Refuses the first name that is not `known`. pydantic would list them all, even a million."""
     for name in given:
         if name not in known:
             hint = suggestion(name, known) or f" The names are {', '.join(known)}."
@@ -69,6 +73,7 @@ def refuse_unknown(given: Iterable[str], known: Collection[str]) -> None:
 
 
 def _refusal(fault: ErrorDetails) -> InputError:
+    """One of pydantic's complaints as a refusal. One that a validator here raised is kept."""
     cause = fault.get("ctx", {}).get("error")
     if isinstance(cause, InputError):
         return cause
@@ -88,7 +93,7 @@ def _refusal(fault: ErrorDetails) -> InputError:
 
 
 def _place(field: str, steps: Iterable[int | str]) -> Message:
-    """Such as gates[2]."""
+    """A place within a field, such as gates[2]."""
     place = option(field)
     for step in steps:
         if isinstance(step, int):

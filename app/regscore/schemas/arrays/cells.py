@@ -17,25 +17,28 @@ if TYPE_CHECKING:
 
 Cells: TypeAlias = "list[Any] | np.ndarray | pl.Series"
 
+# The kinds of numpy's dtypes that are taken as they are.
+_ID_KINDS = "iu"  # integers
+_TIME_KINDS = "iufM"  # integers, floats and datetime64
 _PLAIN_TIME_TYPES = frozenset({str, int, float, type(None)})
 
 
 def read_ids(value: object, field: str) -> Cells:
-    cells = _cells(value, field, LABELS_IN_WORDS, numpy_kinds="iu")
+    cells = _cells(value, field, LABELS_IN_WORDS, numpy_kinds=_ID_KINDS)
     if isinstance(cells, list):
         return as_labels(cells, field)
     return cells
 
 
 def read_time_cells(value: object, field: str) -> Cells:
-    cells = _cells(value, field, "times", numpy_kinds="iufM")
+    cells = _cells(value, field, "times", numpy_kinds=_TIME_KINDS)
     if not isinstance(cells, list) or _PLAIN_TIME_TYPES.issuperset(map(type, cells)):
         return cells
     return [_as_time(item, field, row) for row, item in enumerate(cells)]
 
 
 def _cells(value: object, field: str, noun: str, numpy_kinds: str) -> Cells:
-    """A numpy array of one of those kinds stays an array. Any other becomes a list."""
+    """A polars column, or a flat numpy array of those kinds, as it is. Anything else as a list."""
     if is_polars_column(value):
         return value
     if isinstance(value, LongArray):

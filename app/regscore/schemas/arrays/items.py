@@ -26,7 +26,7 @@ class LongArray(ABC):
 
     @abstractmethod
     def number_pieces(self) -> Iterator[list[Any] | Floats]:
-        """Like `pieces`, but one that holds nothing but numbers may come as an array."""
+        """Like `pieces`, but a piece that holds only numbers may come as a numpy array."""
 
 
 def items_of(
@@ -55,7 +55,7 @@ def as_list(items: list[Any] | np.ndarray) -> list[Any]:
 
 
 def _refuse_times(array: np.ndarray, field: str, noun: str, allow_dates: bool) -> None:
-    """As Python objects, times in nanoseconds would pass for integers."""
+    """Refuses durations and unwanted dates, whose nanoseconds would pass for integers."""
     is_duration = array.dtype.kind == "m"
     is_date = array.dtype.kind == "M"
     if is_duration or (is_date and not allow_dates):
@@ -64,18 +64,18 @@ def _refuse_times(array: np.ndarray, field: str, noun: str, allow_dates: bool) -
 
 
 def is_polars_column(value: object) -> TypeGuard["pl.Series"]:
-    """Told without importing polars, which only such a caller has need of."""
+    """Whether it is a polars Series. polars is slow to import, so this tells without it."""
     is_from_polars = type(value).__module__.startswith("polars")
     return is_from_polars and hasattr(value, "rle")  # A frame lacks this method.
 
 
 def is_gap(item: object) -> bool:
-    """pandas' NA and NaT, and numpy's masked."""
+    """Whether it is pandas' NA or NaT, or numpy's `masked`."""
     return type(item).__name__ in ("NAType", "NaTType", "MaskedConstant")
 
 
 def is_row(item: object) -> TypeGuard[Sequence[Any]]:
-    """An array with no axis is one value."""
+    """Whether an item is a row of values. A numpy array with no axis is a single value."""
     return isinstance(item, ROW_TYPES) and getattr(item, "ndim", 1) > 0
 
 

@@ -21,15 +21,17 @@ Label = str | int | None
 
 PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
 LABELS_IN_WORDS = "labels (strings or integers)"
+EXACT_INTEGER_LIMIT = 2**53  # From here on, a float cannot tell neighbouring integers apart.
 
-# Spellings that differ only in spaces or accents share a group, so a few may count as one.
+# Spellings that differ only in spaces or in how accents are encoded become one group later. So the
+# early check of the limit on groups allows this many spellings for each group.
 _SPELLINGS_OF_A_GROUP = 4
 
 
 def read_labels(
     value: object, field: str, limits: Limits = NO_LIMITS, *, ordered: bool = False
 ) -> Labels:
-    """With `ordered`, the keys come in the order of a reply's groups."""
+    """The value as labels. With `ordered`, the keys come in the order of a reply's groups."""
     if isinstance(value, Labels):
         return value
     if is_polars_column(value):
@@ -43,7 +45,8 @@ def read_labels(
 
 
 def _is_typed_as_labels(items: np.ndarray) -> bool:
-    return items.dtype.kind in "iuU" and items.ndim == 1 and len(items) > 0
+    holds_integers_or_text = items.dtype.kind in "iuU"
+    return holds_integers_or_text and items.ndim == 1 and len(items) > 0
 
 
 def _from_pieces(pieces: Iterable[list[Any]], field: str, limits: Limits, ordered: bool) -> Labels:
@@ -66,12 +69,14 @@ def _from_numpy(items: np.ndarray, limits: Limits, ordered: bool) -> Labels:
     starts = np.flatnonzero(np.append(True, items[1:] != items[:-1]))
     lengths = np.diff(starts, append=len(items))
     firsts = items[starts]
-    distinct = np.unique(firsts)  # It hashes. Asked for the inverse, it would sort every row.
+    # With `return_inverse`, np.unique would sort all the values. Without it, it hashes them.
+    distinct = np.unique(firsts)
     codes = np.searchsorted(distinct, firsts)
     return _from_runs(distinct.tolist(), codes, lengths, limits, ordered)
 
 
 def _from_polars(column: "pl.Series", field: str, limits: Limits, ordered: bool) -> Labels:
+    """Like `_from_numpy`, it looks up only the first label of each run."""
     lengths, firsts = column.rle().struct.unnest()
     distinct = firsts.unique(maintain_order=True)
     codes = firsts.replace_strict(distinct, range(len(distinct))).to_numpy().astype(np.intp)
@@ -86,12 +91,14 @@ def _from_polars(column: "pl.Series", field: str, limits: Limits, ordered: bool)
 def _from_runs(
     spellings: list[Label], codes: Integers, lengths: Integers, limits: Limits, ordered: bool
 ) -> Labels:
+    """`codes` and `lengths` have an entry for each run. A code is a place in `spellings`."""
     limits.enforce_groups(len(spellings) // _SPELLINGS_OF_A_GROUP)
     of_runs = Labels.from_codes(codes, spellings, ordered)
     return Labels(np.repeat(of_runs.codes, lengths), of_runs.keys)
 
 
 def as_labels(items: list[Any], field: str, first_row: int = 0) -> list[Label]:
+    """The items as strings, integers and None. A refusal counts its row from `first_row`."""
     if PLAIN_LABEL_TYPES.issuperset(map(type, items)):
         return items
     return [_as_label(item, field, row) for row, item in enumerate(items, first_row)]
@@ -105,7 +112,7 @@ def _as_label(item: object, field: str, row: int) -> Label:
     # A data frame turns a column of integers with a gap into floats and NaN.
     if isinstance(item, float) and math.isnan(item):
         return None
-    if isinstance(item, float) and item.is_integer() and abs(item) < 2**53:
+    if isinstance(item, float) and item.is_integer() and abs(item) < EXACT_INTEGER_LIMIT:
         return int(item)
     problem = Message(
         "is {}. A label is a string or an integer, so send it as text.", describe(item)

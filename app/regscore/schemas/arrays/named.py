@@ -14,19 +14,20 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import counted, shortened
 from regscore.schemas.arrays.cells import Cells, read_ids
-from regscore.schemas.arrays.labels import read_labels
+from regscore.schemas.arrays.labels import EXACT_INTEGER_LIMIT, read_labels
 from regscore.schemas.arrays.numbers import read_numbers
 from regscore.schemas.levels import parse_level
 from regscore.schemas.limits import Limits
 
-MOST_NAMED_LISTS = 100
-MOST_COLUMNS = 1_000
+MOST_NAMED_LISTS = 100  # models, label lists, or parts of a key
+MOST_COLUMNS = 1_000  # features, or levels of quantiles
 _LONGEST_NAME = 200
 
 
 def check_names(
     named: Mapping[Any, object], field: str, fewest: int, most: int = MOST_NAMED_LISTS
 ) -> None:
+    """Refuses an object with too few or too many names, or with one that is no short string."""
     if not fewest <= len(named) <= most:
         message = f"{field} has {counted(len(named), 'name')}. Give from {fewest} to {most:,}."
         raise InputError(ErrorCode.INVALID_VALUE, message, field)
@@ -46,7 +47,7 @@ def read_label_lists(value: object, field: str, limits: Limits) -> dict[str, Lab
 
 
 def read_quantiles(value: object, field: str) -> dict[str, Floats]:
-    """By level, each in one spelling."""
+    """The predictions by level. Each level is in one spelling, so that .10 is 0.1."""
     if not isinstance(value, Mapping) or not 0 < len(value) <= MOST_COLUMNS:
         message = Message(
             "{} must map from 1 to {:,} levels to their predictions, as in {}.",
@@ -79,7 +80,7 @@ def read_features(value: object, field: str) -> dict[str, Floats | Labels]:
 
 
 def _read_feature(column: object, field: str) -> Floats | Labels:
-    """Numbers if all its values are, and otherwise labels."""
+    """The column as numbers if all its values are numbers, and otherwise as labels."""
     with suppress(InputError):
         numbers = read_numbers(column, field)
         if numbers.ndim == 1 and not _has_long_ids(numbers):
@@ -90,13 +91,13 @@ def _read_feature(column: object, field: str) -> Floats | Labels:
 
 
 def _has_long_ids(numbers: Floats) -> bool:
-    """A whole number that is too long for a float, but fits 64 bits, can only be a name."""
+    """Whether a number is too long for a float but fits 64 bits. It can only be an id."""
     largest = np.fmax.reduce(np.abs(numbers), initial=0)
-    return bool(2**53 <= largest <= 2**64)
+    return bool(EXACT_INTEGER_LIMIT <= largest <= 2**64)
 
 
 def _as_feature_label(item: object) -> object:
-    """Among labels, a boolean or a fraction is one too. NaN stays a missing value."""
+    """A boolean or a float as text, so that it can be a label. NaN stays a missing value."""
     if isinstance(item, bool | float) and not math.isnan(item):
         return str(item).lower()
     return item

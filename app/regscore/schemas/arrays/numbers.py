@@ -32,19 +32,20 @@ _Items = Sequence[Any] | Floats
 
 
 def read_numbers(value: object, field: str) -> Floats:
-    """Shaped (rows,) or (rows, outputs)."""
+    """The value as floats, shaped (rows,) or (rows, outputs)."""
     if isinstance(value, Labels):
         message = Message("{} holds labels.", shortened(field))
         raise InputError(ErrorCode.NOT_A_NUMBER, message, field)
     if isinstance(value, LongArray):
         return _checked_shape(_read_pieces(value.number_pieces(), field), field)
     items = items_of(value, field, "numbers")
-    if isinstance(items, np.ndarray) and items.dtype.kind in "fiu":
+    if isinstance(items, np.ndarray) and items.dtype.kind in "fiu":  # floats or integers
         return _checked_shape(items, field)
     return _checked_shape(_read_pieces([as_list(items)], field), field)
 
 
 def read_samples(value: object, field: str) -> Floats | UnevenSamples:
+    """A row of draws for each truth. Only a long table can give rows of uneven lengths."""
     return value if isinstance(value, UnevenSamples) else read_numbers(value, field)
 
 
@@ -61,7 +62,7 @@ def _checked_shape(values: np.ndarray, field: str) -> Floats:
 
 
 def _read_pieces(pieces: Iterable[_Items], field: str) -> Floats:
-    """The first item of all says whether the array has rows, and how wide they are."""
+    """The pieces as one array. Its very first item says whether it has rows, and how wide."""
     parts: list[Floats] = []
     n_rows = 0
     for piece in pieces:
@@ -108,7 +109,7 @@ def _read_rows(rows: _Items, width: int, field: str, first_row: int) -> Floats:
 
 def _count_even_rows(rows: _Items, width: int) -> int:
     """How many rows come before the first that has another width."""
-    if set(map(type, rows)) == {list} and set(map(len, rows)) == {width}:
+    if set(map(type, rows)) == {list} and set(map(len, rows)) == {width}:  # the usual case, quickly
         return len(rows)
     for index, row in enumerate(rows):
         if not is_row(row) or len(row) != width:
@@ -117,7 +118,7 @@ def _count_even_rows(rows: _Items, width: int) -> int:
 
 
 def _as_floats(cells: Sequence[Any]) -> Floats:
-    """The cells up to the first that is no number."""
+    """The cells as floats, up to the first that is no number. So a short result shows a fault."""
     if _PLAIN_TYPES.issuperset(map(type, cells)):
         with suppress(OverflowError):  # an integer beyond float64, which is read as infinite below
             return np.array(cells, dtype=np.float64)
@@ -131,10 +132,11 @@ def _as_floats(cells: Sequence[Any]) -> Floats:
 
 
 def _as_float(cell: object) -> float | None:
+    """The cell as a float: NaN if it is missing, and None if it is no number."""
     if cell is None or is_gap(cell):
         return math.nan
     if isinstance(cell, np.ndarray) and not cell.ndim:
-        return _as_float(cell[()])
+        return _as_float(cell[()])  # the one value in an array with no axis
     if isinstance(cell, bool) or not isinstance(cell, float | int | Real | Decimal):
         return None
     try:
