@@ -29,9 +29,13 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
 
 
 def log_ratio(numerator: Floats, denominator: Floats, difference: Floats) -> Floats:
-    """log(numerator / denominator), kept exact near zero by the exact `difference` of the two."""
+    """log(numerator / denominator). `difference` is numerator − denominator, taken exactly.
+
+    For a ratio near one, the difference keeps digits that two logarithms would cancel.
+    """
     step = difference / denominator
-    return np.where(np.abs(step) < 0.5, np.log1p(step), np.log(numerator) - np.log(denominator))
+    is_near_one = np.abs(step) < 0.5
+    return np.where(is_near_one, np.log1p(step), np.log(numerator) - np.log(denominator))
 
 
 def dot(left: Floats, right: Floats) -> Floats:
@@ -58,11 +62,12 @@ def all_finite(values: Floats) -> bool:
 
 
 def outermost(values: Floats) -> tuple[float, ...]:
-    """The greatest value, and the least too if it is negative. Any NaN shows among them."""
+    """The greatest value, and also the least if that is negative. Any NaN shows up among them."""
     flat = values.ravel("K")
     if not len(flat):
         return ()
-    # As unsigned integers, negative floats are the greatest. So most data takes a single pass.
+    # Read as unsigned integers, negative floats come above all others, in the order of their size.
+    # So one pass finds the least value if any is negative, and otherwise the greatest.
     furthest = float(flat[flat.view(np.uint64).argmax()])
     if math.copysign(1, furthest) > 0:
         return (furthest,)
@@ -70,6 +75,6 @@ def outermost(values: Floats) -> tuple[float, ...]:
 
 
 def nullable(values: Floats) -> list[float | None]:
-    """Nested like `values`, with None for what is not a finite number."""
+    """The values as a list, with None for each that is not a finite number."""
     with_nones = np.where(np.isfinite(values), values, np.array(None))
     return cast(list[float | None], with_nones.tolist())

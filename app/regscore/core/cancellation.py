@@ -13,7 +13,7 @@ _flag: ContextVar[threading.Event | None] = ContextVar("cancellation_flag", defa
 
 
 class JobCancelled(BaseException):
-    """Not an `Exception`, so that no handler of bad input catches it."""
+    """Ends a cancelled job. It is not an `Exception`, so no handler of bad input catches it."""
 
 
 @contextmanager

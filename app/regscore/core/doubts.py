@@ -13,9 +13,10 @@ from regscore.core.messages import Message, Note, Wording, option, sentences
 
 
 class Doubt(Note):
-    """Its message names the place and the cause, and is all that an allowed doubt says.
+    """A note that refuses the call, unless `allow` names its code.
 
-    `way_out` is how to get the right result. `field` and `index` are those of the refusal.
+    `message` names the place and the cause, and is all that an allowed doubt says. A refusal adds
+    `way_out`, which says how to get the right result, and has `field` and `index` as its place.
     """
 
     way_out: Wording
@@ -38,7 +39,7 @@ class Doubt(Note):
 
 
 def settle_doubts(notes: Iterable[Note], allowed: Container[str] | None) -> None:
-    """Refuses the first doubt that is not allowed. The others stay among the notes."""
+    """Raise an `InputError` for the first doubt among the notes whose code is not allowed."""
     for note in notes:
         if isinstance(note, Doubt) and note.code not in (allowed or ()):
             to_allow = Message("If it is meant as it stands, use {}.", option("allow", note.code))
@@ -47,7 +48,7 @@ def settle_doubts(notes: Iterable[Note], allowed: Container[str] | None) -> None
 
 
 def note_opening_with(words: Wording, note: Note) -> Note:
-    """Says what a note is about, such as a file. A doubt stays a doubt."""
+    """The note with words before it that say what it is about, such as a file's name."""
     message = Message("{}: {}", words, note.message)
     if isinstance(note, Doubt):
         return Doubt(DoubtCode(note.code), message, note.way_out, note.field, note.index)

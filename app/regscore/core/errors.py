@@ -43,8 +43,8 @@ class InputError(ValueError):
 class CellError(InputError):
     """One value is at fault.
 
-    `problem` is a predicate, such as "is missing.", so that a table can put its own column and
-    row before it.
+    `problem` is a sentence without its subject, such as "is missing.", so that a table can put its
+    own column and row before it.
     """
 
     field: str
@@ -62,18 +62,18 @@ class CellError(InputError):
         if output is not None:
             place = Message("{}[{}]", place, output)
         super().__init__(code, Message("{} {}", place, problem), field, index)
-        self.args = (str(code), spell(problem), field, index, output)
+        self.args = (str(code), spell(problem), field, index, output)  # for pickling
         self.problem = problem
         self.output = output
 
     def at(self, field: str, index: int) -> "CellError":
-        """The same fault, at the place where its sender knows it."""
+        """The same fault at another place, such as the row's index before a join."""
         return CellError(refusal_code(self.code), self.problem, field, index, self.output)
 
 
 @contextmanager
 def refusals_opening_with(words: Wording) -> Iterator[None]:
-    """Says what a refusal is about, such as a file."""
+    """Put words, such as a file's name, before the message of any refusal in the block."""
     try:
         yield
     except InputError as error:

@@ -17,7 +17,7 @@ class Placeholder(NamedTuple):
 
     kind: Literal["option", "route", "quote", "label"]
     name: str
-    value: str = ""  # that an option is to be given
+    value: str = ""  # for an option, the value that the reader should give it
 
 
 class Message:
@@ -62,6 +62,7 @@ Wording = Message | str
 def _filled(
     template: str, values: Sequence[object], named_values: Mapping[str, object]
 ) -> Iterator[str | Placeholder]:
+    """The template's words in turn with its values. A value that is a message gives its parts."""
     unnamed_values = iter(values)
     for words, name, format_spec, _ in Formatter().parse(template):
         yield words
@@ -77,7 +78,7 @@ def _filled(
 
 
 def _with_words_joined(parts: Iterable[str | Placeholder]) -> tuple[str | Placeholder, ...]:
-    """So that messages that read the same are equal."""
+    """The parts with neighbouring strings joined, so that messages that read the same are equal."""
     joined_parts: list[str | Placeholder] = []
     for part in parts:
         if part == "":
@@ -112,7 +113,7 @@ def joined(separator: str, pieces: Iterable[Wording]) -> Message:
 
 
 def sentences(*pieces: Wording) -> Message:
-    """With a space between them. Empty ones are left out."""
+    """The pieces with a space between them. Empty ones are left out."""
     return joined(" ", pieces)
 
 
@@ -123,7 +124,7 @@ def parts_of_message(message: Wording) -> tuple[str | Placeholder, ...]:
 
 
 def as_in_api(placeholder: Placeholder) -> str:
-    """How HTTP and Python spell it."""
+    """A placeholder as HTTP and Python spell it, such as `missing=drop` or `/compare`."""
     kind, name, value = placeholder
     if kind == "option" and value:
         return f"{name}={value}"
@@ -139,7 +140,7 @@ def spell(
     spell_placeholder: Callable[[Placeholder], str] = as_in_api,
     spell_words: Callable[[str], str] = str,
 ) -> str:
-    """The text that is shown."""
+    """The text that is shown. The two functions spell its placeholders and its own words."""
     pieces = []
     for part in parts_of_message(message):
         if isinstance(part, Placeholder):

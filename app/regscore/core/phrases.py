@@ -6,19 +6,27 @@ from difflib import SequenceMatcher, get_close_matches
 
 from regscore.core.messages import Message, Placeholder, Wording, joined
 
-_LONGEST_QUOTE = 60
-_KEPT_AT_THE_END = 20
 _MOST_LISTED = 6
+
+# In characters.
+_LONGEST_QUOTE = 60
 _LONGEST_LIST = 160
+_KEPT_AT_THE_END = 20
+_KEPT_BEFORE_A_CHECKSUM = 36
+
+# As difflib measures likeness, from 0 to 1.
+_LIKENESS_OF_A_CANDIDATE = 0.5
+_LIKENESS_OF_A_SLIP = 0.7
+_MOST_CANDIDATES = 10
 
 
 def escaped(text: str) -> str:
-    """With control characters spelled out."""
+    """The text with each control character spelled out, as in a Python string."""
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def quoted(text: str) -> Message:
-    """A user's own text, such as a label or a cell."""
+    """A user's own text, such as a label or a cell, in quotes and cut to a safe length."""
     return Message("{}", Placeholder("quote", _cut(text)))
 
 
@@ -28,16 +36,19 @@ def shortened(text: str) -> Message:
 
 
 def in_full(text: str, longest: int = 100) -> Message:
-    """As `shortened`, for a table. A very long text loses its middle, but gains a checksum."""
+    """As `shortened`, but with more room, for a table.
+
+    A very long text loses its middle. A checksum takes its place, so that two texts still differ.
+    """
     visible = escaped(text[: longest + 1])
     if len(visible) > longest:
         checksum = zlib.crc32(text.encode(errors="surrogatepass"))
-        visible = f"{visible[:36]}…{checksum:08x}…{_ending(text)}"
+        visible = f"{visible[:_KEPT_BEFORE_A_CHECKSUM]}…{checksum:08x}…{_ending(text)}"
     return Message("{}", Placeholder("label", visible))
 
 
 def _cut(text: str) -> str:
-    """A long text loses its middle, since names that start alike often differ at the end."""
+    """The text escaped and, if long, without its middle: names often differ only at the end."""
     visible = escaped(text[: _LONGEST_QUOTE + 1])
     if len(visible) <= _LONGEST_QUOTE:
         return visible
@@ -45,6 +56,7 @@ def _cut(text: str) -> str:
 
 
 def _ending(text: str) -> str:
+    # It is cut twice, since escaping can lengthen it.
     return escaped(text[-_KEPT_AT_THE_END:])[-_KEPT_AT_THE_END:]
 
 
@@ -56,7 +68,7 @@ def counted(number: int, noun: str) -> str:
 def listed(names: Sequence[str], spell_name: Callable[[str], Wording] = quoted) -> Message:
     """Some of a user's names, within a length that suits a message: 'a', 'b' and 3 more."""
     n_shown = min(len(names), _MOST_LISTED)
-    while sum(len(_cut(name)) + 2 for name in names[:n_shown]) > _LONGEST_LIST:
+    while sum(len(_cut(name)) + len(", ") for name in names[:n_shown]) > _LONGEST_LIST:
         n_shown -= 1
     shown = [spell_name(name) for name in names[:n_shown]]
     if n_shown < len(names):
@@ -69,14 +81,19 @@ def suggestion(word: str, known: Iterable[str]) -> Message:
     """A sentence that offers the nearest known name, with a leading space; or an empty one."""
     by_folded = {name.casefold(): name for name in known}
     word = word[:_LONGEST_QUOTE].casefold()
-    for name in get_close_matches(word, by_folded, n=10, cutoff=0.5):
+    candidates = get_close_matches(word, by_folded, _MOST_CANDIDATES, _LIKENESS_OF_A_CANDIDATE)
+    for name in candidates:
         if _is_slip_for(word, name):
             return Message(" Did you mean {}?", quoted(by_folded[name]))
     return Message()
 
 
 def _is_slip_for(word: str, name: str) -> bool:
-    """One other letter makes another word of a short one: nse is no slip for mse, as mea is."""
-    is_similar = SequenceMatcher(None, word, name).ratio() >= 0.7
+    """Whether the word is likely to be the name, mistyped.
+
+    In a short word, one other letter makes another word: "mea" is a slip for "mae", but "nse" is
+    none for "mse".
+    """
+    is_similar = SequenceMatcher(None, word, name).ratio() >= _LIKENESS_OF_A_SLIP
     has_same_letters = sorted(word) == sorted(name)
     return is_similar or has_same_letters or word in name or name in word

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 USUAL_DIGITS = 4
-_ALL_DIGITS = 17
+_ALL_DIGITS = 17  # enough to tell any two floats apart
 _PLAIN_EXPONENTS = range(-4, 9)  # of the numbers that are written with no exponent
 
 
@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
 
 
 def written(number: float | Decimal, digits: int = USUAL_DIGITS) -> str:
-    """To `digits` significant digits. Trailing zeros stay only where digits were rounded away."""
+    """The number to `digits` significant digits. Trailing zeros show that it was rounded."""
     return _text(_rounded(number, digits))
 
 
@@ -37,7 +37,7 @@ def written_in_full(number: float | Decimal) -> str:
 def written_apart(
     values: Sequence[float], landmarks: Sequence[float] = (), digits: int = USUAL_DIGITS
 ) -> list[str]:
-    """With as many more digits as keep the values distinct.
+    """The values as text, with more than `digits` digits if that is needed to tell them apart.
 
     Each value also stays on its own side of every landmark, such as the limit of a gate.
     """
@@ -50,25 +50,39 @@ def written_apart(
 
 
 def _comparisons(values: Sequence[float], landmarks: Sequence[float]) -> list[tuple[bool, bool]]:
+    """Whether each value is below, and whether above, each other value and each landmark."""
     pairs = product(values, [*values, *landmarks])
     return [(value < other, value > other) for value, other in pairs]
 
 
-def written_miss(y_true: float, y_pred: float) -> tuple[str, str, str, int]:
-    """The truth, the prediction, the error, and the digits that the first two need to show it."""
+class WrittenMiss(NamedTuple):
+    y_true: str
+    y_pred: str
+    error: str  # with its sign
+    digits: int  # the significant digits of the truth and the prediction
+
+
+def written_miss(y_true: float, y_pred: float) -> WrittenMiss:
+    """A truth and its prediction, with enough digits to show the error between them."""
     error = _exact(y_pred) - _exact(y_true)  # as floats it could overflow
     shared_digits = _ALL_DIGITS
     if error:
+        # `adjusted` is the exponent of the leading digit.
         shared_digits = _exact(y_true).adjusted() - error.adjusted()
     digits = USUAL_DIGITS + max(shared_digits, 1)
     sign = "+" if error > 0 else ""
-    return written(y_true, digits), written(y_pred, digits), sign + written(error), digits
+    return WrittenMiss(
+        y_true=written(y_true, digits),
+        y_pred=written(y_pred, digits),
+        error=sign + written(error),
+        digits=digits,
+    )
 
 
 def written_estimate(
     estimate: Estimate, landmarks: Sequence[float] = (), *, in_percent: bool = False
 ) -> tuple[str, str]:
-    """The value, and its interval or an empty string."""
+    """The value as text, and its interval as "1.2 to 3.4" or as an empty string."""
     if estimate.value is None:
         return "undefined", ""
     write = percents_apart if in_percent else written_apart
@@ -86,13 +100,13 @@ def percents_apart(
 
 
 def percent(share: float, digits: int = 2, landmarks: Sequence[float] = ()) -> str:
-    """Only none is 0%, and only all is 100%."""
+    """The share as a percentage, which is never rounded to 0% or to 100%."""
     (text,) = percents_apart([share], [0, 1, *landmarks], digits)
     return text
 
 
 def exact_percent(share: float) -> str:
-    """For a share that the caller chose, such as a confidence level."""
+    """A percentage with all its digits, for a share that the caller chose, such as a margin."""
     return percent(share, _ALL_DIGITS)
 
 

@@ -6,7 +6,10 @@ import numpy as np
 
 
 class Purpose(IntEnum):
-    """The numbers are fixed, since results depend on them. The bootstrap takes the bare seed."""
+    """What a stream is for. Results depend on these numbers, so they must not change.
+
+    The bootstrap is not listed, since it uses the seed alone.
+    """
 
     JACKKNIFE = 1
     BUCKETS = 2

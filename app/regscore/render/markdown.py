@@ -83,7 +83,7 @@ def _spell_words(words: str) -> str:
 
 
 def _inert(word: str) -> str:
-    """A message's own words hold names such as pinball@0.9, which would pass for an address."""
+    """The word, as code if it has a sign of markup: pinball@0.9 would pass for an address."""
     return word if _MARKUP.isdisjoint(word) else _code_span(word)
 
 

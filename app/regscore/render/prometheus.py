@@ -84,15 +84,16 @@ class _Samples(NamedTuple):
     groups: Sequence[str] = ("",)  # those two labels for each value, as they are written
 
     def lines(self) -> str:
-        start = f"regscore_{self.gauge}"
-        end = ",".join(f'{name}="{_escaped(text)}"' for name, text in sorted(self.labels.items()))
-        if self.labels:
-            start += "{"
-            end += "}"
-        end += " "
+        """A line for each value, such as `regscore_score{by="",key="",metric="mae"} 0.5`."""
+        labels = [f'{name}="{_escaped(text)}"' for name, text in sorted(self.labels.items())]
+        before_group = f"regscore_{self.gauge}"
+        after_group = ",".join(labels)
+        if labels:
+            before_group += "{"
+            after_group += "}"
         values = with_all_digits(self.values, absent="NaN")
         pairs = zip(self.groups, values, strict=True)
-        return "".join([f"{start}{group}{end}{value}\n" for group, value in pairs])
+        return "".join([f"{before_group}{group}{after_group} {value}\n" for group, value in pairs])
 
     def rough_bytes(self) -> int:
         in_each_line = len(f"regscore_{self.gauge}{self.labels}".encode()) + NUMBER_BYTES
@@ -128,6 +129,7 @@ def _escaped(text: str | None) -> str:
 
 
 def _written_group(by: str | None, key: str | None) -> str:
+    """The labels `by` and `key` as they are written. A comma ends them, since others follow."""
     return f'by="{_escaped(by)}",key="{_escaped(key)}",'
 
 
@@ -195,7 +197,8 @@ def _of_comparisons(
 
 
 def _of_changes(all_changes: Sequence[Change]) -> Iterator[_Samples]:
-    # Keyed by group, since a list that is named "output" could repeat the line of an output.
+    # Keyed by group, so that no line is repeated. A label list that is named "output" could have
+    # the same `by` and `key` as an output.
     by_metric: dict[str, dict[str, Change]] = defaultdict(dict)
     for change in all_changes:
         group = _written_group(change.get("by"), change.get("key"))
@@ -233,9 +236,8 @@ def _of_differences(
 
     has_relative = ["relative" in difference for difference in differences]
     relative = [difference["relative"] for difference in compress(differences, has_relative)]
-    yield from _with_ends(
-        f"relative_{gauge}", labels, relative, list(compress(groups, has_relative))
-    )
+    groups_with_relative = list(compress(groups, has_relative))
+    yield from _with_ends(f"relative_{gauge}", labels, relative, groups_with_relative)
 
     verdicts = [_VERDICTS.get(difference["verdict"]) for difference in differences]
     yield _Samples("verdict", labels, verdicts, groups)
@@ -247,6 +249,7 @@ def _with_ends(
     entries: Sequence[JudgedDifference | Relative | PredictionShift],
     groups: Sequence[str],
 ) -> Iterator[_Samples]:
+    """The samples of each entry's `difference`, and of the two ends of its interval."""
     yield _Samples(gauge, labels, [entry["difference"] for entry in entries], groups)
     for end in _ENDS:
         values = [entry[end] for entry in entries]

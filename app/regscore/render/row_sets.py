@@ -44,6 +44,7 @@ def is_comparison(reply: Scored) -> TypeIs[Comparison]:
 
 
 def check_is_scored(reply: object) -> None:
+    """Refuse anything but the reply of evaluate, compare or merge."""
     if isinstance(reply, Mapping) and "n" in reply and ("metrics" in reply or "models" in reply):
         return
     raise InputError(
@@ -59,11 +60,14 @@ def row_sets_of(reply: Scored) -> list[RowSet]:
     if is_comparison(reply):
         groups = [_compared(each["by"], each["key"], each) for each in reply.get("groups", ())]
         return [_compared(None, None, reply), *groups]
-    groups = [
-        RowSet(each["by"], each["key"], each["n"], {None: each}, {}, ())
-        for each in reply.get("groups", ())
-    ]
-    return [RowSet(None, None, reply["n"], {None: reply}, {}, ()), *groups]
+    row_sets = [_evaluated(None, None, reply["n"], reply)]
+    for group in reply.get("groups", ()):
+        row_sets.append(_evaluated(group["by"], group["key"], group["n"], group))
+    return row_sets
+
+
+def _evaluated(by: str | None, key: str | None, n: int, scores: PooledScores) -> RowSet:
+    return RowSet(by=by, key=key, n=n, models={None: scores}, own_sizes={}, comparisons=())
 
 
 def _compared(by: str | None, key: str | None, entry: Comparison | GroupComparison) -> RowSet:
@@ -85,7 +89,7 @@ def models_of(reply: Scored) -> Mapping[str | None, Evaluation | ModelScores]:
 
 
 def gate_checks_of(reply: Scored) -> list[tuple[str | None, GateCheck]]:
-    """Each with the name of its model."""
+    """Every check of a gate in the reply, paired with the name of its model."""
     checks = []
     for name, model in models_of(reply).items():
         if "gates" in model:
@@ -106,7 +110,7 @@ def absolute_estimate(difference: JudgedDifference) -> Estimate:
 
 
 def relative_estimate(difference: JudgedDifference) -> Estimate:
-    """As a share of the baseline's or the reference's score."""
+    """The difference as a share of the baseline's or the reference's score."""
     relative = difference.get("relative")
     if relative is None:
         return Estimate(None)

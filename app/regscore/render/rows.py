@@ -13,6 +13,7 @@ ReplyPart = Literal[
     "scores", "comparisons", "ranking", "changes", "predictions", "gates", "segments"
 ]
 
+# An entry about all rows has no `by` or `key`, so it gets these.
 _ALL_ROWS = {"by": None, "key": None}
 
 

@@ -26,7 +26,7 @@ class ScoreColumn(NamedTuple):
 
 
 def score_columns(row_sets: Sequence[RowSet]) -> Iterator[ScoreColumn]:
-    """Every set of rows has the same models, outputs and metrics, in the same order."""
+    """A column for each model, output and metric. Every set of rows has these in the same order."""
     for model in row_sets[0].models:
         pooled = [row_set.models[model] for row_set in row_sets]
         for output, entries in _by_output(pooled).items():

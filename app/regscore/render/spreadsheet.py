@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
+from typing import NamedTuple
 
 from regscore.core.spellings import NUMBER_PATTERN
 from regscore.render.row_sets import row_sets_of
-from regscore.render.score_columns import NUMBER_BYTES, score_columns, with_all_digits
+from regscore.render.score_columns import NUMBER_BYTES, ScoreColumn, score_columns, with_all_digits
 from regscore.schemas.limits import NO_LIMITS, Limits
 from regscore.schemas.replies import Scored
 
@@ -23,20 +24,24 @@ _FORMULA_START = re.compile(
 )
 
 
+class _ColumnNames(NamedTuple):
+    """The cells that name a column of scores. In a line, the group's cells stand between them."""
+
+    model: str
+    output_and_metric: str
+
+
 def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
     """A line for each score: those of all rows, then those of each group."""
     row_sets = row_sets_of(reply)
     columns = list(score_columns(row_sets))
     groups = [f"{_cell(row_set.by)},{_cell(row_set.key)}" for row_set in row_sets]
-    names = [
-        (_cell(column.model), f"{_cell(column.output)},{_cell(column.metric)}")
-        for column in columns
-    ]
+    names = [_names_of(column) for column in columns]
     limits.enforce_reply_bytes(_rough_bytes(groups, names))
 
-    sizes = {
-        model: [str(row_set.size_of(model)) for row_set in row_sets] for model in row_sets[0].models
-    }
+    sizes = {}
+    for model in row_sets[0].models:
+        sizes[model] = [str(row_set.size_of(model)) for row_set in row_sets]
     lines = [""] * (len(row_sets) * len(columns))
     for position, column in enumerate(columns):
         model, output_and_metric = names[position]
@@ -52,7 +57,11 @@ def to_csv(reply: Scored, limits: Limits = NO_LIMITS) -> str:
     return "\r\n".join([_HEADER, *lines, ""])
 
 
-def _rough_bytes(groups: Sequence[str], names: Sequence[tuple[str, str]]) -> int:
+def _names_of(column: ScoreColumn) -> _ColumnNames:
+    return _ColumnNames(_cell(column.model), f"{_cell(column.output)},{_cell(column.metric)}")
+
+
+def _rough_bytes(groups: Sequence[str], names: Sequence[_ColumnNames]) -> int:
     """About how large the CSV will be. It has a line for each pair of a group and a name."""
     of_groups = len("".join(groups).encode())
     of_scores = sum(len("".join(name).encode()) + NUMBER_BYTES for name in names)
@@ -60,6 +69,7 @@ def _rough_bytes(groups: Sequence[str], names: Sequence[tuple[str, str]]) -> int
 
 
 def _cell(label: str | None) -> str:
+    """The label as a cell, in quotes where needed, and guarded so that it starts no formula."""
     if label is None:
         return ""
     if label.isalnum() or _NUMBER.fullmatch(label):

@@ -22,7 +22,7 @@ _UNBOUNDED_WIDTH = 100_000
 
 
 class Terminal:
-    """Fits the window, and has colours if standard output is a terminal."""
+    """Renders views to fit the window, with colours if standard output is a terminal."""
 
     def __init__(self, spell_placeholder: Callable[[Placeholder], str] = as_in_api) -> None:
         self._spell_placeholder = spell_placeholder
@@ -96,7 +96,7 @@ class Terminal:
         return self._text(cell.text) + detail
 
     def _line(self, message: Wording, style: str = "") -> str:
-        """An empty message takes no line."""
+        """The message as a line of output, or nothing for an empty message."""
         if not message:
             return ""
         console = Console(soft_wrap=True, force_jupyter=False)

@@ -30,9 +30,11 @@ def _describe(metric: Metric) -> CatalogEntry:
         "undefined_when": [case.summary for case in metric.undefined_when],
     }
     parameter = metric.parameter
-    if parameter is not None and parameter.is_optional:
+    if parameter is None:
+        return entry
+    if parameter.is_optional:
         entry["optional_parameter"] = parameter.name
-    elif parameter is not None:
+    else:
         entry["parameter"] = parameter.name
         entry["parameter_details"] = {
             "allowed": parameter.allowed,

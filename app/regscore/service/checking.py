@@ -28,6 +28,11 @@ def check_rows(
     for_report: bool = False,
     may_be_empty: bool = False,
 ) -> CheckedRows:
+    """Refuse what cannot be scored, and give the rows that are ready to be scored.
+
+    The label lists that `by` asks for are added to `columns.groups`. With `may_be_empty`, having
+    no rows is no fault, except in a report that has no reference to show.
+    """
     _check_size(columns, limits, may_be_empty)
     plan = make_plan(
         options,
@@ -46,16 +51,16 @@ def check_rows(
     has_no_labels_yet = bool(options.reference) and bool(np.isnan(columns.y_true.values).all())
     drop_missing = options.missing == "drop" or has_no_labels_yet
     dataset, kept, present = check_columns(columns, plan.levels, drop_missing=drop_missing)
-    has_nothing_to_report = for_report and not options.reference
-    if dataset.n_rows == 0 and (has_nothing_to_report or not may_be_empty):
+    report_needs_rows = for_report and not options.reference
+    if dataset.n_rows == 0 and (report_needs_rows or not may_be_empty):
         raise _nothing_to_score(columns)
 
     notes: list[Note] = []
     if options.by:
-        baseline = models.baseline if models and not models.are_variants else 0
+        baseline = _position_of_baseline_columns(models)
         slicings, notes = make_slicings(options.by, columns, baseline, kept, limits)
         columns.groups = {**columns.groups, **slicings}
-        _enforce_result_size(plan, columns, models, limits)
+        _enforce_result_size(plan, columns, models, limits)  # again, with the new groups
     if dataset.n_rows and any(measure.metric.needs_history for measure in plan.measures):
         dataset, on_history = with_forecasts(dataset, columns, options.season, plan.measures)
         notes += on_history
@@ -83,9 +88,17 @@ def no_rows_left(n_dropped: int) -> InputError:
     return InputError(ErrorCode.NO_ROWS, f"{cause}, so there is nothing to score.")
 
 
+def _position_of_baseline_columns(models: Models | None) -> int:
+    """The baseline's position in `Columns.models`. Variants all share the first entry."""
+    if models is None or models.are_variants:
+        return 0
+    return models.baseline
+
+
 def _check_size(columns: Columns, limits: Limits, may_be_empty: bool) -> None:
+    needs_values = columns.n_rows > 0 or not may_be_empty
     for column in columns.numbers:
-        if not len(column.values) and (columns.n_rows or not may_be_empty):
+        if needs_values and not len(column.values):
             message = Message(
                 "{} holds no numbers. Send at least one row.", shortened(column.field)
             )
@@ -95,7 +108,7 @@ def _check_size(columns: Columns, limits: Limits, may_be_empty: bool) -> None:
 
 
 def _enforce_values_of_quantiles(plan: Plan, columns: Columns, limits: Limits) -> None:
-    """Samples become a quantile at each level, however few draws they have."""
+    """Samples become a quantile at each level, which can be far more values than were sent."""
     n_sampled = sum(form.has_samples for form in plan.forms)
     if n_sampled:
         limits.enforce_values(n_sampled * len(plan.levels) * columns.n_rows)

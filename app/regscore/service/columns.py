@@ -1,7 +1,6 @@
 """Sorts a request's arrays into `Columns`, by what each is for."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from regscore.core.data.columns import (
     count_values,
 )
 from regscore.core.data.labels import Labels
-from regscore.core.data.paths import Arrays, FieldPath, field_name, nested, role_of
+from regscore.core.data.paths import Arrays, FieldPath, field_name, role_of
 from regscore.core.data.slicing import SLICING_OPTIONS
 from regscore.core.data.times import Times
 from regscore.core.data.uneven_samples import UnevenSamples
@@ -28,6 +27,9 @@ from regscore.schemas.requests import MODEL_FIELDS
 from regscore.schemas.roles import PREDICTION_ROLES
 
 _NUMBER_ROLES = frozenset({"y_true", "sample_weight", *PREDICTION_ROLES})
+_UNNAMED = ""  # the one model of an evaluation
+
+_NumberColumns = dict[FieldPath, NumberColumn]
 
 
 def sort_columns(
@@ -36,45 +38,62 @@ def sort_columns(
     history: Arrays | None,
     model_names: Sequence[str],
 ) -> Columns:
-    """`times` has each array of times, parsed. Models that `arrays` has need not be named."""
-    numbers: dict[FieldPath, NumberColumn] = {}
+    """The request's arrays as `Columns`.
+
+    `times` has the parsed form of each array of times. The models are those of `model_names`, and
+    then any others that `arrays` has.
+    """
+    numbers: _NumberColumns = {}
     labels: dict[str, Labels] = {}
-    named: dict[str, Arrays] = {"groups": {}, "features": {}}
+    groups: dict[str, Labels] = {}
+    features: dict[str, Floats | Labels] = {}
     for_slicing: Arrays = {}
     for path, array in arrays.items():
-        if path[0] in _NUMBER_ROLES:
+        field = path[0]
+        if field in _NUMBER_ROLES:
             numbers[path] = _number_column(path, array)
-        elif path[0] in SLICING_OPTIONS:
+        elif field in SLICING_OPTIONS:
             for_slicing[path] = array
-        elif path[0] in named:
-            named[path[0]][path] = array
+        elif field == "groups":
+            groups[path[1]] = array
+        elif field == "features":
+            features[path[1]] = array
         elif path not in times:
-            labels[path[0]] = array
+            labels[field] = array
 
-    for_slicing |= {path: each for path, each in times.items() if path[0] in SLICING_OPTIONS}
+    times_by_field: dict[str, Times] = {}
+    for path, parsed in times.items():
+        if path[0] in SLICING_OPTIONS:
+            for_slicing[path] = parsed
+        if len(path) == 1:
+            times_by_field[path[0]] = parsed
 
-    fields = nested(numbers)
-    names = list(dict.fromkeys([*model_names, *fields.get("models", ())]))
+    common = {path: column for path, column in numbers.items() if path[0] in MODEL_FIELDS}
+    own = _own_columns_by_model(numbers)
+    names = list(dict.fromkeys([*model_names, *own]))
+    models = [_columns_of_model(name, own.get(name, {}), common) for name in names or [_UNNAMED]]
+    all_arrays = [*arrays.values(), *(history or {}).values()]
     return Columns(
-        y_true=fields["y_true"],
-        models=[_columns_of_model(fields, name) for name in names or [""]],
+        y_true=numbers[("y_true",)],
+        models=models,
         model_names=names,
-        weights=fields.get("sample_weight"),
+        weights=numbers.get(("sample_weight",)),
         numbers=list(numbers.values()),
         labels=labels,
-        times={path[0]: each for path, each in times.items() if len(path) == 1},
-        groups={path[1]: each for path, each in named["groups"].items()},
-        features={path[1]: each for path, each in named["features"].items()},
+        times=times_by_field,
+        groups=groups,
+        features=features,
         for_slicing=for_slicing,
         history=None if history is None else _history(history, times),
         lengths={field_name(path): len(array) for path, array in arrays.items()},
-        n_values=sum(map(count_values, (*arrays.values(), *(history or {}).values()))),
+        n_values=sum(map(count_values, all_arrays)),
     )
 
 
 def with_unknown_truth(arrays: Arrays) -> Arrays:
-    """For a monitor whose labels have not come yet."""
+    """The arrays with a `y_true` that is all missing, for a monitor that has no truths yet."""
     path = next(path for path in arrays if path[0] in MODEL_FIELDS)
+    # The second axis of samples is that of the draws, and not that of outputs.
     shape = len(arrays[path]) if path[0] == "samples" else arrays[path].shape
     return {("y_true",): np.full(shape, np.nan), **arrays}
 
@@ -94,20 +113,29 @@ def _history(arrays: Arrays, times: Mapping[FieldPath, Times]) -> HistoryColumns
     )
 
 
-def _columns_of_model(common: Mapping[str, Any], name: str) -> ModelColumns:
-    """A model's own bounds and quantiles come before the common ones."""
-    own = common.get("models", {}).get(name, {})
-    if isinstance(own, NumberColumn):
-        own = {"y_pred": own}
-    fields = {**common, **own}
+def _own_columns_by_model(numbers: _NumberColumns) -> dict[str, _NumberColumns]:
+    """The columns of each entry of `models`, by their paths within that entry."""
+    by_model: dict[str, _NumberColumns] = {}
+    for path, column in numbers.items():
+        if path[0] == "models":
+            within_entry = path[2:] or ("y_pred",)  # An entry may be a bare array of predictions.
+            by_model.setdefault(path[1], {})[within_entry] = column
+    return by_model
+
+
+def _columns_of_model(name: str, own: _NumberColumns, common: _NumberColumns) -> ModelColumns:
+    """A model's own columns, and the `common` ones of each field that it does not give itself."""
+    own_fields = {path[0] for path in own}
+    columns = {path: column for path, column in common.items() if path[0] not in own_fields}
+    columns |= own
     point_field = f"models.{name}.y_pred" if name else "y_pred"
-    if fields.keys().isdisjoint(MODEL_FIELDS):
+    if not columns:
         message = Message("{} is required.", shortened(point_field))
         raise InputError(ErrorCode.MISSING_FIELD, message, point_field)
 
-    by_level = {float(level): column for level, column in fields.get("quantiles", {}).items()}
-    quantiles = {level: by_level[level] for level in sorted(by_level)}
-    samples = fields.get("samples")
+    quantiles = _quantiles(columns)
+    samples = columns.get(("samples",))
+    assert samples is None or isinstance(samples, SampleColumn)
     if samples is not None and quantiles:
         message = Message(
             "{} have quantiles of their own. Leave out those or {}.",
@@ -116,24 +144,40 @@ def _columns_of_model(common: Mapping[str, Any], name: str) -> ModelColumns:
         )
         raise InputError(ErrorCode.CONFLICTING_OPTIONS, message, samples.field)
 
-    point = fields.get("y_pred")
-    if point is None:
+    point = columns.get(("y_pred",))
+    if point is None:  # The median stands in for it, if the model gives one.
         point = quantiles.get(0.5) if samples is None else samples.median
     absent_point = point_field if point is None else None
-    return ModelColumns(point, _bounds(fields), quantiles, samples, absent_point)
+    return ModelColumns(point, _bounds(columns), quantiles, samples, absent_point)
 
 
-def _bounds(fields: Mapping[str, NumberColumn]) -> tuple[NumberColumn, NumberColumn] | None:
-    if "y_lower" in fields and "y_upper" in fields:
-        return fields["y_lower"], fields["y_upper"]
-    for given, absent in (("y_lower", "y_upper"), ("y_upper", "y_lower")):
-        if given in fields:
-            field = fields[given].field.removesuffix(given) + absent
-            message = Message(
-                "{} is absent. Give both {} and {}, or neither.",
-                shortened(field),
-                option("y_lower"),
-                option("y_upper"),
-            )
-            raise InputError(ErrorCode.MISSING_FIELD, message, field)
+def _quantiles(columns: _NumberColumns) -> dict[float, NumberColumn]:
+    """A model's quantiles by their level, ascending."""
+    by_level = {}
+    for path, column in columns.items():
+        if path[0] == "quantiles":
+            by_level[float(path[1])] = column
+    return {level: by_level[level] for level in sorted(by_level)}
+
+
+def _bounds(columns: _NumberColumns) -> tuple[NumberColumn, NumberColumn] | None:
+    """A model's lower and upper bound, or None if it has neither."""
+    lower = columns.get(("y_lower",))
+    upper = columns.get(("y_upper",))
+    if lower is not None and upper is not None:
+        return lower, upper
+    if lower is not None:
+        raise _absent_bound(lower.field.removesuffix("y_lower") + "y_upper")
+    if upper is not None:
+        raise _absent_bound(upper.field.removesuffix("y_upper") + "y_lower")
     return None
+
+
+def _absent_bound(field: str) -> InputError:
+    message = Message(
+        "{} is absent. Give both {} and {}, or neither.",
+        shortened(field),
+        option("y_lower"),
+        option("y_upper"),
+    )
+    return InputError(ErrorCode.MISSING_FIELD, message, field)

@@ -29,17 +29,21 @@ from regscore.service.slices import ScoredSlice
 
 
 def with_dependence(rows: CheckedRows) -> Dataset:
+    """The rows' dataset with its `dependence` filled in. Variants may also get strata."""
     if not rows.dataset.n_rows:
         return rows.dataset
-    plan = rows.plan
-    is_about_bias = plan.measures[plan.asked[0]].metric.best == "zero"
+    first_measure = rows.plan.measures[rows.plan.asked[0]]
+    is_about_bias = first_measure.metric.best == "zero"
     if rows.models is not None and rows.models.are_variants:
         return _of_variants(rows, rows.models, signed=is_about_bias)
     return _of_shared_rows(rows, signed=is_about_bias)
 
 
 def rescore_rows(rows: CheckedRows, by: str, plan: Plan, models: Models) -> ScoredSlice:
-    """Against another baseline. The differences from that one have a dependence of their own."""
+    """Score a slice against the baseline of `models`, which is not the request's baseline.
+
+    The differences from that model have a dependence of their own, so it is looked for again.
+    """
     if rows.models is not None and not rows.models.are_variants:
         rows = replace(rows, models=models)
         rows.dataset = with_dependence(rows)
@@ -48,7 +52,8 @@ def rescore_rows(rows: CheckedRows, by: str, plan: Plan, models: Models) -> Scor
 
 def _of_shared_rows(rows: CheckedRows, *, signed: bool) -> Dataset:
     dataset = rows.dataset
-    # The difference of the misses says little of bounds, so there each model's own miss stands in.
+    # Differences of point errors say little about a metric of bounds or quantiles. With such a
+    # metric, each model's own errors are tested instead.
     reads_points = all(measure.metric.reads == "point" for measure in rows.plan.measures)
     baseline = rows.models.baseline if rows.models and reads_points else None
     series = LossSeries.against(losses_of(dataset, signed=signed), baseline)
@@ -73,17 +78,10 @@ def _of_shared_rows(rows: CheckedRows, *, signed: bool) -> Dataset:
 
 
 def _of_variants(rows: CheckedRows, models: Models, *, signed: bool) -> Dataset:
-    dataset = rows.dataset
-    model_of_row = dataset.labels["variant"].places_among(models.names).astype(np.intp)
+    model_of_row = rows.dataset.labels["variant"].places_among(models.names).astype(np.intp)
     is_challenger = model_of_row != models.baseline
-    losses = squashed(losses_of(dataset, signed=signed))
-
-    if _may_have_alike_neighbours(rows):
-        dataset = _in_periods(dataset, periods_of_a_ramp(is_challenger))
-    if "strata" not in rows.dataset.labels:
-        for groups in _groups_given_beforehand(rows):
-            if shares_differ_by_group(model_of_row, groups.codes):
-                dataset = _within_groups(dataset, groups, is_challenger)
+    losses = squashed(losses_of(rows.dataset, signed=signed))  # shaped (1, rows)
+    dataset = _with_needed_strata(rows, model_of_row, is_challenger)
 
     found = INDEPENDENT
     if _may_have_alike_neighbours(rows):
@@ -94,24 +92,38 @@ def _of_variants(rows: CheckedRows, models: Models, *, signed: bool) -> Dataset:
         search = DependenceSearch(dataset=timeless, series=LossSeries(contrast), errors=contrast)
         found = Dependence(along_rows=search.along_rows())
     if _may_have_repeats(rows):
-        # Within the baseline, since variants may well have been given the same cases.
+        # Only the baseline's rows are searched, since variants may well be given the same cases.
         y_true = dataset.y_true[0, ~is_challenger]
-        if find_cases(y_true, losses[0, ~is_challenger], y_true) is not None:
+        if find_cases(y_true, losses[0, ~is_challenger], all_truths=y_true) is not None:
             found = replace(found, cases=codes_of_truths(dataset.y_true[0]))
     return replace(dataset, dependence=found)
 
 
-def _in_periods(dataset: Dataset, periods: Integers | None) -> Dataset:
-    """Where a canary's share grows along the rows, it is compared period by period."""
-    has_strata = "strata" in dataset.labels or "time" in dataset.times
-    if periods is None or has_strata or is_merely_sorted(dataset):
+def _with_needed_strata(rows: CheckedRows, model_of_row: Integers, is_challenger: Mask) -> Dataset:
+    """The dataset with strata, if the variants' shares of the rows differ by period or by group."""
+    dataset = rows.dataset
+    if "strata" in dataset.labels:  # The caller has chosen them.
         return dataset
-    strata = Labels(periods, [str(period) for period in range(periods[-1] + 1)])
-    return replace(dataset, labels={**dataset.labels, "strata": strata})
+    if _may_have_alike_neighbours(rows):
+        dataset = _within_periods(dataset, periods_of_a_ramp(is_challenger))
+    for groups in _groups_given_beforehand(rows):
+        if shares_differ_by_group(model_of_row, groups.codes):
+            dataset = _within_groups(dataset, groups, is_challenger)
+    return dataset
+
+
+def _within_periods(dataset: Dataset, periods: Integers | None) -> Dataset:
+    """The dataset with the periods as strata, unless it has times or its order means nothing."""
+    if periods is None or "time" in dataset.times or is_merely_sorted(dataset):
+        return dataset
+    return _with_strata(dataset, periods, n_strata=periods[-1] + 1)
 
 
 def _groups_given_beforehand(rows: CheckedRows) -> Iterator[Labels]:
-    """Not bins, which may be those of the variants' own predictions, nor periods."""
+    """The label lists that may serve as strata: those that are not cut by bins, period or y_pred.
+
+    Bins are left out because they may be those of the variants' own predictions.
+    """
     for by in rows.columns.groups:
         cuts = parse_slicing(by) if by in (rows.options.by or ()) else []
         if not any(cut.has_bins or cut.period or cut.name == "y_pred" for cut in cuts):
@@ -119,14 +131,18 @@ def _groups_given_beforehand(rows: CheckedRows) -> Iterator[Labels]:
 
 
 def _within_groups(dataset: Dataset, groups: Labels, is_challenger: Mask) -> Dataset:
-    """Splits the strata so far by the groups, if that leaves enough to compare."""
+    """The dataset with its strata split by the groups, if that leaves enough rows to compare."""
     codes = groups.codes.astype(np.intp)
     if "strata" in dataset.labels:
         codes += dataset.labels["strata"].codes.astype(np.intp) * len(groups.keys)
     distinct, codes = np.unique(codes, return_inverse=True)
     if not can_be_compared_within(codes, is_challenger):
         return dataset
-    strata = Labels(codes, [str(stratum) for stratum in range(len(distinct))])
+    return _with_strata(dataset, codes, n_strata=len(distinct))
+
+
+def _with_strata(dataset: Dataset, codes: Integers, n_strata: int) -> Dataset:
+    strata = Labels(codes, [str(stratum) for stratum in range(n_strata)])
     return replace(dataset, labels={**dataset.labels, "strata": strata})
 
 
@@ -135,6 +151,6 @@ def _may_have_alike_neighbours(rows: CheckedRows) -> bool:
 
 
 def _may_have_repeats(rows: CheckedRows) -> bool:
-    """Clusters and times already say which rows belong together."""
-    is_said = rows.dataset.clusters is not None or "time" in rows.dataset.times
-    return not is_said and not rows.options.allows(NoteCode.REPEATED_ROWS)
+    if rows.dataset.clusters is not None or "time" in rows.dataset.times:
+        return False  # Clusters and times already say which rows belong together.
+    return not rows.options.allows(NoteCode.REPEATED_ROWS)

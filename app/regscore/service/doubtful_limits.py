@@ -13,7 +13,7 @@ from regscore.core.phrases import quoted
 from regscore.core.rounding import exact_percent, written
 from regscore.schemas.options import Options
 
-_WIDEST_USUAL_TOLERANCE = 2
+_WIDEST_USUAL_TOLERANCE = 2  # of within_relative, where 2 means 200%
 _MOST_PERCENT = 1000  # A greater limit is no percentage, but a way to say that there is none.
 
 
@@ -45,7 +45,8 @@ def _on_margin(margin: float | None) -> Iterator[Doubt]:
 
 
 def _on_gate(gate: Gate, index: int) -> Iterator[Doubt]:
-    if "%" not in gate.rule and _is_beyond_a_usual_fraction(gate):
+    has_percent_sign = "%" in gate.rule
+    if not has_percent_sign and _is_beyond_a_usual_fraction(gate):
         limit = written(gate.threshold)
         message = Message(
             "{} limits a fraction, so {} means {}.",
@@ -53,10 +54,11 @@ def _on_gate(gate: Gate, index: int) -> Iterator[Doubt]:
             limit,
             exact_percent(gate.threshold),
         )
-        meant = option("gates", f"{' '.join(gate.rule.split())}%")
+        rule = " ".join(gate.rule.split())
+        meant = option("gates", f"{rule}%")
         way_out = Message("For {}%, write the percent sign: {}.", limit, meant)
         yield Doubt(DoubtCode.DOUBTFUL_LIMIT, message, way_out, "gates", index)
-    elif "%" in gate.rule and _has_a_unit(gate):
+    elif has_percent_sign and _has_a_unit(gate):
         limit = written(gate.threshold)
         message = Message(
             "In {} the limit is {}, and not a share of anything.", quoted(gate.rule), limit
@@ -66,7 +68,11 @@ def _on_gate(gate: Gate, index: int) -> Iterator[Doubt]:
 
 
 def _is_beyond_a_usual_fraction(gate: Gate) -> bool:
-    """A relative bias of -5 lacks its percent sign, as one of 5 does. But R² may well be -5."""
+    """Whether the gate limits a fraction by a number that looks like a percentage.
+
+    A limit of -5 on the relative bias lacks its percent sign, as one of 5 does. But R² may well be
+    -5, so a negative limit counts only for a metric that is declared `is_fraction`.
+    """
     if isinstance(gate.subject, Measure) and gate.subject.metric.is_fraction:
         return 1 < abs(gate.threshold) <= _MOST_PERCENT
     return gate.is_on_a_fraction and 1 < gate.threshold <= _MOST_PERCENT
@@ -79,9 +85,11 @@ def _has_a_unit(gate: Gate) -> bool:
 
 
 def _on_tolerance(measure: Measure, field: str, index: int) -> Iterator[Doubt]:
-    if measure.metric is not within_relative or measure.parameter[0] <= _WIDEST_USUAL_TOLERANCE:
+    if measure.metric is not within_relative:
         return
     (tolerance,) = measure.parameter
+    if tolerance <= _WIDEST_USUAL_TOLERANCE:
+        return
     message = f"{measure.name} counts the predictions within {exact_percent(tolerance)}."
     meant = Measure(within_relative, (from_percent(str(tolerance)),))
     way_out = f"For {written(tolerance)}%, write {meant.name}."

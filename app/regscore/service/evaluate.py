@@ -6,6 +6,7 @@ from functools import partial
 from regscore.core.data.dependence import INDEPENDENT
 from regscore.core.messages import Note
 from regscore.schemas.limits import Limits
+from regscore.service.decision.findings import Finding
 from regscore.service.decision.on_changes import findings_on_changes
 from regscore.service.decision.on_evidence import (
     findings_on_answers,
@@ -36,24 +37,25 @@ from regscore.service.workload import enforce_resampling_work
 
 
 def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits) -> Result:
+    """Score the rows or the summary, and add the gates, findings, recommendation and notes."""
     options = data.options
     dropped_keys = data.dropped_keys
-    check_gate_options(options, has_groups=bool(dropped_keys))
+    label_lists = list(dropped_keys)  # Each has an entry, even if no group was dropped.
+    check_gate_options(options, has_groups=bool(label_lists))
     check_what_is_compared(options, data.models)
-    if intervals := interval_options(options):
-        n_models = len(data.models.names) if data.models else 1
-        enforce_resampling_work(data.plan, intervals, data.bootstrap_sizes(), n_models, limits)
+    _enforce_resampling_work(data, limits)
     rows = data if isinstance(data, CheckedRows) else None
     notes = list(data.notes)
     if rows:
         notes += notes_on_rows(rows)
 
-    slices = [data.score(by, data.plan, data.models) for by in (WHOLE, *dropped_keys)]
+    slices = [data.score(by, data.plan, data.models) for by in (WHOLE, *label_lists)]
     monitoring = None
     if options.reference:
         monitoring = set_against_reference(data, slices, limits)
         slices = list(monitoring.slices)
-    notes += notes_on_dependence(slices[0], rows.dataset.dependence if rows else INDEPENDENT)
+    whole = slices[0]
+    notes += notes_on_dependence(whole, rows.dataset.dependence if rows else INDEPENDENT)
     gates = check_gates(slices, options, origin.match_rate)
     result = Result(
         options=options,
@@ -65,23 +67,17 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         dropped_keys=dropped_keys,
         gates=gates,
         monitoring=monitoring,
-        findings=findings_on_gates(gates, n_rows=int(slices[0].sizes[0])),
+        findings=findings_on_gates(gates, whole.n_rows),
     )
     if rows and options.segments:
         result.segments, on_segments = find_segments(rows)
         notes += on_segments
+
+    # Each step puts its findings first. Among equally grave ones, a reply keeps that order.
     if gates or options.reference or data.models:
-        cautions = cautions_in(data) if isinstance(data, CheckedRows) else data.cautions
-        result.findings = [
-            *findings_on_cautions(cautions, data.models, data.plan, options),
-            *findings_on_answers(result.whole, data.models),
-            *findings_on_answers_in_groups(slices, data.models, options),
-            *findings_on_dropped_groups(result.whole, dropped_keys, data.models, options),
-            *result.findings,
-        ]
+        result.findings = [*_findings_on_evidence(data, result), *result.findings]
     if monitoring:
-        on_changes = findings_on_changes(monitoring, options)
-        result.findings = [*on_changes, *result.findings]
+        result.findings = [*findings_on_changes(monitoring, options), *result.findings]
         notes += monitoring.notes
     if data.models:
         rescore = partial(rescore_rows, rows) if rows else data.score
@@ -92,13 +88,36 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
 
 
 def for_people(result: Result) -> Result:
-    """A table or a report is diagnosed unless the request says otherwise."""
+    """The result as a table or a report shows it: with a diagnosis, unless the request declines.
+
+    Merged summaries have no rows to diagnose, and `diagnose=true` has had its diagnosis already.
+    """
     if result.options.diagnose is None and not result.origin.merged:
         return _with_diagnoses(result)
     return result
 
 
+def _enforce_resampling_work(data: CheckedRows | CheckedSummary, limits: Limits) -> None:
+    if intervals := interval_options(data.options):
+        n_models = len(data.models.names) if data.models else 1
+        enforce_resampling_work(data.plan, intervals, data.bootstrap_sizes(), n_models, limits)
+
+
+def _findings_on_evidence(data: CheckedRows | CheckedSummary, result: Result) -> list[Finding]:
+    """What can stop a model whatever its scores: cautions, missing answers and dropped groups."""
+    models = data.models
+    options = data.options
+    cautions = cautions_in(data) if isinstance(data, CheckedRows) else data.cautions
+    return [
+        *findings_on_cautions(cautions, models, data.plan, options),
+        *findings_on_answers(result.whole, models),
+        *findings_on_answers_in_groups(result.slices, models, options),
+        *findings_on_dropped_groups(result.whole, result.dropped_keys, models, options),
+    ]
+
+
 def _add_recommendation(result: Result, models: Models, rescore: Rescore) -> list[Note]:
+    """Add a comparison's findings, ranking and recommendation. Gives the notes on the ranking."""
     on_verdicts = findings_on_verdicts(result.whole, models, result.options)
     result.findings = [*on_verdicts, *result.findings]
     result.ranking = rank_models(result.whole, models, rescore)

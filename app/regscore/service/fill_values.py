@@ -1,4 +1,7 @@
-"""A stand-in for a missing value is one under `missing=drop`, and otherwise a doubt."""
+"""Screens the columns for fill values, such as -999, which stand in for a missing value.
+
+With `missing=drop` a fill value is taken as missing. Otherwise it raises a doubt.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,7 +20,7 @@ from regscore.core.phrases import counted
 from regscore.core.rounding import written
 from regscore.schemas.options import Options
 
-# Gives a cell's fault the place that its sender knows it by.
+# Restates an error about a cell with the place that the sender knows, such as a file's row.
 Locate = Callable[[CellError], InputError]
 
 HISTORY_TRUTH = "history.y_true"
@@ -25,13 +28,14 @@ HISTORY_TRUTH = "history.y_true"
 
 class Screening(NamedTuple):
     notes: list[Note]
-    mended: dict[str, Floats | UnevenSamples]  # by field, with NaN in place of the stand-ins
+    mended: dict[str, Floats | UnevenSamples]  # by field, with NaN in place of the fill values
 
 
 def screen_fill_values(columns: Columns, options: Options, locate: Locate) -> Screening:
-    screening = Screening([], {})
+    """A note or a doubt for each column with fill values, and the columns to use in their place."""
+    screening = Screening(notes=[], mended={})
     for column in _screened_columns(columns):
-        if not _may_hold_one(column):
+        if not _may_hold_fill_value(column):
             continue
         cells, problem = _fill_values_in(column, _weightless_cells(column, columns))
         if not cells.any():
@@ -53,15 +57,15 @@ def _screened_columns(columns: Columns) -> list[NumberColumn]:
     return screened
 
 
-def _may_hold_one(column: NumberColumn) -> bool:
-    """The plain call gets no further than this, which reads what its other checks need too."""
+def _may_hold_fill_value(column: NumberColumn) -> bool:
+    """A quick test, by the extremes that the check for finite values needs in any case."""
     if column.values.ndim > 1 or not column.is_finite:
         return True
     return any(map(may_be_fill_value, column.outermost))
 
 
 def _weightless_cells(column: NumberColumn, columns: Columns) -> Mask | None:
-    """A weight of zero is another way to mark a row as missing."""
+    """The cells of rows with a weight of zero, which the sender has already marked as missing."""
     if columns.weights is None or column.field == HISTORY_TRUTH:
         return None
     # Lengths that differ are refused later.
@@ -69,33 +73,44 @@ def _weightless_cells(column: NumberColumn, columns: Columns) -> Mask | None:
 
 
 def _fill_values_in(column: NumberColumn, passed_over: Mask | None) -> tuple[Mask, str]:
-    """Where they are, and what is to be said of the first."""
+    """The cells that hold a fill value, and the problem of the first, as a `CellError` words it."""
     values = column.values
     if passed_over is not None:
         values = values.copy()
         values[passed_over] = np.nan
-    cells = np.zeros(values.shape, bool)
     has_outputs = values.ndim > 1 and not isinstance(column, SampleColumn)
-    ranges = {}
-    for output in _outputs_to_search(values) if has_outputs else [None]:
-        where = np.s_[...] if output is None else np.s_[:, output]
-        if found := find_fill_values(values[where]):
-            cells[where] = found.cells
-            ranges[output] = found.others
-    if not ranges:
-        return cells, ""
+    if has_outputs:
+        return _search_each_output(values)
+    found = find_fill_values(values)
+    if found is None:
+        return np.zeros(values.shape, bool), ""
+    return found.cells, _problem(values[found.cells][0], found.others)
 
-    first = np.unravel_index(cells.argmax(), cells.shape)
-    problem = f"is {values[first]:.10g}, a usual stand-in for a missing value"
-    others = ranges[int(first[1]) if has_outputs else None]
-    if others is None:
-        return cells, f"{problem}."
-    low, high = map(written, others)
-    return cells, f"{problem}, and the other values lie from {low} to {high}."
+
+def _search_each_output(values: Floats) -> tuple[Mask, str]:
+    """As `_fill_values_in`, for values shaped (rows, outputs). Each output has its own range."""
+    cells = np.zeros(values.shape, bool)
+    range_of_others = {}
+    for output in _outputs_to_search(values):
+        if found := find_fill_values(values[:, output]):
+            cells[:, output] = found.cells
+            range_of_others[output] = found.others
+    if not range_of_others:
+        return cells, ""
+    row, output = map(int, np.unravel_index(cells.argmax(), cells.shape))
+    return cells, _problem(values[row, output], range_of_others[output])
+
+
+def _problem(fill_value: float, range_of_others: tuple[float, float] | None) -> str:
+    problem = f"is {fill_value:.10g}, a usual stand-in for a missing value"
+    if range_of_others is None:
+        return f"{problem}."
+    low, high = map(written, range_of_others)
+    return f"{problem}, and the other values lie from {low} to {high}."
 
 
 def _outputs_to_search(values: Floats) -> list[int]:
-    """Those with an end that is a stand-in, or an infinity that could hide one."""
+    """The outputs with an extreme that may be a fill value, or is infinite and hides one."""
     lows = np.fmin.reduce(values, axis=0, initial=np.inf).tolist()
     highs = np.fmax.reduce(values, axis=0, initial=-np.inf).tolist()
     return [

@@ -29,6 +29,7 @@ from regscore.service.history import history_of
 def with_forecasts(
     dataset: Dataset, columns: Columns, season: int, measures: Sequence[Measure]
 ) -> tuple[Dataset, list[Note]]:
+    """The dataset with its `forecasts` filled in, and the notes and doubts on the history."""
     one_series = Labels(np.zeros(dataset.n_rows, np.uint8), [MISSING_LABEL])
     series = dataset.labels.get("series") or one_series
     history = history_of(columns, series, dataset.n_outputs)
@@ -48,12 +49,14 @@ def with_forecasts(
 
 
 def _on_weights(dataset: Dataset, forecasts: Forecasts, measures: Sequence[Measure]) -> list[Note]:
+    """A note if the forecasts differ in weight, and a metric counts each of them once."""
     scaled = [measure for measure in measures if measure.metric.needs_history]
     unweighted = [measure for measure in scaled if measure.metric is not wrmsse]
     if not unweighted or dataset.scaled_weights is None:
         return []
-    means = np.bincount(forecasts.of_row, dataset.scaled_weights[0]) / np.bincount(forecasts.of_row)
-    if np.allclose(means, means[0], atol=0):
+    total_weights = np.bincount(forecasts.of_row, dataset.scaled_weights[0])
+    mean_weights = total_weights / np.bincount(forecasts.of_row)
+    if np.allclose(mean_weights, mean_weights[0], atol=0):
         return []
     message = Message(
         "In {} each forecast counts once, though their weights differ. "
@@ -79,7 +82,10 @@ def _doubt_on_gap(gap: HistoryGap, series: Labels, is_dated: bool) -> Doubt:
 
 
 def _on_uncut_history(dataset: Dataset, history: History, series: Labels) -> list[Doubt]:
-    """It is cut where the forecasts start only if both sides have times."""
+    """A doubt if the history runs on into the scored rows.
+
+    A history is cut where the forecasts start only if both it and the scored rows have times.
+    """
     is_cut = bool(dataset.times) and history.time is not None
     if is_cut or not holds_the_truths(history, dataset.y_true[0], series.codes):
         return []
@@ -91,7 +97,10 @@ def _on_uncut_history(dataset: Dataset, history: History, series: Labels) -> lis
 
 
 def _on_misdated_history(dataset: Dataset, history: History, series: Labels) -> list[Doubt]:
-    """With no cutoff, it is cut at the first scored time, so both must date a row alike."""
+    """A doubt if the history has the scored truths under earlier times.
+
+    With no cutoff, the history is cut at the first scored time, and such truths escape the cut.
+    """
     time = dataset.times.get("time")
     if time is None or "cutoff" in dataset.times:
         return []

@@ -14,7 +14,7 @@ from regscore.core.inference.gates import Gate, Tally
 from regscore.core.inference.withholding import WHY_WITHHELD, Withheld
 from regscore.core.messages import Message, Note, option
 from regscore.schemas.options import Options
-from regscore.service.slices import WHOLE, ScoredSlice
+from regscore.service.slices import OVERALL, WHOLE, ScoredSlice
 
 _NO_RATE = Note(
     NoteCode.NO_ANSWER_RATE,
@@ -29,11 +29,12 @@ class GateChecks:
     gate: Gate
     scored: ScoredSlice
     model: int
+    # Each of these arrays is shaped (groups,).
     value: Floats
     # With `gate_on=interval`, the ends of the value's interval. Otherwise the value again.
     low: Floats
     high: Floats
-    applies: Mask
+    applies: Mask  # false for a group that is too small to be gated
 
     @property
     def observed(self) -> Floats:
@@ -50,16 +51,19 @@ class GateChecks:
 
     @cached_property
     def undecided(self) -> Mask:
+        """Where the data shows neither that the rule holds nor that it fails."""
         return self.applies & ~self.gate.passes(self.observed) & ~self.failed
 
     def why_unobserved(self, group: int) -> Note:
+        """Why `observed` is NaN in a group."""
         if isinstance(self.gate.subject, Tally):
             return _NO_RATE
         scored = self.scored
         measure = scored.plan.position(self.gate.subject)
         if scored.uncertainty is None or np.isnan(self.value[group]):
-            return scored.why_undefined(self.model, measure, place=0, group=group)
-        reason = Withheld(scored.uncertainty.of_scores.withheld[self.model, measure, 0, group])
+            return scored.why_undefined(self.model, measure, place=OVERALL, group=group)
+        withheld = scored.uncertainty.of_scores.withheld
+        reason = Withheld(withheld[self.model, measure, OVERALL, group])
         code, cause = WHY_WITHHELD[reason]
         return Note(code, Message("There is no interval to judge: {}.", cause))
 
@@ -77,13 +81,14 @@ def check_gate_options(options: Options, has_groups: bool) -> None:
 def check_gates(
     slices: Sequence[ScoredSlice], options: Options, match_rate: float | None
 ) -> list[GateChecks]:
-    """Model by model."""
+    """Every gate on every model, model by model. `slices` starts with that of all rows."""
     whole = slices[0]
     gated = slices if options.gate_groups else [whole]
     checks = []
-    for model, scored, gate in product(range(len(whole.scores)), gated, whole.plan.gates):
-        if gate.subject is not Tally.match_rate or scored is whole:  # A join has no groups.
-            checks.append(_check(gate, scored, model, options, match_rate))
+    for model, scored, gate in product(range(whole.n_models), gated, whole.plan.gates):
+        if gate.subject is Tally.match_rate and scored is not whole:
+            continue  # A join has no groups.
+        checks.append(_check(gate, scored, model, options, match_rate))
     return checks
 
 
@@ -93,7 +98,7 @@ def _check(
     if isinstance(gate.subject, Tally):
         value = low = high = _tally(gate.subject, scored, model, match_rate)
     else:
-        at = (model, scored.plan.position(gate.subject), 0)
+        at = (model, scored.plan.position(gate.subject), OVERALL)
         value = low = high = scored.scores[at]
         if options.gate_on == "interval" and scored.uncertainty is not None:
             low = scored.uncertainty.of_scores.low[at]

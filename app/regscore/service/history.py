@@ -13,10 +13,10 @@ from regscore.core.forecasting.history import History
 
 
 def history_of(columns: Columns, series: Labels, n_outputs: int) -> History:
-    """With no history, it has no rows."""
+    """The request's history, coded by the scored rows' `series`. It is empty if none was sent."""
     sent = columns.history
     if sent is None:
-        return History(np.empty((n_outputs, 0)), np.empty(0, np.intp), None)
+        return History(np.empty((n_outputs, 0)), series=np.empty(0, np.intp), time=None)
     y_true = _checked_truth(sent, n_outputs)
     time = None
     is_dated = sent.time is not None and sent.time.dated
@@ -27,7 +27,9 @@ def history_of(columns: Columns, series: Labels, n_outputs: int) -> History:
 
     if sent.series is not None and "series" in columns.labels:
         return History(y_true, sent.series.places_among(series.keys), time, is_dated)
-    if len((sent.series or series).keys) > 1:
+    # At most one side names its series, so there must be only one series.
+    named_series = sent.series or series
+    if len(named_series.keys) > 1:
         absent = "series" if sent.series else "history.series"
         message = f"{absent} is required, since the other side has several series."
         raise InputError(ErrorCode.MISSING_FIELD, message, absent)
@@ -35,7 +37,7 @@ def history_of(columns: Columns, series: Labels, n_outputs: int) -> History:
 
 
 def _checked_truth(sent: HistoryColumns, n_outputs: int) -> Floats:
-    """Shaped (outputs, rows). It may have gaps."""
+    """The history's truth, shaped (outputs, rows). It may have missing values."""
     field = "history.y_true"
     if sent.y_true is None:
         raise InputError(ErrorCode.MISSING_FIELD, f"{field} is required.", field)

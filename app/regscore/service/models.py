@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.columns import Columns
+from regscore.core.data.columns import Columns, ModelColumns
 from regscore.core.data.labels import MISSING_LABEL, Labels, in_reply_order, normalised
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
@@ -17,13 +17,14 @@ from regscore.service.plan import Plan
 
 
 class Models(NamedTuple):
-    """Everywhere else, a model is known by its position in `names`."""
+    """The models of a comparison. Elsewhere a model is known by its position in `names`."""
 
     names: Sequence[str]
     baseline: int
-    # Pairs of a model and a measure that reads only columns which it shares with the baseline.
+    # The pairs (model, measure) in which the measure reads only columns that the model shares with
+    # the baseline, so that it cannot tell the two apart.
     shared: Set[tuple[int, int]] = frozenset()
-    are_variants: bool = False  # each with rows of its own
+    are_variants: bool = False  # whether each model has rows of its own
 
     @property
     def challengers(self) -> list[int]:
@@ -31,7 +32,7 @@ class Models(NamedTuple):
 
     @classmethod
     def sharing(cls, inputs: Mapping[str, Set[str]], baseline: str, plan: Plan) -> "Models":
-        """`inputs` names, for each model, the columns that it shares with the baseline."""
+        """Models on the same rows. `inputs` has the inputs that each shares with the baseline."""
         names = list(inputs)
         shared = set()
         for model, name in enumerate(names):
@@ -42,28 +43,35 @@ class Models(NamedTuple):
 
 
 def judged_models(models: Models | None) -> list[int]:
-    """Those that a decision is about: the challengers, or else the one model."""
+    """The models that a decision is about: the challengers, or else the one model."""
     return [0] if models is None else models.challengers
 
 
 def models_of(options: Options, columns: Columns, plan: Plan) -> Models | None:
-    """None for one model."""
+    """The models of a comparison, or None if the request has one model."""
     if options.baseline is None:
         return None
     if columns.variant is not None:
         return _variants(columns.variant, normalised(options.baseline), bool(options.sequential))
     baseline = columns.models[position_of_baseline(options.baseline, columns.model_names, "models")]
     shared_inputs = {
-        name: {input_name for input_name, _ in model.inputs.items() & baseline.inputs.items()}
+        name: _inputs_in_common(model, baseline)
         for name, model in zip(columns.model_names, columns.models, strict=True)
     }
     return Models.sharing(shared_inputs, options.baseline, plan)
 
 
+def _inputs_in_common(model: ModelColumns, other: ModelColumns) -> set[str]:
+    """The names of the inputs for which the two models have the same column."""
+    in_common = model.inputs.items() & other.inputs.items()
+    return {name for name, _ in in_common}
+
+
 def _variants(variant: Labels, baseline: str, sequential: bool) -> Models:
     seen = set(variant.keys) - {MISSING_LABEL}
-    # A rollout asks before each variant has been seen.
-    names = in_reply_order(seen | {baseline} if sequential else seen)
+    if sequential:  # A rollout is checked from its start, when the baseline may have no rows yet.
+        seen.add(baseline)
+    names = in_reply_order(seen)
     position = position_of_baseline(baseline, names, "variants")
     are_too_few = len(names) < 2 and not sequential
     if are_too_few or len(names) > MOST_NAMED_LISTS:
@@ -79,6 +87,7 @@ def _variants(variant: Labels, baseline: str, sequential: bool) -> Models:
 
 
 def position_of_baseline(baseline: str, names: Sequence[str], noun: str) -> int:
+    """Where the baseline is among the names. `noun` is what a refusal calls them."""
     if baseline not in names:
         hint = suggestion(baseline, names) or Message(" They are {}.", listed(names))
         message = Message("{} is not one of the {}.{}", option("baseline"), noun, hint)
@@ -87,6 +96,7 @@ def position_of_baseline(baseline: str, names: Sequence[str], noun: str) -> int:
 
 
 def check_what_is_compared(options: Options, models: Models | None) -> None:
+    """Refuse a reference beside several models, and a margin with nothing to compare."""
     if models and options.reference:
         message = Message(
             "{} is for one model, and these summaries are of several. Summarize one.",

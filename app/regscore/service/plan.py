@@ -19,17 +19,17 @@ from regscore.core.phrases import counted
 from regscore.core.statistics.terms import SQUARED_ERROR
 from regscore.schemas.options import BASIC_METRICS, Options
 
-# The report draws bands between these.
+# Samples are always read at these levels, since the report draws bands between them.
 _USUAL_LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
-    """A measure is known by its position among `measures`."""
+    """What is to be scored and gated. A measure is known by its position in `measures`."""
 
     metric_set: MetricSet
     labels: Mapping[str, int]  # each metric as the caller wrote it, with its position
-    named: frozenset[int]  # those that were asked for by name, and not through `all`
+    named: frozenset[int]  # the positions that were asked for by name, and not through `all`
     gates: Sequence[Gate]
     output_names: Sequence[str]
     forms: Sequence[PredictionForm]  # of each model
@@ -40,12 +40,12 @@ class Plan:
 
     @property
     def asked(self) -> list[int]:
-        """The measures of `metrics`, each once. Gates and the report may bring in others."""
+        """The positions of the measures of `metrics`. Gates and the report may add others."""
         return list(dict.fromkeys(self.labels.values()))
 
     @property
     def n_output_scores(self) -> int:
-        """Several outputs have their average too."""
+        """The length of the scores' axis of outputs. Several outputs also have their average."""
         n_outputs = len(self.output_names)
         return 1 if n_outputs == 1 else n_outputs + 1
 
@@ -55,22 +55,28 @@ class Plan:
 
     @property
     def has_points(self) -> bool:
-        """False where a model gives only bounds. Nothing may then be said of its predictions."""
+        """Whether every model gives point predictions, and not only bounds or quantiles."""
         return not any(form.absent_point for form in self.forms)
 
     @cached_property
     def levels(self) -> list[float]:
-        """Those at which samples are read."""
-        return sorted(set(_USUAL_LEVELS).union(*(measure.levels for measure in self.measures)))
+        """The levels at which samples are turned into quantiles, ascending."""
+        levels = set(_USUAL_LEVELS)
+        for measure in self.measures:
+            levels.update(measure.levels)
+        return sorted(levels)
 
     def position(self, measure: Measure) -> int:
         return self.measures.index(measure)
 
     def only(self, position: int) -> "Plan":
+        """A plan that scores just one of the measures, which is then at position 0."""
         return replace(self, metric_set=self.metric_set.only([position]))
 
 
 class _Outputs(NamedTuple):
+    """The options about outputs, in a form that can be hashed."""
+
     n: int
     names: tuple[str, ...] | None
     weights: tuple[float, ...] | None
@@ -85,21 +91,28 @@ def make_plan(
     has_history: bool = False,
     for_report: bool = False,
 ) -> Plan:
-    """A report opens with the basic metrics, so they are scored for it in any case."""
+    """The plan for the options. `forms` has the form of each model's predictions."""
     outputs = _Outputs(
         n=n_outputs,
         names=None if options.output_names is None else tuple(options.output_names),
         weights=None if options.output_weights is None else tuple(options.output_weights),
         are_weighted_by_variance=options.multioutput == "variance_weighted",
     )
+    # A report opens with the basic metrics, whether or not they were asked for.
     shows_basics = for_report and not any(form.absent_point for form in forms)
-    unasked = BASIC_METRICS if shows_basics else ()
-    rules = tuple(options.gates or ())
-    return _plan(tuple(options.metrics), rules, unasked, outputs, tuple(forms), has_history)
+    return _cached_plan(
+        spellings=tuple(options.metrics),
+        rules=tuple(options.gates or ()),
+        unasked=BASIC_METRICS if shows_basics else (),
+        outputs=outputs,
+        forms=tuple(forms),
+        has_history=has_history,
+    )
 
 
 @lru_cache(maxsize=64)
-def _plan(
+def _cached_plan(
+    *,
     spellings: tuple[str, ...],
     rules: tuple[str, ...],
     unasked: tuple[str, ...],
@@ -132,7 +145,7 @@ def _measures_by_label(
             by_label[spelling] = bind_levels(parse_measure(spelling, "metrics", index), forms)
             continue
         for name in names_of_all(has_history):
-            with suppress(InputError):  # The models do not give what it reads.
+            with suppress(InputError):  # `all` skips a metric that some model has no input for.
                 by_label[name] = bind_levels(parse_measure(name), forms)
     if not by_label:
         message = Message(
@@ -176,7 +189,7 @@ def _check_outputs(outputs: _Outputs) -> None:
 
 
 def interval_options(options: Options) -> IntervalOptions | None:
-    """None if no intervals are wanted."""
+    """The options of the confidence intervals, or None if no intervals are wanted."""
     if options.level is None:
         return None
     return IntervalOptions(
@@ -188,5 +201,5 @@ def interval_options(options: Options) -> IntervalOptions | None:
 
 
 def has_default_metrics(options: Options) -> bool:
-    """A caller who names other metrics has said by them what matters."""
+    """Whether the metrics are the default ones, so that the caller has not said what matters."""
     return tuple(options.metrics) == BASIC_METRICS

@@ -28,13 +28,14 @@ class Origin:
     notes: Sequence[Note]
     columns: Mapping[str, list[str]] = field(default_factory=dict)  # of tables, by role
     join: JoinCounts | None = None
-    merged: Summary | None = None  # which the reply hands back, to be merged again
+    merged: Summary | None = None  # of a merge; the reply hands it back, to be merged again
     # From a row's index in the request, the number that its sender knows it by.
     row_number: Callable[[int], int] = int  # By default, the index itself.
-    counts_from_zero: bool = True  # as arrays do, and files do not
+    counts_from_zero: bool = True  # whether those numbers start at 0, as in an array but not a file
 
     @property
     def match_rate(self) -> float | None:
+        """The share of the predictions that found their truth. None if there was no join."""
         if self.join is None:
             return None
         n_predictions = self.join["matched"] + self.join["predictions_without_truth"]
@@ -64,15 +65,20 @@ class Result:
         return self.slices[0]
 
     @property
+    def grouped_slices(self) -> Sequence[ScoredSlice]:
+        """The slice of each label list."""
+        return self.slices[1:]
+
+    @property
     def outcome(self) -> Outcome:
-        """That of the reply's decision."""
+        """The outcome of the reply's decision."""
         if self.recommendation is not None:
             return OUTCOME_OF_ACTION[self.recommendation.action]
         return gravest_outcome(self.findings)
 
     @property
     def since(self) -> str | float | None:
-        """When the rise began that fails the model, if it still lasts."""
+        """When the errors began to rise, if the model is degraded and they are still high."""
         is_degraded = any(finding.code == ReasonCode.DEGRADED for finding in self.findings)
         if self.monitoring is None or self.monitoring.course is None or not is_degraded:
             return None
@@ -80,7 +86,10 @@ class Result:
 
     @property
     def rows_needed(self) -> float | None:
-        """To settle an undecided outcome. It is infinite where the scores point to a fail."""
+        """How many rows would settle an undecided outcome, where that can be told.
+
+        It is `POINTS_TO_A_FAIL`, which is infinite, where more rows are not likely to help.
+        """
         if self.outcome != "undecided":
             return None
         model = self.recommendation.grounds[0].model if self.recommendation else 0

@@ -26,10 +26,10 @@ from regscore.service.workload import BootstrapSize
 
 
 class AnswerCounts(NamedTuple):
-    """Both are shaped (models, groups)."""
+    """The two sides of an answer rate, each shaped (models, groups)."""
 
     answered: Floats  # the rows that have a truth and the model's prediction
-    with_truth: Floats
+    with_truth: Floats  # the rows that have a truth, and that the model was asked about
 
 
 @dataclass(kw_only=True)
@@ -42,9 +42,9 @@ class CheckedRows:
     kept: Integers | None  # the request's index of each row, if any was dropped
     present: Mapping[NumberColumn, Mask]  # for each column with a gap, the rows that have a value
     notes: Sequence[Note]
-    # Beside a reference, where a join left some out: the columns of every prediction.
+    # For a monitor whose truth was joined: the columns of all predictions, even unmatched ones.
     with_unlabelled: Columns | None = None
-    summation: Summation | None = None  # With `sum_by`, each row of the above is a sum.
+    summation: Summation | None = None  # With `sum_by`, a row of `columns` or `dataset` is a sum.
 
     @property
     def n_dropped(self) -> int:
@@ -65,24 +65,34 @@ class CheckedRows:
         return sent if self.kept is None else sent.select(self.kept)
 
     def index_as_sent(self, row: int) -> int:
+        """The index in the request of a row of the dataset."""
         return row if self.kept is None else int(self.kept[row])
 
     def whose(self, model: int) -> Message:
-        """To follow a noun in a message. Variants share their column, so none is named."""
+        """Words such as " of 'ridge'", to follow a noun. Empty for one model, and for variants."""
         if not self.columns.model_names:
             return Message()
         return Message(" of {}", quoted(self.columns.model_names[model]))
 
     def bootstrap_sizes(self) -> list[BootstrapSize]:
+        """The size of each bootstrap that scoring these rows will run."""
         n_rows = self.dataset.n_rows
         group_counts = [1, *(len(labels.keys) for labels in self.columns.groups.values())]
-        sizes = [BootstrapSize(min(n_rows, n * MOST_UNBUCKETED), n_rows, n) for n in group_counts]
+        of_slices = []
+        for n_groups in group_counts:
+            n_buckets = min(n_rows, n_groups * MOST_UNBUCKETED)
+            of_slices.append(BootstrapSize(n_buckets, n_rows, n_groups))
+
         is_two_way = "time" in self.dataset.times and bool(self.dataset.labels)
-        n_bootstraps = 3 if is_two_way else 1  # by time, by label, and by both
-        shown = self.dataset.dependence
-        return sizes * (n_bootstraps + shown.neighbours_are_alike + (shown.cases is not None))
+        n_runs = 3 if is_two_way else 1  # by time, by label, and by both
+        if self.dataset.dependence.neighbours_are_alike:
+            n_runs += 1
+        if self.dataset.dependence.cases is not None:
+            n_runs += 1
+        return of_slices * n_runs
 
     def score(self, by: str, plan: Plan, models: Models | None) -> ScoredSlice:
+        """Score the groups of the label list `by`, or all rows for `WHOLE`."""
         keys: Sequence[str] = [WHOLE]
         dataset = _for_a_monitor(self.dataset) if self.options.reference else self.dataset
         if by != WHOLE:
@@ -104,21 +114,21 @@ class CheckedRows:
         return scored
 
     def count_answers(self, by: str, *, by_weight: bool = False) -> AnswerCounts:
-        """In the groups that are scored. A row of weight zero needs no answer."""
+        """How many rows each model answered, in each group that is scored.
+
+        With `by_weight`, a row counts by its weight. A row of weight zero never counts.
+        """
         columns = self.columns
-        worth_of_row: Floats | Mask | bool = True
-        if columns.weights is not None:
-            weights = columns.weights.values.ravel()
-            worth_of_row = _as_shares_of_largest(weights) if by_weight else weights != 0
-        codes: Integers = np.zeros(columns.n_rows, np.intp)
-        scored_codes: Integers = np.array([0])
+        worth_of_row = _worth_of_rows(columns, by_weight=by_weight)
+        group_of_row: Integers = np.zeros(columns.n_rows, np.intp)
+        scored_groups: Integers = np.array([0])
         if by != WHOLE:
-            codes = columns.groups[by].codes
-            scored_codes = np.unique(self.labels_of(by).codes)
+            group_of_row = columns.groups[by].codes
+            scored_groups = np.unique(self.labels_of(by).codes)
 
         def count(rows: Mask | Floats) -> Floats:
-            counts = np.bincount(codes, rows * worth_of_row, minlength=1)
-            return counts[scored_codes].astype(np.float64)
+            counts = np.bincount(group_of_row, rows * worth_of_row, minlength=1)
+            return counts[scored_groups].astype(np.float64)
 
         answered = []
         with_truth = []
@@ -129,7 +139,10 @@ class CheckedRows:
         return AnswerCounts(np.array(answered), np.array(with_truth))
 
     def _asked_of_each_model(self) -> list[tuple[Mask, ModelColumns]]:
-        """A variant was asked for its own rows alone."""
+        """For each model, the rows that it was to predict, and its columns.
+
+        A variant was to predict only its own rows.
+        """
         columns = self.columns
         if columns.variant is None or self.models is None:
             return [(np.ones(columns.n_rows, bool), model) for model in columns.models]
@@ -137,7 +150,7 @@ class CheckedRows:
         return [(model_of_row == at, columns.models[0]) for at in range(len(self.models.names))]
 
     def _n_complete(self, needed: Iterable[NumberColumn]) -> Mask | Floats:
-        """Whether each row has all those values. For a sum, how many of its rows had them."""
+        """Whether each row has all the needed values. For a sum, how many of its rows do."""
         if self.summation is not None:
             return self.summation.count_complete(needed)
         has_all = np.ones(self.columns.n_rows, bool)
@@ -146,17 +159,23 @@ class CheckedRows:
         return has_all
 
 
-def _as_shares_of_largest(weights: Floats) -> Floats:
-    """So that their sum cannot overflow. A missing weight is zero."""
-    known = np.nan_to_num(weights)
-    shares: Floats = known / known.max()
+def _worth_of_rows(columns: Columns, *, by_weight: bool) -> Floats | Mask | bool:
+    """What each row adds to a count of answers. True stands for 1 in every row."""
+    if columns.weights is None:
+        return True
+    weights = columns.weights.values.ravel()
+    if not by_weight:
+        return np.not_equal(weights, 0)
+    known = np.nan_to_num(weights)  # A missing weight is zero.
+    shares: Floats = known / known.max()  # so that their sum cannot overflow
     return shares
 
 
 def _for_a_monitor(dataset: Dataset) -> Dataset:
-    """Without its course in time, which `reference/watched.py` allows for.
+    """The dataset without its times and its alike neighbours.
 
-    With times, the series are taken as given, since the reference has the same ones.
+    `reference/watched.py` allows for dependence over time in its own way. Where there are times,
+    series are not resampled either, since the reference has the same ones.
     """
     labels = dict(dataset.labels)
     if "time" in dataset.times:

@@ -8,7 +8,7 @@ import numpy as np
 
 from regscore.core.arithmetic import all_finite
 from regscore.core.codes import NoteCode
-from regscore.core.data.arrays import Floats
+from regscore.core.data.arrays import Floats, Mask
 from regscore.core.data.grouping import Grouping
 from regscore.core.data.labels import Labels
 from regscore.core.messages import Message, Note
@@ -25,8 +25,9 @@ from regscore.service.models import Models
 from regscore.service.notes.on_dependence import notes_on_alike_neighbours
 from regscore.service.plan import Plan
 from regscore.service.rows import CheckedRows
-from regscore.service.slices import ScoredSlice, score_rows
+from regscore.service.slices import OVERALL, ScoredSlice, score_rows
 
+# Each half of the rows must have room for a segment and for the rest.
 _FEWEST_ROWS_TO_SEARCH = 4 * FEWEST_ROWS_IN_SEGMENT
 _TOO_FEW_ROWS = Note(
     NoteCode.TOO_FEW_ROWS_FOR_SEGMENTS,
@@ -39,21 +40,29 @@ class WeakSegment(NamedTuple):
     conditions: tuple[Condition, ...]
     model: int
     scored: ScoredSlice  # its two groups are the segment and the rest
-    share_of_error: float
-    excess_error: float
+    share_of_error: float  # of the model's error on all rows
+    excess_error: float  # how much error it adds, beside the other rows or the baseline
+
+
+class _RowLosses(NamedTuple):
+    """How badly each model does on each row, scaled to at most 1. Shaped (models, rows)."""
+
+    losses: Floats
+    errors: Floats  # the sizes of the losses; their squares for a metric of squared errors
+    are_signed: bool  # whether a loss is bad on either side of zero, as for the bias
 
 
 class _Search(NamedTuple):
     """One search, for rows with a high `loss`. Each array has a number for each row."""
 
     model: int
-    loss: Floats
+    loss: Floats  # in a comparison, less the baseline's
     error: Floats  # in a comparison, less the baseline's
     own_error: Floats
 
 
 def find_segments(rows: CheckedRows) -> tuple[list[WeakSegment], list[Note]]:
-    """The weakest first."""
+    """The weak segments, the weakest first, and the notes on the search."""
     dataset = rows.dataset
     if dataset.n_rows < _FEWEST_ROWS_TO_SEARCH:
         return [], [_TOO_FEW_ROWS]
@@ -69,17 +78,21 @@ def find_segments(rows: CheckedRows) -> tuple[list[WeakSegment], list[Note]]:
         )
         notes.append(Note(NoteCode.IDENTIFIERS_PASSED_OVER, message))
     position, measure = _guiding_measure(rows.plan)
-    searches, on_searches = _searches(rows, measure)
+    row_losses, on_losses = _row_losses(rows, measure)
+    notes += on_losses
+    searches = _searches(row_losses, rows.models)
     found = _confirmed(rows, features, halves, searches, position, measure)
     segments = sorted(found, key=lambda segment: -segment.excess_error)
-    notes += on_searches
     if segments and not (dataset.labels or dataset.times):
         notes += notes_on_alike_neighbours(dataset)
     return segments[: rows.options.segments], notes
 
 
 def _features_of_kept_rows(rows: CheckedRows) -> Mapping[str, Floats | Labels]:
-    """The lists of `groups` are searched too, or a weak group would stand beside "none found"."""
+    """The columns to search: the features, and the label lists of `groups`.
+
+    Without those lists, a reply could show a weak group and yet say that it found no segment.
+    """
     features = dict(rows.columns.features)
     for name, labels in rows.columns.groups.items():
         if name not in (rows.options.by or ()):
@@ -93,7 +106,10 @@ def _features_of_kept_rows(rows: CheckedRows) -> Mapping[str, Floats | Labels]:
 
 
 def _guiding_measure(plan: Plan) -> tuple[int, Measure]:
-    """The first that has a direction. Coverage has no best value, but is weak where it is low."""
+    """The position and the measure to search by: the first asked for that has a direction.
+
+    If none has, the first is coverage, which is then taken to be weak where it is low.
+    """
     for position in plan.asked:
         if plan.measures[position].metric.best != "none":
             return position, plan.measures[position]
@@ -110,58 +126,91 @@ def _confirmed(
     position: int,
     measure: Measure,
 ) -> Iterator[WeakSegment]:
-    """What the searches find, where the metric itself agrees that it is worse."""
+    """The segments that the searches find, and on which the measure itself is worse too."""
     dataset = rows.dataset
-    weights = (
-        np.ones(dataset.n_rows) if dataset.scaled_weights is None else dataset.scaled_weights[0]
-    )
+    weights = np.ones(dataset.n_rows)
+    if dataset.scaled_weights is not None:
+        weights = dataset.scaled_weights[0]
     most = rows.options.segments or 0
-    floor = (
-        -np.inf if rows.models is None else 0
-    )  # A challenger must lose there, not just gain less.
-    for model, loss, error, own_error in searches:
-        found = weak_segments(features, loss, weights, halves, most, len(searches), floor)
+    # In its segment a challenger must lose to the baseline, and not just gain less.
+    floor = -np.inf if rows.models is None else 0
+    for search in searches:
+        found = weak_segments(features, search.loss, weights, halves, most, len(searches), floor)
         for conditions, inside in found:
             in_or_out = Labels((~inside).view(np.uint8), ["in", "out"])
             scored = score_rows(rows.plan, "segment", *dataset.grouped(in_or_out))
-            if not _is_worse(scored.scores[:, position, 0], measure, model, rows.models):
+            scores = scored.scores[:, position, OVERALL]
+            if not _is_worse(scores, measure, search.model, rows.models):
                 continue
-            usual = 0 if rows.models else np.average(error[~inside], weights=weights[~inside])
-            share = (weights * own_error)[inside].sum() / (weights * own_error).sum()
-            excess = (weights * (error - usual))[inside].sum()
-            yield WeakSegment(conditions, model, scored, float(share), float(excess))
+            yield WeakSegment(
+                conditions=conditions,
+                model=search.model,
+                scored=scored,
+                share_of_error=_share_of_error(search, inside, weights),
+                excess_error=_excess_error(search, inside, weights, rows.models),
+            )
 
 
-def _is_worse(values: Floats, measure: Measure, model: int, models: Models | None) -> bool:
-    """Than on the rest, or than the baseline. `values` are shaped (models, inside and outside)."""
-    against = values[model, 1] if models is None else values[models.baseline, 0]
-    return not measure.metric.as_loss(values[model, 0]) <= measure.metric.as_loss(against)
+def _share_of_error(search: _Search, inside: Mask, weights: Floats) -> float:
+    weighted = weights * search.own_error
+    return float(weighted[inside].sum() / weighted.sum())
 
 
-def _searches(rows: CheckedRows, measure: Measure) -> tuple[list[_Search], list[Note]]:
+def _excess_error(search: _Search, inside: Mask, weights: Floats, models: Models | None) -> float:
+    usual = 0.0  # In a comparison, the baseline's error is already taken off.
+    if models is None:
+        usual = np.average(search.error[~inside], weights=weights[~inside])
+    excess = weights * (search.error - usual)
+    return float(excess[inside].sum())
+
+
+def _is_worse(scores: Floats, measure: Measure, model: int, models: Models | None) -> bool:
+    """Whether the model does worse in the segment than on the rest, or than the baseline does.
+
+    `scores` is shaped (models, 2): in the segment, and on the rest.
+    """
+    inside, on_rest = scores.T
+    to_beat = on_rest[model] if models is None else inside[models.baseline]
+    # Negated, so that an undefined score does not rule the segment out.
+    return not measure.metric.as_loss(inside[model]) <= measure.metric.as_loss(to_beat)
+
+
+def _row_losses(rows: CheckedRows, measure: Measure) -> tuple[_RowLosses, list[Note]]:
+    """The measure's loss on each row.
+
+    The absolute error stands in where single rows have no score, and for squared errors, in which
+    a few rows would outweigh all others.
+    """
     is_squared = any(each.term == SQUARED_ERROR for each in measure.usual_reductions)
-    losses = None if is_squared else _of_each_row_if_it_has_one(rows, measure)
+    losses = None if is_squared else _row_scores_if_all_defined(rows, measure)
     notes = []
     if losses is None:
-        # The size of the miss stands in for it, and for its square, which is wilder.
         if measure.metric.reads != "point":
             notes.append(_by_point_error(measure))
         measure = Measure(mae)
-        losses = np.nan_to_num(_of_each_row(rows, measure))
+        losses = np.nan_to_num(_row_scores(rows, measure))
     if measure.metric.best == "highest":
         losses = 1 - losses
     losses /= np.abs(losses).max() or 1
-    errors = np.abs(losses) ** (2 if is_squared else 1)
+    errors = np.square(losses) if is_squared else np.abs(losses)
+    return _RowLosses(losses, errors, are_signed=measure.metric.best == "zero"), notes
 
-    if rows.models is None:
-        signs = (1, -1) if measure.metric.best == "zero" else (1,)
-        return [_Search(0, sign * losses[0], errors[0], errors[0]) for sign in signs], notes
-    baseline = rows.models.baseline
+
+def _searches(row_losses: _RowLosses, models: Models | None) -> list[_Search]:
+    """A search for each challenger. One model has one search, or one for each sign of its loss."""
+    losses, errors, are_signed = row_losses
+    if models is None:
+        signs = (1, -1) if are_signed else (1,)
+        return [
+            _Search(model=0, loss=sign * losses[0], error=errors[0], own_error=errors[0])
+            for sign in signs
+        ]
     searches = []
-    for model in rows.models.challengers:
-        loss = np.abs(losses[model]) - np.abs(losses[baseline])
-        searches.append(_Search(model, loss, errors[model] - errors[baseline], errors[model]))
-    return searches, notes
+    for model in models.challengers:
+        loss = np.abs(losses[model]) - np.abs(losses[models.baseline])
+        error = errors[model] - errors[models.baseline]
+        searches.append(_Search(model, loss, error, own_error=errors[model]))
+    return searches
 
 
 def _by_point_error(measure: Measure) -> Note:
@@ -172,19 +221,23 @@ def _by_point_error(measure: Measure) -> Note:
     return Note(NoteCode.SEGMENTS_BY_POINT_ERROR, message)
 
 
-def _of_each_row_if_it_has_one(rows: CheckedRows, measure: Measure) -> Floats | None:
+def _row_scores_if_all_defined(rows: CheckedRows, measure: Measure) -> Floats | None:
+    """As `_row_scores`, or None if the measure needs several rows or is undefined on some row."""
     has_covariance = any(each.other for each in measure.usual_reductions)
     needs_order = not (measure.is_mergeable or measure.metric.needs_history)
     if has_covariance or needs_order:
         return None
-    losses = _of_each_row(rows, measure)
-    return losses if all_finite(losses) else None
+    scores = _row_scores(rows, measure)
+    return scores if all_finite(scores) else None
 
 
-def _of_each_row(rows: CheckedRows, measure: Measure) -> Floats:
+def _row_scores(rows: CheckedRows, measure: Measure) -> Floats:
     """The metric on each row alone, shaped (models, rows)."""
     each_row = Grouping(np.ones(rows.dataset.n_rows, np.intp))
     alone = replace(rows.dataset, weights=None, grouping=each_row)
     metric_set = replace(rows.plan.metric_set, measures=(measure,))
-    models = range(len(alone.predictions))
-    return np.array([metric_set.score(statistics_of(alone, model))[0, 0] for model in models])
+    scores = []
+    for model in range(len(alone.predictions)):
+        (of_measure,) = metric_set.score(statistics_of(alone, model))
+        scores.append(of_measure[OVERALL])
+    return np.array(scores)

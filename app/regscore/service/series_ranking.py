@@ -7,14 +7,17 @@ from regscore.core.data.arrays import Floats
 from regscore.core.messages import Message, Note
 from regscore.service.ranking import Ranking
 from regscore.service.rows import CheckedRows
-from regscore.service.slices import score_rows
+from regscore.service.slices import OVERALL, score_rows
 
-# So that no one series outweighs all the others.
+# A ratio of two errors is clipped to this and its inverse, so that no series outweighs the rest.
 _LARGEST_RATIO = 100
 
 
 def with_skill_and_win_rate(ranking: Ranking, rows: CheckedRows) -> tuple[Ranking, list[Note]]:
-    """Where an error ranks models that all forecast each series."""
+    """The ranking with each model's skill and win rate, or with a note on why it has none.
+
+    They apply where the models forecast the same series, and are ranked by an error.
+    """
     models = rows.models
     dataset = rows.dataset
     if ranking.metric is None or models is None or models.are_variants or not dataset.n_rows:
@@ -25,7 +28,7 @@ def with_skill_and_win_rate(ranking: Ranking, rows: CheckedRows) -> tuple[Rankin
         return ranking, []
 
     scored = score_rows(plan, "series", *dataset.grouped(dataset.labels["series"]))
-    errors = np.abs(scored.scores[:, 0, 0])  # (models, series)
+    errors = np.abs(scored.scores[:, 0, OVERALL])  # (models, series)
     is_undefined = np.isnan(errors.max(axis=0))
     if is_undefined.any():
         message = Message(
@@ -40,6 +43,7 @@ def with_skill_and_win_rate(ranking: Ranking, rows: CheckedRows) -> tuple[Rankin
 
 @np.errstate(all="ignore")
 def _skill(errors: Floats, baseline: int) -> Floats:
+    """For each model, 1 less the geometric mean of its errors over the baseline's."""
     ratios = np.where(errors == errors[baseline], 1, errors / errors[baseline])
     ratios = ratios.clip(1 / _LARGEST_RATIO, _LARGEST_RATIO)
     skill: Floats = 1 - np.exp(np.log(ratios).mean(axis=1))
@@ -47,7 +51,10 @@ def _skill(errors: Floats, baseline: int) -> Floats:
 
 
 def _win_rate(errors: Floats) -> Floats:
-    """Against each other model on each series. A tie is half a win."""
+    """For each model, the share of its contests that it wins. A tie is half a win.
+
+    It has a contest with each other model on each series.
+    """
     n_models, n_series = errors.shape
     wins = []
     for own in errors:

@@ -26,6 +26,8 @@ from regscore.service.models import Models
 from regscore.service.plan import Plan
 
 WHOLE = ""  # the name of the slice that holds all rows; a label list cannot have it
+# On the axis of outputs, the place of the only output, or of the average of several.
+OVERALL = 0
 
 _LARGEST_MISS = Reduction("max", ABSOLUTE_ERROR)
 _SUM_OF_SQUARES = Reduction("sum", SQUARED_ERROR)
@@ -37,37 +39,49 @@ _NO_ROWS = Note(
 
 @dataclass(kw_only=True)
 class ScoredSlice:
+    """The scores of each model in each group. The slice of all rows has a single group."""
+
     plan: Plan
-    by: str
-    keys: Sequence[str]
-    sizes: Integers
+    by: str  # the name of the label list, or WHOLE
+    keys: Sequence[str]  # of each group
+    sizes: Integers  # the rows of each group
     scores: Floats  # (models, measures, outputs, groups)
-    # By model and measure, for those that are undefined somewhere.
+    # By (model, measure), for each score that is undefined in some output or group.
     causes: dict[tuple[int, int], UndefinedCauses] = field(default_factory=dict)
     # (models, groups). None if no row was dropped, and NaN where it is not known.
     answer_rates: Floats | None = None
-    # The most of any model's squared error that one row may hold. Weights can only lessen it.
+    # An upper bound on the share of any model's squared error that a single row holds. It is
+    # known only for the slice of all rows, and for a plan that reads squared errors.
     largest_share: float = 0
     own_sizes: Integers | None = None  # (models, groups), where each model has rows of its own
-    # By challenger, where variants are compared within strata: the baseline's scores and its own
-    # on one mix of those, shaped (2, measures, groups).
+    # By challenger, where variants are compared within strata: the baseline's scores and the
+    # challenger's, both weighted to the same mix of strata. Shaped (2, measures, groups).
     compared_scores: dict[int, Floats] = field(default_factory=dict)
     uncertainty: Uncertainty | None = None
     resampling: ResamplingScheme | None = None
     verdicts: Verdicts | None = None
     notes: list[Note] = field(default_factory=list)
 
+    @property
+    def n_models(self) -> int:
+        return len(self.scores)
+
+    @property
+    def n_rows(self) -> int:
+        """The rows of all the groups together."""
+        return int(self.sizes.sum())
+
     def judge(self, models: Models, margin: float) -> None:
-        """Give the verdicts on models that were scored on the same rows."""
+        """Fill in `verdicts`, for models that were scored on the same rows."""
         assert self.uncertainty is not None
         intervals = self.uncertainty.of_differences
         assert intervals is not None
         measures = self.plan.measures
-        overall = self.scores[:, :, :1]
+        overall = self.scores[:, :, :1]  # The axis of outputs stays, with only the overall score.
         figures = np.array(
             [differences(overall, measures, models.baseline), intervals.low, intervals.high]
         )
-        for model, measure in models.shared:
+        for model, measure in models.shared:  # Shared columns cannot tell two models apart.
             figures[:, model, measure] = np.nan
         difference, low, high = figures
         verdicts = judge_differences(
@@ -79,9 +93,10 @@ class ScoredSlice:
         )
 
     def difference(self, model: int, measure: int) -> ScoreDifference:
-        """From the baseline, in the first group."""
+        """A model's difference from the baseline in the first group, such as that of all rows."""
         assert self.verdicts is not None
-        return self.verdicts.difference_at(self.plan.measures[measure], (model, measure, 0, 0))
+        at = (model, measure, OVERALL, 0)
+        return self.verdicts.difference_at(self.plan.measures[measure], at)
 
     def sizes_of(self, model: int) -> Integers:
         return self.sizes if self.own_sizes is None else self.own_sizes[model]
@@ -93,28 +108,27 @@ class ScoredSlice:
         return rates
 
     def why_undefined(self, model: int, measure: int, place: int, group: int) -> Note:
-        """`place` is on the axis of the outputs, where their average comes first."""
+        """Why a score is NaN. `place` is on the axis of outputs, where their average is first."""
         if not self.sizes_of(model)[group]:
             return _NO_ROWS
         output = max(place - 1, 0)
         opening = Message()
-        is_average = place == 0 and self.plan.n_output_scores > 1
+        is_average = place == OVERALL and self.plan.n_output_scores > 1
         undefined_outputs = np.flatnonzero(np.isnan(self.scores[model, measure, 1:, group]))
         if is_average and len(undefined_outputs):
             output = int(undefined_outputs[0])
             name = quoted(self.plan.output_names[output])
             opening = Message("Output {} is undefined, so the average is too. ", name)
         causes = self.causes[model, measure]
-        case = causes.cases[causes.first[output, group]]
-        return Note(case.code, opening + causes.message(output, group))
+        return Note(causes.case(output, group).code, opening + causes.message(output, group))
 
     def name_groups(self, which: Mask) -> Message:
-        """Some of its groups, for a message."""
+        """The marked groups in words, such as "2 groups of 'region' ('east' and 'west')"."""
         keys = [self.keys[group] for group in np.flatnonzero(which).tolist()]
         return groups_in_words(self.by, keys)
 
     def where(self, which: Mask) -> Message:
-        """As `name_groups`, to follow a noun. It is empty for all the rows."""
+        """The marked groups after " in ", to follow a noun. Empty for the slice of all rows."""
         if self.by == WHOLE:
             return Message()
         return Message(" in {}", self.name_groups(which))
@@ -125,6 +139,7 @@ def groups_in_words(by: str, keys: Sequence[str]) -> Message:
 
 
 def score_rows(plan: Plan, by: str, keys: Sequence[str], dataset: Dataset) -> ScoredSlice:
+    """Score each model in each group of the dataset, with no intervals or verdicts yet."""
     expected = plan.metric_set.usual_reductions
     if by == WHOLE and plan.reads_squares and _LARGEST_MISS not in expected:
         expected = [*expected, _LARGEST_MISS]
@@ -135,6 +150,7 @@ def score_rows(plan: Plan, by: str, keys: Sequence[str], dataset: Dataset) -> Sc
 def score_statistics(
     plan: Plan, by: str, keys: Sequence[str], sizes: Integers, models: Iterable[Statistics]
 ) -> ScoredSlice:
+    """As `score_rows`, from each model's statistics. These may be those of a summary."""
     scores = []
     causes = {}
     largest_share = 0.0
@@ -158,6 +174,7 @@ def score_statistics(
 
 
 def without_rows(plan: Plan, by: str, keys: Sequence[str], n_models: int) -> ScoredSlice:
+    """A slice whose groups have no rows, so that every score is NaN."""
     shape = (n_models, len(plan.measures), plan.n_output_scores, len(keys))
     return ScoredSlice(
         plan=plan,
@@ -170,6 +187,7 @@ def without_rows(plan: Plan, by: str, keys: Sequence[str], n_models: int) -> Sco
 
 
 def _undefined_measures(scores: Floats) -> list[int]:
+    """The measures that have a NaN. `scores` is shaped (measures, outputs, groups)."""
     is_undefined = np.isnan(scores)
     if not np.count_nonzero(is_undefined):
         return []
@@ -178,7 +196,8 @@ def _undefined_measures(scores: Floats) -> list[int]:
 
 
 def _shares_of_largest_misses(statistics: Statistics) -> list[float]:
-    """Of each output's squared error. Dividing first keeps the square from overflowing."""
+    """For each output that has any error, the largest miss's share of the squared error."""
     misses = statistics.reduce(*_LARGEST_MISS)[:, 0].tolist()
     totals = statistics.reduce(*_SUM_OF_SQUARES)[:, 0].tolist()
+    # Dividing first keeps the square from overflowing.
     return [miss / total * miss for miss, total in zip(misses, totals, strict=True) if total]

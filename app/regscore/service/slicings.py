@@ -14,7 +14,13 @@ from regscore.core.data.columns import Columns, count_outputs
 from regscore.core.data.labels import MISSING_LABEL, Labels
 from regscore.core.data.slicing import HORIZON, Cut, advice_on_cut, parse_slicing
 from regscore.core.data.slicing_keys import crossed_key, in_slicing_order
-from regscore.core.data.times import Times, period_key, period_start, time_in_words, time_key
+from regscore.core.data.times import (
+    Times,
+    period_key,
+    start_of_hour_or_day,
+    time_in_words,
+    time_key,
+)
 from regscore.core.errors import InputError
 from regscore.core.forecasting.horizons import Gap, count_horizons
 from regscore.core.messages import Message, Note, option
@@ -27,7 +33,11 @@ Values = Floats | Labels | Times
 def make_slicings(
     by: Sequence[str], columns: Columns, baseline: int, kept: Integers | None, limits: Limits
 ) -> tuple[dict[str, Labels], list[Note]]:
-    """For all the rows that were sent. Bins of equal count go by those that are `kept`."""
+    """The label list of each slicing in `by`, with a label for every row that was sent.
+
+    The edges of bins of equal count come from the `kept` rows alone. A cut by y_pred reads the
+    model at `baseline` in `columns.models`.
+    """
     slicings = {}
     notes: list[Note] = []
     for written in by:
@@ -35,22 +45,27 @@ def make_slicings(
         parts = []
         for cut in cuts:
             values, on_horizons = cut_values(cut, columns, baseline)
-            notes = on_horizons or notes
+            if on_horizons:  # Every cut by horizon gives the same note, so only one is kept.
+                notes = on_horizons
             parts.append(labels_of(values, cut, kept, limits).compacted())
         slicings[written] = _crossed(parts, cuts, limits)
     return slicings, notes
 
 
 def cut_values(cut: Cut, columns: Columns, baseline: int) -> tuple[Values, list[Note]]:
-    """What the cut names, for each row."""
+    """Each row's value in the column that the cut names, and any note on counting horizons."""
     values = values_for(cut, columns, baseline)
     return _horizons(columns) if values is None else (values, [])
 
 
 def values_for(cut: Cut, columns: Columns, baseline: int) -> Values | None:
-    """None for a horizon that is to be counted."""
-    named: dict[str, Values] = {**columns.labels, **columns.times, **columns.groups}
-    named |= columns.features
+    """The column that the cut names. None if it names the horizon, and no column has that name."""
+    named: dict[str, Values] = {
+        **columns.labels,
+        **columns.times,
+        **columns.groups,
+        **columns.features,
+    }
     if cut.path in columns.for_slicing:
         named[cut.name] = columns.for_slicing[cut.path]
     named["y_true"] = columns.y_true.values
@@ -116,7 +131,7 @@ def _note_on_gap(gap: Gap, is_dated: bool) -> Note:
 
 
 def check_is_dated(values: Values, cut: Cut) -> None:
-    """Only dates have periods."""
+    """Refuse a cut into periods, such as days, of a column that holds no dates."""
     is_dated = isinstance(values, Times) and values.dated
     if cut.period and not is_dated and len(values):
         message = Message(
@@ -130,6 +145,7 @@ def check_is_dated(values: Values, cut: Cut) -> None:
 
 
 def labels_of(values: Values, cut: Cut, kept: Integers | None, limits: Limits) -> Labels:
+    """Each row's group under the cut: its label, bin, period or value."""
     check_is_dated(values, cut)
     is_dated = isinstance(values, Times) and values.dated
     if isinstance(values, Labels) and not cut.has_bins:
@@ -138,11 +154,12 @@ def labels_of(values: Values, cut: Cut, kept: Integers | None, limits: Limits) -
     numbers = _as_numbers(values, cut)
     if cut.has_bins:
         scored = numbers if kept is None else numbers[kept]
-        return cut_into_bins(numbers, cut.edges or quantile_edges(scored, cut.n_bins).tolist())
+        edges = cut.edges or quantile_edges(scored, cut.n_bins).tolist()
+        return cut_into_bins(numbers, edges)
     try:
         if cut.period:
             key_of = partial(period_key, period=cut.period)
-            return _by_value(period_start(numbers, cut.period), key_of, NO_LIMITS)
+            return _by_value(start_of_hour_or_day(numbers, cut.period), key_of, NO_LIMITS)
         return _by_value(numbers, time_key if is_dated else written_number, limits)
     except OverflowError:
         message = Message("{} has a date outside the years 1 to 9999.", quoted(cut.name))
@@ -150,6 +167,7 @@ def labels_of(values: Values, cut: Cut, kept: Integers | None, limits: Limits) -
 
 
 def _by_value(numbers: Floats, key_of: Callable[[float], str], limits: Limits) -> Labels:
+    """A group for each distinct number, which `key_of` names."""
     distinct, codes = np.unique(numbers + 0.0, return_inverse=True)  # Adding zero makes -0 into 0.
     limits.enforce_groups(len(distinct))
     keys = [None if math.isnan(value) else key_of(value) for value in distinct.tolist()]
@@ -184,11 +202,15 @@ def _combinations(parts: list[Labels], limits: Limits) -> Labels:
     combinations = [[key] for key in first.keys]
     for part in others:
         n_keys = len(part.keys)
-        pairs, codes = np.unique(codes.astype(np.int64) * n_keys + part.codes, return_inverse=True)
+        # One number for each pair of a combination so far and a key of this part.
+        pair_of_row = codes.astype(np.int64) * n_keys + part.codes
+        pairs, codes = np.unique(pair_of_row, return_inverse=True)
         limits.enforce_groups(len(pairs))
         combinations = [
             [*combinations[pair // n_keys], part.keys[pair % n_keys]] for pair in pairs.tolist()
         ]
+    bytes_of_key = cache(len_in_json)  # A key comes in many combinations.
+    n_bytes = sum(map(bytes_of_key, chain.from_iterable(combinations)))
     # A reply has each part in a group's key, and again in its `where`.
-    limits.enforce_reply_bytes(2 * sum(map(cache(len_in_json), chain.from_iterable(combinations))))
+    limits.enforce_reply_bytes(2 * n_bytes)
     return Labels(codes, [crossed_key(combination) for combination in combinations])

@@ -19,7 +19,10 @@ def timeline_of_rows(
     most_periods: int,
     reductions: Sequence[Reduction],
 ) -> Timeline:
-    """Its groups are those that the slice scores. `times` has one for each row that was sent."""
+    """The timeline of the groups that are scored in the slice `by`.
+
+    `times` has a time for each row that was sent. Without it, the rows' order stands in for time.
+    """
     dataset = rows.dataset
     groups: Integers = np.zeros(dataset.n_rows, np.intp)
     if by != WHOLE:
@@ -41,7 +44,7 @@ def timeline_of_rows(
 
 
 def known_times(rows: CheckedRows) -> Times | None:
-    """Those of `time`, or else of a column that is cut into periods, if each scored row has one."""
+    """The first times that every scored row has: `time`, or else a column cut into periods."""
     columns = rows.columns
     for times in (columns.times.get("time"), *columns.for_slicing.values()):
         if isinstance(times, Times) and not np.isnan(_of_scored_rows(times, rows)).any():

@@ -63,7 +63,10 @@ def check_columns(
 
 
 def check_values(columns: Columns, *, drop_missing: bool) -> dict[NumberColumn, Mask]:
-    """For each column with a gap, the rows that have a value."""
+    """Refuse wrong shapes, infinities and, unless `drop_missing`, missing values.
+
+    Gives for each column with a gap the rows that have a value.
+    """
     _check_shapes(columns)
     return _rows_with_values(columns, drop_missing)
 
@@ -95,6 +98,7 @@ def check_outputs(column: NumberColumn, n_outputs: int) -> None:
 
 
 def refuse_first(faulty: Mask, code: ErrorCode, problem: Wording, field: str) -> None:
+    """Raise a `CellError` for the first faulty cell, if there is one."""
     if faulty.any():
         row_and_output = np.unravel_index(np.argmax(faulty), faulty.shape)
         raise CellError(code, problem, field, *map(int, row_and_output))
@@ -132,7 +136,7 @@ def _checked_weights(columns: Columns) -> Floats | None:
 
 
 def _rows_with_values(columns: Columns, drop_missing: bool) -> dict[NumberColumn, Mask]:
-    """Of each column that is not finite throughout."""
+    """For each column that is not all finite, the rows that have a value, or else a refusal."""
     times = [NumberColumn(field, each.values) for field, each in columns.times.items()]
     with_gaps = [column for column in (*columns.numbers, *times) if not column.is_finite]
     if not with_gaps:
@@ -173,7 +177,10 @@ def _refuse_infinite(column: NumberColumn, open_end: float | None) -> None:
 
 
 def _refuse_unlabelled(labels: Labels, keep: Mask | None, field: str) -> None:
-    """Rows with no label may be a group. As a cluster or a series, they would seem related."""
+    """Refuse a kept row with no label.
+
+    Unlabelled rows can be a group, but as one cluster or series they would seem to be related.
+    """
     if MISSING_LABEL not in labels.keys:
         return
     unlabelled = labels.codes == labels.keys.index(MISSING_LABEL)
@@ -193,15 +200,17 @@ def _prediction(model: ModelColumns, y_true: Floats, levels: Sequence[float]) ->
     if model.point is not None:
         point = by_output(model.point.values)
     else:
-        # No metric may read it. It serves the checks on neighbouring rows.
+        # No metric reads this stand-in, but the search for dependence needs a point.
         point = _middle(bounds or list(quantiles.values()))
 
     if model.samples is None:
         return Prediction(point, bounds, quantiles)
-    quantiles = dict(zip(levels, map(by_output, model.samples.quantiles(levels)), strict=True))
-    return Prediction(point, bounds, quantiles, by_output(model.samples.crps(y_true)))
+    of_samples = zip(levels, model.samples.quantiles(levels), strict=True)
+    quantiles = {level: by_output(values) for level, values in of_samples}
+    return Prediction(point, bounds, quantiles, crps=by_output(model.samples.crps(y_true)))
 
 
 @np.errstate(all="ignore")
 def _middle(ascending: Sequence[Floats]) -> Floats:
+    """Halfway between the first array and the last, or 0 where either is not finite."""
     return np.nan_to_num(ascending[0] / 2 + ascending[-1] / 2, posinf=0, neginf=0)

@@ -21,7 +21,7 @@ _QUANTILES_AT_A_TIME = 2**16  # It bounds the temporary arrays.
 
 @dataclass(frozen=True, eq=False)
 class NumberColumn:
-    """Shaped (rows,) or (rows, outputs), with NaN for a missing value.
+    """One field's numbers, shaped (rows,) or (rows, outputs), with NaN for a missing value.
 
     Models that share a column hold the same object.
     """
@@ -37,35 +37,37 @@ class NumberColumn:
     def is_finite(self) -> bool:
         return all(map(math.isfinite, self.outermost))
 
-    # `cells` marks some of the values.
+    # In the methods below, `cells` is a mask in the shape of `values`.
 
     def place_of_first(self, cells: Mask) -> tuple[int, ...]:
-        """Its row and, if there are several, its output."""
+        """The row of the first marked cell, and its place in the row if rows have several."""
         return tuple(map(int, np.unravel_index(cells.argmax(), cells.shape)))
 
     def rows_with(self, cells: Mask) -> Mask:
+        """For each row, whether it has a marked cell."""
         has_any: Mask = np.count_nonzero(cells.reshape(len(cells), -1), axis=1) > 0
         return has_any
 
     def cells_of(self, rows: Mask) -> Mask | None:
-        """An index of the values in those rows. None if the column has another number of rows."""
+        """An index of the values in the marked rows. None if `rows` has the wrong length."""
         return rows if len(rows) == len(self.values) else None
 
     def with_gaps_at(self, cells: Mask) -> Floats | UnevenSamples:
-        """As a request holds it."""
+        """The array as a request holds it, with NaN in the marked cells."""
         return np.where(cells, np.nan, self.values)
 
 
 class SampleColumn(NumberColumn):
-    """Shaped (rows, draws)."""
+    """Draws from each row's predictive distribution, shaped (rows, draws)."""
 
     @cached_property
     def rows(self) -> Grouping:
-        """Of the draws, taken row after row."""
+        """Groups the flattened draws by the row that they belong to."""
         return Grouping(np.full(len(self.values), count_outputs(self.values)))
 
     @cached_property
     def _ascending(self) -> Floats:
+        """The draws, flattened row after row, and sorted within each row."""
         shape = (len(self.values), count_outputs(self.values))
         return np.sort(self.values.reshape(shape), axis=1).ravel()
 
@@ -76,15 +78,17 @@ class SampleColumn(NumberColumn):
 
     @np.errstate(all="ignore")
     def quantiles(self, levels: Sequence[float]) -> Floats:
-        """Shaped (levels, rows). Each is between the two nearest draws, as in numpy and R."""
+        """Each row's quantiles, shaped (levels, rows), and interpolated as in numpy and R."""
         rows = self.rows
         quantiles = np.empty((len(levels), rows.count))
-        step = _QUANTILES_AT_A_TIME // (rows.count + 1) + 1
-        for first in range(0, len(levels), step):
-            places = np.multiply.outer(levels[first : first + step], rows.sizes - 1)
+        levels_at_a_time = _QUANTILES_AT_A_TIME // (rows.count + 1) + 1
+        for first in range(0, len(levels), levels_at_a_time):
+            batch = slice(first, first + levels_at_a_time)
+            places = np.multiply.outer(levels[batch], rows.sizes - 1)  # among a row's sorted draws
             below = self._ascending[rows.starts + np.floor(places).astype(np.intp)]
             above = self._ascending[rows.starts + np.ceil(places).astype(np.intp)]
-            quantiles[first : first + step] = below + places % 1 * (above - below)
+            fractions = places % 1
+            quantiles[batch] = below + fractions * (above - below)
         return quantiles
 
     @np.errstate(all="ignore")
@@ -94,6 +98,7 @@ class SampleColumn(NumberColumn):
         That equals the usual sum over all pairs of draws, and takes one pass.
         """
         rows = self.rows
+        # Each draw's level, worked out in place, since the draws may be very many.
         levels = np.arange(0.5, len(self._ascending))
         levels -= rows.broadcast(rows.starts)
         levels /= rows.broadcast(rows.sizes)
@@ -102,7 +107,7 @@ class SampleColumn(NumberColumn):
 
 
 class UnevenSampleColumn(SampleColumn):
-    """Its values are flat: the draws of one row after those of another."""
+    """Samples whose rows differ in their number of draws. The values are flat, row after row."""
 
     def __init__(self, field: str, samples: UnevenSamples) -> None:
         super().__init__(field, samples.values)
@@ -132,11 +137,11 @@ class ModelColumns(NamedTuple):
     bounds: tuple[NumberColumn, NumberColumn] | None
     quantiles: Mapping[float, NumberColumn]  # by level, ascending
     samples: SampleColumn | None
-    absent_point: str | None  # the field that would have held the point
+    absent_point: str | None  # if there is no point, the field that would have held it
 
     @property
     def inputs(self) -> dict[str, NumberColumn]:
-        """All of them, under the names that `inputs_of` gives."""
+        """The model's columns, under the names that `inputs_of` gives."""
         named = {}
         if self.point is not None:
             named["y_pred"] = self.point
@@ -161,15 +166,15 @@ class Columns:
     models: Sequence[ModelColumns]
     model_names: Sequence[str]  # empty for one model, and for variants
     weights: NumberColumn | None
-    numbers: Sequence[NumberColumn]  # all of the above
+    numbers: Sequence[NumberColumn]  # the truth, the weights and all models' columns, each once
     labels: Mapping[str, Labels]  # by field, such as `clusters`
     times: Mapping[str, Times]  # by field
     groups: Mapping[str, Labels]  # by the name of the list
     features: Mapping[str, Floats | Labels]
-    for_slicing: Mapping[FieldPath, Floats | Labels | Times]  # those that only a slicing names
+    for_slicing: Mapping[FieldPath, Floats | Labels | Times]  # read only for `by` or `sum_by`
     history: HistoryColumns | None
     lengths: Mapping[str, int]  # of every column but the history's, by field
-    n_values: int
+    n_values: int  # in all arrays together, the history's too
 
     @property
     def n_rows(self) -> int:
@@ -185,7 +190,7 @@ class Columns:
 
 
 def count_values(array: Sized) -> int:
-    """Of any of a request's arrays."""
+    """How many values one of a request's arrays holds."""
     if isinstance(array, UnevenSamples):
         return array.values.size
     return array.size if isinstance(array, np.ndarray) else len(array)
@@ -196,7 +201,7 @@ def count_outputs(values: Floats) -> int:
 
 
 def by_output(values: Floats) -> Floats:
-    """Shaped (outputs, rows), as the formulas take it."""
+    """A column's values in the shape (outputs, rows), as the formulas take them."""
     if values.ndim == 1:
         return np.ascontiguousarray(values[np.newaxis])
     return np.ascontiguousarray(values.T)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.codes import ErrorCode, NoteCode
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import Floats, Integers
 from regscore.core.data.columns import Columns
 from regscore.core.data.dataset import Dataset
 from regscore.core.errors import CellError, InputError
@@ -21,14 +21,14 @@ _UPPER_QUANTILE = "the quantile of the highest level"
 
 
 class Crossings(NamedTuple):
-    """Of one output of one pair of bounds."""
+    """How often the lower bound is above the upper one, in one output of one pair of bounds."""
 
     field: str  # of the lower bound
-    upper: str  # as a message names it
+    upper: str  # the upper bound, as a message names it
     output: int | None  # None where there is only one
     n_crossed: int
     n_rows: int
-    first_row: int | None  # in the request; None once batches are pooled
+    first_row: int | None  # the request's index of the first crossing; None for pooled batches
 
     @property
     def in_words(self) -> Message:
@@ -42,18 +42,10 @@ class Crossings(NamedTuple):
 def find_crossings(
     columns: Columns, dataset: Dataset, kept: Integers | None
 ) -> Iterator[Crossings]:
-    """Bounds that models share come once."""
+    """An entry for each pair of bounds and each output, even where no row crosses."""
     if not dataset.n_rows:
         return
-    pairs = {}
-    for model, prediction in zip(columns.models, dataset.predictions, strict=True):
-        if model.bounds and prediction.bounds:
-            pairs[model.bounds[0].field, _UPPER_BOUND] = prediction.bounds
-        if len(model.quantiles) > 1:
-            lowest, *_, highest = model.quantiles
-            outermost = (prediction.quantiles[lowest], prediction.quantiles[highest])
-            pairs[model.quantiles[lowest].field, _UPPER_QUANTILE] = outermost
-    for (field, name_of_upper), (lower, upper) in pairs.items():
+    for (field, name_of_upper), (lower, upper) in _pairs_of_bounds(columns, dataset).items():
         for output, crossed in enumerate(lower > upper):
             first_row = int(crossed.argmax())
             yield Crossings(
@@ -66,10 +58,26 @@ def find_crossings(
             )
 
 
+def _pairs_of_bounds(
+    columns: Columns, dataset: Dataset
+) -> dict[tuple[str, str], tuple[Floats, Floats]]:
+    """The lower and upper values, by the names of both. A pair that models share comes once."""
+    pairs = {}
+    for model, prediction in zip(columns.models, dataset.predictions, strict=True):
+        if model.bounds and prediction.bounds:
+            pairs[model.bounds[0].field, _UPPER_BOUND] = prediction.bounds
+        if len(model.quantiles) > 1:
+            lowest, *_, highest = model.quantiles
+            outermost = (prediction.quantiles[lowest], prediction.quantiles[highest])
+            pairs[model.quantiles[lowest].field, _UPPER_QUANTILE] = outermost
+    return pairs
+
+
 def pooled_crossings(parts: Iterable[Crossings]) -> list[Crossings]:
+    """The counts of several batches, added up for each pair of bounds and output."""
     totals: dict[tuple[str, int | None], Crossings] = {}
     for part in parts:
-        key = (part.field.casefold(), part.output)
+        key = (part.field.casefold(), part.output)  # Columns match in any letter case.
         total = totals.get(key, part._replace(n_crossed=0, n_rows=0, first_row=None))
         totals[key] = total._replace(
             n_crossed=total.n_crossed + part.n_crossed, n_rows=total.n_rows + part.n_rows

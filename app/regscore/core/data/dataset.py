@@ -24,7 +24,7 @@ class Prediction(NamedTuple):
     crps: Floats | None = None  # of its samples, which are not kept
 
     def map(self, transform: Callable[[Floats], Floats]) -> "Prediction":
-        """With each of its arrays transformed."""
+        """The prediction with each of its arrays transformed."""
         bounds = None
         if self.bounds is not None:
             lower, upper = self.bounds
@@ -43,7 +43,7 @@ class Prediction(NamedTuple):
 
 
 def as_level(value: float) -> float:
-    """Rounded, so that (1 − 0.8) / 2 is the level 0.1."""
+    """A quantile's level, rounded so that (1 − 0.8) / 2 is exactly the level 0.1."""
     return round(value, 10)
 
 
@@ -70,7 +70,7 @@ class Dataset:
 
     @property
     def clusters(self) -> Labels | None:
-        """Which rows depend on each other. Those of a series do, unless clusters are given."""
+        """The labels of rows that depend on each other: `clusters`, or else `series`."""
         return self.labels.get("clusters") or self.labels.get("series")
 
     def select(self, rows: Integers | slice, grouping: Grouping) -> "Dataset":

@@ -7,7 +7,7 @@ from regscore.core.data.arrays import Integers, Mask
 
 
 class Autocorrelation(NamedTuple):
-    """What one series of losses for each model shows. Both arrays are shaped (models,)."""
+    """Whether each model's losses resemble their neighbours. Both arrays are shaped (models,)."""
 
     is_seen: Mask  # whether a loss resembles the one before it
     outlasts_span: Mask  # whether it does so for so long that no interval can be given
@@ -24,7 +24,7 @@ class Persistence(NamedTuple):
         return bool(self.of_scores.is_seen.any() or self.of_differences.is_seen.any())
 
     def of_model(self, model: int) -> "Persistence":
-        """For that model alone. Its own losses stand in for its difference from any rival."""
+        """The persistence of one model, whose own losses stand in for its differences."""
         own = Autocorrelation(
             is_seen=self.of_scores.is_seen[[model]],
             outlasts_span=self.of_scores.outlasts_span[[model]],
@@ -34,11 +34,11 @@ class Persistence(NamedTuple):
 
 @dataclass(frozen=True)
 class Dependence:
-    """A persistence is None where it was not looked for."""
+    """What the search for dependence found. A `Persistence` is None if it was not looked for."""
 
-    along_rows: Persistence | None = None
-    over_time: Persistence | None = None
-    cases: Integers | None = None  # for each row, a code that its repeats share
+    along_rows: Persistence | None = None  # in the order in which the rows are stored
+    over_time: Persistence | None = None  # of the mean loss at each time
+    cases: Integers | None = None  # for each row, a code that its repeats share; None if none
 
     @property
     def neighbours_are_alike(self) -> bool:
@@ -48,7 +48,7 @@ class Dependence:
         return self if self.cases is None else replace(self, cases=self.cases[rows])
 
     def of_model(self, model: int) -> "Dependence":
-        """For a dataset that keeps only one of the models that share the rows."""
+        """The dependence of a dataset that keeps only one of its models."""
         return Dependence(
             along_rows=self.along_rows.of_model(model) if self.along_rows else None,
             over_time=self.over_time.of_model(model) if self.over_time else None,

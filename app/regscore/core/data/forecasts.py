@@ -13,7 +13,7 @@ class Forecasts:
     The counts and the scales broadcast to (outputs, forecasts).
     """
 
-    of_row: Integers
+    of_row: Integers  # each row's forecast
     series: Labels  # of each forecast
     n_past: Floats  # the rows of its history
     n_steps: Floats  # the pairs of those rows that lie a season apart

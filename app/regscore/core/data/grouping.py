@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from regscore.core.arithmetic import dot
 from regscore.core.data.arrays import Element, Floats, Integers, Mask
 
-# So that rounding does not decide the block of an item that lies on the edge between two.
+# An item on the edge between two blocks goes to the later one, however the sums were rounded.
 _EDGE_SLACK = 1e-7
 
 
@@ -38,7 +38,7 @@ class Grouping:
         return np.add.reduceat(values, self.starts, axis=-1, dtype=np.float64)
 
     def dot(self, left: Floats, right: Floats) -> Floats:
-        """The sum of products."""
+        """Each group's sum of products."""
         if self.count == 1:
             return dot(left, right)
         return self.sum(left * right)
@@ -87,9 +87,9 @@ class Grouping:
         return np.take_along_axis(by_value, by_group, axis=-1)
 
     def equal_blocks(self, weights: Floats | Integers, count: int | Integers) -> Integers:
-        """Cuts each group into `count` runs of about equal weight. Gives the run of each item.
+        """Cuts each group into `count` blocks of about equal weight. Gives the block of each item.
 
-        An item goes to the run that holds the middle of its weight.
+        An item goes to the block that holds the middle of its weight.
         """
         shares = weights / self.broadcast(self.sum(weights))
         # Each group's shares add up to one, so the running total enters group g at g.

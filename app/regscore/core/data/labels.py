@@ -52,7 +52,7 @@ class Labels:
         return Labels(self.codes[rows], self.keys)
 
     def compacted(self) -> "Labels":
-        """Without the keys that no row has."""
+        """The same labels, without the keys that no row has."""
         is_used = self._is_used()
         new_codes = (np.cumsum(is_used) - 1).astype(self.codes.dtype)
         return Labels(new_codes.take(self.codes), list(compress(self.keys, is_used.tolist())))
@@ -113,7 +113,7 @@ def lookalikes(keys: Sequence[str]) -> list[str]:
 
 
 def _look(key: str) -> str:
-    """Without letter case, width, spaces, unseen characters or closing full stops."""
+    """The key without letter case, width, spaces, unseen characters or closing full stops."""
     folded = unicodedata.normalize("NFKC", key).casefold()
     visible = "".join(filter(str.isprintable, folded))
     return visible.replace(" ", "").rstrip(".。")

@@ -13,6 +13,7 @@ Arrays = dict[FieldPath, Any]
 
 
 def flattened(fields: Mapping[str, object]) -> Arrays:
+    """Nested fields as one dictionary by path. Fields that are None are left out."""
     return dict(_paths_and_arrays(fields, above=()))
 
 
@@ -27,7 +28,7 @@ def _paths_and_arrays(
 
 
 def nested(arrays: Arrays) -> dict[str, Any]:
-    """As a JSON request holds them."""
+    """The arrays nested as a JSON request holds them. It undoes `flattened`."""
     fields: dict[str, Any] = {}
     for (*above, name), array in arrays.items():
         holder = fields
@@ -38,14 +39,17 @@ def nested(arrays: Arrays) -> dict[str, Any]:
 
 
 def field_name(path: FieldPath) -> str:
-    """As a refusal names it."""
+    """The path as a refusal names it, such as `models.ridge.y_lower`."""
     if path == ("groups", BARE_GROUP_NAME):
         return "groups"
     return ".".join(path)
 
 
 def role_of(path: FieldPath) -> str:
-    """The field or option that chose the array. A model's own y_lower counts as y_lower."""
+    """The field or option that chose the array.
+
+    A model's own y_lower has the role `y_lower`, but its y_pred has the role `models`.
+    """
     is_of_one_model = path[0] == "models" and len(path) > 2
     if is_of_one_model and path[2] != "y_pred":
         return path[2]

@@ -18,13 +18,14 @@ def period_numbers(seconds: Floats, period: str) -> Floats:
 
 
 def period_starts(numbers: Floats, period: str) -> Floats:
-    """In seconds since 1970."""
+    """When each numbered period starts, in seconds since 1970."""
     if period != "month":
         return numbers * _LENGTHS[period] + _ORIGINS[period]
     return _in_another_unit(numbers, given="M", wanted="s")
 
 
 def _in_another_unit(counts: Floats, *, given: str, wanted: str) -> Floats:
+    """Converts counts since 1970 between two of numpy's units of time. NaN stays NaN."""
     dates = np.nan_to_num(counts).astype(np.int64).astype(f"datetime64[{given}]")
     converted = dates.astype(f"datetime64[{wanted}]").astype(np.int64)
     return np.where(np.isnan(counts), np.nan, converted)

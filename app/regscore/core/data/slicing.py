@@ -51,7 +51,11 @@ class Cut(NamedTuple):
 
     @property
     def path(self) -> FieldPath:
-        """Where a table's column stands that is read for this cut. Each way reads it otherwise."""
+        """The path of the column that is read from a table for this cut.
+
+        It depends on the kind of cut, since bins read numbers, periods read times, and others
+        labels.
+        """
         if self.has_bins:
             return (self.role, "bins", self.name)
         if self.period:
@@ -60,16 +64,17 @@ class Cut(NamedTuple):
 
 
 def crossed_parts(written: str) -> list[str]:
-    """A * within brackets belongs to a path, as in regions[*]."""
+    """The slicing split at each *, except within brackets, as in the path `regions[*]`."""
     return re.split(r"\*(?![^\[\]]*\])", written)
 
 
 def parse_slicing(written: str, role: str = "by") -> list[Cut]:
+    """A cut for each crossed part. `role` is the option that holds the slicing."""
     return [_parse_cut(part, written, role) for part in crossed_parts(written)]
 
 
 def cuts_in(slicings: Iterable[str] | None) -> list[Cut]:
-    """Of all the slicings together."""
+    """The cuts of all the slicings, in one list."""
     return [cut for written in slicings or () for cut in parse_slicing(written)]
 
 
@@ -101,7 +106,10 @@ def _refusal(written: str, role: str, way_out: str) -> InputError:
 
 
 def advice_on_cut(name: str) -> str:
-    """For a name that no column has. A mistyped cut after a colon was taken as part of it."""
+    """A sentence on how to write a cut, if an unknown name has a colon; or else nothing.
+
+    A mistyped cut, as in `price:q`, is parsed as part of the name.
+    """
     if ":" not in name:
         return ""
     periods = ", ".join(f":{period}" for period in PERIODS)

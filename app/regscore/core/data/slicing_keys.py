@@ -10,6 +10,7 @@ from regscore.core.data.labels import in_reply_order
 from regscore.core.data.slicing import Cut
 from regscore.core.spellings import NUMBER_PATTERN
 
+# One part of a key, as a JSON string or as plain text, and the separator after it.
 _PART = re.compile(r'("(?:[^"\\]|\\.)*"|.*?)(?: \* |\Z)', re.DOTALL)
 
 
@@ -24,7 +25,7 @@ def _quoted_if_unclear(part: str) -> str:
 
 
 def parts_of(key: str, cuts: Sequence[Cut]) -> list[str]:
-    """One for each cut."""
+    """A key split into one part for each cut. It undoes `crossed_key`."""
     if len(cuts) == 1:
         return [key]
     written = _PART.findall(key)[: len(cuts)]
@@ -32,9 +33,10 @@ def parts_of(key: str, cuts: Sequence[Cut]) -> list[str]:
 
 
 def in_slicing_order(keys: Iterable[str], cuts: Sequence[Cut]) -> list[str]:
-    """By the first cut, then by the second, and so on."""
+    """The keys sorted by their first part, then by their second, and so on."""
     parts_by_key = {key: parts_of(key, cuts) for key in keys}
     parts_by_cut = zip(*parts_by_key.values(), strict=True)
+    # Not strict, since `parts_by_cut` is empty if there are no keys.
     ranks = [_ranks(set(parts), cut) for parts, cut in zip(parts_by_cut, cuts, strict=False)]
 
     def ranks_of(key: str) -> list[int]:
@@ -44,6 +46,7 @@ def in_slicing_order(keys: Iterable[str], cuts: Sequence[Cut]) -> list[str]:
 
 
 def _ranks(parts: set[str], cut: Cut) -> dict[str, int]:
+    """Each part's place in the order of one cut: bins and numbers by value, and then the rest."""
     if cut.has_bins:
         ordered = sorted(parts, key=lower_edge)
     else:

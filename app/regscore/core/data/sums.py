@@ -12,21 +12,23 @@ from regscore.core.data.arrays import Floats, Integers, Mask
 
 # While the possible codes are at most this many for each row, counting is quicker than sorting.
 _MOST_CODES_A_ROW = 4
+_EXACT_INTEGERS = 2**53  # Below this, float64 holds every whole number.
 
 
 @dataclass(frozen=True)
 class Sums:
-    """They are numbered in the order in which their first rows come."""
+    """The sums that some rows make, numbered in the order in which their first rows come."""
 
-    of_row: Integers
+    of_row: Integers  # each row's sum
     first_rows: Integers  # of each sum: its first row that counts, or its first row if none does
-    counts_row: Mask | None = None  # None if every row does
+    counts_row: Mask | None = None  # whether each row counts in its sum; None if all do
 
     @classmethod
     def of(cls, keys: Iterable[Integers], n_rows: int, counts_row: Mask | None = None) -> Self:
         """A sum for each combination of the keys that occurs. A key has a code for each row."""
         codes = combined_codes(keys, n_rows)
-        first_of_code = _first_rows(codes, np.arange(n_rows), int(codes.max()) + 1, absent=n_rows)
+        n_codes = int(codes.max()) + 1
+        first_of_code = _first_rows(codes, np.arange(n_rows), n_codes, absent=n_rows)
         first_rows = np.sort(first_of_code[first_of_code < n_rows])
         sum_of_code = np.empty(len(first_of_code), np.intp)
         sum_of_code[codes[first_rows]] = np.arange(len(first_rows))
@@ -42,7 +44,7 @@ class Sums:
 
     @cached_property
     def sizes(self) -> Floats:
-        """How many rows count in each."""
+        """How many rows count in each sum."""
         return self.count(self.counts_row)
 
     def count(self, rows: Mask | None) -> Floats:
@@ -50,7 +52,7 @@ class Sums:
         return np.bincount(self.of_row, rows, minlength=len(self)).astype(np.float64)
 
     def add_up(self, values: Floats) -> Floats:
-        """Of values shaped (rows,) or (rows, columns). A sum in which no row counts is NaN."""
+        """Each sum's total of values shaped (rows,) or (rows, columns). NaN if no row counts."""
         check_cancelled()
         rows = slice(None) if self.counts_row is None else self.counts_row
         totals = np.zeros((len(self), *values.shape[1:]))
@@ -71,7 +73,10 @@ class Sums:
 
 
 def combined_codes(keys: Iterable[Integers], n_rows: int) -> Integers:
-    """Equal where all the keys are. Not every code is used, but none is far above `n_rows`."""
+    """A code for each row, which rows share if they agree in all the keys.
+
+    Not every code is used, but none is far above `n_rows`.
+    """
     codes = np.zeros(n_rows, np.intp)
     for key in keys:
         check_cancelled()
@@ -83,9 +88,10 @@ def combined_codes(keys: Iterable[Integers], n_rows: int) -> Integers:
 
 
 def codes_of(numbers: Floats) -> Integers:
-    """Equal where the numbers are. Those that are missing share a code."""
+    """A code for each number, which equal numbers share. So do all that are missing."""
     lowest = numbers.min()
-    if numbers.max() < lowest + _MOST_CODES_A_ROW * len(numbers) and abs(lowest) < 2**53:
+    span_is_narrow = numbers.max() < lowest + _MOST_CODES_A_ROW * len(numbers)
+    if span_is_narrow and abs(lowest) < _EXACT_INTEGERS:  # Whole numbers then need no sorting.
         whole = numbers.astype(np.intp)
         if np.array_equal(whole, numbers):
             whole -= int(lowest)
@@ -94,7 +100,7 @@ def codes_of(numbers: Floats) -> Integers:
 
 
 def _first_rows(codes: Integers, rows: Integers, n_codes: int, *, absent: int) -> Integers:
-    """For each code, the lowest of the rows that has it."""
+    """For each code, the lowest of the rows that has it, or `absent` if none has."""
     first_rows = np.full(n_codes, absent)
     np.minimum.at(first_rows, codes, rows)
     return first_rows

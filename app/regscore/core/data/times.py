@@ -31,8 +31,8 @@ class Times:
         return len(self.values)
 
 
-def period_start(seconds: Floats, period: str) -> Floats:
-    """The hour or the day that each time lies in, which is enough to tell its period."""
+def start_of_hour_or_day(seconds: Floats, period: str) -> Floats:
+    """When each time's hour began, or for a longer period its day. That decides its period."""
     step = HOUR if period == "hour" else DAY
     return np.floor(seconds / step) * step
 
@@ -44,12 +44,12 @@ def period_key(seconds: float, period: str) -> str:
 
 
 def time_key(seconds: float) -> str:
-    """In ISO 8601, and as a bare date if it is midnight."""
+    """The time in ISO 8601, and as a bare date if it is midnight."""
     return as_datetime(seconds).replace(tzinfo=None).isoformat().removesuffix("T00:00:00")
 
 
 def time_in_words(time: float, is_dated: bool) -> str:
-    """For a message. A date outside the years 1 to 9999 stays a number."""
+    """The time for a message. A date outside the years 1 to 9999 stays a number."""
     if is_dated:
         with suppress(OverflowError):
             return time_key(time)
@@ -57,5 +57,5 @@ def time_in_words(time: float, is_dated: bool) -> str:
 
 
 def as_datetime(seconds: float) -> datetime:
-    """Raises OverflowError outside the years 1 to 9999."""
+    """Seconds since 1970 as a time in UTC. Raises OverflowError outside the years 1 to 9999."""
     return _EPOCH + timedelta(seconds=seconds)

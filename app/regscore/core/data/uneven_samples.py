@@ -10,27 +10,29 @@ from regscore.core.data.grouping import Grouping
 
 @dataclass(frozen=True)
 class UnevenSamples:
-    """Filled up to the longest row, they could take the square of the memory that they do."""
+    """All the draws in one flat array. Padding each row to the longest could square the memory."""
 
     values: Floats  # row after row
-    rows: Grouping
+    rows: Grouping  # of the values, by row
 
     def __len__(self) -> int:
         return self.rows.count
 
     def select(self, rows: Integers) -> "Floats | UnevenSamples":
-        """A negative index gives a row with one missing draw."""
+        """The samples of some rows. A negative index gives a row with one missing draw."""
         is_absent = rows < 0
         selected = Grouping(np.where(is_absent, 1, self.rows.sizes[rows]))
+        # For each selected draw, how much further on it stands in `self.values`.
         shifts = np.repeat(self.rows.starts[rows] - selected.starts, selected.sizes)
         values = self.values[shifts + np.arange(len(shifts))]
         values[selected.starts[is_absent]] = np.nan
         return samples_of(values, selected)
 
     def row_codes(self) -> Floats:
-        """A number that rows share if they have the same draws. NaN if all those are missing."""
+        """A code for each row, shared by rows with the same draws. NaN if all are missing."""
         is_missing = np.isnan(self.values)
-        values = np.where(is_missing, np.nan, self.values + 0.0)  # one NaN and one zero
+        # Rows are compared by their bytes, so all NaNs are made alike, and -0 is made 0.
+        values = np.where(is_missing, np.nan, self.values + 0.0)
         code_of: dict[bytes, int] = {}
         codes = [
             code_of.setdefault(draws.tobytes(), len(code_of))
@@ -40,7 +42,7 @@ class UnevenSamples:
 
 
 def samples_of(values: Floats, rows: Grouping) -> Floats | UnevenSamples:
-    """Shaped (rows, draws), if the rows have equally many."""
+    """The draws shaped (rows, draws) if the rows have equally many, or else `UnevenSamples`."""
     most = int(rows.sizes.max(initial=1))
     if len(values) == rows.count * most:
         return values.reshape(rows.count, most)

@@ -17,6 +17,11 @@ from regscore.core.statistics.terms import (
     term,
 )
 
+# From this miss on, log cosh e equals |e| − log 2 in every digit.
+_LINEAR_LOG_COSH = 20
+# An error's variation has lost most of its digits to rounding below this share of the bias.
+_LEAST_VARIATION = 1e-10
+
 _IS_WITHIN = Term("within", lambda rows, t: rows[ABSOLUTE_ERROR] <= t)
 
 
@@ -30,7 +35,8 @@ def _huber_loss(rows: Rows, delta: float) -> Floats:
 def _log_cosh_loss(rows: Rows) -> Floats:
     # cosh itself rounds to 1 for a small miss and overflows for a large one.
     miss = rows[ABSOLUTE_ERROR]
-    return np.where(miss < 20, np.log1p(2 * np.sinh(miss / 2) ** 2), miss - math.log(2))
+    of_small_miss = np.log1p(2 * np.sinh(miss / 2) ** 2)
+    return np.where(miss < _LINEAR_LOG_COSH, of_small_miss, miss - math.log(2))
 
 
 @metric(
@@ -147,10 +153,13 @@ def bias(s: Statistics) -> Floats:
 
 
 def error_variance(s: Statistics) -> Floats:
-    """NaN where the predictions are so far off that rounding p − y wipes out the variation of y."""
+    """The variance of the error.
+
+    It is NaN where the predictions are so far off that rounding p − y wipes out the variation of y.
+    """
     variance = s.variance(ERROR)
     truth_deviation = s.deviation(TRUTH)
-    is_far_off = 1e-10 * np.abs(bias(s)) > np.sqrt(variance) + truth_deviation
+    is_far_off = _LEAST_VARIATION * np.abs(bias(s)) > np.sqrt(variance) + truth_deviation
     return np.where(is_far_off & (truth_deviation > 0), np.nan, variance)
 
 

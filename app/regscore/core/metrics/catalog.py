@@ -26,7 +26,7 @@ def _find_metrics() -> dict[str, Metric]:
 
 
 def _spellings_of(metric: Metric) -> list[str]:
-    """A reader may also copy its name from a report, as R²."""
+    """The metric's name, its aliases, and the abbreviation that a report shows, such as R²."""
     as_shown = metric.abbreviation or metric.name
     return [metric.name, *metric.aliases, as_shown.lower()]
 

@@ -1,7 +1,7 @@
 """Says why a measure has no value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,22 +16,31 @@ from regscore.core.statistics.base import Statistics
 
 @dataclass(frozen=True)
 class UndefinedCauses:
-    """The arrays are shaped (outputs, groups), and have a meaning where the score is NaN."""
+    """Why one measure is undefined.
+
+    The arrays are shaped (outputs, groups), and have a meaning only where the score is NaN.
+    """
 
     cases: Sequence[UndefinedCase]
-    first: Integers  # the place in `cases` of the first that holds
-    rows: Integers  # what that case gave: a count of rows, or the number of a forecast
+    first_case: Integers  # the place in `cases` of the first that holds
+    numbers: Integers  # what that case gave: a count of rows, or a forecast's number from 1
     series: Labels | None = None  # of each forecast
 
+    def case(self, output: int, group: int) -> UndefinedCase:
+        return self.cases[int(self.first_case[output, group])]
+
     def message(self, output: int, group: int) -> Message:
-        template = self.cases[int(self.first[output, group])].message
-        number = int(self.rows[output, group])
+        template = self.case(output, group).message
+        number = int(self.numbers[output, group])
         if "{series}" in template:
             return Message(template, series=self._name_of_series(forecast=number - 1))
         return Message(template, rows=counted(number, "row"))
 
+    def of_groups(self, groups: Integers) -> "UndefinedCauses":
+        return replace(self, first_case=self.first_case[:, groups], numbers=self.numbers[:, groups])
+
     def _name_of_series(self, forecast: int) -> Message:
-        """With a leading space. A lone series may have no name."""
+        """The quoted name after a space, or nothing for a lone series that has no name."""
         if self.series is None:
             return Message()
         name = self.series.keys[self.series.codes[forecast]]
@@ -41,11 +50,14 @@ class UndefinedCauses:
 def explain_undefined(
     measure: Measure, statistics: Statistics, shape: tuple[int, int]
 ) -> UndefinedCauses:
-    """`shape` is (outputs, groups). Where no declared case holds, the cause is float64's range."""
+    """The first of the metric's undefined cases that holds, in each output and group.
+
+    `shape` is (outputs, groups). Where no declared case holds, the cause is float64's range.
+    """
     cases = (*measure.metric.undefined_when, OUT_OF_RANGE)
     with np.errstate(all="ignore"):
         held = np.array([np.broadcast_to(measure.meets(case, statistics), shape) for case in cases])
-    first = np.argmax(held > 0, axis=0)
-    rows = np.take_along_axis(held, first[np.newaxis], axis=0)[0].astype(np.int64)
+    first_case = np.argmax(held > 0, axis=0)
+    (numbers,) = np.take_along_axis(held, first_case[np.newaxis], axis=0).astype(np.int64)
     series = None if statistics.forecasts is None else statistics.forecasts.series
-    return UndefinedCauses(cases, first, rows, series)
+    return UndefinedCauses(cases, first_case, numbers, series)

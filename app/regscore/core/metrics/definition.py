@@ -62,7 +62,7 @@ class Metric:
     best: Best = "lowest"
     range: tuple[float, float] = NON_NEGATIVE
     is_fraction: bool = False  # whether people give it in percent, though its range is open
-    is_ratio: bool = False  # whether it has no unit either, but is seldom given in percent
+    is_ratio: bool = False  # whether it has no unit, yet is seldom given in percent
     undefined_when: tuple[UndefinedCase, ...] = ()
 
     # What it takes
@@ -70,18 +70,18 @@ class Metric:
     # "interval" reads two quantiles if they are given, and otherwise the bounds. "quantile" reads
     # one if any are given, and otherwise y_pred. "quantiles" reads them all.
     reads: Literal["point", "bounds", "interval", "quantile", "quantiles"] = "point"
-    needs_symmetry: bool = False  # of its levels, about the median
+    needs_symmetry: bool = False  # whether its levels must be symmetric about the median
     needs_history: bool = False
-    follows_variance_weighting: bool = False  # in the average over several outputs
+    follows_variance_weighting: bool = False  # whether multioutput=variance_weighted applies
 
     # What the bootstrap must know. An extreme has no interval, a quantile needs rows beyond it,
     # and a share of 0 or 1 is the same in every resample.
     rests_on: Literal["means", "extreme", "quantile", "share"] = "means"
-    needs_ranks: bool = False  # which cost the most in a resample
+    needs_ranks: bool = False  # Ranks cost the most in a resample.
 
     # What the diagnosis must know
-    rewards_mean: bool = False  # whether it is best to predict the mean; mostly the median is
-    loss: "Metric | None" = None  # of a skill score: what it sets against that of a constant
+    rewards_mean: bool = False  # whether the best prediction is the mean, and not a quantile
+    loss: "Metric | None" = None  # of a skill score: the loss that it compares with a constant's
 
     @property
     def name(self) -> str:
@@ -113,7 +113,10 @@ _Fields = ParamSpec("_Fields")
 def _as_decorator(
     make: Callable[Concatenate[Formula, _Fields], Metric],
 ) -> Callable[_Fields, Callable[[Formula], Metric]]:
-    """By way of this, the type checker knows the decorator's keywords from the class's fields."""
+    """Turns `make(compute, **fields)` into a decorator that takes the fields.
+
+    The type checker then knows the decorator's keywords from those of `make`.
+    """
 
     def declare(*args: _Fields.args, **fields: _Fields.kwargs) -> Callable[[Formula], Metric]:
         return lambda compute: make(compute, *args, **fields)

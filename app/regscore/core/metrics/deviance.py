@@ -19,6 +19,9 @@ _POWER = Parameter(
 )
 _POISSON = 1.0
 _GAMMA = 2.0
+# Within this distance of zero, so many terms of the Taylor series give every digit.
+_RADIUS_OF_SERIES = 0.02
+_TERMS_OF_SERIES = 8
 
 
 @term("tweedie_deviance")
@@ -34,7 +37,8 @@ def _unit_deviance(rows: Rows, power: float) -> Floats:
     b = np.float64(1 - power)
     shape = _shape(log_ratio(y, p, -rows[ERROR]), a, b)
     # Where y ≤ 0 there is no logarithm, and the term in yᵃ drops out.
-    shape = np.where(y > 0, shape, 1 / a - np.where(y == 0, 0, y / p / b))
+    linear_term = np.where(y == 0, 0, y / p / b)
+    shape = np.where(y > 0, shape, 1 / a - linear_term)
 
     scale = p**a
     is_trusted = np.minimum(scale, p) >= SMALLEST_TRUSTED
@@ -55,9 +59,11 @@ def _shape(r: Floats, a: np.float64, b: np.float64) -> Floats:
         closed_form = (np.exp(r) * box_cox(b) - np.expm1(r)) / a
 
     # Near r = 0 both cancel, and the Taylor series takes over: r²/2! + (1 + a)r³/3! + …
-    coefficients = np.cumsum(a ** np.arange(8)) / np.cumprod(np.arange(2.0, 10))
+    exponents = np.arange(_TERMS_OF_SERIES)
+    factorials = np.cumprod(exponents + 2.0)
+    coefficients = np.cumsum(a**exponents) / factorials
     series = r * r * np.polyval(coefficients[::-1], r)
-    is_near_zero = np.abs(r) * max(1, abs(a)) < 0.02
+    is_near_zero = np.abs(r) * max(1, abs(a)) < _RADIUS_OF_SERIES
     return np.where(is_near_zero, series, closed_form)
 
 

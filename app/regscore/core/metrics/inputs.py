@@ -12,7 +12,7 @@ from regscore.core.metrics.definition import Levels
 from regscore.core.metrics.measure import Measure
 from regscore.core.phrases import shortened
 
-# The levels of the forecast hubs. Samples are read at these for a metric that needs quantiles.
+# The levels of the forecast hubs. Samples are read at these for a metric that needs symmetric ones.
 _LEVELS_OF_SAMPLES = (0.01, 0.025, *(as_level(step / 20) for step in range(1, 20)), 0.975, 0.99)
 
 
@@ -25,7 +25,7 @@ class PredictionForm(NamedTuple):
     absent_point: str | None = None  # if it gives no point, the field that would have held that
 
     def has_levels(self, levels: Sequence[float]) -> bool:
-        """Whether it gives the quantiles at all of these levels. False if there are none."""
+        """Whether it gives the quantiles at all of these levels. False for an empty list."""
         if not levels:
             return False
         return self.has_samples or set(levels) <= set(self.levels)
@@ -95,7 +95,7 @@ def _all_levels(measure: Measure, forms: Sequence[PredictionForm]) -> Levels:
         return _LEVELS_OF_SAMPLES if needs_symmetry else ()
 
     levels, *other_levels = given
-    if other_levels or not levels:
+    if other_levels or not levels:  # The models' levels differ, or they give no quantiles.
         message = Message(
             "{} needs {}, or {} at the same levels for every model.",
             measure.name,

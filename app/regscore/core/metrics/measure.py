@@ -28,7 +28,7 @@ class Measure:
 
     @property
     def short_title(self) -> str:
-        """Its name in a sentence or a table."""
+        """The measure's name in a sentence or a table, such as "MAE" or "huber@2"."""
         title = self.metric.abbreviation or self.metric.name
         parameter = [str(value).removesuffix(".0") for value in self.parameter]
         return "@".join([title, *parameter])
@@ -37,7 +37,7 @@ class Measure:
         return self.metric(statistics, *self.parameter, levels=self.levels)
 
     def meets(self, case: UndefinedCase, statistics: Statistics) -> Floats | Mask:
-        """Nonzero where the case holds."""
+        """Nonzero in each output and group where the undefined case holds."""
         arguments = self.levels if case.reads_levels else self.parameter
         return case.holds(statistics, *arguments)
 
@@ -52,10 +52,11 @@ class Measure:
 
     @cached_property
     def usual_reductions(self) -> Sequence[Reduction]:
-        """Those that it asks for on ordinary data; empty if it needs the rows."""
+        """The reductions that it reads on ordinary data; empty if it needs the rows."""
         return self._asked_of(Recorder(answer=1.0)) or ()
 
     def _asked_of(self, recorder: Recorder) -> Sequence[Reduction] | None:
+        """What the formula and its undefined cases ask for; None if they need rows."""
         try:
             with np.errstate(all="ignore"):
                 self.value(recorder)
@@ -67,5 +68,5 @@ class Measure:
 
 
 def listed_metrics(measures: Sequence[Measure]) -> Message:
-    """Such as "MAE, RMSE and R²"."""
+    """The measures in a phrase, such as "MAE, RMSE and R²"."""
     return listed([measure.short_title for measure in measures], str)

@@ -12,6 +12,8 @@ from regscore.core.metrics.measure import Measure
 from regscore.core.statistics.base import Reduction, Statistics, distinct_reductions
 from regscore.core.statistics.terms import TRUTH
 
+_OUTPUT_AXIS = -2  # The axis of groups is last.
+
 
 @dataclass(frozen=True)
 class MetricSet:
@@ -23,12 +25,13 @@ class MetricSet:
 
     @cached_property
     def usual_reductions(self) -> Sequence[Reduction]:
+        """What the measures that merge read on ordinary data."""
         of_each = [measure.usual_reductions for measure in self.measures]
         return distinct_reductions(chain.from_iterable(of_each))
 
     @cached_property
     def all_reductions(self) -> Sequence[Reduction]:
-        """Of the measures that merge."""
+        """All that the measures that merge could read, which is what a summary must hold."""
         of_each = [measure.reductions or () for measure in self.measures]
         return distinct_reductions(chain.from_iterable(of_each))
 
@@ -62,15 +65,16 @@ class MetricSet:
         return least, greatest
 
     def _score_one(self, measure: Measure, statistics: Statistics) -> Floats:
+        """One measure's scores, shaped (..., outputs, groups), the outputs' average first."""
         values = measure.value(statistics)
         for case in measure.metric.undefined_when:
             is_undefined = measure.meets(case, statistics)
             if np.count_nonzero(is_undefined):
                 values = np.where(is_undefined, np.nan, values)
-        if values.shape[-2] == 1:
+        if values.shape[_OUTPUT_AXIS] == 1:
             return values
         average = _average_over_outputs(values, self._weights_of_outputs(measure, statistics))
-        return np.concatenate([average, values], axis=-2)
+        return np.concatenate([average, values], axis=_OUTPUT_AXIS)
 
     def _weights_of_outputs(self, measure: Measure, statistics: Statistics) -> Floats:
         if self.variance_weighted and measure.metric.follows_variance_weighting:
@@ -79,8 +83,9 @@ class MetricSet:
 
 
 def _average_over_outputs(values: Floats, weights: Floats) -> Floats:
-    weights = weights / weights.max(axis=-2, keepdims=True)  # so that their sum cannot overflow
+    # The weights are scaled, so that their sum cannot overflow.
+    weights = weights / weights.max(axis=_OUTPUT_AXIS, keepdims=True)
     weights = np.broadcast_to(weights, values.shape).copy()
-    total = (weights * values).sum(axis=-2, keepdims=True)
-    average: Floats = total / weights.sum(axis=-2, keepdims=True)
+    total = (weights * values).sum(axis=_OUTPUT_AXIS, keepdims=True)
+    average: Floats = total / weights.sum(axis=_OUTPUT_AXIS, keepdims=True)
     return average

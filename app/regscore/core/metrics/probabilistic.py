@@ -1,4 +1,8 @@
-"""Scores for predicted quantiles and prediction intervals."""
+"""Scores for predicted quantiles and prediction intervals.
+
+`levels` names the quantiles that a formula reads. Where it is empty, the formula reads the point,
+the bounds or the samples instead. `inputs.py` chooses.
+"""
 
 from dataclasses import replace
 
@@ -28,7 +32,7 @@ def _loss_of_point(rows: Rows, q: float) -> Floats:
 
 @term("quantile_loss")
 def _loss_of_quantile(rows: Rows, q: float) -> Floats:
-    """Beside a model with quantiles, the point of one without them stands for its quantile."""
+    """The pinball loss of the q-quantile. If only other models have quantiles, y_pred stands in."""
     return _pinball_loss(rows.y_true, rows.prediction.quantiles.get(q, rows.y_pred), q)
 
 
@@ -110,6 +114,7 @@ def d2_pinball(s: Statistics, q: float, levels: Levels = ()) -> Floats:
     rests_on="share",
 )
 def coverage(s: Statistics, *_level: float, levels: Levels = ()) -> Floats:
+    # The parameter has done its work in choosing the `levels`.
     return s.mean(_is_covered.at(*levels))
 
 

@@ -52,12 +52,14 @@ _OUTSIDE_LOG_DOMAIN = UndefinedCase(
 def _symmetric_error(rows: Rows) -> Floats:
     size = rows[ABSOLUTE_TRUTH] + np.abs(rows.y_pred)
     relative_error = 2 * (rows[ABSOLUTE_ERROR] / size)
+    # A size that overflowed would pass for an error of zero.
     return np.select([size == 0, np.isinf(size)], [0.0, np.nan], default=relative_error)
 
 
 @term("within_relative")
 def _is_within(rows: Rows, t: float) -> Floats:
     miss = rows[ABSOLUTE_ERROR]
+    # A miss that overflowed cannot be compared.
     return np.where(np.isinf(miss), np.nan, miss <= t * rows[ABSOLUTE_TRUTH])
 
 

@@ -1,6 +1,6 @@
-"""Errors over those of the naive forecast in the past.
+"""Errors divided by a scale: the error that the naive forecast made in the history.
 
-Each forecast has one ratio, and the ratios are averaged.
+Each forecast has one such ratio, and the ratios are averaged.
 """
 
 from functools import partial

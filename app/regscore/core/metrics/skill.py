@@ -112,7 +112,7 @@ def _spread_ratio(s: Statistics) -> Floats:
     ),
 )
 def pearson(s: Statistics) -> Floats:
-    # The slope over the ratio of spreads: the product of two variances could overflow.
+    # The usual formula multiplies two variances, which could overflow.
     slope = ratio(s.covariance(TRUTH, PREDICTION), s.variance(TRUTH))
     return ratio(slope, _spread_ratio(s))
 

@@ -10,11 +10,14 @@ from regscore.core.data.arrays import Floats, Mask
 from regscore.core.statistics.base import Statistics
 from regscore.core.statistics.terms import ABSOLUTE_TRUTH, PREDICTION, TRUTH, Term
 
+_NEGLIGIBLE_SHARE = 1e-12  # of the mean of |y|
+
 
 @dataclass(frozen=True, kw_only=True)
 class UndefinedCase:
-    """`holds` takes the statistics and the metric's parameter, and is nonzero where the case holds.
+    """A state of the data in which a metric has no value.
 
+    `holds` takes the statistics and the metric's parameter, and is nonzero where the case holds.
     It may give a count of rows, which fills `{rows}` in the message. Or it may give the number of
     a forecast, whose series fills `{series}`.
     """
@@ -32,7 +35,7 @@ TRUTH_IS_ZERO = Term("y_true_is_zero", lambda rows: np.equal(rows.y_true, 0))
 def negligible_mean(s: Statistics) -> Floats:
     """The size below which the mean of y_true is rounding noise, as for standardised targets."""
     size = s.mean(ABSOLUTE_TRUTH)
-    return np.where(np.isfinite(size), 1e-12 * size, np.nan)
+    return np.where(np.isfinite(size), _NEGLIGIBLE_SHARE * size, np.nan)
 
 
 CONSTANT_TARGET = UndefinedCase(

@@ -33,14 +33,14 @@ class Reduction(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Its name in a summary."""
+        """The reduction's name in a summary, such as `sum(error)`."""
         if self.other is None:
             return f"{self.kind}({self.term.name})"
         return f"{self.kind}({self.term.name},{self.other.name})"
 
 
 def distinct_reductions(reductions: Iterable[Reduction]) -> list[Reduction]:
-    """Each of them once, in their order."""
+    """Each reduction once, in the given order."""
     distinct = list(dict.fromkeys(reductions))
     if len({reduction.key for reduction in distinct}) < len(distinct):
         raise LookupError("two different terms have one name")
@@ -64,7 +64,7 @@ class Statistics(ABC):
     total_weight: Floats
 
     def __init__(self) -> None:
-        self.known: dict[Hashable, Floats] = {}
+        self.known: dict[Hashable, Floats] = {}  # the answers so far
 
     @abstractmethod
     def _compute(self, reduction: Reduction) -> Floats: ...
@@ -112,7 +112,7 @@ class Statistics(ABC):
         return self.known[key]
 
     def variance(self, term: Term) -> Floats:
-        """The population variance: zero for a constant term alone, and NaN if it underflowed."""
+        """The population variance. It is zero only for a constant term, and NaN on underflow."""
         key = ("variance", term)
         if key not in self.known:
             variance = self.covariance(term, term)

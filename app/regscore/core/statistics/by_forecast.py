@@ -28,7 +28,7 @@ class ForecastCells:
         self.weights = None if weights is None else self.in_order(weights)
 
     def in_order(self, of_rows: Floats) -> Floats:
-        """A value of each row, cell after cell."""
+        """Values that have an entry for each row, reordered cell after cell."""
         return of_rows.take(self._order, axis=-1)
 
     def scaled_mean(

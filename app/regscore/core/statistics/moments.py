@@ -14,7 +14,7 @@ from regscore.core.statistics.terms import Term
 class Moments(Statistics):
     """Reductions by key, each shaped (outputs, groups).
 
-    A group's weight, and so its sums, are multiples of 2**weight_exponent, so that no scale of
+    A group's weight and its sums are held in units of 2**weight_exponent, so that no scale of
     weights overflows.
     """
 
@@ -125,6 +125,7 @@ class PooledStatistics(Statistics):
         return self._offset_from_rounded_mean(term) - residual_of_pool
 
     def _offset_from_rounded_mean(self, term: Term) -> Floats:
+        """How far each part's exact mean lies from its pool's mean as float64 holds it."""
         mean_of_pool = self._pools.broadcast(self.mean(term))
         return self._parts.mean(term) - mean_of_pool + self._parts.reduce("residual", term)
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from regscore.core.data.arrays import Floats
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.grouping import Grouping
 from regscore.core.statistics.base import Reduction
@@ -18,13 +19,13 @@ from regscore.core.statistics.terms import MEMO_BYTES, Rows
 # With this many values in a block, its few temporary arrays stay in the processor's cache.
 _BLOCK_VALUES = 200_000
 _FEWEST_BLOCK_ROWS = 1_000
-_SPARE_ARRAYS = 3  # which all blocks use in turn: enough for the basic metrics
+_SPARE_ARRAYS = 3  # Every block reuses these for its terms. The basic metrics need no more.
 
 
 def statistics_of(
     dataset: Dataset, model: int, expected: Sequence[Reduction] = ()
 ) -> RowStatistics:
-    """On large data the `expected` reductions are made at once, in one pass."""
+    """The model's statistics. On large data the `expected` reductions are made now, in one pass."""
     memo_bytes = MEMO_BYTES // len(dataset.predictions)
     rows = Rows(dataset.y_true, dataset.predictions[model], memo_bytes, dataset.forecasts)
     statistics = RowStatistics(rows, dataset.grouping, dataset.scaled_weights)
@@ -32,16 +33,15 @@ def statistics_of(
         moments = moments_of(dataset, model, expected)
         for reduction in expected:
             statistics.known[reduction] = moments.values[reduction.key]
-        # A residual corrects a mean that was rounded with this total weight, and with no other.
+        # The residuals correct means that were rounded with this very total, so it is kept too.
         statistics.total_weight = moments.total_weight
     return statistics
 
 
 def moments_of(dataset: Dataset, model: int, reductions: Sequence[Reduction]) -> Moments:
     """The reductions of each group of the dataset."""
-    by_key = {reduction.key: reduction for reduction in reductions}
     if dataset.n_rows == 0:
-        no_values = dict.fromkeys(by_key, np.empty((dataset.n_outputs, 0)))
+        no_values = {reduction.key: np.empty((dataset.n_outputs, 0)) for reduction in reductions}
         return Moments(no_values, dataset.grouping.sizes, np.empty(0), dataset.weight_exponent)
 
     # A piece is the rows that one block has of one group.
@@ -57,12 +57,18 @@ def moments_of(dataset: Dataset, model: int, reductions: Sequence[Reduction]) ->
         start = int(piece_starts[first])
         pieces = Grouping(piece_sizes[first:end])
         block = dataset.select(slice(start, start + block_rows), pieces)
-        with np.errstate(all="ignore"):
-            statistics = statistics_of(block, model)
-            statistics.rows.spares = list(spares[..., : block.n_rows])
-            values = {key: statistics.reduce(*reduction) for key, reduction in by_key.items()}
-        weight = statistics.total_weight[0]
-        of_blocks.append(Moments(values, pieces.sizes, weight, block.weight_exponent))
+        of_blocks.append(_moments_of_block(block, model, reductions, spares))
 
     group_of_piece = np.searchsorted(dataset.grouping.starts, piece_starts, side="right") - 1
     return Moments.joined(of_blocks, reductions).pooled(group_of_piece, reductions)
+
+
+@np.errstate(all="ignore")
+def _moments_of_block(
+    block: Dataset, model: int, reductions: Sequence[Reduction], spares: Floats
+) -> Moments:
+    statistics = statistics_of(block, model)
+    statistics.rows.spares = list(spares[..., : block.n_rows])
+    values = {reduction.key: statistics.reduce(*reduction) for reduction in reductions}
+    weight = statistics.total_weight[0]
+    return Moments(values, block.grouping.sizes, weight, block.weight_exponent)

@@ -16,9 +16,10 @@ _MOST_CANCELLATION = 1e3
 
 
 class ResampledStatistics(RowStatistics):
-    """`counts`, shaped (resamples, units), says how often each sampling unit was drawn.
+    """The statistics of many resamples of the same rows.
 
-    With no `unit_of_row`, each row of `original` is a unit.
+    `counts`, shaped (resamples, units), says how often each sampling unit was drawn. With no
+    `unit_of_row`, each row of `original` is a unit.
     """
 
     def __init__(
@@ -37,7 +38,7 @@ class ResampledStatistics(RowStatistics):
         return self._original.forecast_cells
 
     def _weights_in_order(self, term: Term) -> Floats | None:
-        """The units are put in order once. Reordering each resample would jump all over memory."""
+        """The weights, sorted by the term. The rows' units are sorted once, for all resamples."""
         unit_of_row = self._unit_of_row
         if unit_of_row is None:
             return super()._weights_in_order(term)
@@ -51,7 +52,7 @@ class ResampledStatistics(RowStatistics):
         return draws
 
     def _covariance(self, term: Term, other: Term) -> Floats:
-        """Taken about the original's means, which spares centring each resample.
+        """The covariance, taken about the original's means, which spares centring each resample.
 
         A resample that leaves out a far outlier loses its digits that way, and is centred anew.
         """

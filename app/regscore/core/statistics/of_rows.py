@@ -19,9 +19,10 @@ _HARMLESS_OFFSET = 1e4
 
 
 class RowStatistics(Statistics):
-    """`weights` is shaped (1, rows).
+    """The statistics of each group of some rows.
 
-    `draws`, shaped (resamples, 1, rows), says how often each row was drawn.
+    `weights` is shaped (1, rows). `draws`, shaped (resamples, 1, rows), says how often each row was
+    drawn.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class RowStatistics(Statistics):
         if kind == "residual":
             return self._residual(term)
         if kind == "sum" and term.compute is product and self._weights is None:
+            # A dot product needs no array of the products.
             left, right = term.arguments
             return self.grouping.dot(self.rows[left], self.rows[right])
         values = self.rows[term]
@@ -145,7 +147,7 @@ class RowStatistics(Statistics):
         return self.rows.remember(("order", term), lambda: self.grouping.argsort(self.rows[term]))
 
     def _weights_in_order(self, term: Term) -> Floats | None:
-        """A new array, which the caller may overwrite."""
+        """The weights, sorted by the term, in a new array that the caller may overwrite."""
         if self._weights is None:
             return None
         return order.take(self._weights, self._order(term))

@@ -13,7 +13,7 @@ from regscore.core.data.grouping import Grouping
 
 Ticks = NDArray[np.int64]
 
-_TICKS_IN_A_GROUP = 2.0**62
+_TICKS_IN_A_GROUP = 2.0**62  # what each group's weights add up to; it leaves room in an int64
 # A cumulative weight this near a quantile's target is a tie, so that rescaling the weights
 # changes nothing.
 _TIE = 1e-12
@@ -36,13 +36,14 @@ def quantile(
     target = q * total
     at_target = np.maximum(target * (1 - _TIE), 1).astype(np.int64)
     past_target = np.minimum((target * (1 + _TIE)).astype(np.int64) + 1, total)
+    # The two differ only where the target falls between two values, which are then averaged.
     low = value_at(at_target)
     high = value_at(past_target)
     return np.where(low == high, low, low / 2 + high / 2)
 
 
 def _first_with_at_least(ticks: Ticks, cumulative: Ticks, grouping: Grouping) -> Integers:
-    """A binary search in each group of each resample."""
+    """In each group, the first place whose running total reaches `ticks`, by binary search."""
     low = grouping.starts + np.zeros_like(ticks)
     high = grouping.lasts
     for _ in range(int(grouping.sizes.max()).bit_length()):
@@ -75,7 +76,8 @@ def mid_ranks(
 
 
 def _sorted_mid_ranks(is_new_value: Mask, weights: Floats | None, grouping: Grouping) -> Floats:
-    """Works in place, since this sets the peak memory of the largest requests."""
+    """The mid-ranks in sorted order. It works in place, since it sets a request's peak memory."""
+    # `below` is the weight before a row, and `through` also has the row's own.
     ticks, through = _cumulative_ticks(is_new_value.shape, weights, grouping)
     below = np.subtract(through, ticks, out=ticks)
     if not is_new_value.all():

@@ -12,7 +12,7 @@ from regscore.core.data.arrays import Element, Floats, Mask
 from regscore.core.data.dataset import Prediction
 from regscore.core.data.forecasts import Forecasts
 
-MEMO_BYTES = 2**27
+MEMO_BYTES = 2**27  # the room for keeping computed arrays, for all models together
 
 # It takes the `Rows`, and then the term's arguments.
 RowFormula = Callable[..., Floats | Mask]
@@ -78,7 +78,7 @@ class Rows:
         return values
 
     def spare(self) -> Floats | None:
-        """For `out=`. Memory that is used again costs far less than new memory."""
+        """A free array for `out=`, if one is left. Reused memory costs far less than new memory."""
         return self.spares.pop() if self.spares else None
 
     def with_values(self, y_true: Floats, y_pred: Floats) -> "Rows":

@@ -24,7 +24,7 @@ ERROR_SUMS = [Reduction("sum", term) for term in (ERROR, ABSOLUTE_ERROR, SQUARED
 
 @dataclass(frozen=True, kw_only=True)
 class Timeline:
-    """A cell is one group's rows in one period. Cells are in the order of group, then of time."""
+    """Moments by cell, which is one group's rows in one period. Sorted by group, then by time."""
 
     clock: Clock
     groups: Integers  # of each cell
@@ -47,7 +47,7 @@ class Timeline:
         return "row_block" if self.clock == "rows" else "time_block"
 
     def pooled(self, periods: Floats | Integers) -> "Timeline":
-        """The cells of a group that share a period become one."""
+        """The timeline with a group's cells merged where they share a value of `periods`."""
         codes = _cell_codes(self.groups, periods)
         order, _, pools = gather_by_code(codes)
         return replace(
@@ -62,7 +62,7 @@ class Timeline:
         return self.pooled(periods_of(self.starts, self.clock, most_periods))
 
     def in_runs(self, count: int, fewest_rows: int = 1) -> "Timeline":
-        """Each group in up to `count` runs of about equal size."""
+        """The timeline with each group's cells merged into up to `count` runs of like size."""
         groups = self.cells_by_group
         counts = (groups.sum(self.sizes) // fewest_rows).clip(1, count).astype(np.intp)
         return self.pooled(groups.equal_blocks(self.sizes, groups.broadcast(counts)))
@@ -87,8 +87,9 @@ def timeline_of(
     most_periods: int,
     reductions: Sequence[Reduction],
 ) -> Timeline:
-    """`groups` and `times` have an entry for each row."""
-    order, _, cells = gather_by_code(_cell_codes(groups, periods_of(times, clock, most_periods)))
+    """The dataset's moments in up to `most_periods` periods. `groups` and `times` are by row."""
+    periods = periods_of(times, clock, most_periods)
+    order, _, cells = gather_by_code(_cell_codes(groups, periods))
     by_cell = replace(dataset, labels={}, times={}).select(order, cells)
     n_models = len(dataset.predictions)
     return Timeline(
@@ -97,7 +98,7 @@ def timeline_of(
         starts=cells.minimum(times[order]),
         models=[moments_of(by_cell, model, reductions) for model in range(n_models)],
         reductions=reductions,
-        errors=moments_of(replace(by_cell, weights=None), 0, ERROR_SUMS),
+        errors=moments_of(replace(by_cell, weights=None), model=0, reductions=ERROR_SUMS),
     )
 
 
@@ -115,6 +116,7 @@ def periods_of(times: Floats, clock: Clock, most_periods: int) -> Floats:
 
 
 def _cell_codes(groups: Integers, periods: Floats | Integers) -> Integers:
+    """Numbers the pairs of group and period that occur, from 0 and in order."""
     steps = (periods - periods.min()).astype(np.int64)
     pairs = groups.astype(np.int64) * (int(steps.max()) + 1) + steps
     return np.unique(pairs, return_inverse=True)[1]

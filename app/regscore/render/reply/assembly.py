@@ -41,12 +41,13 @@ def reply_to_view(result: Result) -> Scored:
 def _reply(context: ReplyContext) -> Scored:
     result = context.result
     reply = _opening(context)
-    reply |= scores_by_group(context, result.whole)[0]
+    (of_all_rows,) = scores_by_group(context, result.whole)
+    reply |= of_all_rows
     if groups := group_entries(context):
         reply["groups"] = groups
 
     if result.models is None:
-        reply |= _about_model(context, 0)
+        reply |= _about_model(context, model=0)
     else:
         for model, entry in enumerate(reply["models"]):
             entry |= _about_model(context, model)
@@ -74,7 +75,7 @@ def _opening(context: ReplyContext) -> ReplyEntry:
     reply: ReplyEntry = {}
     if result.models is not None:
         reply["recommendation"] = recommendation_entry(context)
-    reply["n"] = int(whole.sizes[0])
+    reply["n"] = whole.n_rows
     reply["n_dropped"] = result.n_dropped
     if result.rows is not None and result.rows.summation is not None:
         reply["sums"] = {"by": result.options.sum_by, "rows": result.rows.summation.n_summed}

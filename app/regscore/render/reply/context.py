@@ -14,8 +14,9 @@ ReplyEntry = dict[str, Any]
 class ReplyContext(NamedTuple):
     result: Result
     labels: Mapping[str, int]  # the metrics to give, each with its position in the plan
-    spell: Callable[[Wording], Wording]
+    spell: Callable[[Wording], Wording]  # makes text of a message, or leaves that to a view
 
     def reason(self, note: Note) -> ReplyEntry:
+        """A note as a reply holds it."""
         check_cancelled()
         return {"code": str(note.code), "message": self.spell(note.message)}

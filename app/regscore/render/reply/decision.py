@@ -19,33 +19,37 @@ _MOST_REASONS = 20
 
 def decision_entry(context: ReplyContext) -> ReplyEntry:
     result = context.result
+    entry: ReplyEntry = {"outcome": result.outcome}
+    if result.rows_needed not in (None, POINTS_TO_A_FAIL):
+        entry["rows_needed"] = result.rows_needed
+    if result.since is not None:
+        entry["since"] = result.since
+    entry["reasons"] = [context.reason(note) for note in _reasons(result)]
+    return entry
+
+
+def _reasons(result: Result) -> list[Note]:
+    """The reasons for the decision. The first one sums it up, since it may be read alone."""
     findings = _deciding_findings(result)
     reasons = [reason_for(finding, result) for finding in findings[:_MOST_REASONS]]
     n_more = len(findings) - _MOST_REASONS
     if n_more > 0:
         reasons.append(Note(ReasonCode.MORE_REASONS, f"{n_more:,} more, none of them graver."))
     if result.recommendation is not None:
-        reasons.insert(0, Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result)))
-    else:
-        code, message = reasons[0]
-        more = [
-            since_and_shift(result),
-            other_failed_gates(findings[:1], result),
-            outlook_in_words(result),
-        ]
-        reasons[0] = Note(code, sentences(message, *more))
+        return [Note(ReasonCode.RECOMMENDATION, recommendation_in_words(result)), *reasons]
 
-    entry: ReplyEntry = {"outcome": result.outcome}
-    if result.rows_needed not in (None, POINTS_TO_A_FAIL):
-        entry["rows_needed"] = result.rows_needed
-    if result.since is not None:
-        entry["since"] = result.since
-    entry["reasons"] = [context.reason(note) for note in reasons]
-    return entry
+    gravest, *others = reasons
+    summing_up = sentences(
+        gravest.message,
+        since_and_shift(result),
+        other_failed_gates(findings[:1], result),
+        outlook_in_words(result),
+    )
+    return [Note(gravest.code, summing_up), *others]
 
 
 def _deciding_findings(result: Result) -> list[Finding]:
-    """The gravest first.
+    """The findings that the decision gives as its reasons, the gravest first.
 
     In a comparison, the grounds of the recommendation lead. Then come the other findings on their
     models, and those that stop any other model with the same outcome.

@@ -68,6 +68,7 @@ def _expected_entry(expected: ExpectedRange) -> ReplyEntry:
 
 
 def _by_label(context: ReplyContext, scores: Mapping[Measure, float]) -> dict[str, float]:
+    """The scores under the labels that the caller gave their metrics."""
     measures = context.result.whole.plan.measures
     return {
         label: scores[measures[position]]

@@ -11,7 +11,7 @@ from regscore.core.inference.verdicts import Verdicts
 from regscore.render.reply.context import ReplyEntry
 from regscore.service.models import Models
 from regscore.service.reference.changes import Changes
-from regscore.service.slices import WHOLE, ScoredSlice
+from regscore.service.slices import OVERALL, WHOLE, ScoredSlice
 
 
 def comparison_entries(
@@ -26,7 +26,7 @@ def comparison_entries(
     groups: list[list[ReplyEntry]] = [[] for _ in scored.keys]
     for model in models.challengers:
         for label, position in scored.plan.labels.items():
-            differences = _judged_differences(verdicts, (model, position, 0), flags)
+            differences = _judged_differences(verdicts, (model, position, OVERALL), flags)
             if model in scored.compared_scores:
                 _add_compared_scores(differences, scored.compared_scores[model][:, position])
             for entries, difference in zip(groups, differences, strict=True):
@@ -35,14 +35,14 @@ def comparison_entries(
 
 
 def _add_compared_scores(differences: Sequence[ReplyEntry], scores: Floats) -> None:
-    """`scores` are the baseline's and the model's, for each group."""
+    """Add `compared` to each group's entry. `scores` is shaped (2, groups), the baseline first."""
     of_baseline, of_model = map(nullable, scores)
     for difference, baseline, model in zip(differences, of_baseline, of_model, strict=True):
         difference["compared"] = {"baseline": baseline, "model": model}
 
 
 def change_entries(of_slices: Sequence[Changes]) -> list[ReplyEntry]:
-    """Each group that the reference has too, on each metric."""
+    """An entry for each metric in each group that the reference has too."""
     entries: list[ReplyEntry] = []
     for changes in of_slices:
         entries += _changes_of_slice(changes)
@@ -56,7 +56,7 @@ def _changes_of_slice(changes: Changes) -> Iterator[ReplyEntry]:
     differences = {}
     for label, position in scored.plan.labels.items():
         if position in changes.positions:
-            index = (changes.positions.index(position), 0)
+            index = (changes.positions.index(position), OVERALL)
             references[label] = nullable(changes.reference[index])
             differences[label] = _judged_differences(changes.verdicts, index, flags)
 
@@ -74,9 +74,10 @@ def _changes_of_slice(changes: Changes) -> Iterator[ReplyEntry]:
 def _judged_differences(
     verdicts: Verdicts, index: tuple[int, ...], flags: Mapping[str, Mask]
 ) -> list[ReplyEntry]:
-    """For each group. `index` picks on every axis of the verdicts but that of the groups.
+    """An entry for each group, with its difference, interval and verdict.
 
-    `flags` are further keys, with arrays that are shaped like the verdicts.
+    `index` picks on every axis of the verdicts but that of the groups. `flags` are further keys
+    for the entries, with arrays that are shaped like the verdicts.
     """
     check_cancelled()
     differences, lows, highs = (nullable(values[index]) for values in verdicts.absolute)

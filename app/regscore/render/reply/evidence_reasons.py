@@ -10,7 +10,7 @@ _ON_ANSWERS = (ReasonCode.FEW_ANSWERS, ReasonCode.UNEVEN_MISSING)
 
 
 def evidence_in_words(finding: Finding, result: Result) -> Wording:
-    """What follows the model's name."""
+    """What follows the model's name, such as "may have a leak"."""
     assert finding.model is not None
     if finding.code in _ON_ANSWERS and not finding.cause:
         return answer_rate_in_words(result, finding.model)
@@ -20,7 +20,7 @@ def evidence_in_words(finding: Finding, result: Result) -> Wording:
 
 
 def way_out_of(finding: Finding) -> Wording:
-    """Whole sentences. It is empty for a finding of any other kind."""
+    """Sentences on what the reader can do about the finding. Empty if there is no such advice."""
     if finding.code in _ON_ANSWERS:
         return "The other rows may be its worst. To accept that, add a gate on answer_rate."
     if finding.code == ReasonCode.POSSIBLE_LEAK:

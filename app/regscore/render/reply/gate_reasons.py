@@ -29,7 +29,10 @@ def gates_in_words(finding: Finding) -> Message:
 
 
 def further_failures(subject: Wording, gates: Sequence[GateChecks]) -> Wording:
-    """Such as "It also fails 'r2>0.9', with R² 0.8; and 'mae<5', with MAE 5.2."."""
+    """A sentence that lists failed gates, or nothing if there are none.
+
+    For example: It also fails 'r2>0.9', with R² 0.8; and 'mae<5', with MAE 5.2.
+    """
     if not gates:
         return ""
     failures: list[Wording] = []
@@ -59,13 +62,13 @@ def _passed(gates: Sequence[GateChecks]) -> Message:
         which = Message("the gate {}", quoted(gates[0].gate.rule))
     if len(on_all_rows) < len(gates):
         which += ", in groups too"
-    figures = dict.fromkeys(_figure(checks, group=0) for checks in on_all_rows[:_MOST_FIGURES])
-    *others, last = figures
+    figures = [_figure(checks, group=0) for checks in on_all_rows[:_MOST_FIGURES]]
+    *others, last = dict.fromkeys(figures)  # Two gates on one metric have the same figure.
     return Message("passes {}, with {}", which, joined(" and ", [", ".join(others), last]))
 
 
 def _rule_and_figure(checks: GateChecks, groups: Mask) -> Message:
-    """Of a gate that is not passed in these groups."""
+    """The gate's rule, the marked groups that do not pass it, and the first one's figure."""
     first = int(groups.argmax())
     figure = _figure(checks, first)
     if groups.sum() > 1:
@@ -77,7 +80,7 @@ def _rule_and_figure(checks: GateChecks, groups: Mask) -> Message:
 
 
 def _figure(checks: GateChecks, group: int) -> str:
-    """Such as "MAE 5.2 (4.9 to 5.5)"."""
+    """What the gate observed in a group, such as "MAE 5.2 (4.9 to 5.5)"."""
     if checks.gate.subject is Tally.n:
         return counted(int(checks.value[group]), "row")
     numbers = np.array([checks.value[group], checks.low[group], checks.high[group]])

@@ -20,7 +20,7 @@ def gates_entry(context: ReplyContext, model: int) -> ReplyEntry:
 
 
 def _check_entries(context: ReplyContext, checks: GateChecks) -> Iterator[ReplyEntry]:
-    """One for each group that the gate applies to."""
+    """An entry for each group that the gate applies to."""
     check_cancelled()
     scored = checks.scored
     observed = nullable(checks.observed)

@@ -17,7 +17,7 @@ from regscore.service.slices import ScoredSlice
 def group_entries(context: ReplyContext) -> list[ReplyEntry]:
     """The groups of every label list, in one list."""
     entries: list[ReplyEntry] = []
-    for scored in context.result.slices[1:]:
+    for scored in context.result.grouped_slices:
         entries += _groups_of_slice(context, scored)
     return entries
 
@@ -35,7 +35,7 @@ def _groups_of_slice(context: ReplyContext, scored: ScoredSlice) -> Iterator[Rep
 
 
 def _meaning_of_key(key: str, cuts: Sequence[Cut]) -> ReplyEntry:
-    """The range of a group's one bin, and the conditions of a crossing."""
+    """A key in a form for programs: `range` if one cut has bins, and `where` for several cuts."""
     conditions = [
         _condition_of_cut(cut, part) for cut, part in zip(cuts, parts_of(key, cuts), strict=True)
     ]

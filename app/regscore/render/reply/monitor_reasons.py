@@ -1,6 +1,6 @@
 """How a window stands against its reference, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from regscore.service.reference.predictions import PredictionShifts
 from regscore.service.result import Result
 from regscore.service.slices import WHOLE, groups_in_words
 
-# A mean of fewer standard deviations than this is too near zero for a share of it to be told.
+# A shift is given in percent only if the reference's mean is this many standard deviations above 0.
 _LEAST_MEAN_FOR_A_SHARE = 0.25
 
 _NEITHER_WORSE_NOR_SOUND = {
@@ -32,18 +32,21 @@ _NEITHER_WORSE_NOR_SOUND = {
 
 
 class _Shift(NamedTuple):
-    shifts: PredictionShifts
+    """A mean prediction that has moved: that of one output in one group."""
+
+    of_slice: PredictionShifts
     output: int
     group: int
-    is_lasting: bool  # and not that of one period
+    is_lasting: bool  # false where the group is one period, such as a day
     size: float  # in the reference's standard deviations
 
 
 def against_reference(finding: Finding, result: Result) -> Wording:
+    """The reason for a monitor's finding, in whole sentences."""
     assert finding.groups is not None
     by, keys = finding.groups
     if finding.code == ReasonCode.CHANGE_UNDECIDED:
-        return _on_all_rows(result) if by == WHOLE else _on_unjudged_groups(by, keys)
+        return _on_unjudged_model(result) if by == WHOLE else _on_unjudged_groups(by, keys)
 
     difference = finding.differences[0]
     margin = result.options.margin
@@ -61,14 +64,13 @@ def against_reference(finding: Finding, result: Result) -> Wording:
     )
 
 
-def _on_all_rows(result: Result) -> Wording:
-    n_labelled = int(result.whole.sizes[0])
-    if has_no_labels_yet(result):
-        if shift := _largest_shift(result):
+def _on_unjudged_model(result: Result) -> Wording:
+    if _has_no_labels_yet(result):
+        if shift := _shift_in_words(result):
             return Message("No labels yet, but the {}.", shift)
         return "No labels yet, so the errors cannot be set against the reference."
     return (
-        f"The model cannot be set against its reference: on {counted(n_labelled, 'row')}, "
+        f"The model cannot be set against its reference: on {counted(result.whole.n_rows, 'row')}, "
         "no metric that could decide has an interval."
     )
 
@@ -82,20 +84,20 @@ def _on_unjudged_groups(by: str, keys: Sequence[str]) -> Message:
     )
 
 
-def has_no_labels_yet(result: Result) -> bool:
+def _has_no_labels_yet(result: Result) -> bool:
     assert result.monitoring is not None
-    n_asked = sum(result.monitoring.served[0].n_asked.values())
-    n_scored = result.whole.sizes[0]
+    of_all_rows = result.monitoring.served[0]
+    n_asked = sum(of_all_rows.n_asked.values())
     # The answer rate is a share of the rows with a truth, so it is NaN where there are none.
-    has_no_truths = np.isnan(result.whole.answer_rate_of(0)[0])
-    return bool(n_asked and not n_scored and has_no_truths)
+    has_no_truths = np.isnan(result.whole.answer_rate_of(model=0)[0])
+    return bool(n_asked and not result.whole.n_rows and has_no_truths)
 
 
 def since_and_shift(result: Result) -> Wording:
     """The sentences that follow a monitor's first reason."""
-    if result.monitoring is None or has_no_labels_yet(result):
+    if result.monitoring is None or _has_no_labels_yet(result):
         return ""
-    shift = _largest_shift(result)
+    shift = _shift_in_words(result)
     return sentences(_since(result), Message("The {}.", shift) if shift else "")
 
 
@@ -110,38 +112,47 @@ def _since(result: Result) -> Wording:
     return f"It has been worse since {when}."
 
 
-def _largest_shift(result: Result) -> Wording:
-    """Such as "predictions for east are 52% higher than in the reference". Periods come last."""
-    assert result.monitoring is not None
-    moved = []
-    all_shifts = result.monitoring.shifts
-    for shifts in all_shifts:
-        with np.errstate(all="ignore"):
-            sizes = np.abs(shifts.difference) / shifts.reference_deviation
-        is_lasting = not is_by_period(shifts.by, result.options)
-        for output, group in np.argwhere(shifts.moved).tolist():
-            # Where all its groups moved along with all the rows, none of them is the place.
-            is_everywhere = all_shifts[0].moved[output].any() and shifts.moved[output].all()
-            if shifts.by != WHOLE and is_everywhere:
-                continue
-            moved.append(_Shift(shifts, output, group, is_lasting, sizes[output, group]))
+def _shift_in_words(result: Result) -> Wording:
+    """The largest shift, such as "predictions for east are 52% higher than in the reference".
+
+    The shift of a single period is told only if there is no other. It is empty if nothing moved.
+    """
+    moved = list(_shifts_that_moved(result))
     if not moved:
         return ""
-    shifts, output, group, *_ = max(moved, key=lambda shift: (shift.is_lasting, shift.size))
+    shift = max(moved, key=lambda each: (each.is_lasting, each.size))
 
     which: Wording = "predictions"
     output_names = result.whole.plan.output_names
     if len(output_names) > 1:
-        which += Message(" of output {}", shortened(output_names[output]))
-    if shifts.by != WHOLE:
-        which += Message(" for {}", shortened(shifts.keys[group] or MISSING_LABEL_IN_WORDS))
-    return Message("{} are {} than in the reference", which, _size(shifts, output, group))
+        which += Message(" of output {}", shortened(output_names[shift.output]))
+    if shift.of_slice.by != WHOLE:
+        key = shift.of_slice.keys[shift.group]
+        which += Message(" for {}", shortened(key or MISSING_LABEL_IN_WORDS))
+    return Message("{} are {} than in the reference", which, _size_and_direction(shift))
 
 
-def _size(shifts: PredictionShifts, output: int, group: int) -> str:
-    difference = float(shifts.difference[output, group])
-    reference = float(shifts.reference[output, group])
+def _shifts_that_moved(result: Result) -> Iterator[_Shift]:
+    assert result.monitoring is not None
+    if not result.monitoring.shifts:
+        return
+    of_all_rows = result.monitoring.shifts[0]
+    for shifts in result.monitoring.shifts:
+        with np.errstate(all="ignore"):
+            sizes = np.abs(shifts.difference) / shifts.reference_deviation
+        is_lasting = not is_by_period(shifts.by, result.options)
+        for output, group in np.argwhere(shifts.moved).tolist():
+            # If every group moved along with all the rows, no single group is worth naming.
+            is_everywhere = of_all_rows.moved[output].any() and shifts.moved[output].all()
+            if shifts.by == WHOLE or not is_everywhere:
+                yield _Shift(shifts, output, group, is_lasting, sizes[output, group])
+
+
+def _size_and_direction(shift: _Shift) -> str:
+    at = (shift.output, shift.group)
+    difference = float(shift.of_slice.difference[at])
+    reference = float(shift.of_slice.reference[at])
     direction = "higher" if difference > 0 else "lower"
-    if reference > _LEAST_MEAN_FOR_A_SHARE * shifts.reference_deviation[output, group]:
+    if reference > _LEAST_MEAN_FOR_A_SHARE * shift.of_slice.reference_deviation[at]:
         return f"{percent(abs(difference) / reference)} {direction}"
     return f"{written(abs(difference), digits=2)} {direction}"

@@ -23,6 +23,7 @@ def prediction_entries(
 
 @np.errstate(all="ignore")
 def _figures(shifts: PredictionShifts) -> dict[str, list[list[float | None]]]:
+    """The numbers of the entries, by their key. Each is indexed by output, and then by group."""
     figures = {
         "mean": shifts.mean,
         "reference": shifts.reference,
@@ -30,18 +31,17 @@ def _figures(shifts: PredictionShifts) -> dict[str, list[list[float | None]]]:
         "low": shifts.difference - shifts.half_width,
         "high": shifts.difference + shifts.half_width,
     }
-    finite = {name: np.where(np.isfinite(each), each, np.nan) for name, each in figures.items()}
-    return {name: [nullable(line) for line in values] for name, values in finite.items()}
+    return {key: list(map(nullable, values)) for key, values in figures.items()}
 
 
 def _of_slice(shifts: PredictionShifts, output_names: Sequence[str]) -> Iterator[ReplyEntry]:
     figures = _figures(shifts)
     moved = shifts.moved.tolist()
     for group, key in enumerate(shifts.keys):
-        for output, name in enumerate(output_names):
+        for output, output_name in enumerate(output_names):
             entry: ReplyEntry = {} if shifts.by == WHOLE else {"by": shifts.by, "key": key}
             if len(output_names) > 1:
-                entry["output"] = name
+                entry["output"] = output_name
             entry["n"] = int(shifts.sizes[group])
             entry |= {name: values[output][group] for name, values in figures.items()}
             entry["moved"] = moved[output][group]

@@ -20,6 +20,7 @@ from regscore.service.decision.on_verdicts import LEAST_GAIN
 from regscore.service.decision.outlook import POINTS_TO_A_FAIL
 from regscore.service.gates import GateChecks
 from regscore.service.result import Result
+from regscore.service.slices import OVERALL
 
 _VERDICTS = {
     ReasonCode.WORSE: "{model} is worse than {baseline} on {metrics}.",
@@ -128,7 +129,7 @@ def _against_baseline(finding: Finding, result: Result) -> Message:
 
 
 def recommendation_in_words(result: Result) -> Message:
-    """Its first sentence holds the deciding number."""
+    """The recommendation: a sentence with the action and the deciding number, then any advice."""
     assert result.models is not None
     assert result.recommendation is not None
     recommendation = result.recommendation
@@ -148,11 +149,11 @@ def recommendation_in_words(result: Result) -> Message:
 
 
 def other_failed_gates(told: Sequence[Finding], result: Result) -> Message:
-    """Whoever mends only the gate that an opening names would be stopped by the next.
+    """A sentence for each model of the findings `told`, on the failed gates that those leave out.
 
-    There is a sentence for each model of the findings that are `told`.
+    Without it, a reader would mend the gate that was named, only to be stopped by the next.
     """
-    found = []
+    of_each_model = []
     for model in dict.fromkeys(finding.model for finding in told):
         rules_told = {each.gate.rule for each in _failed_gates(told, model)}
         # By rule, so that one which fails on all rows and in groups comes once.
@@ -161,8 +162,8 @@ def other_failed_gates(told: Sequence[Finding], result: Result) -> Message:
             if checks.gate.rule not in rules_told:
                 untold.setdefault(checks.gate.rule, checks)
         subject = "It" if result.models is None else _name(result, model)
-        found.append(further_failures(subject, list(untold.values())))
-    return sentences(*found)
+        of_each_model.append(further_failures(subject, list(untold.values())))
+    return sentences(*of_each_model)
 
 
 def _failed_gates(findings: Sequence[Finding], model: int | None) -> list[GateChecks]:
@@ -171,7 +172,7 @@ def _failed_gates(findings: Sequence[Finding], model: int | None) -> list[GateCh
 
 
 def _on_the_first_in_rank(result: Result) -> Wording:
-    """Why it is not recommended, unless the grounds have just said so."""
+    """A sentence on a model that ranks first but is not recommended, if there is one."""
     assert result.recommendation is not None
     assert result.ranking is not None
     finding = result.recommendation.passed_over
@@ -214,13 +215,13 @@ def _gates(finding: Finding, result: Result) -> Message:
 
 
 def _at_these_times(result: Result) -> str:
-    """Where there are too few times for the intervals to hold at others."""
+    """A caveat for where the times are too few for the intervals to hold at others; or nothing."""
     scheme = result.whole.resampling
     return " at these times" if scheme and scheme.at_given_times else ""
 
 
 def _difference_in_words(finding: Finding, result: Result) -> str:
-    """Such as "is 4% lower (1 to 7%), which is within the 2% margin"."""
+    """Words after a metric, such as "is 4% lower (1 to 7%), which is within the 2% margin"."""
     assert finding.model is not None
     whole = result.whole
     difference = finding.differences[0]
@@ -230,7 +231,8 @@ def _difference_in_words(finding: Finding, result: Result) -> str:
 
     figure = difference.in_words()
     if difference.absolute.value == 0:
-        score = whole.scores[finding.model, whole.plan.position(difference.measure), 0, 0]
+        position = whole.plan.position(difference.measure)
+        score = whole.scores[finding.model, position, OVERALL, 0]
         figure += f", at {written(score)}"
     code = finding.code if finding.can_be_settled else ReasonCode.NOT_DECIDING
     ending = _ENDINGS.get(code, "").format(margin=exact_percent(result.options.margin or 0))

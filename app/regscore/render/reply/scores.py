@@ -7,7 +7,7 @@ from regscore.core.inference.withholding import Withheld
 from regscore.render.reply.context import ReplyContext, ReplyEntry
 from regscore.render.reply.differences import comparison_entries
 from regscore.service.models import Models
-from regscore.service.slices import ScoredSlice
+from regscore.service.slices import OVERALL, ScoredSlice
 
 
 def scores_by_group(context: ReplyContext, scored: ScoredSlice) -> list[ReplyEntry]:
@@ -27,6 +27,7 @@ def scores_by_group(context: ReplyContext, scored: ScoredSlice) -> list[ReplyEnt
 def _of_each_model(
     context: ReplyContext, scored: ScoredSlice, models: Models
 ) -> list[list[ReplyEntry]]:
+    """For each group, an entry for each model."""
     groups: list[list[ReplyEntry]] = [[] for _ in scored.keys]
     for model, name in enumerate(models.names):
         for group, scores in enumerate(_with_outputs(context, scored, model)):
@@ -39,24 +40,25 @@ def _of_each_model(
 
 
 def _with_outputs(context: ReplyContext, scored: ScoredSlice, model: int) -> list[ReplyEntry]:
+    """As `model_scores`, with `outputs` added where there are several."""
     groups = model_scores(context, scored, model)
     if scored.plan.n_output_scores == 1:
         return groups
-    for output, name in enumerate(scored.plan.output_names, start=1):
-        of_output = model_scores(context, scored, model, output)
+    for place, name in enumerate(scored.plan.output_names, start=OVERALL + 1):
+        of_output = model_scores(context, scored, model, place)
         for entry, scores in zip(groups, of_output, strict=True):
             entry.setdefault("outputs", []).append({"name": name, **scores})
     return groups
 
 
 def model_scores(
-    context: ReplyContext, scored: ScoredSlice, model: int, output: int = 0
+    context: ReplyContext, scored: ScoredSlice, model: int, place: int = OVERALL
 ) -> list[ReplyEntry]:
-    """`metrics`, `undefined` and `intervals`. The output 0 is the only one, or the average."""
+    """For each group, `metrics`, `undefined` and `intervals`. `place` is on the axis of outputs."""
     check_cancelled()
     labels = list(context.labels)
     positions = list(context.labels.values())
-    values = scored.scores[model, :, output].take(positions, axis=0).T  # (groups, metrics)
+    values = scored.scores[model, :, place].take(positions, axis=0).T  # (groups, metrics)
     groups: list[ReplyEntry] = [
         {"metrics": dict(zip(labels, row, strict=False))} for row in values.tolist()
     ]
@@ -64,15 +66,15 @@ def model_scores(
     may_be_undefined = scored.causes or not scored.sizes_of(model).all()
     if may_be_undefined:
         for group, metric in np.argwhere(np.isnan(values)).tolist():
-            cause = scored.why_undefined(model, positions[metric], output, group)
+            cause = scored.why_undefined(model, positions[metric], place, group)
             groups[group]["metrics"][labels[metric]] = None
             groups[group].setdefault("undefined", {})[labels[metric]] = context.reason(cause)
 
     if scored.uncertainty is not None:
         intervals = scored.uncertainty.of_scores
-        lows = intervals.low[model, positions, output].T.tolist()
-        highs = intervals.high[model, positions, output].T.tolist()
-        has_interval = intervals.withheld[model, positions, output].T == Withheld.NO
+        lows = intervals.low[model, positions, place].T.tolist()
+        highs = intervals.high[model, positions, place].T.tolist()
+        has_interval = intervals.withheld[model, positions, place].T == Withheld.NO
         for group, metric in np.argwhere(has_interval).tolist():
             interval = {"low": lows[group][metric], "high": highs[group][metric]}
             groups[group].setdefault("intervals", {})[labels[metric]] = interval

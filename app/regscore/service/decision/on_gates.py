@@ -33,7 +33,7 @@ def findings_on_dropped_groups(
 ) -> list[Finding]:
     """A gated group that lost all its rows has not passed, unless small groups are let off."""
     gates_every_group = options.gate_groups and whole.plan.gates and options.min_group_size <= 1
-    if not gates_every_group or not whole.sizes[0]:
+    if not gates_every_group or not whole.n_rows:
         return []
     findings = []
     for by, keys in dropped_keys.items():

@@ -99,7 +99,7 @@ def _rows_needed(whole: ScoredSlice, model: int, position: int) -> float:
     assert loss is not None
     assert most_loss is not None
     allowed = float(whole.verdicts.allowed_loss[model, position, 0, 0])
-    return rows_to_clear(int(whole.sizes[0]), room=allowed - loss, margin_of_error=most_loss - loss)
+    return rows_to_clear(whole.n_rows, room=allowed - loss, margin_of_error=most_loss - loss)
 
 
 def _is_rollout(models: Models, options: Options) -> bool:

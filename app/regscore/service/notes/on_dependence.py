@@ -39,7 +39,7 @@ def notes_on_dependence(whole: ScoredSlice, dependence: Dependence) -> Iterator[
 
 
 def notes_on_alike_neighbours(dataset: Dataset) -> Iterator[Note]:
-    """For a search that has found segments."""
+    """A warning that the segments found may be only runs of rows that belong together."""
     if neighbours_are_alike(squashed(losses_of(dataset))).any():
         message = Message(
             "Neighbouring rows have errors of like size. If that is because rows belong together, "

@@ -15,8 +15,8 @@ from regscore.service.plan import interval_options
 from regscore.service.result import Result
 from regscore.service.slices import WHOLE, ScoredSlice
 
-_AMPLE_UNITS = 30
-# These are said once, for all the rows.
+_AMPLE_UNITS = 30  # An interval that rests on fewer tends to be too narrow.
+# These reasons hold for every slice alike, so only the slice of all rows gets a note.
 _ALIKE_IN_EVERY_SLICE = (
     Withheld.EXTREME,
     Withheld.FEW_RESAMPLES,
@@ -38,7 +38,10 @@ def notes_on_intervals(result: Result) -> Iterator[Note]:
 
 
 def _all_withheld(uncertainty: Uncertainty) -> Integers:
-    """The reasons of the scores, and after them on the axis of models, of the differences."""
+    """Why each interval is withheld, shaped (models, measures, outputs, groups).
+
+    In a comparison the first axis is twice as long: the scores, and then their differences.
+    """
     shape = uncertainty.of_scores.withheld.shape
     return np.concatenate(
         [np.broadcast_to(each.withheld, shape) for each in uncertainty.all_intervals]
@@ -49,14 +52,16 @@ def _on_absent_intervals(
     scored: ScoredSlice, withheld: Integers, options: IntervalOptions
 ) -> Iterator[Note]:
     for reason, (code, cause) in WHY_WITHHELD.items():
+        if scored.by != WHOLE and reason in _ALIKE_IN_EVERY_SLICE:
+            continue
         is_affected = (withheld == reason).any(axis=(0, 2))  # (measures, groups)
-        if not is_affected.any() or (scored.by != WHOLE and reason in _ALIKE_IN_EVERY_SLICE):
+        if not is_affected.any():
             continue
         measures = list(compress(scored.plan.measures, is_affected.any(axis=1)))
         where = scored.where(is_affected.any(axis=0))
         message = Message("No interval for {}{}: {}.", listed_metrics(measures), where, cause)
         if reason == Withheld.FEW_RESAMPLES:
-            n_challengers = max(len(scored.scores) - 1, 1)
+            n_challengers = max(scored.n_models - 1, 1)
             enough = fewest_resamples(options.tail(n_challengers))
             message += Message(" Lower it, or set {} to at least {}.", option("resamples"), enough)
         yield Note(code, message)
@@ -78,7 +83,7 @@ def _on_small_samples(
 ) -> Iterator[Note]:
     if scored.resampling and "block" in scored.resampling.unit:
         return  # Blocks are always few, and the intervals allow for that.
-    has_interval = (withheld == Withheld.NO).any(axis=(0, 1, 2))
+    has_interval = (withheld == Withheld.NO).any(axis=(0, 1, 2))  # (groups,)
     is_small = has_interval & (uncertainty.sizes.units < _AMPLE_UNITS)
     if is_small.any():
         message = Message(

@@ -14,20 +14,27 @@ from regscore.service.rows import CheckedRows
 
 
 def notes_on_rows(rows: CheckedRows, *, is_batch: bool = False) -> list[Note]:
-    """Swapped bounds are refused here, but not in a batch: only the whole file can show them."""
+    """The notes on crossed bounds, crossed quantiles, and times that are not after their cutoff.
+
+    Bounds that cross in most rows are refused. A batch of a file is not checked for crossed bounds
+    here, since that is judged on the whole file.
+    """
     notes = []
     if not is_batch:
         notes += check_crossings(find_crossings(rows.columns, rows.dataset, rows.kept))
     notes += _crossed_quantiles(rows)
-    notes += _seen_times(rows.dataset)
+    notes += _times_not_after_cutoff(rows.dataset)
     return notes
 
 
 def _crossed_quantiles(rows: CheckedRows) -> Iterator[Note]:
     for model, prediction in enumerate(rows.dataset.predictions):
         neighbours = pairwise(prediction.quantiles.values())
+        # For each two neighbouring levels, the rows in which they cross in any output.
         crossings = [(lower > higher).any(axis=0) for lower, higher in neighbours]
-        n_crossed = int(np.count_nonzero(np.logical_or.reduce(crossings))) if crossings else 0
+        if not crossings:
+            continue
+        n_crossed = int(np.count_nonzero(np.logical_or.reduce(crossings)))
         if n_crossed:
             message = Message(
                 "In {}, a quantile{} is above that of a higher level. They are scored as given.",
@@ -37,13 +44,13 @@ def _crossed_quantiles(rows: CheckedRows) -> Iterator[Note]:
             yield Note(NoteCode.CROSSED_QUANTILES, message)
 
 
-def _seen_times(dataset: Dataset) -> Iterator[Note]:
+def _times_not_after_cutoff(dataset: Dataset) -> Iterator[Note]:
     if "time" not in dataset.times or "cutoff" not in dataset.times:
         return
-    n_seen = int(np.count_nonzero(dataset.times["time"] <= dataset.times["cutoff"]))
-    if n_seen:
+    n_nowcasts = int(np.count_nonzero(dataset.times["time"] <= dataset.times["cutoff"]))
+    if n_nowcasts:
         message = (
-            f"In {counted(n_seen, 'row')}, time is not after cutoff. Such nowcasts are scored with "
-            "the forecasts, and no truth enters its own scale."
+            f"In {counted(n_nowcasts, 'row')}, time is not after cutoff. Such nowcasts are scored "
+            "with the forecasts, and no truth enters its own scale."
         )
         yield Note(NoteCode.TIME_NOT_AFTER_CUTOFF, message)

@@ -35,8 +35,8 @@ def _worse_than_mean(result: Result) -> Iterator[Note]:
     for position, measure in enumerate(plan.measures):
         if measure.metric is not r2:
             continue
-        for model, values in enumerate(result.whole.scores[:, position, :, 0].tolist()):
-            overall, *of_outputs = values
+        scores = result.whole.scores[:, position, :, 0]  # (models, outputs)
+        for model, (overall, *of_outputs) in enumerate(scores.tolist()):
             outputs = list(compress(plan.output_names, (value < 0 for value in of_outputs)))
             if outputs or overall < 0:
                 yield _negative_r2(result.models, model, outputs)
@@ -52,38 +52,48 @@ def _negative_r2(models: Models | None, model: int, outputs: Sequence[str]) -> N
 
 
 def _on_groups(result: Result) -> Iterator[Note]:
+    for scored in result.grouped_slices:
+        yield from _on_similar_labels(scored)
+        yield from _on_groups_too_small_to_gate(scored, result)
+        yield from _on_dropped_groups(scored, result)
+
+
+def _on_similar_labels(scored: ScoredSlice) -> Iterator[Note]:
+    if twins := lookalikes(scored.keys):
+        message = Message(
+            "Labels of {} differ only in letter case, spacing, width or a full stop, and stay "
+            "apart: {}.",
+            quoted(scored.by),
+            listed(twins),
+        )
+        yield Note(NoteCode.SIMILAR_LABELS, message)
+
+
+def _on_groups_too_small_to_gate(scored: ScoredSlice, result: Result) -> Iterator[Note]:
     options = result.options
-    for scored in result.slices[1:]:
-        if twins := lookalikes(scored.keys):
-            message = Message(
-                "Labels of {} differ only in letter case, spacing, width or a full stop, and stay "
-                "apart: {}.",
-                quoted(scored.by),
-                listed(twins),
-            )
-            yield Note(NoteCode.SIMILAR_LABELS, message)
+    is_gated = (options.gate_groups and scored.plan.gates) or options.reference
+    is_small = _rows_of_smallest_challenger(scored, result) < options.min_group_size
+    if is_gated and is_small.any():
+        message = Message(
+            "The decision skips {}, with fewer than {}.",
+            scored.name_groups(is_small),
+            counted(options.min_group_size, "row"),
+        )
+        yield Note(NoteCode.GROUPS_NOT_GATED, message)
 
-        is_gated = (options.gate_groups and scored.plan.gates) or options.reference
-        is_small = _rows_of_smallest_challenger(scored, result) < options.min_group_size
-        if is_gated and is_small.any():
-            message = Message(
-                "The decision skips {}, with fewer than {}.",
-                scored.name_groups(is_small),
-                counted(options.min_group_size, "row"),
-            )
-            yield Note(NoteCode.GROUPS_NOT_GATED, message)
 
-        dropped = result.dropped_keys[scored.by]
-        if dropped and result.whole.sizes[0]:
-            message = Message(
-                "Every row of {} was dropped, so no score or gate covers it.",
-                groups_in_words(scored.by, dropped),
-            )
-            yield Note(NoteCode.GROUPS_DROPPED, message)
+def _on_dropped_groups(scored: ScoredSlice, result: Result) -> Iterator[Note]:
+    dropped = result.dropped_keys[scored.by]
+    if dropped and result.whole.n_rows:
+        message = Message(
+            "Every row of {} was dropped, so no score or gate covers it.",
+            groups_in_words(scored.by, dropped),
+        )
+        yield Note(NoteCode.GROUPS_DROPPED, message)
 
 
 def _rows_of_smallest_challenger(scored: ScoredSlice, result: Result) -> Integers:
-    """In each group. Variants have rows of their own, and each is gated on those."""
+    """For each group, the fewest rows of any judged model. Variants are gated on their own rows."""
     challengers = judged_models(result.models)
     if not challengers:  # A rollout has seen only its baseline.
         return scored.sizes
@@ -114,7 +124,7 @@ def _on_models(result: Result) -> Iterator[Note]:
 
 
 def answer_rate_in_words(result: Result, model: int) -> str:
-    """What follows the model's name."""
+    """What follows a model's name, as in "has a prediction for 80% of the rows with a truth"."""
     own = percent(result.whole.answer_rate_of(model)[0], digits=3)
     words = f"has a prediction for {own} of the rows with a truth"
     if result.models is None:
