@@ -53,9 +53,10 @@ def _convert_operation(full: JsonSchema, converter: "_SchemaConverter") -> JsonS
         body = converter.convert(full_body, f"{title}Request", in_request=True)
         operation["requestBody"] = {"required": True, "content": {JSON: {"schema": body}}}
 
-    media_type, content = next(iter(full["responses"]["200"]["content"].items()))
+    replies = full["responses"]["200"]["content"]
+    media_type = next(iter(replies))  # Clients get only the first.
     if media_type == JSON:
-        reply = converter.convert(content["schema"], f"{title}Reply", in_request=False)
+        reply = converter.convert(replies[JSON]["schema"], f"{title}Reply", in_request=False)
     else:
         reply = BINARY  # a page is a file, since Java's client would parse a string as JSON
     problem = converter.convert(component("Problem"), "Problem", in_request=False)

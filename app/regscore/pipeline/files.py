@@ -78,6 +78,7 @@ class Files:
         return [source.header(query) for source in sources]
 
     def load(self, operation: Operation, limits: Limits) -> Input:
+        """Reads the paths as a model each, as one document, or as the rows of one table."""
         files = self.find()
         reference_table = self._reference_table()
         typed_options = {} if reference_table else read_reference(self.reference)
@@ -128,13 +129,14 @@ class Files:
         return _source_of(find_files(self.reference, self.file_format, overrides_extensions=False))
 
     def _load_models(self, typed_options: Mapping[str, object], limits: Limits) -> SentRows:
-        """Takes each path as a model. The files of a folder are pooled, as that one model's."""
+        """Takes each path as a model. The files in a folder are pooled as one model's rows."""
         if self.scheduler:
             message = Message(
                 "A file for each model needs all the rows in one process. Leave out {}.",
                 option("scheduler"),
             )
             raise InputError(ErrorCode.NOT_MERGEABLE, message)
+        # Resolving the folders gives a name to one such as `..`. A linked file keeps its own name.
         names = names_after([path.parent.resolve() / path.name for path in self.paths])
         models = [
             ModelTable(name, path, self._source_at(path))

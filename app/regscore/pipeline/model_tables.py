@@ -11,6 +11,7 @@ from regscore.pipeline.tables import read_tables
 from regscore.readers.model_tables import ModelTable, TablesById, TablesByPosition
 from regscore.readers.table_request import TableRequest, baseline_among
 from regscore.readers.table_sources import TableSource
+from regscore.readers.tables.query import TableQuery
 from regscore.schemas.arrays.named import check_names
 from regscore.schemas.limits import Limits
 from regscore.schemas.parameters import Texts
@@ -42,13 +43,20 @@ def read_model_tables(
         side_by_side = TablesByPosition(models, limits)
         return read_tables(replace(request, options=options), side_by_side, second_sources, limits)
 
-    if "truth" not in second_sources:
-        with_truth = [model for model in models if model.has_truth(request.query)]
-        if 0 < len(with_truth) < len(models):  # Then the first of them is the truth file of all.
-            second_sources = {**second_sources, "truth": with_truth[0].source}
+    if "truth" not in second_sources and (truth := _truth_for_all(models, request.query)):
+        second_sources = {**second_sources, "truth": truth}
     request = replace(request, options=options.changed(paired=True))
     sent = read_tables(request, TablesById(models, limits), second_sources, limits)
+    # The models are variants here, so the request has no field `models` to give their names.
     return replace(sent, request=replace(sent.request, model_names=names))
+
+
+def _truth_for_all(models: Sequence[ModelTable], query: TableQuery) -> TableSource | None:
+    """If only some of the tables have true values, the first of those serves as the truth file."""
+    with_truth = [model for model in models if model.has_truth(query)]
+    if 0 < len(with_truth) < len(models):
+        return with_truth[0].source
+    return None
 
 
 def _checked_names(models: Sequence[ModelTable]) -> list[str]:

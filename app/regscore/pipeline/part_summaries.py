@@ -46,7 +46,7 @@ class PartSummary:
 
     @property
     def n_cells(self) -> int:
-        """The size of the summary, which the cost of pooling it goes by."""
+        """The size of the summary, which decides how long pooling it takes."""
         if self.summary is None:
             return 0
         return sum(len(summary_slice.cells) for summary_slice in self.summary.slices.values())

@@ -75,8 +75,9 @@ def summarize(sent: SentRows | StreamedRows, limits: Limits) -> Summary:
     return _with_notes(replace(summary, join=origin.join), origin.notes, options)
 
 
-def score_merge(sent: ParsedMerge, limits: Limits) -> Result:
-    summary, options, notes = merge_summaries(sent.summaries, sent.options, limits)
+def score_merge(request: ParsedMerge, limits: Limits) -> Result:
+    """Pools the summaries, and scores them as one."""
+    summary, options, notes = merge_summaries(request.summaries, request.options, limits)
     origin = Origin(notes=notes, join=summary.join, merged=summary)
     return _evaluate(CheckedSummary(summary, options, limits), origin, limits)
 

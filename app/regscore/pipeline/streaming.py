@@ -50,7 +50,7 @@ def stream(
     summarize_all = partial(_summarize_parts, parts, request_for_summary, scheduler, progress)
     pooled = summarize_all(date_order=None)
     pooled.date_clues.check_settled()
-    if pooled.date_clues.was_misread:  # Some piece took days for months, or months for days.
+    if pooled.date_clues.was_misread:  # A piece may have taken days for months.
         pooled = summarize_all(date_order=pooled.date_clues.choose_order())
 
     summary = _checked_summary(pooled.summary, request)

@@ -164,7 +164,10 @@ class TablesByPosition:
         )
 
     def _read_all(self, query: TableQuery) -> list[Table]:
-        """The first table whole. Of the others, the predictions and the truth to check them by."""
+        """Reads all that the query asks for from the first table.
+
+        The others give only their predictions, and their truth to check the order of their rows by.
+        """
         roles = ("y_true", *MODEL_FIELDS)
         choice = {role: entries for role, entries in query.choice.items() if role in roles}
         queries = [query] + [replace(query, choice=choice)] * (len(self.models) - 1)
@@ -214,6 +217,7 @@ def _notes(models: Sequence[ModelTable], tables: Sequence[Table]) -> list[Note]:
 
 
 def _check_same_truths(table: Table, first: Table, first_path: Path) -> None:
+    """Refuses a table whose true values are not those of the first table, row for row."""
     cause: Wording
     if table.n_rows != first.n_rows:
         rows = counted(table.n_rows, "row")

@@ -25,7 +25,7 @@ class Part:
     rough_bytes: float  # its share of the work, for a progress bar
     _job: ReadJob
     _row_groups: range | None = None  # of a Parquet file
-    _n_rows: int = 0  # where it is known beforehand
+    _n_rows: int = 0  # 0 unless the file states it, as Parquet does
 
     def pieces(self) -> Iterator[tuple[Table, float]]:
         """Each piece as a table, with the fraction of the part that has been read so far.
@@ -69,7 +69,8 @@ def split_table(job: ReadJob) -> list[Part]:
     job = replace(job, source=path.absolute())
     with refusing_faults(job):
         with job.open() as file:
-            if not file.read(1):
+            is_empty = not file.read(1)
+            if is_empty:
                 return [Part(path, 0.0, job)]
         job = job.checked()
         if job.table_format == TableFormat.parquet and not job.is_packed:

@@ -20,7 +20,7 @@ class ParsedRequest:
 
     options: Options
     arrays: Arrays
-    truth: Arrays | None = None
+    truth: Arrays | None = None  # late truth, which is yet to be joined to `arrays` by id
     history: Arrays | None = None
     # `arrays` may not name every model: one that has only the shared bounds has no array there.
     model_names: Sequence[str] = ()

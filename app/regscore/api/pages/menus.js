@@ -87,7 +87,7 @@ export function nameChosenSheet() {
   option.value = option.textContent;
 }
 
-/** Turns the menus of columns into boxes to type in, or back into menus that are yet to be filled. */
+/** Turns the menus of columns into boxes to type in, or back into menus, yet to be filled. */
 export function typeColumns(isTyped) {
   for (const old of columnControls()) {
     const control = isTyped ? columnInput({ value: old.value }) : menuOfOne(old.value);

@@ -155,7 +155,7 @@ async function fillMenus(signal) {
   return { lost };
 }
 
-/** JSON may be a table or a whole request. The service tells them apart: a request has no columns. */
+/** JSON may be a table or a whole request. /columns answers 415 to a request. */
 function nullForJsonRequest(error) {
   if (error.problem?.status === 415 && files.isJson(files.mainFile())) return null;
   throw error;
