@@ -144,6 +144,16 @@ def test_threads_give_the_same_bytes_as_one_call_after_another():
     assert together == [render(**data) for data in requests]
 
 
+def test_a_plot_holds_nothing_of_the_plots_before_it():
+    plain = {"y_true": RAMP, "y_pred": RAMP + 1, "y_lower": RAMP, "y_upper": RAMP + 2, "time": RAMP}
+    at_first = render(**plain)
+    skewed = np.exp(np.linspace(0, 20, 2000))
+    hours = np.datetime64("2026-01-01T00:00") + np.arange(2000) * 60
+    unlike = render(y_true=skewed, y_pred=2 * skewed, time=hours.astype(str).tolist())
+    assert "on a log scale" in unlike
+    assert render(**plain) == at_first
+
+
 def test_lists_get_shorter_when_the_page_would_not_fit():
     data = noisy((330, 6))
     groups = {by: bulky(30) * 11 for by in bulky(10)}

@@ -7,6 +7,7 @@ around a plot.
 import io
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import matplotlib.style
@@ -14,6 +15,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from numpy.typing import ArrayLike
 
 from regscore.core.cancellation import check_cancelled
@@ -45,6 +47,7 @@ _STYLE = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
+    "axes.titley": 1.0,  # or each plot would measure its ticks, to place a title that it lacks
     "grid.color": "#edf0f4",
     "xtick.labelcolor": "#5b6677",
     "ytick.labelcolor": "#5b6677",
@@ -72,12 +75,34 @@ def draw(paint: Callable[[Axes], None], name: str, size: tuple[float, float] = S
     svg = io.StringIO()
     with _LOCK, matplotlib.style.context(["default", {**_STYLE, "svg.hashsalt": name}]):
         check_cancelled()
-        figure = Figure(figsize=size)
-        axes = figure.add_axes(_within_margins(*size))
-        axes.locator_params(nbins=6, steps=[1, 2, 2.5, 5, 10])
-        paint(axes)
-        figure.savefig(svg, format="svg", metadata=_NO_METADATA, transparent=True)
+        figure = _figure_of_size(*size)
+        (axes,) = figure.axes
+        try:
+            paint(axes)
+            figure.savefig(svg, format="svg", metadata=_NO_METADATA, transparent=True)
+        finally:
+            _wipe(axes)
     return Markup(compacted_svg(svg.getvalue()))
+
+
+@cache
+def _figure_of_size(width: float, height: float) -> Figure:
+    """A figure with empty axes. It is kept, since new axes and ticks are slow to make."""
+    figure = Figure(figsize=(width, height))
+    _wipe(figure.add_axes(_within_margins(width, height)))
+    return figure
+
+
+def _wipe(axes: Axes) -> None:
+    """Takes away all that a plot has painted or set. `Axes.clear` would also discard the ticks."""
+    for artist in [*axes.lines, *axes.collections, *axes.patches, *axes.images]:
+        artist.remove()
+    axes.relim()
+    axes.set_autoscale_on(True)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_label_text("")
+        axis.set_major_locator(MaxNLocator(nbins=6, steps=[1, 2, 2.5, 5, 10]))
+        axis.set_major_formatter(ScalarFormatter())
 
 
 def _within_margins(width: float, height: float) -> tuple[float, float, float, float]:
