@@ -112,8 +112,6 @@ def comparable(values: Values) -> Floats | Integers:
 
 
 def selected(values: Values, rows: Integers) -> Values:
-    if isinstance(values, Labels):
+    if isinstance(values, Labels | Times):
         return values.select(rows)
-    if isinstance(values, Times):
-        return Times(values.values[rows], values.dated)
     return values[rows]
