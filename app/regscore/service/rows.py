@@ -108,27 +108,32 @@ class CheckedRows:
                 scored.judge(models, margin)
 
         if self.n_dropped or not dataset.n_rows:
-            answered, with_truth = self.count_answers(by)
-            with np.errstate(invalid="ignore"):
-                scored.answer_rates = answered / with_truth
+            scored.answer_rates = self._answer_rates(by)
         return scored
 
+    @np.errstate(invalid="ignore")
+    def _answer_rates(self, by: str) -> Floats:
+        """Of each model, in each group that is scored."""
+        answered, with_truth = self.count_answers(by)
+        rates = answered / with_truth
+        return rates if by == WHOLE else rates[:, np.unique(self.labels_of(by).codes)]
+
     def count_answers(self, by: str, *, by_weight: bool = False) -> AnswerCounts:
-        """How many rows each model answered, in each group that is scored.
+        """How many rows each model answered, in each group that was sent.
 
         With `by_weight`, a row counts by its weight. A row of weight zero never counts.
         """
         columns = self.columns
         worth_of_row = _worth_of_rows(columns, by_weight=by_weight)
         group_of_row: Integers = np.zeros(columns.n_rows, np.intp)
-        scored_groups: Integers = np.array([0])
+        n_groups = 1
         if by != WHOLE:
             group_of_row = columns.groups[by].codes
-            scored_groups = np.unique(self.labels_of(by).codes)
+            n_groups = len(columns.groups[by].keys)
 
         def count(rows: Mask | Floats) -> Floats:
-            counts = np.bincount(group_of_row, rows * worth_of_row, minlength=1)
-            return counts[scored_groups].astype(np.float64)
+            counts = np.bincount(group_of_row, rows * worth_of_row, minlength=n_groups)
+            return counts.astype(np.float64)
 
         answered = []
         with_truth = []

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from regscore.core.codes import ErrorCode, NoteCode
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import Mask
 from regscore.core.errors import InputError
 from regscore.core.inference.intervals import Uncertainty
 from regscore.core.inference.sampling_units import BLOCKS
@@ -85,7 +83,7 @@ class CheckedSummary:
         if models is not None:
             scored.judge(models, self.options.margin or 0)
         if summary.n_dropped or not summary.n_rows:
-            scored.answer_rates = self._answer_rates(by, len(scored.keys))
+            scored.answer_rates = summary.answer_rates(by)
         return scored
 
     def _models(self) -> Models | None:
@@ -107,13 +105,6 @@ class CheckedSummary:
                     option("metrics"),
                 )
                 raise InputError(ErrorCode.METRIC_NOT_SUMMARIZED, message, "gates", index)
-
-    def _answer_rates(self, by: str, n_groups: int) -> Floats:
-        """A summary knows them for all the rows, and not for groups."""
-        rates = self.summary.answer_rates
-        if by != WHOLE:
-            return np.full((len(rates), n_groups), np.nan)
-        return rates[:, np.newaxis]
 
     def _intervals(
         self, bootstrap: SummaryBootstrap, part: SummarySlice

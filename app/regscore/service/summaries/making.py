@@ -31,6 +31,7 @@ from regscore.service.plan import Plan
 from regscore.service.rows import CheckedRows
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.buckets import buckets_of_rows, count_buckets
+from regscore.service.summaries.dropped_answers import count_dropped_answers
 from regscore.service.summaries.summary import (
     PREDICTION_MOMENTS,
     Summary,
@@ -70,6 +71,7 @@ def summarize_rows(
         n_dropped=rows.n_dropped,
         slices=_slices(rows, limits, is_batch),
         answers=_answers(rows),
+        dropped_answers={by: count_dropped_answers(rows, by) for by in rows.columns.groups},
         levels=sorted({level for measure in rows.plan.measures for level in measure.levels}),
         sampled=is_sampled,
         clustered=bool(dataset.labels) or dataset.dependence.cases is not None,

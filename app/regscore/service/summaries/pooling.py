@@ -18,6 +18,7 @@ from regscore.core.statistics.moments import Moments
 from regscore.schemas.replies import JoinCounts
 from regscore.service.cautions import pooled_cautions
 from regscore.service.slices import WHOLE
+from regscore.service.summaries.dropped_answers import DroppedAnswers, pooled_dropped_answers
 from regscore.service.summaries.summary import (
     PREDICTION_MOMENTS,
     Summary,
@@ -65,6 +66,7 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
         slices=slices,
         join=_pooled_join([summary for _, summary in batch]),
         answers=np.sum([part.answers for part in parts], axis=0),
+        dropped_answers={by: _dropped_answers(parts, by) for by in slices if by != WHOLE},
         levels=first.levels,
         sampled=first.sampled,
         clustered=any(part.clustered for part in parts),
@@ -72,6 +74,10 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
         notes=list(first_note_of_code.values()),
         cautions=pooled_cautions(chain.from_iterable(part.cautions for part in parts)),
     )
+
+
+def _dropped_answers(parts: Sequence[Summary], by: str) -> DroppedAnswers:
+    return pooled_dropped_answers(part.dropped_answers.get(by, {}) for part in parts)
 
 
 def _shared_in_any(model: str, parts: Sequence[Summary]) -> list[str]:
@@ -146,7 +152,13 @@ def _with_models_in_order(names: Iterable[str], summary: Summary) -> Summary:
         return part._replace(models=[part.models[model] for model in order], timeline=timeline)
 
     slices = {by: in_order(part) for by, part in summary.slices.items()}
-    return replace(summary, slices=slices, answers=summary.answers[[*order, -1]])
+    order_of_counts = [*order, -1]  # The last count is that of the rows with a truth.
+    dropped_answers = {
+        by: {key: counts[order_of_counts] for key, counts in of_groups.items()}
+        for by, of_groups in summary.dropped_answers.items()
+    }
+    answers = summary.answers[order_of_counts]
+    return replace(summary, slices=slices, answers=answers, dropped_answers=dropped_answers)
 
 
 def _pool_slices(

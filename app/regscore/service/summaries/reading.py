@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import chain
-from typing import Any, cast
+from typing import Annotated, Any, cast
 
 import numpy as np
+from pydantic import Field
 
 from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
@@ -32,11 +33,21 @@ from regscore.schemas.summary import (
     StoredSummaryWithTimelines,
     StoredTimeline,
 )
-from regscore.schemas.validation import validate
+from regscore.schemas.validation import Schema, validate
 from regscore.service.cautions import CAUTION_CODES, caution_of_parts
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.checksum import checksum_of
+from regscore.service.summaries.dropped_answers import DroppedAnswers
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
+
+_Counts = Annotated[list[Annotated[int, Field(ge=0, le=2**53)]], Field(fail_fast=True)]
+
+
+class _StoredDroppedAnswers(Schema):
+    """The note `dropped_answers`: a label list, and its `DroppedAnswers`."""
+
+    by: str
+    counts: Annotated[dict[str, _Counts], Field(fail_fast=True)]
 
 
 def read_summary(
@@ -100,6 +111,7 @@ def _notes_in(document: dict[str, Any]) -> list[dict[str, Any]]:
 def _with_notes(summary: Summary, notes: Sequence[dict[str, Any]]) -> Summary:
     """Some notes hold counts that a merge needs."""
     cautions = []
+    dropped_answers = {}
     for note in notes:
         code = str(note.get("code"))
         counts = note.get("counts")
@@ -109,11 +121,20 @@ def _with_notes(summary: Summary, notes: Sequence[dict[str, Any]]) -> Summary:
         elif code == "answers" and not summary.models:
             answers = validate(StoredAnswers, {"counts": counts}).counts
             summary = replace(summary, answers=np.array(answers, dtype=np.float64))
+        elif code == "dropped_answers":
+            dropped = validate(_StoredDroppedAnswers, {"by": note.get("by"), "counts": counts})
+            dropped_answers[dropped.by] = _restore_dropped_answers(dropped, summary)
         elif code in CAUTION_CODES:
             given = {name: note[name] for name in StoredCaution.model_fields if name in note}
             stored = validate(StoredCaution, {"rows": summary.n_rows, **given})
             cautions.append(caution_of_parts(CAUTION_CODES[code], stored.model, stored.rows))
-    return replace(summary, cautions=cautions)
+    return replace(summary, cautions=cautions, dropped_answers=dropped_answers)
+
+
+def _restore_dropped_answers(stored: _StoredDroppedAnswers, summary: Summary) -> DroppedAnswers:
+    if any(len(counts) != len(summary.answers) for counts in stored.counts.values()):
+        raise _damaged("Its counts of dropped rows do not fit its models.")
+    return {key: np.array(counts, dtype=np.float64) for key, counts in stored.counts.items()}
 
 
 def _restore(stored: StoredSummary) -> Summary:

@@ -25,6 +25,7 @@ from regscore.schemas.replies import JoinCounts
 from regscore.service.cautions import Caution
 from regscore.service.plan import Plan, make_plan
 from regscore.service.slices import WHOLE
+from regscore.service.summaries.dropped_answers import DroppedAnswers
 
 # What a reference holds beyond its metrics, so that a shift in the predictions can be seen.
 PREDICTION_MOMENTS = [
@@ -66,6 +67,7 @@ class Summary:
     # For each model, the rows with a truth and a prediction; and last, those with a truth.
     # NaN if that was not stored.
     answers: Floats
+    dropped_answers: Mapping[str, DroppedAnswers] = field(default_factory=dict)  # by label list
     levels: Sequence[float] = ()  # of the quantiles that its metrics read
     sampled: bool = False  # whether every model gave samples
     clustered: bool = False  # whether rows that belong together were kept in one bucket
@@ -80,13 +82,26 @@ class Summary:
     def n_rows(self) -> int:
         return int(np.sum(self.slices[WHOLE].models[0].sizes))
 
-    @property
-    def answer_rates(self) -> Floats:
-        """For each model, the share of the rows with a truth that have its prediction."""
-        *answered, with_truth = self.answers
+    def answer_rates(self, by: str) -> Floats:
+        """The share of the rows with a truth that have a prediction, shaped (models, groups)."""
+        counts = self.answers[:, np.newaxis] if by == WHOLE else self._answers_in_groups(by)
         with np.errstate(invalid="ignore"):
-            rates: Floats = np.divide(answered, with_truth)
+            rates: Floats = counts[:-1] / counts[-1]
         return rates
+
+    def _answers_in_groups(self, by: str) -> Floats:
+        """`answers` for each group. NaN if a summary does not say which groups lost rows."""
+        part = self.slices[by]
+        dropped = self.dropped_answers.get(by, {})
+        n_accounted_for = self.n_rows + sum(counts[-1] for counts in dropped.values())
+        if n_accounted_for != self.answers[-1]:
+            return np.full((len(self.answers), len(part.keys)), np.nan)
+
+        answers = np.zeros((len(self.answers), len(part.keys)))
+        answers += np.bincount(part.groups, part.models[0].sizes)
+        for group, key in enumerate(part.keys):
+            answers[:, group] += dropped.get(key, 0)
+        return answers
 
     @property
     def is_empty(self) -> bool:

@@ -10,10 +10,12 @@ import numpy as np
 
 from regscore.core.arithmetic import nullable
 from regscore.core.messages import spell
+from regscore.core.phrases import counted
 from regscore.core.statistics.moments import Moments
 from regscore.core.statistics.timeline import Timeline
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.checksum import checksum_of
+from regscore.service.summaries.dropped_answers import DroppedAnswers
 from regscore.service.summaries.summary import Summary, SummarySlice
 
 
@@ -112,7 +114,19 @@ def _notes(summary: Summary) -> list[dict[str, object]]:
         answered, with_truth = summary.answers.astype(int).tolist()
         message = f"{answered} of the {with_truth} rows with a truth have a prediction."
         notes.append({"code": "answers", "message": message, "counts": [answered, with_truth]})
+    for by, of_groups in summary.dropped_answers.items():
+        if of_groups:
+            notes.append(_note_on_dropped_answers(by, of_groups))
     if summary.join:
         message = ", ".join(f"{name}: {count}" for name, count in summary.join.items())
         notes.append({"code": "join", "message": message, "counts": summary.join})
     return notes
+
+
+def _note_on_dropped_answers(by: str, of_groups: DroppedAnswers) -> dict[str, object]:
+    return {
+        "code": "dropped_answers",
+        "message": f"Rows with a truth were dropped in {counted(len(of_groups), 'group')}.",
+        "by": by,
+        "counts": {key: counts.astype(int).tolist() for key, counts in of_groups.items()},
+    }
