@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath, PureWindowsPath
 
-from regscore.api.multipart import Part, read_parts
+from regscore.api.multipart import FormPart, read_parts
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message
@@ -61,10 +61,10 @@ class _UploadedFiles:
     """Gathers a form's parts as they are read, and refuses one that has no place in it."""
 
     def __init__(self) -> None:
-        self.main: list[Part] = []  # A comparison may have one for each model.
-        self.others: dict[str, Part] = {}  # by the part's name
+        self.main: list[FormPart] = []  # A comparison may have one for each model.
+        self.others: dict[str, FormPart] = {}  # by the part's name
 
-    def add(self, part: Part) -> None:
+    def add(self, part: FormPart) -> None:
         if part.name not in _PART_NAMES:
             known = f"Files are named {', '.join(_PART_NAMES)}."
             raise _refusal(part, f"is not known. {known} Options go in the query string.")
@@ -92,7 +92,7 @@ class _UploadedFiles:
         return names
 
 
-def _with_reference(document: Document, reference: Part, limits: Limits) -> Document:
+def _with_reference(document: Document, reference: FormPart, limits: Limits) -> Document:
     """The document with a reference file, which holds either summaries or a table."""
     if holds_summaries(reference.content):
         summaries = read_summaries(reference.content, limits)["summaries"]
@@ -100,16 +100,16 @@ def _with_reference(document: Document, reference: Part, limits: Limits) -> Docu
     return replace(document, reference_table=_as_document(reference).as_source(limits))
 
 
-def _as_document(part: Part) -> Document:
+def _as_document(part: FormPart) -> Document:
     return Document(part.content, _format_of(part))
 
 
-def _refusal(part: Part, problem: str) -> InputError:
+def _refusal(part: FormPart, problem: str) -> InputError:
     message = Message("The form's part {} {}", quoted(part.name), problem)
     return InputError(ErrorCode.UNKNOWN_FIELD, message, part.name)
 
 
-def _format_of(part: Part) -> TableFormat | None:
+def _format_of(part: FormPart) -> TableFormat | None:
     """The part's table format, or None for JSON.
 
     The file's extension counts before the media type, which clients often only guess.

@@ -21,14 +21,14 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 
 
-class Part(NamedTuple):
+class FormPart(NamedTuple):
     name: str
     file_name: str  # empty if it has none
     media_type: str  # "text/plain" if it gives none
     content: bytes
 
 
-def read_parts(body: bytes, boundary: bytes, take: Callable[[Part], None]) -> None:
+def read_parts(body: bytes, boundary: bytes, take: Callable[[FormPart], None]) -> None:
     """Calls `take` as each part ends, so that it can refuse one before the rest are read."""
     collector = _PartCollector(take)
     with suppress(FormParserError, binascii.Error):  # Then the end is not reached: see below.
@@ -52,7 +52,7 @@ def read_parts(body: bytes, boundary: bytes, take: Callable[[Part], None]) -> No
 class _PartCollector:
     """The parser's callbacks. The parser may deliver a header or a content in several pieces."""
 
-    def __init__(self, take: Callable[[Part], None]) -> None:
+    def __init__(self, take: Callable[[FormPart], None]) -> None:
         self.has_ended = False
         self._take = take
         self._header_name = b""
@@ -80,7 +80,7 @@ class _PartCollector:
         content = b"".join(self._pieces)
         self._headers = MimeHeaders()
         self._pieces = []
-        part = Part(
+        part = FormPart(
             name=_disposition(headers, "name"),
             file_name=_disposition(headers, "filename"),
             media_type=headers.get_content_type(),
