@@ -169,11 +169,23 @@ class ParsedParameters(NamedTuple):
 def parse_parameters(route: Route, given: Texts) -> ParsedParameters:
     """Validates a route's parameters, and sorts them into options and names of columns."""
     parameters = parameters_of(route)
+    _refuse_names_of_files(route, given)
     refuse_misplaced(given, parameters)
     choice = {name: texts for name, texts in given.items() if name in DATA_FIELDS}
     for name, texts in choice.items():
         parameters[name].read(texts)  # It refuses several columns for a field that takes one.
     return ParsedParameters(_parse(Options, given), _parse(TableOptions, given), choice)
+
+
+def _refuse_names_of_files(route: Route, given: Texts) -> None:
+    """Refuses a query parameter such as `truth=t.csv`, if the route takes that file."""
+    for name in FILE_FIELDS:
+        if name in given and name in fields_of(route):
+            message = (
+                f"{name} is a file, and cannot be named in the query. Send both files as parts of "
+                f"a form, as in: curl -F file=@data.csv -F {name}=@{name}.csv"
+            )
+            raise InputError(ErrorCode.UNKNOWN_FIELD, message, name)
 
 
 def parse_table_options(given: Texts) -> TableOptions:
