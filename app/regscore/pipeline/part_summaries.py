@@ -10,6 +10,7 @@ from regscore.core.data.crossings import Crossings, pooled_crossings
 from regscore.core.doubts import settle_doubts
 from regscore.core.errors import CellError
 from regscore.core.messages import Note
+from regscore.pipeline.pooled_labels import with_labels_spelled_alike
 from regscore.pipeline.screening import screened_columns
 from regscore.pipeline.tables import rows_of_tables
 from regscore.readers.local_files import in_file, naming_file
@@ -140,11 +141,14 @@ def combine(*parts: PartSummary) -> PartSummary:
             check_same_columns(first.column_names, part.column_names)
             units = pool_units(units, part.units)
     summaries = [part.summary for part in parts if part.summary is not None]
+    summaries = [_spelled_like(summaries[0], summary) for summary in summaries]
+    if any(part.first_path != first.first_path for part in with_rows):
+        summaries = with_labels_spelled_alike(summaries)
     crossings = chain.from_iterable(part.crossings for part in parts)
     return replace(
         first,
         notes=notes,
-        summary=pool([_spelled_like(summaries[0], summary) for summary in summaries]),
+        summary=pool(summaries),
         units=units,
         crossings=pooled_crossings(crossings),
         date_clues=reduce(OrderClues.followed_by, (part.date_clues for part in parts)),

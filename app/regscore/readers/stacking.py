@@ -18,6 +18,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option
 from regscore.core.phrases import quoted
 from regscore.readers.labels.spellings import spell_cells
+from regscore.readers.labels.whole_numbers import plain_spellings
 from regscore.readers.local_files import name_of_file, naming_file
 from regscore.readers.tables.column_units import ColumnUnits, pool_units
 from regscore.readers.tables.names import folded
@@ -101,11 +102,12 @@ def _stack_cells(pieces: Sequence[pl.Series]) -> pl.Series:
 
 
 def _stack_labels(pieces: Sequence[Labels]) -> Labels:
+    spellings = plain_spellings(piece.keys for piece in pieces)
     keys: list[str] = []
     codes = []
     for piece in pieces:
         codes.append(piece.codes.astype(np.intp) + len(keys))
-        keys += piece.keys
+        keys += [spellings.get(key, key) for key in piece.keys]
     return Labels.from_codes(np.concatenate(codes), keys)
 
 
