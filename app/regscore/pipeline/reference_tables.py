@@ -9,7 +9,8 @@ from regscore.core.data.slicing import crossed_parts, parse_slicing
 from regscore.core.errors import refusals_opening_with
 from regscore.core.metrics.catalog import asks_for_all, names_of_all, parse_measure
 from regscore.pipeline import stages
-from regscore.pipeline.tables import has_truth, read_tables
+from regscore.pipeline.tables import read_tables
+from regscore.readers.tables.scored_columns import has_truth
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableSource
 from regscore.readers.tables.entries import has_column

@@ -22,7 +22,7 @@ from regscore.readers.tables.long_format import widen
 from regscore.readers.tables.names import ColumnNames, MissingColumnError
 from regscore.readers.tables.query import ColumnChoice, TableQuery
 from regscore.readers.tables.read_job import ReadJob
-from regscore.readers.tables.scored_columns import lacks_usual_name
+from regscore.readers.tables.scored_columns import has_truth, lacks_usual_name
 from regscore.readers.tables.table import Table
 from regscore.readers.tables.table_format import TableFormat
 from regscore.schemas.limits import Limits
@@ -67,13 +67,6 @@ def rows_of_tables(request: TableRequest, tables: TableSet, limits: Limits) -> S
         places=tables,
         has_named_outputs=True,
     )
-
-
-def has_truth(names: ColumnNames, query: TableQuery) -> bool:
-    """Whether a header has the columns that the query names for y_true, or else a usual one."""
-    if named := query.choice.get("y_true"):
-        return all(name in names for name in named)
-    return not lacks_usual_name(names, query, "y_true")
 
 
 def outline_upload(

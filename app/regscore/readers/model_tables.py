@@ -21,7 +21,8 @@ from regscore.readers.stacking import stacked
 from regscore.readers.table_sources import TableSource
 from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.entries import named_columns
-from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded, has_usual_name
+from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded
+from regscore.readers.tables.scored_columns import has_truth
 from regscore.readers.tables.places import Places
 from regscore.readers.tables.query import TableQuery
 from regscore.readers.tables.table import Table
@@ -53,11 +54,7 @@ class ModelTable(NamedTuple):
     source: TableSource  # Its refusals already open with the table's name.
 
     def has_truth(self, query: TableQuery) -> bool:
-        header = self.source.header(query)
-        named = query.choice.get("y_true")
-        if not named:
-            return has_usual_name(header, "y_true")
-        return all(name in ColumnNames(header) for name in named)
+        return has_truth(ColumnNames(self.source.header(query)), query)
 
     def read(self, query: TableQuery) -> Table:
         """Reads the table. If no column has a usual name for predictions, it tries a guess."""

@@ -1,5 +1,6 @@
 """Finds the columns of true values and of point predictions, which may have usual names."""
 
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -44,6 +45,14 @@ def find_scored_columns(names: ColumnNames, query: TableQuery) -> ScoredColumns:
         )
         raise InputError(ErrorCode.TOO_FEW_MODELS, message, "models", None, names.available)
     return ScoredColumns(found["y_true"], found["y_pred"], models)
+
+
+def has_truth(names: ColumnNames, query: TableQuery) -> bool:
+    """Whether a header has the columns that the query names for y_true, or else a usual one."""
+    if named := query.choice.get("y_true"):
+        return all(name in names for name in named)
+    # Beside a truth file, the query does not require y_true, and no column would be looked for.
+    return not lacks_usual_name(names, replace(query, required=["y_true"]), "y_true")
 
 
 def lacks_usual_name(names: ColumnNames, query: TableQuery, role: str) -> bool:
