@@ -3,6 +3,7 @@
 A reply may name several outputs. `tensor` is the name of the one to score, if the caller gave it.
 """
 
+import re
 from math import prod
 
 from regscore.core.codes import ErrorCode
@@ -12,6 +13,12 @@ from regscore.readers.logs.values import ABSENT, TWICE, BadValueError, JsonObjec
 
 REPLY_KEYS = ("predictions", "outputs")
 _MOST_DIMENSIONS = 32
+# The keys with which servers tell how a call went, such as code, statusCode and error_message.
+_STATUS_KEY = re.compile(
+    r"((http|grpc|err|error)[-_]?)?(status|(status[-_]?)?(code|message|msg)|details?|reason)"
+    r"|errno|errors?",
+    re.IGNORECASE,
+)
 
 
 def is_tensor(value: JsonValue) -> bool:
@@ -106,7 +113,8 @@ def _chosen_tensor(tensors: list[JsonValue], tensor: str | None) -> JsonValue:
 def _chosen_output(outputs: JsonObject, tensor: str | None) -> JsonValue:
     if tensor in outputs:
         return outputs[tensor]
-    if not outputs or outputs.get("error") is not None:
+    has_only_a_status = all(map(_STATUS_KEY.fullmatch, outputs))
+    if has_only_a_status or outputs.get("error") is not None:
         return ABSENT
     return outputs[_chosen_name(list(outputs), tensor)]
 
