@@ -10,12 +10,12 @@ from regscore.core.errors import refusals_opening_with
 from regscore.core.metrics.catalog import asks_for_all, names_of_all, parse_measure
 from regscore.pipeline import stages
 from regscore.pipeline.tables import read_tables
-from regscore.readers.tables.scored_columns import has_truth
 from regscore.readers.table_request import TableRequest
 from regscore.readers.table_sources import TableSource
 from regscore.readers.tables.entries import has_column
 from regscore.readers.tables.names import ColumnNames
 from regscore.readers.tables.query import ColumnChoice
+from regscore.readers.tables.scored_columns import has_truth
 from regscore.schemas.limits import Limits
 from regscore.schemas.misplaced import refuse_misplaced
 from regscore.schemas.options import DEFAULT_CONFIDENCE, CommonOptions, Options, ScoringOptions

@@ -22,9 +22,9 @@ from regscore.readers.table_sources import TableSource
 from regscore.readers.tables.column_units import refuse_unlike_units
 from regscore.readers.tables.entries import named_columns
 from regscore.readers.tables.names import ColumnNames, MissingColumnError, folded
-from regscore.readers.tables.scored_columns import has_truth
 from regscore.readers.tables.places import Places
 from regscore.readers.tables.query import TableQuery
+from regscore.readers.tables.scored_columns import has_truth
 from regscore.readers.tables.table import Table
 from regscore.schemas.limits import Limits
 from regscore.schemas.requests import MODEL_FIELDS
