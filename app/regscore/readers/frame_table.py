@@ -5,7 +5,7 @@ from functools import partial
 
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from regscore.readers.formats.arrow_types import as_series
+from regscore.readers.formats.arrow_types import ordered_categories
 from regscore.readers.formats.typed_columns import typed_batches
 from regscore.readers.formats.typed_records import (
     as_records,
@@ -15,7 +15,6 @@ from regscore.readers.formats.typed_records import (
 )
 from regscore.readers.frame_columns import as_arrow, columns_of_frame
 from regscore.readers.labels.python_columns import in_order
-from regscore.readers.labels.spellings import spell_cells
 from regscore.readers.logs.names import names_in_log
 from regscore.readers.logs.rows import log_batches
 from regscore.readers.tables.batch import Batch
@@ -58,7 +57,7 @@ class FrameTable:
         """Puts the groups of an ordered categorical column in the order of its categories."""
         for name, column in zip(self._names, self._columns, strict=True):
             path = ("groups", name)
-            if path in table.arrays and (order := _ordered_categories(column)):
+            if path in table.arrays and (order := ordered_categories(column)):
                 table.arrays[path] = in_order(table.arrays[path], order)
 
     def _job(self, query: TableQuery) -> ReadJob:
@@ -86,11 +85,3 @@ class FrameTable:
             self._columns[position] = as_arrow(self._columns[position])
         columns = [self._columns[position] for position in positions]
         return pa.table(columns, [self._names[position] for position in positions])
-
-
-def _ordered_categories(column: object) -> list[str]:
-    """The categories in their order, or none if the column is no ordered categorical."""
-    if not (isinstance(column, pa.ChunkedArray) and getattr(column.type, "ordered", False)):
-        return []
-    categories = pa.chunked_array([chunk.dictionary for chunk in column.chunks]).unique()
-    return spell_cells(as_series(pa.chunked_array([categories]))).to_list()

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from regscore.readers.labels.spellings import trim_decimals, trim_times
+from regscore.readers.labels.spellings import spell_cells, trim_decimals, trim_times
 
 _TEXT_TYPES = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
 _BYTES_TYPES = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_binary_view)
@@ -77,6 +77,17 @@ def as_series(column: pa.ChunkedArray) -> pl.Series:
     if column.num_chunks == 1:
         return pl.Series(column.chunk(0))  # with no copy
     return pl.Series(column.combine_chunks())
+
+
+def ordered_categories(column: object) -> list[str]:
+    """The categories in their order, or none if the column is no ordered categorical."""
+    if not (isinstance(column, pa.ChunkedArray) and getattr(column.type, "ordered", False)):
+        return []
+    if not is_label_type(column.type.value_type):
+        return []
+    dictionaries = [chunk.dictionary for chunk in column.chunks]
+    categories = pa.chunked_array(dictionaries, column.type.value_type).unique().drop_null()
+    return spell_cells(as_series(pa.chunked_array([categories]))).to_list()
 
 
 def _decoded(array: pa.DictionaryArray) -> pl.Series:

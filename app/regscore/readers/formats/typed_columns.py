@@ -1,6 +1,7 @@
 """A flat table of Arrow columns, from Parquet, Arrow or a data frame, as batches."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -14,6 +15,7 @@ from regscore.readers.formats.arrow_types import (
     is_encoded_type,
     is_label_type,
     is_number_type,
+    ordered_categories,
 )
 from regscore.readers.formats.arrow_validation import Validator
 from regscore.readers.tables.batch import Batch
@@ -48,8 +50,19 @@ def typed_batches(
             cells[at] = as_series(column)
             if is_encoded_type(column.type) and cells[at].dtype == pl.String:
                 validator.count_bytes(_total_length(cells[at]))
-        yield read_cells(cells, range(start + 1, stop + 1), start, selection, job)
+        rows = range(start + 1, stop + 1)
+        yield read_cells(cells, rows, start, _with_categories(selection, table), job)
         start = stop
+
+
+def _with_categories(selection: Selection, table: pa.Table) -> Selection:
+    """The selection, with each rule knowing the order of its column's categories."""
+    columns = dict(zip(selection.positions, table.columns, strict=True))
+    rules = [
+        (at, rule._replace(categories=ordered_categories(columns[at])))
+        for at, rule in selection.rules
+    ]
+    return replace(selection, rules=rules)
 
 
 def _total_length(texts: pl.Series) -> int:

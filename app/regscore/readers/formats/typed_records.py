@@ -12,6 +12,7 @@ from regscore.readers.formats.arrow_types import (
     is_bytes_type,
     is_label_type,
     is_text_type,
+    ordered_categories,
     runs_as_dictionary,
 )
 from regscore.readers.formats.arrow_validation import Validator
@@ -82,13 +83,18 @@ def as_records(
     validator = Validator(job.limits)
     for piece in pieces:
         job.limits.enforce_values(start + piece.num_rows)
-        validator.validate(pa.Table.from_batches([piece]))
+        table = pa.Table.from_batches([piece])
+        validator.validate(table)
+        categories = {
+            name: ordered_categories(column)
+            for name, column in zip(table.column_names, table.columns, strict=True)
+        }
         for offset in range(0, piece.num_rows, RECORD_ROWS):
             chunk = piece.slice(offset, RECORD_ROWS)
             records = _as_objects(chunk.schema.names, chunk.columns, chunk.num_rows)
             if offset == 0:
                 records[0] = dict.fromkeys(names) | records[0]  # so that a refusal lists them all
-            yield Records(records, np.arange(start + 1, start + len(records) + 1))
+            yield Records(records, np.arange(start + 1, start + len(records) + 1), categories)
             start += len(records)
     yield Records([], np.arange(0))
 

@@ -1,7 +1,7 @@
 """A chunk of records, and how a path is followed through it: each step for all records at once."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, compress
 from typing import NamedTuple
@@ -91,9 +91,15 @@ class StepBudget:
 
 
 class Records:
-    def __init__(self, records: list[JsonObject], numbers: NDArray[np.int64]) -> None:
+    def __init__(
+        self,
+        records: list[JsonObject],
+        numbers: NDArray[np.int64],
+        categories: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
         self.records = records
         self.numbers = numbers  # each record's line or row in the file
+        self.categories = categories or {}  # of each ordered categorical column, by its name
         self.budget = StepBudget(NO_LIMITS)
         whole_records = PathValues(
             values=records,
@@ -117,7 +123,8 @@ class Records:
     def select(self, kept: Mask) -> "Records":
         if kept.all():
             return self
-        fewer = Records(list(compress(self.records, kept.tolist())), self.numbers[kept])
+        records = list(compress(self.records, kept.tolist()))
+        fewer = Records(records, self.numbers[kept], self.categories)
         fewer.budget = self.budget
         return fewer
 

@@ -50,7 +50,8 @@ def records_kept(records: Records, rules: Iterable[tuple[Steps, Rule]], job: Rea
     for steps, rule in rules:
         with placing_faults(rule.column, rule.field, records, job):
             cells = as_text_cells(records.at(steps).values)
-        records = records.select(rows_satisfying([(cells, rule)], len(records), job.time_format))
+        ruled = [(cells, rule._replace(categories=records.categories.get(str(steps[0]), ())))]
+        records = records.select(rows_satisfying(ruled, len(records), job.time_format))
     return records
 
 

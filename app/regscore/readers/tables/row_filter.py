@@ -13,6 +13,7 @@ from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, n
 from regscore.readers.tables.rule_refusals import (
     refuse_name_of_month,
     refuse_near_miss,
+    refuse_unknown_category,
     refuse_unlike_cells,
 )
 from regscore.readers.tables.rules import Rule
@@ -35,13 +36,15 @@ def rows_satisfying(
 
 
 def _satisfies(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask:
-    """Times are compared as instants and numbers by value. All else is compared as text."""
+    """Compares times as instants, categories by order, numbers by value and the rest as text."""
     if cells.dtype.is_float():
         cells = cells.fill_nan(None)
     texts = cells.cast(pl.String).str.strip_chars(PADDING).fill_null("")
     as_time = satisfies_as_time(texts, rule, time_format)
     if as_time is not None:
         return as_time
+    if _goes_by_categories(rule):
+        return _is_in_order_of_categories(texts, rule)
     limit, unit = _number_and_unit(rule)
     if _NUMBER.fullmatch(limit):
         satisfied = _satisfies_as_number(texts, rule, limit, unit)
@@ -52,6 +55,27 @@ def _satisfies(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask:
     if rule.sign == "!=" and satisfied.all():
         refuse_near_miss(texts, rule)
     return satisfied
+
+
+def _goes_by_categories(rule: Rule) -> bool:
+    """Categories that are all numbers compare as numbers, as they do in any other column."""
+    if rule.is_equality:
+        return False
+    categories = _trimmed_categories(rule)
+    return rule.value in categories and not all(map(_NUMBER.fullmatch, categories))
+
+
+def _is_in_order_of_categories(texts: pl.Series, rule: Rule) -> Mask:
+    categories = _trimmed_categories(rule)
+    limit = categories.index(rule.value)
+    kept = [category for place, category in enumerate(categories) if rule.holds(place, limit)]
+    is_kept = texts.is_in(pl.Series(kept, dtype=pl.String).implode())
+    satisfied: Mask = (is_kept & (texts != "")).to_numpy()
+    return satisfied
+
+
+def _trimmed_categories(rule: Rule) -> list[str]:
+    return [category.strip(PADDING) for category in rule.categories]
 
 
 def _satisfies_as_number(texts: pl.Series, rule: Rule, limit: str, unit: str) -> Mask:
@@ -84,6 +108,7 @@ def _equals_as_text(texts: pl.Series, rule: Rule) -> Mask:
 
 def _is_in_order_as_text(texts: pl.Series, rule: Rule) -> Mask:
     """Letters go by the alphabet and digits by their value, so that d_10 comes after d_9."""
+    refuse_unknown_category(rule)
     refuse_name_of_month(rule)
     value = pl.Series([rule.value])
     # A cell that starts like a number or a date is in order only among those of its own form.

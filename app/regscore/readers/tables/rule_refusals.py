@@ -7,7 +7,7 @@ import polars as pl
 from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, option
-from regscore.core.phrases import quoted
+from regscore.core.phrases import listed, quoted
 from regscore.readers.tables.number_patterns import ONE_GROUP
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of
 from regscore.readers.tables.rules import Rule
@@ -40,6 +40,13 @@ def refuse_name_of_month(rule: Rule) -> None:
     if _NAME_OF_MONTH.fullmatch(rule.value):
         way_out = Message("Set {}, such as %b-%y, or number the months.", option("time_format"))
         raise _refusal(rule, "That names a month, and cannot be read as a time.", way_out)
+
+
+def refuse_unknown_category(rule: Rule) -> None:
+    """For a value that is not among its column's categories, if the column has ordered ones."""
+    if rule.categories:
+        way_out = Message("Give one of {}.", listed(rule.categories))
+        raise _refusal(rule, "Its categories have an order, and that is none of them.", way_out)
 
 
 def refuse_near_miss(texts: pl.Series, rule: Rule) -> None:

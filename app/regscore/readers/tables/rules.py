@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from regscore.core.codes import ErrorCode
@@ -30,6 +30,7 @@ class Rule(NamedTuple):
     value: str
     field: str  # the option that gives it
     decimal: str | None = None  # the mark of its column
+    categories: Sequence[str] = ()  # in their order, if its column is an ordered categorical
 
     @property
     def holds(self) -> Callable[[Any, Any], Any]:
