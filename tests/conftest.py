@@ -2,6 +2,7 @@ import gc
 import json
 
 import pytest
+from distributed import LocalCluster
 from hypothesis import HealthCheck, settings
 
 from tests.serving import ROOT, forked_server, in_process
@@ -42,6 +43,21 @@ def server():
     with forked_server() as running:
         yield running
         assert "Traceback" not in running.log()
+
+
+@pytest.fixture
+def scheduler():
+    """The address of a Dask cluster in this process, which starts far sooner than `local` does."""
+    with LocalCluster(
+        processes=False,
+        n_workers=2,
+        threads_per_worker=1,
+        protocol="tcp://",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as cluster:
+        yield cluster.scheduler_address
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ _PROXIES = ["a stripped prefix", "an unstripped prefix"]
 
 
 # Not for the whole session: Playwright holds this thread's event loop, which other tests may need.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:

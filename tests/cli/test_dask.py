@@ -103,7 +103,7 @@ def test_what_keeps_dask_from_running_is_one_clear_line(tmp_path):
     assert "spearman needs all the rows" in refusal_line(not_mergeable)
 
 
-def test_a_comparison_streams_and_gives_the_same_reply_on_dask(tmp_path):
+def test_a_comparison_streams_and_gives_the_same_reply_on_dask(tmp_path, scheduler):
     frame = frame_of(600_000).with_columns(
         sharper=(pl.col("actual") + 99 * pl.col("forecast")) / 100,
         user=pl.int_range(pl.len()) % 5000,
@@ -119,7 +119,7 @@ def test_a_comparison_streams_and_gives_the_same_reply_on_dask(tmp_path):
         "--gate-on=interval",
     ]
     here = json.loads(run_streamed(*arguments).stdout)
-    on_dask = json.loads(run_cli(*arguments, "--scheduler=local").stdout)
+    on_dask = json.loads(run_cli(*arguments, "--scheduler", scheduler).stdout)
     assert_alike(on_dask, here)
 
     whole = regscore.compare(

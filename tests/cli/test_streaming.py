@@ -40,14 +40,12 @@ def test_one_large_file_is_streamed_and_a_fault_names_its_row(tmp_path, name, wr
     assert f"{name}: Column 'w', row {faulty_row} is negative" in refusal
 
 
-@pytest.mark.parametrize(
-    "flags", [[], ["--metrics", "spearman"], ["--scheduler", "local"]], ids=str
-)
-def test_an_error_names_the_file_and_the_row(tmp_path, flags):
+def test_an_error_names_the_file_and_the_row(tmp_path, scheduler):
     (tmp_path / "good.csv").write_text("y_true,y_pred\n1,2\n3,4\n")
     (tmp_path / "holed.csv").write_text("y_true,y_pred\n1,2\n3,\n")
-    done = run_streamed("evaluate", *sorted(tmp_path.iterdir()), *flags)
-    assert "holed.csv: Column 'y_pred', row 3 is missing" in refusal_line(done)
+    for flags in ([], ["--metrics", "spearman"], ["--scheduler", scheduler]):
+        done = run_streamed("evaluate", *sorted(tmp_path.iterdir()), *flags)
+        assert "holed.csv: Column 'y_pred', row 3 is missing" in refusal_line(done)
 
 
 @pytest.mark.parametrize("metric", ["mae", "spearman"])
@@ -90,16 +88,16 @@ def by_month(tmp_path, *days, flags=()):
     return run_streamed("evaluate", tmp_path, "--by=day:month", "--json", *flags)
 
 
-@pytest.mark.parametrize(
-    ("settling", "months", "flags"),
-    [
-        ("31/01/2026", ["2026-01", "2026-03"], []),
-        ("01/31/2026", ["2026-01", "2026-02"], ["--scheduler=local"]),
-    ],
-)
-def test_all_batches_together_settle_whether_the_day_is_first(tmp_path, settling, months, flags):
-    done = by_month(tmp_path, "02/03/2026", settling, flags=flags)
-    assert [group["key"] for group in json.loads(done.stdout)["groups"]] == months
+def months_in(done):
+    return [group["key"] for group in json.loads(done.stdout)["groups"]]
+
+
+def test_all_batches_together_settle_whether_the_day_is_first(tmp_path, scheduler):
+    day_first = by_month(tmp_path, "02/03/2026", "31/01/2026")
+    assert months_in(day_first) == ["2026-01", "2026-03"]
+
+    month_first = by_month(tmp_path, "02/03/2026", "01/31/2026", flags=["--scheduler", scheduler])
+    assert months_in(month_first) == ["2026-01", "2026-02"]
 
 
 @pytest.mark.parametrize(

@@ -268,13 +268,14 @@ def test_every_doubt_has_its_advice_followed():
     assert {case.code for case in CASES} | of_other_tests | in_python_alone == set(DoubtCode)
 
 
-@pytest.mark.parametrize("scheduler", [[], ["--scheduler=local"]], ids=["streamed", "on Dask"])
-def test_doubts_hold_where_files_are_pooled(tmp_path, scheduler):
+@pytest.mark.parametrize("on_dask", [False, True], ids=["streamed", "on Dask"])
+def test_doubts_hold_where_files_are_pooled(tmp_path, scheduler, on_dask):
+    where_to_run = [f"--scheduler={scheduler}"] if on_dask else []
     (tmp_path / "a.csv").write_text(SHOPS + "Total,1300,1290\n")
     (tmp_path / "b.csv").write_text("shop,y_true,y_pred\nx,-9999,40\ny,-9999,41\n")
 
     def run(*flags):
-        return run_cli("evaluate", tmp_path, *scheduler, *flags, "--json")
+        return run_cli("evaluate", tmp_path, *where_to_run, *flags, "--json")
 
     assert "a.csv: Row 22 is labelled 'Total'" in run("--missing=drop").stderr
     assert "b.csv: Column 'y_true', row 2 is -9999" in run("--where=shop!=Total").stderr
