@@ -176,7 +176,7 @@ def _by_value(numbers: Floats, key_of: Callable[[float], str], limits: Limits) -
 
 def _as_numbers(values: Values, cut: Cut) -> Floats:
     if isinstance(values, Times):
-        return values.on_clock_of(cut.period)
+        return values.values
     if not isinstance(values, Labels):
         return values
     try:

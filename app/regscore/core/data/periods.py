@@ -1,4 +1,4 @@
-"""Calendar periods, counted from the one that holds the first day of 1970."""
+"""Calendar periods in UTC, counted from the one that holds the first day of 1970."""
 
 import numpy as np
 

@@ -6,15 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from regscore.core.data.arrays import Floats, Integers
+from regscore.core.data.arrays import Floats
 
 HOUR = 3_600
 DAY = 24 * HOUR
 WEEK = 7 * DAY
-
-# In UTC, a Monday that starts at midnight in Berlin would count for the week before. Hours stay in
-# UTC, since a clock that is set back shows one of them twice.
-PERIODS_ON_OWN_CLOCK = ("day", "week", "month")
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The year is written apart, since %Y is not padded to four digits on every platform.
@@ -30,22 +26,9 @@ _PERIOD_KEYS = {
 class Times:
     values: Floats  # NaN where missing
     dated: bool = False  # whether they are seconds since 1970, and not plain numbers
-    # The seconds by which each time's own clock is ahead of UTC. They are read only where `by`
-    # cuts days, weeks or months.
-    utc_offsets: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.values)
-
-    def select(self, rows: Integers) -> "Times":
-        utc_offsets = None if self.utc_offsets is None else self.utc_offsets[rows]
-        return Times(self.values[rows], self.dated, utc_offsets)
-
-    def on_clock_of(self, period: str) -> Floats:
-        """The times on the clock that such a period is cut by."""
-        if self.utc_offsets is None or period not in PERIODS_ON_OWN_CLOCK:
-            return self.values
-        return self.values + self.utc_offsets
 
 
 def start_of_hour_or_day(seconds: Floats, period: str) -> Floats:

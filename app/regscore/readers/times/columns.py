@@ -1,7 +1,6 @@
 """Reads columns of times, which may be typed dates, plain numbers or text."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -78,16 +77,6 @@ def on_own_clock(cells: Cells) -> pl.Series:
     if series.dtype == pl.String and series.str.contains(":", literal=True).any():
         return series.str.replace(_OFFSET, "${clock}+00:00")
     return series
-
-
-def with_utc_offsets(times: Times, cells: Cells, time_format: str | None, date_order: str) -> Times:
-    """The `times` that were read from `cells`, with their offsets from UTC if they have any."""
-    series = _as_series(cells)
-    shown = on_own_clock(series)
-    if shown.equals(series, check_dtypes=True):
-        return times
-    read, _ = read_times_in_order({"shown": shown}, time_format, date_order)
-    return replace(times, utc_offsets=np.round(read["shown"].values - times.values))
 
 
 def _as_series(cells: Cells) -> pl.Series:

@@ -1,15 +1,14 @@
 """Parses all the times of a request together, so that 02/03 is the same day in each column."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
 
 from regscore.core.data.labels import Labels
 from regscore.core.data.paths import Arrays, FieldPath, field_name
-from regscore.core.data.slicing import Cut, cuts_in, parse_slicing
-from regscore.core.data.times import PERIODS_ON_OWN_CLOCK, Times
-from regscore.readers.times.columns import on_own_clock, read_times_in_order, with_utc_offsets
+from regscore.core.data.slicing import parse_slicing
+from regscore.core.data.times import Times
+from regscore.readers.times.columns import on_own_clock, read_times_in_order
 from regscore.readers.times.date_order import OrderClues
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.options import Options
@@ -34,20 +33,16 @@ def parse_times(
             cells[cut.path] = pl.Series(labels.keys, dtype=pl.String).gather(labels.codes)
 
     by_field = {field_name(path): each for path, each in cells.items()}
-    cuts_of_sums = parse_slicing(options.sum_by, "sum_by") if options.sum_by else []
-    if _need_own_clock(cuts_of_sums):
-        # The periods become the sums' times, so cutoffs and the history must be on that clock too.
+    if _sums_whole_days(options):
+        # In UTC, a day that starts at midnight in Berlin would count for the week before.
         by_field = {field: on_own_clock(each) for field, each in by_field.items()}
     times, clues = read_times_in_order(by_field, options.time_format, date_order)
-    if _need_own_clock(cuts_in(options.by)):
-        order = date_order or clues.choose_order()
-        for field, each in by_field.items():
-            times[field] = with_utc_offsets(times[field], each, options.time_format, order)
     return ParsedTimes({path: times[field_name(path)] for path in cells}, clues)
 
 
-def _need_own_clock(cuts: Iterable[Cut]) -> bool:
-    return any(cut.period in PERIODS_ON_OWN_CLOCK for cut in cuts)
+def _sums_whole_days(options: Options) -> bool:
+    cuts = parse_slicing(options.sum_by, "sum_by") if options.sum_by else []
+    return any(cut.period and cut.period != "hour" for cut in cuts)
 
 
 def _labels_named(name: str, arrays: Arrays) -> Labels | None:

@@ -112,6 +112,8 @@ def comparable(values: Values) -> Floats | Integers:
 
 
 def selected(values: Values, rows: Integers) -> Values:
-    if isinstance(values, Labels | Times):
+    if isinstance(values, Labels):
         return values.select(rows)
+    if isinstance(values, Times):
+        return Times(values.values[rows], values.dated)
     return values[rows]

@@ -65,10 +65,9 @@ def sum_columns(
     calendar = calendar_of(key, columns, of_rows)
     times = {}
     if of_rows is not None:
-        of_first_rows = of_rows.select(sums.first_rows)
-        times["time"] = replace(of_first_rows, values=calendar.date(of_first_rows.values))
+        times["time"] = Times(calendar.date(of_rows.values[sums.first_rows]), of_rows.dated)
     if cutoff := columns.times.get("cutoff"):
-        times["cutoff"] = cutoff.select(sums.first_rows)
+        times["cutoff"] = Times(cutoff.values[sums.first_rows], cutoff.dated)
 
     labels = LabelsOfSums(columns, key, sums)
     totals = {column: _added_up(column, sums) for column in columns.numbers}
