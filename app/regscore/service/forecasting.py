@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from regscore.core.codes import DoubtCode, NoteCode
+from regscore.core.data.arrays import Integers
 from regscore.core.data.columns import Columns
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.forecasts import Forecasts
 from regscore.core.data.labels import MISSING_LABEL, Labels
-from regscore.core.data.times import time_in_words
+from regscore.core.data.times import span_in_words, time_in_words
 from regscore.core.doubts import Doubt
 from regscore.core.forecasting.history import (
     History,
@@ -19,6 +20,7 @@ from regscore.core.forecasting.history import (
     without_leading_zeros,
 )
 from regscore.core.forecasting.overlap import dates_the_truths_earlier, holds_the_truths
+from regscore.core.forecasting.steps import find_unlike_steps
 from regscore.core.messages import Message, Note, option
 from regscore.core.metrics.measure import Measure, listed_metrics
 from regscore.core.metrics.scaled import wrmsse
@@ -43,6 +45,7 @@ def with_forecasts(
     notes = _on_weights(dataset, forecasts, measures)
     if gap is not None:
         notes.append(_doubt_on_gap(gap, series, history.is_dated))
+    notes += _on_unlike_steps(columns, history, series)
     notes += _on_uncut_history(dataset, history, series)
     notes += _on_misdated_history(dataset, history, series)
     return replace(dataset, forecasts=forecasts), notes
@@ -79,6 +82,29 @@ def _doubt_on_gap(gap: HistoryGap, series: Labels, is_dated: bool) -> Doubt:
     )
     way_out = "Give each absent time a row with a missing value."
     return Doubt(DoubtCode.GAPS_IN_HISTORY, message, way_out, "history.time")
+
+
+def _on_unlike_steps(columns: Columns, history: History, series: Labels) -> list[Doubt]:
+    """A doubt if the history has another frequency. Dropped rows show the forecasts' step too."""
+    if "time" not in columns.times:
+        return []
+    codes: Integers = np.zeros(columns.n_rows, np.intp)
+    if "series" in columns.labels:
+        codes = columns.labels["series"].codes
+    cutoff = columns.times["cutoff"].values if "cutoff" in columns.times else None
+    steps = find_unlike_steps(history, codes, columns.times["time"].values, cutoff)
+    if steps is None:
+        return []
+    name = series.keys[steps.series]
+    message = Message(
+        "The history{} has steps of {}, and the forecasts steps of {}. "
+        "Their errors would be scaled by changes over another span.",
+        Message(" of {}", quoted(name)) if name else "",
+        span_in_words(steps.of_history, history.is_dated),
+        span_in_words(steps.of_forecasts, history.is_dated),
+    )
+    way_out = "Give the history in the forecasts' steps, such as weekly sums for weekly forecasts."
+    return [Doubt(DoubtCode.OTHER_STEP_IN_HISTORY, message, way_out, "history.time")]
 
 
 def _on_uncut_history(dataset: Dataset, history: History, series: Labels) -> list[Doubt]:

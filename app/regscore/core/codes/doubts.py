@@ -33,6 +33,10 @@ class DoubtCode(Code):
         "The history holds the scored truths, and has no times or earlier ones for them.",
     )
     GAPS_IN_HISTORY = "gaps_in_history", "The history skips a step, and `season` is above 1."
+    OTHER_STEP_IN_HISTORY = (
+        "other_step_in_history",
+        "The history and the forecasts advance by different steps, such as days and weeks.",
+    )
     LARGER_SUMS_IN_HISTORY = (
         "larger_sums_in_history",
         "The history's sums have over 1.5 times as many rows as the scored ones.",

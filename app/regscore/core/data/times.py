@@ -7,11 +7,13 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from regscore.core.data.arrays import Floats
+from regscore.core.phrases import counted
 
 HOUR = 3_600
 DAY = 24 * HOUR
 WEEK = 7 * DAY
 
+_UNITS = {"day": DAY, "hour": HOUR, "minute": 60}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # The year is written apart, since %Y is not padded to four digits on every platform.
 _PERIOD_KEYS = {
@@ -54,6 +56,16 @@ def time_in_words(time: float, is_dated: bool) -> str:
         with suppress(OverflowError):
             return time_key(time)
     return f"{time:.15g}"
+
+
+def span_in_words(span: float, is_dated: bool) -> str:
+    """A length of time for a message, such as "7 days"."""
+    if not is_dated:
+        return f"{span:.15g}"
+    for unit, seconds in _UNITS.items():
+        if span >= seconds:
+            return counted(round(span / seconds), unit)
+    return f"{span:.3g} s"
 
 
 def as_datetime(seconds: float) -> datetime:
