@@ -263,6 +263,7 @@ def test_every_doubt_has_its_advice_followed():
         "mixed_weights",
         "repeated_file",
         "larger_sums_in_history",
+        "other_step_in_history",
     }
     in_python_alone = {"index_mismatch"}
     assert {case.code for case in CASES} | of_other_tests | in_python_alone == set(DoubtCode)
