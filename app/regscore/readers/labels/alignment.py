@@ -7,6 +7,7 @@ imported, so their objects are known by their attributes.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ from regscore.core.phrases import quoted, shortened
 from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES
 
 _BY_OUTPUT = ("y_true", "y_pred", "y_lower", "y_upper", "quantiles", "models")
-_UNLABELLED = (list, np.ndarray)
 _NAME_OF_IDS = re.compile(
     r"(?i:(^|[ _])id)$|[a-z]I[dD]$"  # id, store_id and PassengerId
     r"|^Unnamed: 0$"  # an index that pandas has saved and read again
@@ -29,7 +29,7 @@ _NAME_OF_IDS = re.compile(
 
 def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Doubt]]:
     data = {name: value for name, value in fields.items() if name in DATA_FIELDS}
-    if all(type(value) in _UNLABELLED for value in data.values()):
+    if all(map(_is_unlabelled, data.values())):
         return fields, []
     sent = flattened(data)
     arrays = _with_dimensions_in_order(sent)
@@ -37,6 +37,7 @@ def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Do
     _refuse_keys_as_draws(arrays)
     doubts = _order_columns(arrays)
     doubts += _on_rows(arrays)
+    doubts += _on_order_of_history(arrays)
     changed = {path[0] for path in arrays if arrays[path] is not sent[path]}
     return {**fields, **{name: nested(arrays)[name] for name in changed}}, doubts
 
@@ -148,7 +149,7 @@ def _order_columns(arrays: Arrays) -> list[Doubt]:
         if set(names) == set(wanted) and len(set(names)) == len(names):
             arrays[path] = _columns_at(arrays[path], [names.index(name) for name in wanted])
             continue
-        moved = _moved_outputs(names, wanted)
+        moved = _moved_outputs(names, wanted) or _moved_stems(names, wanted)
         if moved:
             doubts.append(_doubt_on_columns(path, first, moved[0]))
     return doubts
@@ -165,6 +166,28 @@ def _moved_outputs(names: Sequence[object], wanted: Sequence[object]) -> list[ob
         elif not words_of_wanted[in_its_place] <= words:
             moved += [other for other in wanted if words_of_wanted[other] <= words]
     return moved
+
+
+def _moved_stems(names: Sequence[object], wanted: Sequence[object]) -> list[object]:
+    """Those of `wanted` that `names` has at another place, as price_true is by predPrice."""
+    stems = _stems(names)
+    wanted_stems = _stems(wanted)
+    if sorted(stems) != sorted(wanted_stems):
+        return []
+    return [name for at, name in enumerate(wanted) if stems[at] != wanted_stems[at]]
+
+
+def _stems(names: Sequence[object]) -> list[str]:
+    """The names in lower case, without the start and the end that they all share."""
+    texts = [str(name).casefold() for name in names]
+    start = _shared_start(texts)
+    texts = [text.removeprefix(start) for text in texts]
+    end = _shared_start([text[::-1] for text in texts])[::-1]
+    return [text.removesuffix(end) for text in texts]
+
+
+def _shared_start(texts: list[str]) -> str:
+    return commonprefix(texts)  # noqa: RUF071  # They are not paths.
 
 
 def _words_of(name: object) -> set[object]:
@@ -188,6 +211,18 @@ def _on_rows(arrays: Arrays) -> Iterator[Doubt]:
                 if first is not None and (cause := _disagreement(index, indexes[first])):
                     yield _doubt_on_rows(path, first, cause)
                     return
+
+
+def _on_order_of_history(arrays: Arrays) -> Iterator[Doubt]:
+    """A doubt if one series has no times, and the dates in its index are out of order."""
+    index = _row_labels(arrays.get(("history", "y_true")))
+    has_times_or_series = ("history", "time") in arrays or ("history", "series") in arrays
+    if index is None or index.dtype.kind != "M" or has_times_or_series:
+        return
+    if not index.is_monotonic_increasing:
+        message = "The dates in the index of history.y_true are out of order."
+        way_out = "Give that index as history.time, or sort by it with .sort_index()."
+        yield Doubt(DoubtCode.INDEX_MISMATCH, message, way_out, "history.y_true")
 
 
 def _disagreement(index: Any, other: Any) -> str | None:
@@ -237,6 +272,14 @@ def _within_its_table(path: FieldPath) -> FieldPath:
     return path[1:] if _table_of(path) and len(path) > 1 else path
 
 
+def _is_unlabelled(array: object) -> bool:
+    return type(array) in (list, np.ndarray) and not _is_structured(array)
+
+
+def _is_structured(array: object) -> bool:
+    return isinstance(array, np.ndarray) and array.dtype.names is not None
+
+
 def _is_xarray(array: Any) -> bool:
     return hasattr(type(array), "get_axis_num") and array.ndim > 0
 
@@ -252,6 +295,8 @@ def _column_names(array: Any) -> list[Any] | None:
     if _is_xarray(array):
         index = array.indexes.get(array.dims[1]) if array.ndim == 2 else None
         return None if index is None else list(index)
+    if _is_structured(array):
+        return list(array.dtype.names)
     if hasattr(type(array), "column_names"):
         return list(array.column_names)
     is_frame = hasattr(type(array), "columns") and hasattr(type(array), "shape")  # no lazy one
@@ -263,6 +308,8 @@ def _columns_at(array: Any, positions: Sequence[int]) -> Any:
         return array.iloc[:, positions]
     if hasattr(type(array), "column_names"):
         return array.select(positions)
+    if _is_structured(array):
+        return array[[array.dtype.names[at] for at in positions]]
     return array[:, positions]
 
 
