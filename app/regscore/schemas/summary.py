@@ -10,6 +10,7 @@ from regscore.schemas.validation import Schema
 
 # Every list has `fail_fast`: a long one could otherwise give a million complaints.
 _Count = Annotated[int, Field(ge=0, le=2**53)]  # Any JSON library keeps integers up to here.
+_Counts = Annotated[list[_Count], Field(fail_fast=True)]
 _Sizes = Annotated[list[Annotated[_Count, Field(ge=1)]], Field(fail_fast=True)]
 _Weights = Annotated[list[Annotated[float, Field(gt=0)]], Field(fail_fast=True)]
 # The powers of two that float64 spans.
@@ -113,6 +114,13 @@ class StoredAnswers(Schema):
     """The note `answers`: the rows with a truth and a prediction, then all with a truth."""
 
     counts: Annotated[list[_Count], Field(min_length=2, max_length=2)]
+
+
+class StoredDroppedAnswers(Schema):
+    """The note `dropped_answers`: for each group, the counts of answers among its dropped rows."""
+
+    by: str
+    counts: Annotated[dict[str, _Counts], Field(fail_fast=True)]
 
 
 class StoredCaution(Schema):

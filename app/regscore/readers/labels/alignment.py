@@ -169,7 +169,10 @@ def _moved_outputs(names: Sequence[object], wanted: Sequence[object]) -> list[ob
 
 
 def _moved_stems(names: Sequence[object], wanted: Sequence[object]) -> list[object]:
-    """Those of `wanted` that `names` has at another place, as price_true is by predPrice."""
+    """Those of `wanted` that `names` has at another place, under another prefix or suffix.
+
+    So price_true and predPrice stand for the same output.
+    """
     stems = _stems(names)
     wanted_stems = _stems(wanted)
     if sorted(stems) != sorted(wanted_stems):

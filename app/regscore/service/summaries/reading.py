@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import replace
 from itertools import chain
-from typing import Annotated, Any, cast
+from typing import Any, cast
 
 import numpy as np
-from pydantic import Field
 
 from regscore.core.cancellation import check_cancelled
 from regscore.core.codes import ErrorCode
@@ -24,6 +23,7 @@ from regscore.schemas.summary import (
     STORED_FORMATS,
     StoredAnswers,
     StoredCaution,
+    StoredDroppedAnswers,
     StoredJoin,
     StoredSlice,
     StoredSliceWithBuckets,
@@ -33,21 +33,12 @@ from regscore.schemas.summary import (
     StoredSummaryWithTimelines,
     StoredTimeline,
 )
-from regscore.schemas.validation import Schema, validate
+from regscore.schemas.validation import validate
 from regscore.service.cautions import CAUTION_CODES, caution_of_parts
 from regscore.service.slices import WHOLE
 from regscore.service.summaries.checksum import checksum_of
 from regscore.service.summaries.dropped_answers import DroppedAnswers
 from regscore.service.summaries.summary import Summary, SummarySlice, reductions_of
-
-_Counts = Annotated[list[Annotated[int, Field(ge=0, le=2**53)]], Field(fail_fast=True)]
-
-
-class _StoredDroppedAnswers(Schema):
-    """The note `dropped_answers`: a label list, and its `DroppedAnswers`."""
-
-    by: str
-    counts: Annotated[dict[str, _Counts], Field(fail_fast=True)]
 
 
 def read_summary(
@@ -122,7 +113,7 @@ def _with_notes(summary: Summary, notes: Sequence[dict[str, Any]]) -> Summary:
             answers = validate(StoredAnswers, {"counts": counts}).counts
             summary = replace(summary, answers=np.array(answers, dtype=np.float64))
         elif code == "dropped_answers":
-            dropped = validate(_StoredDroppedAnswers, {"by": note.get("by"), "counts": counts})
+            dropped = validate(StoredDroppedAnswers, {"by": note.get("by"), "counts": counts})
             dropped_answers[dropped.by] = _restore_dropped_answers(dropped, summary)
         elif code in CAUTION_CODES:
             given = {name: note[name] for name in StoredCaution.model_fields if name in note}
@@ -131,7 +122,7 @@ def _with_notes(summary: Summary, notes: Sequence[dict[str, Any]]) -> Summary:
     return replace(summary, cautions=cautions, dropped_answers=dropped_answers)
 
 
-def _restore_dropped_answers(stored: _StoredDroppedAnswers, summary: Summary) -> DroppedAnswers:
+def _restore_dropped_answers(stored: StoredDroppedAnswers, summary: Summary) -> DroppedAnswers:
     if any(len(counts) != len(summary.answers) for counts in stored.counts.values()):
         raise _damaged("Its counts of dropped rows do not fit its models.")
     return {key: np.array(counts, dtype=np.float64) for key, counts in stored.counts.items()}
