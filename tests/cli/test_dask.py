@@ -13,7 +13,7 @@ import pytest
 import regscore
 from tests.cli.running import refusal_line, run_streamed
 from tests.cli.shards import FLAGS, assert_scores_as_one_pass, frame_of, write_shards
-from tests.commands import run_cli
+from tests.commands import run_cli, run_forked
 from tests.datasets import assert_alike
 from tests.replies import outcome_of, width_of
 from tests.serving import free_port, wait_until
@@ -65,7 +65,8 @@ def dask(folder, *arguments):
 def test_a_local_cluster_gives_the_single_process_result(tmp_path):
     frame = frame_of(2_000)
     shards = write_shards(frame, tmp_path, 20)
-    assert_scores_as_one_pass(run_cli("evaluate", *shards, *FLAGS, "--scheduler", "local"), frame)
+    done = run_forked("evaluate", *shards, *FLAGS, "--scheduler", "local")
+    assert_scores_as_one_pass(done, frame)
 
 
 def test_a_worker_killed_midway_changes_nothing(tmp_path):
@@ -83,7 +84,7 @@ def test_a_worker_killed_midway_changes_nothing(tmp_path):
         dask(tmp_path, *worker, "--name", "survivor"),
     ):
         wait_until(lambda: (tmp_path / "dask.log").read_text().count("Registered to") == 2)
-        running = caller.submit(run_cli, "evaluate", *shards, *FLAGS, "--scheduler", address)
+        running = caller.submit(run_forked, "evaluate", *shards, *FLAGS, "--scheduler", address)
         wait_until((tmp_path / "held").exists)
         assert not running.done()
         victim.kill()

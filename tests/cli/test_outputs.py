@@ -1,4 +1,4 @@
-"""--output, and writes that fail, in a real process."""
+"""--output, and writes that fail."""
 
 import json
 import resource
@@ -12,7 +12,7 @@ from regscore.render.formats import TEXT_FORMATS
 from regscore.render.prometheus import to_prometheus
 from regscore.render.spreadsheet import to_csv
 from tests.cli.running import flags_of, refusal_line
-from tests.commands import run_cli
+from tests.commands import run_cli, run_forked
 from tests.serving import REGSCORE, ROOT
 from tests.warm.program import warm_regscore
 
@@ -84,7 +84,7 @@ def test_a_merge_is_written_through_a_link_and_keeps_the_files_mode(table):
 
 @pytest.mark.parametrize("name", ["-", "/dev/stdout"])
 def test_a_report_can_go_to_standard_output(table, name):
-    assert run_cli("report", table, "-o", name).stdout.rstrip().endswith("</html>")
+    assert run_forked("report", table, "-o", name).stdout.rstrip().endswith("</html>")
     assert list(table.parent.iterdir()) == [table]
 
 
