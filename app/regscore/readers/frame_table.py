@@ -1,7 +1,6 @@
 """A data frame as a `TableSource`. Its columns become Arrow, and are read as a file's are."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -63,8 +62,6 @@ class FrameTable:
 
     def _job(self, query: TableQuery) -> ReadJob:
         """A job with no bytes to read. It only carries the query and the limits."""
-        # Python has no keyword `totals`, with which a caller could keep a row that looks like one.
-        query = replace(query, options=query.options.changed(totals="keep"))
         return ReadJob.of(query, b"", TableFormat.arrow, self._limits)
 
     def _batches(self, job: ReadJob) -> Iterator[Batch]:

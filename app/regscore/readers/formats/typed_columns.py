@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
 
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -19,7 +18,6 @@ from regscore.readers.formats.arrow_types import (
     ordered_categories,
 )
 from regscore.readers.formats.arrow_validation import Validator
-from regscore.readers.spreadsheet.totals import may_have_totals, typed_table_without_totals
 from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.number_cells import read_cells
 from regscore.readers.tables.read_job import ReadJob
@@ -39,25 +37,6 @@ def typed_batches(
 
     `pieces` and `schema` have the chosen columns only, in the file's order.
     """
-    batches = _every_batch(pieces, schema, selection, job, start)
-    first_batches = list(islice(batches, 2))
-    # One batch holds as many rows as a sheet. In more, the search would take longer than the read.
-    is_whole_table = start == 0 and len(first_batches) == 1
-    if is_whole_table and may_have_totals(selection, job):
-        yield typed_table_without_totals(first_batches[0])
-        return
-    while first_batches:
-        yield first_batches.pop(0)  # The list lets go of it, so that memory stays flat.
-    yield from batches
-
-
-def _every_batch(
-    pieces: Iterable[pa.RecordBatch],
-    schema: pa.Schema,
-    selection: Selection,
-    job: ReadJob,
-    start: int,
-) -> Iterator[Batch]:
     readable = _readable_positions(schema, selection)
     validator = Validator(job.limits)
     for table in _rebatch(pieces, schema):

@@ -12,7 +12,7 @@ from regscore.core.data.arrays import Mask
 from regscore.core.doubts import Doubt
 from regscore.core.messages import Note
 from regscore.readers.spreadsheet.skipped_rows import SkippedRows
-from regscore.readers.spreadsheet.totals import TotalsWatch, may_have_totals
+from regscore.readers.spreadsheet.totals import TotalsWatch
 from regscore.readers.tables.batch import Batch, RowNumbers, row_array, rows_where
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_cells import read_cells
@@ -63,7 +63,9 @@ class _GridReader:
         self._repeated_headers = SkippedRows(NoteCode.REPEATED_HEADER_SKIPPED, "repeated header")
         self._notes_on_shift: list[Note] = []
 
-        self._may_have_totals = may_have_totals(selection, job)
+        # A long table has no totals, but it may have rows or models that are called mean.
+        is_asked = job.options.totals == "auto"
+        self._may_have_totals = is_asked and bool(selection.scored) and not job.is_long
         self._totals = TotalsWatch(selection)
         self._label_positions = _where_totals_are_labelled(selection)
 

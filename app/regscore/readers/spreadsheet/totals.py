@@ -7,7 +7,6 @@ Values come as a matrix whose first axis is the scored columns, so `values[:, 0]
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -28,29 +27,10 @@ from regscore.readers.spreadsheet.labelled_rows import MOST_ROWS_OF_STATISTICS, 
 from regscore.readers.spreadsheet.skipped_rows import RowCount
 from regscore.readers.spreadsheet.summary_labels import names_a_summary, names_a_total
 from regscore.readers.tables.batch import Batch, RowNumbers, rows_where
-from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.selection import Selection
 
 _LONGEST_RULE = 100
 _HOW_TO_KEEP = Message("If every row is real data, use {}.", option("totals", "keep"))
-
-
-def may_have_totals(selection: Selection, job: ReadJob) -> bool:
-    # A long table has no totals, but it may have rows or models that are called mean.
-    is_asked = job.options.totals == "auto"
-    return is_asked and bool(selection.scored) and not job.is_long
-
-
-def typed_table_without_totals(table: Batch) -> Batch:
-    """A whole table of typed columns without its totals, and with the notes on them.
-
-    Only the columns that were read can label a total, and only the rows that `where` kept count.
-    """
-    watch = TotalsWatch(table.selection)
-    texts = {at: cells for at, cells in table.labels.items() if cells.dtype == pl.String}
-    every_row = np.ones(len(table.rows), np.bool_)
-    table = watch.without_totals(table, texts, every_row, is_last=True)
-    return replace(table, notes=watch.finish())
 
 
 class TotalsWatch:

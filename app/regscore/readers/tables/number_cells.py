@@ -75,7 +75,7 @@ def read_cells(
 
     values = {**cells, **{at: column.values for at, column in parsed.items()}}
     numbers = {at: values[at].cast(pl.Float64).to_numpy() for at in selection.numbers}
-    labels = {at: cells[at] for at in (*selection.texts, *selection.watched) if at in cells}
+    labels = {at: cells[at] for at in (*selection.labels, *selection.watched) if at in cells}
     units = {at: column.unit_among() for at, column in parsed.items()}
     return Batch(selection, numbers, labels, rows, items=items, units=units)
 
