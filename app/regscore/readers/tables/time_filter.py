@@ -31,6 +31,9 @@ _FIRST_CELLS = 100
 _ANY_DAY = "2000-01-01"
 _OFFSET = r"(:\d\d(?:[.,]\d+)?(?: ?[apAP][mM])?) ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d:?(?:\d\d)?)$"
 _YEAR = re.compile(r"\d{4}")
+_TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d\d")
+_TIME_OF_DAY_IN_PATTERN = re.compile(r"%-?[HIklMSRTXrcs+]")
+_ISO_DATE_LENGTH = len(_ANY_DAY)
 
 _Readings = dict[str, Floats]  # by order of day, month and year; the rule's own value comes last
 
@@ -78,6 +81,8 @@ def _sets_year_against_dates(texts: pl.Series, rule: Rule) -> bool:
 def _comparison(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask | None:
     value = pl.Series([rule.value])
     if time_format is None and pl.concat([cells, value]).str.contains(_PLAIN_ISO).all():
+        if _is_date(rule.value, time_format):
+            cells = cells.str.head(_ISO_DATE_LENGTH)
         as_text: Mask = rule.holds(_sortable(cells), _sortable(value).item()).to_numpy()
         return as_text  # Logs have such times by the million, and this is far quicker.
 
@@ -100,6 +105,13 @@ def _comparison(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask |
     return cells.is_in(distinct.filter(satisfied).implode()).to_numpy()
 
 
+def _is_date(text: str, time_format: str | None) -> bool:
+    """Whether a time is written with no time of day."""
+    if time_format is not None and _all_are_read(read_as_stated(pl.Series([text]), time_format)):
+        return not _TIME_OF_DAY_IN_PATTERN.search(time_format)
+    return not _TIME_OF_DAY.search(text)
+
+
 def _sortable(texts: pl.Series) -> pl.Series:
     """The spellings of ISO 8601 in UTC as one, in which the order of the text is that of time."""
     bare = texts.str.replace(r"^(.{10})T", "$1 ").str.replace(r"(Z|\+00:?00)$", "")
@@ -109,11 +121,13 @@ def _sortable(texts: pl.Series) -> pl.Series:
 def _readings(cells: pl.Series, value: pl.Series, time_format: str | None) -> _Readings:
     """The cells and the value as seconds, in the orders of day, month and year that fit best.
 
-    Against a period such as 2026-01, each cell stands for the period that it lies in.
+    Against a period such as 2026-01 or a date, each cell stands for the period that it lies in.
     """
     of_cells = readings_of_column(cells, time_format)
     text = value.item()
     length = period_named(text, time_format)
+    if length is None and _is_date(text, time_format):
+        length = "1d"
     if re.match(_PLAIN_ISO, text):  # A pattern such as %Y-%d-%m is for the cells alone.
         of_value = readings_of(value, None)
     elif length and _YEAR.fullmatch(text):
@@ -168,7 +182,8 @@ def _refuse_zone_on_one_side(
         raise _refusal(rule, cells[0], ErrorCode.AMBIGUOUS_TIME, problem)
     problem = (
         "has a zone, and the rule has none. Give the rule a time of day and a zone, as in "
-        "2026-01-31T00:00Z or 2026-01-31T00:00-05:00."
+        "2026-01-31T00:00Z or 2026-01-31T00:00-05:00. That is one instant, so a whole day takes "
+        "two rules: >= its start, and < the next day's."
     )
     raise _refusal(rule, zoned[0], ErrorCode.AMBIGUOUS_TIME, problem)
 
