@@ -60,10 +60,18 @@ regscore.compare(frame, y_true='sold', models=['old', 'new'])['recommendation'][
 regscore.merge([regscore.summarize(data=frame)], gates=['mae<1'])
 regscore.evaluate([1], [2], confidnce=0.9)
 """
+# Other libraries are in no signature, and mypy would spend most of its time on them.
+MYPY_INI = """\
+[mypy]
+follow_imports = skip
+[mypy-regscore.*,numpy.*,polars.*]
+follow_imports = silent
+"""
 
 
 def test_mypy_rejects_a_misspelt_keyword_and_nothing_else(tmp_path):
     (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "mypy.ini").write_text(MYPY_INI)
     command = [sys.executable, "-m", "mypy", "caller.py"]
     checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     (error,) = (line for line in checked.stdout.splitlines() if ": error:" in line)

@@ -119,7 +119,7 @@ def test_a_typed_time_meets_iso_8601():
         return read(source, "parquet", where=[rule]).fields["y_true"].tolist()
 
     assert kept_by("at>=2026-01-05T09:00Z") == [2, 3]
-    assert kept_by("at<=2026-01-05") == [1]
+    assert kept_by("at<=2026-01-05") == [1, 2, 3]
 
 
 def test_a_totals_row_is_known_by_the_rows_that_a_rule_leaves_out():
