@@ -1,6 +1,7 @@
 """What `help`, an editor and a type checker see, and the ways to give a frame."""
 
 import inspect
+import os
 import subprocess
 import sys
 from itertools import chain
@@ -72,7 +73,7 @@ follow_imports = silent
 def test_mypy_rejects_a_misspelt_keyword_and_nothing_else(tmp_path):
     (tmp_path / "caller.py").write_text(CALLER)
     (tmp_path / "mypy.ini").write_text(MYPY_INI)
-    command = [sys.executable, "-m", "mypy", "caller.py"]
+    command = [sys.executable, "-m", "mypy", "--cache-dir", os.devnull, "caller.py"]
     checked = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     (error,) = (line for line in checked.stdout.splitlines() if ": error:" in line)
     assert error.startswith('caller.py:7: error: Unexpected keyword argument "confidnce"')
