@@ -99,6 +99,7 @@ def _with_notes(summary: Summary, notes_on_input: Sequence[Note], options: Optio
 def _join(sent: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows | None":
     """Matches the predictions with their truth by id, and counts a repeated id once.
 
+    It first refuses any doubt about how the tables were read, even with nothing to join.
     Returns None if there is neither a second table of truth nor an id to go by.
     """
     request = sent.request

@@ -39,8 +39,7 @@ from regscore.service.workload import enforce_resampling_work
 def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits) -> Result:
     """Score the rows or the summary, and add the gates, findings, recommendation and notes."""
     options = data.options
-    dropped_keys = data.dropped_keys
-    label_lists = list(dropped_keys)  # Each has an entry, even if no group was dropped.
+    label_lists = data.label_lists
     check_gate_options(options, has_groups=bool(label_lists))
     check_what_is_compared(options, data.models)
     _enforce_resampling_work(data, limits)
@@ -64,7 +63,7 @@ def evaluate(data: CheckedRows | CheckedSummary, origin: Origin, limits: Limits)
         models=data.models,
         slices=slices,
         n_dropped=data.n_dropped,
-        dropped_keys=dropped_keys,
+        dropped_keys=data.dropped_keys,
         gates=gates,
         monitoring=monitoring,
         findings=findings_on_gates(gates, whole.n_rows),

@@ -53,6 +53,11 @@ class CheckedRows:
         return self.columns.n_rows - self.dataset.n_rows
 
     @property
+    def label_lists(self) -> list[str]:
+        """The names of the lists that cut the rows into groups."""
+        return list(self.columns.groups)
+
+    @property
     def dropped_keys(self) -> dict[str, list[str]]:
         """For each label list, the groups whose rows were all dropped."""
         if self.kept is None:

@@ -1,4 +1,4 @@
-"""Checks a request's columns against each other, and finds the rows that count."""
+"""Checks a request's columns against each other, and finds the rows to score."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

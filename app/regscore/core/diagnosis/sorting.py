@@ -26,7 +26,8 @@ def are_sorted_separately(y_true: Floats, y_pred: Floats) -> bool:
     rises = np.flatnonzero(predicted_steps)
     if len(rises) < _FEWEST_VALUES or not _is_uneven(true_steps):
         return False
-    # A rounded trend has steps of zero between its rises, but those are even in size and in place.
+    # Rounding gives a smooth trend steps of zero, which look uneven. So only the rises are judged:
+    # those of a trend are equal in size and evenly spaced.
     is_uneven = _is_uneven(predicted_steps[rises]) or _is_uneven(np.diff(rises).astype(np.float64))
     return is_uneven and not _echo_each_other(true_steps, predicted_steps)
 

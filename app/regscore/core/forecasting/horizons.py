@@ -83,6 +83,11 @@ def time_off(starts: Floats, ends: Floats) -> Floats:
     week_of_start = (starts - _SATURDAY_EVENING) // WEEK
     week_of_end, into_week = np.divmod(ends - _SATURDAY_EVENING, WEEK)
     has_weekend = week_of_end > week_of_start
-    skips_weekends = ((ends - starts)[has_weekend] > 2 * DAY).all()
+    steps_over_weekends = (ends - starts)[has_weekend]
+    data_has_no_weekends = bool((steps_over_weekends > 2 * DAY).all())
+    skips_weekend = has_weekend & data_has_no_weekends
+
+    # Clocks skip an hour early on a Sunday, so a step that ends then may be an hour longer.
     ends_on_sunday_from_2_to_4 = (into_week >= 8 * HOUR) & (into_week <= 10 * HOUR)
-    return np.where(has_weekend & skips_weekends, 2.0 * DAY, ends_on_sunday_from_2_to_4 * HOUR)
+    skipped_by_clocks = np.where(ends_on_sunday_from_2_to_4, HOUR, 0)
+    return np.where(skips_weekend, 2.0 * DAY, skipped_by_clocks)

@@ -49,7 +49,10 @@ def column_names(job: ReadJob) -> list[str]:
 
 
 def _decimal_is_for_the_other_file(start: FileStart, job: ReadJob) -> bool:
-    """Whether a decimal comma was given for two files, and this one's commas only part cells."""
+    """Whether `decimal=,` must be meant for the request's other file.
+
+    It must if commas separate the cells of this file, and none of its numbers holds a comma.
+    """
     if not job.shares_options or job.options.decimal != start.separator:
         return False
     cells = chain.from_iterable(start.head.values())

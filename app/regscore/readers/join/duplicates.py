@@ -21,7 +21,7 @@ _FAILED = -np.inf
 
 
 def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
-    """The row that counts for each key, in the order in which the keys first come.
+    """The row that is kept for each key, in the order in which the keys first come.
 
     Keys are small numbers, one for each row.
     """
@@ -31,7 +31,7 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
     is_repeated = counts[keys] > 1
     rows = np.flatnonzero(is_repeated)
     ranks = _ranks(side, rows, options)
-    # Each key's rows come together, with the one that counts at their end.
+    # Each key's rows come together, with the one to keep at their end.
     tie_breaker = rows if options.duplicates == "last" else -rows
     order = np.lexsort((tie_breaker, ranks, keys[rows]))
     rows = rows[order]
@@ -45,7 +45,7 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
         is_tied = ranks == ranks[winners]
         _refuse_disagreement(side, rows[is_tied], rows[winners][is_tied])
 
-    # The row that counts takes the place of its key's first row. The other repeats are left out.
+    # The row that is kept takes the place of its key's first row. The other repeats are left out.
     standing = np.where(is_repeated, -1, np.arange(len(keys)))
     first_of_each_key = np.minimum.reduceat(rows, ends - sizes + 1)
     standing[first_of_each_key] = rows[ends]
@@ -81,7 +81,7 @@ def _disagreement(side: Side, path: FieldPath, row: int) -> CellError:
 
 
 def _ranks(side: Side, rows: Integers, options: Options) -> Floats:
-    """Of the records of one id, the highest counts."""
+    """Of the records of one id, the one with the highest of these values is kept."""
     ranks = np.zeros(len(rows))
     if side.revisions is not None:
         cells = side.revisions

@@ -60,10 +60,10 @@ class JoinedRows:
     counts: JoinCounts
     notes: list[Note]
     predictions: Side
-    records: Integers  # the predictions that count, whether or not they have a truth
+    records: Integers  # the indices of all the predictions but repeats, with a truth or without
 
     def of_all_predictions(self) -> "JoinedRows":
-        """All the predictions that count, matched or not, with no array of the truth's side."""
+        """All the predictions but repeats, matched or not, with no array of the truth's side."""
         side = self.predictions
         picks = {path: Pick(side, path, self.records) for path in side.arrays}
         return replace(self, picks=picks, rows=self.records)

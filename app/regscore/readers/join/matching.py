@@ -35,10 +35,12 @@ from regscore.schemas.requests import MODEL_FIELDS
 
 @dataclass(frozen=True, kw_only=True)
 class _Matches:
-    cases: Integers  # of all the predictions. A case is an id, or in a backtest an id and a cutoff.
-    records: Integers  # the predictions that count
-    rows: Integers  # those of them that have a truth
-    truth_of_row: Integers  # for all the predictions; NO_ROW where there is none
+    """A case is an id, or in a backtest an id and a cutoff."""
+
+    cases: Integers  # the number of its case, for each prediction that was sent
+    records: Integers  # the indices of the predictions that are left once repeats are dropped
+    rows: Integers  # those of `records` that found a truth
+    truth_of_row: Integers  # for each prediction that was sent; NO_ROW where it has no truth
     counts: JoinCounts
     notes: list[Note]
 

@@ -40,9 +40,9 @@ def placing_faults(name: str, field: str, records: Records, job: ReadJob) -> Ite
         raise InputError(fault.code, Message("{} {}", place, fault.problem), field) from None
 
 
-def labels_in(records: Records, column: LogColumn, tensor: str | None) -> PathValues:
+def labels_in(records: Records, column: LogColumn, tensor_name: str | None) -> PathValues:
     labels = records.at(column.steps)  # A label that looks like JSON stays as it is written.
-    replies = _items_of_replies(labels, column, tensor)
+    replies = _items_of_replies(labels, column, tensor_name)
     if replies:
         labels = labels.spread(replies)
     if not labels.has_containers:
@@ -52,10 +52,12 @@ def labels_in(records: Records, column: LogColumn, tensor: str | None) -> PathVa
     return labels.map(_one_label)
 
 
-def items_in(records: Records, column: LogColumn, tensor: str | None) -> tuple[PathValues, bool]:
+def items_in(
+    records: Records, column: LogColumn, tensor_name: str | None
+) -> tuple[PathValues, bool]:
     """The numbers or rows of numbers that a column has, and whether any came from a reply."""
     reached = records.opened_at(column.steps)
-    replies = _items_of_replies(reached, column, tensor)
+    replies = _items_of_replies(reached, column, tensor_name)
     if replies:
         pairs = zip(reached.values, replies, strict=True)
         others = [None if items else _unless_error(value) for value, items in pairs]
@@ -107,7 +109,7 @@ def as_text_cells(values: list[JsonValue]) -> pl.Series:
 
 
 def _items_of_replies(
-    reached: PathValues, column: LogColumn, tensor: str | None
+    reached: PathValues, column: LogColumn, tensor_name: str | None
 ) -> list[list[JsonValue] | None] | None:
     """The items of each value, with None for one that is no reply. None if no value is a reply."""
     if not reached.has_containers:
@@ -117,11 +119,11 @@ def _items_of_replies(
 
     def items_of(value: JsonValue) -> list[JsonValue] | None:
         if type(value) is dict:
-            items = reply_items(value, tensor)
+            items = reply_items(value, tensor_name)
             if items is not None:
                 return items
         if is_content and type(value) in (dict, list):
-            return content_items(value, tensor)
+            return content_items(value, tensor_name)
         return None
 
     lists = reached.map(items_of).values

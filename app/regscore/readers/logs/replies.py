@@ -1,6 +1,6 @@
 """The items of a model server's reply: one for each row that it predicted.
 
-A reply may name several outputs. `tensor` is the name of the one to score, if the caller gave it.
+A reply may name several outputs. `tensor_name` says which to score, if the caller gave it.
 """
 
 import re
@@ -30,30 +30,30 @@ def is_tensor(value: JsonValue) -> bool:
     return "data" in value and ("shape" in value or "name" in value)
 
 
-def reply_items(value: JsonObject, tensor: str | None) -> list[JsonValue] | None:
+def reply_items(value: JsonObject, tensor_name: str | None) -> list[JsonValue] | None:
     """None for any object but a reply or a tensor."""
     for key in REPLY_KEYS:
         if value.get(key) is not None:
-            return content_items(value[key], tensor)
+            return content_items(value[key], tensor_name)
     if is_tensor(value):
         return tensor_items(value)
     return None
 
 
-def content_items(content: JsonValue, tensor: str | None) -> list[JsonValue]:
+def content_items(content: JsonValue, tensor_name: str | None) -> list[JsonValue]:
     """Of what stands under a reply's key: tensors, rows, an object of columns, or one value."""
     if is_tensor(content):
         content = [content]
     elif type(content) is dict:
-        content = _chosen_output(content, tensor)
+        content = _chosen_output(content, tensor_name)
     if content is TWICE:
         problem = "has a reply with one of its keys twice. Give it once."
         raise BadValueError(ErrorCode.INVALID_JSON, problem)
     if type(content) is not list:
         return [content]
     if content and is_tensor(content[0]):
-        return tensor_items(_chosen_tensor(content, tensor))
-    return [_chosen_output(item, tensor) if type(item) is dict else item for item in content]
+        return tensor_items(_chosen_tensor(content, tensor_name))
+    return [_chosen_output(item, tensor_name) if type(item) is dict else item for item in content]
 
 
 def tensor_items(tensor: JsonObject) -> list[JsonValue]:
@@ -103,31 +103,34 @@ def _is_shape(value: JsonValue) -> bool:
     return all(type(size) is int and size >= 0 for size in value)
 
 
-def _chosen_tensor(tensors: list[JsonValue], tensor: str | None) -> JsonValue:
-    if len(tensors) == 1 and tensor is None:
+def _chosen_tensor(tensors: list[JsonValue], tensor_name: str | None) -> JsonValue:
+    if len(tensors) == 1 and tensor_name is None:
         return tensors[0]
     names = [str(each.get("name")) if type(each) is dict else "" for each in tensors]
-    return tensors[names.index(_chosen_name(names, tensor))]
+    return tensors[names.index(_chosen_name(names, tensor_name))]
 
 
-def _chosen_output(outputs: JsonObject, tensor: str | None) -> JsonValue:
-    if tensor in outputs:
-        return outputs[tensor]
+def _chosen_output(outputs: JsonObject, tensor_name: str | None) -> JsonValue:
+    if tensor_name in outputs:
+        return outputs[tensor_name]
     has_only_a_status = all(map(_STATUS_KEY.fullmatch, outputs))
     if has_only_a_status or outputs.get("error") is not None:
         return ABSENT
-    return outputs[_chosen_name(list(outputs), tensor)]
+    return outputs[_chosen_name(list(outputs), tensor_name)]
 
 
-def _chosen_name(names: list[str], tensor: str | None) -> str:
-    if tensor is None and len(names) == 1:
+def _chosen_name(names: list[str], tensor_name: str | None) -> str:
+    if tensor_name is None and len(names) == 1:
         return names[0]
-    if tensor is None or names.count(tensor) > 1:
+    if tensor_name is None or names.count(tensor_name) > 1:
         problem = Message("has a reply with {}. Name one with {}.", listed(names), option("tensor"))
         raise BadValueError(ErrorCode.AMBIGUOUS_TENSOR, problem)
-    if tensor not in names:
+    if tensor_name not in names:
         problem = Message(
-            "has a reply with no {}. Set {} to {}.", quoted(tensor), option("tensor"), listed(names)
+            "has a reply with no {}. Set {} to {}.",
+            quoted(tensor_name),
+            option("tensor"),
+            listed(names),
         )
         raise BadValueError(ErrorCode.TENSOR_NOT_FOUND, problem)
-    return tensor
+    return tensor_name

@@ -75,8 +75,8 @@ def share_out(
     if "y_true" in truth.choice and _lacks_any("y_true", truth):
         _move("y_true", truth.choice["y_true"], truth, predictions)
         _refuse_if_absent({"y_true": predictions.choice["y_true"]}, predictions, truth)
-    _keep_revisions_where_they_are(predictions, truth)
-    _keep_rules_where_they_apply(predictions, truth)
+    _drop_duplicates_column_where_absent(predictions, truth)
+    _drop_rules_where_column_is_absent(predictions, truth)
     _settle_unnamed_columns(predictions, truth, query)
     return predictions.query(query), truth.query(query)
 
@@ -173,7 +173,7 @@ def _in_neither(column: str, role: str, share: _Share, other: _Share) -> InputEr
     return InputError(ErrorCode.COLUMN_NOT_FOUND, message, role, None, available)
 
 
-def _keep_revisions_where_they_are(predictions: _Share, truth: _Share) -> None:
+def _drop_duplicates_column_where_absent(predictions: _Share, truth: _Share) -> None:
     """The column of `duplicates=latest:COLUMN` may be in either table, or in both."""
     for column in predictions.choice.get("duplicates", ()):
         lacking = [share for share in (predictions, truth) if not share.has("duplicates", column)]
@@ -183,7 +183,7 @@ def _keep_revisions_where_they_are(predictions: _Share, truth: _Share) -> None:
             del share.choice["duplicates"]
 
 
-def _keep_rules_where_they_apply(predictions: _Share, truth: _Share) -> None:
+def _drop_rules_where_column_is_absent(predictions: _Share, truth: _Share) -> None:
     """A rule of `where` applies to each table that has its column."""
     for rule in list(truth.where):
         column = parse_rule(rule).column
@@ -195,26 +195,43 @@ def _keep_rules_where_they_apply(predictions: _Share, truth: _Share) -> None:
 
 
 def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuery) -> None:
-    """Where no usual name is found, the truth and the predictions may share a column's name.
+    """Finds y_true and y_pred where the caller has not named them, and no usual name does.
 
-    A Kaggle submission and its solution do.
+    The two tables may then use one name for both, as a Kaggle submission and its solution do.
     """
     lacks_y_true = truth.lacks_usual_name("y_true", query)
-    if predictions.lacks_usual_name("y_pred", query):
-        # Beside other columns, one that the truth has too may be a store, or a copy of the truth.
-        spare = _columns_without_role(predictions)
-        if lacks_y_true and len(spare) == 1:
-            _borrow_names("y_true", truth, spare)
-        targets = truth.choice.get("y_true") or truth.with_usual_name("y_true")
-        if len(targets) == len(spare):
-            _borrow_names("y_pred", predictions, targets)
+    lacks_y_pred = predictions.lacks_usual_name("y_pred", query)
+    if lacks_y_true and lacks_y_pred:
+        _name_y_true_after_only_spare_column(predictions, truth)
+    if lacks_y_pred:
+        _name_y_pred_after_y_true(predictions, truth)
     elif lacks_y_true:
         _borrow_names("y_true", truth, predictions.choice.get("y_pred"))
-        # The true values may stand beside the predictions.
-        # But a truth with no other use was sent for them, so it is refused for lacking them.
-        if "y_true" not in truth.choice and predictions.names.usual("y_true") and truth.has_a_use:
-            # No column is named, so only the duty to have one moves.
-            _move("y_true", [], truth, predictions)
+        _seek_y_true_beside_predictions(predictions, truth)
+
+
+def _name_y_true_after_only_spare_column(predictions: _Share, truth: _Share) -> None:
+    """Among several spare columns, one that both tables have could be a label, such as a region."""
+    spare = _columns_without_role(predictions)
+    if len(spare) == 1:
+        _borrow_names("y_true", truth, spare)
+
+
+def _name_y_pred_after_y_true(predictions: _Share, truth: _Share) -> None:
+    """Beside other spare columns, the one with the truth's name could be a copy of the truth."""
+    targets = truth.choice.get("y_true") or truth.with_usual_name("y_true")
+    if len(targets) == len(_columns_without_role(predictions)):
+        _borrow_names("y_pred", predictions, targets)
+
+
+def _seek_y_true_beside_predictions(predictions: _Share, truth: _Share) -> None:
+    """Takes the true values from the predictions' table, if only that has a usual name for them.
+
+    A truth with no other use was sent for its true values, so it is refused for lacking them.
+    """
+    if "y_true" not in truth.choice and predictions.names.usual("y_true") and truth.has_a_use:
+        # No column is named, so only the duty to have one moves.
+        _move("y_true", [], truth, predictions)
 
 
 def _columns_without_role(share: _Share) -> list[str]:
@@ -226,6 +243,7 @@ def _columns_without_role(share: _Share) -> list[str]:
 
 
 def _borrow_names(role: str, share: _Share, names: list[str] | None) -> None:
+    """Gives the role the columns with those names, if the table has them all."""
     if not names or not all(name in share.names for name in names):
         return
     # A truth's column that is called forecast holds another model's predictions.

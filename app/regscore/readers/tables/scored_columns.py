@@ -117,6 +117,7 @@ def _passed_over(names: ColumnNames, query: TableQuery, role: str, named: set[in
     label_names = [name for each, name in in_query if each in _LABEL_ROLES]
     slicings = [*query.choice.get("by", ()), *query.choice.get("sum_by", ())]
     label_names += [cut.name for cut in cuts_in(slicings) if not cut.has_bins]
+    # A rule on a word, such as split=test, shows a column of labels. One such as y>0 does not.
     label_names += [rule.column for rule in parse_rules(query.options) if rule.value[:1].isalpha()]
     labels = names.positions_of(label_names)
     if labels.issuperset(names.usual(role, named | keys)):

@@ -34,14 +34,17 @@ _FEWEST_FOR_A_BULK = 8
 
 @dataclass(frozen=True, kw_only=True)
 class Axis:
-    """Values from `low` to `high` are in view, each at the position (value − origin) / 10^power."""
+    """Values from `low` to `high` are in view, each at the position (value − origin) / 10^power.
+
+    On a logarithmic axis, the position is log10(value), and `low` and `high` are logarithms too.
+    """
 
     low: float
     high: float
     origin: float
     power: int
     prescaled: int  # the power of ten that the values were divided by before they came here
-    is_logarithmic: bool = False  # the position is then the value's power of ten
+    is_logarithmic: bool = False
 
     @classmethod
     def showing(cls, arrays: Sequence[Floats], prescaled: int = 0) -> Self:

@@ -28,7 +28,7 @@ _NEARLY_ALL = 0.999
 def notes_on_dominant_rows(result: Result) -> list[Note]:
     whole = result.whole
     usual_share = _usual_share_of_a_row(whole.n_rows)
-    are_variants = whole.own_sizes is not None  # Their `largest_share` is not known.
+    are_variants = whole.own_sizes is not None  # Variants have no `largest_share`.
     may_have_dominant_row = are_variants or whole.largest_share > usual_share
     if not (whole.plan.reads_squares and may_have_dominant_row):
         return []

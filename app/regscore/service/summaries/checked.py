@@ -43,6 +43,7 @@ class CheckedSummary:
         self.plan = summary.plan(self.options)
         self.models = self._models()
         grouped = {by: part for by, part in summary.slices.items() if by != WHOLE}
+        self.label_lists = list(grouped)
         self.dropped_keys = {by: part.dropped_keys for by, part in grouped.items()}
         keys_by_list = {by: part.keys for by, part in grouped.items()}
         enforce_result_size(self.plan, keys_by_list, summary.models, limits)

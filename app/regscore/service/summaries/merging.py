@@ -34,7 +34,10 @@ class PooledSummaries(NamedTuple):
 def merge_summaries(
     documents: Iterable[dict[str, Any]], options: Options, limits: Limits
 ) -> tuple[Summary, Options, list[Note]]:
-    """The options gain the confidence that any of the summaries was made for."""
+    """Gives the pooled summary, the options to score it with, and the doubts.
+
+    If the caller gave no confidence, the options take the highest that a summary was made for.
+    """
     pooled = pool_stored(documents, "summaries", limits)
     return pooled.summary, _with_confidence(options, pooled.confidence), pooled.doubts
 

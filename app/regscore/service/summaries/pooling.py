@@ -46,7 +46,7 @@ def pool(summaries: Iterable[Summary], field: str = "summaries") -> Summary:
 
 
 def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
-    # A window that had no rows fits any other.
+    # A summary of no rows fits any other.
     filled = [(place, summary) for place, summary in batch if not summary.is_empty] or batch[:1]
     _check_alike(filled, field)
     place, first = filled[0]
@@ -56,10 +56,11 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
     if all(part.has_prediction_moments for part in parts):
         reductions = distinct_reductions([*of_metrics, *PREDICTION_MOMENTS])
     slices = {by: _pool_slices(parts, by, reductions, of_metrics) for by in first.slices}
-    levels = [part.options.confidence or 0 for part in parts]
+    confidences = [part.options.confidence or 0 for part in parts]
+    confidence = max(confidences) if all(confidences) else None
     first_note_of_code = {note.code: note for part in reversed(parts) for note in part.notes}
     return place, Summary(
-        options=first.options.changed(confidence=max(levels) if all(levels) else None),
+        options=first.options.changed(confidence=confidence),
         n_outputs=first.n_outputs,
         weighted=any(part.weighted for part in parts),
         n_dropped=sum(part.n_dropped for part in parts),
@@ -70,7 +71,7 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
         levels=first.levels,
         sampled=first.sampled,
         clustered=any(part.clustered for part in parts),
-        models={name: _shared_in_any(name, parts) for name in first.models},
+        models={name: _inputs_shared_with_baseline(name, parts) for name in first.models},
         notes=list(first_note_of_code.values()),
         cautions=pooled_cautions(chain.from_iterable(part.cautions for part in parts)),
     )
@@ -80,14 +81,15 @@ def _dropped_answers(parts: Sequence[Summary], by: str) -> DroppedAnswers:
     return pooled_dropped_answers(part.dropped_answers.get(by, {}) for part in parts)
 
 
-def _shared_in_any(model: str, parts: Sequence[Summary]) -> list[str]:
+def _inputs_shared_with_baseline(model: str, parts: Sequence[Summary]) -> list[str]:
+    """Those that the model shares in any of the parts."""
     return sorted({name for part in parts for name in part.models[model]})
 
 
 def _pooled_join(summaries: Sequence[Summary]) -> JoinCounts | None:
     """The sum of the join counts, if every summary with rows came from a join.
 
-    A window that still waits for all its labels has no rows, but its predictions count.
+    A summary whose labels have not come yet has no rows, but its predictions are counted.
     """
     joins = [cast(Mapping[str, int], each.join) for each in summaries if each.join]
     all_were_joined = all(each.join or each.is_empty for each in summaries)
@@ -174,6 +176,7 @@ def _pool_slices(
     n_buckets = min(part.n_buckets for part in parts)
 
     def new_cells(part: SummarySlice, groups: Integers) -> Integers:
+        """A cell is group × n_buckets + bucket. A part's extra buckets are folded together."""
         buckets = part.cells % part.n_buckets
         cells: Integers = groups[part.groups] * n_buckets + buckets % n_buckets
         return cells

@@ -24,7 +24,7 @@ from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
 from regscore.service.diagnosis.significance import is_surely_beaten
 
 LEAST_LEAD = 0.02  # as a share of the model's distance from a perfect score
-_RISK = 0.01
+_RISK = 0.01  # the chance of a false finding
 _MOST_TESTS = 4
 _MOST_WILD_SHARE = 0.5
 

@@ -14,7 +14,8 @@ from regscore.service.diagnosis.claims import CoverageClaim, quantile_claims, sh
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
 from regscore.service.diagnosis.significance import is_surely_positive
 
-_RISK = 0.005  # of all intervals and quantiles together, to each side
+# The chance of a false finding to each side, which all intervals and quantiles share.
+_RISK = 0.005
 _LEAST_GAP = 0.03
 _STANDARD_ERRORS = 3
 _MOST_TESTS = 3

@@ -14,7 +14,7 @@ from regscore.service.diagnosis.lines import least_squares_factor
 from regscore.service.diagnosis.remedies import fits_well, follows_truth, gain_in_words
 from regscore.service.diagnosis.significance import is_surely_beaten
 
-_RISK = 0.001
+_RISK = 0.001  # the chance of a false finding
 # The most that a transform's RMSE may be, as a share of the RMSE of:
 _OF_MODEL = 0.9
 _OF_BEST_FACTOR = 1.02

@@ -14,7 +14,7 @@ from regscore.service.diagnosis.significance import is_surely_positive
 
 _LEAST_FACTOR = 1.1
 _LEAST_SKEWNESS = 1
-_RISK = 0.002
+_RISK = 0.002  # the chance of a false finding
 _CAUSE = (
     "The likely cause is a logarithm undone without a correction, or else a loss that aims at the "
     "median. Either gives the typical value of a skewed target, which lies below its mean."

@@ -17,7 +17,7 @@ from regscore.service.diagnosis.parts import Partition
 from regscore.service.diagnosis.significance import is_surely_positive
 from regscore.service.diagnosis.trials import Fit, cross_validated, harms_a_large_group
 
-_RISK = 0.002
+_RISK = 0.002  # the chance of a false finding
 # A correction is worth making for a clear gain, or for a slight one if the total moves by much.
 _CLEAR_GAIN = 0.04
 _SLIGHT_GAIN = 0.005
