@@ -57,7 +57,7 @@ def _open(job: ReadJob) -> pa.NativeFile:
 
 
 def _reader(file: pa.NativeFile, positions: list[int] | None = None) -> _Reader:
-    """Of these columns, or of all."""
+    """A reader of the columns at these positions, or of all, from the start of the file."""
     is_stream = file.read_at(len(FILE_MARK), offset=0) != FILE_MARK
     file.seek(0)
     options = pa.ipc.IpcReadOptions(included_fields=positions, use_threads=False)

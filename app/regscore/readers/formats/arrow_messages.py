@@ -1,6 +1,7 @@
-"""Tells from the messages of Arrow IPC, without decoding any, whether it is safe to read in place.
+"""Tells from the messages of Arrow IPC, without decoding any, whether this process can read it.
 
-Such bytes need no decoding child, and their numbers are never copied.
+A plain message is uncompressed and has little metadata. A file of such messages needs no decoding
+child, and its numbers are never copied.
 """
 
 import struct
@@ -51,7 +52,7 @@ def plain_stream(source: bytes) -> memoryview | None:
 
 
 def _count_plain_batches(reader: pa.BufferReader, is_file: bool) -> int | None:
-    """None if any message is not plain, or if there are too many."""
+    """The number of record batches. None if any message is not plain, or there are too many."""
     counts: Counter[str] = Counter()
     for message in pa.ipc.MessageReader.open_stream(reader):
         kind = message.type
@@ -94,7 +95,7 @@ def _is_compressed(metadata: memoryview, kind: str) -> bool:
 
 def _table_in_field(buffer: memoryview, table: int, field: int) -> int:
     """Where the table starts that a field of a flatbuffer's table points to; 0 if it is unset."""
-    # A vtable has its own size, the size of its table, and then the offset of each field.
+    # A vtable has its own size, its table's size, and then each field's offset, in 2 bytes each.
     vtable = table - _number_at(buffer, table, "<i")
     vtable_size = _number_at(buffer, vtable, "<H")
     slot = 4 + 2 * field

@@ -80,7 +80,7 @@ def as_series(column: pa.ChunkedArray) -> pl.Series:
 
 
 def ordered_categories(column: object) -> list[str]:
-    """The categories in their order, or none if the column is no ordered categorical."""
+    """The categories in their order. The list is empty if the column is no ordered categorical."""
     if not (isinstance(column, pa.ChunkedArray) and getattr(column.type, "ordered", False)):
         return []
     if not is_label_type(column.type.value_type):
@@ -91,7 +91,7 @@ def ordered_categories(column: object) -> list[str]:
 
 
 def _decoded(array: pa.DictionaryArray) -> pl.Series:
-    # Gathered strings share their bytes, so a long one costs nothing until its repeats are counted.
+    # Gathered strings share their bytes, so repeats cost no memory before the limit is checked.
     distinct = as_series(pa.chunked_array([array.dictionary]))
     return distinct.gather(pl.Series(array.indices))
 

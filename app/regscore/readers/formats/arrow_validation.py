@@ -30,7 +30,7 @@ class Validator:
 
 
 def _bytes_to_validate(column: pa.ChunkedArray) -> int:
-    """Views and dictionaries can point at the same bytes many times, and each visit counts."""
+    """How many bytes a full validation visits. Many views may point at the same bytes."""
     if pa.types.is_dictionary(column.type):
         return sum(
             _bytes_to_validate(pa.chunked_array([each.dictionary])) for each in column.chunks

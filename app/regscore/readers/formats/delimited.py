@@ -60,7 +60,7 @@ def _decimal_is_for_the_other_file(start: FileStart, job: ReadJob) -> bool:
 
 
 def _advice_on_separator(start: FileStart, job: ReadJob) -> Wording:
-    """For a header that may not have been split where it should be."""
+    """Advice for a header that has one cell, or would show the columns if split at spaces."""
     names = start.header.names
     words = " ".join(names).split()
     spaces_would_serve = job.options.separator is None and holds_columns(words, job)

@@ -24,6 +24,7 @@ class RegularSplitter:
         self._text_schema = text_schema(self._width)
         self._typed_schema = text_schema(self._width)
         for at in selection.numbers:
+            # polars reads the numbers itself, unless their spelling matters or they have commas.
             is_plain = at not in selection.texts and selection.marks[at] != ","
             if is_plain and at < self._width:
                 self._typed_schema[str(at)] = pl.Float64()
@@ -83,6 +84,7 @@ class RegularSplitter:
         return first_column.str.starts_with("# ").any()
 
     def _has_spare_cell(self, cells: pl.DataFrame) -> bool:
+        """Whether any row has a cell to the right of the header's last name."""
         return any(map(_has_any_cell, cells.get_columns()[self._n_names :]))
 
     def _may_have_short_row(self, cells: pl.DataFrame, text: bytes, n_lines: int) -> bool:

@@ -31,7 +31,7 @@ _NUMBER_AFTER_OTHER_SEPARATOR = re.compile(r"[;\t|]\s*-?\d")
 
 
 class RowSplitter:
-    """Follows the blocks below the header, in order."""
+    """Splits the blocks below the header, which must come in order, and counts their rows."""
 
     def __init__(self, start: FileStart, selection: Selection, job: ReadJob) -> None:
         self._separator = start.separator
@@ -69,7 +69,7 @@ class RowSplitter:
             raise self._broken_quote()
 
     def notes(self) -> list[Note]:
-        """On the blocks that have been split."""
+        """The notes on the blocks that have been split so far."""
         return self._comments.notes() + self._footer.notes() + self._notes_on_quotes
 
     def _split_block(self, block: bytes, n_lines: int) -> Grid:
@@ -143,7 +143,10 @@ class RowSplitter:
         return not _NUMBER_AFTER_OTHER_SEPARATOR.search("".join(row))
 
     def _notes_on_stray_quotes(self, grid: Grid) -> list[Note]:
-        """Two stray quotes on different lines make one valid cell of all the rows between them."""
+        """A doubt if the lines of a quoted cell look like rows of data.
+
+        Two stray quotes on different lines make one valid cell of all the rows between them.
+        """
         separator = f"\\x{ord(self._separator):02x}"  # as a pattern
         cell = pl.col(pl.String)
         n_line_feeds = cell.str.count_matches("\n")
@@ -198,7 +201,10 @@ class RowSplitter:
 
 
 def _is_comment(row: Row, fits: bool) -> bool:
-    """Of a row that starts with #. A label such as #1 or the cell #N/A starts a row of data."""
+    """Whether a row that starts with # is a comment. `fits` says that it has the table's width.
+
+    A label such as #1, or the cell #N/A, starts a row of data.
+    """
     if row[0].startswith("# "):
         return True
     return not fits and not any(map(looks_numeric, row))

@@ -43,9 +43,10 @@ class FileStart:
 
     @property
     def width(self) -> int:
-        """The cells that each row must have.
+        """How many cells each row must have.
 
-        As many as the header has, but only the header or only the rows may end in a separator.
+        That is as many as the header has, unless the two differ only by empty cells at the end, as
+        when one of them ends in a separator. Then it is the rows' usual number.
         """
         names = self.header.names
         rows = self.data_rows.values()
@@ -71,7 +72,8 @@ def read_start(block: bytes, job: ReadJob) -> FileStart:
         # Of two files, either may be the one that the option is for.
         separators = given + separators if job.shares_options else given
     elif present := [each for each in separators if each.encode() in block]:
-        # The others give one column, in which the search for a header is long and in vain.
+        # Those in the block are tried first. Any other separator gives one column, in which the
+        # search for a header is long and in vain.
         start = _best_start(block, offset, present, job)
         if holds_columns(start.header.names, job) and _count_rows_of_one_width(start):
             return start
@@ -103,7 +105,7 @@ def _parse_separator(text: str) -> str:
 
 
 def _count_rows_of_one_width(start: FileStart) -> int:
-    """The right separator splits many rows into equally many cells."""
+    """How many rows have the commonest width above 1. The right separator gives the most."""
     widths = Counter(len(row) for row in start.head.values() if len(row) > 1)
     return max(widths.values(), default=0)
 

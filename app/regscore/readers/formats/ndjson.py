@@ -27,7 +27,7 @@ from regscore.readers.tables.rules import parse_rules
 
 # The text up to the next NaN or Infinity outside a string, or else up to the end. It always
 # matches, so it never scans twice. Before Python 3.11.5, a possessive group that fails keeps what
-# it took. So such groups end in an empty choice, which never fails.
+# it took. So such groups end in an empty alternative, which never fails.
 _UP_TO_PYTHON_TOKEN = re.compile(
     rb"""
     (?P<before>
@@ -65,7 +65,7 @@ def batches(job: ReadJob) -> Iterator[Batch]:
 
 
 def chunks(job: ReadJob) -> Generator[Records]:
-    """For a first look: quickly read, with no check of repeated keys."""
+    """The records for a first look: quickly read, with no check of repeated keys."""
     # orjson makes a float of an integer past 64 bits, which only a rule could notice here.
     parse: _Parse = from_json if parse_rules(job.options) else orjson.loads
     with closing(_blocks(job, values_per_line=2)) as blocks:
@@ -74,7 +74,10 @@ def chunks(job: ReadJob) -> Generator[Records]:
 
 
 def _blocks(job: ReadJob, values_per_line: int) -> Generator[_Block]:
-    """Those that are not blank, with Python's NaN and Infinity made into JSON."""
+    """The blocks that are not blank, with Python's NaN and Infinity made into JSON.
+
+    Each line counts as `values_per_line` against the limit on values.
+    """
     n_lines = 0
     with closing(text_blocks(job)) as texts:
         for text in texts:
@@ -147,7 +150,7 @@ def _flat_batches(columns: LogColumns, job: ReadJob) -> Iterator[Batch]:
 
 
 def _read_with_polars(text: bytes, schemas: Sequence[pl.Schema]) -> pl.DataFrame | None:
-    """By the first of the schemas that fits."""
+    """The lines as a frame, by the first of the schemas that fits. None if none does."""
     # Any other start could be taken by polars for that of a compressed file.
     if not text.lstrip().startswith(b"{"):
         return None
@@ -158,7 +161,7 @@ def _read_with_polars(text: bytes, schemas: Sequence[pl.Schema]) -> pl.DataFrame
 
 
 def _lines_of_rows(block: _Block, frame: pl.DataFrame) -> RowNumbers:
-    """A blank line gives no row."""
+    """The line number of each row of the frame. A blank line gives no row."""
     if frame.height == len(block.lines):
         return block.lines
     is_filled = pl.read_lines(block.text).to_series().str.strip_chars() != ""

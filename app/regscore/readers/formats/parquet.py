@@ -22,14 +22,14 @@ from regscore.readers.tables.batch import Batch
 from regscore.readers.tables.columns import select_columns
 from regscore.readers.tables.read_job import ReadJob
 
-PART_ROWS = 4_000_000
-_PIECE_ROWS = 2**17
+PART_ROWS = 4_000_000  # `split` joins row groups into parts of up to this many rows
+_PIECE_ROWS = 2**17  # decoded at a time
 _ALL_GROUPS = range(sys.maxsize)
 _MISCOUNTED = "its footer does not match its rows"
 
 
 def count_rows(path: Path) -> int:
-    """By the footer. It is 0 for a damaged file, whose refusal is left to the reading."""
+    """The rows that the footer states. 0 for a damaged file, which is refused when it is read."""
     try:
         return int(pq.read_metadata(path).num_rows)
     except (pa.ArrowException, OSError):
@@ -49,7 +49,7 @@ def batches(job: ReadJob, groups: range = _ALL_GROUPS) -> Iterator[Batch]:
     selection = select_columns(schema.names, job)
     job.limits.enforce_values(sum(sizes) * selection.values_per_row)
     names = [schema.names[at] for at in selection.positions]
-    # As a dictionary, which is how it is stored, text shows its full size before it takes any room.
+    # Text is stored as a dictionary. Read as one, its full size can be refused before it is copied.
     as_dictionaries = [] if job.trusted else _text_columns(schema, names)
     with _open(job, metadata, as_dictionaries) as file:
         chosen_schema = pa.schema([file.schema_arrow.field(name) for name in names])

@@ -1,6 +1,6 @@
 """R's `write.table` starts each row with a name, for which the header has no cell.
 
-A decimal comma between commas adds a cell too, so one cell more is not proof enough.
+In a file separated by commas, a decimal comma adds a cell too, so one cell more is no proof.
 """
 
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ def have_row_names(
     if all(_is_quoted_as_by_r(line, n_cells=len(header) + 1) for line in lines):
         if separator != ",":
             return True
+        # A decimal point elsewhere shows that the extra cell comes from no decimal comma.
         return first_column_is_scored or any(_has_decimal_point(row[1:]) for row in rows)
     if separator == ",":
         return False

@@ -56,7 +56,7 @@ class SheetCells:
         )
 
     def _with_exact_numbers(self, texts: pl.DataFrame) -> pl.DataFrame:
-        """Typed numbers get all their digits and their column's mark, and dates lose midnight."""
+        """Gives numbers all their digits and their column's decimal mark. Dates lose 00:00:00."""
         selection = self.selection
         floats = self.sheet.cells_as("float")
         columns = texts.get_columns()
@@ -79,9 +79,10 @@ class SheetCells:
         return pl.DataFrame(columns)
 
     def _refuse_uncalculated_formulas(self, texts: pl.DataFrame) -> None:
-        """Libraries store 0 or nothing for a formula, and LibreOffice saves that 0 as a result.
+        """Refuses a chosen column whose formulas seem never to have been calculated.
 
-        A cell that holds either is called void here.
+        Libraries store 0 or nothing for a formula, and LibreOffice saves that 0 as a result. A cell
+        that holds either is called void here.
         """
         fields = self.selection.texts | self.selection.numbers
         is_blank = {at: (texts.to_series(at).fill_null("") == "").to_numpy() for at in fields}
@@ -105,7 +106,7 @@ class SheetCells:
                 raise InputError(ErrorCode.UNCALCULATED_FORMULA, message, fields[at])
 
     def _columns_of_void_formulas(self, is_void: dict[int, Mask]) -> dict[int, int]:
-        """The columns whose formulas all hold 0 or nothing, each with the index of its first."""
+        """The columns whose formulas all hold 0 or nothing, each with the row of its first one."""
         doubted = {at for at in is_void if is_void[at][self.data_start :].any()}
         if not doubted:
             return {}
@@ -124,7 +125,7 @@ class SheetCells:
         return {at: row for at, row in first_rows.items() if at in doubted}
 
     def _with_merged_labels(self, texts: pl.DataFrame) -> pl.DataFrame:
-        """pandas and people merge a label down over its rows, and only the top cell stores it."""
+        """Copies each merged label down over its rows. Only the top cell stores it."""
         positions = self.selection.texts.keys() - self.selection.numbers.keys()
         if not positions:
             return texts
@@ -137,7 +138,7 @@ class SheetCells:
 
 
 def _without_rounding(texts: pl.Series, floats: pl.Series) -> pl.Series:
-    """fastexcel rounds a number to nine decimals when it makes text of it."""
+    """The texts with all the digits of their floats. fastexcel's text has only nine decimals."""
     was_rounded = (texts.cast(pl.Float64, strict=False) != floats).fill_null(False)
     if not was_rounded.any():
         return texts
@@ -149,7 +150,10 @@ def _are_early_dates(texts: pl.Series) -> pl.Series:
 
 
 def _spell_durations(texts: pl.Series, durations: pl.Series, rows: list[int]) -> pl.Series:
-    """Of these rows, which are shown as times, one that holds a real date stays a date."""
+    """The texts, with those of `rows` spelled as a clock shows them.
+
+    The rows are formatted as times, but one that holds a real date stays a date.
+    """
     is_duration = _are_early_dates(texts.gather(rows)) & durations.gather(rows).is_not_null()
     duration_rows = pl.Series(rows).filter(is_duration)
     spellings = [_as_clock(each) for each in durations.gather(duration_rows)]
@@ -157,7 +161,7 @@ def _spell_durations(texts: pl.Series, durations: pl.Series, rows: list[int]) ->
 
 
 def _as_clock(duration: timedelta) -> str:
-    """The hours go on past 24."""
+    """A duration as hours:minutes:seconds, such as 26:05:00. The hours go on past 24."""
     sign = "-" if duration < timedelta(0) else ""
     milliseconds = round(abs(duration) / timedelta(milliseconds=1))
     minutes, milliseconds = divmod(milliseconds, 60_000)

@@ -77,7 +77,10 @@ def open_sheet(job: ReadJob) -> Sheet:
 
 
 def _hidden_sheets(book: fastexcel.ExcelReader, job: ReadJob) -> Container[str | None]:
-    """fastexcel tells only of a sheet that it has loaded, which is slow for xlsx alone."""
+    """The names of the hidden sheets.
+
+    fastexcel must load a sheet to tell. For xlsx that is slow, so its XML is read instead.
+    """
     if job.table_format == TableFormat.xlsx:
         with open_archive(job) as archive:
             return hidden_sheets(archive)
@@ -107,7 +110,7 @@ def head_of(texts: pl.DataFrame) -> Head:
 
 
 def heads_by_sheet(book: fastexcel.ExcelReader, names: list[str]) -> dict[str, Head]:
-    """Of the first few of these sheets, leaving out any that cannot be read."""
+    """The heads of the first few of these sheets, leaving out any that cannot be read."""
     heads = {}
     for name in names[:_MOST_SHEETS_SEARCHED]:
         try:
@@ -129,7 +132,11 @@ def sheets_with_columns(book: fastexcel.ExcelReader, names: list[str], job: Read
 
 
 def _choose_sheet(book: fastexcel.ExcelReader, names: list[str], job: ReadJob) -> str:
-    """The one that is asked for, or else the first."""
+    """The name of the sheet that is asked for, or else of the first.
+
+    Where two files share the option, a sheet with the wanted columns is preferred to the first. If
+    only one sheet has them, it also stands in for a name that this workbook lacks.
+    """
     asked = job.options.sheet
     if asked is not None:
         for name in names:
@@ -141,7 +148,8 @@ def _choose_sheet(book: fastexcel.ExcelReader, names: list[str], job: ReadJob) -
     if job.shares_options:
         fitting = sheets_with_columns(book, names, job)
     if job.shares_options and not fitting:
-        # A truth's column may yet be found by the name of the predictions' column.
+        # The first required role, such as the id, must do: the truth's column may yet be found by
+        # the name of the predictions' column.
         fitting = sheets_with_columns(book, names, replace(job, required=job.required[:1]))
 
     if asked is None or len(fitting) == 1:
@@ -160,7 +168,7 @@ def _load(book: fastexcel.ExcelReader, name: str, dtype: fastexcel.DType) -> fas
 
 
 def _texts_of(loaded: fastexcel.ExcelSheet) -> pl.DataFrame:
-    """A cell with an error comes as a null, which would pass for missing. It gets its text back."""
+    """The cells as text, with each error spelled out: as a null it would pass for missing."""
     cells, errors = loaded.to_arrow_with_errors()
     if not errors:
         return pl.DataFrame(cells)
@@ -176,7 +184,7 @@ def _texts_of(loaded: fastexcel.ExcelSheet) -> pl.DataFrame:
 
 
 def _spell_error(complaint: str) -> str:
-    """As the sheet shows it."""
+    """The error as the sheet shows it, such as #DIV/0!, from fastexcel's complaint."""
     found = _KIND_OF_ERROR.search(complaint)
     kind = found[1] if found else "Value"
     return _ERROR_CELLS.get(kind, f"#{kind.upper()}!")

@@ -55,12 +55,15 @@ class SheetMarkup:
 
     @property
     def awaits_calculation(self) -> bool:
-        """Libraries that write formulas ask for this, and a spreadsheet clears it when it saves."""
+        """Whether the workbook asks to be calculated when it is opened.
+
+        Libraries that write formulas set this flag, and a spreadsheet clears it when it saves.
+        """
         settings = self._book.iterfind("{*}calcPr")
         return any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
 
     def formulas(self, columns: set[int]) -> Iterator[Formula]:
-        """Those in these columns, and perhaps others."""
+        """The formulas in these columns, and perhaps those in others too."""
         if not self._may_have_formulas(columns):
             return
         for column, row, cell, formula in self._cells():
@@ -130,7 +133,7 @@ class SheetMarkup:
                 cell = None
 
     def _tags(self, start: int = 0) -> Iterator[tuple[str, _Attributes]]:
-        """Those that open from the byte `start` on, without their prefixes."""
+        """The name, without its prefix, and the attributes of each tag from the byte `start` on."""
         opened: list[tuple[str, _Attributes]] = []
 
         def on_opening(tag: str, attributes: _Attributes) -> None:
@@ -191,7 +194,7 @@ def _read_time_styles(archive: zipfile.ZipFile) -> set[str]:
 
 
 def _is_time_format(code: str) -> bool:
-    """An m may be months or minutes, so it does not count."""
+    """Whether a number format shows a time and no date. An m, months or minutes, tells neither."""
     letters = set(_LITERALS_OF_A_FORMAT.sub("", code.lower()))
     shows_time = not letters.isdisjoint("hs[")
     shows_date = not letters.isdisjoint("yd")

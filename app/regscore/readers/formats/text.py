@@ -49,7 +49,10 @@ def count_lines(block: bytes) -> int:
 
 
 def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
-    """One or more pieces of UTF-8, each from `BLOCK_BYTES` of the file. Progress counts on that."""
+    """One or more pieces of UTF-8.
+
+    Each comes from `BLOCK_BYTES` of the file, which the measure of progress relies on.
+    """
     encoding = _parse_encoding(job.options.encoding)
     n_bytes = 0
     with job.open() as file:
@@ -70,7 +73,10 @@ def _decoded_pieces(job: ReadJob) -> Generator[bytes]:
 
 
 def _is_utf8_rather_than(encoding: str, start: bytes) -> bool:
-    """Text in another encoding is hardly ever valid UTF-8, unless it is all ASCII."""
+    """Whether a file that starts so is in UTF-8, and not in the stated encoding.
+
+    Text in another encoding is hardly ever valid UTF-8, unless it is all ASCII.
+    """
     if encoding == "utf-8" or b"\0" in start:
         return False
     if start.isascii():
@@ -135,7 +141,7 @@ def _wrong_encoding(encoding: str) -> InputError:
 
 
 def _parse_encoding(name: str | None) -> str:
-    """Python's own name for it."""
+    """Python's own name for an encoding, which is UTF-8 if none is given."""
     if name is None:
         return "utf-8"
     if not _is_text_encoding(name):

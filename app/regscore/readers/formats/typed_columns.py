@@ -70,7 +70,10 @@ def _total_length(texts: pl.Series) -> int:
 
 
 def _readable_positions(schema: pa.Schema, selection: Selection) -> set[int]:
-    """A chosen column of another type is refused, and one that is only watched is passed over."""
+    """The positions of the columns whose type can be read.
+
+    A column of another type is refused, unless it is optional or only watched.
+    """
     readable = set()
     for at, field in zip(selection.positions, schema, strict=True):
         value_type = _type_of_values(field)

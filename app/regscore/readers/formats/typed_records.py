@@ -33,7 +33,10 @@ _LIST_ARRAYS = (pa.ListArray, pa.LargeListArray, pa.FixedSizeListArray)
 
 
 def may_be_log(schema: pa.Schema, job: ReadJob) -> bool:
-    """Whether a name leads into a column, or a named column's type could hold replies."""
+    """Whether a name leads into a column, or a named column's type could hold replies.
+
+    A file that is read together with logs is taken for one too.
+    """
     types = {folded(column.name): column.type for column in schema}
     for field, name in named_columns(job):
         if folded(name) in types:
@@ -100,6 +103,7 @@ def as_records(
 
 
 def _leads_into(name: str, folded_column: str) -> bool:
+    """Whether a name is a path into the column, as reply.price and reply[0] are into reply."""
     return folded(name).startswith((f"{folded_column}.", f"{folded_column}["))
 
 

@@ -13,7 +13,7 @@ from regscore.readers.tables.selection import Selection
 
 
 class NoMarkup:
-    """In place of a `SheetMarkup`."""
+    """Stands in for a `SheetMarkup`, and knows of no formula, merged cell or time."""
 
     awaits_calculation = False
 
@@ -28,7 +28,10 @@ class NoMarkup:
 
 
 def refuse_merged_labels(cells: pl.DataFrame, selection: Selection, first_row: int) -> None:
-    """A label that is merged down stands in its top cell, and the rows below would have none."""
+    """Refuses labels that look merged: many are blank, and none repeats the one above it.
+
+    A label that is merged down stands only in its top cell, so the rows below would have none.
+    """
     scored = selection.scored or selection.positions
     is_data = cells.to_series(scored[0]).fill_null("") != ""
     for at, role in selection.labels.items():

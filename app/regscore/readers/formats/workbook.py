@@ -35,9 +35,9 @@ class _Content(IntEnum):
 
     NO_TABLE = 0
     LIST = 1  # most rows have a number beside another cell, such as an id
-    LIST_WITH_COLUMN = 2  # of true values or of predictions
+    LIST_WITH_COLUMN = 2  # a list with a usual name for the true values or the predictions
     TABLE = 3  # rows of two numbers or more
-    TABLE_WITH_COLUMNS = 4
+    TABLE_WITH_COLUMNS = 4  # a table with all the required columns
 
 
 def batches(job: ReadJob) -> Iterator[Batch]:

@@ -11,7 +11,11 @@ from regscore.readers.join.pairing import first_unlike_row
 
 
 def refuse_copied_column(joined: Arrays, column: str) -> None:
-    """`column` was taken from one table for the truth, and from the other for predictions."""
+    """Refuses predictions that equal the truth in every row that has both.
+
+    `column` is the name that was taken from one table for the truth, and from the other for the
+    predictions.
+    """
     y_true = joined["y_true",]
     for path, y_pred in joined.items():
         if role_of(path) not in ("y_pred", "models") or y_pred.shape != y_true.shape:

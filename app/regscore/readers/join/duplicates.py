@@ -1,4 +1,4 @@
-"""Which record counts, where several have one id."""
+"""Which record is kept, where several have one id."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from regscore.core.errors import CellError
 from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted, shortened
 from regscore.readers.join.ids import format_id
+from regscore.readers.join.joined_rows import NO_ROW
 from regscore.readers.join.side import Side
 from regscore.readers.times.columns import read_times
 from regscore.schemas.options import Options
@@ -23,7 +24,9 @@ _FAILED = -np.inf
 def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
     """The row that is kept for each key, in the order in which the keys first come.
 
-    Keys are small numbers, one for each row.
+    `keys` has a small number for each row, which is the same for rows that repeat each other.
+    The row of the highest rank is kept. `duplicates=first` or `last` decides between rows of equal
+    rank. Otherwise such rows are refused unless they agree.
     """
     counts = np.bincount(keys)
     if counts.max(initial=0) <= 1:
@@ -39,6 +42,7 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
     sorted_keys = keys[rows]
     ends = np.flatnonzero(np.append(sorted_keys[1:] != sorted_keys[:-1], True))
     sizes = np.diff(ends, prepend=-1)
+    starts = ends - sizes + 1
 
     if options.duplicates not in ("first", "last"):
         winners = np.repeat(ends, sizes)
@@ -46,10 +50,11 @@ def standing_rows(side: Side, keys: Integers, options: Options) -> Integers:
         _refuse_disagreement(side, rows[is_tied], rows[winners][is_tied])
 
     # The row that is kept takes the place of its key's first row. The other repeats are left out.
-    standing = np.where(is_repeated, -1, np.arange(len(keys)))
-    first_of_each_key = np.minimum.reduceat(rows, ends - sizes + 1)
+    standing: Integers = np.where(is_repeated, NO_ROW, np.arange(len(keys)))
+    first_of_each_key = np.minimum.reduceat(rows, starts)
     standing[first_of_each_key] = rows[ends]
-    return standing[standing >= 0]
+    is_kept: Mask = standing != NO_ROW
+    return standing[is_kept]
 
 
 def _refuse_disagreement(side: Side, rows: Integers, others: Integers) -> None:
@@ -61,10 +66,11 @@ def _refuse_disagreement(side: Side, rows: Integers, others: Integers) -> None:
         values = side.comparable(path)
         own = values[rows]
         other = values[others]
-        both_are_missing = (own != own) & (other != other)
+        both_are_missing = (own != own) & (other != other)  # Only NaN differs from itself.
         agree = _for_every_output((own == other) | both_are_missing)
         if not agree.all():
-            raise _disagreement(side, path, row=int(np.maximum(rows, others)[~agree].min()))
+            later_of_each_pair = np.maximum(rows, others)
+            raise _disagreement(side, path, row=int(later_of_each_pair[~agree].min()))
 
 
 def _disagreement(side: Side, path: FieldPath, row: int) -> CellError:
@@ -81,7 +87,11 @@ def _disagreement(side: Side, path: FieldPath, row: int) -> CellError:
 
 
 def _ranks(side: Side, rows: Integers, options: Options) -> Floats:
-    """Of the records of one id, the one with the highest of these values is kept."""
+    """A rank for each of the rows. Of the records of one id, that of the highest rank is kept.
+
+    With `duplicates=latest:COLUMN` the rank is the time in that column, and otherwise it is 0. A
+    failed call ranks lowest.
+    """
     ranks = np.zeros(len(rows))
     if side.revisions is not None:
         cells = side.revisions
@@ -98,14 +108,14 @@ def _ranks(side: Side, rows: Integers, options: Options) -> Floats:
 
 
 def _have_no_numbers(side: Side, rows: Integers) -> Mask:
-    """No prediction; or on a side without predictions, no truth."""
+    """Which of the rows have no prediction, or on a side without predictions, no true value."""
     paths = [path for path in side.arrays if path[0] in PREDICTION_ROLES]
     paths = paths or [path for path in side.arrays if path[0] == "y_true"]
     if not paths:
         return np.zeros(len(rows), bool)
     are_missing = [_for_every_output(np.isnan(side.comparable(path)[rows])) for path in paths]
-    all_are: Mask = np.logical_and.reduce(are_missing)
-    return all_are
+    all_are_missing: Mask = np.logical_and.reduce(are_missing)
+    return all_are_missing
 
 
 def _for_every_output(holds: Mask) -> Mask:

@@ -1,4 +1,4 @@
-"""Ids as a frame, with a column of integers or of text for each part. None is rounded."""
+"""Ids as a frame, with a column of integers or of text for each part. No id is rounded."""
 
 from collections.abc import Mapping
 
@@ -12,12 +12,13 @@ from regscore.schemas.arrays.cells import Cells
 
 
 def id_table(parts: Mapping[str, Cells]) -> pl.DataFrame:
-    """`parts` are by field."""
+    """The frame of ids, from the cells of each part by its field. Columns are named 0, 1, …."""
     columns = [_id_column(cells, field) for field, cells in parts.items()]
     return pl.DataFrame({str(position): column for position, column in enumerate(columns)})
 
 
 def rows_without_id(ids: pl.DataFrame) -> Integers:
+    """The rows that lack any part of their id."""
     return ids.select(pl.any_horizontal(pl.all().is_null())).to_series().arg_true().to_numpy()
 
 
@@ -26,12 +27,15 @@ def format_id(ids: pl.DataFrame, row: int) -> str:
 
 
 def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[int, int]]:
-    """The rows, in each frame, of ids that differ only in zeros, letter case or spacing."""
+    """Pairs of a row of `ids` and a row of `others` whose ids are equal, or nearly so.
+
+    Leading zeros, letter case, spacing and a closing .0 are ignored.
+    """
     if all(dtype.is_integer() for dtype in (*ids.dtypes, *others.dtypes)):
         return []
     parts = pl.all().cast(pl.String)
-    without_zeros = parts.str.to_lowercase().str.replace_all(r"(^|[^\d.])0+(\d)", "$1$2")
-    plain_parts = without_zeros.str.replace_all(r"\s|\.0+$", "")
+    without_leading_zeros = parts.str.to_lowercase().str.replace_all(r"(^|[^\d.])0+(\d)", "$1$2")
+    plain_parts = without_leading_zeros.str.replace_all(r"\s|\.0+$", "")
     columns = {
         "plain": pl.concat_str(plain_parts, separator="\0"),
         "row": pl.int_range(pl.len()),
@@ -42,6 +46,7 @@ def near_misses(ids: pl.DataFrame, others: pl.DataFrame) -> list[tuple[int, int]
 
 
 def _id_column(cells: Cells, field: str) -> pl.Series:
+    """Integers stay as they are. Other ids become trimmed text, and null where they are blank."""
     if isinstance(cells, list):
         cells = pl.Series([cell if cell is None else str(cell) for cell in cells], dtype=pl.String)
     column = pl.Series(cells)

@@ -1,4 +1,4 @@
-"""The result of a join: arrays whose rows pair by position, and the way back to those sent."""
+"""The result of a join: arrays whose rows pair by position, and where each row was sent."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,7 +27,7 @@ class Pick:
 
     side: Side
     path: FieldPath
-    rows: Integers  # NO_ROW where a variant has no record
+    rows: Integers  # the side's row for each joined row; NO_ROW where a variant has no record
 
     @property
     def n_values(self) -> int:
@@ -56,7 +56,7 @@ class Pick:
 @dataclass(frozen=True, kw_only=True)
 class JoinedRows:
     picks: Mapping[FieldPath, Pick]
-    rows: Integers  # the index of each among the predictions that were sent
+    rows: Integers  # the index of each joined row among the predictions that were sent
     counts: JoinCounts
     notes: list[Note]
     predictions: Side
@@ -72,7 +72,7 @@ class JoinedRows:
         return {path: pick.array() for path, pick in self.picks.items()}
 
     def as_sent(self, error: CellError) -> CellError:
-        """A fault in the joined rows, at its place in the request."""
+        """Moves the refusal of a cell in the joined rows to that cell's place in the request."""
         by_field = {field_name(path): pick for path, pick in self.picks.items()}
         pick = by_field.get(error.field)
         if pick is None:

@@ -35,7 +35,10 @@ from regscore.schemas.requests import MODEL_FIELDS
 
 @dataclass(frozen=True, kw_only=True)
 class _Matches:
-    """A case is an id, or in a backtest an id and a cutoff."""
+    """Which predictions are left, and the truth of each.
+
+    A case is an id, or in a backtest an id and a cutoff.
+    """
 
     cases: Integers  # the number of its case, for each prediction that was sent
     records: Integers  # the indices of the predictions that are left once repeats are dropped
@@ -48,7 +51,12 @@ class _Matches:
 def join(
     arrays: Arrays, of_truth: Arrays | None, options: Options, limits: Limits, *, may_be_empty: bool
 ) -> JoinedRows:
-    """Without a truth, ids still make repeated records count once, and pair variants."""
+    """Joins the predictions in `arrays` to the arrays of the truth, by id.
+
+    Without a truth, ids still serve to drop repeated records and to pair variants. A join that
+    matches no row is refused, unless `may_be_empty` or `sequential` says that the truth may come
+    later.
+    """
     predictions = Side.of(arrays, options, is_truth=False)
     if of_truth is None:
         truth = None
@@ -65,9 +73,11 @@ def join(
     if options.paired:
         rows, picks = pair_variants(predictions, matches.cases, rows, options, limits)
         if picks and truth is None:  # With a truth, the join has already looked for near misses.
-            notes += doubts_on_unpaired(predictions, {path[1]: picks[path].rows for path in picks})
+            rows_by_model = {model: pick.rows for (_, model, *_), pick in picks.items()}
+            notes += doubts_on_unpaired(predictions, rows_by_model)
     elif ("variant",) in predictions.arrays:
         notes += _on_shared_ids(matches.cases[rows])
+    # Where variants were paired, they and their predictions have become the models.
     paired_roles = (*MODEL_FIELDS, "variant") if picks else ()
     for path in predictions.arrays:
         if path[0] not in paired_roles:
@@ -115,7 +125,8 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
     truth_of_row = truth_of_id[own_ids]
     has_truth = truth_of_row[records] != NO_ROW
     rows = records[has_truth]
-    # An id has the number of its first row, so one that no prediction has lies beyond them.
+    # An id's number is that of its first row, and the predictions' rows come first. So an id that
+    # only the truth has is numbered after all the predictions.
     unmatched_truths = truths[truth_ids[truths] >= len(predictions)]
     counts = JoinCounts(
         matched=len(rows),
@@ -144,7 +155,11 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
 
 
 def _cases(ids: Integers, predictions: Side, options: Options) -> Integers:
-    """Forecasts of one id from several cutoffs are several cases, unless the latest counts."""
+    """The number of each prediction's case.
+
+    Forecasts of one id from several cutoffs are several cases, unless `duplicates=latest:cutoff`
+    makes them revisions of one.
+    """
     cells = predictions.arrays.get(("cutoff",))
     revisions = cast(Any, predictions.revisions)
     if cells is None or (revisions is not None and np.array_equal(cells, revisions)):
@@ -152,16 +167,17 @@ def _cases(ids: Integers, predictions: Side, options: Options) -> Integers:
     # In whichever order its dates are read, equal cutoffs stay equal.
     times, _ = read_times_in_order({"cutoff": cells}, options.time_format, date_order=None)
     distinct, codes = np.unique(times["cutoff"].values, return_inverse=True)
-    return first_of_equals(ids * len(distinct) + codes)
+    id_and_cutoff = ids * len(distinct) + codes  # one number for each pair
+    return first_of_equals(id_and_cutoff)
 
 
 def _distinct_records(predictions: Side, cases: Integers, options: Options) -> Integers:
-    """Each variant may have a record of its own for a case."""
+    """The predictions that are kept: one for each case, or for each case and variant."""
     variant: Labels | None = predictions.arrays.get(("variant",))
     if variant is None:
         return standing_rows(predictions, cases, options)
-    keys = first_of_equals(cases * len(variant.keys) + variant.codes)
-    return standing_rows(predictions, keys, options)
+    case_and_variant = cases * len(variant.keys) + variant.codes  # one number for each pair
+    return standing_rows(predictions, first_of_equals(case_and_variant), options)
 
 
 def _on_shared_ids(cases: Integers) -> list[Note]:

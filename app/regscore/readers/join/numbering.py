@@ -18,6 +18,7 @@ def first_rows(tables: Sequence[pl.DataFrame]) -> Integers:
     ids = _end_to_end(tables)
     firsts = _first_with_same_hash(ids)
     collided = _with_another_id(ids, firsts)
+    # Different ids seldom share a hash, so grouping those few by the id itself is cheap.
     if len(collided):
         exact = ids[collided].with_columns(row=collided).select(pl.first("row").over(ids.columns))
         firsts[collided] = exact.to_series().to_numpy()
@@ -28,13 +29,13 @@ def first_rows(tables: Sequence[pl.DataFrame]) -> Integers:
 
 
 def first_of_equals(keys: Integers) -> Integers:
-    """For each key, where it first comes."""
+    """For each key, the index of the first key that equals it."""
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
     return firsts[places]
 
 
 def _end_to_end(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """A part whose type differs between the tables becomes text."""
+    """The tables' rows as one frame. A part whose type differs between the tables becomes text."""
     mixed = [name for name in tables[0].columns if len({each.schema[name] for each in tables}) > 1]
     return pl.concat([table.cast(dict.fromkeys(mixed, pl.String)) for table in tables]).rechunk()
 
@@ -50,10 +51,10 @@ def _first_with_same_hash(ids: pl.DataFrame) -> Integers:
 
 
 def _in_order_of_hash(ids: pl.DataFrame) -> tuple[Integers, Mask]:
-    """The rows, and which of them have another hash than the one before.
+    """The rows sorted by hash, and a mask of those whose hash differs from the one before.
 
-    Sorting hashes, each with its row in its last bits, is far quicker than grouping text. It is
-    done in place, since this sets the peak memory of a join.
+    Sorting hashes, each with its row in its last bits, is far quicker than grouping text. The array
+    is never copied, since this step sets the peak memory of a join.
     """
     row_bits = np.uint64(ids.height.bit_length())
     row_mask = (1 << row_bits) - 1
@@ -61,7 +62,7 @@ def _in_order_of_hash(ids: pl.DataFrame) -> tuple[Integers, Mask]:
     packed |= np.arange(ids.height, dtype=np.uint64)
     packed.sort()
     opens_run = np.ones(ids.height, bool)
-    opens_run[1:] = (packed[1:] ^ packed[:-1]) > row_mask
+    opens_run[1:] = (packed[1:] ^ packed[:-1]) > row_mask  # They differ above the row's bits.
     packed &= row_mask
     return packed.view(np.intp), opens_run
 

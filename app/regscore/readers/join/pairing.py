@@ -27,7 +27,8 @@ def pair_variants(
 ) -> tuple[Integers, dict[FieldPath, Pick]]:
     """One of the `rows` for each case, and the arrays of each variant as a model.
 
-    With too few variants there is nothing to pair, and the rows stay as they are.
+    With too few or too many variants, or a baseline that is none of them, nothing is paired: the
+    rows stay as they are, and there are no arrays.
     """
     variant: Labels | None = side.arrays.get(("variant",))
     of_a_model = [path for path in side.arrays if path[0] in MODEL_FIELDS]
@@ -42,19 +43,22 @@ def pair_variants(
 
     firsts = first_of_equals(cases[rows])
     _refuse_unlike_truths(side, variant, rows, rows[firsts])
-    leading, case_of_row = np.unique(firsts, return_inverse=True)
-    limits.enforce_values(len(leading) * len(names))
+    first_of_each_case, case_of_row = np.unique(firsts, return_inverse=True)
+    limits.enforce_values(len(first_of_each_case) * len(names))
     picks: dict[FieldPath, Pick] = {}
     for name in names:
         is_own = variant.codes[rows] == variant.keys.index(name)
-        own_rows = np.full(len(leading), NO_ROW)
+        own_rows = np.full(len(first_of_each_case), NO_ROW)
         own_rows[case_of_row[is_own]] = rows[is_own]
         picks |= {("models", name, *path): Pick(side, path, own_rows) for path in of_a_model}
-    return rows[leading], picks
+    return rows[first_of_each_case], picks
 
 
 def first_unlike_row(values: Floats, others: Floats) -> int | None:
-    """One of two files may have only the digits of a float32, which is no difference."""
+    """The first row in which the two arrays differ, or None.
+
+    One of two files may have only the digits of a float32, which is no difference.
+    """
     are_alike = np.isclose(values, others, rtol=_FLOAT32_PRECISION, atol=0, equal_nan=True)
     unlike = np.nonzero(~are_alike)[0]
     return int(unlike[0]) if len(unlike) else None
@@ -80,7 +84,7 @@ def _refuse_unlike_truths(side: Side, variant: Labels, rows: Integers, firsts: I
 
 
 def _refuse_unlabelled(variant: Labels, side: Side, path: FieldPath, rows: Integers) -> None:
-    """A failed call may lack its variant. An answer may not."""
+    """Refuses a row that has a prediction at `path` but no variant. A failed call may lack both."""
     if MISSING_LABEL not in variant.keys:
         return
     unlabelled = rows[variant.codes[rows] == variant.keys.index(MISSING_LABEL)]

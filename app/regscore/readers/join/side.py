@@ -21,8 +21,8 @@ from regscore.schemas.options import Options
 class Side:
     is_truth: bool
     ids: pl.DataFrame
-    id_fields: list[str]  # the name of each part of the key
-    arrays: Arrays  # all the others
+    id_fields: list[str]  # the name of each part of the id
+    arrays: Arrays  # all but the ids and the column of `duplicates`
     revisions: "Cells | Labels | None"  # what `duplicates=latest:COLUMN` goes by
 
     @classmethod
@@ -51,7 +51,7 @@ class Side:
         return array.codes if isinstance(array, Labels) else array
 
     def name(self, path: FieldPath) -> str:
-        """As a refusal names it."""
+        """The name of an array in a refusal, such as truth.y_true."""
         return _name(path, self.is_truth)
 
 
@@ -66,7 +66,10 @@ def _no_ids(is_truth: bool) -> InputError:
 
 
 def _revisions(arrays: Arrays, column: str | None) -> "Cells | Labels | None":
-    """The column may also be a field, such as `cutoff`, or a list of groups."""
+    """The column of `duplicates=latest:COLUMN`, if this side has it.
+
+    That column may also be a field, such as `cutoff`, or a list of groups.
+    """
     if column is None:
         return None
     paths = (("duplicates",), (column,), ("groups", column))

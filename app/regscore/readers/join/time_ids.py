@@ -20,7 +20,7 @@ from regscore.readers.times.spellings import (
     starts_of_periods,
 )
 
-_FIRST_IDS = 100
+_FIRST_IDS = 100  # of each side, which are tried as times before all are read
 # A year beside other characters, or three parts such as 31/01/26.
 _MAY_BE_DATE = r"(?:^|\D)(?:19|20)\d\d\D|\D(?:19|20)\d\d$|^\d\d?\W+\w+\W+\d\d\b"
 # A time of day, or a date of three parts. A month or a quarter does not match.
@@ -51,7 +51,11 @@ def with_times_as_instants(
 
 
 class _TimeIds:
-    """One side's distinct ids, read in those orders of day, month and year that fit the most."""
+    """One side's distinct ids, read as times.
+
+    `readings` has the seconds of each of `texts`, under each order of day, month and year that
+    reads the most of them.
+    """
 
     def __init__(self, ids: pl.Series, time_format: str | None) -> None:
         self.ids = ids.cast(pl.String)
@@ -62,17 +66,24 @@ class _TimeIds:
         self.n_unread = np.isnan(next(iter(self.readings.values()))).sum()
 
     def depends_on_order(self, orders: Sequence[str]) -> bool:
+        """Whether some id is another time under one of these orders than under the rest."""
         readings = [self.readings[order] for order in orders]
         return any((np.abs(each - readings[0]) > 0).any() for each in readings)
 
     def mixes_periods(self, seconds: Floats) -> bool:
-        """2026Q1, 2026-01 and 2026-01-01 start together, but side by side they are three ids."""
+        """Whether an id that names a period starts at the same instant as another id.
+
+        2026Q1, 2026-01 and 2026-01-01 start together, but side by side they are three ids.
+        """
         is_period = ~np.isnan(seconds) & ~self.texts.str.contains(_WHOLE_DATE).to_numpy()
         starts = seconds[is_period]
         return bool(np.isin(seconds, starts).sum() > len(np.unique(starts)))
 
     def instants(self, seconds: Floats) -> pl.Series:
-        """An id that is no time stays as it is. Nanoseconds stay text: no float holds them."""
+        """The ids, with each time spelled as its microseconds since 1970, given `texts` as seconds.
+
+        An id that is no time stays as it is. Nanoseconds are copied as text: no float holds them.
+        """
         microseconds = pl.Series(np.round(seconds * 1e6)).cast(pl.Int64, strict=False)
         rest = self.texts.str.extract(_BELOW_MICROSECONDS, 2).str.strip_chars_end("0").fill_null("")
         spelled = "\0" + microseconds.cast(pl.String) + "." + rest  # No other id starts so.
@@ -83,6 +94,7 @@ def _agreed_readings(columns: Sequence[_TimeIds], fields: Sequence[str]) -> list
     """Each side's seconds, in an order that fits both if one does. None if the ids are no times."""
     shared = [order for order in ORDERS if all(order in column.readings for column in columns)]
     for field, column, other in zip(fields, columns, reversed(columns), strict=True):
+        # Where both sides are ambiguous, any one order serves, since it reads both alike.
         if column.depends_on_order(shared) and not other.depends_on_order(shared):
             read_times({field: column.ids}, None)  # It refuses, and names both readings.
     if not shared and any(column.n_unread for column in columns):
@@ -91,6 +103,7 @@ def _agreed_readings(columns: Sequence[_TimeIds], fields: Sequence[str]) -> list
     for column in columns:
         orders = shared or list(column.readings)
         readings.append(column.readings[orders[0]])
+    # As instants, ids that differ would become one. They are matched as text instead.
     if any(map(_TimeIds.mixes_periods, columns, readings)):
         return None
     return readings
@@ -106,6 +119,7 @@ def _are_worth_reading(ids: Sequence[pl.Series], time_format: str | None) -> boo
     of_predictions, of_truth = (each.cast(pl.String) for each in ids)
     if _share_a_spelling(pl.concat([of_predictions, of_truth])):
         return False
+    # Every prediction finds its truth as it is written.
     if of_predictions.is_in(of_truth.implode()).all():
         return False
     as_times = [_TimeIds(each, time_format) for each in firsts]
@@ -144,16 +158,19 @@ def _refuse_periods_beside_their_parts(
 
 
 def _check_zones(columns: Sequence[_TimeIds]) -> list[Note]:
-    """Local times that were taken for UTC would meet the wrong rows, and most would find one."""
+    """Where only one side has zones, gives a note if they are UTC, and otherwise refuses.
+
+    Local times that were taken for UTC would meet the wrong rows, and most would find one.
+    """
     zoned = [column.zones for column in columns if len(column.zones)]
     if len(zoned) != 1:
         return []
-    offsets = zoned[0].filter(zoned[0].str.contains("[1-9]"))
-    if len(offsets):
+    nonzero_offsets = zoned[0].filter(zoned[0].str.contains("[1-9]"))
+    if len(nonzero_offsets):
         refusal = Message(
             "The ids of one side are times with a zone such as {}, and the other's have no zone. "
             "Write the zone on both sides, or on neither.",
-            quoted(offsets[0]),
+            quoted(nonzero_offsets[0]),
         )
         raise InputError(ErrorCode.AMBIGUOUS_TIME, refusal, "id")
     message = "One side's ids are times in UTC. The other's have no zone, and were taken as UTC."

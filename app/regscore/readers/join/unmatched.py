@@ -18,7 +18,8 @@ from regscore.schemas.replies import JoinCounts
 # Each is a row of the predictions, and a row of the truth whose id nearly equals its own.
 NearMisses = Sequence[tuple[int, int]]
 
-# Of the ids that could still meet. Among many random ids, a few differ only in case by chance.
+# The share of the unmatched ids that may be near misses without a doubt. Among many random ids, a
+# few differ only in letter case by chance.
 _MOST_NEAR_BY_CHANCE = 0.01
 _WRITE_ALIKE = "If they are one id, write it alike on both sides."
 
@@ -57,7 +58,11 @@ def notes_on_unmatched(
 
 
 def doubts_on_unpaired(side: Side, rows_by_model: Mapping[str, Integers]) -> Iterator[Doubt]:
-    """Each model has its row for each case, or NO_ROW. An id that is written in two ways is two."""
+    """Doubts ids that two variants seem to spell differently, which keeps them from pairing.
+
+    `rows_by_model` has each model's row for each case, or NO_ROW. The first model is set against
+    each of the others.
+    """
     (first_name, of_first), *others = rows_by_model.items()
     for name, own in others:
         only_own = own[(own != NO_ROW) & (of_first == NO_ROW)]
@@ -65,7 +70,8 @@ def doubts_on_unpaired(side: Side, rows_by_model: Mapping[str, Integers]) -> Ite
         near = []
         for at, other in near_misses(side.ids[only_own], side.ids[only_first]):
             rows = (int(only_own[at]), int(only_first[other]))
-            if side.ids.row(rows[0]) != side.ids.row(rows[1]):  # Equal ones differ in their cutoff.
+            # Equal ids are no misspelling: their cases differ in the cutoff.
+            if side.ids.row(rows[0]) != side.ids.row(rows[1]):
                 near.append(rows)
         if len(near) > _MOST_NEAR_BY_CHANCE * min(len(only_own), len(only_first)):
             own_row, row_of_first = near[0]

@@ -20,6 +20,7 @@ from regscore.core.messages import Message, option
 from regscore.core.phrases import quoted, shortened
 from regscore.schemas.requests import DATA_FIELDS, SECOND_TABLES
 
+# The roles whose arrays have a column for each output.
 _BY_OUTPUT = ("y_true", "y_pred", "y_lower", "y_upper", "quantiles", "models")
 _NAME_OF_IDS = re.compile(
     r"(?i:(^|[ _])id)$|[a-z]I[dD]$"  # id, store_id and PassengerId
@@ -28,6 +29,7 @@ _NAME_OF_IDS = re.compile(
 
 
 def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Doubt]]:
+    """The fields with their dimensions and columns in one order, and the doubts on the rest."""
     data = {name: value for name, value in fields.items() if name in DATA_FIELDS}
     if all(map(_is_unlabelled, data.values())):
         return fields, []
@@ -35,7 +37,7 @@ def aligned(fields: Mapping[str, object]) -> tuple[Mapping[str, object], list[Do
     arrays = _with_dimensions_in_order(sent)
     _refuse_ids_as_outputs(arrays)
     _refuse_keys_as_draws(arrays)
-    doubts = _order_columns(arrays)
+    doubts = _put_columns_in_order(arrays)
     doubts += _on_rows(arrays)
     doubts += _on_order_of_history(arrays)
     changed = {path[0] for path in arrays if arrays[path] is not sent[path]}
@@ -58,12 +60,16 @@ def in_order_of_outputs(weights: Any, y_true: Any) -> object:
 
 
 def names_its_columns(array: object) -> bool:
+    """Whether the columns have names other than 0, 1, 2, …, which pandas gives by default."""
     names = _column_names(array)
     return names is not None and names != list(range(len(names)))
 
 
 def _with_dimensions_in_order(arrays: Arrays) -> Arrays:
-    """The first dimension of y_true is that of the rows, wherever another xarray has it."""
+    """Transposes each xarray so that its rows come first.
+
+    The rows are the first dimension of y_true, or else of the first array that is an xarray.
+    """
     ordered = dict(arrays)
     truth_first = sorted(arrays, key=lambda path: path != ("y_true",))
     dimensions = [arrays[path].dims for path in truth_first if _is_xarray(arrays[path])]
@@ -116,7 +122,10 @@ def _shared_keys(y_true: Any, y_pred: Any) -> list[object]:
 
 
 def _is_copy(column: np.ndarray, other: np.ndarray) -> bool:
-    """An output of one or two values may well be predicted exactly."""
+    """Whether two columns hold the same numbers, of more than two distinct values.
+
+    An output with only one or two values may well be predicted exactly.
+    """
     are_numbers = column.dtype.kind in "iuf" and other.dtype.kind in "iuf"
     return are_numbers and np.array_equal(column, other) and len(np.unique(column)) > 2
 
@@ -136,8 +145,12 @@ def _refuse_keys_as_draws(arrays: Arrays) -> None:
                 raise InputError(ErrorCode.SAME_COLUMN, message, _name(path))
 
 
-def _order_columns(arrays: Arrays) -> list[Doubt]:
-    """Puts each array's outputs in the order of the first that names them."""
+def _put_columns_in_order(arrays: Arrays) -> list[Doubt]:
+    """Replaces each of `arrays` by one whose outputs are in the order of the truth's.
+
+    If the truth does not name its outputs, the first array that does gives the order. Returns a
+    doubt for each array whose names differ from those, yet show an output at another place.
+    """
     by_output = [path for path in arrays if role_of(_within_its_table(path)) in _BY_OUTPUT]
     by_output.sort(key=lambda path: (path[-1] != "y_true", path[0] == "history"))
     named = {path: names for path in by_output if (names := _column_names(arrays[path]))}
@@ -207,7 +220,7 @@ def _on_rows(arrays: Arrays) -> Iterator[Doubt]:
             for path, array in arrays.items()
             if _table_of(path) == table and (index := _row_labels(array)) is not None
         }
-        # The first of all, and the first whose labels are more than positions.
+        # Each array is set against the first, and the first whose labels are more than positions.
         own_labels = (path for path, index in indexes.items() if not _counts_from_zero(index))
         for first in dict.fromkeys([next(iter(indexes), None), next(own_labels, None)]):
             for path, index in indexes.items():
@@ -229,6 +242,7 @@ def _on_order_of_history(arrays: Arrays) -> Iterator[Doubt]:
 
 
 def _disagreement(index: Any, other: Any) -> str | None:
+    """How two pandas indexes disagree, in words. None if pairing by position is sound."""
     if len(index) != len(other) or index.equals(other):  # Lengths are checked later.
         return None
     if index.isin(other).all() and other.isin(index).all():
@@ -317,5 +331,5 @@ def _columns_at(array: Any, positions: Sequence[int]) -> Any:
 
 
 def _counts_from_zero(labels: Any) -> bool:
-    """Of a pandas index."""
+    """Whether a pandas index is 0, 1, 2, …, and so says no more than the positions do."""
     return labels.dtype.kind in "iu" and np.array_equal(labels, np.arange(len(labels)))

@@ -31,9 +31,10 @@ def with_plain_labels(fields: Mapping[str, object]) -> dict[str, object]:
 
 
 def in_order(labels: Labels, order: Sequence[Any]) -> Labels:
-    """The labels, with their keys in the order of these categories. The missing one is last."""
+    """The labels, with their keys in the order of these categories. Any other key is last."""
     places = {}
     for place, category in enumerate(order):
+        # `spell_object` leaves only whole numbers as floats, and their labels have no .0.
         if isinstance(category, float):
             category = int(category)
         places[normalised(category)] = place

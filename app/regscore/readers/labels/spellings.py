@@ -104,7 +104,7 @@ def trim_decimals(texts: "Series") -> "Series":
 
 
 def trim_times(texts: "Series") -> "Series":
-    """Times as Arrow writes them, without closing zeros. Midnight leaves the date alone."""
+    """Times as Arrow writes them, without closing zeros. At midnight only the date remains."""
     return texts.str.replace(_TIME_PADDING, "$1$2").str.strip_suffix(_MIDNIGHT)
 
 

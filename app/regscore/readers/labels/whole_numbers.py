@@ -7,7 +7,7 @@ _WHOLE_WITH_POINT = re.compile(r"-?\d+\.0", re.ASCII)
 
 
 def plain_spellings(labels_by_file: Iterable[Iterable[str]]) -> dict[str, str]:
-    """Maps each label such as 7.0 to 7, if another file writes it so.
+    """Maps each label such as 7.0 to 7, if another file has the label 7.
 
     A file that has both spellings tells them apart, so those stay two labels.
     """

@@ -41,6 +41,7 @@ def placing_faults(name: str, field: str, records: Records, job: ReadJob) -> Ite
 
 
 def labels_in(records: Records, column: LogColumn, tensor_name: str | None) -> PathValues:
+    """The labels that a column has: one for each record, or for each item of its batch."""
     labels = records.at(column.steps)  # A label that looks like JSON stays as it is written.
     replies = _items_of_replies(labels, column, tensor_name)
     if replies:
@@ -66,6 +67,7 @@ def items_in(
         reached = reached.map(_unless_error)
 
     types = reached.types
+    # A path into a record is taken to lead to what a server wrote, as a reply is.
     is_from_a_server = replies or column.holds_replies or len(column.steps) > 1
     if str in types and is_from_a_server:
         reached.map(_refuse_several_numbers)
@@ -95,7 +97,7 @@ def one_output(items: PathValues, column: LogColumn) -> PathValues:
 
 
 def as_number_cells(values: list[JsonValue]) -> pl.Series:
-    """Floats where all are plain numbers, and otherwise text, which meets any table's rules."""
+    """Floats if all the values are plain numbers. Otherwise text, to be read as in any table."""
     if set(map(type, values)) <= _NUMBERS_AND_GAPS:
         with suppress(OverflowError, TypeError):
             numbers = [None if value is ABSENT else value for value in values]
@@ -140,9 +142,9 @@ def _unwrapped(value: JsonValue) -> JsonValue:
 
 
 def _unless_error(value: JsonValue) -> JsonValue:
-    """In a reply's place, words and other objects tell of a failure, and become a missing value.
+    """None for words or an object, which in a reply's place tell of a failure.
 
-    What may be a prediction is never dropped.
+    Any other value may be a prediction, and stays as it is.
     """
     if type(value) is dict:
         return None

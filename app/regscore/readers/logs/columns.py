@@ -10,7 +10,8 @@ from regscore.readers.tables.selection import Selection
 @dataclass(frozen=True)
 class LogColumn:
     steps: Steps  # The first is a key of the record. `_item` has none.
-    holds_replies: bool = False  # Then whatever else stands in a reply's place tells of an error.
+    # Whether it holds a model server's replies. Words in the place of one then tell of an error.
+    holds_replies: bool = False
     outputs: int = 1  # How many numbers each item has.
     output: int = 0  # Which of them this column takes.
 

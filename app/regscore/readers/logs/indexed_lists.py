@@ -16,12 +16,12 @@ from regscore.readers.tables.places import cell_place
 
 
 class _IndexedList(NamedTuple):
-    column: str  # a scored one that takes an item of it
+    column: str  # a scored column that takes an item of the list
     n_items_taken: int  # by all columns together
 
 
 class IndexedLists:
-    """Follows a log's chunks, and notes each such list once."""
+    """Follows a log's chunks, and notes once each path whose list has items that no path takes."""
 
     def __init__(self, columns: LogColumns, record_noun: str) -> None:
         self._unnoted = _indexed_lists(columns)

@@ -1,4 +1,4 @@
-"""A log has no header: any record may be the first to have a key. This gathers what they show."""
+"""A log has no header: any record may be the first to have a key. This gathers the names."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -14,6 +14,8 @@ from regscore.readers.tables.headers import has_every_column
 from regscore.readers.tables.names import PADDING, enforce_width, folded
 from regscore.readers.tables.read_job import ReadJob
 
+# Bounds on the list of paths in a refusal: the records sampled, the paths, their steps and their
+# characters.
 _RECORDS_LISTED = 200
 _MOST_PATHS_LISTED = 200
 _DEEPEST_LISTED = 8
@@ -23,7 +25,10 @@ _MOST_STEPS = 64
 
 @pausing_collector()
 def names_in_log(chunks: Iterable[Records], job: ReadJob) -> list[str]:
-    """What stands for its header. It reads on until all that the job looks for has shown."""
+    """The keys and paths that stand for a log's header.
+
+    It reads on until all the columns that the job looks for have shown.
+    """
     names = LogNames(job)
     for records in filter(len, chunks):
         names.add(records)
@@ -52,6 +57,7 @@ class LogNames:
             if name in self:
                 continue
             steps = self.steps_of(name)
+            # `_item` has no steps, and every log has it.
             if steps == () or (steps and _has_path(records, steps)):
                 self.paths[name] = steps
 
@@ -59,9 +65,9 @@ class LogNames:
         return folded(name) in self._keys_by_folded or name in self.paths
 
     def steps_of(self, name: str) -> Steps | None:
-        """None if the name starts with no key, and no steps for the number of an item.
+        """The steps of a name. None if it starts with no key, and no steps for `_item`.
 
-        The longest start that is a key counts, so a key may have dots in it.
+        The longest start of the name that is a key is taken, so a key may have dots in it.
         """
         name = name.strip(PADDING)
         ends = [mark.start() for mark in islice(re.finditer(r"[.\[]", name), _MOST_STEPS)]
@@ -73,7 +79,7 @@ class LogNames:
         return () if name == ITEM else None
 
     def some_nested_paths(self) -> list[str]:
-        """For a refusal to list."""
+        """Paths into a sample of the records, for a refusal to list."""
         paths: dict[str, None] = {}
         for record in self._some_records:
             inner = chain.from_iterable(_paths_in(value, (key,)) for key, value in record.items())

@@ -30,7 +30,7 @@ _STEP = re.compile(
 
 
 def parse_steps(text: str) -> Steps | None:
-    """What follows the column at the start of a path, or None if it is not steps."""
+    """The steps in what follows a path's first key, such as .outputs[0]. None for other text."""
     steps: list[Step] = []
     at = 0
     while found := _STEP.match(text, at):

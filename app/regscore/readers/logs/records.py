@@ -31,7 +31,7 @@ _STEPS_PER_VALUE = 4  # This many steps along paths count as one value against t
 
 
 class PathValues(NamedTuple):
-    """What a path ends at. Each record has one value at least."""
+    """The values at the end of a path. Each record has at least one."""
 
     values: list[JsonValue]
     owners: NDArray[np.intp]  # the index of each value's record
@@ -59,7 +59,7 @@ class PathValues(NamedTuple):
         return self.with_values(changed)
 
     def spread(self, lists: Sequence[list[JsonValue] | None]) -> "PathValues":
-        """Each value for which there is a list gives way to that list's items."""
+        """Replaces each value by the items of its list. A value whose list is None stays."""
         has_list = np.array([items is not None for items in lists], np.bool_)
         if not has_list.any():
             return self
@@ -78,7 +78,10 @@ class PathValues(NamedTuple):
 
 
 class StepBudget:
-    """Long paths through many small records take time out of all proportion to their bytes."""
+    """Counts the steps taken along paths against the limit on values.
+
+    Long paths through many small records take time out of all proportion to their bytes.
+    """
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -114,7 +117,7 @@ class Records:
 
     @property
     def keys(self) -> list[str]:
-        """Of all the records, in the order in which they first come."""
+        """The keys of all the records, in the order in which they first come."""
         merged: JsonObject = {}
         for record in self.records:
             merged |= record
@@ -159,7 +162,10 @@ class Records:
 
 @contextmanager
 def pausing_collector() -> Iterator[None]:
-    """Decoded JSON has no cycles, and looking for them in records takes as long as reading them."""
+    """Turns the garbage collector off within the block.
+
+    Decoded JSON has no cycles, and looking for them takes as long as reading the records.
+    """
     was_enabled = gc.isenabled()
     try:
         gc.disable()
@@ -179,9 +185,9 @@ def _at_key(holders: PathValues, key: str) -> PathValues:
 
 
 def _at_index(holders: PathValues, index: int) -> PathValues:
-    shortest = index + 1 if index >= 0 else -index
+    length_needed = index + 1 if index >= 0 else -index
     values = [
-        each[index] if type(each) is list and len(each) >= shortest else ABSENT
+        each[index] if type(each) is list and len(each) >= length_needed else ABSENT
         for each in holders.values
     ]
     return holders.with_values(values)

@@ -22,7 +22,7 @@ _STATUS_KEY = re.compile(
 
 
 def is_tensor(value: JsonValue) -> bool:
-    """As the Open Inference Protocol writes one."""
+    """Whether a value is a tensor as the Open Inference Protocol writes one."""
     if type(value) is not dict:
         return False
     if "datatype" in value:
@@ -31,7 +31,7 @@ def is_tensor(value: JsonValue) -> bool:
 
 
 def reply_items(value: JsonObject, tensor_name: str | None) -> list[JsonValue] | None:
-    """None for any object but a reply or a tensor."""
+    """The items of a reply or of a tensor. None for any other object."""
     for key in REPLY_KEYS:
         if value.get(key) is not None:
             return content_items(value[key], tensor_name)
@@ -41,7 +41,7 @@ def reply_items(value: JsonObject, tensor_name: str | None) -> list[JsonValue] |
 
 
 def content_items(content: JsonValue, tensor_name: str | None) -> list[JsonValue]:
-    """Of what stands under a reply's key: tensors, rows, an object of columns, or one value."""
+    """The items under a reply's key: from tensors, rows, an object of columns, or one value."""
     if is_tensor(content):
         content = [content]
     elif type(content) is dict:
@@ -57,7 +57,7 @@ def content_items(content: JsonValue, tensor_name: str | None) -> list[JsonValue
 
 
 def tensor_items(tensor: JsonObject) -> list[JsonValue]:
-    """Its rows, which the first dimension counts. The data is row-major, flat or nested."""
+    """A tensor's rows, which its first dimension counts. The data is row-major, flat or nested."""
     data = tensor.get("data")
     shape = tensor.get("shape")
     if type(data) is not list:
@@ -111,6 +111,7 @@ def _chosen_tensor(tensors: list[JsonValue], tensor_name: str | None) -> JsonVal
 
 
 def _chosen_output(outputs: JsonObject, tensor_name: str | None) -> JsonValue:
+    """The output to score among an object's keys. `ABSENT` if the object tells of a failed call."""
     if tensor_name in outputs:
         return outputs[tensor_name]
     has_only_a_status = all(map(_STATUS_KEY.fullmatch, outputs))

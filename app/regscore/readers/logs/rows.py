@@ -46,7 +46,10 @@ def log_batches(chunks: Iterable[Records], found: LogColumns, job: ReadJob) -> I
 
 
 def records_kept(records: Records, rules: Iterable[tuple[Steps, Rule]], job: ReadJob) -> Records:
-    """Rule by rule, so that a later one does not look into a record that is left out."""
+    """The records that satisfy the rules, each of which comes with the path to its column.
+
+    The rules are applied in turn, so that a later one does not look into a record that is left out.
+    """
     for steps, rule in rules:
         with placing_faults(rule.column, rule.field, records, job):
             cells = as_text_cells(records.at(steps).values)
@@ -144,7 +147,11 @@ class _RowReader:
     def _refuse_one_truth_for_many(
         self, reached: dict[int, PathValues], rows_per_record: _Counts, records: Records
     ) -> None:
-        """Unless a column tells the items apart, as a draw's number or a model's name does."""
+        """Refuses a record with one true value for several predictions.
+
+        That is allowed if a column tells the items apart, as a draw's number or a model's name
+        does.
+        """
         selection = self._selection
         if any(self._columns[at].is_by_item for at in selection.texts):
             return
@@ -193,6 +200,7 @@ class _RowReader:
         repeats = np.where(is_item, 1, rows_per_record[reached.owners])
         if cells.dtype == pl.String:
             lengths = cells.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
+            # Repeats are counted before they are made: one long text could fill many rows.
             self._n_text_bytes += int(lengths @ repeats)
             self._job.limits.enforce_body_bytes(self._n_text_bytes)
         if repeats.sum() == len(cells):

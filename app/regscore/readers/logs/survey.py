@@ -25,7 +25,8 @@ from regscore.readers.tables.selection import Selection
 from regscore.schemas.kinds import DataKind
 from regscore.schemas.requests import DATA_FIELDS
 
-_FIRST_RECORDS = 100  # They nearly always tell.
+_FIRST_RECORDS = 100  # These are looked at first, and nearly always settle a column.
+# The kinds of field that can take a row of numbers: one for each output, or for each draw.
 _MAY_HOLD_ROWS = (DataKind.NUMBERS, DataKind.SAMPLES)
 
 
@@ -86,7 +87,7 @@ class _Survey:
     def _kept_by_rules(self, records: Records) -> Records:
         """The records that satisfy the rules on whole records.
 
-        A column that no record has shown yet counts as missing.
+        A column that no record has shown yet is taken to be empty.
         """
         ruled = []
         for rule in parse_rules(self._job.options):
@@ -96,7 +97,7 @@ class _Survey:
         return records_kept(records, ruled, self._job)
 
     def _select(self, header: dict[str, LogColumn]) -> Selection:
-        """A column with rows of several numbers joins the header as one column for each output."""
+        """The chosen columns. Adds to `header` a column for each output of a row of numbers."""
         outputs_of: dict[str, list[str]] = {}
         for name, column in self._settled.items():
             if column.outputs > 1:
@@ -132,7 +133,10 @@ class _Survey:
     def _look_at(
         self, name: str, steps: Steps, role: str, records: Records, may_widen: bool
     ) -> LogColumn:
-        """Settles the column if a record has a number in it. Returns it as with one output."""
+        """Settles the column if a record has a number in it.
+
+        Returns the column with one output, for use while it is not settled.
+        """
         with placing_faults(name, role, records, self._job):
             reached, holds_replies = items_in(records, LogColumn(steps), self._job.options.tensor)
         for value, record in zip(reached.values, reached.owners, strict=True):

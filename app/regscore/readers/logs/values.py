@@ -19,7 +19,7 @@ JsonValue: TypeAlias = Any
 JsonObject = dict[str, JsonValue]
 
 _STARTS_NESTED = re.compile(r"\s*[\[{]")
-# Unlike an error's text, such as "[Errno 111] refused".
+# Text that was meant as JSON, unlike an error's text such as "[Errno 111] refused".
 _STARTS_AS_JSON = re.compile(
     r'\s*(\[\s*)?\{\s*"'  # an object, or a list of them
     r"|\s*\[\s*[-\[\d][-+\d\s,.eE\[]*$"  # a list of numbers that never closes

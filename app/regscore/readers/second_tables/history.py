@@ -27,16 +27,17 @@ _CONTENTS = {"y_true": "the true values", "series": "the series", "time": "the t
 
 
 def query_for_history(query: TableQuery, scored: TableSet, history: TableSource) -> TableQuery:
-    """It asks for those of the scored rows' columns and rules that the history has."""
+    """The query for those of the scored rows' columns and rules that the history has."""
     column_names = scored.column_names
     choice = {role: column_names[role] for role in HISTORY_FIELDS if role in column_names}
+    # A cutoff is set against the history's times, even if the scored rows have none.
     if "cutoff" in column_names:
         choice.setdefault("time", ["time"])
     choice |= _columns_to_sum_by(query)
     rules = query.options.where or []
     in_full = query.for_one_of_two(choice, ["y_true"], rules)
     names = ColumnNames(history.header(in_full))
-    if not names.available:
+    if not names.available:  # an empty file
         return in_full
 
     own = {role: found for role, found in choice.items() if has_column(role, found[0], names)}
@@ -46,17 +47,23 @@ def query_for_history(query: TableQuery, scored: TableSet, history: TableSource)
         own["time"] = usual_times
     own["y_true"] = _columns_of_truth(choice.get("y_true", []), names)
     _check_names(choice, own, names, scored)
-    own_rules = [rule for rule in rules if _applies(parse_rule(rule).column, own, names)]
+    own_rules = [rule for rule in rules if _rule_applies(parse_rule(rule).column, own, names)]
     return query.for_one_of_two(own, ["y_true"], own_rules)
 
 
-def _applies(ruled_column: str, own: ColumnChoice, names: ColumnNames) -> bool:
-    """A rule on the time chooses the rows to score. Their history lies before those."""
+def _rule_applies(ruled_column: str, own: ColumnChoice, names: ColumnNames) -> bool:
+    """Whether a rule on this column applies to the history too.
+
+    A rule on the time does not: it chooses the rows to score, and their history lies before them.
+    """
     return ruled_column in names and ruled_column not in ColumnNames(own.get("time", ()))
 
 
 def _columns_of_truth(of_rows: list[str], names: ColumnNames) -> list[str]:
-    """Those that are named as in the scored rows, or else the one that has a usual name."""
+    """The history's columns of true values, or an empty list.
+
+    They are named as in the scored rows (`of_rows`), or else one column has a usual name.
+    """
     if all(has_column("y_true", name, names) for name in of_rows):
         return of_rows
     usual = [names.trimmed[position] for position in names.usual("y_true")]
@@ -66,7 +73,10 @@ def _columns_of_truth(of_rows: list[str], names: ColumnNames) -> list[str]:
 def _check_names(
     wanted: ColumnChoice, found: ColumnChoice, names: ColumnNames, scored: TableSet
 ) -> None:
-    """No option names a history's columns, so the way out is to rename them, all at once."""
+    """Refuses a history that lacks the true values, or lacks the series where there are several.
+
+    No option names a history's columns, so the way out is to rename them, all at once.
+    """
     lacking = [role for role in HISTORY_FIELDS if role in wanted and not found.get(role)]
     if "y_true" not in lacking and not ("series" in lacking and _has_several_series(scored)):
         return
@@ -89,7 +99,7 @@ def _has_several_series(scored: TableSet) -> bool:
 
 
 def _columns_to_sum_by(query: TableQuery) -> dict[str, list[str]]:
-    """The labels of the sums, and the column whose periods are their time."""
+    """The columns that `sum_by` names, by role. One that it cuts into periods is the time."""
     choice: dict[str, list[str]] = {}
     for cut in cuts_in(query.choice.get("sum_by")):
         if cut.period:
@@ -100,7 +110,10 @@ def _columns_to_sum_by(query: TableQuery) -> dict[str, list[str]]:
 
 
 def without_unfit_times(history: Table, scored: TableSet, time_format: str | None) -> Table:
-    """Drops a column that was taken for its usual name, if it holds other times than the rows'."""
+    """The history without its time column, if that column was only a guess and does not fit.
+
+    A guess is a column that was taken for its usual name, such as `date`.
+    """
     if ("time",) not in history.arrays:
         return history
     (own_name,) = history.column_names["time"]
@@ -115,7 +128,7 @@ def without_unfit_times(history: Table, scored: TableSet, time_format: str | Non
 
 
 def _times_fit(history: Arrays, scored: TableSet, time_format: str | None) -> bool:
-    """Whether its times are written like the others, and no series repeats one."""
+    """Whether the history's times are written like the scored rows', and no series repeats one."""
     columns: dict[str, Cells] = {}
     for table in (*scored.second_tables.values(), scored.rows):
         columns |= {
@@ -125,6 +138,7 @@ def _times_fit(history: Arrays, scored: TableSet, time_format: str | None) -> bo
         past = read_times(columns | {"past": history["time",]}, time_format)["past"]
     except InputError:
         return False
+    # With no other times to go by, plain numbers under `time` may be how long something took.
     may_be_durations = not columns and not past.dated
     if may_be_durations or np.isnan(past.values).any():
         return False

@@ -46,9 +46,9 @@ class _Share:
 
     @property
     def has_a_use(self) -> bool:
-        """Whether it makes sense without true values.
+        """Whether the table has a use even if it gives no true values.
 
-        It does if other columns or rules are asked of it. It does too if it has only ids, which
+        It has if other columns or rules are asked of it. It has too if it holds only ids, which
         then choose the rows.
         """
         is_asked = bool(self.choice.keys() - {"id"} or self.where or self.truth_where)
@@ -91,7 +91,7 @@ def _first_shares(query: TableQuery) -> tuple[_Share, _Share]:
 
     where = list(query.options.where or ())
     truth_where = list(query.options.truth_where or ())
-    # On their own columns, the truth's rules take the place of those for both tables.
+    # In the truth, a rule of `truth_where` replaces the rules of `where` on the same column.
     ruled = {_column_of(rule, "truth_where") for rule in truth_where}
     required = [role for role in query.required if role != "y_true"]
     predictions = _Share(choice, ["id", *required], where, truth_where=[])
@@ -109,7 +109,7 @@ def _column_of(rule: str, option_name: str = "where") -> str:
 
 
 def _move_absent_columns(predictions: _Share, truth: _Share) -> dict[str, list[str]]:
-    """Gives the truth what the predictions lack, and returns that."""
+    """Asks the truth for the entries that the predictions lack. Returns those entries, by role."""
     staying = ["id", "duplicates"]
     if has_template(predictions.choice):
         staying += PREDICTION_ROLES  # A model may then be a name with no column of its own.
@@ -128,6 +128,10 @@ def _lacks_any(role: str, share: _Share) -> bool:
 
 
 def _move(role: str, entries: list[str], giver: _Share, taker: _Share) -> None:
+    """Asks `taker` for these entries instead of `giver`.
+
+    If `giver` was required to fill the role, `taker` now is.
+    """
     if entries:
         taker.choice[role] = [*taker.choice.get(role, ()), *entries]
     if rest := [entry for entry in giver.choice.pop(role, ()) if entry not in entries]:
@@ -211,21 +215,27 @@ def _settle_unnamed_columns(predictions: _Share, truth: _Share, query: TableQuer
 
 
 def _name_y_true_after_only_spare_column(predictions: _Share, truth: _Share) -> None:
-    """Among several spare columns, one that both tables have could be a label, such as a region."""
+    """If the predictions have one column with no role, y_true is the truth's column of that name.
+
+    Among several such columns, one that both tables have could be a label, such as a region.
+    """
     spare = _columns_without_role(predictions)
     if len(spare) == 1:
         _borrow_names("y_true", truth, spare)
 
 
 def _name_y_pred_after_y_true(predictions: _Share, truth: _Share) -> None:
-    """Beside other spare columns, the one with the truth's name could be a copy of the truth."""
+    """Takes for y_pred the columns that are named like y_true, if no others lack a role.
+
+    Beside other spare columns, the one with the truth's name could be a copy of the truth.
+    """
     targets = truth.choice.get("y_true") or truth.with_usual_name("y_true")
     if len(targets) == len(_columns_without_role(predictions)):
         _borrow_names("y_pred", predictions, targets)
 
 
 def _seek_y_true_beside_predictions(predictions: _Share, truth: _Share) -> None:
-    """Takes the true values from the predictions' table, if only that has a usual name for them.
+    """Takes the true values from the predictions' table, if it alone has a usual name for them.
 
     A truth with no other use was sent for its true values, so it is refused for lacking them.
     """
@@ -235,6 +245,7 @@ def _seek_y_true_beside_predictions(predictions: _Share, truth: _Share) -> None:
 
 
 def _columns_without_role(share: _Share) -> list[str]:
+    """The spare columns: all but `id` and those that the share names."""
     named = ["id"]
     for role, entries in share.choice.items():
         named += [column_in(role, entry, share.names) for entry in entries]

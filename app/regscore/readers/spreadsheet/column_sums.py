@@ -10,6 +10,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Mask
 from regscore.readers.tables.batch import RowNumbers
 
+# How far a total may be off, as a share of the exact sum.
 # A total is often worked out before its rows are rounded for display.
 _TOLERANCE = 1e-3
 _ROUGH_TOLERANCE = 0.2  # for a total that is out of date
@@ -18,6 +19,7 @@ _MOST_DECIMALS_SHOWN = 3
 _FEWEST_ROWS_SUMMED = 3
 _MOST_SUBTOTALS_TRIED = 3
 _MOST_ROWS_OF_A_GROUP = 10_000
+# Whole numbers up to these sizes equal a sum by chance too often to be a sign of a total.
 LARGEST_RATING = 10
 _LARGEST_SMALL_COUNT = 100
 
@@ -25,7 +27,7 @@ _LARGEST_SMALL_COUNT = 100
 class CompleteRow(NamedTuple):
     """A row with nothing missing."""
 
-    number: int
+    number: int  # in the file
     values: Floats
 
 
@@ -35,9 +37,9 @@ class ColumnSums:
         self.counts = np.zeros(n_columns)
         self.first: CompleteRow | None = None
         self.last: CompleteRow | None = None
-        self.subtotal_row: int | None = None  # the first that equals the sum of those above
-        self.first_is_subtotal = False  # of the rows below it
-        # Of the rows between the first and the last.
+        self.subtotal_row: int | None = None  # the first row that equals the sum of those above
+        self.first_is_subtotal = False  # whether `first` equals the sum of the next rows
+        # Each column's extremes, leaving out the first and the last complete row of each batch.
         self._lowest = np.full(n_columns, np.inf)
         self._highest = np.full(n_columns, -np.inf)
 
@@ -53,6 +55,7 @@ class ColumnSums:
         last = len(is_complete) - 1 - is_complete[::-1].argmax()
         if self.first is None:
             self.first = CompleteRow(rows[first], values[:, first])
+            # Subtotals are looked for in this first batch alone.
             terms = np.where(is_finite, values, 0)
             self.subtotal_row = _first_subtotal(terms, rows)
             self.first_is_subtotal = _opens_with_subtotal(terms[:, first:])
@@ -69,11 +72,12 @@ class ColumnSums:
         return [self.last, self.first]
 
     def is_sum_of_others(self, row: CompleteRow) -> bool:
+        """Whether each of the row's values is the sum of the rest of its column, and none is 0."""
         sums_of_others = self.sums - row.values
-        return bool(row.values.all() and _is_close(sums_of_others, row.values).all())
+        return bool((row.values != 0).all() and _is_close(sums_of_others, row.values).all())
 
     def is_roughly_sum_of_others(self, row: CompleteRow) -> bool:
-        """As a total is, once some of its rows were deleted or changed."""
+        """Whether the row is near the sum of the others and dwarfs each, as a stale total does."""
         sizes = np.abs(row.values)
         # The sums include the row itself, so they are twice a true total.
         is_near = np.abs(self.sums - 2 * row.values) < _ROUGH_TOLERANCE * sizes
@@ -90,7 +94,7 @@ class ColumnSums:
         return bool((rounds_to(means, row.values) & is_near).all())
 
     def stands_out(self, row: CompleteRow) -> bool:
-        """Whether it has a value of a greater size than any other in that column."""
+        """Whether the row has a value of a greater size than the rest of its column."""
         greatest_sizes = np.fmax(-self._lowest, self._highest)
         return bool((np.abs(row.values) > greatest_sizes).any())
 
@@ -119,7 +123,10 @@ def _first_subtotal(values: Floats, rows: RowNumbers) -> int | None:
 
 
 def _opens_with_subtotal(values: Floats) -> bool:
-    """A pivot table puts each subtotal above its rows, and labels it with their group alone."""
+    """Whether the first row equals the sum of the next few.
+
+    A pivot table puts each subtotal above its rows, and labels it with their group alone.
+    """
     stated = values[:, :1]
     below = values[:, 1:_MOST_ROWS_OF_A_GROUP]
     equals_sum = (_is_close(below.cumsum(axis=1), stated) & (stated != 0)).all(axis=0)
@@ -128,13 +135,13 @@ def _opens_with_subtotal(values: Floats) -> bool:
 
 
 def _is_sum_beyond_chance(stated: Floats, terms: Floats) -> bool:
-    """`stated` is a row that is close to the sum of the terms. Whether that is no chance."""
+    """Whether it is more than chance that the row `stated` is close to the sum of the terms."""
     n_terms = terms.shape[1]
     # 10 + 20 = 30 is no sign of anything. A sum of two rows must be exact, and a fraction.
     is_exact = np.allclose(terms.sum(axis=1), stated, rtol=1e-9, atol=0)
     is_telling_pair = n_terms == 2 and is_exact and _has_fraction(stated)
     sums_enough_rows = n_terms >= _FEWEST_ROWS_SUMMED or is_telling_pair
-    has_a_whole_number = not (stated % 1).all()
+    has_a_whole_number = (stated % 1 == 0).any()
     may_be_counts = has_a_whole_number and (np.abs(stated) <= _LARGEST_SMALL_COUNT).all()
     if may_be_counts or not sums_enough_rows:
         return False

@@ -9,7 +9,7 @@ from regscore.readers.tables.selection import Selection
 
 
 def with_decimal_marks(selection: Selection, data_rows: Head, job: ReadJob) -> Selection:
-    """The selection, with the mark of each column whose mark is known."""
+    """The selection, with the decimal mark of each column, or None where it is not known."""
     columns = {at: _cells_that_may_show_a_mark(data_rows, at, job) for at in selection.positions}
     shown = {at: mark_shown(cells) for at, cells in columns.items()}
     numbers_show_commas = any(shown[at] == "," for at in selection.numbers)
@@ -19,6 +19,7 @@ def with_decimal_marks(selection: Selection, data_rows: Head, job: ReadJob) -> S
         mark = job.options.decimal or shown[at]
         if job.shares_options and shown[at]:  # The option may be meant for the other file.
             mark = shown[at]
+        # A column that shows no mark, and has no point, follows the columns of numbers.
         if mark is None and numbers_show_commas and "." not in "".join(cells):
             mark = ","
         marks[at] = mark

@@ -21,7 +21,7 @@ from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.row_filter import rows_satisfying
 from regscore.readers.tables.selection import Selection
 
-_LEADING_LABEL_COLUMNS = 3
+_LEADING_LABEL_COLUMNS = 3  # are searched for a label such as Total, even if they are not chosen
 
 
 class Grid(NamedTuple):
@@ -42,7 +42,7 @@ def grid_batches(
 ) -> Iterator[Batch]:
     """A batch for each of one or more grids.
 
-    The last batch carries all notes. `notes` gives the caller's own, once every grid is taken.
+    The last batch carries all notes. `notes` gives the caller's own, once every grid is read.
     """
     reader = _GridReader(selection, job)
     remaining = iter(grids)
@@ -102,6 +102,7 @@ class _GridReader:
         return grid.without(repeated)
 
     def _read_every_row(self, grid: Grid, kept: Mask) -> Batch:
+        """A batch of all the grid's rows. Only those in `kept` can be refused for their cells."""
         selection = self._selection
         cells = {at: grid.cells.to_series(at) for at in selection.positions}
         if not kept.all():
@@ -130,7 +131,7 @@ def _without_faults_outside(kept: Mask, cells: pl.Series, decimal: str | None) -
 
 
 def _empty_rows(cells: pl.DataFrame, selection: Selection) -> pl.Series:
-    """A row with a cell in any column, chosen or not, is not empty: it has missing values."""
+    """Which rows have no cell at all. One with a cell in an unchosen column has missing values."""
     # A scored column is seldom blank, so it is often the only one that need be looked at.
     likeliest_filled = (selection.scored or selection.positions)[0]
     is_empty = _blank_cells(cells.to_series(likeliest_filled))
@@ -188,6 +189,6 @@ def _doubts_on_shifted_row(grid: Grid, batch: Batch, kept: Mask) -> list[Note]:
 
 
 def _each_row_has_a_whole_number(batch: Batch) -> bool:
-    """A split at the decimal comma leaves one."""
+    """A number that was split at its decimal comma leaves a whole number in its column."""
     is_whole = [values.round() == values for values in batch.numbers.values()]
     return bool(np.any(is_whole, axis=0).all())

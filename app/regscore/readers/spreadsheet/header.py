@@ -61,7 +61,11 @@ def _width_of(head: Head) -> int:
 
 
 def _row_with_columns(head: Head, job: ReadJob) -> int | None:
-    """Of a title and a header that both name the wanted columns, the lower is the header."""
+    """The number of the row that names the wanted columns, or None.
+
+    If a title and a header both name them, the lower is taken. The search ends at a repeat of the
+    header, or at a row of data, which has several numbers.
+    """
     if not job.required:
         return None  # Every row would do.
     found = None
@@ -121,7 +125,10 @@ def _has_scored_numbers(row: Row, selection: Selection) -> bool:
 
 
 def _has_second_header(header: Header, head: Head, selection: Selection) -> bool:
-    """pandas writes a row for each level of column names, and a level of years reads as data."""
+    """Whether the row below the header is a second level of names, as pandas writes them.
+
+    A level of years would read as data.
+    """
     starts_with_index = is_blank(header.names[:1]) and 0 not in selection.positions
     below = list(rows_below(head, header.row).values())
     if not starts_with_index or len(below) < 3 or header.row + 1 not in head:

@@ -28,7 +28,7 @@ def likeliest_header(head: Head) -> int:
 
 
 def _longest_run_with_numbers(rows: list[Row]) -> tuple[int, int]:
-    """Its start and its stop. Of two that are equally long, the later."""
+    """The start and the stop of the longest run of rows that hold numbers. In a tie, the later."""
     best_start = 0
     best_stop = 0
     start = 0
@@ -42,7 +42,7 @@ def _longest_run_with_numbers(rows: list[Row]) -> tuple[int, int]:
 
 
 def _without_rows_of_missing_data(head: Head) -> list[int]:
-    """The row numbers, but for rows of data with no number in them: those would pass for names."""
+    """The numbers of the rows, leaving out data that holds no number: it would pass for names."""
     numeric_columns = {number: _numeric_positions(row) for number, row in head.items()}
     data_rows = [number for number in head if numeric_columns[number]]
     if not data_rows:
@@ -87,7 +87,7 @@ def _could_name(row: Row, row_below: Row) -> bool:
 
 
 def _count_names(row: Row) -> int:
-    """Distinct ones. A cell in brackets is a unit."""
+    """How many distinct names a row has. A cell in brackets is a unit, and no name."""
     names = {cell.strip(PADDING) for cell in row}
     return sum(1 for name in names if name and not name.startswith(("(", "[")))
 

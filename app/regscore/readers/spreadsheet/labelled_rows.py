@@ -1,6 +1,6 @@
 """Rows that are labelled as totals or means, and are scored since their numbers are no such thing.
 
-A label alone says little: a firm is called Total, and a grade is average. It counts where such
+A label alone says little: a firm is called Total, and a grade is average. It is doubted where such
 rows stand together at an end of the table, or where one is larger than every other row.
 """
 
@@ -14,8 +14,8 @@ from regscore.readers.spreadsheet.column_sums import may_match_by_chance
 from regscore.readers.spreadsheet.summary_labels import names_a_summary
 from regscore.readers.tables.batch import RowNumbers
 
-MOST_ROWS_OF_STATISTICS = 10
-_CLEARLY_LARGER = 1.5
+MOST_ROWS_OF_STATISTICS = 10  # More rows with such labels may be a category of the data.
+_CLEARLY_LARGER = 1.5  # times the largest of the other rows
 
 
 class LabelledRow(NamedTuple):
@@ -30,7 +30,7 @@ class LabelledRows:
 
     def __init__(self, n_columns: int) -> None:
         self._first: LabelledRow | None = None
-        self._largest: LabelledRow | None = None
+        self._largest: LabelledRow | None = None  # by the size of its first value
         self._count = 0  # of the labelled rows
         # The other rows: in all, above the first labelled row, and above the last.
         self._n_others = 0

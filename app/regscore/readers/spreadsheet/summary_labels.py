@@ -30,7 +30,9 @@ def names_a_summary(cells: pl.Series) -> pl.Series:
     """Which cells name a sum, a mean or another statistic."""
     pattern = f"{_TOTAL}|{_STATISTIC}"
     # Shops and days repeat, and finding the distinct ones takes a third of the time of a search.
-    repeats = len(cells) > _FIRST_CELLS and cells.head(_FIRST_CELLS).n_unique() < _FIRST_CELLS / 2
-    if repeats and not cells.unique().str.contains(pattern).any():
+    has_many_repeats = (
+        len(cells) > _FIRST_CELLS and cells.head(_FIRST_CELLS).n_unique() < _FIRST_CELLS / 2
+    )
+    if has_many_repeats and not cells.unique().str.contains(pattern).any():
         return pl.Series(np.zeros(len(cells), bool))
     return cells.str.contains(pattern).fill_null(False)

@@ -1,4 +1,4 @@
-"""Where commas are the custom, 1.234 is a whole number, and no cell of its column need show it."""
+"""Doubts a column whose points may separate thousands: with decimal commas, 1.234 is 1234."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -24,10 +24,10 @@ _WHOLE_IF_POINT_PARTS_THOUSANDS = re.compile(r"-?(0|[1-9]\d{0,2}(\.\d{3})?)")
 def watch_for_thousands(
     batches: Iterable[Batch], selection: Selection, head: Head, separator: str
 ) -> Iterator[Batch]:
-    """The batches; and if a doubt is due, one more that has it and no rows.
+    """Passes the batches on. If a column is in doubt, adds one with no rows and that doubt.
 
-    `head` has the first rows of data as they are written. Of the later ones only the numbers are
-    known, but they can still show that a point is a decimal mark, or bring the first point.
+    `head` has the first rows of data as they are written. Of later rows only the numbers are
+    known, but those can still show that a point is a decimal mark, or bring the first point.
     """
     suspects = {}
     ordered_by_rules = {at: rule.field for at, rule in selection.rules if not rule.is_equality}
@@ -52,7 +52,7 @@ def watch_for_thousands(
 
 
 class _Points:
-    """The first cell of a column that has a point, with its row."""
+    """Follows a column in doubt. `first` is the row and the text of its first cell with a point."""
 
     def __init__(self, cells: dict[int, str]) -> None:
         with_point = ((row, cell) for row, cell in cells.items() if "." in digits_of(cell))
@@ -76,7 +76,7 @@ class _Points:
 
 
 def _numeric_cells(rows: Head, position: int) -> dict[int, str]:
-    """By row number."""
+    """The cells of a column that look like numbers, by row number."""
     cells = {}
     for number, row in rows.items():
         if position < len(row) and looks_numeric(row[position]):

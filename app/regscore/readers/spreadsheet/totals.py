@@ -29,7 +29,7 @@ from regscore.readers.spreadsheet.summary_labels import names_a_summary, names_a
 from regscore.readers.tables.batch import Batch, RowNumbers, rows_where
 from regscore.readers.tables.selection import Selection
 
-_LONGEST_RULE = 100
+_LONGEST_RULE = 100  # characters of a `where` rule that a doubt suggests
 _HOW_TO_KEEP = Message("If every row is real data, use {}.", option("totals", "keep"))
 
 
@@ -43,9 +43,9 @@ class TotalsWatch:
         # A subtotal covers the rows since the last labelled row.
         self._sums_at_last_label = np.zeros(n_scored_columns)
         self._counts_at_last_label = np.zeros(n_scored_columns)
-        # Labelled rows that were left out, and those that were scored.
+        # Labelled rows that were left out, and those that were scored since some were no totals.
         self._dropped = RowCount()
-        self._undropped = RowCount()
+        self._mismatched = RowCount()
         self._ignored_columns: set[str] = set()
         self._labelled = LabelledRows(n_scored_columns)
         self._ruled_out: set[int] = set()  # those of the rows in doubt that `where` leaves out
@@ -53,7 +53,11 @@ class TotalsWatch:
     def without_totals(
         self, batch: Batch, labels: dict[int, pl.Series], kept: Mask, *, is_last: bool
     ) -> Batch:
-        """`labels` are columns by position, and `kept` the rows that satisfy the rules."""
+        """The batch without its rows of totals.
+
+        `labels` are the columns in which a total may be labelled, by position. `kept` are the rows
+        that satisfy the rules, which the caller applies afterwards.
+        """
         if not len(batch.rows):
             return batch
         values = np.stack([batch.numbers[at] for at in batch.selection.scored])
@@ -73,7 +77,7 @@ class TotalsWatch:
 
     def _remember_ruled_out(self, rows: RowNumbers) -> None:
         ends = [row.number for row in (self._seen.first, self._seen.last) if row is not None]
-        in_doubt = [*ends, self._seen.subtotal_row or 0]
+        in_doubt = [*ends, self._seen.subtotal_row or 0]  # No row has the number 0.
         self._ruled_out.update(number for number in in_doubt if number in rows)
 
     def finish(self) -> list[Note]:
@@ -107,7 +111,7 @@ class TotalsWatch:
                 self._ignored_columns.add(cells.name)
             else:
                 is_labelled |= found
-        if not is_labelled.any() or self._dropped.count or self._undropped.count:
+        if not is_labelled.any() or self._dropped.count or self._mismatched.count:
             return is_labelled
 
         # Amid the data, SD is a state and Max a name. Statistics stand at an end, or with totals.
@@ -124,16 +128,16 @@ class TotalsWatch:
     ) -> bool:
         """Whether a batch's labelled rows are all totals, and so are to be left out.
 
-        It counts them as dropped or as undropped, and refuses a table that has rows of both kinds.
+        It counts them as dropped or as mismatched, and refuses a table with rows of both kinds.
         """
         indices = np.flatnonzero(is_labelled)
         is_total = self._find_totals(values, is_labelled, is_last)
-        if is_total.all() and not self._undropped.count:
+        if is_total.all() and not self._mismatched.count:
             self._dropped.add(rows[indices[0]], len(indices))
             return True
 
         first_mismatch = indices[is_total.argmin()]
-        self._undropped.add(rows[first_mismatch], len(indices))
+        self._mismatched.add(rows[first_mismatch], len(indices))
         self._refuse_mixed_labels(n_totals=int(is_total.sum()))
         return False
 
@@ -163,17 +167,21 @@ class TotalsWatch:
         """
         # Among many rows of a category such as "average", a few match by chance. The label is
         # taken for a category if it has many rows, and under half of them match.
-        is_category = self._undropped.count > max(MOST_ROWS_OF_STATISTICS, 2 * n_totals)
+        is_category = self._mismatched.count > max(MOST_ROWS_OF_STATISTICS, 2 * n_totals)
         has_totals = self._dropped.count > 0 or (n_totals > 0 and not is_category)
         if has_totals:
             cause = (
-                f"The table has totals rows, and row {self._undropped.first_row} is labelled like "
+                f"The table has totals rows, and row {self._mismatched.first_row} is labelled like "
                 "one but is not the sum or mean of the rows above. Remove the summary rows."
             )
             raise InputError(ErrorCode.TOTALS_ROW, sentences(cause, _HOW_TO_KEEP))
 
     def _equal_sums_or_means(self, values: Floats, is_labelled: Mask) -> tuple[Mask, Mask]:
-        """Which labelled rows sum up the rows above or their section, and which do so as a sum."""
+        """Two masks of the labelled rows: which equal a sum or a mean, and which equal a sum.
+
+        A row may sum up all the rows above it, or those of its section, which starts after the last
+        labelled row. This moves the start of the section on, so call it once for each batch.
+        """
         indices = np.flatnonzero(is_labelled)
         is_term = np.isfinite(values) & ~is_labelled
         terms = np.where(is_term, values, 0)
@@ -195,9 +203,9 @@ class TotalsWatch:
         as_mean = rounds_to(means, stated) | rounds_to(section_means, stated)
         is_blank = np.isnan(stated)
         matches = (as_sum | as_mean) & (counts > 0)
-        is_total = (matches | is_blank).all(axis=0) & _has_values(stated)
+        is_match = (matches | is_blank).all(axis=0) & _has_values(stated)
         is_sum = ((as_sum & (section_counts != 1)) | is_blank).all(axis=0)
-        return is_total, is_sum
+        return is_match, is_sum
 
     def _refuse_unlabelled_total(self) -> None:
         seen = self._seen
@@ -239,7 +247,7 @@ class TotalsWatch:
         for row in end_rows:
             if seen.is_roughly_sum_of_others(row):
                 yield row.number, "is far larger than any other row, and about their sum"
-        if len(seen.sums) < 2:  # One number alone is often near a sum or a mean.
+        if len(seen.sums) < 2:  # With one scored column, a row is often near a sum or a mean.
             return
         if seen.subtotal_row is not None:
             yield seen.subtotal_row, "equals the sum of the rows above it"

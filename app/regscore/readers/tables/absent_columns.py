@@ -29,7 +29,7 @@ def what_else_is_lacking(
 
 
 def _absent_columns(names: ColumnNames, query: TableQuery) -> list[tuple[str, str]]:
-    """Each name that no column has, after its role."""
+    """The role and the name of each column that the query names and the table lacks."""
     choice = dict(query.choice)
     if has_template(choice):
         choice.pop("models", None)  # A model may then be a name with no column of its own.
@@ -41,5 +41,5 @@ def _absent_columns(names: ColumnNames, query: TableQuery) -> list[tuple[str, st
 
 
 def _unnamed_roles(names: ColumnNames, query: TableQuery) -> list[str]:
-    """Those that must be filled, and that neither the caller nor a usual name fills."""
+    """The required roles that neither the caller nor a usual name fills."""
     return [role for role in query.required if lacks_usual_name(names, query, role)]

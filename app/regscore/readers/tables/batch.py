@@ -25,13 +25,13 @@ class Batch:
     selection: Selection
     numbers: dict[int, Floats]
     labels: dict[int, pl.Series]
-    rows: RowNumbers
+    rows: RowNumbers  # where each row stands in the file
     notes: list[Note] = field(default_factory=list)
     items: Items = None
-    units: dict[int, str] = field(default_factory=dict)
+    units: dict[int, str] = field(default_factory=dict)  # such as "kg", of the columns of numbers
 
     def column_units(self) -> ColumnUnits:
-        """Of the columns that hold a number."""
+        """The unit of each column of numbers that has at least one number in this batch."""
         units = {}
         for path, positions in self.selection.paths.items():
             for output, at in enumerate(positions):

@@ -12,13 +12,14 @@ from regscore.core.phrases import listed, quoted
 from regscore.schemas.requests import MODEL_FIELDS
 
 _ON_THE_SCALE_OF_THE_TRUTH = ("y_true", "models", *MODEL_FIELDS)
+# Units that multiply their number, and so may not stand beside a column of bare numbers.
 # A bare number beside $5 is most likely dollars, but beside 5% it may be 5 or 0.05.
 _MULTIPLE = re.compile(
     r"""
     [%‰¢千万萬億亿]
     | \b (
-        [kmb] | mn | mm | bn | mio | mrd | tsd | thousand | [mb]illion  # more than one
-        | pct | percent | bps?                                          # less than one
+        [kmb] | mn | mm | bn | mio | mrd | tsd | thousand | [mb]illion  # factors above 1
+        | pct | percent | bps?                                          # factors below 1
     ) s? \b
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -27,13 +28,13 @@ _WAY_OUT = "Convert them to one unit, and write it in every cell or in none."
 
 
 class ColumnUnit(NamedTuple):
-    field: str
+    field: str  # the column's role
     output: int
     column: str
     unit: str  # empty for bare numbers
 
 
-# By the array of the request and the output. A column that has shown no number is absent.
+# By the array's field name and the output. A column that has shown no number is absent.
 ColumnUnits = Mapping[tuple[str, int], ColumnUnit]
 
 
@@ -49,7 +50,7 @@ def pool_units(earlier: ColumnUnits, later: ColumnUnits) -> ColumnUnits:
         if key in earlier and column.unit != earlier[key].unit:
             message = Message(
                 "Column {} in some rows, but {} in earlier ones. {}",
-                _has_unit(column),
+                _describe_column(column),
                 describe_unit(earlier[key].unit),
                 _WAY_OUT,
             )
@@ -72,7 +73,10 @@ def refuse_unlike_units(columns: Iterable[ColumnUnit]) -> None:
             both_have_units = bool(one.unit and other.unit)
             if both_have_units or _MULTIPLE.search(one.unit + other.unit):
                 message = Message(
-                    "Column {}, but {}. {}", _has_unit(one), _has_unit(other), _WAY_OUT
+                    "Column {}, but {}. {}",
+                    _describe_column(one),
+                    _describe_column(other),
+                    _WAY_OUT,
                 )
                 raise InputError(ErrorCode.MIXED_UNITS, message, other.field)
 
@@ -96,5 +100,5 @@ def notes_on_units(units: ColumnUnits, noted: ColumnUnits) -> list[Note]:
     return notes
 
 
-def _has_unit(column: ColumnUnit) -> Message:
+def _describe_column(column: ColumnUnit) -> Message:
     return Message("{} has {}", quoted(column.column), describe_unit(column.unit))

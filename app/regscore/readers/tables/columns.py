@@ -59,10 +59,10 @@ def _select(names: ColumnNames, query: TableQuery) -> Selection:
     paths |= _columns_of_a_hub(names, paths)
 
     rules = [(names.find(rule.column, rule.field), rule) for rule in parse_rules(query.options)]
-    rest = []
+    other_features = []
     if EVERY_COLUMN in query.choice.get("features", ()):
-        rest = _without_a_role(names, paths, ruled={position for position, _ in rules})
-        paths |= {("features", names.trimmed[position]): [position] for position in rest}
+        other_features = _without_a_role(names, paths, ruled={position for position, _ in rules})
+        paths |= {("features", names.trimmed[position]): [position] for position in other_features}
 
     has_points = bool(scored.y_pred) or "models" in query.choice
     selection = Selection(
@@ -70,7 +70,7 @@ def _select(names: ColumnNames, query: TableQuery) -> Selection:
         paths=_as_in_json(paths, list(scored.models)),
         watched=_like_levels(names, paths) if has_points and not query.is_long else [],
         rules=rules,
-        optional=frozenset(rest),
+        optional=frozenset(other_features),
     )
     _check_fit(selection)
     _check_cutoff_is_named(names, query, selection)
@@ -84,7 +84,7 @@ def _paths_of_role(
     for path, position in _find_entries(role, names, query, model_names):
         if role == "groups" and path in paths:
             raise named_twice(role)
-        if role in MODEL_FIELDS:  # These have a column for each output.
+        if role in MODEL_FIELDS:  # Such a role has a column for each output.
             paths.setdefault(path, []).append(position)
         else:
             paths[path] = [position]
@@ -94,6 +94,10 @@ def _paths_of_role(
 def _find_entries(
     role: str, names: ColumnNames, query: TableQuery, model_names: Sequence[str]
 ) -> Iterator[tuple[FieldPath, int]]:
+    """The path of the array, and the position of the column, for each entry of a role.
+
+    If any entry is a template such as {model}-lo, every entry is looked up once for each model.
+    """
     entries = query.choice[role]
     is_for_each_model = any(is_template(role, entry) for entry in entries)
     for entry in entries:
@@ -123,13 +127,19 @@ def _path_of(role: str, entry: str, names: ColumnNames, query: TableQuery) -> Fi
 
 
 def _without_a_role(names: ColumnNames, paths: _Paths, ruled: set[int]) -> list[int]:
-    """The columns that `features=*` takes. One that only `by` names is among them."""
+    """The columns that `features=*` takes. One that only `by` names is among them.
+
+    `ruled` are the columns that rules look at, which are not taken.
+    """
     taken = ruled.union(*(positions for path, positions in paths.items() if path[0] != "by"))
     return [position for position in names.with_unique_names() if position not in taken]
 
 
 def _columns_of_a_hub(names: ColumnNames, paths: _Paths) -> _Paths:
-    """A forecast hub's file says what each row forecasts, and in what form. Both are read."""
+    """The two columns of a forecast hub's file that are read unasked, if this is such a file.
+
+    `output_type` says whether a row is a quantile or a draw, and `target` what it forecasts.
+    """
     role = _role_of_a_hubs_ids(names, paths)
     if role is None:
         return {}
@@ -144,7 +154,10 @@ def _columns_of_a_hub(names: ColumnNames, paths: _Paths) -> _Paths:
 
 
 def _role_of_a_hubs_ids(names: ColumnNames, paths: _Paths) -> str | None:
-    """A hub's file is known by the name of its column of levels or draws."""
+    """The role that names `output_type_id`, which is a hub's column of levels or draws.
+
+    None if no role does, and the file is then not a hub's.
+    """
     for role in LONG_OPTIONS:
         positions = paths.get((role,))
         if positions and as_word(names.trimmed[positions[0]]) == f"{HUB_KINDS}_id":
@@ -180,6 +193,7 @@ def _as_in_json(paths: _Paths, model_names: Sequence[str]) -> _Paths:
 
 
 def _check_fit(selection: Selection) -> None:
+    """Refuses predictions that share a column with the truth, or have another number of outputs."""
     truth = selection.roles.get("y_true")
     if truth is None:
         return
@@ -204,7 +218,7 @@ def _check_cutoff_is_named(names: ColumnNames, query: TableQuery, selection: Sel
     counts_horizons = any(needs_no_column("by", cut, names) for cut in query.choice.get("by", ()))
     if not counts_horizons or query.choice.get("cutoff"):
         return
-    # A column that is the series, or of which a rule keeps one value, tells them apart already.
+    # The forecasts are told apart already if the column is the series, or a rule keeps one value.
     known = {at for at, rule in selection.rules if rule.sign == "="}
     known.update(selection.roles.get("series", ()))
     for at, column in enumerate(names.trimmed):

@@ -27,7 +27,10 @@ def column_in(role: str, entry: str, names: Container[str]) -> str:
 
 
 def list_and_column(entry: str, names: Container[str]) -> tuple[str, str] | None:
-    """The two parts of `groups=NAME=COLUMN`. But a column's own name may have a = in it."""
+    """The two parts of `groups=NAME=COLUMN`.
+
+    None if the entry has no such form, or is itself a column's name, which may have a = in it.
+    """
     found = _NAMED_LIST.fullmatch(entry)
     if found is None or entry in names:
         return None
@@ -46,14 +49,17 @@ def is_template(role: str, entry: str) -> bool:
 
 
 def has_column(role: str, entry: str, names: Container[str]) -> bool:
-    """A template is taken on trust, since its columns depend on the models."""
+    """Whether the table can serve an entry.
+
+    A template is taken on trust, since its columns depend on the models.
+    """
     if needs_no_column(role, entry, names) or is_template(role, entry):
         return True
     return column_in(role, entry, names) in names
 
 
 def named_columns(query: TableQuery) -> list[tuple[str, str]]:
-    """Each name that the query may look for, after its role. The header is not known yet."""
+    """The role and the name of each column that the query may look for, whatever the header."""
     models = query.choice.get("models") or query.choice.get("y_pred") or [EACH_MODEL]
     named = []
     for role, entries in query.choice.items():
@@ -66,6 +72,7 @@ def _possible_columns(role: str, entry: str, models: Sequence[str]) -> list[str]
     column = column_in(role, entry, names=())
     if is_template(role, entry):
         return [column.replace(EACH_MODEL, model) for model in models]
+    # Without the header, a=b may be the column of that name, or the column b.
     if role == "groups" and column != entry:
         return [entry, column]
     return [column]

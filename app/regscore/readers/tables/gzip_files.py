@@ -17,7 +17,10 @@ def open_unpacked(path: Path) -> BinaryIO:
 
 
 def rough_size(path: Path) -> int:
-    """The size once unpacked. A gzip file ends with that of its last member, modulo 4 GiB."""
+    """About the file's size once unpacked.
+
+    The last four bytes of a gzip file hold the unpacked size of its last member, modulo 4 GiB.
+    """
     size = path.stat().st_size
     if not is_gzip_name(path) or size < 4:
         return size

@@ -26,6 +26,7 @@ def holds_columns(header: Sequence[str], query: TableQuery) -> bool:
 
 
 def _holds_role(header: Sequence[str], query: TableQuery, role: str) -> bool:
+    """Only a role's first column is looked for. Models have no usual name, so unnamed ones pass."""
     if named := query.choice.get(role):
         return folded(named[0]) in map(folded, header)
     return role == "models" or has_usual_name(header, role)

@@ -10,11 +10,11 @@ from regscore.readers.labels.spellings import spell_cells
 from regscore.readers.tables.number_spellings import mark_shown, numbers_in
 from regscore.schemas.limits import NO_LIMITS, Limits
 
-# Such as 007, and whole numbers that a float would round.
+# Labels that would pass for numbers: codes such as 007, and whole numbers that a float would round.
 _CODE = r"^\s*(0\d+|\d{16,})\s*$"
 # Such as SKU 12 and 3B, whose letters are no unit.
 _NAME_WITH_NUMBER = r"^\s*(\p{L}+\.?\s*\d{1,3}|\d+[A-Z])\s*$"
-_FIRST_CELLS = 100
+_FIRST_CELLS = 100  # which are tried as numbers before the whole column is
 
 
 def labels_of_cells(cells: pl.Series) -> Labels:
@@ -22,7 +22,7 @@ def labels_of_cells(cells: pl.Series) -> Labels:
 
 
 def groups_of_cells(cells: pl.Series, limits: Limits) -> Labels:
-    """Their keys come in the order of a reply."""
+    """The cells as labels, whose keys come in the order of a reply. Refuses too many groups."""
     return _encoded(cells, limits, ordered=True)
 
 

@@ -26,7 +26,8 @@ from regscore.schemas.levels import parse_level
 from regscore.schemas.limits import Limits
 from regscore.schemas.table_options import LONG_OPTIONS
 
-# Each revision of a forecast is one of its own, until the join chooses among them.
+# Rows that agree in these roles are one forecast. The column of `duplicates` is among them, so each
+# revision is a forecast of its own until the join chooses one.
 _KEY_ROLES = ("id", "cutoff", "variant", "duplicates")
 _ABSENT = -1
 # The wide table may have this many cells for each row of the long one, or else this many in all.
@@ -38,7 +39,7 @@ _KIND_OF_ROLE = {"quantile_level": "quantile", "sample_id": "sample"}
 
 
 class _Parts(NamedTuple):
-    """A part is one quantile or one draw of a forecast."""
+    """Which part of its forecast each row holds. A part is one quantile or one draw."""
 
     levels: list[str]  # ascending; none for draws
     of_row: Integers  # the place of each row's level, or its draw's code; _ABSENT for neither
@@ -48,7 +49,7 @@ class _Forecasts(NamedTuple):
     """The forecasts of the rows that are read, numbered in the order in which they first come."""
 
     of_row: Integers
-    first_rows: Integers
+    first_rows: Integers  # of each forecast, as indices among the rows that are read
 
 
 class _Cells(NamedTuple):
@@ -95,6 +96,7 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
     of_forecasts = {
         path: _select(array, forecasts.first_rows)
         for path, array in others.items()
+        # A hub's `target`, which has this role, was read only to check that the rows agree.
         if path[0] != role
     }
 
@@ -194,8 +196,12 @@ def _spread(
 
 
 def _role_of_the_parts(others: Arrays, predictions: Arrays) -> str:
-    """Which option names the parts: "quantile_level" or "sample_id"."""
+    """Which option names the parts: "quantile_level" or "sample_id".
+
+    Refuses a table whose predictions are not one column for each model.
+    """
     roles = [name for name in LONG_OPTIONS if (name,) in others]
+    # The paths of plain columns are ("y_pred",) and ("models", name).
     are_plain = all(values.ndim == 1 and len(path) <= 2 for path, values in predictions.items())
     if not (roles and predictions and are_plain):
         message = Message(
@@ -207,7 +213,7 @@ def _role_of_the_parts(others: Arrays, predictions: Arrays) -> str:
 
 
 def _of_wanted_kind(labels: Labels, kinds: Labels | None, role: str) -> Labels:
-    """The levels or draws, but none in a hub's rows of other kinds, such as probabilities."""
+    """The levels or draws, made missing in a hub's rows of other kinds, such as probabilities."""
     if kinds is None:
         return labels
     wanted = _KIND_OF_ROLE[role]
@@ -223,7 +229,8 @@ def _of_wanted_kind(labels: Labels, kinds: Labels | None, role: str) -> Labels:
             listed(kinds.keys),
         )
         raise InputError(ErrorCode.INVALID_VALUE, message, role)
-    codes = np.where(is_other[kinds.codes], len(labels.keys), labels.codes.astype(np.intp))
+    code_of_missing = len(labels.keys)
+    codes = np.where(is_other[kinds.codes], code_of_missing, labels.codes.astype(np.intp))
     return Labels.from_codes(codes, [*labels.keys, None], ordered=False).compacted()
 
 
@@ -297,14 +304,14 @@ def _number_forecasts(keys: Sequence[Labels | pl.Series]) -> _Forecasts:
 def _places_of_draws(forecasts: Integers, draws: Integers) -> tuple[Integers, Grouping]:
     """Forecasts need not call their draws alike, so each counts its own from 0.
 
-    Gives each row's place in its forecast, and the distinct draws by forecast.
+    Gives each row's place in its forecast, and a grouping with a cell for each forecast's draws.
     """
     frame = pl.DataFrame({"forecast": forecasts, "draw": draws})
     ranks = frame.select(pl.col("draw").rank("dense").over("forecast")).to_series()
-    counts = ranks.to_numpy().astype(np.intp)
+    places_from_1 = ranks.to_numpy().astype(np.intp)
     n_draws = np.zeros(forecasts.max(initial=-1) + 1, np.intp)
-    np.maximum.at(n_draws, forecasts, counts)
-    return counts - 1, Grouping(n_draws)
+    np.maximum.at(n_draws, forecasts, places_from_1)
+    return places_from_1 - 1, Grouping(n_draws)
 
 
 def _check_levels_are_shared(n_cells: int, n_rows: int) -> None:
@@ -322,7 +329,8 @@ def _check_levels_are_shared(n_cells: int, n_rows: int) -> None:
 def _refuse_unlike(
     path: FieldPath, own: np.ndarray, other: np.ndarray, rows: Integers, places: Places
 ) -> None:
-    both_are_missing = (own != own) & (other != other)
+    """Refuses the first of the `rows` whose value in `own` differs from that in `other`."""
+    both_are_missing = (own != own) & (other != other)  # Only NaN differs from itself.
     unlike = np.nonzero((own != other) & ~both_are_missing)[0]
     if not len(unlike):
         return
@@ -357,6 +365,8 @@ def _on_uneven_draws(n_parts: Integers) -> list[Note]:
 
 @dataclass(frozen=True, kw_only=True)
 class _WidePlaces:
+    """The `Places` of the wide table, which lead back to the rows of the long one."""
+
     long: Places
     first_rows: Integers  # of each forecast
     row_of_cell: Integers  # the long row that holds each part of each forecast
@@ -375,6 +385,7 @@ class _WidePlaces:
         row = int(self.row_of_cell[self.forecasts.starts[index] + part])
         if row != _ABSENT:
             return self.long.cell(long_field, row)
+        # No row holds this level. The refusal's own words, such as "is missing", end the sentence.
         level = field.rpartition("quantiles.")[2]
         first_cell = self.long.cell(long_field, first_row)
         return Message("{} starts a forecast whose level {}", first_cell, quoted(level))

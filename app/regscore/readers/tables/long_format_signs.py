@@ -21,15 +21,16 @@ _NAME_OF_PARTS = re.compile(
     r"(\.?(quantile|percentile|sample|draw|(ensemble_)?member|ensemble|sim(ulation)?|trajectory"
     r"|reali[sz]ation|path)|\.rep)s?_?(level|id|idx|index|number|no)?|output_type_id"
 )
-# These name many other things, so they count only above numbers that could be levels.
+# These name many other things, so they are a sign only if the column's cells could be levels.
 _VAGUE_NAME = re.compile(r"q|prob(ability)?|tau|alpha|level|pct|stat(istic)?|variable")
 _LEVEL = r"(?i)^[pq]?_?([\d.]+) ?%?$"  # 0.1, 10%, p10 and q0.1
 _ROWS_LOOKED_AT_CLOSELY = 20_000
 _MOST_LEVELS = 10_000
-# Of the grid of cases and levels.
+_ID_HASHES = 2**24  # few enough that a sum of hashes is exact as a float
+# What `_is_a_grid` asks of the pairs of a case and a level.
 _FEWEST_REPEATS = 1.8  # how often each case and each level comes, on average
 _LEAST_SHARE_DISTINCT = 0.95  # of the rows
-_LEAST_SHARE_FILLED = 0.6
+_LEAST_SHARE_FILLED = 0.6  # of all the pairs that could be made
 
 
 def is_named_like_levels(column: str) -> bool:
@@ -38,7 +39,7 @@ def is_named_like_levels(column: str) -> bool:
 
 
 def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
-    """The batches; and if a doubt is due, one more that has it and no rows."""
+    """Passes the batches on. If the table seems long, adds one with no rows and a doubt."""
     tallies: dict[tuple[int, str], _LevelTally] = defaultdict(_LevelTally)
     for batch in batches:
         check_cancelled()
@@ -59,13 +60,13 @@ def watch_for_long_format(batches: Iterable[Batch]) -> Iterator[Batch]:
 
 
 def _cases(batch: Batch) -> Iterator[tuple[str, Floats]]:
-    """What a long table repeats under each level: the truth, and the ids as small numbers."""
+    """What a long table repeats under each level, by role: the truth, and a hash of the id."""
     roles = batch.selection.roles
     if "y_true" in roles:
         yield "y_true", batch.numbers[roles["y_true"][0]]
     if "id" in roles:
         ids = pl.DataFrame({str(position): batch.labels[position] for position in roles["id"]})
-        yield "id", (ids.hash_rows() % 2**24).cast(pl.Float64).to_numpy()
+        yield "id", (ids.hash_rows() % _ID_HASHES).cast(pl.Float64).to_numpy()
 
 
 def _doubt(column: str) -> Doubt:
@@ -99,7 +100,7 @@ class _LevelTally:
         self._totals = pl.concat([self._totals, totals], how="diagonal").group_by("level").sum()
 
     def could_be_quantiles(self) -> bool:
-        """Their levels, as fractions or in percent, lie on both sides of the median."""
+        """Whether the column's values, as fractions or percents, lie on both sides of 0.5."""
         if self._totals.is_empty():
             return False
         texts = self._totals["level"].cast(pl.String).str.replace(",", ".")
@@ -115,8 +116,9 @@ class _LevelTally:
 
     def _most_levels_are_alike(self) -> bool:
         """Levels with the same count and the same sum have the very same cases."""
-        telling = self._totals.filter(pl.col("len") > 1, pl.col("case") != 0)
-        rounded = telling.select("len", pl.col("case").round_sig_figs(10))
+        # Levels with a single row, or with a sum of 0, would be alike by chance.
+        informative = self._totals.filter(pl.col("len") > 1, pl.col("case") != 0)
+        rounded = informative.select("len", pl.col("case").round_sig_figs(10))
         n_alike = rounded.group_by("len", "case").agg(alike=pl.len())["alike"].to_numpy()
         return bool(n_alike.max(initial=0) > max(1, self._totals.height / 2))
 

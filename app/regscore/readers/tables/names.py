@@ -10,6 +10,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message, Wording, joined, option, spell
 from regscore.core.phrases import counted, listed, quoted, suggestion
 
+# What is stripped from names and cells: white space of every width, and the byte order mark.
 PADDING = " \t\r\n\u00a0\u2007\u2009\u202f\u3000\u200b\ufeff"
 
 _MOST_COLUMNS = 16_384  # As many as a spreadsheet has.
@@ -31,6 +32,7 @@ class MissingColumnError(InputError):
         self, message: Wording, field: str, column: str | None, available: Sequence[str]
     ) -> None:
         super().__init__(ErrorCode.COLUMN_NOT_FOUND, message, field, None, available)
+        # Pickle rebuilds an exception from `args`, so they must fit this constructor.
         self.args = (spell(message), field, column, available)
         self.column = column
 
@@ -64,7 +66,7 @@ class ColumnNames:
 
     def __init__(self, header: Sequence[str], advice: Wording = "") -> None:
         enforce_width(len(header))
-        self.trimmed = [name.strip(PADDING) for name in header]
+        self.trimmed = [name.strip(PADDING) for name in header]  # by position
         self.available = [name for name in self.trimmed if name]
         self._advice = advice
         self._positions: dict[str, list[int]] = {}
@@ -79,6 +81,7 @@ class ColumnNames:
         return {at for name in names for at in self._positions.get(folded(name), ())}
 
     def with_unique_names(self) -> list[int]:
+        """The positions of the columns that have a name, and share it with no other."""
         return sorted(found[0] for found in self._positions.values() if len(found) == 1)
 
     def find(self, name: str, role: str) -> int:
@@ -90,13 +93,17 @@ class ColumnNames:
         return self._the_only(exact or found, role)
 
     def usual(self, role: str, taken: Set[int] = frozenset()) -> list[int]:
-        """The free columns with the role's own name, or else those with a usual name for it."""
+        """The positions of the columns with the role's own name, or else with a usual name for it.
+
+        The positions in `taken` are passed over.
+        """
         words = {at: as_word(name) for at, name in enumerate(self.trimmed) if at not in taken}
         with_own_name = [at for at, word in words.items() if word == role]
         usual_names = _USUAL_NAMES.get(role, ())
         found = with_own_name or [at for at, word in words.items() if word in usual_names]
         if [words[at] for at in found] == ["target"]:
             # Beside a column of actual sales, a target is the goal that was set for them.
+            # Both are given, so that the caller is asked to choose.
             found += [at for at, word in words.items() if _ACTUAL_VALUES.match(word)]
         return found
 
@@ -109,6 +116,7 @@ class ColumnNames:
         raise self._refusal(cause, role, column=None)
 
     def absent(self, name: str, role: str) -> MissingColumnError:
+        """The refusal of a name that no column has."""
         hint: Wording = advice_on_cut(name) if role in SLICING_OPTIONS else ""
         hint = hint or suggestion(name, self.available)
         cause = Message("There is no column {} for {}.{}", quoted(name), option(role), hint)

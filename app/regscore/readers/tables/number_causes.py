@@ -35,7 +35,11 @@ _UNCLEAR_THOUSANDS = (
 
 
 def likely_cause(text: str, mark: str | None, job: ReadJob, *, follows_header: bool) -> Wording:
-    """Advice on a cell that is not a number. `mark` is its column's decimal mark, if known."""
+    """Advice on a cell that is not a number.
+
+    `mark` is its column's decimal mark, if known. `follows_header` says that the cell is in the
+    first row of data, where it may be part of a header.
+    """
     text = text[:_LONGEST_EXAMINED]
     if job.may_nest and text.startswith(("[", "{")):
         return (

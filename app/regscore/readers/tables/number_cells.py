@@ -19,7 +19,7 @@ from regscore.readers.tables.read_job import ReadJob
 from regscore.readers.tables.row_filter import rows_satisfying
 from regscore.readers.tables.selection import Selection
 
-_MOST_OTHERS_NAMED = 3
+_MOST_OTHERS_NAMED = 3  # unreadable cells that a refusal names after the first
 _LONGEST_BRIEF_QUOTE = 20
 
 

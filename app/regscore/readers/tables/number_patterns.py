@@ -1,7 +1,7 @@
 """Patterns for the ways in which people and programs write a number.
 
-Those that are left as text are read by polars, and some by `re` too, so they keep to the syntax
-that both have.
+The patterns that are not compiled are run by polars, and some by `re` too, so they keep to the
+syntax that both have.
 """
 
 import re
@@ -11,12 +11,12 @@ def _any_of(*patterns: str) -> str:
     return "(?:" + "|".join(patterns) + ")"
 
 
-# Spaces of several widths, and the Swiss apostrophe: these can only part thousands.
+# Spaces of several widths, and the Swiss apostrophe. In a number they can only separate thousands.
 THOUSANDS_SPACE = "[ \u00a0\u2009\u202f'\u2019]"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _LETTER = r"[^\W\d_]"
 
-# As Python prints a number. Each choice has one group, which is the number.
+# As Python prints a number. Each alternative has one group, which is the number.
 _PYTHON_TYPE = r"(?:\w+\.)*(?i:tensor|\w*array|decimal|u?int\d+|b?float\d+|(?:long)?double)"
 _KEYWORD_ARGUMENTS = r"(?:,\s*\w+=(?:[^()]|\([\d,]*\))*)?"
 PRINTED_NUMBER = _any_of(

@@ -19,7 +19,7 @@ from regscore.readers.tables.number_patterns import (
 
 MISSING_WORDS = ("", "na", "n/a", "nan", "#n/a", "<na>", "null", "none", "?")
 
-_LONGEST_NUMBER = 64
+_LONGEST_NUMBER = 64  # characters of a cell that a loose match looks at
 # The typographic minus, and the full-width forms of East Asian text.
 _AS_ASCII = {
     "\u2212": "-",
@@ -73,9 +73,9 @@ def digits_of(cell: str) -> str:
 
 
 def mark_shown(cells: Iterable[str]) -> str | None:
-    """The decimal mark, if some cells show one and none the other.
+    """The decimal mark that the cells show. None if they show neither mark, or both.
 
-    745,79 shows it, but 1,234 and 1,234,567 do not.
+    745,79 shows a decimal comma, but 1,234 and 1,234,567 do not.
     """
     marks: set[str] = set()
     unseen = {".", ","}
@@ -96,6 +96,7 @@ def numbers_in(cells: pl.Series, decimal: str | None) -> NumberCells:
     """Reads a column of text. `decimal` is its decimal mark, if that is known."""
     check_cancelled()
     values = _as_floats(cells, decimal)
+    # Every cell is a plain number.
     if values.null_count() == cells.null_count():
         return NumberCells(values, unread=pl.Series(dtype=pl.UInt32))
 

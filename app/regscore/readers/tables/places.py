@@ -20,7 +20,7 @@ class Places(Protocol):
 
 
 def cell_place(column: str, row: int, item: int = NO_ITEM, noun: str = "row") -> Message:
-    """`item` is the index in a log record's batch, if it has one."""
+    """Such as "Column 'sold', row 17". `item` is the index in a log record's list, if any."""
     place = Message("Column {}, {} {}", quoted(column), noun, row)
     if item >= 0:
         place += f", item {item}"

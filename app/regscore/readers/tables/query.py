@@ -16,8 +16,9 @@ class TableQuery:
     # The roles that must be filled. One that the choice lacks is found by its usual names.
     required: Sequence[str] = ("y_true", "y_pred")
     reads_point: bool = True  # whether any metric reads a point prediction
-    time_format: str | None = None  # for the rules
-    shares_options: bool = False  # with a second table, so that an option may be meant for that one
+    time_format: str | None = None  # for rules that compare times
+    # Whether the options serve a second table too, so that some may be meant only for that one.
+    shares_options: bool = False
 
     @property
     def is_long(self) -> bool:

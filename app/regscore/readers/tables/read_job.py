@@ -39,7 +39,7 @@ class ReadJob(TableQuery):
     source: bytes | Path
     table_format: TableFormat
     limits: Limits
-    log_columns: LogColumns | None = None  # as the files beside this one have them
+    log_columns: LogColumns | None = None  # a log's columns, if other files settled them
     first_state: os.stat_result | None = None  # of a file on disk, when it was checked
 
     @classmethod
@@ -50,7 +50,10 @@ class ReadJob(TableQuery):
         table_format: TableFormat | None,
         limits: Limits,
     ) -> "ReadJob":
-        """With no format, the source is JSON."""
+        """The job of reading a source by a query. With no format, the source is JSON.
+
+        Where two tables share their options, one that this format cannot use is reset, not refused.
+        """
         table_format = table_format or TableFormat.json
         job = cls(**vars(query), source=source, table_format=table_format, limits=limits)
         if not query.shares_options:
@@ -100,7 +103,10 @@ class ReadJob(TableQuery):
         return io.BytesIO(self.source)
 
     def read_unchanged(self, file: BinaryIO, size: int) -> bytes:
-        """Text has no end mark, so a file that is cut while it is read would pass for whole."""
+        """Reads up to `size` bytes. Refuses a file that shrank or was rewritten since its check.
+
+        Text has no end mark, so a file that is cut while it is read would pass for whole.
+        """
         chunk = file.read(size)
         if self.first_state and not _has_only_grown(self.first_state, os.fstat(file.fileno())):
             raise self.damaged("it shrank or was written anew while it was read")
@@ -115,7 +121,10 @@ class ReadJob(TableQuery):
         return InputError(ErrorCode.DAMAGED_FILE, message)
 
     def checked(self) -> "ReadJob":
-        """Refuse what shows without parsing: a useless option, too many bytes, another format."""
+        """The job with the format that the first bytes show, and the present state of its file.
+
+        Refuses what shows without parsing: a useless option, too many bytes, another format.
+        """
         with self.open() as file:
             start = file.read(_SIGNATURE_BYTES)
         job = replace(self, table_format=true_format(start, self.table_format))

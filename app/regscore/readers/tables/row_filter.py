@@ -21,7 +21,7 @@ from regscore.readers.tables.time_filter import satisfies_as_time
 
 # Unlike NUMBER_PATTERN it bounds the exponent: an id such as 12e4567 is text, not infinity.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", re.ASCII)
-_DIGITS_OF_A_RUN = 20
+_DIGITS_OF_A_RUN = 20  # Numbers within text are padded to this width, so that they sort by value.
 
 
 def rows_satisfying(
@@ -88,6 +88,7 @@ def _satisfies_as_number(texts: pl.Series, rule: Rule, limit: str, unit: str) ->
         satisfied[is_unread] = _equals_as_text(texts.filter(is_unread), rule)
     else:
         unread = texts.filter(is_unread)
+        # A cell with a digit may be a number in another spelling, so it is not silently dropped.
         refuse_unlike_cells(unread.filter(unread.str.contains(r"\d")), rule)
     if abs(float(limit)) >= 2**53:  # Long ids that differ may be the same float.
         for row in np.flatnonzero(numbers == float(limit)).tolist():
@@ -122,6 +123,7 @@ def _is_in_order_as_text(texts: pl.Series, rule: Rule) -> Mask:
 
 
 def _forms(texts: pl.Series) -> pl.Series:
+    """Each text with 0 for every run of digits, so that 1.2.10 and 3.0.1 have one form."""
     return texts.str.replace_all(r"\d+", "0")
 
 
@@ -132,7 +134,10 @@ def _padded(texts: pl.Series) -> pl.Series:
 
 
 def _number_and_unit(rule: Rule) -> tuple[str, str]:
-    """Of a value such as $1,200. One that is no number comes back much as it is."""
+    """The rule's value as a number with a decimal point, and its unit: $1.5 gives 1.5 and $.
+
+    A value that is no number comes back as text, with no unit.
+    """
     if digits_of(rule.value) != rule.value:
         amount = numbers_in(pl.Series([rule.value]), rule.decimal)
         if amount.units is not None:
@@ -141,7 +146,11 @@ def _number_and_unit(rule: Rule) -> tuple[str, str]:
 
 
 def _comparable_numbers(texts: pl.Series, rule: Rule, unit: str) -> Floats:
-    """NaN for the other cells. $120 is above 100, but the code AB 7 is not 7."""
+    """The cells as numbers, with NaN for each that does not compare with a value in `unit`.
+
+    A value with no unit is less or greater than any amount, but equals only a bare number: $120 is
+    above 100, but the code AB 7 is not 7.
+    """
     found = numbers_in(texts, rule.decimal)
     numbers: Floats = found.values.to_numpy()
     if not unit and not rule.is_equality:

@@ -22,7 +22,7 @@ _NAME_OF_MONTH = re.compile(
 
 
 def refuse_unlike_cells(cells: pl.Series, rule: Rule) -> None:
-    """`cells` are those that have no order beside the rule's value. There may be none."""
+    """Refuses the first of `cells`, if any. They are neither less nor greater than the value."""
     if cells.is_empty():
         return
     way_out = _on_one_value(rule)
@@ -50,7 +50,11 @@ def refuse_unknown_category(rule: Rule) -> None:
 
 
 def refuse_near_miss(texts: pl.Series, rule: Rule) -> None:
-    """For a rule with `!=` that leaves out no row. That is sound, unless it just misses some."""
+    """For a rule with `!=` that leaves out no row: refuses it if some cells seem to be meant.
+
+    Such cells differ from the value in letter case or quotes, are one of several values that it
+    lists, write 1 as true, or are empty where the value is a word such as NA.
+    """
     value = rule.value.lower().replace(rule.decimal or ".", ".")
     meant = []
     for piece in _BETWEEN_VALUES.split(value):

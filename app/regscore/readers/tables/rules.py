@@ -29,12 +29,12 @@ class Rule(NamedTuple):
     sign: str
     value: str
     field: str  # the option that gives it
-    decimal: str | None = None  # the mark of its column
+    decimal: str | None = None  # the decimal mark of its column
     categories: Sequence[str] = ()  # in their order, if its column is an ordered categorical
 
     @property
     def holds(self) -> Callable[[Any, Any], Any]:
-        """It takes cells and a value, of any type that compares."""
+        """The comparison, as a function of cells and a value of any type that compares."""
         return _COMPARISONS[self.sign]
 
     @property

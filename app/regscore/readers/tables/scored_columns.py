@@ -21,7 +21,7 @@ _LABEL_ROLES = ("groups", "clusters", "strata", "features")
 
 
 class ScoredColumns(NamedTuple):
-    """Their positions."""
+    """The positions of the columns of true values and of point predictions."""
 
     y_true: list[int]
     y_pred: list[int]
@@ -90,6 +90,10 @@ def named_twice(role: str) -> InputError:
 def _goes_by_usual_name(
     names: ColumnNames, query: TableQuery, role: str, passed_over: set[int]
 ) -> bool:
+    """Whether the role's column is to be found by a usual name, since the caller named none.
+
+    Where other columns can stand in for y_pred, it is sought only if such a name is there.
+    """
     if role not in query.required or query.choice.get(role):
         return False
     if role == "y_pred" and _stand_ins_for_the_point(query):
@@ -107,7 +111,7 @@ def _stand_ins_for_the_point(query: TableQuery) -> list[str]:
 
 
 def _passed_over(names: ColumnNames, query: TableQuery, role: str, named: set[int]) -> set[int]:
-    """The columns whose usual name does not count, since they have another role.
+    """The columns that are not taken for their usual name, since they have another role.
 
     A key is never scored. A column of labels is scored only if no other has a usual name, since
     ratings may be both the truth and the groups.

@@ -20,8 +20,8 @@ class Selection:
     paths: dict[FieldPath, list[int]]  # the columns behind each array of the request
     watched: Sequence[int] = ()  # columns that are read only to warn of a mistake
     rules: Sequence[tuple[int, Rule]] = ()  # of `where`, each with its column
-    optional: frozenset[int] = frozenset()  # passed over if their type does not serve
-    row_noun: str = "row"
+    optional: frozenset[int] = frozenset()  # those of `features=*`, skipped if of an unfit type
+    row_noun: str = "row"  # what a message calls a row, such as "line"
     marks: Mapping[int, str | None] = dataclasses.field(default_factory=dict)  # decimal marks
 
     @cached_property
@@ -39,12 +39,12 @@ class Selection:
 
     @cached_property
     def labels(self) -> dict[int, str]:
-        """Likewise, the columns whose cells are kept as they are written."""
+        """The columns whose cells are kept as they are written, each with its first role."""
         return self._first_roles(path for path in self.paths if kind_of(path).holds_labels)
 
     @cached_property
     def texts(self) -> dict[int, str]:
-        """The columns whose spelling counts: labels, and those that rules look at."""
+        """The columns whose spelling matters, each with its role: labels, and those of rules."""
         return {position: rule.field for position, rule in self.rules} | self.labels
 
     @cached_property
@@ -54,7 +54,7 @@ class Selection:
 
     @cached_property
     def positions(self) -> list[int]:
-        """All that are read."""
+        """All the columns that are read."""
         return sorted({*self.numbers, *self.texts, *self.watched})
 
     @cached_property

@@ -6,10 +6,12 @@ from regscore.core.codes import ErrorCode
 from regscore.core.errors import InputError
 from regscore.readers.tables.table_format import TEXT_TABLES, WORKBOOKS, TableFormat
 
+# The start of a JSON list of objects, perhaps after a byte order mark.
 OPENS_RECORDS = re.compile(rb"(\xef\xbb\xbf)?\s*\[\s*\{")
-# No single JSON value has this in it.
+# One object ends, and another starts on a later line. No single JSON value has this in it.
 OBJECTS_ON_LINES = re.compile(rb"\}[ \t\r]*\n\s*\{")
 
+# The first that matches decides, so ods stands before xlsx: both are zip archives.
 _SIGNATURES = {
     TableFormat.parquet: re.compile(rb"PAR1[\x00-\x08\x15]"),
     TableFormat.arrow: re.compile(rb"ARROW1\0\0|\xff\xff\xff\xff"),
@@ -30,7 +32,7 @@ _GIVE_ITS_FORMAT = "Give it the media type or extension of its real format."
 
 
 def true_format(start: bytes, stated: TableFormat) -> TableFormat:
-    """The format that a workbook's first bytes show.
+    """The format that a workbook's first bytes show. Any other file has the stated format.
 
     Programs name any workbook .xls, and text too, so that Excel opens it.
     """
@@ -70,7 +72,7 @@ def _format_shown(start: bytes) -> TableFormat | None:
 
 
 def _is_text(start: bytes) -> bool:
-    """Cells with no control character, or UTF-16 after its mark."""
+    """Whether the bytes are delimited cells with no control character, or start as UTF-16 does."""
     return _TEXT.match(start) is not None
 
 

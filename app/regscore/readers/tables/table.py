@@ -26,7 +26,7 @@ from regscore.schemas.roles import kind_of
 class Table:
     arrays: Arrays  # Missing numbers are NaN, and the arrays may be read-only.
     n_rows: int
-    column_names: dict[str, list[str]]  # of those that were read, by role
+    column_names: dict[str, list[str]]  # of the columns that were read, by role
     notes: list[Note]
     units: ColumnUnits
     places: Places

@@ -28,18 +28,22 @@ from regscore.readers.times.stated_format import read_as_stated
 _PLAIN_ISO = r"^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|\+00:?00)?)?$"
 _CLOCK = r"^(\d\d?:\d\d)"
 _FIRST_CELLS = 100
-_ANY_DAY = "2000-01-01"
+_ANY_DAY = "2000-01-01"  # is put before a bare time of day, such as 09:30, to make it an instant
 _OFFSET = r"(:\d\d(?:[.,]\d+)?(?: ?[apAP][mM])?) ?(?:Z|UTC|GMT|(?:UTC|GMT)?[-+]\d\d:?(?:\d\d)?)$"
 _YEAR = re.compile(r"\d{4}")
 _TIME_OF_DAY = re.compile(r"\d:\d\d|\dT\d\d")
 _TIME_OF_DAY_IN_PATTERN = re.compile(r"%-?[HIklMSRTXrcs+]")
 _ISO_DATE_LENGTH = len(_ANY_DAY)
 
-_Readings = dict[str, Floats]  # by order of day, month and year; the rule's own value comes last
+# By order of day, month and year: the seconds of each cell, and after them of the rule's value.
+_Readings = dict[str, Floats]
 
 
 def satisfies_as_time(texts: pl.Series, rule: Rule, time_format: str | None) -> Mask | None:
-    """None if the rule is not about times. A cell with no digit, such as NA, is no time."""
+    """Which cells satisfy the rule, or None if the rule is not about times.
+
+    A cell with no digit, such as NA, is no time, and satisfies only `!=`.
+    """
     if re.match(_CLOCK, rule.value):
         texts = texts.str.replace(_CLOCK, f"{_ANY_DAY} $1")
         rule = rule._replace(value=f"{_ANY_DAY} {rule.value}")
@@ -71,6 +75,7 @@ def _may_be_time(rule: Rule, time_format: str | None) -> bool:
 
 
 def _sets_year_against_dates(texts: pl.Series, rule: Rule) -> bool:
+    """Whether the rule is one such as date>=2026, on a column that holds dates and not numbers."""
     if rule.is_equality or not _YEAR.fullmatch(rule.value):
         return False
     first_cells = texts.head(_FIRST_CELLS)
@@ -79,6 +84,10 @@ def _sets_year_against_dates(texts: pl.Series, rule: Rule) -> bool:
 
 
 def _comparison(cells: pl.Series, rule: Rule, time_format: str | None) -> Mask | None:
+    """Which cells satisfy the rule, or None if the cells turn out to be no times.
+
+    Refuses a value, or under < and > a cell, that cannot be read as the others are.
+    """
     value = pl.Series([rule.value])
     if time_format is None and pl.concat([cells, value]).str.contains(_PLAIN_ISO).all():
         if _is_date(rule.value, time_format):
@@ -113,7 +122,7 @@ def _is_date(text: str, time_format: str | None) -> bool:
 
 
 def _sortable(texts: pl.Series) -> pl.Series:
-    """The spellings of ISO 8601 in UTC as one, in which the order of the text is that of time."""
+    """Times in ISO 8601 and UTC, brought to one spelling whose text sorts in the order of time."""
     bare = texts.str.replace(r"^(.{10})T", "$1 ").str.replace(r"(Z|\+00:?00)$", "")
     return trim_times(bare.str.replace(r"^(.{10} \d\d:\d\d)$", "$1:00"))
 
@@ -148,6 +157,7 @@ def _in_every_order(readings: _Readings, cells: pl.Series, rule: Rule) -> Mask:
         differs = _against_the_rules_value(other_seconds, rule) != satisfied
         if differs.any():
             row = int(differs.argmax())
+            # If the cell reads alike in both orders, it is the rule's value that is ambiguous.
             text = rule.value if seconds[row] == other_seconds[row] else cells[row]
             problem = Message(
                 "could be {} first or {} first. Use {} or {}.",

@@ -19,9 +19,10 @@ from regscore.readers.times.spellings import pattern_of, readings_of
 from regscore.readers.times.stated_format import seconds_of
 from regscore.schemas.arrays.cells import Cells
 
-_FIRST_CELLS = 100
+_FIRST_CELLS = 100  # which are tried before a whole column is read
 _OFFSET = r"(?i)(?<clock>\d:\d\d(?:[.,]\d+)? ?(?:[ap]m)? ?(?:UTC|GMT)?)[-+]\d\d:?(?:\d\d)?\s*$"
-# Numbers that may be months, by their time_format. A month written 2025.01 sorts as its number.
+# Numbers that may be months, by their time_format. 2025.01 is not among them: with its zero, such a
+# month sorts as its number does.
 _MONTHS_WITH_A_POINT = {
     "%m.%Y": r"^(?<month>0?[1-9]|1[0-2])\.(?<year>(?:19|20)\d\d)$",
     "%Y.%m": r"^(?<year>(?:19|20)\d\d)\.(?<month>[1-9]|1[0-2])$",
@@ -31,7 +32,10 @@ _Texts = Mapping[str, pl.Series]  # by field
 
 
 def read_times(columns: Mapping[str, Cells], time_format: str | None) -> dict[str, Times]:
-    """By field. They are read together, so that 02/03 is the same day in each."""
+    """The times of each field. They are read together, so that 02/03 is the same day in each.
+
+    Refuses dates whose order of day, month and year stays in doubt.
+    """
     times, clues = read_times_in_order(columns, time_format, date_order=None)
     clues.check_settled()
     return times
@@ -40,7 +44,11 @@ def read_times(columns: Mapping[str, Cells], time_format: str | None) -> dict[st
 def read_times_in_order(
     columns: Mapping[str, Cells], time_format: str | None, date_order: str | None
 ) -> tuple[dict[str, Times], OrderClues]:
-    """With no `date_order`, dates are read in the first that fits them."""
+    """The times of each field, and what their text shows of the order of day, month and year.
+
+    With no `date_order`, dates are read in the first order that fits them all. It is for the caller
+    to refuse an order that stays in doubt.
+    """
     times: dict[str, Times] = {}
     numbers: dict[str, pl.Series] = {}
     texts: dict[str, pl.Series] = {}
@@ -101,7 +109,7 @@ def _as_numbers(cells: pl.Series) -> Floats | None:
 
 
 def _trimmed(texts: pl.Series) -> pl.Series:
-    """With null for a word such as NA."""
+    """The texts without their padding, and with null for a word such as NA."""
     texts = texts.str.strip_chars(PADDING)
     is_missing = texts.str.to_lowercase().is_in([*MISSING_WORDS, "nat"]).fill_null(False)
     return texts.set(is_missing, None)
@@ -171,7 +179,10 @@ def _read_texts(
 def _misfits(
     texts: _Texts, written: pl.Series, unread: Mapping[str, Mask], time_format: str | None
 ) -> dict[str, InputError]:
-    """For each order that some text does not fit, the refusal of the first such text."""
+    """For each order that some text does not fit, the refusal of the first such text.
+
+    The order that fits the most texts comes last, as `OrderClues` expects.
+    """
     ruled_out = [order for order in ORDERS if unread[order].any()]
     likeliest_first = sorted(ruled_out, key=lambda order: unread[order].sum())
     misfits: dict[str, InputError] = {}
@@ -203,6 +214,7 @@ def _way_out_of_a_misfit(time_format: str | None) -> Message:
 def _ambiguities(
     texts: _Texts, written: pl.Series, readings: Mapping[str, Floats]
 ) -> dict[tuple[str, str], InputError]:
+    """For each two orders that read some text differently, the refusal of the first such text."""
     ambiguities: dict[tuple[str, str], InputError] = {}
     for order, other in combinations(readings, 2):
         differs = np.abs(readings[order] - readings[other]) > 0
@@ -221,7 +233,7 @@ def _ambiguities(
 
 
 def _refusal(texts: _Texts, text: str, code: ErrorCode, problem: Wording) -> CellError:
-    """Of the first cell that holds the text."""
+    """The refusal of the first cell that holds the text."""
     for field, cells in texts.items():
         index = cells.index_of(text)
         if index is not None:

@@ -18,7 +18,7 @@ class OrderClues:
     ambiguities: dict[tuple[str, str], InputError] = field(default_factory=dict)
 
     def choose_order(self) -> str:
-        """The first that fits every date. Raises if none does."""
+        """The first order that fits every date. If none does, raises the likeliest's refusal."""
         for order in ORDERS:
             if order not in self.misfits:
                 return order
@@ -34,10 +34,12 @@ class OrderClues:
     @property
     def was_misread(self) -> bool:
         """Whether a batch may have been read in an order that other batches then ruled out."""
+        # The second of two orders is chosen only once the first, in which that batch was read, is
+        # ruled out.
         return any(other == self.choose_order() for _, other in self.ambiguities)
 
     def followed_by(self, later: "OrderClues") -> "OrderClues":
-        """The earlier clue of each kind stays, and in its place."""
+        """The clues of two runs of rows together. Where both have a clue, the earlier is kept."""
         # In a union of dicts, the left side gives the order of the keys, and the right the values.
         return OrderClues(
             self.misfits | later.misfits | self.misfits,

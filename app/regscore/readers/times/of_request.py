@@ -23,13 +23,18 @@ class ParsedTimes(NamedTuple):
 def parse_times(
     arrays: Arrays, history: Arrays | None, options: Options, date_order: str | None = None
 ) -> ParsedTimes:
-    """With no `date_order`, dates are read in the first that fits. The clues must settle it."""
+    """The request's times, and the clues to their order of day, month and year.
+
+    With no `date_order`, dates are read in the first order that fits. The caller must then check
+    that the clues settle the order.
+    """
     cells = {path: array for path, array in arrays.items() if kind_of(path) is DataKind.TIMES}
     if history is not None and ("time",) in history:
         cells["history", "time"] = history["time",]
     for cut in options.cuts:
         labels = _labels_named(cut.name, arrays)
         if cut.period and cut.path not in cells and labels is not None:
+            # A list of labels that is cut into periods holds times.
             cells[cut.path] = pl.Series(labels.keys, dtype=pl.String).gather(labels.codes)
 
     by_field = {field_name(path): each for path, each in cells.items()}

@@ -19,8 +19,8 @@ _DATE_AND_CLOCK = (
     r")?$"
 )
 
-# Dates are first brought to one spelling, in which a space parts their pieces.
-# Each table gives the pattern for a date, after the regular expression that its text must fit.
+# Dates are first brought to one spelling, with a space between their pieces.
+# Each table maps the regular expression that a date must fit to the pattern that reads it.
 _IN_ANY_ORDER = {
     r"\d{4} \d\d? \d\d?": "%Y %m %d",
     r"\d{4} w\d\d? \d": "%G w%V %u",
@@ -94,14 +94,17 @@ def readings_of_column(texts: pl.Series, time_format: str | None) -> dict[str, F
 
 
 def fullest_readings(readings: Mapping[str, Floats]) -> dict[str, Floats]:
-    """Those of the orders that read the most texts."""
+    """The readings of only those orders that read the most texts."""
     n_unread = {order: np.isnan(seconds).sum() for order, seconds in readings.items()}
     fewest = min(n_unread.values())
     return {order: readings[order] for order in readings if n_unread[order] == fewest}
 
 
 def period_named(text: str, time_format: str | None) -> str | None:
-    """The length of the year, quarter, month or week that a text names in a usual spelling."""
+    """The length of the year, quarter, month or week that a text names, such as "1mo".
+
+    None for any other text, and for one that `time_format` reads.
+    """
     texts = pl.Series([text])
     if time_format is not None and not np.isnan(read_as_stated(texts, time_format)).all():
         return None  # By that pattern, 2026-05 may be a week.
@@ -116,7 +119,11 @@ def starts_of_periods(seconds: Floats, length: str) -> Floats:
 
 
 def _stated_or_iso(texts: pl.Series, time_format: str) -> Floats:
-    """Typed dates come as ISO 8601, so a column that is wholly so needs no pattern."""
+    """The seconds by `time_format`, or as ISO 8601 if all the texts are so and some misfit it.
+
+    Typed dates come as ISO 8601, so a column that is wholly so needs no pattern. The two readings
+    must agree wherever the pattern fits.
+    """
     stated = read_as_stated(texts, time_format)
     is_read = ~np.isnan(stated)
     fits = np.count_nonzero(is_read) == texts.count()
@@ -151,23 +158,25 @@ def _pattern_of_clock(text: str) -> str:
 
 
 def _as_starts(texts: pl.Series) -> pl.Series:
-    """The start of an hour such as 2026-01-31T03, and of pandas' week 2026-01-26/2026-02-01."""
+    """Writes an hour such as 2026-01-31T03, or pandas' week 2026-01-26/2026-02-01, as its start."""
     with_minutes = texts.str.replace(r"(\dT\d\d)$", "$1:00")
     return with_minutes.str.replace(r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$", "$1")
 
 
 def _seconds_since_midnight(parts: pl.DataFrame) -> Floats:
-    """In UTC. A time with no zone is taken as it stands."""
+    """The time of day in UTC, or NaN if it is invalid. One with no zone is taken as it stands."""
 
     def number(name: str) -> pl.Expr:
         return pl.col(name).str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
 
     half = pl.col("half").str.to_lowercase()
-    hour_of_24 = number("hour") % 12 + 12 * (half == "pm")
+    hours_before_half = pl.when(half == "pm").then(12).otherwise(0)
+    hour_of_24 = hours_before_half + number("hour") % 12
     hour = pl.when(half.is_null()).then(number("hour")).otherwise(hour_of_24)
     zone_sign = pl.when(pl.col("sign") == "-").then(-1).otherwise(1)
     minutes_ahead = (number("zone_hour") * 60 + number("zone_minute")) * zone_sign
     seconds = (hour * 60 + number("minute") - minutes_ahead) * 60 + number("second")
+    # 24:00 is the end of a day, and :60 a leap second.
     is_valid = (number("hour") <= 24) & (number("minute") < 60) & (number("second") < 61)
     return parts.select(pl.when(is_valid).then(seconds)).to_series().to_numpy()
 
@@ -180,6 +189,7 @@ def _in_one_spelling(days: pl.Series) -> pl.Series:
 
 
 def _without_marks(days: pl.Series) -> pl.Series:
+    """Dates in lower case, with single spaces between their pieces and months in three letters."""
     plain = days.str.to_lowercase()
     plain = plain.str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
     plain = plain.str.replace_all(_MONTH_NAME, " $1 ")

@@ -28,7 +28,7 @@ def seconds_of(moments: pl.Series) -> Floats:
 
 
 def read_as_stated(texts: pl.Series, time_format: str) -> Floats:
-    """NaN where a text does not fit."""
+    """The seconds since 1970 of each text, or NaN where it does not fit the pattern."""
     if time_format == _SECONDS_SINCE_1970:
         numbers = texts.cast(pl.Float64, strict=False).to_numpy()
         return np.where(np.isfinite(numbers), numbers, np.nan)
@@ -58,7 +58,7 @@ def _as_strptime_has_it(directive: re.Match[str]) -> str:
 
 
 def _check_pattern(pattern: str, time_format: str) -> None:
-    """It must read back what it writes, and know the year."""
+    """Refuses a pattern that cannot read back what it writes, or that has no year."""
     try:
         is_whole = datetime.strptime(_EXAMPLE.strftime(pattern), pattern).year == _EXAMPLE.year
     except (ValueError, re.error):
@@ -78,7 +78,7 @@ def _read_plain_texts(texts: pl.Series, pattern: str) -> Floats:
     """
     try:
         moments = texts.str.to_datetime(pattern, strict=False, time_unit="us")
-    except pl.exceptions.PolarsError:  # It takes no hour without its minutes.
+    except pl.exceptions.PolarsError:  # polars takes no hour without its minutes.
         return np.full(len(texts), np.nan)
     is_plain = (moments.dt.strftime(pattern) == texts) & moments.dt.year().is_between(1, 9999)
     return np.where(is_plain.fill_null(False), seconds_of(moments), np.nan)
