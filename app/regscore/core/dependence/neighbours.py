@@ -16,7 +16,7 @@ FEWEST_VALUES = 20
 # The limits of the two tests. Independent values exceed each about 3 times in 1,000.
 _STANDARD_ERRORS = 2.7
 _VARIANCE_RATIO = 2.57  # of the means of 12 blocks, to what independent values would give them
-# Enough where other evidence has already shown that the rows are not independent.
+# The first test's limit where other evidence has already shown that the rows are not independent.
 _STANDARD_ERRORS_IF_SUSPECTED = 0.5
 
 # Resampling blocks works only if a block is longer than the likeness lasts. So the series must be
@@ -26,7 +26,7 @@ _FEWEST_INDEPENDENT_VALUES = 20
 _THIRDS = 3 * BLOCKS
 _MOST_CORRELATION_OF_THIRDS = 0.35
 
-_FEWEST_IN_A_BLOCK = 5
+_FEWEST_VALUES_IN_A_BLOCK = 5
 
 
 def autocorrelation_of(
@@ -45,20 +45,21 @@ def autocorrelation_of(
 def neighbours_are_alike(
     series: Floats, pairs: Mask | None = None, n_means_removed: int = 1
 ) -> Mask:
+    """For each model, whether each value resembles the next by more than chance.
+
+    `pairs` may say, for each value but the last, whether to set it against the next.
+    """
     return _lag_one_z_score(series, pairs, n_means_removed) > _STANDARD_ERRORS
 
 
 def most_models_have_alike_neighbours(series: Floats, n_means_removed: int) -> bool:
-    """Whether at least half of the models do."""
+    """Whether neighbours are alike for at least half of the models."""
     return bool(neighbours_are_alike(series, n_means_removed=n_means_removed).mean() >= 0.5)
 
 
 @np.errstate(all="ignore")
 def _lag_one_z_score(series: Floats, pairs: Mask | None, n_means_removed: int) -> Floats:
-    """The correlation of each value with the next, in standard errors.
-
-    `pairs` may say, for each value but the last, whether to set it against the next.
-    """
+    """The correlation of each value with the next, in standard errors. Zero for too few pairs."""
     products = series[:, :-1] * series[:, 1:]
     if pairs is not None:
         products = products[:, pairs]
@@ -74,7 +75,7 @@ def _lag_one_z_score(series: Floats, pairs: Mask | None, n_means_removed: int) -
 @np.errstate(all="ignore")
 def blocks_differ(series: Floats) -> Mask:
     """For each model, whether the means of its blocks vary more than chance would explain."""
-    if series.shape[1] < BLOCKS * _FEWEST_IN_A_BLOCK:
+    if series.shape[1] < BLOCKS * _FEWEST_VALUES_IN_A_BLOCK:
         return np.zeros(len(series), bool)
     blocks = _equal_runs(series, BLOCKS)
     squares_between = (np.square(blocks.sum(series)) / blocks.sizes).sum(axis=1)
@@ -88,11 +89,12 @@ def _lasts_long(series: Floats) -> Mask:
     """For each model, whether the likeness lasts too long for blocks to allow for it."""
     n_values = series.shape[1]
     correlation = _correlation_with_next(series)
+    # The effective sample size of a first-order autoregressive series.
     n_independent = n_values * (1 - correlation) / (1 + correlation)
     lasts: Mask = n_independent < _FEWEST_INDEPENDENT_VALUES
     if n_values < 2 * _THIRDS:
         return lasts
-    # Noise can hide from one value to the next what shows in their means.
+    # Noise can hide a likeness of single values that still shows in the means of many.
     thirds = _equal_runs(series, _THIRDS)
     means = thirds.sum(series) / thirds.sizes
     lasts |= _correlation_with_next(means) > _MOST_CORRELATION_OF_THIRDS

@@ -14,7 +14,7 @@ _MOST_CHANCE_OF_A_COMMON_DIVISOR = 0.005
 _FEWEST_DISTINCT_TRUTHS = 20
 _FEWEST_PAIRS = 20  # of rows with the same truth, and of rows with neighbouring truths
 _LEAST_GAP = 0.2  # between the correlations of those two kinds of pair
-_STANDARD_ERRORS = 3.5
+_STANDARD_ERRORS = 3.5  # that the gap must exceed too
 # 2**64 over the golden ratio. A product with it has well mixed upper bits.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -22,8 +22,11 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 def find_cases(y_true: Floats, losses: Floats, all_truths: Floats) -> Integers | None:
     """For each row, a code that its repeats share. None if no rows seem to be repeated.
 
+    There are two signs of repeats: equal truths have alike losses, or the count of every truth is a
+    multiple of one number.
+
     `losses` has each row's loss, or its difference from the baseline's. `all_truths` is `y_true`
-    before any rows were dropped.
+    before any rows were dropped, which would spoil those counts.
     """
     if len(y_true) < 2 * FEWEST_UNITS:
         return None
@@ -36,7 +39,7 @@ def find_cases(y_true: Floats, losses: Floats, all_truths: Floats) -> Integers |
     if n_repeats == 1:
         return None
     # Different cases share a truth, as ratings do. The rows that are most alike are taken for
-    # repeats, which errs on the wide side.
+    # repeats, which errs towards wider intervals.
     cases = np.empty(len(y_true), np.intp)
     cases[np.lexsort((losses, y_true))] = np.arange(len(y_true)) // n_repeats
     return cases
@@ -61,14 +64,15 @@ def hashes_of(y_true: Floats, n_values: int) -> Integers:
 
 def _sample_by_truth(y_true: Floats) -> Mask | slice:
     """A sample of the rows if they are many. It is chosen by truth, so repeats stay together."""
-    n_shares = len(y_true) // _MOST_ROWS_LOOKED_AT + 1
-    return slice(None) if n_shares == 1 else hashes_of(y_true, n_shares) == 0
+    n_parts = len(y_true) // _MOST_ROWS_LOOKED_AT + 1
+    return slice(None) if n_parts == 1 else hashes_of(y_true, n_parts) == 0
 
 
 def _are_varied(y_true: Floats) -> bool:
     """Whether the truths take many values, so that equal truths suggest one case.
 
-    Counts and ratings do not. Values that are rare add little to the number.
+    Counts and ratings do not. The values are counted by Simpson's index, all pairs of rows over
+    the equal pairs, to which a rare value adds little.
     """
     _, counts = np.unique(y_true, return_counts=True)
     n_pairs = len(y_true) ** 2
@@ -111,8 +115,8 @@ def _count_repeats(y_true: Floats) -> int:
     n_cases = len(y_true) // n_repeats
     if n_cases <= FEWEST_UNITS or n_cases < n_repeats:
         return 1
-    # The counts of a few values, such as ratings, often share a divisor by chance. It is still
-    # believed if the rows fall into that many stretches, which all hold the same truths.
+    # The counts of a few values, such as ratings, often share a divisor by chance. The divisor is
+    # still believed if the rows fall into that many stretches, which all hold the same truths.
     stretches = np.sort(y_true.reshape(n_repeats, -1))
     are_copies = len(counts) > 2 and not np.diff(stretches, axis=0).any()
     chance = (1 / n_repeats) ** (len(counts) - 1)

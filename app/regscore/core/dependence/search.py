@@ -27,9 +27,10 @@ from regscore.core.dependence.repeats import first_row_of_each
 from regscore.core.dependence.sorting import is_merely_sorted
 from regscore.core.inference.sampling_units import SamplingUnits
 
-# Rows that are stored group by group, in no more groups than this, are compared within them.
+# Rows that are stored group by group are compared within each group, if the groups are few and,
+# on average, large.
 _MOST_SORTED_GROUPS = 30
-_FEWEST_IN_A_SORTED_GROUP = 30
+_FEWEST_ROWS_IN_A_SORTED_GROUP = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,7 @@ class DependenceSearch:
     series: LossSeries
     # The signed errors. If their neighbours are alike, less evidence is asked of `series`.
     errors: Floats
-    groups: Iterable[Labels] = ()
+    groups: Iterable[Labels] = ()  # the label lists by which the rows may be sorted
 
     def without_repeats(self, cases: Integers) -> "DependenceSearch":
         """Keeps the first row of each case. Repeats would make a chance likeness seem sure."""
@@ -105,13 +106,14 @@ class DependenceSearch:
             n_runs = _count_runs(labels)
             has_one_run_each = n_runs <= len(labels.keys)
             are_few = 1 < n_runs <= _MOST_SORTED_GROUPS
-            are_large = len(labels) >= n_runs * _FEWEST_IN_A_SORTED_GROUP
+            are_large = len(labels) >= n_runs * _FEWEST_ROWS_IN_A_SORTED_GROUP
             if has_one_run_each and are_few and are_large:
                 return labels
         return None
 
 
 def _count_runs(labels: Labels) -> int:
+    """A run is a stretch of consecutive rows with one label."""
     return 1 + int(np.count_nonzero(labels.codes[1:] != labels.codes[:-1]))
 
 

@@ -7,10 +7,10 @@ from regscore.core.data.dataset import Dataset
 from regscore.core.dependence.losses import centred_within, losses_of, squashed
 from regscore.core.dependence.neighbours import most_models_have_alike_neighbours
 
-# Rows that were sorted within a few groups still rise at this share of their steps.
+# Rows that were sorted within a few groups still go one way at this share of their steps.
 _SHARE_OF_SORTED_STEPS = 0.98
 _ROWS_IN_A_RUN = 12
-_ROUNDING = 1e-9
+_ROUNDING = 1e-9  # A residual under this share of its value is rounding, and is taken as zero.
 
 
 @np.errstate(all="ignore")

@@ -22,7 +22,7 @@ class GroupMeans:
         return values - self.of(values)[self.codes]
 
     def standard_errors(self, values: Floats) -> Floats:
-        """Of the means, with the rows taken as independent."""
+        """The standard error of each group's mean, with the rows taken as independent."""
         squares = np.square(self._weights * self.centred(values))
         errors: Floats = np.sqrt(np.bincount(self.codes, squares)) / self._totals
         return errors
@@ -40,7 +40,7 @@ def error_left_by_lines(y_true: Floats, y_pred: Floats, groups: GroupMeans) -> F
 
 
 def do_not_overlap(values: Floats, codes: Integers) -> bool:
-    """Whether each group has a stretch of the values to itself."""
+    """Whether no group's range of values overlaps another's. `codes` has each row's group."""
     lowest = np.full(int(codes.max()) + 1, np.inf)
     highest = np.full(len(lowest), -np.inf)
     np.minimum.at(lowest, codes, values)

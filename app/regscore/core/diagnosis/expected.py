@@ -8,12 +8,12 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.diagnosis.ranks import rank_sum_z, ranks_of
 
-_SHARE_OUTSIDE = 0.1
+_SHARE_OUTSIDE = 0.1  # of the new truths, below `low` and above `high` together
 _FEWEST_ROWS = 20  # fewer cannot show where nine new rows in ten fall
 _MOST_RANGES = 4
-_ROWS_FOR_A_RANGE = 50
+_ROWS_FOR_A_RANGE = 50  # The predictions are cut into one range for each so many rows.
 _LEAST_RATIO_OF_ERRORS = 1.25  # of the range with the largest to that with the smallest
-_STANDARD_ERRORS = 3
+_STANDARD_ERRORS = 3  # by which the errors of some range must rank apart from the others
 
 
 class ExpectedRange(NamedTuple):
@@ -31,7 +31,8 @@ def expected_ranges(
 ) -> list[ExpectedRange]:
     """One range, or a few where the size of the errors depends on the prediction.
 
-    The errors are read from the `sampled` rows alone. With too few rows there is no range.
+    The errors are read from the `sampled` rows alone, but `n_rows` counts all rows. There is no
+    range if the rows are too few, or if an error overflows.
     """
     predictions = y_pred[sampled]
     misses = y_true[sampled] - predictions
@@ -44,18 +45,18 @@ def expected_ranges(
         edges = []
     range_of_row = np.digitize(predictions, edges)
     rows_below = [int(np.count_nonzero(y_pred < edge)) for edge in edges]
-    sizes = np.diff([0, *rows_below, len(y_pred)]).tolist()
+    n_rows = np.diff([0, *rows_below, len(y_pred)]).tolist()
 
     ranges = []
     for place, (start, end) in enumerate(pairwise([y_pred.min(), *edges, y_pred.max()])):
         is_inside = range_of_row == place
         low, high = _central_misses(misses[is_inside], weights[is_inside])
-        ranges.append(ExpectedRange(float(start), float(end), sizes[place], low, high))
+        ranges.append(ExpectedRange(float(start), float(end), n_rows[place], low, high))
     return ranges
 
 
 def _effective_count(weights: Floats) -> float:
-    """Kish's: uneven weights count as fewer rows."""
+    """Kish's effective number of rows: uneven weights count as fewer."""
     return float(weights.sum() ** 2 / np.square(weights).sum())
 
 
@@ -74,13 +75,13 @@ def _edges(y_pred: Floats, weights: Floats) -> list[float]:
         edge = float(values[gap] / 2 + values[gap + 1] / 2)
         weights_below = weights[(start <= y_pred) & (y_pred < edge)]
         weights_above = weights[edge <= y_pred]
-        if _are_enough(weights_below) and _are_enough(weights_above):
+        if _are_enough_rows(weights_below) and _are_enough_rows(weights_above):
             edges.append(edge)
             start = edge
     return edges
 
 
-def _are_enough(weights: Floats) -> bool:
+def _are_enough_rows(weights: Floats) -> bool:
     return len(weights) > 0 and _effective_count(weights) >= _FEWEST_ROWS
 
 

@@ -4,8 +4,10 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers, Mask
 
+# A value is common if so many rows have it, and also this share of all rows.
 _FEWEST_ROWS = 5
 _LEAST_SHARE = 0.005
+# A common value is a pile if it has this many times the rows of a usual value.
 _TIMES_THE_USUAL_COUNT = 3
 # With fewer distinct predictions, as from a small tree, each is shared by many rows.
 _FEWEST_VALUES = 20

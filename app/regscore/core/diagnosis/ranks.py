@@ -8,7 +8,7 @@ from regscore.core.statistics.order import mark_new_values, mid_ranks
 
 
 def ranks_of(values: Floats) -> Floats:
-    """From 0 to 1. Equal values share a rank."""
+    """The rank of each value, from 0 to 1. Equal values share a rank."""
     one_group = Grouping.single(len(values))
     order = np.argsort(values)
     return mid_ranks(mark_new_values(values[order], one_group), order, None, one_group)

@@ -9,22 +9,23 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats
 
-_FEWEST_VALUES = 20
-_LEAST_UNEVENNESS = 0.35  # that of a sorted sample is 0.5, and that of a straight line 0
-_LONGEST_LAG = 30
+_FEWEST_RISES = 20  # of the predictions
+# Unevenness is the mean size of the changes of pace: 0.5 in a sorted sample, 0 in a straight line.
+_LEAST_UNEVENNESS = 0.35
+_LONGEST_LAG = 30  # in rows, at which an echo is sought
 _LEAST_ECHO = 0.25  # the correlation of the two arrays' changes of pace
-_STANDARD_ERRORS = 4
+_STANDARD_ERRORS = 4  # that the echo must exceed too
 
 
 def are_sorted_separately(y_true: Floats, y_pred: Floats) -> bool:
-    """Whether each was sorted on its own, in ascending or in descending order."""
+    """Whether each array was sorted on its own, both in ascending or both in descending order."""
     direction = 1 if y_true[0] < y_true[-1] else -1
     true_steps = direction * np.diff(y_true)
     predicted_steps = direction * np.diff(y_pred)
     if true_steps.min() < 0 or predicted_steps.min() < 0:
         return False
     rises = np.flatnonzero(predicted_steps)
-    if len(rises) < _FEWEST_VALUES or not _is_uneven(true_steps):
+    if len(rises) < _FEWEST_RISES or not _is_uneven(true_steps):
         return False
     # Rounding gives a smooth trend steps of zero, which look uneven. So only the rises are judged:
     # those of a trend are equal in size and evenly spaced.
@@ -44,7 +45,7 @@ def _is_uneven(steps: Floats) -> bool:
 
 
 def _echo_each_other(true_steps: Floats, predicted_steps: Floats) -> bool:
-    """Whether their changes of pace are correlated at some lag."""
+    """Whether the two arrays' changes of pace are correlated at some lag."""
     of_truth = np.nan_to_num(_changes_of_pace(true_steps))
     of_prediction = np.nan_to_num(_changes_of_pace(predicted_steps))
     products = np.correlate(np.pad(of_truth, _LONGEST_LAG), of_prediction, mode="valid")

@@ -26,14 +26,17 @@ class History(NamedTuple):
 
 
 class HistoryGap(NamedTuple):
-    series: int
+    series: int  # its code
     times: Gap
 
 
 def find_forecasts(
     series: Labels, time: Floats | None, cutoff: Floats | None, history: History, season: int
 ) -> tuple[Forecasts, HistoryGap | None]:
-    """The forecasts of the scored rows with their scales, and any gap that upsets those."""
+    """The forecasts of the scored rows with their scales, and the first gap that upsets a scale.
+
+    A forecast is the rows that share a series and a cutoff.
+    """
     history = _sorted(history)
     forecast_of_row, first_rows = number_by_series_and_time(series.codes, cutoff)
     series_of_forecast = series.select(first_rows)
@@ -78,13 +81,14 @@ def without_leading_zeros(history: History) -> History:
 
 
 def _sorted(history: History) -> History:
-    """By series and time. A time that comes twice in a scored series is refused."""
+    """The history by series and time. A time that comes twice in a scored series is refused."""
     order, is_new_pair = order_by_series_and_time(history.series, history.time)
     series = history.series[order]
     if history.time is None:
         return History(history.y_true[:, order], series, None)
 
-    is_repeat = ~is_new_pair & (series >= 0)
+    is_of_a_scored_series = series >= 0
+    is_repeat = ~is_new_pair & is_of_a_scored_series
     if is_repeat.any():
         first_repeat = int(np.arange(len(series))[order][is_repeat].min())
         problem = Message(
@@ -100,7 +104,10 @@ def _sorted(history: History) -> History:
 def _naive_errors(
     y_true: Floats, starts: Integers, ends: Integers, season: int
 ) -> tuple[Floats, Floats, Floats]:
-    """For each range of rows: its steps of one season, their mean size and root mean square."""
+    """For each range of rows: the number of its steps, their mean size and their root mean square.
+
+    A step is the change in the truth over one season, and so the error of the naive forecast.
+    """
     n_outputs, n_rows = y_true.shape
     steps = np.abs(y_true[:, season:] - y_true[:, : max(n_rows - season, 0)])
     # Step i leads from row i to row i + season, so the steps end a season before the rows do.
@@ -151,6 +158,7 @@ def _piece_sums(values: Floats, starts: Integers, ends: Integers) -> Floats:
     if ends[-1] >= values.shape[1]:  # `reduceat` takes no index past the end
         values = np.pad(values, ((0, 0), (0, 1)))
     edges = np.stack([starts, ends], axis=1).ravel()
+    # Every other sum is of the stretch between two ranges.
     sums = np.add.reduceat(values, edges, axis=1)[:, ::2]
     # `reduceat` gives an empty range the value at its start.
     return np.where(starts < ends, sums, 0)
@@ -166,6 +174,7 @@ def _first_gap(
     """
     if season == 1 or history.time is None:
         return None
+    # A row is used if more of the ranges have opened than closed by then.
     n_edges = len(history.time) + 1
     n_opening = np.bincount(starts, minlength=n_edges)
     n_closing = np.bincount(ends, minlength=n_edges)
@@ -182,8 +191,8 @@ def _first_gap(
     shortest = np.fmin.reduceat(steps, firsts)
 
     # Data that skips the same times in every season, such as each night, still pairs rightly.
-    seasons = _spans(time, series, lag=season)
-    unevenness = np.fmax.reduceat(seasons, firsts) - np.fmin.reduceat(seasons, firsts)
+    season_spans = _spans(time, series, lag=season)
+    unevenness = np.fmax.reduceat(season_spans, firsts) - np.fmin.reduceat(season_spans, firsts)
     pairs_wrongly = unevenness > (MOST_UNEVEN - 1) * shortest
     if history.is_dated:
         steps -= time_off(time, time + steps)
@@ -195,7 +204,7 @@ def _first_gap(
 
 
 def _spans(time: Floats, series: Integers, lag: int) -> Floats:
-    """From each row to the one `lag` rows on, or NaN if its series has no such row."""
+    """The time from each row to the one `lag` rows on, or NaN if its series has no such row."""
     spans = np.full(len(time), np.nan)
     spans[:-lag] = np.where(series[lag:] == series[:-lag], time[lag:] - time[:-lag], np.nan)
     return spans

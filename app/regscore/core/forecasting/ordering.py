@@ -20,7 +20,7 @@ def number_by_series_and_time(series: Integers, time: Floats | None) -> tuple[In
 def order_by_series_and_time(
     series: Integers, time: Floats | None
 ) -> tuple[Integers | slice, Mask]:
-    """The order that sorts the rows, and which sorted rows differ from the one before."""
+    """The order that sorts the rows, and which sorted rows open a new pair of series and time."""
     # Most data comes in order, so each sort is made only if it is needed.
     order: Integers | slice = slice(None)
     if (series[1:] < series[:-1]).any() or _goes_back_in_time(series, time):

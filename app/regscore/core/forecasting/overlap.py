@@ -1,6 +1,7 @@
 """Whether a history holds the scored truths, where no times tell.
 
-Sales of 0 and 1 are all in any history, so each test asks how likely its finding is by chance.
+Truths such as sales of 0 and 1 occur in any history, so each test asks how likely its finding is by
+chance.
 """
 
 import math
@@ -19,7 +20,10 @@ _Series = tuple[Floats, Floats]  # its history, and its scored truths
 
 
 def holds_the_truths(history: History, y_true: Floats, series: Integers) -> bool:
-    """`y_true` is the first output, and `series` has the code of each of its rows."""
+    """Whether the history has too many of the scored truths for chance, or ends in them.
+
+    `y_true` is the first output, and `series` has the code of each of its rows.
+    """
     order, _ = order_by_series_and_time(history.series, history.time)
     past_series = history.series[order]
     past_values = history.y_true[0, order]
@@ -33,7 +37,7 @@ def holds_the_truths(history: History, y_true: Floats, series: Integers) -> bool
 
 
 def dates_the_truths_earlier(history: History, y_true: Floats, time: Floats) -> bool:
-    """Whether the first scored truths are the last values before their own time.
+    """Whether the truths at the first scored time are the history's last values before it.
 
     That happens if the history dates a month at its start, and the rows at its end.
     """
@@ -47,7 +51,7 @@ def dates_the_truths_earlier(history: History, y_true: Floats, time: Floats) -> 
 
 @np.errstate(all="ignore")
 def _as_float32(values: Floats) -> Floats:
-    """Rounded, since one of the two files may hold float32. Missing values are left out."""
+    """The finite values, rounded to float32, since the history or the truths may be stored so."""
     rounded = values.astype(np.float32).astype(np.float64)
     return rounded[np.isfinite(rounded)]
 
@@ -89,6 +93,7 @@ def _ends_in_the_truths(each_series: Sequence[_Series]) -> bool:
             return False
         # A series may repeat its values or its steps at that lag anyway, as a seasonal one does.
         chance = max(_share_repeated(past, lag), _share_repeated(np.diff(past), lag))
+        # A value that equals the one before it is no further evidence.
         n_changes = np.count_nonzero(np.diff(truths, prepend=past[-1]))
         log_chance += n_changes * math.log(chance)
     return log_chance < _LOG_OF_CHANCE

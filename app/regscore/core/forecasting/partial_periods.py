@@ -25,9 +25,9 @@ def find_partial_periods(sums: Sums, series: Integers, times: Floats, period: st
     steps = np.diff(np.unique(times[rows]))
     if not len(steps):
         return is_partial
-    step = np.quantile(steps, 0.5, method="lower")
+    usual_step = np.quantile(steps, 0.5, method="lower")
 
-    filled = np.flatnonzero(np.isfinite(earliest))
+    filled = np.flatnonzero(np.isfinite(earliest))  # the sums that have a row
     order = filled[np.lexsort((earliest[filled], series[filled]))]
     by_series = Grouping(np.unique(series[filled], return_counts=True)[1])
     numbers = period_numbers(earliest[order], period)
@@ -35,9 +35,10 @@ def find_partial_periods(sums: Sums, series: Integers, times: Floats, period: st
     room_after = period_starts(numbers + 1, period) - latest[order]
 
     before_first = room_before[by_series.starts]
-    starts_late = (before_first >= step) & (before_first > _medians(room_before, by_series))
+    starts_late = (before_first >= usual_step) & (before_first > _medians(room_before, by_series))
+    # A period includes its start but not its end, hence >= above and > below.
     after_last = room_after[by_series.lasts]
-    ends_early = (after_last > step) & (after_last > _medians(room_after, by_series))
+    ends_early = (after_last > usual_step) & (after_last > _medians(room_after, by_series))
     is_partial[order[by_series.starts[starts_late]]] = True
     is_partial[order[by_series.lasts[ends_early]]] = True
     return is_partial

@@ -13,7 +13,8 @@ _FEWEST_STEPS = 2  # A single step may span a weekend or a holiday.
 
 
 class UnlikeSteps(NamedTuple):
-    series: int
+    series: int  # its code
+    # The lengths of the two steps.
     of_history: float
     of_forecasts: float
 
@@ -34,7 +35,8 @@ def find_unlike_steps(
 
     differs = np.maximum(past, ahead) > MOST_UNEVEN * np.minimum(past, ahead)
     n_compared = np.count_nonzero(~np.isnan(past + ahead))
-    if 2 * np.count_nonzero(differs) <= n_compared:
+    most_differ = np.count_nonzero(differs) > n_compared / 2
+    if not most_differ:
         return None
     first = int(differs.argmax())
     return UnlikeSteps(first, float(past[first]), float(ahead[first]))
@@ -46,10 +48,10 @@ def _regular_steps(series: Integers, time: Floats, cutoff: Floats | None, n_seri
 
     Months are regular, and so are working days.
     """
-    run_of_row, _ = number_by_series_and_time(series, cutoff)
-    _, rows = number_by_series_and_time(run_of_row, time)
+    forecast_of_row, _ = number_by_series_and_time(series, cutoff)
+    _, rows = number_by_series_and_time(forecast_of_row, time)
     lengths = np.diff(time[rows])
-    is_step = (np.diff(run_of_row[rows]) == 0) & ~np.isnan(lengths)
+    is_step = (np.diff(forecast_of_row[rows]) == 0) & ~np.isnan(lengths)
     lengths = lengths[is_step]
     series_of_step = series[rows[1:]][is_step]
 

@@ -82,7 +82,8 @@ class _IntervalBuilder:
         self._tail = tail
         self._sequential_z = None
         if options.sequential:
-            self._sequential_z = sequential_critical_value(tail, sizes.units.clip(2), sizes.rows)
+            n_units = sizes.units.clip(2)  # Student's t needs a degree of freedom.
+            self._sequential_z = sequential_critical_value(tail, n_units, sizes.rows)
         self.intervals = Intervals.absent(estimates.shape)
         self.intervals.withheld[:] = withheld_in_advance(
             estimates,
@@ -99,7 +100,7 @@ class _IntervalBuilder:
         """Stores the intervals of some groups, or the reason why there are none.
 
         `ends` hold for one look at the data. Sequential intervals are built from the standard
-        error instead.
+        error instead, though for a metric that does not merge they also span `ends`.
         """
         estimates = self._estimates[..., groups]
         error = standard_error(bootstrap, estimates)
@@ -126,6 +127,7 @@ class _IntervalBuilder:
         self.intervals.put((..., groups), Intervals(low, high, error, withheld))
 
     def _finished(self, trials: Floats, ranges: Floats) -> Intervals:
+        """The intervals, with those of shares widened for so many `trials`, and kept in range."""
         self.intervals.blank(~self.intervals.is_given)
         risk = np.array(self._tail)
         if self._sequential_z is not None:
@@ -169,9 +171,11 @@ class _DifferenceIntervals(_IntervalBuilder):
         bootstrap = overall_differences(replicates.bootstrap, self._measures, self._baseline)
         ends = percentile_interval(bootstrap, self._tail, self._sizes.units[replicates.groups])
         is_either_biased = is_score_biased | is_score_biased[self._baseline]
-        self._fill(replicates.groups, bootstrap, ends, is_either_biased[:, :, :1])
+        is_overall_biased = is_either_biased[:, :, :1]  # the overall score is the first output
+        self._fill(replicates.groups, bootstrap, ends, is_overall_biased)
 
     def finish(self, of_scores: Intervals) -> Intervals:
+        # A difference of shares rests on the trials of the less sure model, or at least the units.
         of_each_model = independent_trials(self._scores, of_scores, self._sizes, self._tail)
         of_less_sure_model = np.fmin(of_each_model, of_each_model[self._baseline])
         trials = np.fmax(of_less_sure_model, self._sizes.units)

@@ -4,7 +4,7 @@ import numpy as np
 
 from regscore.core.data.arrays import Floats, Integers
 
-_STANDARD_ERRORS = 3
+_STANDARD_ERRORS = 3  # by which a rise must stand out from the noise
 _MAD_OF_A_NORMAL = 0.6745  # its median absolute deviation, in standard deviations
 # The last fifth of a rise, and at least this many periods, must show that it still lasts.
 _FEWEST_LAST_PERIODS = 3
@@ -14,8 +14,8 @@ def start_of_lasting_rise(rises: Floats, sizes: Integers, tolerated: float) -> i
     """The first period of the rise, or None if the last periods show none.
 
     `rises` says how much worse than the reference each period is, and `sizes` how many rows it
-    has. They are fitted by one step up from zero, which must be higher than `tolerated`. The fit
-    goes by absolute distances, so that one bad period does not sway it.
+    has. The rises are fitted by one step up from zero, which must be higher than `tolerated`. The
+    fit goes by absolute distances, so that one bad period does not sway it.
     """
     if len(rises) < 2:
         return None

@@ -18,8 +18,8 @@ _SHORT_RUNS = 60
 _LONG_RUNS = 15
 _FEWEST_ROWS_IN_A_RUN = 20
 _FEWEST_STEPS = 5
-_FREEDOM_OF_A_STEP = 0.67  # under one, since neighbouring steps share a run
-_STANDARD_ERRORS = 3.4
+_FREEDOM_OF_A_STEP = 0.67  # under one degree, since neighbouring steps share a run
+_STANDARD_ERRORS = 3.4  # by which a factor must exceed 1 to be sure
 # A squared step that is so large comes from one bad day. That is no noise, so it is left out.
 _TIMES_THE_MEDIAN_OF_AN_OUTLIER = 30
 
@@ -39,7 +39,7 @@ class DesignEffects(NamedTuple):
         return DesignEffects(self.factor[groups], self.freedom[groups])
 
     def replaced(self, where: Mask, other: "DesignEffects") -> "DesignEffects":
-        """A copy, with the other's in some groups."""
+        """A copy, with the other's design effects in some groups."""
         return DesignEffects(
             factor=np.where(where, other.factor, self.factor),
             freedom=np.where(where, other.freedom, self.freedom),
@@ -50,7 +50,7 @@ class FoundEffects(NamedTuple):
     """What short and long runs show together, for each group."""
 
     largest: DesignEffects
-    any_is_sure: Mask  # It need not be the largest, which may rest on few runs.
+    any_is_sure: Mask  # The sure one need not be the largest, which may rest on few runs.
 
 
 def design_effects(timeline: Timeline, *, signed: bool) -> FoundEffects:
@@ -63,6 +63,7 @@ def design_effects(timeline: Timeline, *, signed: bool) -> FoundEffects:
     for term in terms:
         places = _places_from_the_change(short, term)
         change_times = short.starts[places == 0]
+        # Counted from the change, so that no long run straddles it.
         long = short.pooled(places // groups.broadcast(short_runs_in_a_long))
         for runs in (short, long):
             found.append(_robust_means(_squared_steps(runs, term, change_times)))

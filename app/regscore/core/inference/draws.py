@@ -34,7 +34,7 @@ class BootstrapDraws:
         # 32 random bits, times the size of a group and over 2**32, are a place in that group.
         drawn *= self._group_sizes
         drawn >>= 32
-        # That becomes a place in the flattened counts.
+        # That place becomes an index into the flattened counts.
         resample_starts = drawn.shape[1] * np.arange(n_resamples)[:, np.newaxis]
         drawn += self._group_starts + resample_starts
         counts = np.zeros(drawn.shape)

@@ -63,7 +63,7 @@ class Gate:
 
     @property
     def is_in_percent(self) -> bool:
-        """Whether its limit is, so that people are shown the score in that way too."""
+        """Whether its threshold is written in percent, so that the score is shown so too."""
         return "%" in self.rule and self.is_on_a_fraction
 
     def passes(self, observed: Floats) -> Mask:
@@ -73,7 +73,7 @@ class Gate:
 
 @lru_cache(maxsize=256)
 def parse_gate(rule: str, index: int) -> Gate:
-    """`index` is the rule's place among the gates, for a refusal."""
+    """The gate that a rule states. `index` is the rule's place among the gates, for a refusal."""
     parts = _RULE.fullmatch(rule)
     if parts is None or not math.isfinite(float(parts["number"])):
         message = Message("{} is not a rule. {}", quoted(rule), _advice_on(rule))
@@ -95,6 +95,6 @@ def _advice_on(rule: str) -> str:
 
 
 def from_percent(number: str) -> float:
-    """By moving the decimal point, since 9.1 / 100 is not the float 0.091."""
+    """The fraction for a percentage. The decimal point is moved, since 9.1 / 100 is not 0.091."""
     digits, _, exponent = number.lower().partition("e")
     return float(f"{digits}e{int(exponent or 0) - 2}")

@@ -61,6 +61,7 @@ class Intervals(NamedTuple):
         self.blank(where)
 
     def blank(self, where: Mask) -> None:
+        """Sets the numbers to NaN in some places, and leaves `withheld` as it is."""
         for numbers in (self.low, self.high, self.standard_error):
             numbers[where] = np.nan
 
@@ -70,7 +71,7 @@ class Intervals(NamedTuple):
         return Intervals._make(np.where(where, new, old) for new, old in pairs)
 
     def clipped(self, ranges: Floats) -> "Intervals":
-        """`ranges` has a row for each measure, with its least and its greatest value."""
+        """A copy within `ranges`, which has each measure's least and greatest value as a row."""
         least, greatest = ranges.T[..., np.newaxis, np.newaxis]
         low = self.low.clip(least, greatest)
         high = self.high.clip(least, greatest)
@@ -78,9 +79,9 @@ class Intervals(NamedTuple):
 
 
 class EffectiveSizes(NamedTuple):
-    """Kish's effective numbers, for each group."""
+    """Kish's effective numbers of units and of rows, for each group."""
 
-    units: Floats  # of what a resample draws
+    units: Floats  # A unit is what a resample draws.
     rows: Floats
 
 
@@ -114,6 +115,7 @@ class Uncertainty:
 
 
 def ranges_of_scores(measures: Sequence[Measure]) -> Floats:
+    """The least and the greatest value of each measure, shaped (measures, 2)."""
     return np.array([measure.metric.range for measure in measures])
 
 

@@ -57,7 +57,7 @@ class RowPopulation:
 
 @dataclass(frozen=True)
 class MomentPopulation:
-    """Each unit's moments, for metrics that merge. A resample then costs nothing for the rows."""
+    """Each unit's moments, for metrics that merge. A resample then need not read the rows."""
 
     models: Sequence[Moments]  # each with a group for each unit
     units_by_group: Grouping
@@ -81,7 +81,7 @@ class MomentPopulation:
 
     def resampler(self) -> Resampler:
         def resample(counts: Floats) -> list[Statistics]:
-            draws = counts[:, np.newaxis]
+            draws = counts[:, np.newaxis]  # with an axis for the outputs
             return [PooledStatistics(each, self.units_by_group, draws) for each in self.models]
 
         return resample

@@ -42,7 +42,8 @@ def replicate(
     block_of_unit = jackknife_blocks(units, n_blocks, seed)
 
     n_models, n_outputs, _ = population.shape
-    scores_of_a_group = resamples * n_models * len(metric_set.measures) * (n_outputs + 1)
+    scores_of_a_measure = n_outputs + 1  # one for each output, and the overall score
+    scores_of_a_group = resamples * n_models * len(metric_set.measures) * scores_of_a_measure
     batch_size = max(1, BATCH_SCORES // scores_of_a_group)
 
     for first in range(0, units.count, batch_size):

@@ -43,12 +43,14 @@ class RowBootstrap:
 
         # Where a unit holds several rows, metrics that merge are scored from its moments.
         merges = np.array([measure.is_mergeable for measure in self.metric_set.measures])
-        uses_moments = merges & (drawn.of_row is not None)
+        units_span_rows = drawn.of_row is not None
+        uses_moments = merges & units_span_rows
 
         of_scores = Intervals.absent(self.scores.shape)
         of_differences = None
         if self.baseline is not None:
-            of_differences = Intervals.absent(self.scores[:, :, :1].shape)
+            overall_scores = self.scores[:, :, :1]
+            of_differences = Intervals.absent(overall_scores.shape)
         for from_moments in (True, False):
             positions = np.flatnonzero(uses_moments == from_moments).tolist()
             if not positions:
@@ -68,6 +70,7 @@ class RowBootstrap:
         *,
         from_moments: bool,
     ) -> Uncertainty:
+        """The intervals of the measures at some positions of the metric set."""
         metric_set = self.metric_set.only(positions)
 
         def replicates_of(groups: Mask) -> Iterator[Replicates]:

@@ -11,6 +11,7 @@ from regscore.core.seeds import Purpose, generator_for
 
 # Few enough that each block is longer than errors stay alike, and enough to show their spread.
 BLOCKS = 12
+# A group with more than `MOST_UNBUCKETED` units draws this many buckets of them instead.
 BUCKETS = 1024
 MOST_UNBUCKETED = 2 * BUCKETS
 
@@ -28,7 +29,7 @@ class SamplingUnits:
     ) -> "SamplingUnits":
         """The rows of a group that share a code are one unit.
 
-        Units are numbered in the order of their codes, or else of their first rows.
+        Units are numbered in the order of their codes, or with `by_first_row` of their first rows.
         """
         unit_of_row, grouping = rows.subdivide(codes)
         if by_first_row:
@@ -70,7 +71,7 @@ class SamplingUnits:
 
     @property
     def count(self) -> int:
-        """In all groups together."""
+        """The number of units in all groups together."""
         return int(self.grouping.sizes.sum())
 
     def row_codes(self) -> Integers:
@@ -80,13 +81,13 @@ class SamplingUnits:
         return self.of_row
 
     def crossed(self, other: "SamplingUnits", rows: Grouping) -> "SamplingUnits":
-        """The rows that share one of these units, and one of the other units too."""
+        """Finer units: rows are together only if they share a unit both here and in `other`."""
         other_in_group = other.row_codes() - np.repeat(other.grouping.starts, rows.sizes)
         pairs = self.row_codes() * (int(other_in_group.max()) + 1) + other_in_group
         return SamplingUnits.sharing(pairs, rows)
 
     def in_buckets(self, seed: int) -> "SamplingUnits":
-        """Where a group has very many units, they are thrown into buckets at random.
+        """Coarser units: where a group has very many, they are thrown into buckets at random.
 
         Resampling the buckets is as good, and far quicker.
         """

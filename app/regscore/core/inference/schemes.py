@@ -9,8 +9,8 @@
 
 The rows, clusters or series are called subjects here: what is independent at any one time.
 
-Where the rows also show repeats or alike neighbours, those are drawn too, and the widest interval
-is kept.
+Where the rows also show repeats or alike neighbours, whole cases or blocks of rows are drawn too,
+and the widest interval is kept.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,10 @@ def estimate_uncertainty(
     options: IntervalOptions,
     baseline: int | None,
 ) -> tuple[Uncertainty, ResamplingScheme]:
-    """The intervals of a dataset's scores and, with a `baseline`, of the models' differences."""
+    """The intervals of a dataset's scores and, with a `baseline`, of the models' differences.
+
+    Also gives the scheme, which says what was drawn.
+    """
     bootstrap = RowBootstrap(dataset, metric_set, scores, options, baseline)
     subjects, scheme = _subjects_of(dataset)
     if "time" in dataset.times:
@@ -118,8 +121,8 @@ def _over_time(
     if persistence and not bootstrap.options.is_about_these_times:
         has_many_series = draws.may_take_times_as_given
         withhold_if_lasting(uncertainty, persistence, groups=~has_many_series)
-        # Only the differences count here, since a verdict rests on them.
-        # With one model, they stand for its scores.
+        # Only the differences matter here, since a verdict rests on them.
+        # With one model, `of_differences` holds the result for its scores.
         if persistence.of_differences.outlasts_span.any():
             at_given_times = has_many_series
 
@@ -128,11 +131,11 @@ def _over_time(
 
 
 class _Draws(NamedTuple):
-    """For each group, what it has enough of. With too few subjects, it draws blocks alone."""
+    """What each group draws. It is blocks of time alone, unless a mask says otherwise."""
 
-    both: Mask  # It has many clusters or series to draw beside the blocks of time.
-    has_few_times: Mask  # This overrides `both`: see the two properties.
-    # It can do with an interval for its own times alone.
+    both: Mask  # The group has many clusters or series to draw beside the blocks of time.
+    has_few_times: Mask  # This overrides `both`: the group draws `subjects_alone`, or `nothing`.
+    # The group can do with an interval for its own times alone.
     # That takes many series, or in a diagnosis many subjects of any kind.
     may_take_times_as_given: Mask
 
@@ -170,7 +173,7 @@ def _what_groups_draw(
 def _scheme_over_time(
     draws: _Draws, of_blocks: ResamplingScheme, of_subjects: ResamplingScheme
 ) -> ResamplingScheme:
-    """That of the first group."""
+    """The scheme of the first group, which is the one that a reply names."""
     if draws.subjects_alone[0]:
         return of_subjects
     if draws.both[0]:

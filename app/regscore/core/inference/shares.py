@@ -25,7 +25,8 @@ def independent_trials(
     binomial_variance = np.where((shares > 0) & (shares < 1), shares * (1 - shares), np.nan)
     trials = binomial_variance / intervals.standard_error**2
     trials *= np.square(critical_value(tail, n_rows) / critical_value(tail, n_units))
-    return np.minimum(trials[:, :, :1], n_rows)
+    of_overall_share = trials[:, :, :1]
+    return np.minimum(of_overall_share, n_rows)
 
 
 @np.errstate(divide="ignore")

@@ -11,8 +11,8 @@ from regscore.core.dependence.neighbours import blocks_differ
 
 _ROWS_IN_A_PERIOD = 5  # of the model with fewer rows, for each label
 _MOST_PERIODS = 200
-_STANDARD_ERRORS = 3.5
-_LEAST_SHARE_COMPARED = 0.5
+_STANDARD_ERRORS = 3.5  # by which the models' mixes of the groups must differ
+_LEAST_SHARE_COMPARED = 0.5  # of the rarer model's rows
 
 
 def strata_of(dataset: Dataset, is_second: Mask) -> Integers:
@@ -30,13 +30,15 @@ def strata_of(dataset: Dataset, is_second: Mask) -> Integers:
     fewest_rows = min(np.count_nonzero(is_second), np.count_nonzero(~is_second))
     n_periods = fewest_rows // (_ROWS_IN_A_PERIOD * len(np.unique(labels)))
     ends = _ends_of_periods(times, int(np.clip(n_periods, 2, _MOST_PERIODS)))
+    # One code for each pair of a label and a period.
     return labels * (len(ends) + 1) + np.searchsorted(ends, times)
 
 
 def periods_of_a_ramp(is_second: Mask) -> Integers | None:
-    """Each row's period, if the second model's share of the rows changes along them.
+    """Each row's period, if the second model's share changes from the first rows to the last.
 
-    The rows are then in a log's order. None also where one model's rows come before the other's.
+    Such a ramp shows that the rows are in the order of a log. None if the share is steady, or if
+    the models seldom take turns, as when one's rows all come before the other's.
     """
     n_rows = len(is_second)
     n_switches = int(np.count_nonzero(is_second[1:] != is_second[:-1]))
@@ -77,7 +79,7 @@ def can_be_compared_within(strata: Integers, is_second: Mask) -> bool:
 
 
 def _counts(model_of_row: Integers | Mask, group_of_row: Integers) -> Integers:
-    """Shaped (models, groups), of those that have rows."""
+    """The number of rows, shaped (models, groups). A model or group with no rows is left out."""
     models, model_codes = np.unique(model_of_row, return_inverse=True)
     groups, group_codes = np.unique(group_of_row, return_inverse=True)
     cells = model_codes * len(groups) + group_codes
@@ -85,7 +87,10 @@ def _counts(model_of_row: Integers | Mask, group_of_row: Integers) -> Integers:
 
 
 def _ends_of_periods(times: Floats, n_periods: int) -> Floats:
-    """Each distinct time is a period, or if those are too many, periods hold about equal counts."""
+    """The times at which periods end.
+
+    Each distinct time is a period. If that makes too many, the periods get about equally many rows.
+    """
     distinct = np.unique(times)
     if len(distinct) <= n_periods:
         return distinct
@@ -96,7 +101,7 @@ def _ends_of_periods(times: Floats, n_periods: int) -> Floats:
 def balancing_weights(strata: Integers, is_second: Mask, weights: Floats) -> Floats:
     """Weights that give both models one mix of the strata, and 0 to a stratum that either lacks.
 
-    The mix is Mantel and Haenszel's, which counts a stratum by how well it compares the two.
+    The mix is Mantel and Haenszel's, which weighs a stratum by how well it compares the two.
     """
     _, stratum_of_row = np.unique(strata, return_inverse=True)
     of_first = np.bincount(stratum_of_row, weights * ~is_second)

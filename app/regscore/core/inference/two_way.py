@@ -27,7 +27,10 @@ def two_way_uncertainty(
     over_cells: Uncertainty,
     groups: Mask,
 ) -> Uncertainty:
-    """Combines three results of `bootstrap`. The other `groups` keep their intervals over times."""
+    """Combines three results of `bootstrap` in the chosen `groups`.
+
+    The groups that are not chosen keep their intervals over times.
+    """
     measures = bootstrap.metric_set.measures
     of_scores = _combined(
         bootstrap.scores,

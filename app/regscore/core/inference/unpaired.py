@@ -24,7 +24,7 @@ from regscore.core.metrics.measure import Measure
 
 
 class UnpairedScores(NamedTuple):
-    """Of models that each have rows of their own."""
+    """The scores of models that each have rows of their own."""
 
     scores: Floats  # (models, measures, outputs, groups)
     intervals: Intervals  # of those scores
@@ -47,22 +47,24 @@ def unpaired_difference(
     Both are shaped (measures, 1, groups).
     """
     difference = overall_differences(pair.scores, measures, baseline=0)[1]
+    overall = np.s_[:, :, :1]  # the overall score is first on the axis of outputs
     n_units = pair.sizes.units[:, np.newaxis, np.newaxis]
     n_rows = pair.sizes.rows[:, np.newaxis, np.newaxis]
     with np.errstate(all="ignore"):
-        error = error_of_difference(pair.intervals.standard_error[:, :, :1], n_rows)
+        error = error_of_difference(pair.intervals.standard_error[overall], n_rows)
         z = _critical_value_of_pair(pair.sizes, tail, sequential=options.sequential)
         low = difference - z * error
         high = difference + z * error
 
     # A difference is withheld if either score is, since any reason is greater than `Withheld.NO`.
-    withheld = pair.intervals.withheld[:, :, :1].max(axis=0)
+    withheld = pair.intervals.withheld[overall].max(axis=0)
     intervals = Intervals(low, high, error, withheld)
     is_finite = np.isfinite(low) & np.isfinite(high)
     intervals.withhold(intervals.is_given & ~is_finite, Withheld.UNDEFINED_RESAMPLES)
     intervals.blank(~intervals.is_given)
 
     risk = sequential_risk(z) if options.sequential else np.array(tail)
+    # A difference of shares rests on the trials of the less sure model, or at least its units.
     of_each_model = independent_trials(pair.scores, pair.intervals, pair.sizes, tail)
     trials = np.fmax(of_each_model, n_units).min(axis=0).clip(2)
     intervals = with_unseen_misses(intervals, difference, measures, risk, trials)

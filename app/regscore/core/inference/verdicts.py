@@ -14,7 +14,7 @@ from regscore.core.rounding import Estimate, percent, written
 
 # Two scores that differ by this share or less differ by rounding, and must not earn a verdict.
 _ROUNDING = 1e-14
-_FAR_WORSE = 0.5  # as a share of the baseline's score, beyond any margin
+_FAR_WORSE = 0.5  # how far beyond the margin, as a share of the baseline's score
 # By a metric's `best`, the sign that turns a difference into "how much worse". A metric with no
 # direction is never better or worse.
 _SIGN_OF_WORSE = {"lowest": 1.0, "zero": 1.0, "highest": -1.0, "none": np.nan}
@@ -25,7 +25,7 @@ class ScoreDifference(NamedTuple):
 
     measure: Measure
     absolute: Estimate
-    relative: Estimate  # as shares of the baseline's score, where those have a meaning
+    relative: Estimate  # as shares of the baseline's score, for a metric with a true zero
 
     def in_words(self) -> str:
         """Such as "4% lower (1 to 7%)"."""
@@ -33,7 +33,7 @@ class ScoreDifference(NamedTuple):
         if shown.value is None:
             return "undefined"
         value = self._size_and_direction(shown.value)
-        if not any(shown.ends):
+        if not any(shown.ends):  # There is no interval, or both its ends are zero.
             return value
         low, high = shown.ends
         if low < 0 < high or shown.value == 0:
@@ -52,7 +52,10 @@ class ScoreDifference(NamedTuple):
         return Estimate(-value, -high, -low)
 
     def looks_far_worse(self, margin: float) -> bool:
-        """By its value alone. A few huge errors widen their own interval, and get no verdict."""
+        """Whether the difference lies far beyond the margin, whatever its interval.
+
+        A few huge errors widen the interval so much that they get no verdict.
+        """
         return self.relative.value is not None and self.relative.value > margin + _FAR_WORSE
 
     @property
@@ -116,7 +119,11 @@ class Verdicts:
 
 
 def differences(scores: Floats, measures: Sequence[Measure], baseline: int) -> Floats:
-    """Each model's scores less the baseline's, shaped (..., models, measures, outputs, groups)."""
+    """Each model's scores less the baseline's, shaped (..., models, measures, outputs, groups).
+
+    For a metric that is best at zero, the scores' sizes are compared. A difference that is only
+    rounding is zero, and one that overflows is NaN.
+    """
     is_best_at_zero = _by_measure([measure.metric.best == "zero" for measure in measures])
     values = np.where(is_best_at_zero, np.abs(scores), scores)
     of_baseline = values[..., [baseline], :, :, :]
@@ -139,7 +146,10 @@ def judge_differences(
     baseline: Floats,
     margin: float,
 ) -> Verdicts:
-    """`baseline` holds the baseline's scores, and `margin` the share of them that may be lost."""
+    """The verdict on each difference, from the ends of its interval.
+
+    `baseline` holds the baseline's scores, and `margin` the share of them that may be lost.
+    """
     sign = _by_measure([_SIGN_OF_WORSE[measure.metric.best] for measure in measures])
     least_loss = np.minimum(sign * low, sign * high)
     most_loss = np.maximum(sign * low, sign * high)
@@ -165,5 +175,5 @@ def judge_differences(
 
 
 def _by_measure(values: Sequence[float]) -> Floats:
-    """Ready to broadcast against scores."""
+    """A value for each measure, ready to broadcast against scores."""
     return np.array(values)[:, np.newaxis, np.newaxis]

@@ -60,6 +60,7 @@ def withhold_if_lasting(
 
 
 def withhold_for_few_times(uncertainty: Uncertainty, groups: Mask) -> None:
+    """Withholds some groups' intervals. Where no number of times would help, the reason stays."""
     for intervals in uncertainty.all_intervals:
         could_have_one = ~np.isin(intervals.withheld, (Withheld.NO_VALUE, Withheld.EXTREME))
         intervals.withhold(groups & could_have_one, Withheld.FEW_TIMES)
@@ -94,4 +95,5 @@ def stretched(
 
 
 def _by_model(chosen: Mask) -> Mask:
+    """A mask of the models, ready to broadcast against intervals."""
     return chosen.reshape(-1, 1, 1, 1)

@@ -10,10 +10,12 @@ from regscore.core.data.arrays import Floats, Integers
 from regscore.core.messages import Message, Note, option
 from regscore.core.metrics.measure import Measure
 
+# What an interval must rest on: sampling units, and distinct times if the rows have times.
 FEWEST_UNITS = 10
 FEWEST_TIMES = 20
-FEWEST_SHARED_TIMES = 6  # beside many series. With fewer, all would agree by chance too often.
-MOST_UNDEFINED_SHARE = 0.01
+# Beside many series, this many times will do. Fewer would all favour one model by chance too often.
+FEWEST_SHARED_TIMES = 6
+MOST_UNDEFINED_SHARE = 0.01  # of the resamples
 # Past this, one end of a bias-corrected interval lies beyond the resamples.
 MOST_MEDIAN_BIAS = 1.0
 
@@ -105,7 +107,7 @@ def withheld_in_advance(
     for position, measure in enumerate(measures):
         of_measure = withheld[:, position]
         if measure.metric.rests_on == "quantile":
-            (q,) = measure.parameter or (0.5,)
+            (q,) = measure.parameter or (0.5,)  # A metric with no parameter takes the median.
             chance_of_no_row_beyond = max(q, 1 - q) ** n_units
             of_measure[..., chance_of_no_row_beyond > tail] = Withheld.THIN_TAIL
         if resamples < fewest_resamples(tail):

@@ -1,8 +1,9 @@
 """Finds the one or two conditions on features that best pick out rows with a high loss.
 
-A candidate's merit is its z² against the other rows, less a penalty for each choice that went
-into it. The choices for one feature are a matrix of zeros and ones, shaped (choices, levels), so
-one product of matrices totals them all.
+A candidate's merit is its z² against the other rows, less a penalty for each pick that went
+into it, such as a category or an end of a range. A choice is a set of one feature's levels. The
+choices for a feature are a matrix of zeros and ones, shaped (choices, levels), so one product of
+matrices totals them all.
 """
 
 from collections.abc import Sequence
@@ -17,7 +18,7 @@ from regscore.core.data.arrays import Floats, Integers, Mask
 from regscore.core.segments.features import Condition, Feature
 
 FEWEST_ROWS_IN_SEGMENT = 15
-_LARGEST_SHARE_OF_ROWS = 0.6
+_LARGEST_SHARE_OF_ROWS = 0.6  # that a segment may hold
 _MOST_CATEGORIES_TOGETHER = 4
 # A pick among n possibilities must add this many times log(n) to z².
 _PENALTY = 4.0
@@ -27,7 +28,7 @@ _MOST_PAIRED_FEATURES = 16
 _COARSE_BINS = 16
 _COARSE_CATEGORIES = 32
 _REFINED_PAIRS = 3
-_REFINEMENTS = 3
+_REFINEMENTS = 3  # of each pair. One refinement chooses one of its conditions again.
 
 
 class _Candidate(NamedTuple):
@@ -59,6 +60,8 @@ def _best_first(candidates: Sequence[_Candidate]) -> list[_Candidate]:
 
 
 class _Search:
+    """Rates candidates on one set of rows."""
+
     def __init__(
         self, features: Sequence[Feature], rows: Integers, excess: Floats, weights: Floats
     ) -> None:
@@ -83,6 +86,7 @@ class _Search:
         n_first = first_choices.shape[1]
         n_second = second_choices.shape[1]
 
+        # A cell is a pair of coarse levels, numbered first × n_second + second.
         cells = (first_coarse * n_second).take(self._levels[first.name])
         cells += second_coarse.take(self._levels[second.name])
         totals = self._totals(cells, n_first * n_second).reshape(3, n_first, n_second)
@@ -100,6 +104,7 @@ class _Search:
         if pair.merit == -np.inf:
             return pair
         for _ in range(_REFINEMENTS):
+            # The newer condition comes first, so the two change roles with each pass.
             kept, chosen_again = pair.conditions
             pair = self._best_beside(kept, chosen_again.feature)
         return pair
@@ -114,13 +119,16 @@ class _Search:
         return _Candidate(merits.max(), (condition, kept))
 
     def _choices(self, feature: Feature, where: Mask | slice) -> tuple[Floats, Floats]:
-        """The conditions that the feature allows, and the merit of each within some rows."""
+        """The choices that the feature allows, and the merit of each within some rows."""
         totals = self._totals(self._levels[feature.name], feature.n_levels, where)
         choices = _runs_of_bins(feature.n_levels) if feature.edges else _sets_of_categories(totals)
         return choices, self._squared_z(totals @ choices.T) - _penalties(choices, feature)
 
     def _totals(self, cells: Integers, n_cells: int, where: Mask | slice = slice(None)) -> Floats:
-        """Three rows, of each cell's weighted excess, squared weights and number of rows."""
+        """Each cell's weighted excess, squared weights and number of rows, shaped (3, cells).
+
+        `cells` has the cell of each row: its level, or its pair of levels.
+        """
         check_cancelled()
         cells = cells[where]
         counts = np.bincount(cells, minlength=n_cells)
@@ -132,7 +140,7 @@ class _Search:
         return np.array([excess, squared_weights, counts], dtype=np.float64)
 
     def _squared_z(self, totals: Floats) -> Floats:
-        """Of each candidate against the other rows; −∞ if it cannot be a segment."""
+        """The z² of each candidate against the other rows; −∞ if it cannot be a segment."""
         excess, squared_weights, n_rows = totals
         with np.errstate(all="ignore"):
             share_outside = 1 - squared_weights / self._all_squared_weights
@@ -165,7 +173,7 @@ def _sets_of_categories(totals: Floats) -> Floats:
 
 
 def _coarsened(feature: Feature) -> tuple[Integers, Floats]:
-    """Each level's coarse level, and the choices on those."""
+    """Each level's coarse level, and the choices among the coarse levels."""
     levels = np.arange(feature.n_levels)
     n_fine = feature.n_levels - 1  # the last level is that of the missing or rare values
     if feature.edges:
@@ -178,6 +186,7 @@ def _coarsened(feature: Feature) -> tuple[Integers, Floats]:
 def _penalties(choices: Floats, feature: Feature) -> Floats:
     """The penalty of each choice. Each closed end of a range, and each category, is one pick."""
     if feature.edges:
+        # The levels are the bins from the lowest to the highest, and then the missing values.
         is_open_below = choices[:, 0]
         is_open_above = choices[:, -2]
         is_of_missing = choices[:, -1]

@@ -29,14 +29,14 @@ class Feature:
 
     name: str
     levels: NDArray[np.uint8]  # of each row
-    edges: Sequence[float] = ()  # of a number's bins, from −∞ to ∞
+    edges: Sequence[float] = ()  # of a number's bins, from −∞ to ∞; empty if it has categories
     categories: Sequence[str] = ()  # the most frequent first
     is_whole: bool = False  # whether it holds whole numbers alone
 
     @property
     def n_levels(self) -> int:
         if self.edges:
-            return len(self.edges)
+            return len(self.edges)  # a bin between each two edges, and the missing values
         return len(self.categories) + 1
 
 
@@ -57,6 +57,7 @@ class Condition(NamedTuple):
 
     @property
     def range(self) -> Range:
+        """The outer edges of the chosen bins, with None for an open end."""
         first, last = np.flatnonzero(self.chosen)[[0, -1]].tolist()
         return _unless_open(self.feature.edges[first]), _unless_open(self.feature.edges[last + 1])
 
@@ -136,7 +137,7 @@ def _are_row_numbers(values: Floats) -> bool:
 
 
 def _is_whole(values: Floats) -> bool:
-    """Missing values do not count against it."""
+    """Whether all the values that are not missing are whole numbers."""
     return not (values > np.floor(values)).any()
 
 
@@ -152,10 +153,12 @@ def _categorical(name: str, labels: Labels) -> Feature:
 
 def _binned(name: str, values: Floats) -> Feature:
     # The stride is odd, so that it sees both kinds of rows that alternate.
-    stride = max(len(values) // _MOST_ROWS_FOR_EDGES, 1) | 1
+    stride = len(values) // _MOST_ROWS_FOR_EDGES
+    if stride % 2 == 0:
+        stride += 1
     sample = values[::stride]
     distinct = np.unique(sample[np.isfinite(sample)]) + 0.0  # adding zero turns -0 into 0
-    if len(distinct) <= 2 * _BINS:
+    if len(distinct) <= 2 * _BINS:  # few enough for each value to have a bin of its own
         edges = distinct[1:].tolist()
     else:
         edges = _rounded_edges(quantile_edges(sample, _BINS))
@@ -169,7 +172,7 @@ def _binned(name: str, values: Floats) -> Feature:
 
 
 def _rounded_edges(edges: Floats) -> list[float]:
-    """Each with no more digits than set it well apart from its neighbours."""
+    """The edges, each with just the digits that set it well apart from its neighbours."""
     if len(edges) < 2:
         return [float(edge) for edge in edges]
     with np.errstate(all="ignore"):

@@ -26,7 +26,7 @@ def halves_of(dataset: Dataset, seed: int) -> Halves:
 
 
 def _units_of(dataset: Dataset) -> SamplingUnits:
-    """Clusters if there are enough, or else blocks of time, or else rows."""
+    """Clusters, or else blocks of time, or else rows. Too few clusters give way to the blocks."""
     has_times = "time" in dataset.times
     if dataset.clusters is not None:
         codes = dataset.clusters.codes

@@ -14,7 +14,7 @@ from regscore.core.segments.halves import Halves
 _RISK = 0.025
 SPARE_ATTEMPTS = 2  # the candidates that may fail their test before the search ends
 # Of two segments that share this much of the smaller one, only the first is listed.
-_NEAR_COPY = 0.5
+_SHARE_OF_A_NEAR_COPY = 0.5
 # Losses are clipped at these quantiles, since a few wild rows must not make a segment or hide one.
 _CLIPPED_AT = (0.002, 0.998)
 _MOST_ROWS_FOR_QUANTILES = 100_000
@@ -31,7 +31,8 @@ def weak_segments(
 ) -> Iterator[tuple[tuple[Condition, ...], Mask]]:
     """Up to `most` segments whose loss is above that of the other rows, and above `floor`.
 
-    Gives the conditions of each, and its rows. `n_searches` such calls share the risk.
+    Gives the conditions of each, and its rows. `n_searches` such calls share the risk of a false
+    segment. With no floor, `floor` is −∞.
     """
     is_searched = ~halves.is_held_out
     is_tested = halves.is_held_out.copy()
@@ -80,11 +81,15 @@ def _candidate(
 
 
 def _is_near_copy(segment: Mask, other: Mask) -> bool:
-    return bool((segment & other).sum() >= _NEAR_COPY * min(segment.sum(), other.sum()))
+    n_shared = (segment & other).sum()
+    return bool(n_shared >= _SHARE_OF_A_NEAR_COPY * min(segment.sum(), other.sum()))
 
 
 def _z_score(loss: Floats, weights: Floats, inside: Mask, units: Integers, floor: float) -> float:
-    """By how many standard errors the segment's loss lies above both the others' and `floor`."""
+    """By how many standard errors the segment's loss lies above both the others' and `floor`.
+
+    It is zero if the segment or the other rows are too few to tell.
+    """
     if min(np.count_nonzero(inside), np.count_nonzero(~inside)) < FEWEST_ROWS_IN_SEGMENT // 2:
         return 0.0
     share = np.average(inside, weights=weights)
