@@ -22,8 +22,8 @@ _MOST_SHARED_DIGITS = 2  # at the start of every value, before they are taken ou
 _MARGIN = 0.05  # as a share of the span
 _CORNER = 0.08  # the share of the span into which half of the values must crowd, for a log scale
 _LEAST_SHARE_SHOWN = 0.9  # of each array, on a log scale
-_MOST_TICKS = 5
-# On a log scale. Longer numbers would not fit the margin, so they are written as 1e7 is.
+_MOST_TICKS = 5  # on a log scale
+# Beyond these powers of ten a log scale's ticks would not fit the margin, and are written as 1e7.
 _LEAST_POWER_WRITTEN_OUT = -4
 _GREATEST_POWER_WRITTEN_OUT = 6
 # The bulk is all values but the outer 1% on each side. A value is far out if it lies this many
@@ -48,12 +48,12 @@ class Axis:
 
     @classmethod
     def showing(cls, arrays: Sequence[Floats], prescaled: int = 0) -> Self:
-        """All the values, but for those so far out that they would squeeze the rest into a dot."""
+        """An axis for all values but those so far out that they would make the rest one dot."""
         finite = (values[np.isfinite(values)] for values in arrays)  # a bound may be infinite
         ranges = [_range_without_far_values(values) for values in finite if len(values)]
         low = Decimal(min(low for low, _ in ranges))
         high = Decimal(max(high for _, high in ranges))
-        span = (high - low) or high
+        span = (high - low) or high  # A single value has no span, so its own size stands in.
         power = span.adjusted()  # the power of ten of its first digit
 
         origin = Decimal(0)
@@ -94,7 +94,7 @@ class Axis:
         return start - margin, end + margin
 
     def positions(self, values: Floats) -> Floats:
-        """A value that is out of view lands on the edge."""
+        """Where each value lies on the axis. One that is out of view lands on the edge."""
         check_cancelled()
         if self.is_logarithmic:
             with np.errstate(divide="ignore"):
@@ -117,6 +117,7 @@ class Axis:
         return quantity
 
     def label(self, axis: XAxis | YAxis, quantity: str) -> None:
+        """Gives matplotlib's axis its title and, on a log scale, its ticks."""
         if not self.is_logarithmic:
             axis.set_label_text(self.title(quantity))
             return
@@ -153,7 +154,7 @@ def _power_of_ten(power: int) -> Decimal:
 
 
 def _power_of_unit(power_of_span: int) -> int:
-    """Units are thousands, millions and so on."""
+    """The power of ten of the unit: a multiple of three, as for thousands and millions."""
     if power_of_span in _PLAIN_POWERS:
         return 0
     return max(power_of_span - power_of_span % 3, _LEAST_POWER)

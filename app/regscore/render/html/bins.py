@@ -7,7 +7,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers
 from regscore.render.html.canvas import evenly_spaced
 
-_MOST_SAMPLED = 10_000
+_MOST_SAMPLED = 10_000  # positions, to find the step in which they come
 
 
 class Bins(NamedTuple):
@@ -17,7 +17,7 @@ class Bins(NamedTuple):
 
     @classmethod
     def fitting(cls, positions: Floats, start: float, end: float, most: int) -> Self:
-        """About `most` bins from `start` to `end`.
+        """Bins that cover `start` to `end`: about `most` of them, or fewer.
 
         Values may come in steps, as whole numbers do. Every bin then spans equally many steps,
         since a bell would otherwise look like a comb.

@@ -19,13 +19,14 @@ def means_by_tenth(y_true: Floats, y_pred: Floats, weights: Floats | None) -> tu
     tenths = np.searchsorted(edges, y_pred)
     masses = np.ones(len(y_pred))
     if weights is not None:
+        # Scaled so that no total overflows, and kept above zero so that no tenth is lost.
         masses = (weights / weights.max()).clip(np.finfo(float).tiny)
     totals = np.bincount(tenths, masses)
     shares = masses / totals[tenths]  # divided first, so that no sum overflows
 
     def means(values: Floats) -> Floats:
         of_tenths: Floats = np.bincount(tenths, shares * values)[totals > 0].astype(np.float64)
-        return of_tenths.clip(values.min(), values.max())
+        return of_tenths.clip(values.min(), values.max())  # Rounding may carry a mean beyond them.
 
     return means(y_true), means(y_pred)
 
@@ -48,11 +49,12 @@ def plot_calibration(rows: PlottedRows, name: str) -> Plot:
 
     (gaps,), _ = errors_of([(truths, predictions)])
     widest = np.abs(gaps).argmax()
-    truth, prediction, *_ = written_miss(float(truths[widest]), float(predictions[widest]))
+    miss = written_miss(float(truths[widest]), float(predictions[widest]))
     return Plot(
         title="Mean truth against mean prediction",
         svg=draw(paint, f"{name} calibration"),
         caption=(
-            f"The widest gap is a mean prediction of {prediction}, where the mean truth is {truth}."
+            f"The widest gap is a mean prediction of {miss.y_pred}, "
+            f"where the mean truth is {miss.y_true}."
         ),
     )

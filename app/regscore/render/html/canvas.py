@@ -28,7 +28,7 @@ ORANGE = "#c2570c"
 INK = "#1d2633"
 LINE_WIDTH = 1.1
 
-# In inches.
+# In inches: the width and height of the two sizes of plot, and the margins around the axes.
 SQUARE = (3.9, 3.6)
 WIDE = (11.0, 3.0)
 _LEFT_MARGIN = 0.78
@@ -126,7 +126,7 @@ def paint_far_marks(axes: Axes, x: Floats, y: Floats) -> None:
 
 
 def far_rows_in_words(is_far: Mask) -> str:
-    """The end of a caption."""
+    """A sentence to end a caption, if any rows are far off the scale."""
     n_far = int(is_far.sum())
     if not n_far:
         return ""

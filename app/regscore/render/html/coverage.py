@@ -25,15 +25,17 @@ from regscore.render.html.plotted_rows import PlottedRows
 from regscore.render.view.layout import Whisker
 from regscore.service.diagnosis.claims import CoverageClaim, interval_claims
 
-_MOST_INTERVALS = 5
-_MOST_LEVELS = 21
-_MOST_BOUNDS = 50
+_MOST_INTERVALS = 5  # in the table
+_MOST_LEVELS = 21  # in the plot of quantiles
+_MOST_BOUNDS = 50  # rows, in the plot of bounds
 
 
 class CoverageRow(NamedTuple):
-    interval: str
-    claimed: str | None
-    observed: str
+    """A line of the table, with its shares of the truths written in percent."""
+
+    interval: str  # its name
+    claimed: str | None  # None for bounds that claim no level
+    observed: str  # within the interval
     below: str
     above: str
     whisker: Whisker
@@ -49,6 +51,7 @@ def _coverage_row(rows: PlottedRows, claim: CoverageClaim) -> CoverageRow:
     is_below = rows.y_true < claim.lower
     is_above = rows.y_true > claim.upper
     observed = _share_of_rows(rows, ~is_below & ~is_above)
+    # The whisker serves as a bar from zero to the observed share, with a line at the claimed one.
     position = round(100 * observed, 1)
     whisker = Whisker(reference=None, value=position, ends=(0, position))
     claimed = None
@@ -68,6 +71,7 @@ def _coverage_row(rows: PlottedRows, claim: CoverageClaim) -> CoverageRow:
 
 
 def _share_of_rows(rows: PlottedRows, which: Mask) -> float:
+    """The share by weight. It is rounded, so that a share that equals a level compares as equal."""
     weights = rows.dataset.weights
     if weights is not None:
         weights = weights / weights.max()

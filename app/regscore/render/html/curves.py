@@ -17,19 +17,20 @@ _MOST_FORECASTS = 8
 
 class Curve(NamedTuple):
     times: Floats
-    # Shaped (lines, times). One is a line, two are the edges of a band, and three are both.
+    # Shaped (lines, times). One line stands alone, and two are the edges of a band. Of three, the
+    # first is the line and the others are the edges.
     lines: Floats
     colour: str
-    is_averaged: bool = False
+    is_averaged: bool = False  # whether some point is the mean of several rows
 
     @property
     def middle(self) -> Floats | None:
-        """None for a band alone."""
+        """The line, or None for a band alone."""
         return None if len(self.lines) == 2 else self.lines[0]
 
     @property
     def band(self) -> Floats | None:
-        """Its two edges, or None for a line alone."""
+        """The band's two edges, or None for a line alone."""
         return None if len(self.lines) == 1 else self.lines[-2:]
 
 
@@ -48,7 +49,7 @@ def levels_of_band(prediction: Prediction) -> tuple[float, ...] | None:
 
 
 def truth_and_forecast(rows: PlottedRows, shown: Integers, most_points: int) -> Drawing:
-    """Of the rows at the positions `shown`."""
+    """The curves of the truth and the forecast, for the rows at the positions `shown`."""
     times = rows.dataset.times["time"]
     band, about_band = _band(rows.prediction)
     forecasts, about_cutoffs = _split_by_cutoff(rows, shown)
@@ -68,7 +69,7 @@ def truth_and_forecast(rows: PlottedRows, shown: Integers, most_points: int) -> 
 
 
 def _band(prediction: Prediction) -> tuple[Sequence[Floats], str]:
-    """Its two edges, if it has one, and a sentence for the caption."""
+    """The two edges of the prediction's band, if it has one, and a sentence for the caption."""
     levels = levels_of_band(prediction)
     if levels is None:
         return (), ""
@@ -106,6 +107,8 @@ def _split_by_cutoff(rows: PlottedRows, shown: Integers) -> tuple[list[Integers]
 
 
 def error_over_time(rows: PlottedRows, errors: Floats, most_points: int) -> Drawing:
+    """The mean error beside a line at zero, and the MAE too if a point stands for several rows."""
+    # The two lines are averaged together and then drawn apart. They are no band.
     both = _curve(rows.dataset.times["time"], [errors, np.abs(errors)], BLUE, most_points)
     zero = Curve(both.times[[0, -1]], np.zeros((1, 2)), INK)
     mean_error = Curve(both.times, both.lines[:1], BLUE)

@@ -25,7 +25,8 @@ from regscore.render.html.plotted_rows import PlottedRows, errors_of
 
 _SQUARES_ALONG_AN_AXIS = 72
 _MOST_MARKS_ON_AN_EDGE = 24
-_MOST_LARGE_DOTS = 300
+_MOST_LARGE_DOTS = 300  # More dots than this are drawn smaller.
+# Of the histogram.
 _FEWEST_BARS = 9
 _MOST_BARS = 45
 
@@ -50,12 +51,12 @@ class _Coordinate(NamedTuple):
 
 
 def plot_models(models: Sequence[PlottedRows], most_dots: int, name: str) -> list[list[Plot]]:
-    """For each model. More rows than `most_dots` are drawn as a density."""
+    """Each model's fit, residuals and histogram. More rows than `most_dots` become a density."""
     truths = [rows.y_true for rows in models]
     predictions = [rows.y_pred for rows in models]
     errors, prescaled = errors_of([(rows.y_true, rows.y_pred) for rows in models])
     value_axis = Axis.plain_or_logarithmic([*truths, *predictions])
-    error_axis = Axis.showing([*errors, np.zeros(1)], prescaled)
+    error_axis = Axis.showing([*errors, np.zeros(1)], prescaled)  # Zero is always in view.
     prediction_axis = value_axis if value_axis.is_logarithmic else Axis.showing(predictions)
 
     plots = []
@@ -86,7 +87,7 @@ def plot_models(models: Sequence[PlottedRows], most_dots: int, name: str) -> lis
 
 
 def _zero_or_less_in_words(axis: Axis, rows: PlottedRows) -> str:
-    """The end of a caption."""
+    """A sentence to end a caption, if a log scale cannot show some predictions."""
     count = int(np.count_nonzero(rows.y_pred <= 0))
     if not (axis.is_logarithmic and count):
         return ""
@@ -129,7 +130,7 @@ def _scatter(
 
 
 def _far_rows_to_mark(x: _Coordinate, y: _Coordinate, is_far: Mask) -> Integers:
-    """Far rows that would overlap share one mark, which bounds their number."""
+    """The far rows that get a mark. Rows that would overlap share one, so the marks stay few."""
     across = Bins(*x.axis.limits, _MOST_MARKS_ON_AN_EDGE).of(x.positions[is_far])
     up = Bins(*y.axis.limits, _MOST_MARKS_ON_AN_EDGE).of(y.positions[is_far])
     _, first_at_each_spot = np.unique(up * _MOST_MARKS_ON_AN_EDGE + across, return_index=True)

@@ -1,4 +1,4 @@
-"""Makes the report, within the page's size limit."""
+"""Makes the report, with shorter lists if the page would pass its size limit."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,7 +20,7 @@ _ROLES_OF_FILES = ("file", "truth", "history", "reference")
 
 
 def render_report(result: Result, file_names: Mapping[str, Sequence[str]]) -> str:
-    """`file_names` are those of the input, by role. Arrays have none."""
+    """The HTML page. `file_names` are the input's files by role, and are empty for arrays."""
     result = for_people(result)
     reply = reply_to_view(result)
     board = Scoreboard(reply, _LIST_LENGTHS[0])
@@ -43,6 +43,6 @@ def render_report(result: Result, file_names: Mapping[str, Sequence[str]]) -> st
 
 
 def _files_in_words(file_names: Mapping[str, Sequence[str]]) -> dict[str, Message]:
-    """The roles are in one order, whichever way the files were sent."""
+    """The files' names by role. The roles keep one order, whichever way the files were sent."""
     roles = [role for role in _ROLES_OF_FILES if file_names.get(role)]
     return {role: listed(file_names[role], shortened) for role in roles}

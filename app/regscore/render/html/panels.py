@@ -29,7 +29,7 @@ _MOST_MODELS_ON_SEVERAL_OUTPUTS = 3
 class Panel:
     """One model on one output. A variant with no rows has nothing but its title."""
 
-    model: int
+    model: int  # its position among the models
     title: Wording
     plots: Sequence[Plot] = ()
     calibration: Plot | None = None
@@ -61,8 +61,8 @@ class _Room(NamedTuple):
 
 
 def make_panels(result: Result, board: Scoreboard) -> list[Panel]:
-    """For the baseline and the best models, on the worst outputs."""
-    outputs = worst_outputs_first(board) or [0]
+    """The panels of the baseline and the best models, on the worst outputs."""
+    outputs = worst_outputs_first(board) or [0]  # A single output is not listed.
     most_models = _MOST_PANELS if len(outputs) == 1 else _MOST_MODELS_ON_SEVERAL_OUTPUTS
     names = list(dict.fromkeys([board.baseline, *board.best_first]))[:most_models]
     outputs = outputs[: _MOST_PANELS // len(names)]
@@ -92,11 +92,11 @@ def _title(board: Scoreboard, model: str | None, output: int) -> Wording:
 
 
 def _fill(panels: Sequence[Panel], result: Result, output: int, room: _Room) -> None:
-    """The panels of one output are filled together, since their plots share their scales."""
+    """Gives the panels of one output their plots and tables: together, since they share scales."""
     checked = result.rows
     assert checked is not None
-    drawn = []
-    models = []
+    drawn = []  # the panels that have rows
+    models = []  # the rows of each of those panels
     for panel in panels:
         rows = plotted_rows(checked, panel.model, output)
         if len(rows.y_true):
@@ -129,7 +129,7 @@ def _add_forecasts(
     room: _Room,
     name: str,
 ) -> None:
-    """The worst series, and the plots over time."""
+    """Gives the panels their worst series and their plots over time, as far as the rows allow."""
     rankings = []
     if "series" in checked.dataset.labels:
         for panel, rows in zip(panels, models, strict=True):
@@ -161,7 +161,7 @@ def _coverage_plots(rows: PlottedRows, name: str, *, draws_bounds: bool) -> list
 
 
 def _repeats_bounds(checked: CheckedRows, model: int, first: int) -> bool:
-    """Whether its bounds are those of the first model that is drawn."""
+    """Whether a model's bounds are those of the first model that is drawn."""
     if model == first or "variant" in checked.dataset.labels:
         return False
     return checked.columns.models[model].bounds == checked.columns.models[first].bounds

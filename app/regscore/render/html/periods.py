@@ -19,8 +19,8 @@ from regscore.schemas.replies import Change
 from regscore.service.reference.since import Course
 
 _MOST_PERIODS = 400
-_MOST_TICKS = 8
-_MOST_TICKS_ON_A_PHONE = 2
+_MOST_TICKS = 9
+_MOST_TICKS_ON_A_PHONE = 3
 _CAPTION_OF_PERIODS = (
     "The dashed line is the reference, and the band the interval. "
     "Orange periods are beyond the margin."
@@ -39,15 +39,17 @@ class PeriodPlot(NamedTuple):
 class _Periods:
     metric_title: str
     keys: Sequence[str]
-    estimates: Floats  # the values, and the two ends of their intervals
+    estimates: Floats  # (3, periods): the values, and the two ends of their intervals
     reference: float
     is_worse: Mask
 
 
 def plot_periods(board: Scoreboard, course: Course | None) -> PeriodPlot | None:
-    """Of the first slicing into periods, or else of the course that the times give."""
+    """The plot of the first slicing into periods, or else of the `course`. None with neither."""
     changes = [change for change in changes_of(board) if _is_of_a_period(board, change)]
-    periods = [change for change in changes if change["by"] == changes[0]["by"] and change["key"]]
+    of_first_slicing = [change for change in changes if change["by"] == changes[0]["by"]]
+    # The rows with no time are a group with an empty key, which is no period.
+    periods = [change for change in of_first_slicing if change["key"]]
     if periods:
         title = f"{board.main.title} by {period_of(periods[0]['by'])}"
         return _plot(_of_slicing(board, periods[-_MOST_PERIODS:]), title, _CAPTION_OF_PERIODS)
@@ -83,6 +85,7 @@ def _of_course(course: Course) -> _Periods:
     first_worse = n_periods if course.start is None else course.start
     return _Periods(
         metric_title=course.measure.short_title,
+        # In ISO 8601 a T separates the date from the time of day, which goes on a second line.
         keys=[str(period).replace("T", "\n") for period in course.periods],
         estimates=np.array([course.scores, no_ends, no_ends]),
         reference=course.reference,
@@ -101,7 +104,7 @@ def _paint(periods: _Periods, most_ticks: int, axes: Axes) -> None:
     axis = Axis.showing([periods.estimates[np.isfinite(periods.estimates)], reference])
     value, low, high = axis.positions(periods.estimates)
     x = np.arange(len(periods.keys))
-    periods_per_tick = len(x) // (most_ticks + 1) + 1
+    periods_per_tick = len(x) // most_ticks + 1
     ticks = x[::periods_per_tick]
 
     axes.axhline(axis.positions(reference)[0], color=INK, linestyle="--", linewidth=LINE_WIDTH)

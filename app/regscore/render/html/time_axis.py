@@ -26,6 +26,8 @@ def written_time(time: float, dated: bool) -> str:
 
 
 class TimeAxis:
+    """An axis from the `first` time to the `last`. If `dated`, times are seconds since 1970."""
+
     def __init__(self, first: float, last: float, dated: bool) -> None:
         self._dated = dated and first > _EARLIEST and last < _LATEST
         self._numbers = Axis.showing([np.array([first, last])])

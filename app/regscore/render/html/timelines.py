@@ -20,7 +20,7 @@ from regscore.render.html.plotted_rows import PlottedRows, errors_of
 from regscore.render.html.time_axis import TimeAxis
 
 _TIMES_IN_A_CLOSE_UP = 60
-_MOST_MARKED_POINTS = 30
+_MOST_MARKED_POINTS = 30  # A line with more points has no dot on each.
 _MOST_POINTS_IN_A_THICK_LINE = 120
 
 
@@ -46,7 +46,7 @@ def plot_over_time(
     if has_points:
         errors, prescaled = errors_of([(rows.y_true, rows.y_pred) for rows in models])
     else:
-        errors = [misses_of_band(rows) for rows in models]
+        errors = [misses_of_band(rows) for rows in models]  # only to place the close-up
     plots: list[list[Plot]] = [[] for _ in models]
 
     for rank, key in enumerate(series):
@@ -83,7 +83,8 @@ def plot_over_time(
 def _rows_of_series(rows: PlottedRows, key: str | None) -> Integers:
     if key is None:
         return np.arange(len(rows.y_true))
-    return np.flatnonzero(rows.dataset.labels["series"].places_among([key]) == 0)
+    has_the_key = rows.dataset.labels["series"].places_among([key]) == 0
+    return np.flatnonzero(has_the_key)
 
 
 def _around_largest_errors(
@@ -133,7 +134,7 @@ def _plot(title: str, quantity: str, drawing: Drawing, scales: _Scales, name: st
 
 
 def _paint_curve(axes: Axes, curve: Curve, y_axis: Axis) -> None:
-    """The curve holds positions on the axes."""
+    """Paints a curve whose times and values are already positions on the axes."""
     times = curve.times
     band = curve.band
     if band is not None and len(times) > 1:

@@ -20,7 +20,7 @@ class WorstRow(NamedTuple):
     error: str
     weight: str | None
     bounds: str | None
-    labels: list[tuple[str, str]]  # each after its heading
+    labels: list[tuple[str, str]]  # pairs of a heading and this row's label or time
 
 
 def worst_rows(
@@ -30,7 +30,10 @@ def worst_rows(
 
 
 def _largest_misses(rows: PlottedRows, most: int) -> list[int]:
-    """The largest first, and of equal ones the earliest. An exact prediction is no miss."""
+    """The rows with the largest errors, in that order. Of equal errors, the earliest row is first.
+
+    An exact prediction is no miss.
+    """
     (errors,), _ = errors_of([(rows.y_true, rows.y_pred)])
     sizes = np.abs(errors)
     least = np.partition(sizes, -most)[-most] if len(sizes) > most else 0
@@ -43,12 +46,13 @@ def _worst_row(
     checked: CheckedRows, rows: PlottedRows, row: int, row_number: Callable[[int], int]
 ) -> WorstRow:
     truth = float(rows.y_true[row])
-    y_true, y_pred, error, digits = written_miss(truth, float(rows.y_pred[row]))
+    miss = written_miss(truth, float(rows.y_pred[row]))
+    y_true = miss.y_true
     bounds = None
     if rows.prediction.bounds:
         # The truth may need more digits, to show on which side of a bound it lies.
         ends = [float(bound[row]) for bound in rows.prediction.bounds]
-        y_true, lower, upper = written_apart([truth, *ends], digits=digits)
+        y_true, lower, upper = written_apart([truth, *ends], digits=miss.digits)
         bounds = f"{lower} to {upper}"
     weights = rows.dataset.weights
     index = int(rows.sent[row])
@@ -56,8 +60,8 @@ def _worst_row(
     return WorstRow(
         name=summation.name_of(index) if summation else str(row_number(index)),
         y_true=y_true,
-        y_pred=y_pred,
-        error=error,
+        y_pred=miss.y_pred,
+        error=miss.error,
         weight=None if weights is None else written(float(weights[row])),
         bounds=bounds,
         labels=_labels_of_row(checked, index),
@@ -65,7 +69,7 @@ def _worst_row(
 
 
 def _labels_of_row(checked: CheckedRows, index: int) -> list[tuple[str, str]]:
-    """Its times, its series and its first few groups."""
+    """The row's times, series and first few groups, each after its heading."""
     columns = checked.columns
     times = [
         (field, written_time(float(column.values[index]), column.dated))

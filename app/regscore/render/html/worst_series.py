@@ -22,7 +22,7 @@ from regscore.render.view.layout import TextColumn, TextTable
 
 
 def rank_series(rows: PlottedRows, most: int) -> tuple[list[str], TextTable]:
-    """The keys of the worst few, and a table of their scores. Those with no score come last."""
+    """The keys of the worst series, and a table of their scores. One with no score comes last."""
     measures = _measures(rows)
     of_output = replace(
         rows.dataset,
@@ -31,6 +31,7 @@ def rank_series(rows: PlottedRows, most: int) -> tuple[list[str], TextTable]:
     )
     keys, by_series = of_output.grouped(of_output.labels["series"])
     scores = MetricSet(measures).score(statistics_of(by_series, 0))[:, 0]  # (measures, series)
+    # Of these measures, only coverage is worse when it is lower.
     badness = -scores[0] if measures[0].metric is coverage else scores[0]
     worst = np.argsort(-badness, kind="stable")[:most].tolist()
     worst_keys = [keys[series] for series in worst]
@@ -44,7 +45,7 @@ def rank_series(rows: PlottedRows, most: int) -> tuple[list[str], TextTable]:
 
 
 def _measures(rows: PlottedRows) -> tuple[Measure, ...]:
-    """The one that ranks comes first."""
+    """The measures of the table. The first one ranks the series."""
     has_scales = rows.dataset.forecasts is not None and rows.dataset.n_outputs == 1
     measures = []
     if rows.has_points:

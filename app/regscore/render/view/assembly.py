@@ -25,7 +25,7 @@ from regscore.schemas.replies import Scored
 
 
 def view_of(reply: Scored, list_length: int = 30) -> View:
-    """`list_length` is the usual length at which a list is cut short."""
+    """What people are shown of a reply. A list is usually cut short at `list_length`."""
     board = Scoreboard(reply, list_length)
     headline = opening.headline(board)
     warnings = opening.warnings(board)
@@ -33,16 +33,17 @@ def view_of(reply: Scored, list_length: int = 30) -> View:
     sections = [
         changes.section(board),
         predictions.section(board),
-        _list("weak-spots", "Where it is worst", weak_spots(board, label_lists), list_length),
+        _bullets("weak-spots", "Where it is worst", weak_spots(board, label_lists), list_length),
         differences.section(board),
         scores.other_metrics(board),
         outputs.section(board),
         groups.section(board, label_lists),
         gates.section(board),
-        _list("undefined", "Undefined metrics", undefined_metrics(board), 2 * list_length),
-        _list("notes", "Notes", _other_notes(board, warnings), 2 * list_length),
+        _bullets("undefined", "Undefined metrics", undefined_metrics(board), 2 * list_length),
+        _bullets("notes", "Notes", _other_notes(board, warnings), 2 * list_length),
         _decision(board, headline),
     ]
+    # A remark or a reading may have become the headline, and is then not said again.
     return View(
         headline=headline,
         findings=diagnosis.findings(board),
@@ -56,14 +57,14 @@ def view_of(reply: Scored, list_length: int = 30) -> View:
     )
 
 
-def _list(name: str, title: str, lines: Sequence[Wording], most: int) -> Section | None:
+def _bullets(name: str, title: str, lines: Sequence[Wording], most: int) -> Section | None:
     if not lines:
         return None
     return Section(name, title, lines=lines[:most], left_out=left_out(lines, most, "line"))
 
 
 def _other_notes(board: Scoreboard, warnings: Sequence[Wording]) -> list[Wording]:
-    """Those that are shown neither as a warning nor with the diagnosis."""
+    """The notes that are shown neither as a warning nor with the diagnosis."""
     messages = [message_of(note) for note in board.notes if note["code"] != NoteCode.NOT_DIAGNOSED]
     return [message for message in messages if message not in warnings]
 

@@ -1,4 +1,8 @@
-"""What a view says of the best baseline, which it always sets beside scores on the same rows."""
+"""What a view says of the best baseline, which it always sets beside scores on the same rows.
+
+A baseline here is a prediction that needs no model, such as the mean. It is not `board.baseline`,
+the model that a comparison starts from.
+"""
 
 import math
 
@@ -38,16 +42,20 @@ _WHAT_NAIVE_FORECASTS_KNOW: dict[str, Wording] = {
 def best_baseline(board: Scoreboard) -> Baseline | None:
     """The baseline that is hardest to beat by the main metric.
 
-    Variants have rows of their own, so they have no baseline in common.
+    None without a diagnosis, or if the metric is not best at its lowest or its highest. None also
+    for variants, which have rows of their own and so no baseline in common.
     """
     main = board.main
     diagnoses = diagnoses_of(board)
     if board.has_variants or main.measure.metric.best not in ("lowest", "highest") or not diagnoses:
         return None
-    name, diagnosis = next(iter(diagnoses.items()))
+    name, diagnosis = next(iter(diagnoses.items()))  # of the best model
 
     def error_beside_the_model(baseline: Baseline) -> tuple[float, float]:
-        """Baselines may predict different rows, so their own scores only break a tie."""
+        """A key to sort by: the baseline's error over the model's, and then its error alone.
+
+        Baselines may predict different rows, so their own errors only break a tie.
+        """
         error = shortfall(main.measure, baseline["metrics"][main.label])
         of_model = scores_on_same_rows(board, name, baseline)["metrics"].get(main.label)
         if of_model is None or not shortfall(main.measure, of_model):
@@ -59,13 +67,16 @@ def best_baseline(board: Scoreboard) -> Baseline | None:
 
 
 def scores_on_same_rows(board: Scoreboard, name: str | None, baseline: Baseline) -> Scores:
-    """Those of a model, on the rows that the baseline can predict."""
+    """The scores of a model, on the rows that the baseline can predict."""
     on_same_rows = diagnoses_of(board)[name].get("on_same_rows", {})
     return on_same_rows.get(baseline["name"], board.models[name])
 
 
 def against_best_baseline(board: Scoreboard) -> Wording:
-    """A sentence on the one model of an evaluation; and in a comparison, on the best model."""
+    """A sentence that sets the best model against the best baseline, or nothing.
+
+    A comparison has one only if the baseline cannot predict all rows. Otherwise its table says it.
+    """
     main = board.main
     baseline = best_baseline(board)
     if baseline is None or not main.measure.metric.has_true_zero:

@@ -18,7 +18,7 @@ _VERDICT_TONES: dict[Verdict, Tone] = {"better": "good", "worse": "bad"}
 
 
 def name_of(text: str | None) -> Wording:
-    """A user's name for a model, a group or the like."""
+    """A user's name for a model, a group or the like. An empty one reads "(no label)"."""
     return in_full(text) if text else MISSING_LABEL_IN_WORDS
 
 
@@ -51,7 +51,7 @@ def size_column(sizes: Iterable[int]) -> TextColumn:
 
 
 def which_rows_column(entries: Iterable[GateCheck | Change | PredictionShift]) -> TextColumn:
-    """For each entry its group, or "all"."""
+    """For each entry its group; or "all", if it has no `by` and so is of all rows."""
     cells = []
     for entry in entries:
         if "by" in entry:

@@ -1,4 +1,7 @@
-"""What a view says of the changes since the reference."""
+"""What a view says of the changes since the reference.
+
+A change with a `by` is that of one group of that label list. One without is that of all rows.
+"""
 
 import math
 from collections.abc import Sequence
@@ -27,7 +30,7 @@ _HINT = (
 
 
 def changes_of(board: Scoreboard) -> list[Change]:
-    """On the metrics that are shown."""
+    """The changes in the metrics that are shown. A comparison has none."""
     if is_comparison(board.reply):
         return []
     return [each for each in board.reply.get("changes", ()) if each["metric"] in board.metrics]
@@ -44,7 +47,10 @@ def period_of(by: str) -> str | None:
 
 
 def rise_of(change: Change) -> float:
-    """How much worse, as a share of the reference. What is not judged comes last in a sort."""
+    """How much worse the score is: as a share of the reference, unless that is zero or absent.
+
+    A change with no verdict gets −∞, and so comes last in a sort from the worst.
+    """
     if change["verdict"] == "undefined" or change["difference"] is None:
         return -math.inf
     rise = change["difference"]
@@ -65,7 +71,7 @@ def where_it_got_worse(board: Scoreboard) -> list[Wording]:
 
 
 def _worse_groups_in_words(metric: ShownMetric, by: str, worse: Sequence[Change]) -> Message:
-    """The worst comes first."""
+    """A sentence on the groups in `worse`, of which the first is the worst."""
     worst = worse[0]
     figure = f"{metric.title} is {metric.difference_in_words(worst)}"
     if period := period_of(by):
@@ -78,7 +84,7 @@ def _worse_groups_in_words(metric: ShownMetric, by: str, worse: Sequence[Change]
 
 
 def reference_column(board: Scoreboard, metrics: Sequence[ShownMetric]) -> list[TextColumn]:
-    """For a table with a row for each metric. There is none without a reference."""
+    """The column of the reference's score on each metric, or no column if there is no reference."""
     of_all_rows = {each["metric"]: each for each in changes_of(board) if "by" not in each}
     if not of_all_rows:
         return []
@@ -90,7 +96,7 @@ def reference_column(board: Scoreboard, metrics: Sequence[ShownMetric]) -> list[
 
 
 def section(board: Scoreboard) -> Section | None:
-    changes = [change for change in changes_of(board) if _is_worth_a_row(board, change)]
+    changes = [change for change in changes_of(board) if _is_worth_showing(board, change)]
     if not changes or not board.all_rows.n:
         return None
     changes.sort(key=partial(_all_rows_then_worst_groups, board.main.label))
@@ -114,13 +120,13 @@ def section(board: Scoreboard) -> Section | None:
     return Section("changes", "Changes since the reference", hint=_HINT, tables=[table])
 
 
-def _is_worth_a_row(board: Scoreboard, change: Change) -> bool:
-    """All rows are shown on each metric, and a group on the main one and any that got worse."""
+def _is_worth_showing(board: Scoreboard, change: Change) -> bool:
+    """All rows are shown on each metric, a group on the main one and any beyond the margin."""
     return "by" not in change or change["metric"] == board.main.label or change["beyond_margin"]
 
 
 def _all_rows_then_worst_groups(main_label: str, change: Change) -> tuple[float, ...]:
-    """A key to sort by. The empty one of all rows comes before any other."""
+    """A key to sort by. A change of all rows gets the empty key, which comes before any other."""
     if "by" not in change:
         return ()
     is_period = period_of(change["by"]) is not None

@@ -24,12 +24,13 @@ _NAMES_OF_CHECKS: dict[str, str] = {
     FindingCode.COVERAGE_OFF: "coverage",
 }
 _MOST_FINDINGS = 5
+# In the sentences on coverage.
 _MOST_MODELS = 3
 _MOST_INTERVALS = 4
 
 
 def diagnoses_of(board: Scoreboard) -> dict[str | None, Diagnosis]:
-    """By the model's name, from the best model to the worst."""
+    """Each diagnosis by its model's name, from the best model to the worst."""
     return {
         name: board.models[name]["diagnosis"]
         for name in board.best_first

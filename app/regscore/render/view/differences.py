@@ -18,7 +18,8 @@ from regscore.render.view.layout import (
 from regscore.render.view.scoreboard import Scoreboard
 from regscore.schemas.replies import Difference
 
-_TIMES_AS_LONG = 3  # as other lists, since each challenger has a row for each metric
+# The table may be this many times as long as other lists: a challenger has a row for each metric.
+_TIMES_AS_LONG = 3
 _HINT = (
     "Each model's value less the baseline's; for a metric that is best at zero, of their sizes. A "
     "verdict of better or worse needs the whole interval on one side of zero, the upright line. "
@@ -52,7 +53,7 @@ def difference_columns(
     entries: Sequence[tuple[RowSet, Difference]],
     marks: Sequence[Whisker | None],
 ) -> list[TextColumn]:
-    """Each entry is a difference, with the rows on which it was measured."""
+    """The columns that describe some differences. An entry is a set of rows and its difference."""
     differences = [difference for _, difference in entries]
     columns = [TextColumn("Verdict", [verdict_cell(each["verdict"]) for each in differences])]
     if any("within_margin" in each for each in differences):
@@ -66,6 +67,7 @@ def difference_columns(
         metric = board.metrics[difference["metric"]]
         in_words.append(Cell(metric.difference_in_words(difference)))
         absolute.append(Cell(*written_estimate(absolute_estimate(difference))))
+        # Variants that were compared within strata have other scores there than as served.
         if compared := difference.get("compared"):
             of_baseline.append(Cell(metric.written(compared["baseline"]), detail="as compared"))
             of_model.append(Cell(metric.written(compared["model"]), detail="as compared"))

@@ -44,7 +44,7 @@ def in_words(board: Scoreboard) -> Wording:
 
 
 def middle_ranges(board: Scoreboard) -> list[str]:
-    """A sentence for each that `in_words` leaves out."""
+    """A sentence for each range that `in_words` leaves out."""
     ranges = _ranges_of_best_model(board)
     if len(ranges) <= 2:
         return []

@@ -35,7 +35,7 @@ def section(board: Scoreboard) -> Section | None:
 
 
 def written_observation(board: Scoreboard, check: GateCheck) -> str:
-    """With as many digits as keep it on its own side of the gate's limit."""
+    """The observed value, with enough digits to keep it on its own side of the gate's limit."""
     gate = board.gates[check["rule"]]
     landmarks = board.landmarks(gate.subject)
     text, _ = written_estimate(

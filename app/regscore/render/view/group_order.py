@@ -11,24 +11,25 @@ from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Change, Difference, GateCheck
 from regscore.service.decision.findings import GRAVEST_FIRST
 
-# A group with fewer rows is not ranked, if its list also has one of this many times its size.
+# A group with fewer rows is not ranked, if its list also has a group this many times its size.
 _FEWEST_ROWS_TO_RANK = 10
 _TIMES_AS_LARGE = 4
 
 
 class GroupEntry(NamedTuple):
-    """One model in one group. In a comparison, it is a challenger."""
+    """One model in one group. In a comparison, the model is a challenger."""
 
     group: RowSet
     model: str | None
     check: GateCheck | None  # its gravest check of a gate
     difference: Difference | None = None  # on the main metric
-    worse_on: Sequence[str] = ()  # the labels of metrics
+    worse_on: Sequence[str] = ()  # the labels of the metrics on which it loses to the baseline
     change: Change | None = None  # since the reference, on the main metric
     is_small: bool = False  # too small to rank beside the other groups of its list
 
     @property
     def breaks_a_gate(self) -> bool:
+        """Whether a gate fails or is undecided."""
         return self.check is not None and not self.check["passed"]
 
     @property
@@ -69,7 +70,7 @@ def worst_groups_first(board: Scoreboard) -> GroupsByList:
 
 def _entries(board: Scoreboard) -> Iterator[GroupEntry]:
     gravest_checks: dict[tuple[str | None, ...], GateCheck] = {}
-    for model, check in board.checks:
+    for model, check in board.checks:  # which come gravest first
         gravest_checks.setdefault((model, check.get("by"), check.get("key")), check)
 
     changes = {
@@ -99,7 +100,7 @@ def _entries(board: Scoreboard) -> Iterator[GroupEntry]:
 
 
 def _metrics_that_are_worse(board: Scoreboard, group: RowSet) -> dict[str, list[str]]:
-    """Their labels, by challenger."""
+    """For each challenger, the labels of the metrics on which it loses in the group."""
     worse_on: dict[str, list[str]] = {}
     for difference in group.comparisons:
         if difference["verdict"] == "worse" and difference["metric"] in board.metrics:
@@ -114,7 +115,7 @@ def _rank_by_gates(check: GateCheck | None) -> int:
 
 
 def _rank_by_metric(metric: ShownMetric, entry: GroupEntry) -> float:
-    """Lower is worse."""
+    """A key to sort by, lowest for the worst: from the change, the difference or else the score."""
     if entry.change is not None:
         return -rise_of(entry.change)
     if entry.difference is None:

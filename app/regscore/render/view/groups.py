@@ -48,7 +48,8 @@ def _table(board: Scoreboard, by: str, entries: Sequence[GroupEntry]) -> TextTab
         more = left_out(entries, len(shown), "difference")
     else:
         columns += _score_columns(board, shown)
-        more = left_out(entries, len(shown), "group") + left_out(board.others, 0, "metric")
+        more = left_out(entries, len(shown), "group")
+        more += left_out(board.others, n_shown=0, noun="metric")
     groups = counted(count_groups(entries), "group")
     order = f"{board.main.title} rise" if shown[0].change else board.main.title
     title = Message("{}: {}, worst {} first", name_of(by), groups, order)

@@ -59,7 +59,7 @@ class View(NamedTuple):
     headline: Cell | None  # what to do, in one sentence and one colour
     findings: Sequence[Wording]  # of the diagnosis
     remarks: Sequence[Wording]  # on the headline
-    warnings: Sequence[Wording]  # the notes that put it in doubt
+    warnings: Sequence[Wording]  # the notes that put the headline in doubt
     facts: Sequence[Cell]  # on the rows
     scores: TextTable
     readings: Sequence[Wording]  # what the scores mean
@@ -68,7 +68,7 @@ class View(NamedTuple):
 
 
 def left_out(entries: Sized, n_shown: int, noun: str) -> str:
-    """A sentence for a list that is cut short. It ends in a space, so that another can follow."""
+    """A sentence if the list is cut short. It ends in a space, so that another can follow."""
     n_more = len(entries) - n_shown
     if n_more <= 0:
         return ""
@@ -76,7 +76,10 @@ def left_out(entries: Sized, n_shown: int, noun: str) -> str:
 
 
 def whiskers(estimates: Sequence[Estimate], reference: float | None) -> list[Whisker | None]:
-    """All on one scale, which takes in the reference. An estimate with no value gets None."""
+    """A whisker for each estimate, all on one scale that takes in the reference.
+
+    An estimate with no value gets None.
+    """
     numbers = [reference, *chain.from_iterable(estimates)]
     # As floats, the distance from the lowest to the highest could overflow.
     known = [Fraction(number) for number in numbers if number is not None]

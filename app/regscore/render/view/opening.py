@@ -38,9 +38,11 @@ _MOST_WARNINGS = 3
 
 
 def headline(board: Scoreboard) -> Cell:
+    """A comparison's recommendation, a decision's gravest reason, or else a word on the scores."""
     if board.comparison is not None:
         recommendation = board.comparison["recommendation"]
         action = recommendation["action"]
+        # Variants are being served, so to keep the baseline is to take a challenger down.
         is_rollback = action == "keep" and board.has_variants
         tone = "bad" if is_rollback else _ACTION_TONES[action]
         return Cell(message_of(recommendation), tone=tone)
@@ -52,7 +54,7 @@ def headline(board: Scoreboard) -> Cell:
 
 
 def warnings(board: Scoreboard) -> list[Wording]:
-    """The first note of each kind that puts the headline in doubt."""
+    """The first note of each kind that puts the headline in doubt, for the first few kinds."""
     first_of_kind: dict[str, Wording] = {}
     for note in board.notes:
         if note["code"] in _WARNING_CODES:

@@ -12,7 +12,10 @@ _HINT = (
 
 
 def output_names(board: Scoreboard) -> list[str]:
-    """Empty for a single output. Those that the caller did not name take their columns' names."""
+    """The name of each output; none if there is only one.
+
+    If the caller gave no names, the reply has "0", "1" and so on, and the columns' names are taken.
+    """
     names = [output["name"] for output in board.models[board.baseline].get("outputs", ())]
     columns = board.reply.get("columns", {}).get("y_true", [])
     are_unnamed = names == [str(position) for position in range(len(names))]
@@ -22,7 +25,10 @@ def output_names(board: Scoreboard) -> list[str]:
 
 
 def worst_outputs_first(board: Scoreboard) -> list[int]:
-    """By the baseline's R² if it is there, since outputs may each have a unit of their own."""
+    """The outputs' positions, by the baseline's R², or by the main metric if there is no R².
+
+    R² is preferred since outputs may each have a unit of their own.
+    """
     metric = board.r2 or board.main
     scores = board.models[board.baseline].get("outputs", [])
     return sorted(range(len(scores)), key=lambda output: metric.worst_first(scores[output]))
@@ -51,5 +57,5 @@ def section(board: Scoreboard) -> Section | None:
     columns += [metric_column(metric, scores) for metric in board.leading]
     more = left_out(outputs, board.list_length, "output")
     more += left_out(board.models, len(models), "model")
-    more += left_out(board.others, 0, "metric")
+    more += left_out(board.others, n_shown=0, noun="metric")
     return Section("outputs", "Outputs", hint=_HINT, tables=[TextTable(columns, left_out=more)])

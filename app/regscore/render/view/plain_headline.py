@@ -8,7 +8,7 @@ from regscore.render.view.scoreboard import Scoreboard
 
 
 def headline_of_scores(board: Scoreboard) -> Cell:
-    """It tells of faults; or else of a weak segment, the errors to expect, or the main score."""
+    """The first that applies of: faults, a weak segment, the errors to expect, the main score."""
     scores = board.models[None]
     main_score = Message("The model's {} is {}", board.main.title, board.main.cell(scores).text)
     n_faults = len(scores["diagnosis"]["findings"]) if "diagnosis" in scores else 0

@@ -17,14 +17,16 @@ _HINT = "The mean prediction, with or without labels. A shift does not decide, b
 
 
 def section(board: Scoreboard) -> Section | None:
-    """The means that moved. With no labels there are no scores, so every mean is shown."""
+    """The means that moved. With no truths there are no scores, so every mean is shown."""
     if is_comparison(board.reply):
         return None
     shifts = board.reply.get("predictions", [])
-    if board.all_rows.n:
+    has_scores = board.all_rows.n > 0
+    if has_scores:
         shifts = [each for each in shifts if each["moved"]]
     if not shifts:
         return None
+    # All rows come before the groups, and what moved before what did not.
     shifts = sorted(shifts, key=lambda each: ("by" in each, not each["moved"]))
     shown = shifts[: board.list_length]
 

@@ -42,7 +42,7 @@ _DIRECTIONS = {
 
 
 def message_of(entry: Reason | Recommendation) -> Wording:
-    """In a reply that comes from `reply_to_view`, a message is no `str`: it has placeholders."""
+    """The entry's message under its true type: from `reply_to_view` it may have placeholders."""
     return entry["message"]
 
 
@@ -50,7 +50,7 @@ class ShownMetric(NamedTuple):
     label: str  # its key in the reply
     measure: Measure
     landmarks: Sequence[float]  # numbers that rounding must not reach or cross
-    in_percent: bool  # as a gate writes its limit
+    in_percent: bool  # whether a gate writes its limit in percent
 
     @property
     def title(self) -> str:
@@ -101,11 +101,12 @@ class Scoreboard:
 
         self.checks = sorted(gate_checks_of(reply), key=_gravest_first)
         rules = {check["rule"] for _, check in self.checks}
+        # The rules are known to be valid, so the index for a refusal does not matter.
         self.gates = {rule: parse_gate(rule, 0) for rule in rules}
 
         self.metrics = self._distinct_metrics()  # by label
         self.main = self._main_metric()
-        self.leading = self._leading_metrics()  # those of the first table
+        self.leading = self._leading_metrics()  # the metrics of the first table
         self.others = [metric for metric in self.metrics.values() if metric not in self.leading]
 
     @property
@@ -114,7 +115,7 @@ class Scoreboard:
 
     @cached_property
     def leading_challenger(self) -> str | None:
-        """The one that is recommended, or else the best. An evaluation has none."""
+        """The challenger that is recommended, or else the best. An evaluation has none."""
         if self.comparison is None:
             return None
         recommendation = self.comparison["recommendation"]
@@ -127,7 +128,7 @@ class Scoreboard:
         return next((each for each in self.metrics.values() if each.measure.name == "r2"), None)
 
     def landmarks(self, subject: Measure | Tally) -> list[float]:
-        """The ends of its range, and the limits of its gates."""
+        """The numbers that rounding must not cross: the ends of a range, and the gates' limits."""
         ends = subject.metric.range if isinstance(subject, Measure) else (0, 1)
         limits = [gate.threshold for gate in self.gates.values() if gate.subject == subject]
         return [*ends, *limits]
@@ -153,7 +154,7 @@ class Scoreboard:
         return metrics[0]
 
     def _leading_metrics(self) -> list[ShownMetric]:
-        """The main one, and a few more in their own order. Gated and basic ones are preferred."""
+        """The main metric, then a few more in their order. Gated and basic ones are preferred."""
         gated = {gate.subject for gate in self.gates.values()}
 
         def preference(metric: ShownMetric) -> tuple[bool, bool]:

@@ -1,4 +1,8 @@
-"""The tables of the scores on all rows."""
+"""The tables of the scores on all rows.
+
+`board.baseline` is the model that a comparison starts from. A `Baseline` is another thing: a
+prediction that needs no model, such as the mean. It has an `n` only if it cannot predict all rows.
+"""
 
 from collections.abc import Sequence
 
@@ -62,7 +66,7 @@ def _row_for_each_metric(
 def _columns_of_baseline(
     board: Scoreboard, metrics: Sequence[ShownMetric], baseline: Baseline
 ) -> list[TextColumn]:
-    """Where it cannot predict all rows, the model's scores on its rows stand beside it."""
+    """The baseline's column; and, if it cannot predict all rows, the model's on the same rows."""
     title = BASELINE_TITLES[baseline["name"]].capitalize()
     cells = [_baseline_cell(metric, baseline) for metric in metrics]
     if "n" not in baseline:
@@ -79,7 +83,7 @@ def _columns_of_baseline(
 
 
 def _row_for_each_model(board: Scoreboard, comparison: Comparison) -> TextTable:
-    """From the best. The baseline is shown however low it ranks."""
+    """The models from the best. The baseline model is shown however low it ranks."""
     ranking = [
         ranked
         for rank, ranked in enumerate(comparison["ranking"])
@@ -164,6 +168,7 @@ def _answer_rate(model: ModelScores) -> Cell:
 def _with_row_of_baseline(
     columns: Sequence[TextColumn], metrics: Sequence[ShownMetric], baseline: Baseline
 ) -> list[TextColumn]:
+    """The columns with one more cell each, which is chosen by the column's heading."""
     by_heading: dict[Wording, Cell] = {
         metric.title: _baseline_cell(metric, baseline) for metric in metrics
     }

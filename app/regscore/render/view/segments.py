@@ -1,4 +1,8 @@
-"""What a view says of the search for weak segments."""
+"""What a view says of the search for weak segments.
+
+In a comparison a segment names its `model`, and is set against the baseline on the same rows. In an
+evaluation it is set against the other rows.
+"""
 
 from regscore.core.messages import Message, Wording
 from regscore.core.phrases import counted, in_full, quoted
@@ -7,11 +11,12 @@ from regscore.render.view.scoreboard import Scoreboard, ShownMetric
 from regscore.schemas.replies import Segment
 
 _LONGEST_DESCRIPTION = 300
-_LEAST_MULTIPLE = 1.5  # Below it, the two scores say more than their ratio.
+# A segment must be this many times as bad as the other rows for that ratio to be told.
+_LEAST_MULTIPLE = 1.5
 
 
 def in_words(board: Scoreboard) -> list[Wording]:
-    """A line for each. There is none unless they were searched for."""
+    """A line for each segment, or one to say that none was found. No line without a search."""
     segments = board.reply.get("segments")
     if segments is None:
         return []

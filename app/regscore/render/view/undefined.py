@@ -28,7 +28,7 @@ class _Case(NamedTuple):
 def undefined_metrics(board: Scoreboard) -> list[Wording]:
     """A line for each metric and cause. Of many outputs or groups, the first is the example."""
     check_cancelled()
-    if "changes" in board.reply and not board.all_rows.n:  # no labels yet, as the headline says
+    if "changes" in board.reply and not board.all_rows.n:  # no truths yet, as the headline says
         return []
     by_cause: dict[tuple[_Place, str, str], list[_Case]] = {}
     for place, name, scores in _all_scores(board):
@@ -43,7 +43,7 @@ def undefined_metrics(board: Scoreboard) -> list[Wording]:
 
 
 def _all_scores(board: Scoreboard) -> Iterator[tuple[_Place, str | None, Scores]]:
-    """Each with the name of its output or group."""
+    """Every set of scores, after its place and the name of its output or group."""
     names = output_names(board)
     for model, overall in board.models.items():
         yield _Place(model), None, overall

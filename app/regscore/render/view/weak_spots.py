@@ -51,11 +51,11 @@ def _worst_group(board: Scoreboard, entry: GroupEntry) -> Wording:
     cause = _why_it_is_worst(board, entry)
     if cause is None:
         return f"none has a value of {board.main.title}"
-    return Message("the worst is {}: {}", _with_size(entry), cause)
+    return Message("the worst is {}: {}", _name_and_size(entry), cause)
 
 
 def _why_it_is_worst(board: Scoreboard, entry: GroupEntry) -> Wording | None:
-    """By a gate, a change or a score. None if it has none of them."""
+    """A clause on the group's broken gate, or else its change or its score. None if it has none."""
     if entry.breaks_a_gate:
         return _broken_gate(board, entry)
     main = board.main
@@ -71,19 +71,19 @@ def _why_it_is_worst(board: Scoreboard, entry: GroupEntry) -> Wording | None:
 
 
 def _where_it_loses(board: Scoreboard, entries: Sequence[GroupEntry]) -> Wording:
-    """Of one challenger's groups, from its worst."""
+    """A clause on where one challenger does worst. `entries` are its groups, the worst first."""
     worst = entries[0]
     model = quoted(worst.model or "")
     if worst.breaks_a_gate:
         cause = _broken_gate(board, worst)
-        return Message("{} falls short in {}: {}", model, _with_size(worst), cause)
+        return Message("{} falls short in {}: {}", model, _name_and_size(worst), cause)
 
     baseline = quoted(board.baseline or "")
     if not worst.worse_on:
         return _no_sure_loss(board, entries, model, baseline)
     label = board.main.label if board.main.label in worst.worse_on else worst.worse_on[0]
-    figure = _difference(board, worst, label)
-    finding = Message("{} loses to {} in {}: {}", model, baseline, _with_size(worst), figure)
+    figure = _difference_in_words(board, worst, label)
+    finding = Message("{} loses to {} in {}: {}", model, baseline, _name_and_size(worst), figure)
     if others := [entry.group.key or "" for entry in entries[1:] if entry.worse_on]:
         finding += Message(". It also loses in {}", listed(others, name_of))
     return finding
@@ -92,7 +92,7 @@ def _where_it_loses(board: Scoreboard, entries: Sequence[GroupEntry]) -> Wording
 def _no_sure_loss(
     board: Scoreboard, entries: Sequence[GroupEntry], model: Message, baseline: Message
 ) -> Wording:
-    """Names the group in which a loss is likeliest; or else, if it wins all, the least gain."""
+    """Names the worst group with an inconclusive verdict, or else the one with the least gain."""
     by_verdict: dict[str, list[GroupEntry]] = {}
     for entry in entries:
         if entry.difference is not None and not entry.is_small:
@@ -106,11 +106,11 @@ def _no_sure_loss(
         weakest = by_verdict["better"][0]
     else:
         return f"none has a verdict on {board.main.title}"
-    figure = _difference(board, weakest, board.main.label)
-    return Message(template, model, baseline, _with_size(weakest), figure)
+    figure = _difference_in_words(board, weakest, board.main.label)
+    return Message(template, model, baseline, _name_and_size(weakest), figure)
 
 
-def _difference(board: Scoreboard, entry: GroupEntry, label: str) -> str:
+def _difference_in_words(board: Scoreboard, entry: GroupEntry, label: str) -> str:
     metric = board.metrics[label]
     (difference,) = (
         each
@@ -128,6 +128,6 @@ def _broken_gate(board: Scoreboard, entry: GroupEntry) -> Message:
     return Message("it {} the gate {}, at {}", verb, quoted(check["rule"]), observed)
 
 
-def _with_size(entry: GroupEntry) -> Message:
+def _name_and_size(entry: GroupEntry) -> Message:
     rows = counted(entry.group.size_of(entry.model), "row")
     return Message("{} ({})", name_of(entry.group.key), rows)
