@@ -12,7 +12,7 @@ from regscore.service.gates import GateChecks
 
 GRAVEST_FIRST: tuple[Outcome, ...] = ("fail", "undecided", "pass")
 
-# What each kind of finding calls for. They stand in order, the gravest first.
+# The outcome of each kind of finding. `gravest_first` sorts by the order of these entries.
 OUTCOMES: dict[ReasonCode, Outcome] = {
     ReasonCode.WORSE: "fail",
     ReasonCode.BEYOND_MARGIN: "fail",
@@ -43,7 +43,7 @@ OUTCOMES: dict[ReasonCode, Outcome] = {
 
 
 class NamedGroups(NamedTuple):
-    by: str
+    by: str  # the name of their label list
     keys: Sequence[str]
 
 
@@ -54,10 +54,10 @@ class Finding:
     # The model's differences from the baseline or the reference, in the metrics concerned.
     differences: Sequence[ScoreDifference] = ()
     gates: Sequence[GateChecks] = ()
-    # Against a reference: the groups concerned, the worst first. `differences` are the worst one's.
+    # Against a reference: the groups concerned, the worst first. `differences` are of the worst.
     groups: NamedGroups | None = None
     can_be_settled: bool = True  # False where more rows would not help
-    rows_needed: float | None = None  # to settle it, where that can be told
+    rows_needed: float | None = None  # to settle the finding, where that can be estimated
     cause: Wording = ""  # what the rows showed, where no score shows it
 
     @property

@@ -18,7 +18,11 @@ _ALL_ROWS = NamedGroups(WHOLE, [WHOLE])
 
 
 def findings_on_changes(monitoring: Monitoring, options: Options) -> list[Finding]:
-    """All the rows come first, then the lists by their worst group, and last the periods."""
+    """The findings on the one model that is monitored.
+
+    Degradations come first: that of all rows, then the label lists by their worst group, and last
+    the periods.
+    """
     whole = monitoring.changes[0]
     worse = [changes for changes in monitoring.all_changes if changes.alarms]
     if monitoring.has_harder_traffic and whole.alarms:
@@ -36,15 +40,18 @@ def findings_on_changes(monitoring: Monitoring, options: Options) -> list[Findin
 
 
 def _on_all_rows(whole: Changes, margin: float) -> Finding:
-    """Where the model is not shown to be worse."""
+    """The finding on all rows, where no degradation is blamed on the model.
+
+    An alarm that is left here comes from harder traffic.
+    """
     if whole.alarms:
         return replace(_degraded(whole), code=ReasonCode.HARDER_TRAFFIC)
     judged_measures = np.flatnonzero(whole.is_judged).tolist()
-    figures = [whole.difference(index, group=0) for index in judged_measures]
+    differences = [whole.difference(index, group=0) for index in judged_measures]
     code = ReasonCode.NOT_DEGRADED
-    if figures[0].looks_far_worse(margin):
+    if differences[0].looks_far_worse(margin):
         code = ReasonCode.MAY_BE_FAR_WORSE
-    return Finding(code=code, model=0, differences=figures, groups=_ALL_ROWS)
+    return Finding(code=code, model=0, differences=differences, groups=_ALL_ROWS)
 
 
 def _degraded(changes: Changes) -> Finding:
@@ -61,9 +68,11 @@ def _degraded(changes: Changes) -> Finding:
 def _on_unjudged_groups(monitoring: Monitoring, min_group_size: int) -> Iterator[Finding]:
     """A finding for each list with large groups that got no verdict.
 
-    Periods do not count here, since the latest one always still waits for its labels.
+    Periods are passed over, since the latest one always still waits for its labels.
     """
-    for changes, served in zip(monitoring.changes[1:], monitoring.served[1:], strict=True):
+    _, *changes_of_lists = monitoring.changes
+    _, *served_of_lists = monitoring.served
+    for changes, served in zip(changes_of_lists, served_of_lists, strict=True):
         if changes.is_by_period or not changes.has_list:
             continue
         judged = np.flatnonzero(changes.is_judged.any(axis=(0, 1))).tolist()

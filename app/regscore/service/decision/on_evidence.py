@@ -18,7 +18,7 @@ from regscore.service.slices import ScoredSlice
 
 LEAST_ANSWER_RATE = 0.95
 _LEAST_ANSWER_RATE_OF_A_GROUP = 0.5  # A small group misses 95% by chance.
-_MOST_ANSWER_GAP = 0.05
+_MOST_ANSWER_GAP = 0.05  # by which a challenger's answer rate may lie below the baseline's
 _DECIMALS = 12  # Rates are rounded, so that float error does not push one across its limit.
 
 
@@ -27,7 +27,7 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
 
     A model that gives no answer where it is unsure keeps its worst rows out of its scores.
     """
-    if whole.answer_rates is None or _has_own_floor(whole.plan):
+    if whole.answer_rates is None or _gates_the_answer_rate(whole.plan):
         return []
     rates = whole.answer_rates[:, 0].round(_DECIMALS)
     uneven = seldom_answering(whole, models) if models else []
@@ -44,9 +44,9 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
 def findings_on_answers_in_groups(
     slices: Sequence[ScoredSlice], models: Models | None, options: Options
 ) -> list[Finding]:
-    """A gated group does not pass on a minority of its rows, however few of all rows it has."""
+    """A finding where a model answers under half of a gated group. The overall rate hides that."""
     whole, *of_lists = slices
-    if not (options.gate_groups and whole.plan.gates) or _has_own_floor(whole.plan):
+    if not (options.gate_groups and whole.plan.gates) or _gates_the_answer_rate(whole.plan):
         return []
     findings = []
     for scored, model in product(of_lists, judged_models(models)):
@@ -59,12 +59,17 @@ def findings_on_answers_in_groups(
     return findings
 
 
-def _has_own_floor(plan: Plan) -> bool:
+def _gates_the_answer_rate(plan: Plan) -> bool:
+    """Whether the caller set a floor on the answer rate, which then replaces the floors here."""
     return any(gate.subject is Tally.answer_rate and not gate.is_ceiling for gate in plan.gates)
 
 
 def _on_rows_left_out(rates: Floats, models: Models) -> list[Finding]:
-    """The models are scored on the rows that all have, so one can hide the worst of another."""
+    """A finding on each challenger that answers enough rows, beside one that does not.
+
+    The models are scored on the rows that all of them answer, so the gaps of one model can hide the
+    worst rows of another.
+    """
     sparsest = min(models.challengers, key=lambda model: rates[model])
     cause = Message(
         "was not scored on the {} of the rows for which {} has no prediction",
@@ -90,11 +95,15 @@ def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
 def findings_on_cautions(
     cautions: Sequence[Caution], models: Models | None, plan: Plan, options: Options
 ) -> list[Finding]:
-    """A finding for each caution that the caller's metrics and gates do not accept."""
+    """A finding for each caution, except where the caller has said what matters.
+
+    Metrics of the caller's own excuse a total that is off. A floor on the answer rate excuses too
+    few answers.
+    """
     codes = [ReasonCode.POSSIBLE_LEAK]
     if has_default_metrics(options):
         codes.append(ReasonCode.TOTAL_OFF)
-    if not _has_own_floor(plan):
+    if not _gates_the_answer_rate(plan):
         codes.append(ReasonCode.FEW_ANSWERS)
     names = list(models.names) if models else [""]
     return [

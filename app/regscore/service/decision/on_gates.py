@@ -19,6 +19,7 @@ from regscore.service.slices import ScoredSlice, groups_in_words
 
 
 def findings_on_gates(gates: Sequence[GateChecks], n_rows: int) -> list[Finding]:
+    """Each model's findings. The checks of one model must stand together in `gates`."""
     findings = []
     for model, own in groupby(gates, attrgetter("model")):
         findings += _of_one_model(model, list(own), n_rows)
@@ -31,7 +32,7 @@ def findings_on_dropped_groups(
     models: Models | None,
     options: Options,
 ) -> list[Finding]:
-    """A gated group that lost all its rows has not passed, unless small groups are let off."""
+    """A gated group that lost all its rows has not passed, unless `min_group_size` exempts it."""
     gates_every_group = options.gate_groups and whole.plan.gates and options.min_group_size <= 1
     if not gates_every_group or not whole.n_rows:
         return []
@@ -46,6 +47,7 @@ def findings_on_dropped_groups(
 
 
 def _of_one_model(model: int, gates: Sequence[GateChecks], n_rows: int) -> list[Finding]:
+    """A finding for each gate that failed or is undecided, or else one that all have passed."""
     setbacks = []
     for checks in gates:
         if checks.failed.any():
@@ -60,14 +62,19 @@ def _of_one_model(model: int, gates: Sequence[GateChecks], n_rows: int) -> list[
 
 
 def _rows_needed(checks: GateChecks, n_rows: int) -> float | None:
-    """How many rows in all would settle the gate, if each group keeps its share of them."""
+    """How many rows in all would settle the gate, if each group keeps its share of them.
+
+    None if that cannot be estimated, as for a gate on a rate, or for a score with no interval.
+    """
     gate = checks.gate
     values = checks.value[checks.undecided]
     if gate.subject is Tally.n:
-        if gate.is_ceiling or not values.all():
+        has_an_empty_group = not values.all()
+        if gate.is_ceiling or has_an_empty_group:
             return None
         least = math.floor(gate.threshold) + 1 if gate.comparison == ">" else gate.threshold
-        return float(least * n_rows / values.min())
+        smallest_group = values.min()
+        return float(least * n_rows / smallest_group)
     observed = checks.observed[checks.undecided]
     if isinstance(gate.subject, Tally) or np.isnan(observed).any():
         return None

@@ -16,9 +16,10 @@ from regscore.service.decision.outlook import rows_to_clear
 from regscore.service.diagnosis.diagnosed_rows import shortfall
 from regscore.service.models import Models
 from regscore.service.plan import Plan, has_default_metrics
-from regscore.service.slices import ScoredSlice
+from regscore.service.slices import OVERALL, ScoredSlice
 
-# A smaller gain does not count. With enough rows, even a difference by rounding gets a verdict.
+# As a share of the baseline's distance from a perfect score. A smaller gain is negligible: with
+# enough rows, even a difference by rounding gets a verdict.
 LEAST_GAIN = 0.001
 
 
@@ -34,6 +35,7 @@ def findings_on_verdicts(whole: ScoredSlice, models: Models, options: Options) -
 def _of_challenger(
     whole: ScoredSlice, models: Models, model: int, options: Options
 ) -> list[Finding]:
+    """One challenger's findings, the gravest first. Metrics with the same code share a finding."""
     standings = {
         position: _standing(whole, models, model, position, options)
         for position in _deciding_positions(whole.plan, options)
@@ -44,6 +46,7 @@ def _of_challenger(
     is_better_by_some = ReasonCode.BETTER in standings.values()
     by_code: dict[ReasonCode, list[int]] = {}
     for position, code in standings.items():
+        # An inconclusive metric passes, so the gain in another would be enough for a switch.
         would_be_passed_over = is_better_by_some and code == ReasonCode.INCONCLUSIVE
         if would_be_passed_over and whole.difference(model, position).looks_far_worse(margin=0):
             by_code.setdefault(ReasonCode.MAY_BE_FAR_WORSE, []).append(position)
@@ -61,10 +64,10 @@ def _of_challenger(
 
 
 def _deciding_positions(plan: Plan, options: Options) -> list[int]:
-    """Among the default metrics, MSE speaks for R².
+    """The positions of the metrics that decide: those asked for, less R² among the defaults.
 
-    R² adds only the spread of the truth, in which variants differ by chance. And a margin on a
-    small R² would be far stricter than on the errors.
+    MSE speaks for R² there. R² adds only the spread of the truth, in which variants differ by
+    chance. And a margin on a small R² would be far stricter than on the errors.
     """
     if not has_default_metrics(options):
         return plan.asked
@@ -72,7 +75,10 @@ def _deciding_positions(plan: Plan, options: Options) -> list[int]:
 
 
 def _only_mae_objects(plan: Plan, standings: Mapping[int, ReasonCode]) -> bool:
-    """On a skewed target, MAE favours a baseline that predicts too little, or always zero."""
+    """Whether the challenger fails by MAE, and yet is better by MSE.
+
+    On a skewed target, MAE favours a baseline that predicts too little, or always zero.
+    """
     is_worse = OUTCOMES[standings[plan.labels["mae"]]] == "fail"
     return is_worse and standings[plan.labels["mse"]] == ReasonCode.BETTER
 
@@ -83,7 +89,10 @@ def _disagreement(whole: ScoredSlice, model: int) -> Finding:
 
 
 def _finding(code: ReasonCode, whole: ScoredSlice, model: int, positions: list[int]) -> Finding:
-    """Of the metrics that are still open, the one that is furthest from settled comes first."""
+    """One finding on the metrics at `positions`.
+
+    Where more rows could settle it, the metric that needs the most rows comes first.
+    """
     rows_needed = None
     if code in (ReasonCode.MARGIN_UNPROVEN, ReasonCode.NOT_YET_TOLD_APART):
         needs = {position: _rows_needed(whole, model, position) for position in positions}
@@ -98,7 +107,7 @@ def _rows_needed(whole: ScoredSlice, model: int, position: int) -> float:
     loss, _, most_loss = whole.difference(model, position).loss
     assert loss is not None
     assert most_loss is not None
-    allowed = float(whole.verdicts.allowed_loss[model, position, 0, 0])
+    allowed = float(whole.verdicts.allowed_loss[model, position, OVERALL, 0])
     return rows_to_clear(whole.n_rows, room=allowed - loss, margin_of_error=most_loss - loss)
 
 
@@ -112,10 +121,10 @@ def _standing(
 ) -> ReasonCode:
     """The code of the finding on one metric."""
     assert whole.verdicts is not None
-    at = (model, position, 0, 0)  # over all outputs, in the one group of all rows
+    at = (model, position, OVERALL, 0)  # All rows are one group.
     verdict = str(whole.verdicts.verdict[at])
     if verdict == "undefined":
-        is_shared = (model, position) in models.shared
+        is_shared = (model, position) in models.shared  # It reads only the baseline's columns.
         is_due = _is_due_a_verdict(whole.plan, position) and not is_shared
         return ReasonCode.NO_VERDICT if is_due else ReasonCode.NOT_DECIDING
     if options.margin is not None:
@@ -140,12 +149,13 @@ def _standing(
 def _gain(whole: ScoredSlice, models: Models, model: int, position: int) -> float:
     """The model's gain, as a share of the baseline's distance from a perfect score."""
     measure = whole.plan.measures[position]
-    of_baseline = float(whole.scores[models.baseline, position, 0, 0])
-    lacking = abs(of_baseline) if measure.metric.best == "zero" else shortfall(measure, of_baseline)
-    if not np.isfinite(lacking):
-        lacking = abs(of_baseline)
+    of_baseline = float(whole.scores[models.baseline, position, OVERALL, 0])
+    from_perfect = shortfall(measure, of_baseline)
+    # Where a perfect score is zero, or has no finite value, the score's own size stands in.
+    if measure.metric.best == "zero" or not np.isfinite(from_perfect):
+        from_perfect = abs(of_baseline)
     gain = abs(whole.difference(model, position).absolute.value or 0)
-    return float(np.divide(gain, lacking))
+    return float(np.divide(gain, from_perfect))
 
 
 def _is_due_a_verdict(plan: Plan, position: int) -> bool:

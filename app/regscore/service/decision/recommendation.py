@@ -19,8 +19,8 @@ _REASONS_TO_SWITCH = (ReasonCode.BETTER, ReasonCode.WITHIN_MARGIN)
 
 class Recommendation(NamedTuple):
     action: Action
-    model: int | None
-    grounds: Sequence[Finding]
+    model: int | None  # the model to serve; None if the action is "none"
+    grounds: Sequence[Finding]  # the findings that led to the action
     # The gravest finding on a challenger that ranks first, and is not recommended.
     passed_over: Finding | None = None
 
@@ -28,6 +28,7 @@ class Recommendation(NamedTuple):
 def recommend(
     findings: Sequence[Finding], models: Models, best_first: Sequence[int]
 ) -> Recommendation:
+    """What to do, and with which model. `best_first` has every model, in the order of rank."""
     recommendation = _choose(findings, models, best_first)
     first = best_first[0]
     if first in (recommendation.model, models.baseline):
@@ -39,6 +40,16 @@ def recommend(
 def _choose(
     findings: Sequence[Finding], models: Models, best_first: Sequence[int]
 ) -> Recommendation:
+    """The first of these actions that applies.
+
+    "switch": the best challenger that is better or within the margin, or that passes while the
+    baseline fails, is to be served.
+
+    "wait": a challenger's gravest finding is undecided, or the baseline may leak.
+
+    "none": the baseline fails. Otherwise "keep".
+    """
+
     def findings_on(model: int | None) -> list[Finding]:
         return gravest_first(finding for finding in findings if finding.model == model)
 
@@ -52,7 +63,9 @@ def _choose(
         if gravest.outcome == "pass" and baseline_failures:
             return Recommendation("switch", model, [baseline_failures[0], *on_gates])
 
-    gravest_of_each = [findings_on(model)[0] for model in challengers] or findings_on(None)
+    gravest_of_each = [findings_on(model)[0] for model in challengers]
+    if not challengers:
+        gravest_of_each = findings_on(None)  # the finding that no challenger has been seen yet
     # Against a baseline that leaks, a loss proves nothing.
     leaks = [each for each in findings_on(models.baseline) if each.code == ReasonCode.POSSIBLE_LEAK]
     for finding in (*gravest_of_each, *leaks):

@@ -18,11 +18,12 @@ from regscore.service.models import judged_models
 from regscore.service.rows import CheckedRows
 from regscore.service.slices import WHOLE
 
-# A challenger that leaves this little of the variance, where the baseline leaves far more, knows
-# the answers.
+# Shares of the truth's variance. A leak is suspected if a challenger leaves less than the first
+# unexplained, while the baseline leaves more than the second.
 _LEAST_UNEXPLAINED = 1e-4
 _UNEXPLAINED_BY_AN_ORDINARY_MODEL = 0.1
-_FEWEST_ROWS = 20
+_FEWEST_ROWS = 20  # to set a challenger against the baseline
+# By this factor, a challenger's total may be further from the true total than the baseline's is.
 _LARGEST_FACTOR_OF_A_TOTAL = 4 / 3
 
 
@@ -36,27 +37,35 @@ def _on_unanswered_weight(checked: CheckedRows) -> Iterator[Caution]:
     n_rows = checked.dataset.n_rows
     if checked.columns.weights is None or not checked.n_dropped or not n_rows:
         return
-    of_rows = np.divide(*checked.count_answers(WHOLE))[:, 0]
-    of_weight = np.divide(*checked.count_answers(WHOLE, by_weight=True))[:, 0]
+    rate_by_rows = _answer_rates(checked, by_weight=False)
+    rate_by_weight = _answer_rates(checked, by_weight=True)
     models = checked.models
     for model in judged_models(models):
-        if of_weight[model] < LEAST_ANSWER_RATE <= of_rows[model]:
+        if rate_by_weight[model] < LEAST_ANSWER_RATE <= rate_by_rows[model]:
+            share = percent(rate_by_weight[model], digits=3)
             yield Caution(
                 code=ReasonCode.FEW_ANSWERS,
                 model=models.names[model] if models else "",
                 n_rows=n_rows,
-                message=f"has a prediction for {percent(of_weight[model], digits=3)} of the weight",
+                message=f"has a prediction for {share} of the weight",
             )
 
 
+def _answer_rates(checked: CheckedRows, *, by_weight: bool) -> Floats:
+    """For each model, the share of the rows with a truth that it answered."""
+    answered, with_truth = checked.count_answers(WHOLE, by_weight=by_weight)
+    return answered[:, 0] / with_truth[:, 0]
+
+
 def _on_predictions(checked: CheckedRows) -> list[Caution]:
+    """At most one caution for each code and model, from the first output that shows it."""
     if not checked.plan.has_points:
         return []
     found: dict[tuple[Code, int], Caution] = {}
     for output in range(checked.dataset.n_outputs):
-        of_models = _rows_by_model(checked, output)
-        for model, rows in of_models.items():
-            for code, message in _checks_of(model, of_models, checked):
+        rows_by_model = _rows_by_model(checked, output)
+        for model, rows in rows_by_model.items():
+            for code, message in _warnings_on(model, rows_by_model, checked):
                 name = checked.models.names[model] if checked.models else ""
                 caution = Caution(code=code, model=name, n_rows=rows.n_rows, message=message)
                 found.setdefault((code, model), caution)
@@ -78,13 +87,14 @@ def _rows_by_model(checked: CheckedRows, output: int) -> dict[int, DiagnosedRows
     return {model: rows for model, rows, _ in rows_of_each_model(checked)}
 
 
-def _checks_of(
-    model: int, of_models: Mapping[int, DiagnosedRows], checked: CheckedRows
+def _warnings_on(
+    model: int, rows_by_model: Mapping[int, DiagnosedRows], checked: CheckedRows
 ) -> Iterator[tuple[Code, Wording]]:
-    rows = of_models[model]
-    baseline = None
+    """The code and the message of each check that the model's predictions fail."""
+    rows = rows_by_model[model]
+    baseline = None  # Only a challenger is set against the baseline's rows.
     if checked.models is not None and model != checked.models.baseline:
-        baseline = of_models.get(checked.models.baseline)
+        baseline = rows_by_model.get(checked.models.baseline)
 
     if not checked.options.allows(ReasonCode.POSSIBLE_LEAK):
         if leak := find_leak(rows):
@@ -127,4 +137,5 @@ def _log_distance(share: float) -> float:
 
 
 def _share_of_total(rows: DiagnosedRows) -> float:
+    """The total of the predictions, as a share of the total of the truths."""
     return float(np.divide(rows.mean(rows.y_pred), rows.mean(rows.y_true)))

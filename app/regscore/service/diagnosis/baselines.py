@@ -11,7 +11,7 @@ from regscore.core.messages import Message, Wording, option
 from regscore.core.metrics.measure import Measure
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
 
-# The last truth that the naive forecasts use.
+# Up to when the naive forecasts know the truth.
 KnownUntil = Literal["previous_step", "end_of_history", "cutoff"]
 
 CONSTANT_BASELINES = ("mean", "median")
@@ -26,8 +26,8 @@ NAIVE_MANNERS: Mapping[KnownUntil, str] = {
 class ScoredBaseline(NamedTuple):
     name: str
     y_pred: Floats  # NaN for a row that it cannot predict
-    n_rows: int  # that it can predict
-    scores: Mapping[Measure, float]  # on those rows, where they are defined
+    n_rows: int  # how many rows it can predict
+    scores: Mapping[Measure, float]  # on those rows; an undefined score is left out
 
 
 def score_baselines(

@@ -16,7 +16,7 @@ class CoverageClaim(NamedTuple):
     """That the truth lies from `lower` to `upper` in a share `level` of the rows."""
 
     name: str
-    level: float | None  # bounds have none, unless a metric names it
+    level: float | None  # None for bounds, unless a metric such as coverage@0.9 gives them one
     lower: Floats
     upper: Floats
     is_interval: bool = True  # or else a single quantile, with no lower end
@@ -30,7 +30,7 @@ def share_held(rows: DiagnosedRows, claim: CoverageClaim) -> float:
 
 
 def interval_claims(prediction: Prediction, measures: Iterable[Measure]) -> list[CoverageClaim]:
-    """Those of the bounds, and of each central pair of quantiles."""
+    """The claims of the bounds, and of each central pair of quantiles, such as 0.1 and 0.9."""
     claims = []
     quantiles = prediction.quantiles
     if prediction.bounds:
@@ -55,6 +55,7 @@ def _levels_of_bounds(measures: Iterable[Measure], quantiles: Container[float]) 
     """Each level that a metric such as coverage@0.9 takes the bounds to have."""
     levels = set()
     for measure in measures:
+        # Where the model has the quantiles for that level, the metric reads no bounds.
         reads_quantiles = measure.levels and all(level in quantiles for level in measure.levels)
         if measure.metric.needs_bounds and measure.parameter and not reads_quantiles:
             levels.add(measure.parameter[0])

@@ -33,8 +33,8 @@ class Diagnosis:
     known_until: KnownUntil
     # By the name of each baseline that cannot predict all rows, the model's scores on its rows.
     on_same_rows: Mapping[str, Mapping[Measure, float]]
-    line: Line  # NaN where there is none
-    rmse_if_corrected: float
+    line: Line  # the least-squares line of the truth on the prediction; NaN if there is none
+    rmse_if_corrected: float  # by that line
     coverage: Sequence[tuple[CoverageClaim, float]]  # each with the share of truths that it holds
     expected: Sequence[ExpectedRange]
     faults: Sequence[Fault]  # the gravest first
@@ -45,7 +45,10 @@ class Diagnosis:
 def diagnose(
     rows: CheckedRows | None, segments: Sequence[WeakSegment]
 ) -> tuple[dict[int, Diagnosis], list[Note]]:
-    """By model, for those that can be diagnosed; and notes on whatever could not be checked."""
+    """The diagnosis of each model that can have one, and notes on what could not be checked.
+
+    `rows` is None if the rows were streamed or summarized.
+    """
     if rows is None:
         message = Message(
             "There is no diagnosis, since the rows were streamed or summarized. "
@@ -67,7 +70,8 @@ def _diagnose_models(
     notes = []
     try:
         naive = naive_forecasts(checked)
-    except InputError as error:  # in a history that no metric reads, which must not stop the scores
+    except InputError as error:
+        # The fault is in a history that no metric reads, so it must not stop the scores.
         naive = {}
         message = Message("The diagnosis lacks the naive forecasts. {}", error.message)
         notes.append(_not_diagnosed(message))
@@ -77,8 +81,8 @@ def _diagnose_models(
     models_share_rows = "variant" not in checked.dataset.labels
     for of_model in rows_of_each_model(checked):
         model, rows, positions = of_model
-        has_baselines = baselines and models_share_rows
-        if checked.plan.has_points and not has_baselines:
+        can_reuse_baselines = bool(baselines) and models_share_rows
+        if checked.plan.has_points and not can_reuse_baselines:
             own_naive = {name: forecast[positions] for name, forecast in naive.items()}
             baselines = score_baselines(rows, own_naive, checked.plan.measures)
         partitions = partitions_of(checked, of_model, segments)

@@ -27,11 +27,12 @@ _MOST_SAMPLED_ROWS = 30_000  # enough to be sure of any fault that is worth mend
 
 @dataclass(frozen=True)
 class DiagnosedRows:
-    """Means, medians and scores allow for the rows' weights."""
+    """One model's rows. Means, medians and scores allow for the rows' weights."""
 
     dataset: Dataset  # of one model and one output
     asked: tuple[Measure, ...]  # the metrics that the caller asked for
-    # Why a check could not tell, each as a clause. Rows that are taken from these share the list.
+    # Why some check reached no answer, each as a clause. A sample or a selection of these rows
+    # appends to the same list.
     obstacles: list[Wording] = field(default_factory=list)
 
     @property
@@ -57,7 +58,7 @@ class DiagnosedRows:
 
     @property
     def total_weight(self) -> float:
-        """On the scale of the request, so that it can be set beside that of other rows."""
+        """The sum of the weights as sent. Unlike `weights`, it compares with that of other rows."""
         weights = self.dataset.weights
         return self.n_rows if weights is None else float(weights.sum())
 
@@ -77,7 +78,10 @@ class DiagnosedRows:
 
     @cached_property
     def sample(self) -> "DiagnosedRows":
-        """What checks search and test on. The figures that they report are those of all rows."""
+        """A random subset of many rows, or else all rows.
+
+        The checks search and test on it. The figures that they report are those of all rows.
+        """
         if self.n_rows <= _MOST_SAMPLED_ROWS:
             return self
         return self.select(self.sample_positions)
@@ -113,13 +117,15 @@ class DiagnosedRows:
         return metric_set.score(statistics_of(dataset, 0, metric_set.usual_reductions)).ravel()
 
     def score(self, measure: Measure, y_pred: Floats | float) -> float:
+        """The score that the point predictions `y_pred` would get on these rows."""
         return self.scores((measure,), self.as_prediction(y_pred)).item()
 
     def as_prediction(self, y_pred: Floats | float) -> Prediction:
-        """That of a model which is sure of its points: its bounds and quantiles are those too."""
+        """`y_pred` in the model's form, with every bound and quantile equal to the point."""
         prediction = self.prediction.map(lambda values: np.broadcast_to(y_pred, values.shape))
         if prediction.crps is None:
             return prediction
+        # The CRPS of a single point is its absolute error.
         return prediction._replace(crps=np.abs(prediction.point - self.y_true))
 
 
@@ -133,7 +139,7 @@ def rows_of_each_model(checked: CheckedRows) -> Iterator[RowsOfModel]:
     """For data with one output. A variant has its own rows, and is left out if it has none."""
     dataset = checked.dataset
     plan = checked.plan
-    asked = tuple(plan.measures[position] for position in dict.fromkeys(plan.labels.values()))
+    asked = tuple(plan.measures[position] for position in plan.asked)
     if checked.models is None or "variant" not in dataset.labels:
         for model, prediction in enumerate(dataset.predictions):
             dependence = dataset.dependence.of_model(model)
@@ -147,7 +153,10 @@ def rows_of_each_model(checked: CheckedRows) -> Iterator[RowsOfModel]:
 
 
 def shortfall(measure: Measure, score: Score) -> Score:
-    """How far a score is from a perfect one, so that "2% better" has a meaning for R² too."""
+    """How far a score is from a perfect one, so that "2% better" has a meaning for R² too.
+
+    It is meant for a metric that is best at one end of its range, and so not for bias.
+    """
     least, greatest = measure.metric.range
     if measure.metric.best == "highest":
         return greatest - score

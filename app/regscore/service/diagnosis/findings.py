@@ -39,7 +39,8 @@ from regscore.service.diagnosis.lines import Line
 from regscore.service.diagnosis.parts import Partition
 
 _FEWEST_ROWS = 10
-_LEAST_SKILL = 0.02  # below this, a corrected model is only the mean in disguise
+# The share by which a corrected model's RMSE must beat that of the mean, to be more than the mean.
+_LEAST_SKILL = 0.02
 
 
 class Fault(Protocol):
@@ -69,7 +70,10 @@ class CheckInputs:
 
 
 def find_faults(inputs: CheckInputs) -> list[Fault]:
-    """The gravest first. What keeps a check from telling is added to the rows' `obstacles`."""
+    """The model's faults, the gravest first. A mix-up is reported without any other fault.
+
+    What keeps a check from an answer is added to the rows' `obstacles`.
+    """
     rows = inputs.rows
     if obstacle := _obstacle_to_every_check(rows):
         rows.obstacles.append(obstacle)
@@ -115,6 +119,7 @@ def _can_be_beaten(inputs: CheckInputs) -> bool:
 
 
 def _obstacle_to_every_check(rows: DiagnosedRows) -> str:
+    """Why no check can run on these rows, or an empty text if they can."""
     if rows.n_rows < _FEWEST_ROWS:
         return f"the checks need at least {_FEWEST_ROWS} rows"
     if not np.isfinite(rows.rmse + rows.spread):
@@ -127,7 +132,10 @@ def _found(faults: Sequence[Fault | None]) -> list[Fault]:
 
 
 def _mix_ups(inputs: CheckInputs) -> Iterator[Sequence[Fault | None]]:
-    """Faults in how the predictions were handed over. The first that is found explains all else."""
+    """Check by check, the faults in how the predictions were handed over.
+
+    The checks run lazily, since the first that finds a fault explains all else.
+    """
     rows = inputs.rows
     yield [find_sorted_rows(rows)]
     yield [find_log_scale(rows)]
@@ -140,21 +148,24 @@ def _mix_ups(inputs: CheckInputs) -> Iterator[Sequence[Fault | None]]:
 
 
 def _faults_of_the_model(inputs: CheckInputs) -> Sequence[Fault | None]:
-    """A fault is left out if mending another one mends it too."""
+    """The faults of predictions that were handed over rightly, with None for each not found.
+
+    A fault is left out if mending another one mends it too.
+    """
     rows = inputs.rows
-    for_all = find_miscalibration(rows, inputs.partitions)
+    of_all_rows = find_miscalibration(rows, inputs.partitions)
     impossible = find_impossible_values(rows)
-    if parts := find_miscalibrated_parts(rows, inputs.partitions, for_all):
+    if parts := find_miscalibrated_parts(rows, inputs.partitions, of_all_rows):
         return [*parts, impossible]
 
     beaten = _beaten(inputs, rows)
-    if beaten and impossible and not _beaten(inputs, _within_the_truths(rows)):
+    if beaten and impossible and not _beaten(inputs, _raised_to_lowest_truth(rows)):
         beaten = None
-    miscalibration = find_low_total(rows, for_all) or for_all
-    if for_all is None:
+    miscalibration = find_low_total(rows, of_all_rows) or of_all_rows
+    if of_all_rows is None:
         return [beaten, impossible, miscalibration]
 
-    corrected = rows.with_predictions(for_all.correction.apply(rows.y_pred))
+    corrected = rows.with_predictions(of_all_rows.correction.apply(rows.y_pred))
     is_only_the_mean = corrected.rmse > (1 - _LEAST_SKILL) * rows.spread
     if beaten and is_only_the_mean:
         return [beaten, impossible]
@@ -168,12 +179,11 @@ def _faults_of_the_model(inputs: CheckInputs) -> Sequence[Fault | None]:
     return [beaten, impossible, miscalibration]
 
 
-def _within_the_truths(rows: DiagnosedRows) -> DiagnosedRows:
-    """With no prediction below the lowest truth."""
+def _raised_to_lowest_truth(rows: DiagnosedRows) -> DiagnosedRows:
     return rows.with_predictions(rows.y_pred.clip(rows.y_true.min()))
 
 
 def _beaten(inputs: CheckInputs, rows: DiagnosedRows) -> Fault | None:
-    """On all rows together, or else series by series."""
+    """The fault that a baseline beats the model: on all rows together, or else in most series."""
     on_all_rows = find_better_baseline(rows, inputs.baselines, inputs.known_until)
     return on_all_rows or find_beaten_in_most_series(rows, inputs.baselines, inputs.known_until)

@@ -7,13 +7,14 @@ import numpy as np
 from regscore.core.data.arrays import Floats
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
 
-_PRICE_OF_ROUNDING = 1.01  # the most by which it may multiply the error
+_PRICE_OF_ROUNDING = 1.01  # the most by which rounding a line may multiply the RMSE
 _FEWEST_DIGITS = 3
 _MOST_DIGITS = 12
+_LEAST_LOG_OF_A_FACTOR = 0.01  # A factor within 1% of 1 is better told as an offset.
 
 
 class Line(NamedTuple):
-    """Its slope is NaN where it could not be fitted."""
+    """The correction slope × prediction + intercept. The slope is NaN if no line was fitted."""
 
     slope: float
     intercept: float
@@ -23,7 +24,7 @@ class Line(NamedTuple):
 
 
 def least_squares(rows: DiagnosedRows) -> Line:
-    """Of the truth on the prediction. Constant predictions have no slope."""
+    """The line of the truth on the prediction. Constant predictions give NaN."""
     if rows.y_pred.min() == rows.y_pred.max():
         return Line(np.nan, np.nan)
     mean_prediction = rows.mean(rows.y_pred)
@@ -35,7 +36,7 @@ def least_squares(rows: DiagnosedRows) -> Line:
 
 
 def least_squares_factor(rows: DiagnosedRows) -> float:
-    """The slope of a line through zero."""
+    """The slope of the least-squares line through zero."""
     return float(np.divide(rows.mean(rows.y_pred * rows.y_true), rows.mean(rows.y_pred**2)))
 
 
@@ -44,7 +45,7 @@ def to_digits(number: float, digits: int) -> float:
 
 
 def rounded(line: Line, rows: DiagnosedRows) -> Line:
-    """To as few digits as still mend the predictions, so that a message can give it in full."""
+    """The line with as few digits as still mend the predictions, for a message to give in full."""
     error = rows.score(RMSE, line.apply(rows.y_pred))
     for digits in range(_FEWEST_DIGITS, _MOST_DIGITS + 1):
         short = _with_digits(line, digits, rows)
@@ -57,7 +58,8 @@ def _with_digits(line: Line, digits: int, rows: DiagnosedRows) -> Line:
     """Rounds the slope, and moves the intercept so that the mean prediction maps as before."""
     slope = to_digits(line.slope, digits)
     if 0.5 < line.slope < 2:  # what matters is then its distance from one
-        slope = round(1 + to_digits(line.slope - 1, digits - 1), 14)
+        distance = to_digits(line.slope - 1, digits - 1)
+        slope = round(1 + distance, 14)  # The sum may have float noise in its last digits.
     if not line.intercept:
         return Line(slope, 0)
     intercept = line.intercept + (line.slope - slope) * rows.mean(rows.y_pred)
@@ -70,13 +72,14 @@ def _with_digits(line: Line, digits: int, rows: DiagnosedRows) -> Line:
 
 
 def fit_factor(rows: DiagnosedRows, of_mean: bool) -> Line:
+    """A factor alone. It is NaN if any truth is negative, or if the factor is nearly 1."""
     if rows.y_true.min() < 0:  # only amounts can be too low by a percentage
         return Line(np.nan, 0)
     if of_mean:
         factor = np.divide(rows.mean(rows.y_true), rows.mean(rows.y_pred))
     else:
         factor = rows.median(np.where(rows.y_pred > 0, rows.y_true / rows.y_pred, 1))
-    if abs(np.log(factor)) > 0.01:  # one within 1% of 1 is better told as an offset
+    if abs(np.log(factor)) > _LEAST_LOG_OF_A_FACTOR:
         return Line(float(factor), 0)
     return Line(np.nan, 0)
 

@@ -23,22 +23,22 @@ class _Times(NamedTuple):
 
 
 class _Timelines(NamedTuple):
-    """The series end to end, each with a step for each time of its history and of its rows."""
+    """All series laid end to end. A step is one time of one series, in its history or its rows."""
 
-    truths: Floats  # at each step: their mean, or NaN if there is none
-    # These three have a step for each row.
+    truths: Floats  # the mean truth at each step, or NaN if it has none
+    # These three have an entry for each row, which is a place in `truths`.
     own_step: Integers
-    first_step: Integers  # of its series
+    first_step: Integers  # of the row's series
     last_usable_step: Integers
 
     def truth_at(self, steps: Integers) -> Floats:
-        """For each row. NaN where the step lies before the row's series."""
+        """The truth at one step for each row. NaN where the step lies before the row's series."""
         truths = self.truths[steps.clip(0, len(self.truths) - 1)]
         return np.where(steps >= self.first_step, truths, np.nan)
 
 
 def known_until(rows: CheckedRows) -> KnownUntil:
-    """The last truth that each forecast is taken to know, and so the naive forecasts use."""
+    """Up to when each forecast is taken to know the truth. The naive forecasts know as much."""
     if "cutoff" in rows.columns.times:
         return "cutoff"
     if rows.columns.history is not None:
@@ -47,7 +47,10 @@ def known_until(rows: CheckedRows) -> KnownUntil:
 
 
 def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
-    """By name, for the rows that are scored, with NaN where nothing was known."""
+    """Each naive forecast by its name, for the scored rows, with NaN where nothing was known.
+
+    There are none without times or a history.
+    """
     columns = rows.columns
     if "time" not in columns.times and columns.history is None:
         return {}
@@ -63,8 +66,10 @@ def naive_forecasts(rows: CheckedRows) -> dict[str, Floats]:
         if "time" in columns.times:
             horizons = timelines.own_step - timelines.last_usable_step
         else:
-            horizons = count_horizons(series, None, columns.times.get("cutoff"))[0].astype(np.intp)
-        steps_back = -horizons % season  # to the last usable step at the same point of the season
+            counted, _ = count_horizons(series, None, columns.times.get("cutoff"))
+            horizons = counted.astype(np.intp)
+        # From the last usable step, back to the row's own point of the season.
+        steps_back = -horizons % season
         forecasts["seasonal_naive"] = timelines.truth_at(timelines.last_usable_step - steps_back)
     if rows.kept is None:
         return forecasts
@@ -78,6 +83,7 @@ def _one_series(n_rows: int) -> Labels:
 def _last_value(timelines: _Timelines) -> Floats:
     """For each row, the last truth that it may use. Steps with no truth are passed over."""
     steps = np.arange(len(timelines.truths))
+    # Step -1 lies before every series, so `truth_at` gives NaN for it.
     last_with_truth = np.maximum.accumulate(np.where(np.isnan(timelines.truths), -1, steps))
     usable = timelines.last_usable_step
     return timelines.truth_at(np.where(usable < 0, -1, last_with_truth[usable]))
@@ -88,6 +94,7 @@ def _timelines(rows: CheckedRows, history: History, series: Integers) -> _Timeli
     all_series = np.concatenate([history.series, series])
     all_times = np.concatenate([times.of_history, times.of_rows])
     missing_last = np.where(np.isnan(all_times), np.inf, all_times)
+    # The step of each entry, and the first entry of each step.
     steps, first_of_step = number_by_series_and_time(all_series, missing_last)
 
     # The truth of a row with no time is of no use to another.
@@ -116,7 +123,9 @@ def _on_one_clock(rows: CheckedRows, history: History, series: Integers) -> _Tim
         return _after_the_history(history, cutoff, n_rows=len(series))
 
     of_history = history.time
-    if of_history is None:  # it then comes in its own order, before all else
+    if of_history is None:
+        # The history then comes in its own order, before all else. Its steps are as large as the
+        # earliest time, so that rounding cannot merge them.
         earliest = np.nanmin(time if cutoff is None else np.fmin(time, cutoff))
         steps_before = np.arange(len(history.series), 0, -1)
         of_history = earliest - steps_before * max(abs(earliest), 1)
@@ -125,13 +134,14 @@ def _on_one_clock(rows: CheckedRows, history: History, series: Integers) -> _Tim
         return _Times(of_history, time, last_usable=cutoff)
     if known_until(rows) == "previous_step":
         return _Times(of_history, time, last_usable=_just_before(time))
+    # Each forecast knows only what came before the first row of its series.
     start_of_series = np.full(series.max() + 1, np.inf)
     np.fmin.at(start_of_series, series, time)
     return _Times(of_history, time, last_usable=_just_before(start_of_series[series]))
 
 
 def _after_the_history(history: History, cutoff: Floats | None, n_rows: int) -> _Times:
-    """For rows that have no times."""
+    """The clock for rows that have no times. They all come after the whole history."""
     of_rows = np.full(n_rows, np.inf)
     end_of_history = np.full(n_rows, np.finfo(float).max)
     if history.time is None:

@@ -37,7 +37,10 @@ def partitions_of(
 
 
 def _label_lists(checked: CheckedRows, of_model: RowsOfModel) -> Iterator[Partition]:
-    """Bands of the truth are left out, since they show a bias even for a perfect model."""
+    """A partition for each label list, except for bands of the truth.
+
+    Such bands show a bias even for a perfect model.
+    """
     rows = of_model.rows
     for by in checked.columns.groups:
         cuts = parse_slicing(by) if by in (checked.options.by or ()) else []

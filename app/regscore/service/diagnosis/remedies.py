@@ -8,7 +8,7 @@ from regscore.core.rounding import written
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
 
 _GOOD_FIT = 0.5  # RMSE, as a share of the truth's spread
-_STANDARD_ERRORS = 3
+_STANDARD_ERRORS = 3  # by which a correlation must lie above zero
 
 
 def fits_well(rows: DiagnosedRows) -> bool:
@@ -26,4 +26,5 @@ def follows_truth(rows: DiagnosedRows, mended: Floats) -> bool:
 
 
 def gain_in_words(rmse: float, rmse_if_mended: float) -> str:
+    """Such as "cut RMSE from 12.3 to 1.2", to follow "would"."""
     return f"cut RMSE from {written(rmse, digits=3)} to {written(rmse_if_mended, digits=3)}"

@@ -1,7 +1,7 @@
 """Whether what a check sees is more than chance, allowing for weights, clusters and time.
 
 `risk` is the chance of a false alarm. Where the rows allow no test, the answer is no, and the
-reason is added to their `obstacles`.
+reason is added to the rows' `obstacles`.
 """
 
 from dataclasses import replace
@@ -29,14 +29,14 @@ def is_surely_positive(rows: DiagnosedRows, values: Floats, risk: float) -> bool
     errors = values[np.newaxis]
     dataset = replace(rows.dataset, y_true=np.zeros_like(errors), predictions=[Prediction(errors)])
     mean = rows.mean(values)
-    scores = np.full((1, 1, 1, 1), mean)
+    scores = np.full((1, 1, 1, 1), mean)  # (models, measures, outputs, groups)
     metric_set = MetricSet((Measure(bias),))
     uncertainty, _ = estimate_uncertainty(dataset, metric_set, scores, _BOOTSTRAP, baseline=None)
     return mean > _margin_of_error(rows, uncertainty.of_scores, uncertainty.sizes, risk)
 
 
 def is_surely_beaten(rows: DiagnosedRows, measure: Measure, rival: Floats, risk: float) -> bool:
-    """Whether the predictions `rival` have a better score than the model's."""
+    """Whether the predictions `rival` score better than the model's, by more than chance."""
     predictions = [rows.as_prediction(rival), rows.prediction]
     dataset = replace(rows.dataset, predictions=predictions)
     rival_score, own_score = (rows.scores((measure,), each).item() for each in predictions)
@@ -51,7 +51,10 @@ def is_surely_beaten(rows: DiagnosedRows, measure: Measure, rival: Floats, risk:
 def _margin_of_error(
     rows: DiagnosedRows, intervals: Intervals, sizes: EffectiveSizes, risk: float
 ) -> float:
-    """Of the last model's estimate. It is infinite where that has no interval."""
+    """The margin of error of the last model in `intervals`, which is the one under test.
+
+    If its interval was withheld for a reason, the margin is infinite and the reason an obstacle.
+    """
     obstacle = WHY_WITHHELD.get(Withheld(intervals.withheld[-1].item()))
     if obstacle is not None:
         rows.obstacles.append(obstacle.message)

@@ -16,11 +16,12 @@ _FOLDS = 5
 # A group is large if it has this many rows, and this share of all rows.
 _FEWEST_ROWS = 5
 _LEAST_SHARE = 0.05
-# It is harmed if its error surely grows by the first factor, or grows by the second.
-_SURE_HARM = 1.05
-_PLAIN_HARM = 3
-_STANDARD_ERRORS = 2
-# As a share of the error that is left on all rows, since the lowest quarter may start with none.
+# A group is harmed if its error grows by more than one of these factors:
+_SURE_HARM = 1.05  # where the growth is beyond chance
+_PLAIN_HARM = 3  # where it is not
+_STANDARD_ERRORS = 2  # to be beyond chance
+# In a quarter of the predictions, the error must also grow by this share of the error that is left
+# on all rows. The lowest quarter may start with no error, and any growth would be a large factor.
 _LEAST_GROWTH_IN_A_QUARTER = 0.2
 
 Fit = Callable[[DiagnosedRows], Line]
@@ -30,7 +31,7 @@ def cross_validated(rows: DiagnosedRows, fits: Sequence[Fit]) -> list[Floats]:
     """For each kind of correction, the predictions as a fit to the other folds corrects them."""
     corrected = [rows.y_pred.copy() for _ in fits]
     folds = _folds(rows.dataset)
-    if not folds.any():  # all rows are in the first, so there are none to fit to
+    if not folds.any():  # All rows are in the first fold, so none are left to fit to.
         return corrected
     for fold in np.unique(folds):
         held_out = np.flatnonzero(folds == fold)
@@ -41,7 +42,7 @@ def cross_validated(rows: DiagnosedRows, fits: Sequence[Fit]) -> list[Floats]:
 
 
 def _folds(dataset: Dataset) -> Integers:
-    """The fold of each row. Rows that belong together stay in one."""
+    """The fold of each row. A block of time or a cluster stays in one, if there are enough."""
     if "time" in dataset.times:
         blocks, n_times = SamplingUnits.time_blocks(dataset)
         if n_times >= _FOLDS:
@@ -71,6 +72,7 @@ def harms_a_large_group(
         after = np.where(sample.y_pred < 0, np.minimum(before, after), after)
 
     def harms(codes: Integers, least_growth: float) -> bool:
+        """Whether any group is harmed. `codes` has the group of each sampled row."""
         groups = GroupMeans(codes, sample.weights)
         error_before = groups.of(before) ** (1 / power)
         error_after = groups.of(after) ** (1 / power)

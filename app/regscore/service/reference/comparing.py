@@ -21,14 +21,17 @@ from regscore.service.summaries.checked import CheckedSummary
 
 @dataclass(frozen=True, kw_only=True)
 class Monitoring:
-    """What a window shows beside its reference. Each list has an entry for each slice."""
+    """What a window shows beside its reference.
+
+    `slices`, `changes`, `served` and `shifts` have an entry for each slice, that of all rows first.
+    """
 
     slices: Sequence[ScoredSlice]  # with intervals that allow for passing shocks
     changes: Sequence[Changes]
-    of_outputs: Changes | None  # where there are several
+    of_outputs: Changes | None  # with each output as a group; None if there is one output
     served: Sequence[ServedSlice]
-    shifts: Sequence[PredictionShifts]  # empty where the moments are lacking
-    course: Course | None
+    shifts: Sequence[PredictionShifts]  # empty if either side lacks its mean prediction
+    course: Course | None  # of one metric over time
     notes: Sequence[Note]
 
     @property
@@ -72,7 +75,7 @@ def set_against_reference(
 
 
 def _count_tests(whole: ScoredSlice, matches: Sequence[Counterparts]) -> int:
-    """The risk of a false alarm is that of one test, however many groups and outputs count."""
+    """How many outputs and matched groups are tested. They share the risk of one false alarm."""
     _, *of_lists = matches
     return whole.plan.n_output_scores + sum(int(each.exist.sum()) for each in of_lists)
 
@@ -83,14 +86,17 @@ def _find_changes(
     reference: PooledReference,
     n_tests: int,
 ) -> tuple[list[Changes], list[Note]]:
+    """The changes of each slice, and notes on unmatched groups and on harder traffic."""
     changes: list[Changes] = []
     notes = []
     for window, counterparts in zip(watched, matches, strict=True):
-        changes.append(changes_in(window, reference, counterparts, n_tests))
+        of_slice = changes_in(window, reference, counterparts, n_tests)
+        changes.append(of_slice)
         if not counterparts.exist.all():
             notes.append(_not_in_reference(window.scored, ~counterparts.exist, reference))
         elif counterparts.by != WHOLE:
-            notes += notes_on_harder_traffic(changes[0], changes[-1], reference, counterparts)
+            of_all_rows = changes[0]
+            notes += notes_on_harder_traffic(of_all_rows, of_slice, reference, counterparts)
     return changes, notes
 
 

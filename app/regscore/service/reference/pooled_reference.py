@@ -1,6 +1,6 @@
 """The reference's summaries as one, scored as the request's rows are."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
@@ -26,6 +26,7 @@ from regscore.service.summaries.merging import pool_stored
 from regscore.service.summaries.summary import Summary, SummarySlice
 from regscore.service.workload import BootstrapSize, enforce_resampling_work
 
+# The reference is scored with these options of the request, and with the defaults of the others.
 _SHARED_OPTIONS = (
     "multioutput",
     "output_weights",
@@ -42,7 +43,7 @@ NO_COUNTERPART = -1
 class Counterparts(NamedTuple):
     """What the groups of one slice are set against."""
 
-    by: str  # the reference's slice
+    by: str  # the name of the reference's slice; WHOLE if it has no such slice
     places: Integers  # of each group in that slice, or NO_COUNTERPART
     has_list: bool = True  # whether the reference has such a slice at all
 
@@ -74,10 +75,11 @@ class PooledReference:
         self.interval_options = intervals
 
         self._is_wanted = self._groups_wanted_by(slices)
-        enforce_resampling_work(self.plan, intervals, self._bootstrap_sizes(), 1, limits)
+        n_models = 1
+        enforce_resampling_work(self.plan, intervals, self._bootstrap_sizes(), n_models, limits)
 
     def _groups_wanted_by(self, slices: Sequence[ScoredSlice]) -> dict[str, Mask]:
-        """For each of its own slices, the groups that are the counterpart of one in the window."""
+        """For each slice of the reference, which groups are counterparts of the window's."""
         is_wanted = {by: np.zeros(len(each.keys), bool) for by, each in self._slices.items()}
         for scored in slices:
             counterparts = self.counterparts(scored.by, scored.keys)
@@ -110,6 +112,7 @@ class PooledReference:
         return dict(zip(part.keys, shares.tolist(), strict=True)) if has_list else {}
 
     def counterparts(self, by: str, keys: Sequence[str]) -> Counterparts:
+        """Where in the reference to find the groups `keys` of the window's slice `by`."""
         if by in (self.options.by or ()):
             by, keys = _without_periods(by, keys)
         name = self._slice_named_like(by)
@@ -120,12 +123,13 @@ class PooledReference:
         return Counterparts(name, np.array(places, np.intp))
 
     def _slice_named_like(self, by: str) -> str | None:
-        """In any letter case, though the exact name comes first."""
+        """The name of the reference's slice that is `by` in any letter case. An exact one wins."""
         if by in self._slices:
             return by
         return next((name for name in self._slices if name.casefold() == by.casefold()), None)
 
     def lists_in_words(self) -> Message:
+        """A sentence for a group with no match: which label lists there are, or how to get some."""
         lists = [by for by in self.summary.slices if by != WHOLE]
         if not lists:
             return Message("Summarize it with the same {}.", option("groups"))
@@ -142,15 +146,21 @@ def _without_periods(by: str, keys: Sequence[str]) -> tuple[str, Sequence[str]]:
     A day is set against all of the reference, and a shop's day against that shop.
     """
     cuts = parse_slicing(by)
-    stays = [not cut.period for cut in cuts]
-    if all(stays):
+    is_kept = [not cut.period for cut in cuts]
+    if all(is_kept):
         return by, keys
-    name = "*".join(compress(crossed_parts(by), stays)).strip()
-    join: Callable[[Iterable[str]], str] = crossed_key if sum(stays) > 1 else "".join
-    return name, [join(compress(parts_of(key, cuts), stays)) for key in keys]
+
+    def without_periods(key: str) -> str:
+        parts = list(compress(parts_of(key, cuts), is_kept))
+        # One part is a key as it stands. No part gives "", which is the key of all rows.
+        return crossed_key(parts) if sum(is_kept) > 1 else "".join(parts)
+
+    name = "*".join(compress(crossed_parts(by), is_kept)).strip()
+    return name, [without_periods(key) for key in keys]
 
 
 def _check_fit(summary: Summary, plan: Plan) -> None:
+    """Refuses a reference that the window cannot be set against."""
     if summary.models:
         raise _unfit("is of several models. Summarize the one that is served.")
     if not summary.n_rows:
@@ -160,7 +170,7 @@ def _check_fit(summary: Summary, plan: Plan) -> None:
         raise _unfit("has no intervals. " + advice)
     theirs = list(summary.plan().output_names)
     ours = list(plan.output_names)
-    unnamed = [str(output) for output in range(len(ours))]
+    unnamed = [str(output) for output in range(len(ours))]  # Default names agree with any.
     names_agree = theirs == ours or unnamed in (theirs, ours)
     if len(theirs) != len(ours) or not names_agree:
         problem = "has the outputs {}, and these rows {}. Summarize the same outputs."
@@ -170,7 +180,7 @@ def _check_fit(summary: Summary, plan: Plan) -> None:
 def _held_positions(summary: Summary, plan: Plan) -> list[int]:
     """The places in the plan of the metrics that the reference can give.
 
-    One that it lacks is refused if the caller named it, and passed over if `all` brought it in.
+    Any other is refused if the caller named it, and passed over if `all` brought it in.
     """
     for position in plan.asked:
         measure = plan.measures[position]

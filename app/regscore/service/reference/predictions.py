@@ -38,15 +38,18 @@ _NOT_IN_WINDOW = Note(
 
 @dataclass(frozen=True, kw_only=True)
 class PredictionShifts:
-    """Of the groups that the reference has too. The numbers are shaped (outputs, groups)."""
+    """The mean predictions of one slice, in the groups that the reference has too.
+
+    All arrays but `sizes` are shaped (outputs, groups).
+    """
 
     by: str
     keys: Sequence[str]
     sizes: Integers
-    mean: Floats
-    reference: Floats
-    reference_deviation: Floats
-    half_width: Floats  # of the interval; NaN where there are too few rows
+    mean: Floats  # in the window
+    reference: Floats  # the mean in the reference
+    reference_deviation: Floats  # the standard deviation of the reference's predictions
+    half_width: Floats  # of the difference's interval; NaN where there are too few rows
 
     @property
     def difference(self) -> Floats:
@@ -54,6 +57,7 @@ class PredictionShifts:
 
     @property
     def moved(self) -> Mask:
+        """Where the shift is both beyond chance and large enough to matter."""
         distance = np.abs(self.difference)
         return (distance > self.half_width) & (distance > _LEAST_SHIFT * self.reference_deviation)
 
@@ -61,6 +65,7 @@ class PredictionShifts:
 def find_shifts(
     served: Sequence[ServedSlice], reference: PooledReference
 ) -> tuple[list[PredictionShifts], list[Note]]:
+    """The shifts of each slice; or none, with a note if either side lacks its mean prediction."""
     if not reference.plan.has_points:
         return [], []
     if not reference.summary.has_prediction_moments:
@@ -78,7 +83,8 @@ def find_shifts(
         (stored,) = reference.summary.slices[counterparts.by].pooled_by_group(PREDICTION_MOMENTS)
         keys = [window.keys[group] for group in matched.tolist()]
         before = stored.select(counterparts.places[matched])
-        shifts.append(_shifts(window.by, keys, before, window.predictions.select(matched), tail))
+        now = window.predictions.select(matched)
+        shifts.append(_shifts(window.by, keys, before, now, tail))
     return shifts, []
 
 
@@ -86,6 +92,7 @@ def find_shifts(
 def _shifts(
     by: str, keys: Sequence[str], before: Moments, now: Moments, tail: float
 ) -> PredictionShifts:
+    # The first axis of these two arrays has the reference, and then the window.
     deviations = np.sqrt([each.covariance(PREDICTION, PREDICTION) for each in (before, now)])
     n_rows = np.array([before.sizes, now.sizes], np.float64)[:, np.newaxis]
     fewest_rows = n_rows.min(axis=0)

@@ -25,7 +25,11 @@ class ServedSlice(NamedTuple):
 
 
 def served_rows(rows: CheckedRows) -> list[ServedSlice]:
-    """A list of groups that only the truth has is known for the labelled rows alone."""
+    """The slice of all rows, and then one for each label list.
+
+    A list that comes from the truth's table, or a slicing that starts with `y_true`, covers only
+    the rows whose truth has come.
+    """
     all_rows = rows.with_unlabelled or rows.columns
     one_group = Labels(np.zeros(all_rows.n_rows, np.uint8), [WHOLE])
     slices = [_of_list(WHOLE, one_group, all_rows)]
@@ -51,14 +55,17 @@ def _of_list(by: str, labels: Labels, columns: Columns) -> ServedSlice:
     kept = np.flatnonzero(counts_towards_mean)
     # The moments read no truth, so the predictions stand in for it.
     dataset = Dataset(y_pred, [Prediction(y_pred)], weights, {}, Grouping.single(len(labels)))
-    keys, by_group = dataset.select(kept, Grouping.single(len(kept))).grouped(labels.select(kept))
+    with_predictions = dataset.select(kept, Grouping.single(len(kept)))
+    keys, by_group = with_predictions.grouped(labels.select(kept))
     return ServedSlice(by, n_asked, keys, moments_of(by_group, 0, PREDICTION_MOMENTS))
 
 
 def served_summary(summary: Summary, reference: PooledReference) -> list[ServedSlice]:
-    """A summary knows how many rows it left out, but not their groups.
+    """As `served_rows`, for a window that is a summary.
 
-    So a group that it lacks is taken to have had its share in the reference, up to that many rows.
+    A summary knows how many rows it left out, but not their groups. So a group that only the
+    reference has is taken to have the same share of the rows as there, though no more rows than
+    were left out.
     """
     n_left_out = summary.n_dropped
     if summary.join:

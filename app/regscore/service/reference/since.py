@@ -13,6 +13,7 @@ from regscore.core.metrics.measure import Measure
 from regscore.core.statistics.timeline import Timeline
 from regscore.service.reference.changes import Changes
 from regscore.service.reference.watched import Watched
+from regscore.service.slices import OVERALL
 
 _MOST_PERIODS = 128
 _FEWEST_DAYS_TO_GO_BY_DAY = 4
@@ -26,8 +27,8 @@ class Course:
     key: str  # of the group; empty for all the rows
     periods: Sequence[str | float]  # when each begins, in ISO 8601 or as a number
     scores: Floats
-    reference: float
-    start: int | None  # of the rise that still lasts
+    reference: float  # the reference's score
+    start: int | None  # the place in `periods` where a rise began that still lasts
 
     @property
     def since(self) -> str | float | None:
@@ -35,7 +36,10 @@ class Course:
 
 
 def find_course(window: Watched, all_changes: Sequence[Changes], margin: float) -> Course | None:
-    """The course of the worst group with a lasting rise, or else of all rows. None if no times."""
+    """The course of the worst group with a lasting rise, or else of all rows.
+
+    None if the rows have no times, or if no metric may raise an alarm.
+    """
     whole, *of_lists = all_changes
     if not whole.decides.any():
         return None
@@ -49,7 +53,9 @@ def find_course(window: Watched, all_changes: Sequence[Changes], margin: float) 
         if course is not None and course.start is not None:
             return course
 
-    measure_index = whole.alarms[0].measure_index if whole.alarms else int(whole.decides.argmax())
+    measure_index = int(whole.decides.argmax())  # the first that may raise an alarm
+    if whole.alarms:
+        measure_index = whole.alarms[0].measure_index
     course = _from_timeline(window, whole, measure_index, group=0, margin=margin)
     return course or _from_periods(whole, of_lists, measure_index, margin)
 
@@ -62,11 +68,12 @@ def _from_timeline(
     if timeline is None or timeline.clock == "rows":
         return None
     timeline, periods = _in_periods_for_people(timeline.of_group(group))
-    scores = metric_set.score(timeline.models[0])[0, 0]
+    scores = metric_set.score(timeline.models[0])[0, OVERALL]
     return _course(changes, measure_index, group, periods, scores, timeline.sizes, margin)
 
 
 def _in_periods_for_people(timeline: Timeline) -> tuple[Timeline, list[str | float]]:
+    """A coarser timeline, by days if it spans several, and the start of each period as shown."""
     timeline = timeline.coarsened(_MOST_PERIODS)
     if timeline.clock == "numbers":
         numbers = timeline.starts.tolist()
@@ -81,13 +88,16 @@ def _in_periods_for_people(timeline: Timeline) -> tuple[Timeline, list[str | flo
 def _from_periods(
     whole: Changes, of_lists: Sequence[Changes], measure_index: int, margin: float
 ) -> Course | None:
-    """Summaries that were sliced by day have no timeline, but the keys of their days."""
+    """The course of all rows, from a slice that is cut into periods and nothing else.
+
+    Summaries that were sliced by day have no timeline, but the keys of their days.
+    """
     for changes in of_lists:
         scored = changes.scored
         if changes.is_by_period and len(parse_slicing(scored.by)) == 1:
-            dated = [group for group, key in enumerate(scored.keys) if key]
+            dated = [group for group, key in enumerate(scored.keys) if key]  # not the missing time
             periods = [scored.keys[group] for group in dated]
-            scores = scored.scores[0, changes.positions[measure_index], 0, dated]
+            scores = scored.scores[0, changes.positions[measure_index], OVERALL, dated]
             return _course(whole, measure_index, 0, periods, scores, scored.sizes[dated], margin)
     return None
 
@@ -102,7 +112,7 @@ def _course(
     margin: float,
 ) -> Course:
     measure = changes.measure(measure_index)
-    reference = float(changes.reference[measure_index, 0, group])
+    reference = float(changes.reference[measure_index, OVERALL, group])
     known = np.flatnonzero(~np.isnan(scores))
     losses = np.array([measure.metric.as_loss(score) for score in scores[known].tolist()])
     rises = losses - measure.metric.as_loss(reference)

@@ -10,14 +10,19 @@ from regscore.core.rounding import percent, written
 from regscore.core.statistics.moments import PooledStatistics
 from regscore.service.reference.changes import Changes
 from regscore.service.reference.pooled_reference import Counterparts, PooledReference
+from regscore.service.slices import OVERALL
 
 
 def notes_on_harder_traffic(
     whole: Changes, groups: Changes, reference: PooledReference, counterparts: Counterparts
 ) -> list[Note]:
-    """The reference is scored again with the new mix of groups, to see if that explains it."""
+    """A note if all rows are worse, no group is, and the new mix of groups explains the rise.
+
+    To see that, the reference is scored again with the window's mix.
+    """
     by, places, _ = counterparts
     risen = np.flatnonzero((whole.verdicts.verdict == "worse") & whole.decides)
+    # Groups that differ only in their period share a counterpart.
     is_one_to_one = len(np.unique(places)) == len(places)
     if not len(risen) or not is_one_to_one:
         return []
@@ -31,12 +36,14 @@ def notes_on_harder_traffic(
     old_mix = moments.sizes / moments.sizes.sum()
     new_mix = np.zeros(len(old_mix))
     new_mix[places] = groups.scored.sizes / groups.scored.sizes.sum()
+    # As in a single resample, each group is drawn as often as gives it its new share.
     reweighting = (new_mix / old_mix)[np.newaxis, np.newaxis]
     remixed = PooledStatistics(moments, Grouping.single(len(old_mix)), reweighting)
-    expected = metric_set.score(remixed)[0, measure_index, 0, 0]
+    (scores,) = metric_set.score(remixed)
+    expected = scores[measure_index, OVERALL, 0]
 
-    before = whole.reference[measure_index, 0, 0]
-    rise, low, high = whole.verdicts.absolute[:, measure_index, 0, 0]
+    before = whole.reference[measure_index, OVERALL, 0]
+    rise, low, high = whole.verdicts.absolute[:, measure_index, OVERALL, 0]
     unexplained = abs(rise - (expected - before))
     margin_of_error = (high - low) / 2
     if not unexplained <= min(margin_of_error, abs(rise) / 2):

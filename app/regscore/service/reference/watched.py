@@ -27,14 +27,18 @@ _MOST_PERIODS = 512
 
 class WatchedSlice(NamedTuple):
     scored: ScoredSlice  # with the intervals of independent rows or clusters
-    effects: DesignEffects  # A factor is 1 where no dependence is shown.
+    effects: DesignEffects  # With no dependence shown, the factor is 1 and the freedom infinite.
     unit: str = "row"  # what the effects were estimated from, as a reply names it
 
     def widened(self, tail: float) -> ScoredSlice:
-        """With the intervals that a reply gives for its own scores."""
+        """The slice with its intervals widened by the design effects, as a reply gives them.
+
+        `tail` is the chance that an interval misses to one side.
+        """
         scored = self.scored
         n_units = self.effects.freedom + 1
-        if scored.uncertainty is None or np.isinf(n_units).all():
+        shows_no_dependence = np.isinf(n_units).all()
+        if scored.uncertainty is None or shows_no_dependence:
             return scored
         uncertainty = stretched(
             scored.uncertainty,
@@ -55,10 +59,13 @@ class Watched:
         self._data = data
         # The design effect of all rows together, once one is surely found.
         self._of_all_rows: DesignEffects | None = None
-        self._n_rows = 0
+        self._n_rows = 0  # set together with that effect
 
     def timeline(self, by: str, reductions: Sequence[Reduction] = ()) -> Timeline | None:
-        """None where the rows have no times, and their order shows nothing."""
+        """The timeline of the slice `by`. None if the rows have no times and are independent.
+
+        From rows it is made with `reductions`. A summary gives the one that it holds.
+        """
         data = self._data
         if isinstance(data, CheckedSummary):
             return data.timeline(by)
@@ -68,7 +75,10 @@ class Watched:
         return timeline_of_rows(data, by, times, _MOST_PERIODS, reductions)
 
     def with_design_effects(self, scored: ScoredSlice) -> WatchedSlice:
-        """Ask for the slice of all rows first: a sure effect there carries over to the groups."""
+        """The slice with the design effect of each group.
+
+        Ask for the slice of all rows first: a sure effect there carries over to the groups.
+        """
         n_groups = len(scored.keys)
         independent = DesignEffects(np.ones(n_groups), np.full(n_groups, np.inf))
         timeline = self.timeline(scored.by)
@@ -90,7 +100,7 @@ class Watched:
 def _in_groups(own: DesignEffects, of_all_rows: DesignEffects, shares: Floats) -> DesignEffects:
     """Each group's design effect, given a sure one in all rows and the group's share of those.
 
-    A group has at least its share of that effect. One that is too small to tell gets all of it.
+    A group has at least its share of that effect. A group too small to show its own gets it all.
     """
     least = 1 + (of_all_rows.factor - 1) * shares
     factor = np.where(np.isnan(own.factor), of_all_rows.factor, np.maximum(own.factor, least))

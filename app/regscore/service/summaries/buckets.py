@@ -15,7 +15,7 @@ BUCKETS_OF_ALL_ROWS = 512
 BUCKETS_OF_A_GROUP = 64
 
 _ROWS_BEHIND_THE_SEED = 4_096
-_ROWS_LOOKED_AT = 20_000
+_ROWS_LOOKED_AT = 20_000  # to tell whether the truths are mostly distinct
 _LEAST_SHARE_DISTINCT = 0.9
 
 
@@ -24,16 +24,21 @@ def count_buckets(by: str) -> int:
 
 
 def buckets_of_rows(dataset: Dataset, *, is_batch: bool) -> Integers:
-    """Rows that belong together share a bucket. Independent rows are dealt out at random."""
+    """The bucket of each row, among the `BUCKETS_OF_ALL_ROWS`.
+
+    The rows of a cluster share a bucket, as do the repeats of one case. Independent rows are dealt
+    out at random.
+    """
     if dataset.clusters is not None:
         return _by_label(dataset.clusters)
     generator = np.random.default_rng([_seed_of(dataset), dataset.n_rows])
     dependence = dataset.dependence
     y_true = dataset.y_true[0]
     if dependence.cases is not None and _different_cases_share_truths(dependence.cases, y_true):
+        # A hash of the truth would crowd many cases into few buckets.
         bucket_of_case = generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)
         return bucket_of_case.take(dependence.cases)
-    # A batch cannot see the repeats in other batches. A hash of the truth gives them one bucket.
+    # A hash of the truth gives repeats one bucket, even those that lie in different batches.
     if dependence.cases is not None or (is_batch and _are_mostly_distinct(y_true)):
         return hashes_of(y_true, BUCKETS_OF_ALL_ROWS).astype(np.uint16)
     return generator.integers(0, BUCKETS_OF_ALL_ROWS, dataset.n_rows, dtype=np.uint16)

@@ -47,7 +47,7 @@ class CheckedSummary:
         self.dropped_keys = {by: part.dropped_keys for by, part in grouped.items()}
         keys_by_list = {by: part.keys for by, part in grouped.items()}
         enforce_result_size(self.plan, keys_by_list, summary.models, limits)
-        self._check_gates_are_held()
+        self._check_has_gated_metrics()
 
     def bootstrap_sizes(self) -> list[BootstrapSize]:
         parts = self.summary.slices.values()
@@ -62,12 +62,15 @@ class CheckedSummary:
     def score(
         self, by: str, plan: Plan, models: Models | None, wanted: Mask | bool = True
     ) -> ScoredSlice:
-        """`wanted` may say which groups need intervals."""
+        """The scores of the slice `by`, with intervals if the options ask for them.
+
+        With `models`, it has verdicts too. `wanted` marks the groups that need intervals.
+        """
         summary = self.summary
         part = summary.slices[by]
         if part.keys:
-            groups = part.pooled_by_group(plan.metric_set.all_reductions)
-            scored = score_statistics(plan, by, part.keys, groups[0].sizes, groups)
+            of_models = part.pooled_by_group(plan.metric_set.all_reductions)
+            scored = score_statistics(plan, by, part.keys, of_models[0].sizes, of_models)
             if intervals := interval_options(self.options):
                 bootstrap = SummaryBootstrap(
                     summary=summary,
@@ -94,7 +97,8 @@ class CheckedSummary:
             return Models.sharing(shared, summary.options.baseline, self.plan)
         return None
 
-    def _check_gates_are_held(self) -> None:
+    def _check_has_gated_metrics(self) -> None:
+        """Refuses a gate on a metric that the summary cannot give."""
         for index, gate in enumerate(self.plan.gates):
             subject = gate.subject
             if isinstance(subject, Measure) and not self.summary.holds(subject):
@@ -110,11 +114,12 @@ class CheckedSummary:
     def _intervals(
         self, bootstrap: SummaryBootstrap, part: SummarySlice
     ) -> tuple[Uncertainty, ResamplingScheme | None]:
+        """From the buckets, widened by the timeline if there is one. With no buckets, none."""
         if part.n_buckets == 1:
             return Uncertainty.absent(bootstrap.scored.scores.shape, Withheld.NO_BUCKETS), None
         uncertainty, scheme = bootstrap.over_buckets(part)
         of_all_rows = self.timeline(WHOLE)
-        # A monitor reads the timeline in a way of its own.
+        # Against a reference, `reference/watched.py` widens the intervals by the timeline instead.
         if part.timeline is None or of_all_rows is None or self.options.reference:
             return uncertainty, scheme
         persistence = None

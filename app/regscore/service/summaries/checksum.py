@@ -1,4 +1,4 @@
-"""The checksum of a stored summary. It may never change."""
+"""The checksum of a stored summary. Stored summaries rest on it, so it may never change."""
 
 import hashlib
 import json
@@ -7,16 +7,16 @@ from typing import Any
 
 from regscore.core.cancellation import check_cancelled
 
-_MOST_CELLS_AT_ONCE = 20  # groups × outputs
+_MOST_CELLS_AT_ONCE = 20  # cells × outputs, up to which a summary is encoded in one call
 _ITEMS_AT_ONCE = 10_000
 
 _as_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def checksum_of(content: dict[str, Any]) -> str:
-    # For a small summary, pieces would take most of the time of reading it.
-    n_groups = sum(len(of_slice["n"]) for of_slice in content["slices"])
-    is_small = n_groups * len(content["output_names"]) <= _MOST_CELLS_AT_ONCE
+    # Encoding a small summary in pieces would take longer than all the rest of reading it.
+    n_cells = sum(len(of_slice["n"]) for of_slice in content["slices"])
+    is_small = n_cells * len(content["output_names"]) <= _MOST_CELLS_AT_ONCE
     pieces = [_as_json(content)] if is_small else _json_in_pieces(content)
     digest = hashlib.sha256()
     for piece in pieces:
@@ -52,4 +52,4 @@ def _items_in_pieces(items: list[object]) -> Iterator[str]:
     for start in range(0, len(items), _ITEMS_AT_ONCE):
         check_cancelled()
         yield "," if start else ""
-        yield _as_json(items[start : start + _ITEMS_AT_ONCE])[1:-1]
+        yield _as_json(items[start : start + _ITEMS_AT_ONCE])[1:-1]  # without its brackets

@@ -19,8 +19,9 @@ def count_dropped_answers(rows: CheckedRows, by: str) -> DroppedAnswers:
     answered, with_truth = rows.count_answers(by)
     n_scored = np.bincount(rows.labels_of(by).codes, minlength=len(keys))
     counts: Floats = np.vstack([answered, with_truth[0]])
-    counts -= n_scored
-    return {keys[group]: counts[:, group] for group in np.flatnonzero(counts[-1]).tolist()}
+    counts -= n_scored  # A scored row is in every count, so this leaves the dropped rows.
+    lost_a_truth = np.flatnonzero(counts[-1]).tolist()
+    return {keys[group]: counts[:, group] for group in lost_a_truth}
 
 
 def pooled_dropped_answers(parts: Iterable[DroppedAnswers]) -> DroppedAnswers:

@@ -32,6 +32,7 @@ class SummaryBootstrap:
     wanted: Mask | bool = True  # the groups that need intervals
 
     def over_buckets(self, part: SummarySlice) -> tuple[Uncertainty, ResamplingScheme]:
+        """The intervals from resampling each group's buckets, and how a reply describes that."""
         cells_by_group = Grouping(np.bincount(part.groups))
         # Each row counts as a unit only if the rows are independent, and weigh the same.
         n_units = self.scored.sizes.astype(np.float64)
@@ -57,6 +58,7 @@ class SummaryBootstrap:
             n_blocks = _effective_cells(blocks.models[0], by_group)
             over_blocks = self._over(blocks.models, by_group, n_blocks)
             uncertainty = widest(uncertainty, over_blocks)
+        # From here on, `by_group` and `n_blocks` are those of the last cut, into BLOCKS.
         withhold_if_lasting(uncertainty, persistence)
         if timeline.clock != "rows":
             n_times = timeline.cells_by_group.sizes
@@ -65,6 +67,7 @@ class SummaryBootstrap:
         return uncertainty, ResamplingScheme(timeline.resampling_unit, int(by_group.sizes[0]))
 
     def _over(self, models: Sequence[Moments], by_group: Grouping, n_units: Floats) -> Uncertainty:
+        """The intervals from resampling each group's cells, which are worth `n_units` units."""
         scored = self.scored
         replicates_of = partial(
             replicate,
@@ -73,8 +76,9 @@ class SummaryBootstrap:
             resamples=self.options.resamples,
             seed=self.options.seed,
         )
-        # A group that is not wanted counts as having no units, so it is not resampled.
-        sizes = EffectiveSizes(units=n_units * self.wanted, rows=scored.sizes.astype(np.float64))
+        # A group that is not wanted is given no units, so that it is not resampled.
+        units = n_units * self.wanted
+        sizes = EffectiveSizes(units=units, rows=scored.sizes.astype(np.float64))
         return build_intervals(
             replicates_of, sizes, scored.scores, scored.plan.measures, self.options, self.baseline
         )
@@ -82,6 +86,7 @@ class SummaryBootstrap:
 
 def _effective_cells(cells: Moments, by_group: Grouping) -> Floats:
     """Kish's effective number of cells in each group."""
+    # A cell's weight is total_weight × 2^weight_exponent. Each group is brought to one scale.
     largest_exponent = by_group.broadcast(by_group.maximum(cells.weight_exponent))
     weights = np.ldexp(cells.total_weight, cells.weight_exponent - largest_exponent)
     return SamplingUnits(by_group).effective_count(weights)

@@ -41,6 +41,7 @@ from regscore.service.summaries.summary import (
 from regscore.service.summaries.timelines import count_periods
 from regscore.service.timelines import timeline_of_rows
 
+# A summary keeps these options. The others are for the merge to set.
 _KEPT_OPTIONS = (
     "metrics",
     "multioutput",
@@ -55,7 +56,10 @@ _KEPT_OPTIONS = (
 def summarize_rows(
     options: Options, columns: Columns, limits: Limits, *, is_batch: bool = False
 ) -> Summary:
-    """One batch of a file cannot show that bounds are swapped, so it only counts the crossings."""
+    """The summary of the rows. `is_batch` says that they are one part of a streamed file.
+
+    A batch cannot show that the bounds are swapped, so it only counts the rows where they cross.
+    """
     _refuse_what_cannot_merge(options)
     if not columns.n_rows and columns.n_outputs == 1:
         # An empty array does not show how many outputs its rows would have had.
@@ -83,6 +87,7 @@ def summarize_rows(
 
 
 def slicing_that_needs_the_rows(options: Options) -> str | None:
+    """The first slicing of `by` whose groups depend on all the rows, such as `price:q4`."""
     for written in options.by or ():
         if any(cut.needs_all_rows for cut in parse_slicing(written)):
             return written
@@ -105,6 +110,7 @@ def _refuse_what_cannot_merge(options: Options) -> None:
 
 
 def _cautions_on_dependence(dataset: Dataset) -> list[Caution]:
+    """The dependence that the rows show, so that a merge can allow for it."""
     shown = dataset.dependence
     codes = []
     if shown.neighbours_are_alike and "time" not in dataset.times:
@@ -123,7 +129,7 @@ def _slices(rows: CheckedRows, limits: Limits, is_batch: bool) -> dict[str, Summ
         return {by: _slice(rows, by, each, None, of_metrics) for by, each in label_lists.items()}
 
     reductions = of_metrics
-    if rows.plan.has_points and rows.models is None:
+    if rows.plan.has_points and rows.models is None:  # The summary may then serve as a reference.
         reductions = distinct_reductions([*of_metrics, *PREDICTION_MOMENTS])
     _enforce_size(dataset, label_lists, len(reductions), limits)
     buckets = buckets_of_rows(dataset, is_batch=is_batch)
@@ -156,8 +162,10 @@ def _slice(
     buckets: Integers | None,
     reductions: Sequence[Reduction],
 ) -> SummarySlice:
+    """The moments of each cell. `buckets` has each row's bucket, or is None for no intervals."""
     dataset = rows.dataset
     n_buckets = 1 if buckets is None else count_buckets(by)
+    # All rows without buckets are one cell, or none if there are no rows.
     cells: Integers = np.zeros(min(dataset.n_rows, 1), np.intp)
     if by != WHOLE or buckets is not None:
         labels = labels.compacted()
@@ -165,6 +173,7 @@ def _slice(
         most_cells = max(len(labels.keys), 1) * n_buckets
         codes = labels.codes.astype(np.min_scalar_type(most_cells))
         if buckets is not None:
+            # The code of each row's cell. A group has fewer buckets, so several fold into one.
             codes = codes * n_buckets + buckets % n_buckets
         order, cells, grouping = gather_by_code(codes)
         dataset = replace(dataset, labels={}, times={}).select(order, grouping)
@@ -175,7 +184,7 @@ def _slice(
 
 
 def _answers(rows: CheckedRows) -> Floats:
-    """For each model, the rows with a truth and a prediction; and last, those with a truth."""
+    """For each model, how many rows have a truth and a prediction; last, how many have a truth."""
     if not rows.n_dropped:
         return np.full(len(rows.dataset.predictions) + 1, float(rows.dataset.n_rows))
     answered, with_truth = rows.count_answers(WHOLE)

@@ -43,9 +43,10 @@ def merge_summaries(
 
 
 def pool_stored(documents: Iterable[dict[str, Any]], field: str, limits: Limits) -> PooledSummaries:
-    """`field` is what the request calls them, for a refusal."""
+    """Reads and pools stored summaries. `field` is where the request has them, for a refusal."""
     parts: list[_MergedPart] = []
 
+    # One at a time, so that the summaries are never all in memory.
     def read() -> Iterator[Summary]:
         for index, document in enumerate(documents):
             summary = read_summary(document, index, limits, field)
@@ -70,6 +71,10 @@ def _part_of(document: dict[str, Any], summary: Summary) -> _MergedPart:
 
 
 def _with_confidence(options: Options, stored: float) -> Options:
+    """The options, with the summaries' `stored` confidence unless the caller gave one.
+
+    If `stored` is 0, the summaries allow no intervals, and any option for those is refused.
+    """
     if stored:
         return options.changed(confidence=options.confidence or stored)
     name = "confidence" if options.confidence else options.first_changed(ResamplingOptions)
@@ -84,6 +89,7 @@ def _with_confidence(options: Options, stored: float) -> Options:
 
 
 def _on_weights(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:
+    """A doubt if some of the summaries were made with weights, and some without."""
     filled = [(place, part) for place, part in enumerate(parts) if part.n_rows]
     weighted = [place for place, part in filled if part.weighted]
     unweighted = [place for place, part in filled if not part.weighted]
@@ -98,6 +104,7 @@ def _on_weights(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:
 
 
 def _on_repeats(parts: Sequence[_MergedPart], field: str) -> Iterator[Doubt]:
+    """A doubt if one summary was given more than once."""
     copies = Counter(part.checksum for part in parts if part.n_rows)
     n_repeats = copies.total() - len(copies)
     if not n_repeats:

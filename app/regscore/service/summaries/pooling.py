@@ -27,7 +27,7 @@ from regscore.service.summaries.summary import (
 )
 from regscore.service.summaries.timelines import pooled_timeline
 
-_BATCH = 500
+_SUMMARIES_AT_ONCE = 500
 
 _Numbered = tuple[int, Summary]  # with its place in the caller's list
 
@@ -39,13 +39,14 @@ def pool(summaries: Iterable[Summary], field: str = "summaries") -> Summary:
     """
     numbered = enumerate(summaries)
     pools = []
-    while batch := list(islice(numbered, _BATCH)):
+    while batch := list(islice(numbered, _SUMMARIES_AT_ONCE)):
         pools.append(_pool_batch(batch, field))
     _, pooled = pools[0] if len(pools) == 1 else _pool_batch(pools, field)
     return pooled
 
 
 def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
+    """The pool, numbered as the first of its summaries with rows, for a later refusal to name."""
     # A summary of no rows fits any other.
     filled = [(place, summary) for place, summary in batch if not summary.is_empty] or batch[:1]
     _check_alike(filled, field)
@@ -58,6 +59,7 @@ def _pool_batch(batch: Sequence[_Numbered], field: str) -> _Numbered:
     slices = {by: _pool_slices(parts, by, reductions, of_metrics) for by in first.slices}
     confidences = [part.options.confidence or 0 for part in parts]
     confidence = max(confidences) if all(confidences) else None
+    # In reverse, so that the note of an earlier part overwrites that of a later one.
     first_note_of_code = {note.code: note for part in reversed(parts) for note in part.notes}
     return place, Summary(
         options=first.options.changed(confidence=confidence),
@@ -82,7 +84,7 @@ def _dropped_answers(parts: Sequence[Summary], by: str) -> DroppedAnswers:
 
 
 def _inputs_shared_with_baseline(model: str, parts: Sequence[Summary]) -> list[str]:
-    """Those that the model shares in any of the parts."""
+    """The inputs that the model shares with the baseline in any of the parts."""
     return sorted({name for part in parts for name in part.models[model]})
 
 
@@ -123,7 +125,7 @@ def _difference(values: Sequence[str], others: Sequence[str]) -> Wording:
 
 
 def _traits(summary: Summary) -> dict[str, list[str]]:
-    """What must agree for summaries to merge."""
+    """What must agree for summaries to merge, by the name that a refusal gives it."""
     plan = summary.plan()
     options = summary.options
     weights = enumerate(options.output_weights or ())
@@ -141,7 +143,10 @@ def _traits(summary: Summary) -> dict[str, list[str]]:
 
 
 def _with_models_in_order(names: Iterable[str], summary: Summary) -> Summary:
-    """Puts the summary's models in the order of `names`. JSON objects need not keep theirs."""
+    """The summary with its models' moments and counts in the order of `names`.
+
+    Two parts may differ in that order, since a JSON object need not keep the order of its keys.
+    """
     own_names = list(summary.models)
     order = [own_names.index(name) for name in names]
     if order == sorted(order):
@@ -169,9 +174,11 @@ def _pool_slices(
     reductions: Sequence[Reduction],
     of_metrics: Sequence[Reduction],
 ) -> SummarySlice:
+    """The slice `by` of the pool. Its cells hold `reductions`, and its timeline `of_metrics`."""
     parts = [summary.slices[by] for summary in summaries]
     keys = summaries[0].in_order(by, {key for part in parts for key in part.keys})
     group_of_key = {key: group for group, key in enumerate(keys)}
+    # For each part, the places of its groups in the pool.
     new_groups = [np.array([group_of_key[key] for key in part.keys], np.int64) for part in parts]
     n_buckets = min(part.n_buckets for part in parts)
 

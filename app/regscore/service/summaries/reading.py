@@ -44,11 +44,11 @@ from regscore.service.summaries.summary import Summary, SummarySlice, reductions
 def read_summary(
     document: dict[str, Any], index: int, limits: Limits, field: str = "summaries"
 ) -> Summary:
-    """`field` and `index` say where it stands in the request."""
+    """The summary in a stored document, which is entry `index` of the request's `field`."""
     check_cancelled()
-    model = _model_of(document, index, field)
+    schema = _schema_of(document, index, field)
     try:
-        stored = validate(model, {name: document[name] for name in document if name != "notes"})
+        stored = validate(schema, {name: document[name] for name in document if name != "notes"})
         content = stored.model_dump(exclude={"checksum"}, exclude_unset=True)
         if stored.checksum != checksum_of(content):
             raise _damaged("Its checksum does not match its content.")
@@ -68,7 +68,8 @@ def read_summary(
     return summary
 
 
-def _model_of(document: dict[str, Any], index: int, field: str) -> type[StoredSummary]:
+def _schema_of(document: dict[str, Any], index: int, field: str) -> type[StoredSummary]:
+    """The class that validates the document's format. An unknown format is refused."""
     version = document.get("format")
     if version is None:
         hint = Message("Send what {} gave, unchanged.", route("summarize"))
@@ -76,7 +77,7 @@ def _model_of(document: dict[str, Any], index: int, field: str) -> type[StoredSu
             hint = Message("Send its `summary` alone.")
         message = Message("{}[{}] is not a summary: it has no format. {}", field, index, hint)
         raise InputError(ErrorCode.DAMAGED_SUMMARY, message, field, index)
-    if version not in tuple(STORED_FORMATS):  # It may be a list, which has no hash.
+    if version not in tuple(STORED_FORMATS):  # A dict would fail on a version that is a list.
         message = Message(
             "{}[{}] has format {}, and this release reads formats {}. "
             "A newer regscore may read it.",
@@ -94,13 +95,13 @@ def _damaged(cause: str) -> InputError:
 
 
 def _notes_in(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """The checksum does not cover them, so they may be anything."""
+    """The notes that are objects. The checksum does not cover notes, so they may be anything."""
     notes = document.get("notes")
     return [note for note in notes if isinstance(note, dict)] if isinstance(notes, list) else []
 
 
 def _with_notes(summary: Summary, notes: Sequence[dict[str, Any]]) -> Summary:
-    """Some notes hold counts that a merge needs."""
+    """The summary with the counts and the cautions that its stored notes hold."""
     cautions = []
     dropped_answers = {}
     for note in notes:
@@ -145,7 +146,7 @@ def _restore(stored: StoredSummary) -> Summary:
         weighted=stored.weighted,
         n_dropped=stored.n_dropped,
         slices={part.by: _restore_slice(part, n_outputs) for part in stored.slices},
-        answers=np.full(2, n_answered),
+        answers=np.full(2, n_answered),  # the one model's count, and that of the truths
         levels=stored.levels,
         sampled=stored.sampled,
     )
@@ -173,8 +174,10 @@ def _restore_slice(part: StoredSlice, n_outputs: int) -> SummarySlice:
         n_buckets = part.buckets
         cells = np.array(part.cells, np.int64)
         statistics += part.other_models
-        has_every_group = np.array_equal(np.unique(cells // n_buckets), range(len(part.keys)))
-        if (np.diff(cells) <= 0).any() or not has_every_group:
+        group_of_cell = cells // n_buckets  # A cell's code is group × n_buckets + bucket.
+        has_every_group = np.array_equal(np.unique(group_of_cell), range(len(part.keys)))
+        is_ascending = (np.diff(cells) > 0).all()
+        if not (is_ascending and has_every_group):
             raise _damaged("Its cells do not fit its keys.")
 
     models = _restore_moments(part, statistics, len(cells), n_outputs)
@@ -188,7 +191,8 @@ def _restore_timeline(part: StoredSliceWithTimeline, clock: Clock, summary: Summ
         stored, [*stored.models, stored.errors], len(groups), summary.n_outputs
     )
     reductions = reductions_of(summary.plan().measures)
-    is_in_order = len(stored.starts) == len(groups) > 0 and (np.diff(groups) >= 0).all()
+    has_every_start = len(stored.starts) == len(groups) > 0
+    is_in_order = has_every_start and (np.diff(groups) >= 0).all()
     has_every_group = np.array_equal(np.unique(groups), range(len(part.keys)))
     has_every_model = len(models) == 1 + len(part.other_models)
     has_its_sums = _holds(errors, ERROR_SUMS) and all(_holds(each, reductions) for each in models)
@@ -210,6 +214,10 @@ def _restore_moments(
     n_cells: int,
     n_outputs: int,
 ) -> list[Moments]:
+    """A `Moments` for each entry of `statistics`. They share the sizes and weights of `part`.
+
+    An entry has, by the key of each reduction, a list for each output with a number for each cell.
+    """
     by_output = [lists for of_a_model in statistics for lists in of_a_model.values()]
     by_cell: list[Sized] = [part.n, part.weight, part.weight_exponent, *chain(*by_output)]
     have_every_cell = all(len(values) == n_cells for values in by_cell)
@@ -238,6 +246,7 @@ def _check_consistent(summary: Summary, stored: StoredSummary) -> None:
     if not (opens_with_all_rows and has_distinct_slices and _slices_fit(summary)):
         raise _damaged("Its slices do not fit its metrics, its models or each other.")
     try:
+        # Sorting the keys parses them, which fails if one does not fit its slicing.
         for by, part in summary.slices.items():
             summary.in_order(by, part.keys)
     except ValueError:

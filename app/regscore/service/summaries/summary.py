@@ -36,22 +36,27 @@ PREDICTION_MOMENTS = [
 
 
 class SummarySlice(NamedTuple):
-    """The moments of its cells. A cell is a bucket of a group; with no intervals, a whole group."""
+    """The moments of one slice, cell by cell.
+
+    A cell holds the rows of one group that fell into one bucket. A summary with no intervals has
+    one bucket, so a cell is then a whole group.
+    """
 
     keys: Sequence[str]
     n_buckets: int
-    cells: Integers  # ascending: the group's place among the keys × n_buckets + the bucket
-    models: Sequence[Moments]
+    # The code of each cell that has rows, ascending: its group's place × n_buckets + its bucket.
+    cells: Integers
+    models: Sequence[Moments]  # each with an entry for each cell
     dropped_keys: Sequence[str] = ()  # of groups that had rows, all of them dropped
     timeline: Timeline | None = None  # All slices of a summary have one, or none does.
 
     @property
     def groups(self) -> Integers:
-        """Of each cell."""
+        """The group of each cell, as its place among the keys."""
         return self.cells // self.n_buckets
 
     def pooled_by_group(self, reductions: Sequence[Reduction]) -> Sequence[Moments]:
-        """For each model."""
+        """Each model's moments, with the buckets of each group pooled."""
         if self.n_buckets == 1:
             return self.models
         return [moments.pooled(self.groups, reductions) for moments in self.models]
@@ -64,8 +69,8 @@ class Summary:
     weighted: bool
     n_dropped: int
     slices: dict[str, SummarySlice]  # all rows first, then each label list
-    # For each model, the rows with a truth and a prediction; and last, those with a truth.
-    # NaN if that was not stored.
+    # For each model, how many rows have a truth and a prediction; and last, how many have a truth.
+    # NaN if the counts were not stored.
     answers: Floats
     dropped_answers: Mapping[str, DroppedAnswers] = field(default_factory=dict)  # by label list
     levels: Sequence[float] = ()  # of the quantiles that its metrics read
@@ -98,6 +103,7 @@ class Summary:
             return np.full((len(self.answers), len(part.keys)), np.nan)
 
         answers = np.zeros((len(self.answers), len(part.keys)))
+        # A row that was scored has a truth, and a prediction of every model.
         answers += np.bincount(part.groups, part.models[0].sizes)
         for group, key in enumerate(part.keys):
             answers[:, group] += dropped.get(key, 0)
@@ -114,17 +120,19 @@ class Summary:
         return all(each.key in held for each in PREDICTION_MOMENTS)
 
     def holds(self, measure: Measure) -> bool:
+        """Whether the summary has all the reductions that the measure reads."""
         held = self.slices[WHOLE].models[0].values
         reductions = measure.reductions
         return reductions is not None and all(each.key in held for each in reductions)
 
     def in_order(self, by: str, keys: Iterable[str]) -> list[str]:
-        """Keys of that slice, as a reply lists them."""
+        """Some keys of the slice `by`, in the order in which a reply lists them."""
         if by in (self.options.by or ()):
             return in_slicing_order(keys, parse_slicing(by))
         return in_reply_order(keys)
 
     def plan(self, options: Options | None = None) -> Plan:
+        """The plan for scoring the summary, with its own options unless others are given."""
         levels = () if self.sampled else tuple(self.levels)
         form = PredictionForm(has_bounds=True, levels=levels, has_samples=self.sampled)
         n_models = len(self.models) or 1
@@ -132,7 +140,7 @@ class Summary:
 
 
 def reductions_of(measures: Sequence[Measure], field: str = "metrics") -> list[Reduction]:
-    """What a summary must hold. It refuses a measure that no summary can give."""
+    """What a summary must hold to give the measures. One that needs the rows is refused."""
     reductions: list[Reduction] = []
     for measure in measures:
         if measure.reductions is None:

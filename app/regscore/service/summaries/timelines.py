@@ -15,7 +15,7 @@ from regscore.core.statistics.moments import Moments
 from regscore.core.statistics.timeline import ERROR_SUMS, Timeline
 from regscore.schemas.options import Options
 from regscore.service.cautions import standing_cautions
-from regscore.service.slices import WHOLE
+from regscore.service.slices import OVERALL, WHOLE
 from regscore.service.summaries.summary import Summary, SummarySlice
 
 PERIODS_OF_ALL_ROWS = 128
@@ -32,9 +32,10 @@ def pooled_timeline(
     by: str,
     reductions: Sequence[Reduction],
 ) -> Timeline | None:
-    """`new_groups` gives each part's groups their places in the pool.
+    """The timelines of the parts as one. None if no part has one.
 
-    Unless all parts have times of one kind, they follow each other in the order given.
+    `new_groups` has, for each part, the places of its groups in the pool. Unless all parts have
+    times of one kind, the parts follow each other in the order given.
     """
     if not any(part.timeline for part in parts):
         return None
@@ -62,12 +63,15 @@ def pooled_timeline(
 def _of_buckets(part: SummarySlice, reductions: Sequence[Reduction]) -> Timeline:
     """A timeline for a part that has none. Its rows are independent, so buckets do for periods."""
     first = part.models[0]
-    unknown = np.full_like(next(iter(first.values.values())), np.nan)
+    # The part does not hold the sums of its errors. They get NaN, in the shape of any reduction.
+    any_reduction = next(iter(first.values.values()))
+    unknown = np.full_like(any_reduction, np.nan)
+    bucket_of_cell = part.cells % part.n_buckets  # A cell's code is group × n_buckets + bucket.
     no_sums = {reduction.key: unknown for reduction in ERROR_SUMS}
     return Timeline(
         clock="rows",
         groups=part.groups,
-        starts=(part.cells % part.n_buckets).astype(np.float64),
+        starts=bucket_of_cell.astype(np.float64),
         models=part.models,
         reductions=reductions,
         errors=Moments.unweighted(no_sums, first.sizes),
@@ -75,7 +79,7 @@ def _of_buckets(part: SummarySlice, reductions: Sequence[Reduction]) -> Timeline
 
 
 def _one_after_another(timelines: Sequence[Timeline]) -> list[Floats]:
-    """Each cell starts at the number of the rows that come before it."""
+    """New starts for each timeline's cells: how many rows of the pool come before the period."""
     starts = []
     n_before = 0
     for timeline in timelines:
@@ -87,9 +91,9 @@ def _one_after_another(timelines: Sequence[Timeline]) -> list[Floats]:
 
 
 def persistence_in(summary: Summary, timeline: Timeline) -> Persistence:
-    """Of the first metric's scores, from period to period."""
+    """How much the first metric's score in one period resembles that in the next."""
     first_metric = summary.plan().metric_set.only([0])
-    scores = np.array([first_metric.score(moments)[0, 0] for moments in timeline.models])
+    scores = np.array([first_metric.score(moments)[0, OVERALL] for moments in timeline.models])
     baseline = None
     if summary.options.baseline:
         baseline = list(summary.models).index(summary.options.baseline)
@@ -97,7 +101,10 @@ def persistence_in(summary: Summary, timeline: Timeline) -> Persistence:
 
 
 def without_needless_timelines(summary: Summary, options: Options) -> Summary:
-    """The order of the rows counts only if it shows that they depend on each other."""
+    """The summary without timelines that only record the order of independent rows.
+
+    Timelines by real times always stay.
+    """
     timeline = summary.slices[WHOLE].timeline
     if timeline is None or timeline.clock != "rows":
         return summary

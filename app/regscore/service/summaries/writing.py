@@ -20,6 +20,10 @@ from regscore.service.summaries.summary import Summary, SummarySlice
 
 
 def write_summary(summary: Summary) -> dict[str, Any]:
+    """The document, in the lowest format that can hold the summary.
+
+    Format 2 adds the buckets for intervals to format 1, and format 3 adds the timelines.
+    """
     content = _content(summary)
     if summary.options.confidence:
         content |= _for_intervals(summary)
@@ -104,13 +108,15 @@ def _statistics(moments: Moments) -> dict[str, object]:
 
 
 def _notes(summary: Summary) -> list[dict[str, object]]:
+    """The notes for people, and those in which a merge finds cautions and counts."""
     notes: list[dict[str, object]] = [
         {"code": str(code), "message": spell(message)} for code, message in summary.notes
     ]
     for caution in summary.cautions:
         note = {"code": str(caution.code), "message": spell(caution.message)}
         notes.append({**note, "model": caution.model, "rows": caution.n_rows})
-    if summary.n_dropped and not summary.options.confidence and np.isfinite(summary.answers).all():
+    is_format_1 = not summary.options.confidence  # It has no field for the answers.
+    if summary.n_dropped and is_format_1 and np.isfinite(summary.answers).all():
         answered, with_truth = summary.answers.astype(int).tolist()
         message = f"{answered} of the {with_truth} rows with a truth have a prediction."
         notes.append({"code": "answers", "message": message, "counts": [answered, with_truth]})

@@ -24,14 +24,14 @@ from regscore.service.history import history_of
 from regscore.service.sums.key import SumKey
 from regscore.service.sums.times import Calendar
 
-_NO_SERIES = -1
+_NO_SERIES = -1  # the code of a row of the history that matches no scored sum
 # A sum of the history may have this many times the rows of a scored sum, before it is doubted.
 _MOST_RATIO_OF_ROWS = 1.5
 
 
 class SummedHistory(NamedTuple):
     columns: HistoryColumns
-    series: Labels | None  # of the scored sums
+    series: Labels | None  # of the scored sums; None if they share no label with the history
     notes: list[Note]
 
 
@@ -49,9 +49,10 @@ def sum_history(
     calendar: Calendar,
     history_labels: Mapping[FieldPath, Labels],
 ) -> SummedHistory:
-    """`summed` has the scored sums, beside the history as it was sent.
+    """The history with a row for each series and period. Rows of no scored series are left out.
 
-    `history_labels` are the columns of `sum_by` that a table of history has too.
+    `summed` has the scored sums, beside the history as it was sent. `history_labels` are the
+    columns of `sum_by` that a table of history has too.
     """
     history = _checked_history(summed)
     assert history.time is not None
@@ -60,27 +61,29 @@ def sum_history(
     _check_one_sum_per_series_and_time(summed, series, sums)
 
     rows = np.flatnonzero(series_of_row != _NO_SERIES)
-    of_sums = series if shared else None
+    scored_series = series if shared else None
     if not len(rows):
-        return SummedHistory(HistoryColumns(np.empty(0), series.select(rows), None), of_sums, [])
+        empty = HistoryColumns(y_true=np.empty(0), series=series.select(rows), time=None)
+        return SummedHistory(empty, scored_series, [])
     times = history.time[rows]
     dates = calendar.date(times)
     past = Sums.of([series_of_row[rows], codes_of(dates)], len(rows))
     y_true = past.add_up(history.y_true.T[rows])
-    own_series = series_of_row[rows][past.first_rows]
+    past_series = series_of_row[rows][past.first_rows]
 
     notes = _on_missing_values(int(np.isnan(y_true).any(axis=1).sum()))
     notes += _on_more_rows(past, sums)
-    whole = np.arange(len(past))
+    complete = np.arange(len(past))
     if calendar.period:
-        whole = np.flatnonzero(~find_partial_periods(past, own_series, times, calendar.period))
-        notes += _on_partial_periods(len(past) - len(whole), calendar.period)
+        is_partial = find_partial_periods(past, past_series, times, calendar.period)
+        complete = np.flatnonzero(~is_partial)
+        notes += _on_partial_periods(len(past) - len(complete), calendar.period)
     columns = HistoryColumns(
-        y_true=y_true[whole],
-        series=Labels(own_series[whole], series.keys),
-        time=Times(dates[past.first_rows[whole]], summed.times["time"].dated),
+        y_true=y_true[complete],
+        series=Labels(past_series[complete], series.keys),
+        time=Times(dates[past.first_rows[complete]], summed.times["time"].dated),
     )
-    return SummedHistory(columns, of_sums, notes)
+    return SummedHistory(columns, scored_series, notes)
 
 
 def _checked_history(summed: Columns) -> History:
@@ -95,7 +98,8 @@ def _checked_history(summed: Columns) -> History:
             option("history"),
         )
         raise InputError(ErrorCode.NOT_SUMMABLE, message, "history")
-    # Its series are matched later, so here they are matched to themselves.
+    # `history_of` wants the scored rows' series. `_match_series` finds those later, so the
+    # history's own series stand in for them here.
     series = sent.series or Labels(np.empty(0, np.uint8), [MISSING_LABEL])
     return history_of(replace(summed, labels={"series": series}), series, summed.n_outputs)
 
@@ -116,9 +120,10 @@ def _shared_labels(
 def _match_series(
     summed: Columns, shared: list[_SharedLabel], n_past: int
 ) -> tuple[Labels, Integers]:
-    """The series of each sum, and its code for each row of the history.
+    """The series of each scored sum, and the series' code of each of the history's rows.
 
-    A row belongs to the sums whose labels it has. Those labels name the series, if none is given.
+    A row of the history belongs to the sums that have its `shared` labels, or else gets
+    `_NO_SERIES`. If the request gives no series, those labels name them.
     """
     n_sums = summed.n_rows
     # A label that no sum has is at place −1, so 1 is added to every code.
@@ -127,6 +132,7 @@ def _match_series(
         for of_sums, of_history in shared
     ]
     codes = combined_codes(on_both_sides, n_sums + n_past)
+    # Here `Sums` only groups the scored sums that have the same shared labels.
     alike = Sums.of([codes[:n_sums]], n_sums)
 
     series = summed.labels.get("series") or _named_series(alike, shared)
@@ -139,6 +145,7 @@ def _match_series(
 
 
 def _named_series(alike: Sums, shared: list[_SharedLabel]) -> Labels:
+    """A series for each group of `alike`, named after the labels that its sums share."""
     names = []
     for first in alike.first_rows.tolist():
         name = crossed_key(of_sums.keys[of_sums.codes[first]] for of_sums, _ in shared)
@@ -147,7 +154,7 @@ def _named_series(alike: Sums, shared: list[_SharedLabel]) -> Labels:
 
 
 def _check_one_sum_per_series_and_time(summed: Columns, series: Labels, sums: Sums) -> None:
-    """Otherwise the sum of one shop would get the scale of its whole region."""
+    """Otherwise the sum of one shop would get the scale of its complete region."""
     keys = [series.codes, *(codes_of(times.values) for times in summed.times.values())]
     scored = combined_codes(keys, summed.n_rows)[sums.sizes > 0]
     if len(np.unique(scored)) < len(scored):
@@ -177,7 +184,10 @@ def _on_missing_values(n_sums: int) -> list[Note]:
 
 
 def _on_more_rows(past: Sums, scored: Sums) -> list[Note]:
-    """The history may have items that nobody forecast. Its rows have no ids that would tell."""
+    """A doubt if the history's sums have far more rows than the scored ones.
+
+    The history may have items that nobody forecast, and its rows have no ids that would tell.
+    """
     n_past = float(np.median(past.sizes))
     n_scored = float(np.median(scored.count(None)))
     if n_past <= _MOST_RATIO_OF_ROWS * n_scored:

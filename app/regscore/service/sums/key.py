@@ -21,7 +21,7 @@ from regscore.core.messages import Message, Note, option
 from regscore.schemas.limits import NO_LIMITS
 from regscore.service.slicings import Values, check_is_dated, cut_values, labels_of
 
-# The columns of tables that were read, by role.
+# For each role, such as `time`, the names of the table's columns that were read for it.
 ColumnsByRole = Mapping[str, Sequence[str]]
 
 # A cut may call these by their role, or by the name of their column.
@@ -33,6 +33,7 @@ class KeyPart(NamedTuple):
     values: Values  # of each row; labels, where the cut has bins
 
     def codes(self) -> Integers:
+        """A code for each row. Rows share it if the cut puts them into one group."""
         if isinstance(self.values, Labels):
             return self.values.codes
         numbers = self.values.values if isinstance(self.values, Times) else self.values
@@ -57,13 +58,18 @@ class SumKey:
     notes: Sequence[Note]
 
     def of_row(self, row: int) -> str:
-        """As `by` would write it, such as `north * 2026-W03`."""
+        """The name of the row's sum, as `by` would write it, such as `north * 2026-W03`."""
         return crossed_key(part.label_of(row) for part in self.parts)
 
 
 def make_key(
     sum_by: str, columns: Columns, by_role: ColumnsByRole, baseline: int, kept: Integers | None
 ) -> SumKey:
+    """The key of `sum_by`. Any cutoff is a part too, so that no sum mixes two forecasts.
+
+    A cut of `y_pred` reads the model at `baseline`. Bins of equal count are made from the rows
+    `kept`, or from all rows if that is None.
+    """
     parts = []
     notes: list[Note] = []
     for written in parse_slicing(sum_by, "sum_by"):
@@ -89,10 +95,15 @@ def make_key(
 
 
 def as_role(cut: Cut, by_role: ColumnsByRole) -> Cut:
-    """Where the column `day` is the time, `day:week` means `time:week`."""
+    """The cut, with the role's name in place of the column's.
+
+    Where the column `day` is the time, `day:week` means `time:week`.
+    """
     for role in _ROLES_WITH_TWO_NAMES:
         is_own_column = cut.name.casefold() in map(str.casefold, by_role.get(role, ()))
-        if is_own_column and not (role == "series" and cut.period):
+        # The series are read as labels, which cannot be cut into periods.
+        is_period_of_series = role == "series" and bool(cut.period)
+        if is_own_column and not is_period_of_series:
             return cut._replace(name=role)
     return cut
 
@@ -106,6 +117,7 @@ def field_of(cut: Cut, columns: Columns) -> str:
 
 
 def comparable(values: Values) -> Floats | Integers:
+    """A number for each row, which is equal where the values are."""
     if isinstance(values, Labels):
         return values.codes
     return values.values if isinstance(values, Times) else values

@@ -19,7 +19,7 @@ from regscore.service.slicings import Values, labels_of, values_for
 from regscore.service.sums.key import ColumnsByRole, SumKey, as_role, comparable, field_of, selected
 from regscore.service.sums.refusals import check_constant
 
-_SCORED = ("y_true", "y_pred")
+_SUMMED_ROLES = ("y_true", "y_pred")
 
 
 @dataclass(frozen=True)
@@ -29,12 +29,12 @@ class LabelsOfSums:
     sums: Sums
 
     def plain(self) -> dict[str, Labels]:
-        """Such as `series` and `clusters`."""
-        return {field: self._shared(each, field) for field, each in self.columns.labels.items()}
+        """The sums' labels in the fields that hold one list, such as `series` and `clusters`."""
+        return {field: self._of_sums(each, field) for field, each in self.columns.labels.items()}
 
     def groups(self) -> dict[str, Labels]:
         return {
-            name: self._shared(labels, field_name(("groups", name)))
+            name: self._of_sums(labels, field_name(("groups", name)))
             for name, labels in self.columns.groups.items()
         }
 
@@ -53,37 +53,44 @@ class LabelsOfSums:
     def for_slicing(
         self, options: Options, by_role: ColumnsByRole, times: Mapping[str, Times]
     ) -> dict[FieldPath, Values]:
-        """What `by` cuts. The truth, the prediction and a counted horizon are the sums' own."""
+        """By the path of each cut of `by`, the sums' values in its column.
+
+        The truth, the prediction and a counted horizon are left out, since they are taken from the
+        sums later.
+        """
         of_sums: dict[FieldPath, Values] = {}
         for cut in cuts_in(options.by):
-            if cut.name.casefold() in _SCORED:
+            if cut.name.casefold() in _SUMMED_ROLES:
                 continue
-            if "time" in times and self._is_on_the_period(as_role(cut, by_role)):
+            if "time" in times and self._cuts_the_periods_column(as_role(cut, by_role)):
                 self._check_is_no_finer(cut)
                 of_sums[cut.path] = times["time"]
                 continue
             values = values_for(cut, self.columns, baseline=0)
-            if values is None:
+            if values is None:  # a horizon that is still to be counted
                 continue
-            keeps_its_groups = bool(cut.edges or cut.period)  # Bins of equal count are made anew.
-            groups = labels_of(values, cut, None, NO_LIMITS) if keeps_its_groups else values
+            # With edges or a period, the rows of a sum need only fall into one group. Bins of equal
+            # count are made anew from the sums, so there the rows must have one value.
+            has_fixed_groups = bool(cut.edges or cut.period)
+            groups = labels_of(values, cut, None, NO_LIMITS) if has_fixed_groups else values
             check_constant(groups, field_of(cut, self.columns), self.sums)
             of_sums[cut.path] = selected(values, self.sums.first_rows)
         return of_sums
 
-    def _shared(self, labels: Labels, field: str) -> Labels:
+    def _of_sums(self, labels: Labels, field: str) -> Labels:
         check_constant(labels, field, self.sums)
         return labels.select(self.sums.first_rows)
 
     def _varies(self, values: Values) -> bool:
         return self.sums.first_unlike(comparable(values)) is not None
 
-    def _is_on_the_period(self, cut: Cut) -> bool:
+    def _cuts_the_periods_column(self, cut: Cut) -> bool:
         if self.key.period is None:
             return False
         return cut.name.casefold() in ("time", self.key.period.cut.name.casefold())
 
     def _check_is_no_finer(self, cut: Cut) -> None:
+        """Refuses a cut of `by` whose period is shorter than that of the sums."""
         assert self.key.period is not None
         period = self.key.period.cut.period
         if cut.period and PERIODS.index(cut.period) < PERIODS.index(period):

@@ -27,6 +27,7 @@ _WAYS_OUT = {
 
 
 def check_summable(columns: Columns) -> None:
+    """Refuses weights, bounds and quantiles."""
     if columns.weights is not None:
         cause: Wording = "a sum has no one weight. Leave it out, or multiply the rows by it first."
         raise _not_summable("sample_weight", cause)
@@ -40,6 +41,7 @@ def check_summable(columns: Columns) -> None:
 
 
 def check_draws(columns: Columns) -> None:
+    """Refuses samples whose forecasts differ in their number of draws."""
     problem = (
         "is of a forecast with fewer draws than others have. "
         "Draws are summed one by one, so give each forecast equally many."
@@ -52,7 +54,7 @@ def check_draws(columns: Columns) -> None:
 
 
 def check_constant(values: Values, field: str, sums: Sums) -> None:
-    """Only a label that all the rows of a sum share can be the sum's."""
+    """Refuses values that vary within a sum, since the sum could not take them as its label."""
     row = sums.first_unlike(comparable(values))
     if row is None:
         return

@@ -42,7 +42,11 @@ def sum_columns(
     history: Arrays | None,
     limits: Limits,
 ) -> Summed:
-    """A row that lacks any number is refused, or dropped from the truth and from every model."""
+    """Adds up the rows by `sum_by`. A history is summed likewise.
+
+    A row that lacks any number is refused, or dropped from the truth and from every model.
+    `history` has the arrays that were sent as the history, by their paths.
+    """
     assert options.sum_by is not None
     limits.enforce_values(columns.n_values)
     limits.enforce_outputs(columns.n_outputs)
@@ -61,11 +65,12 @@ def sum_columns(
     if not summation.n_summed and not options.may_be_empty:
         raise no_rows_left(columns.n_rows)
 
-    of_rows = row_times(key, columns, sums)
-    calendar = calendar_of(key, columns, of_rows)
+    times_of_rows = row_times(key, columns, sums)
+    calendar = calendar_of(key, columns, times_of_rows)
     times = {}
-    if of_rows is not None:
-        times["time"] = Times(calendar.date(of_rows.values[sums.first_rows]), of_rows.dated)
+    if times_of_rows is not None:
+        dates = calendar.date(times_of_rows.values[sums.first_rows])
+        times["time"] = Times(dates, times_of_rows.dated)
     if cutoff := columns.times.get("cutoff"):
         times["cutoff"] = Times(cutoff.values[sums.first_rows], cutoff.dated)
 
@@ -109,7 +114,11 @@ def _baseline(columns: Columns, options: Options) -> int:
 
 
 def _rows_with_a_period(key: SumKey, columns: Columns, drop_missing: bool) -> dict[str, Mask]:
-    """The period's column becomes the time, so a gap in it is a missing value."""
+    """By the field of the period's column, the rows that have a time. Empty if all do.
+
+    That column becomes the time of the sums, so a gap in it is a missing value. It is refused
+    unless `drop_missing`.
+    """
     if key.period is None or not isinstance(key.period.values, Times):
         return {}
     is_missing = np.isnan(key.period.values.values)
@@ -134,7 +143,7 @@ def _added_up(column: NumberColumn, sums: Sums) -> NumberColumn:
 def _model_of_sums(
     model: ModelColumns, totals: Mapping[NumberColumn, NumberColumn]
 ) -> ModelColumns:
-    """With no point of its own, it has the median of its summed draws."""
+    """The model's summed columns. With no point of its own, it takes its summed draws' median."""
     assert model.point is not None
     if model.samples is None:
         return model._replace(point=totals[model.point])
@@ -167,7 +176,7 @@ def _on_partial_periods(summation: Summation) -> list[Note]:
         return []
     sums = summation.sums
     others = [part.select(sums.first_rows).codes() for part in key.parts if part is not key.period]
-    series = combined_codes(others, len(sums))
+    series = combined_codes(others, len(sums))  # Sums that differ only in period make a series.
     period = key.period.cut.period
     n_partial = int(find_partial_periods(sums, series, key.period.values.values, period).sum())
     if not n_partial:

@@ -16,7 +16,8 @@ class Calendar(NamedTuple):
     """Gives each period one time, for the scored rows and the history alike."""
 
     period: str = ""  # With none, a time stands for itself.
-    before_end: float | None = None  # How long before its end a period is dated; None at its start.
+    # How long before its end a period is dated. None means that it is dated at its start.
+    before_end: float | None = None
 
     def date(self, times: Floats) -> Floats:
         if not self.period:
@@ -38,9 +39,10 @@ def row_times(key: SumKey, columns: Columns, sums: Sums) -> Times | None:
 
 
 def calendar_of(key: SumKey, columns: Columns, times: Times | None) -> Calendar:
-    """A period is dated at its start, unless a cutoff lies inside one.
+    """A period is dated at its start, unless a cutoff lies inside some period.
 
-    Its sum would then pass for known at that cutoff. So each is dated at its last step instead.
+    The sum of that period would then pass for known at the cutoff. So every period is dated at its
+    last step instead.
     """
     if key.period is None or times is None:
         return Calendar()
@@ -51,6 +53,7 @@ def calendar_of(key: SumKey, columns: Columns, times: Times | None) -> Calendar:
     if columns.history is not None and columns.history.time is not None:
         all_times.append(columns.history.time.values)
     distinct = np.unique(np.concatenate(all_times))
+    # The time that comes nearest to the end of its period shows where the last step lies.
     before_end = float(np.fmin.reduce(_ends(distinct, period) - distinct))
     cutoffs = np.unique(columns.times["cutoff"].values)
     is_inside = _ends(cutoffs, period) - cutoffs > before_end
@@ -58,4 +61,5 @@ def calendar_of(key: SumKey, columns: Columns, times: Times | None) -> Calendar:
 
 
 def _ends(times: Floats, period: str) -> Floats:
+    """The end of each time's period, which is the start of the next."""
     return period_starts(period_numbers(times, period) + 1, period)

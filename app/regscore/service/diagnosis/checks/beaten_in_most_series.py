@@ -24,6 +24,8 @@ from regscore.service.diagnosis.checks.better_baseline import (
 )
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
 
+# The model must lose in more than this share of the series, and in more than half of them by this
+# many standard errors.
 _LEAST_SHARE = 0.6
 _STANDARD_ERRORS = 2
 
@@ -34,7 +36,7 @@ class BeatenInMostSeries:
     known_until: KnownUntil
     measure: Measure
     n_lost: int  # the series in which the baseline is ahead by enough
-    n_series: int  # in which both have a score
+    n_series: int  # in which both the model and the baseline have a score
 
     @property
     def share_lost(self) -> float:
@@ -58,7 +60,10 @@ class BeatenInMostSeries:
 def find_beaten_in_most_series(
     rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], known_until: KnownUntil
 ) -> BeatenInMostSeries | None:
-    """By the first of the caller's metrics that a naive forecast has."""
+    """The naive forecast that wins the largest share of the series, if that is clearly most.
+
+    Each forecast is judged by the first of the caller's metrics in which it can show a lead.
+    """
     if "series" not in rows.dataset.labels:
         return None
     tallies = []

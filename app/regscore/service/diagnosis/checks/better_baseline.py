@@ -23,10 +23,10 @@ from regscore.service.diagnosis.baselines import (
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows, shortfall
 from regscore.service.diagnosis.significance import is_surely_beaten
 
-LEAST_LEAD = 0.02  # as a share of the model's distance from a perfect score
+LEAST_LEAD = 0.02  # of a baseline, as a share of the model's distance from a perfect score
 _RISK = 0.01  # the chance of a false finding
-_MOST_TESTS = 4
-_MOST_WILD_SHARE = 0.5
+_MOST_TESTS = 4  # since each runs a bootstrap
+_MOST_WILD_SHARE = 0.5  # of the rows. With more, the wild predictions are no exception.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +73,7 @@ class BetterBaseline:
 def find_better_baseline(
     rows: DiagnosedRows, baselines: Sequence[ScoredBaseline], known_until: KnownUntil
 ) -> BetterBaseline | None:
-    """On the first of the caller's metrics on which a baseline is surely ahead."""
+    """The best baseline by the first of the caller's metrics on which one is surely ahead."""
     for measure, baseline, model_score in islice(_leads(rows, baselines), _MOST_TESTS):
         known_rows, y_pred = where_known(rows, baseline.y_pred)
         sampled = y_pred[known_rows.sample_positions]
@@ -89,7 +89,10 @@ def find_better_baseline(
 
 
 def _wild_predictions(rows: DiagnosedRows, measure: Measure, rival: Floats) -> Floats:
-    """Those that lie further from every truth than the truths' range, if they explain the lead."""
+    """The wild predictions, if the model beats `rival` on the other rows. Otherwise empty.
+
+    A prediction is wild if it lies outside the truths' range by more than the width of that range.
+    """
     nearest_possible = rows.y_pred.clip(rows.y_true.min(), rows.y_true.max())
     is_wild = np.abs(rows.y_pred - nearest_possible) > np.ptp(rows.y_true)
     if not 0 < is_wild.mean() < _MOST_WILD_SHARE:

@@ -13,21 +13,23 @@ from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written, written_apart
 from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
 
-_LEAST_SHARE_BEYOND = 0.55
+_LEAST_SHARE_BEYOND = 0.55  # of the truths of the rows at the limit
 _LEAST_BIAS = 0.25  # of the rows at the limit, in standard deviations of their truths
 # Each value of a small tree is shared by many rows, so a limit there must show more plainly.
 _LEAST_BIAS_OF_A_LEAF = 0.6
 _FEWEST_ROWS_OF_A_LEAF = 20
-_STANDARD_ERRORS = 3
+_STANDARD_ERRORS = 3  # by which the bias must exceed zero
+# The neighbours are the rows whose predictions are nearest to the limit, without being at it.
 _FEWEST_NEIGHBOURS = 30
-_MOST_BIAS_NEARBY = 0.5  # as a share of the bias at the limit
+_MOST_BIAS_NEARBY = 0.5  # of the neighbours, as a share of the bias at the limit
 
 
 class Limit(NamedTuple):
     value: float
     is_cap: bool  # or else a floor
-    n_rows: int  # whose prediction it is
-    share_beyond: float  # of their truths
+    # These three are of the rows whose prediction is the limit.
+    n_rows: int
+    share_beyond: float  # the share whose truth lies beyond the limit
     mean_truth: float
 
 
@@ -36,7 +38,7 @@ class Clipped:
     limits: Sequence[Limit]
     n_rows: int
     rmse: float
-    rmse_of_others: float
+    rmse_of_others: float  # the rows that are at no limit
 
     def note(self) -> Note:
         pieces = [self._in_words(limit) for limit in self.limits]
@@ -99,7 +101,7 @@ def _limit(rows: DiagnosedRows, value: float, is_cap: bool) -> Limit:
 def _truths_go_beyond(rows: DiagnosedRows, value: float, is_cap: bool, least_bias: float) -> bool:
     """Whether most truths of the rows at the limit lie beyond it, and their mean does too.
 
-    On a skewed target, a sound model of the median or of the mean would show one of the two.
+    Both are needed: on a skewed target, a sound model of the median or of the mean shows one.
     """
     limit = _limit(rows, value, is_cap)
     outwards = 1 if is_cap else -1

@@ -16,9 +16,9 @@ from regscore.service.diagnosis.significance import is_surely_positive
 
 # The chance of a false finding to each side, which all intervals and quantiles share.
 _RISK = 0.005
-_LEAST_GAP = 0.03
-_STANDARD_ERRORS = 3
-_MOST_TESTS = 3
+_LEAST_GAP = 0.03  # between the share of truths that is claimed and the share that is held
+_STANDARD_ERRORS = 3  # by which that gap must exceed zero
+_MOST_TESTS = 3  # since each runs a bootstrap
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,18 +47,18 @@ class _Gap(NamedTuple):
     claim: CoverageClaim
     level: float
     size: float
-    by_row: Floats  # their mean is the size
+    by_row: Floats  # each row's part in the gap; `size` is their mean
 
     @property
     def severity(self) -> float:
-        """In units of the least gap that matters, which is smaller for a level near 0 or 1."""
+        """The size, in units of the least gap that matters. That is smaller near levels 0 and 1."""
         return self.size / min(_LEAST_GAP, self.level / 2, (1 - self.level) / 2)
 
 
 def find_coverage_off(
     rows: DiagnosedRows, intervals: Sequence[CoverageClaim]
 ) -> CoverageOff | None:
-    """The worst of the intervals; or, if they hold, of the model's single quantiles."""
+    """The interval whose coverage is furthest off; or, if none is off, such a single quantile."""
     claims = [*intervals, *quantile_claims(rows)]
     gaps = [_gap(rows, claim, claim.level) for claim in claims if claim.level is not None]
     worth_testing = [gap for gap in gaps if gap.severity > 1]

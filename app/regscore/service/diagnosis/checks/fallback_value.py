@@ -15,7 +15,7 @@ from regscore.core.rounding import percent, written
 from regscore.service.diagnosis.diagnosed_rows import MAE, DiagnosedRows
 
 _MOST_SUSPECTS_OF_A_KIND = 3
-_LEAST_SHARE_BEYOND_A_LIMIT = 0.25
+_LEAST_SHARE_BEYOND_A_LIMIT = 0.25  # of a value's truths, for it to be a cap or a floor instead
 _NEAR_THE_MEAN = 0.1  # in standard deviations of the truth
 _FACTOR_AT_THE_MEAN = 1.75  # A sound model may predict the mean, so those rows must be worse still.
 _FEWEST_OTHER_ROWS = 10
@@ -24,8 +24,9 @@ _FEWEST_NEIGHBOURS = 30
 _OF_ORDINARY_ROWS = 1.5
 _OF_NEIGHBOURS = 1.25  # the rows with the nearest predictions
 _OF_THE_MEAN = 0.5  # a model that predicts the mean for all rows
-_LEAST_SHARE_OF_ERROR = 0.02  # that is there only because these rows are worse
-_STANDARD_ERRORS = 2.5
+# The share of the MAE of all rows that must come from the excess error of the rows with the value.
+_LEAST_SHARE_OF_ERROR = 0.02
+_STANDARD_ERRORS = 2.5  # in a rank-sum test of their errors against those of the ordinary rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,8 +85,8 @@ def find_fallback_value(rows: DiagnosedRows) -> FallbackValue | None:
 def _suspects(rows: DiagnosedRows) -> dict[float, float]:
     """The values to test, each with a factor on how much worse its rows must be.
 
-    They are the values that pile up. In a small tree none stands out so, since all are common.
-    So a common value is also suspect if it lies beyond every truth, or at their mean.
+    They are the values that pile up. A small tree has no piles, since all its values are common.
+    So a common value is also suspect if it lies beyond every truth, or at the truths' mean.
     """
     common = common_values(rows.y_pred)
     is_beyond = (common < rows.y_true.min()) | (common > rows.y_true.max())
@@ -99,7 +100,7 @@ def _suspects(rows: DiagnosedRows) -> dict[float, float]:
 
 
 def _may_be_a_limit(rows: DiagnosedRows, value: float) -> bool:
-    """Whether it is the highest or the lowest prediction, and many of its truths lie beyond it."""
+    """Whether the value is the highest or lowest prediction, with many of its truths beyond it."""
     truths = rows.y_true[rows.y_pred == value]
     is_cap = value == rows.y_pred.max() and np.mean(truths > value) > _LEAST_SHARE_BEYOND_A_LIMIT
     is_floor = value == rows.y_pred.min() and np.mean(truths < value) > _LEAST_SHARE_BEYOND_A_LIMIT
@@ -107,19 +108,20 @@ def _may_be_a_limit(rows: DiagnosedRows, value: float) -> bool:
 
 
 def _is_far_worse(rows: DiagnosedRows, value: float, is_ordinary: Mask, factor: float) -> bool:
-    """Whether the rows with that prediction have far larger errors than the ordinary rows.
+    """Whether the rows that predict `value` have far larger errors than the ordinary rows.
 
-    They must also be worse than the rows with a like prediction, since errors grow with it.
+    The ordinary rows are those with no suspect value. Errors grow with the prediction, so the rows
+    must also be worse than those whose prediction is near.
     """
-    sizes = np.abs(rows.y_true - rows.y_pred)
+    misses = np.abs(rows.y_true - rows.y_pred)
     weights = np.ones(rows.n_rows) if rows.weights is None else rows.weights
     has_value = rows.y_pred == value
     n_neighbours = max(int(np.count_nonzero(has_value)), _FEWEST_NEIGHBOURS)
     neighbours = nearest_rows(rows.y_pred, value, is_ordinary, n_neighbours)
 
-    own_error = np.average(sizes[has_value], weights=weights[has_value])
-    usual_error = np.average(sizes[is_ordinary], weights=weights[is_ordinary])
-    error_nearby = np.average(sizes[neighbours], weights=weights[neighbours])
+    own_error = np.average(misses[has_value], weights=weights[has_value])
+    usual_error = np.average(misses[is_ordinary], weights=weights[is_ordinary])
+    error_nearby = np.average(misses[neighbours], weights=weights[neighbours])
     if own_error <= factor * max(_OF_ORDINARY_ROWS * usual_error, _OF_NEIGHBOURS * error_nearby):
         return False
     # A flat forecast of one large series has large errors too, but it knows the series' level.
@@ -127,7 +129,7 @@ def _is_far_worse(rows: DiagnosedRows, value: float, is_ordinary: Mask, factor: 
     if knows_its_rows and rows.y_true.min() < value < rows.y_true.max():
         return False
     excess = rows.mean(has_value) * (own_error - usual_error)
-    if excess < _LEAST_SHARE_OF_ERROR * rows.mean(sizes):
+    if excess < _LEAST_SHARE_OF_ERROR * rows.mean(misses):
         return False
     compared = has_value | is_ordinary
-    return rank_sum_z(ranks_of(sizes[compared]), has_value[compared]) > _STANDARD_ERRORS
+    return rank_sum_z(ranks_of(misses[compared]), has_value[compared]) > _STANDARD_ERRORS

@@ -23,12 +23,12 @@ from regscore.service.diagnosis.parts import Partition
 
 _MOST_PARTS_TRIED = 10
 _RISK = 0.0002  # of a false alarm, for each part
-_FEWEST_ROWS = 10
+_FEWEST_ROWS = 10  # of a part
 _FEWEST_ROWS_TO_CALIBRATE = 30
-_MOST_ERROR_LEFT = 0.8  # in the part, by its own correction
-_LEAST_GAIN_ON_ALL_ROWS = 0.02
+_MOST_ERROR_LEFT = 0.8  # by a part's own correction, as a share of its error before
+_LEAST_GAIN_ON_ALL_ROWS = 0.02  # as a share of their RMSE
 _MOST_OVERLAP = 0.1  # the share of a part's rows that an earlier finding may cover
-_LONGEST_DESCRIPTION = 300
+_LONGEST_DESCRIPTION = 300  # of a segment, in characters
 
 _Check = Callable[[DiagnosedRows], WrongUnit | Miscalibration | None]
 
@@ -69,7 +69,7 @@ def find_miscalibrated_parts(
 ) -> list[FaultyPart]:
     """The parts that a correction of their own mends far better than `for_all` does.
 
-    `for_all` is the correction of all rows. With none, a part is set against its scores as sent.
+    `for_all` is the correction of all rows. If that is None, a part must beat its scores as sent.
     """
 
     def check(part: DiagnosedRows) -> Miscalibration | None:
@@ -90,14 +90,14 @@ def find_miscalibrated_parts(
 
 
 def _has_enough_to_calibrate(part: DiagnosedRows) -> bool:
-    """A few clusters or series may be off together by chance."""
+    """Whether the part has enough rows and clusters. A few may be off together by chance."""
     clusters = part.dataset.clusters
     has_few_clusters = clusters is not None and len(np.unique(clusters.codes)) < FEWEST_UNITS
     return part.n_rows >= _FEWEST_ROWS_TO_CALIBRATE and not has_few_clusters
 
 
 def _matters(own: Miscalibration, part: DiagnosedRows, rows: DiagnosedRows) -> bool:
-    """Whether the RMSE of all rows would show the correction."""
+    """Whether the part's own correction would cut the RMSE of all rows by enough."""
     mended = part.with_predictions(own.correction.apply(part.y_pred))
     fall_of_mse = part.total_weight / rows.total_weight * (part.rmse**2 - mended.rmse**2)
     return rows.rmse**2 - fall_of_mse < ((1 - _LEAST_GAIN_ON_ALL_ROWS) * rows.rmse) ** 2
@@ -129,7 +129,10 @@ def _faulty_parts(
 def _most_promising(
     rows: DiagnosedRows, partitions: Sequence[Partition]
 ) -> Iterator[tuple[Partition, int]]:
-    """The parts that a line of their own would mend, each as its code, the best mended first."""
+    """The parts that a line of their own would mend, the best mended first.
+
+    Each is given as its partition, and its code there.
+    """
     sample = rows.sample
     candidates = []
     for partition in partitions:
@@ -137,6 +140,7 @@ def _most_promising(
         error_left = error_left_by_lines(sample.y_true, sample.y_pred, groups)
         is_a_part = (groups.sizes >= _FEWEST_ROWS) & (groups.sizes < sample.n_rows)
         is_promising = is_a_part & (error_left < _MOST_ERROR_LEFT)
+        # The rows outside a segment have a code beyond the keys, and are no part.
         for code in np.flatnonzero(is_promising[: len(partition.keys)]).tolist():
             candidates.append((error_left[code], partition, code))
     for _, partition, code in sorted(candidates, key=itemgetter(0)):

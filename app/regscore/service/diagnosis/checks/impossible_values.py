@@ -10,9 +10,11 @@ from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written, written_apart
 from regscore.service.diagnosis.diagnosed_rows import MAE, DiagnosedRows
 
+# The negative predictions must be this many, and this share of all rows.
 _FEWEST_ROWS = 5
 _LEAST_SHARE = 0.02
-_LEAST_GAIN = 0.002  # so that values a hair below zero are no fault
+# Raising them to zero must cut MAE by this share, so that values a hair below zero are no fault.
+_LEAST_GAIN = 0.002
 
 
 @dataclass(frozen=True, kw_only=True)

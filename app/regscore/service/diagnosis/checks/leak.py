@@ -11,15 +11,18 @@ from regscore.core.phrases import counted
 from regscore.core.rounding import percent, written_apart
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
 
+# A copy is a prediction that equals its truth exactly.
 _FEWEST_COPIES = 5
 _LEAST_SHARE_OF_COPIES = 0.05
 _LEAST_COPIES_PER_NEAR_MISS = 3
+_LARGEST_NEAR_MISS = 1.5  # in steps of rounding: one step, with room for float error
 _COMMON_IS_ONE_IN = 50  # a value is common if more than one row in this many has it
 
 _FEWEST_ROWS_TO_BE_TOO_GOOD = 30
-_LEAST_UNEXPLAINED = 1e-7  # of the variance
+_LEAST_UNEXPLAINED = 1e-7  # An honest model leaves at least this share of the truth's variance.
 _LEAST_UNEXPLAINED_IN_A_USUAL_ROW = 10 * _LEAST_UNEXPLAINED
-# A truth whose steps are under this share of its spread is a smooth curve, which is easy to fit.
+# A truth that moves by less than this share of its spread from row to row is a smooth curve, which
+# is easy to fit.
 _SMOOTH_STEP = 0.1
 
 
@@ -57,7 +60,7 @@ def find_leak(rows: DiagnosedRows) -> Leak | TooGood | None:
 
 @np.errstate(all="ignore")
 def unexplained_share(rows: DiagnosedRows) -> float:
-    """Of the truth's variance: 1 − R²."""
+    """The share of the truth's variance that the model leaves unexplained: 1 − R²."""
     mse = rows.mean(np.square(rows.y_pred - rows.y_true))
     return float(np.divide(mse, np.square(rows.deviation(rows.y_true))))
 
@@ -95,7 +98,7 @@ def _find_copies(rows: DiagnosedRows) -> Leak | None:
 
 
 def _is_easy_to_hit(rows: DiagnosedRows) -> Mask:
-    """For each sampled row, whether its truth is common, as zero often is, or is a neighbour's."""
+    """For each sampled row, whether its truth is common, or is that of an adjacent row."""
     sample = rows.sample
     _, value_of_row, counts = np.unique(sample.y_true, return_inverse=True, return_counts=True)
     is_common = counts[value_of_row] > max(sample.n_rows / _COMMON_IS_ONE_IN, 2)
@@ -107,7 +110,7 @@ def _is_easy_to_hit(rows: DiagnosedRows) -> Mask:
 
 
 def _count_near_misses(misses: Floats) -> int:
-    """The misses by one step of rounding. The smallest miss is taken to be that step."""
+    """How many misses are by one step of rounding. The smallest miss is taken to be that step."""
     real_misses = misses[misses > 0]
     step = real_misses.min(initial=np.inf)
-    return int(np.count_nonzero(real_misses <= 1.5 * step))
+    return int(np.count_nonzero(real_misses <= _LARGEST_NEAR_MISS * step))

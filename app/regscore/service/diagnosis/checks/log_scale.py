@@ -39,6 +39,7 @@ class LogScale:
     rmse_if_mended: float
 
     def note(self) -> Note:
+        # Where a logarithm mends the predictions, it is the truth that is on the log scale.
         subject = "The truth is" if self.formula.startswith("log") else "The predictions are"
         gain = gain_in_words(self.rmse, self.rmse_if_mended)
         return Note(
@@ -66,7 +67,7 @@ def find_log_scale(rows: DiagnosedRows) -> LogScale | None:
 
 
 def _best_transform(rows: DiagnosedRows) -> tuple[str, float]:
-    """Its formula, and the RMSE that it leaves."""
+    """The formula of the transform that leaves the least RMSE, and that RMSE."""
     errors = {
         formula: np.nan_to_num(rows.score(RMSE, transform(rows.y_pred)), nan=np.inf)
         for formula, transform in _TRANSFORMS.items()
@@ -75,7 +76,11 @@ def _best_transform(rows: DiagnosedRows) -> tuple[str, float]:
 
 
 def _does_as_well_as_a_line(rows: DiagnosedRows, rmse: float) -> bool:
-    """Over a narrow range a logarithm is nearly a line, and a line must not be taken for one."""
+    """Whether a transform's `rmse` is about as low as a factor or a line could make it.
+
+    Over a narrow range a logarithm is nearly a line, and a wrong unit must not pass for a log
+    scale.
+    """
     of_factor = rows.score(RMSE, least_squares_factor(rows) * rows.y_pred)
     of_line = rows.spread * np.sqrt(1 - rows.correlation(rows.y_pred, rows.y_true) ** 2)
     return bool(rmse < min(_OF_BEST_FACTOR * of_factor, _OF_BEST_LINE * of_line))

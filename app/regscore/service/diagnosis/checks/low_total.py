@@ -12,8 +12,8 @@ from regscore.service.diagnosis.diagnosed_rows import RMSE, DiagnosedRows
 from regscore.service.diagnosis.lines import Line, fit_factor
 from regscore.service.diagnosis.significance import is_surely_positive
 
-_LEAST_FACTOR = 1.1
-_LEAST_SKEWNESS = 1
+_LEAST_FACTOR = 1.1  # from the predictions' total to the truths' total
+_LEAST_SKEWNESS = 1  # of the truth
 _RISK = 0.002  # the chance of a false finding
 _CAUSE = (
     "The likely cause is a logarithm undone without a correction, or else a loss that aims at the "
@@ -41,7 +41,7 @@ class LowTotal:
 
 
 def find_low_total(rows: DiagnosedRows, remedy: Miscalibration | None) -> LowTotal | None:
-    """Only where a metric of the mean was asked for. `remedy` is passed on to the finding."""
+    """Looked for only if a metric rewards the mean. `remedy` is passed on to the fault."""
     if measure_to_improve(rows.asked) is not RMSE:
         return None
     sample = rows.sample

@@ -12,14 +12,15 @@ from regscore.core.messages import Message, Note, option
 from regscore.service.diagnosis.diagnosed_rows import DiagnosedRows
 
 FEWEST_ROWS_TO_ALIGN = 50
-# Predictions are spread like the truth within these, in standard deviations of the truth:
+# Predictions are spread like the truth if their standard deviation, and the gap between the two
+# means, are within these. The unit is the truth's standard deviation.
 _LEAST_SPREAD = 0.58
 _MOST_SPREAD = 1.5
 _MOST_GAP_OF_MEANS = 0.5
 
 _MOST_CORRELATION = 0.15  # of shuffled predictions with the truth
 _MOST_AUTOCORRELATION = 0.5  # of values that have lost their order
-_STANDARD_ERRORS = 5
+_STANDARD_ERRORS = 5  # by which the correlation must lie below that of a sound model
 
 _REMEDY = Message(
     "Keep each prediction in the row of its truth, or give {} and {} to have them matched.",
@@ -71,13 +72,14 @@ def find_shuffled_rows(rows: DiagnosedRows) -> ShuffledRows | None:
     if rows.n_rows < FEWEST_ROWS_TO_ALIGN or rows.rmse < rows.spread:
         return None
     sample = rows.sample
-    spread = np.divide(sample.deviation(sample.y_pred), sample.spread)
+    relative_spread = np.divide(sample.deviation(sample.y_pred), sample.spread)
     gap_of_means = np.divide(abs(sample.mean(sample.y_true - sample.y_pred)), sample.spread)
-    if not (_LEAST_SPREAD < spread < _MOST_SPREAD and gap_of_means < _MOST_GAP_OF_MEANS):
+    is_as_wide = _LEAST_SPREAD < relative_spread < _MOST_SPREAD
+    if not (is_as_wide and gap_of_means < _MOST_GAP_OF_MEANS):
         return None
     correlation = sample.correlation(ranks_of(sample.y_true), ranks_of(sample.y_pred))
-    # A sound model's correlation is about its spread, so this one must be surely below that.
-    least_if_sound = spread - _STANDARD_ERRORS / np.sqrt(sample.n_rows)
+    # A sound model's correlation about equals its relative spread. This must be surely lower.
+    least_if_sound = relative_spread - _STANDARD_ERRORS / np.sqrt(sample.n_rows)
     if not abs(correlation) < min(_MOST_CORRELATION, least_if_sound):
         return None
     # A series and a poor forecast of it are unrelated too, but neither has lost its order.

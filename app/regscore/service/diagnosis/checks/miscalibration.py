@@ -18,18 +18,19 @@ from regscore.service.diagnosis.significance import is_surely_positive
 from regscore.service.diagnosis.trials import Fit, cross_validated, harms_a_large_group
 
 _RISK = 0.002  # the chance of a false finding
-# A correction is worth making for a clear gain, or for a slight one if the total moves by much.
+# A correction is worth making for a clear gain, or for a slight one if the predictions are off by a
+# large factor. A gain is a share of the model's distance from a perfect score.
 _CLEAR_GAIN = 0.04
 _SLIGHT_GAIN = 0.005
 _LARGE_FACTOR = 1.1
-_LEAD_OF_A_LINE = 0.05  # by which it must beat a factor and an offset, which are plainer
+_LEAD_OF_A_LINE = 0.05  # the share by which a line must beat the plainer factor and offset
 
 
 @dataclass(frozen=True, kw_only=True)
 class Miscalibration:
     correction: Line
     measure: Measure  # that the line improves
-    # The scores before the correction and after it: that one, and MAE if it might suffer.
+    # The scores before the correction and after it: of `measure`, and of MAE if that might suffer.
     scores: Mapping[Measure, tuple[float, float]]
 
     def note(self) -> Note:
@@ -89,12 +90,17 @@ def find_miscalibration(
 
 
 def measure_to_improve(asked: Sequence[Measure]) -> Measure | None:
-    """The metric that a correction aims at. None for a model of a quantile, whose bias is meant."""
+    """The metric that a correction aims at.
+
+    It is RMSE if any metric rewards the mean, or else the first that ranks point predictions, or
+    else MAE. It is None for a model of a quantile, whose bias is meant.
+    """
     if any(measure.metric.rewards_mean for measure in asked):
         return RMSE
     for measure in asked:
         if measure.metric.reads == "point" and measure.metric.best in ("lowest", "highest"):
             return measure
+    # With no levels to read, a metric of a quantile takes the point prediction as that quantile.
     if any(measure.metric.reads == "quantile" and not measure.levels for measure in asked):
         return None
     return MAE
@@ -125,8 +131,8 @@ def _best_fit(
         return float((1 - gains[fit]) * handicap)
 
     best = min(gains, key=error_left)
-    moves_the_total = abs(np.log(by_factor(sample).slope)) > np.log(_LARGE_FACTOR)
-    is_worth_making = gains[best] > _CLEAR_GAIN or moves_the_total
+    is_off_by_a_large_factor = abs(np.log(by_factor(sample).slope)) > np.log(_LARGE_FACTOR)
+    is_worth_making = gains[best] > _CLEAR_GAIN or is_off_by_a_large_factor
     if is_worth_making and _surely_moves_towards_truth(sample, held_out[best], of_mean, risk):
         return best
     return None
@@ -135,6 +141,10 @@ def _best_fit(
 def _surely_moves_towards_truth(
     rows: DiagnosedRows, corrected: Floats, of_mean: bool, risk: float
 ) -> bool:
+    """Whether the correction raises the predictions that are too low, and lowers the others.
+
+    A correction of the median goes by the signs of the errors alone.
+    """
     misses = rows.y_true - rows.y_pred
     if not of_mean:
         misses = np.sign(misses)

@@ -13,7 +13,7 @@ from regscore.service.diagnosis.remedies import follows_truth, gain_in_words
 # share of the truth's spread. A sound model never does so badly.
 _LEAST_ERROR = 1.1
 _MOST_ERROR_LEFT = 0.7  # once they are moved, as a share of the RMSE before
-_MOST_AUTOCORRELATION = 0.25
+_MOST_AUTOCORRELATION = 0.25  # of the truth, for a shift in either direction to be tested
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +35,7 @@ class ShiftedRows:
 
 def find_shifted_rows(rows: DiagnosedRows) -> ShiftedRows | None:
     runs_forward = _runs_forward_in_time(rows)
+    # In a time series, neighbouring truths may be alike, so a shift need not cause a large error.
     if rows.rmse < _LEAST_ERROR * rows.spread and not runs_forward:
         return None
     sampled = rows.sample_positions
@@ -64,6 +65,7 @@ def _rmse_if_moved(rows: DiagnosedRows, lag: int) -> float:
 
 
 def _runs_forward_in_time(rows: DiagnosedRows) -> bool:
+    """Whether most rows are later than the row before. Each new series may start again."""
     time = rows.dataset.times.get("time")
     if time is None:
         return False

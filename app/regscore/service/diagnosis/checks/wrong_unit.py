@@ -27,10 +27,14 @@ from regscore.service.diagnosis.trials import Fit, cross_validated, harms_a_larg
 
 _LEAST_FACTOR = 4  # A smaller one is a matter of calibration.
 _MOST_ERROR_LEFT = 0.8  # by a power of ten, as a share of the RMSE before
-_NEAR_A_POWER_OF_TEN = 0.15  # in powers of ten
+_NEAR_A_POWER_OF_TEN = 0.15  # the most by which a factor's log10 may miss a whole number
 # A plainer correction is preferred while it leaves at most this many times the error of the best.
 _PRICE_OF_PLAINNESS = 1.05
 _PRICE_OF_A_POWER_OF_TEN = 1.25
+# The predictions of a standardised target have a mean near 0, and a deviation of 1 or so at most.
+_MOST_STANDARDISED_MEAN = 0.3
+_LEAST_STANDARDISED_DEVIATION = 0.1
+_MOST_STANDARDISED_DEVIATION = 1.5
 # How far the mean prediction must be from the mean truth, in standard deviations of the truth:
 _LEAST_GAP = 4
 _LEAST_GAP_IF_STANDARDISED = 1
@@ -40,7 +44,7 @@ _LEAST_GAP_WITH_A_FACTOR = 0.25
 @dataclass(frozen=True, kw_only=True)
 class WrongUnit:
     correction: Line
-    are_standardised: bool  # the predictions, by the look of them
+    are_standardised: bool  # whether the predictions look like those of a standardised target
     rmse: float
     rmse_if_mended: float
 
@@ -69,9 +73,10 @@ class WrongUnit:
 def find_wrong_unit(
     rows: DiagnosedRows, partitions: Sequence[Partition] = (), spread: float | None = None
 ) -> WrongUnit | None:
-    """An offset counts as large or small beside `spread`, by default that of these rows' truths.
+    """A large factor or offset that mends the predictions, and harms no group of `partitions`.
 
-    For the rows of one group, give the spread of all rows.
+    An offset is large or small beside `spread`, by default that of these rows' truths. For the rows
+    of one group, give the spread of all rows.
     """
     if fits_well(rows):
         return None
@@ -101,11 +106,11 @@ def find_wrong_unit(
 
 
 def find_power_of_ten(rows: DiagnosedRows) -> WrongUnit | None:
-    """A factor of 100 or more, by the size of the predictions alone.
+    """A factor of 100, 1,000 and so on, or its inverse, by the size of the predictions alone.
 
     It is for one group, within which even a good model may hardly follow the truth.
     """
-    if rows.y_pred.min() == rows.y_pred.max():  # that is a fallback
+    if rows.y_pred.min() == rows.y_pred.max():  # One value for all rows is a fallback, not a unit.
         return None
     exponent = np.log10(fit_factor(rows.sample, of_mean=False).slope)
     power = np.round(exponent)
@@ -125,7 +130,10 @@ def _line_through_zero(rows: DiagnosedRows) -> Line:
 
 
 def _plainest_fit(rows: DiagnosedRows) -> tuple[Fit, Floats]:
-    """A factor, or else an offset, or else both; and its predictions for held-out rows."""
+    """The plainest fit that is nearly the best, and its predictions for held-out rows.
+
+    A factor is plainer than an offset, and either is plainer than both.
+    """
     fits: list[Fit] = [_line_through_zero, partial(fit_offset, of_mean=True), least_squares]
     held_out = cross_validated(rows, fits)
     errors = np.nan_to_num([rows.score(RMSE, each) for each in held_out], nan=np.inf)
@@ -134,7 +142,7 @@ def _plainest_fit(rows: DiagnosedRows) -> tuple[Fit, Floats]:
 
 
 def _is_a_change_of_unit(rows: DiagnosedRows, line: Line, spread: float) -> bool:
-    """A line that moves the predictions less is a matter of calibration."""
+    """Whether the line moves the predictions further than a mere calibration would."""
     if not line.slope > 0:
         return False
     has_large_factor = not 1 / _LEAST_FACTOR <= line.slope <= _LEAST_FACTOR
@@ -149,9 +157,9 @@ def _is_a_change_of_unit(rows: DiagnosedRows, line: Line, spread: float) -> bool
 
 
 def _look_standardised(rows: DiagnosedRows) -> bool:
-    """A model of a standardised target predicts about 0, with a deviation of 1 or so at most."""
-    is_centred = abs(rows.mean(rows.y_pred)) < 0.3
-    has_unit_scale = 0.1 < rows.deviation(rows.y_pred) < 1.5
+    is_centred = abs(rows.mean(rows.y_pred)) < _MOST_STANDARDISED_MEAN
+    deviation = rows.deviation(rows.y_pred)
+    has_unit_scale = _LEAST_STANDARDISED_DEVIATION < deviation < _MOST_STANDARDISED_DEVIATION
     return is_centred and has_unit_scale
 
 
