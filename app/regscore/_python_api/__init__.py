@@ -6,7 +6,7 @@ from regscore._python_api.scoring import Scorer, scorer
 from regscore.render.rows import to_rows
 from regscore.service.catalog import describe_metrics as catalog
 
-# A pickled search names its scorer's class here.
+# `Scorer` must stay importable from here, since a pickled scikit-learn search may look here.
 __all__ = [
     "Scorer",
     "catalog",

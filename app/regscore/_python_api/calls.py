@@ -16,7 +16,7 @@ from regscore.schemas.parameters import LIST_OPTIONS
 from regscore.schemas.requests import DATA_FIELDS, Route
 from regscore.schemas.roles import PREDICTION_ROLES
 
-# A frame in one of these stands for its columns, by name.
+# In a field of one of these kinds, a frame stands for a dict of its columns.
 _HOLD_NAMED_COLUMNS = (
     DataKind.FEATURES,
     DataKind.LABEL_LISTS,
@@ -38,13 +38,13 @@ def answer(operation: Operation, first: object, keywords: Mapping[str, object]) 
     if first is not None:
         fields = {_name_of_first(first, fields): _computed(first), **fields}
 
+    # The frames' sources are imported late: a call with arrays must not wait for table libraries.
     if Route.compare in operation.routes and _has_frame_for_each_model(fields):
         from regscore.pipeline.frames import ModelFrames
 
         return operation.run(ModelFrames(cast(Any, fields.pop("models")), fields), NO_LIMITS)
 
     if "data" in fields and operation is not MERGE:
-        # A call with arrays must not wait for the table libraries.
         from regscore.pipeline.frames import Frames
 
         return operation.run(Frames(fields.pop("data"), fields), NO_LIMITS)
@@ -58,7 +58,11 @@ def answer(operation: Operation, first: object, keywords: Mapping[str, object]) 
 
 
 def _plain(name: str, value: Any) -> object:
-    """Let a list option come as a tuple, an array or one item, and a number as a numpy scalar."""
+    """A keyword's value in the form that a request takes.
+
+    A list option may come as a tuple, an array or one item, a reference as one summary, and a
+    number as a numpy scalar.
+    """
     if name == "reference" and not is_frame(value):
         return [value] if isinstance(value, Mapping) else list(value)
     if name in LIST_OPTIONS:
@@ -67,13 +71,14 @@ def _plain(name: str, value: Any) -> object:
 
 
 def _computed(value: Any) -> object:
-    """Dask's arrays and frames become numpy's and pandas'. `np.asarray` would lose a mask."""
+    """The value, with Dask's arrays and frames computed. `np.asarray` would lose a mask."""
     if type(value) is dict:
         return {name: _computed(member) for name, member in value.items()}
     return value.compute() if hasattr(type(value), "__dask_graph__") else value
 
 
 def _name_of_first(first: object, fields: Mapping[str, object]) -> str:
+    """The field that the call's first argument stands for: `data` or `y_true`."""
     if is_frame(first) and "data" not in fields and _predictions_are_names(fields):
         return "data"
     if "y_true" in fields:
@@ -90,6 +95,7 @@ def _has_frame_for_each_model(fields: Mapping[str, Any]) -> bool:
     models = fields.get("models")
     if not isinstance(models, Mapping) or not models or not all(map(is_frame, models.values())):
         return False
+    # With no `y_true`, the truth is the column of its usual name.
     return "data" not in fields and _is_one_or_more_names(fields.get("y_true", ""))
 
 
@@ -100,6 +106,7 @@ def _is_one_or_more_names(value: object) -> bool:
 
 
 def _columns_by_name(frame: Any) -> dict[str, object]:
+    # The `columns` of an Arrow table are its arrays, and not their names.
     names = frame.column_names if hasattr(frame, "column_names") else frame.columns
     return {str(name): frame[name] for name in names}
 
@@ -112,7 +119,7 @@ def _first_model(models: object) -> str:
 
 
 def _predictions_are_names(fields: Mapping[str, Any]) -> bool:
-    """Whether they name columns, or are left to their usual name, and are not given as values."""
+    """Whether every field of predictions is absent or names columns, so that none has values."""
     for name in PREDICTION_ROLES:
         if name in fields:
             given = fields[name]
@@ -123,7 +130,10 @@ def _predictions_are_names(fields: Mapping[str, Any]) -> bool:
 
 
 def _are_models(predictions: Any, y_true: Any) -> bool:
-    """Several columns of predictions for one of truth can only be models."""
+    """Whether a report's `y_pred` holds several models, and not one model's outputs.
+
+    It does if it is a mapping, or if it has or names several columns for one column of truth.
+    """
     if isinstance(predictions, Mapping):
         return True
     if is_frame(predictions):

@@ -16,11 +16,13 @@ class Frame(Protocol):
 
 
 Names = str | Sequence[str] | None
-Values = ArrayLike | Sequence[Any] | None  # or with `data`, their column's name
-NamedValues = Mapping[Any, Any] | Frame | Names
+Values = ArrayLike | Sequence[Any] | None  # With `data`, the name of a column instead.
+NamedValues = Mapping[Any, Any] | Frame | Names  # several columns, each with a name
 
 
 class OfRows(TypedDict, total=False):
+    """The keywords of every function that takes rows."""
+
     y_true: Values
     data: Frame | None
     metrics: Names
@@ -54,6 +56,8 @@ class OfRows(TypedDict, total=False):
 
 
 class OfDecisions(TypedDict, total=False):
+    """The keywords of gates, verdicts and their intervals."""
+
     gates: Names
     margin: float | None
     gate_on: Literal["value", "interval"]
@@ -65,6 +69,8 @@ class OfDecisions(TypedDict, total=False):
 
 
 class OfWholeData(OfRows, OfDecisions, total=False):
+    """With the keywords that need all the rows at once, and that `summarize` therefore lacks."""
+
     sum_by: str | None
     diagnose: bool | None
     segments: int | None

@@ -25,7 +25,8 @@ class Scorer:
             estimator.predict(features),
             sample_weight=sample_weight,
             metrics=[self.metric],
-            # A search has cut all its arrays by position, and may leave out a single row.
+            # A search cuts all its arrays by position, so their indexes do not matter. And a
+            # test fold may be a single row.
             allow=[*self.allow, DoubtCode.INDEX_MISMATCH, DoubtCode.ONE_ROW],
         )
         ((name, value),) = reply["metrics"].items()
@@ -33,6 +34,7 @@ class Scorer:
             cause = reply["undefined"][name]
             message = f"{name} is undefined on these rows. {cause['message']}"
             raise InputError(UndefinedCode(cause["code"]), message, "metrics")
+        # scikit-learn takes the greater score to be the better.
         return -parse_measure(self.metric).metric.as_loss(value)
 
     def _accept_sample_weight(self) -> bool:
@@ -45,7 +47,7 @@ class Scorer:
         return self
 
     def get_metadata_routing(self) -> Any:
-        """Only scikit-learn calls this, so it is installed."""
+        """Only scikit-learn calls this method, so the import cannot fail."""
         from sklearn.utils.metadata_routing import MetadataRequest  # type: ignore[import-untyped]
 
         request = MetadataRequest(owner=repr(self))

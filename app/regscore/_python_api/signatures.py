@@ -18,7 +18,10 @@ _MEANINGS = {name: field.description for name, field in _FIELDS.items()} | {
 
 
 def with_keywords_spelled_out(function: _Function) -> _Function:
-    """Its last parameter must be `**options: Unpack[…]`."""
+    """Lists each keyword in the function's signature, and its meaning in the docstring.
+
+    The function's last parameter must be `**options: Unpack[…]`.
+    """
     signature = inspect.signature(function)
     *parameters, options = signature.parameters.values()
     (keywords,) = get_args(options.annotation)

@@ -15,11 +15,12 @@ from regscore.core.errors import InputError, why_not_installed
 from regscore.core.messages import Message, Wording, joined, spell
 from regscore.core.phrases import escaped, quoted
 
+# Exit statuses. Those of a decision, 0 and 1, are in `commands.py`.
 BAD_INPUT = 2
 OWN_FAULT = 3
 INTERRUPTED = 130
 
-_MOST_COLUMNS = 50
+_MOST_COLUMNS = 50  # that a refusal lists
 _ADVICE: dict[str, str] = {
     ErrorCode.UNSUPPORTED_FILE_TYPE: " Or give --format.",
     ErrorCode.INVALID_GATE: " Put it in quotes, or the shell takes < and > for itself.",
@@ -66,6 +67,7 @@ def _advice(error: InputError) -> Wording:
     advice: Wording = _ADVICE.get(error.code, "")
     if unsaid:
         advice = Message(" The other columns: {}.", joined(", ", unsaid))
+    # `commands.py` adds a command to try as a note on the exception.
     return advice + "".join(getattr(error, "__notes__", ()))
 
 

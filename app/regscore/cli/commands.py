@@ -156,7 +156,7 @@ def merge(
     check_outputs(outputs, [*files, *reference], why_no_rows=why_no_rows)
     source = SummaryFiles(files, as_parameters(given), reference)
     with source.naming_files():
-        return _show(_answer("merge", source, outputs), as_json, undecided_status)
+        return _show(_answer_and_write("merge", source, outputs), as_json, undecided_status)
 
 
 @regscore.command()
@@ -205,6 +205,7 @@ def _run(
     reference: Sequence[Path] = (),
     **given: Any,
 ) -> "Answer":
+    """Runs an operation on the files, and writes its outputs. `given` has the other flags."""
     from regscore.cli.display import progress_bar
     from regscore.cli.outputs import check_outputs
     from regscore.cli.suggestions import command_to_try
@@ -227,13 +228,13 @@ def _run(
         reference=reference,
     )
     try:
-        return _answer(operation, source, outputs)
+        return _answer_and_write(operation, source, outputs)
     except InputError as error:
         error.add_note(command_to_try(error, operation, source))
         raise
 
 
-def _answer(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answer":
+def _answer_and_write(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answer":
     from regscore.cli.display import progress_bar
     from regscore.cli.outputs import write_outputs
     from regscore.pipeline.operations import OPERATIONS
@@ -247,6 +248,7 @@ def _answer(operation: str, source: "Source", outputs: Sequence[Path]) -> "Answe
 
 
 def _show(answer: "Answer", as_json: bool, undecided_status: int | None) -> int:
+    """Prints the answer, and gives the exit status."""
     from regscore.cli.display import print_result
 
     if as_json:

@@ -55,7 +55,10 @@ def _as_typed(metric: CatalogEntry) -> str:
 def progress_bar(
     total: float | None = None, doing: str = "Scoring"
 ) -> Iterator[Callable[[float], None]]:
-    """With no total it shows only that work is going on, and for how long."""
+    """Shows a bar, and gives a function that advances it by some part of `total`.
+
+    With no total, the bar shows only that work is going on, and for how long.
+    """
     task = _PROGRESS.add_task(doing, total=total)
     with _PROGRESS:
         yield lambda share: _PROGRESS.advance(task, share)

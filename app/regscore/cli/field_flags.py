@@ -13,9 +13,10 @@ from regscore.schemas.sections import SECTIONS
 
 
 class CommandWithSections(click.Command):
-    """Its help lists the flags by job. Those that are no field, such as --json, are common ones."""
+    """A command whose help lists the flags in sections. "Common" takes any that has no section."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        # The lines of help by field. --no-NAME stands beside --NAME.
         records: dict[str, list[tuple[str, str]]] = {}
         for flag in self.get_params(ctx):
             record = flag.get_help_record(ctx) if isinstance(flag, click.Option) else None
@@ -32,7 +33,7 @@ class CommandWithSections(click.Command):
 
 
 def flags_of(*routes: Route) -> Iterator[Flag]:
-    """Their values stay text, to be checked just as a query string is."""
+    """A flag for each field of the routes. Values stay text, to be checked as a query's are."""
     for name, field in fields_of(*routes).items():
         if name in FILE_FIELDS:
             meaning = _plain(field.description or "")
@@ -44,9 +45,10 @@ def flags_of(*routes: Route) -> Iterator[Flag]:
 
 
 def _flags_of_parameter(parameter: QueryParameter) -> Iterator[Flag]:
+    """The parameter's flag, and --no-NAME too for a switch that is or may be on by default."""
     name = parameter.name.replace("_", "-")
     default = parameter.field.default
-    if parameter.value_type is bool and default is None:  # It depends on the request.
+    if parameter.value_type is bool and default is None:  # The request decides its default.
         yield click.option(f"--{name}", is_flag=True, help=_help(parameter))
         yield click.option(f"--no-{name}", is_flag=True, help="Turn that off.")
     elif default is False:
@@ -77,7 +79,7 @@ def _plain(markdown: str) -> str:
 
 
 def _complete(_context: click.Context, flag: click.Parameter, typed: str) -> list[str]:
-    """Names of metrics, after the last comma too, and the values of a closed set."""
+    """The completions of `typed` after its last comma: metrics, or the flag's choices."""
     from regscore.core.metrics.catalog import METRICS
 
     values = METRICS if flag.name == "metrics" else parameters_of(*Route)[flag.name or ""].choices
@@ -86,7 +88,7 @@ def _complete(_context: click.Context, flag: click.Parameter, typed: str) -> lis
 
 
 def as_parameters(flags: Mapping[str, bool | Sequence[str]]) -> dict[str, list[str]]:
-    """Those that were typed, as a query string would hold them."""
+    """The flags that were typed, as a query string would hold them."""
     parameters: dict[str, list[str]] = {}
     for name, given in flags.items():
         if given is True:

@@ -18,6 +18,8 @@ _FORMATS = ["json", *(each.value for each in TableFormat if each is not TableFor
 
 
 def with_flags(*flags: Flag) -> Callable[[_Command], _Command]:
+    """A decorator that gives a command the flags, in this order in its help."""
+
     def decorate(command: _Command) -> _Command:
         for flag in reversed(flags):
             command = flag(command)
@@ -33,7 +35,10 @@ def _once(
     value_type: "click.ParamType[Any]" = click.STRING,
     keyword: str | None = None,
 ) -> Flag:
-    """A flag with one value. Left to itself, click would keep the last of several."""
+    """A flag that may be given only once. Left to itself, click would keep the last of several.
+
+    The command gets the value as `keyword`, or else under the flag's own name.
+    """
 
     def the_only(_context: click.Context, _flag: click.Parameter, values: Sequence[Any]) -> Any:
         if len(values) > 1:

@@ -43,7 +43,8 @@ def check_outputs(
     Where the rows will not be at hand, `why_no_rows` ends the refusal of a report.
     """
     for output in outputs:
-        if _is_page(output) and not any_name_is_a_page and output.suffix.lower() != _PAGE:
+        names_no_format = output.suffix.lower() not in (*_RENDERERS, _PAGE)
+        if names_no_format and not any_name_is_a_page:
             _refuse(output, f"names no format. End it in {', '.join(_RENDERERS)} or {_PAGE}.")
         if _is_page(output) and why_no_rows:
             _refuse(output, f"is a report, which needs the rows. {why_no_rows}")
@@ -66,17 +67,18 @@ def _refuse(output: Path, problem: str) -> NoReturn:
 
 
 def _is_page(output: Path) -> bool:
+    """Whether the output gets the HTML report, as any name does that names no other format."""
     return output.suffix.lower() not in _RENDERERS
 
 
-def _is_same(output: Path, source: Path) -> bool:
-    if source == _STANDARD_STREAM:
+def _is_same(output: Path, input_path: Path) -> bool:
+    if input_path == _STANDARD_STREAM:
         return is_open_as(output, descriptor=0)
-    return source.exists() and output.samefile(source)
+    return input_path.exists() and output.samefile(input_path)
 
 
 def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loaded: Input) -> None:
-    """`loaded` is what the source gave, and the answer was made from."""
+    """Writes each output in the format of its name. The answer was made from `loaded`."""
     texts: dict[Path, str] = {}
     if pages := [path for path in outputs if _is_page(path)]:
         texts |= dict.fromkeys(pages, _page(answer, source, loaded))
@@ -95,7 +97,10 @@ def write_outputs(outputs: Sequence[Path], answer: Answer, source: Source, loade
 
 
 def _setback(result: Result) -> str:
-    """What follows "Wrote …" unless the outcome is a pass. Nothing else explains the status."""
+    """What follows "Wrote …" unless the outcome is a pass.
+
+    `regscore report` prints no scores, so nothing else would explain its exit status.
+    """
     if result.outcome == "pass":
         return ""
     if result.recommendation is not None:
@@ -104,7 +109,10 @@ def _setback(result: Result) -> str:
 
 
 def _result(answer: Answer, loaded: Input) -> Result:
-    """A report is scored with more metrics, whose notes do not belong in the reply."""
+    """The result for the outputs other than the page.
+
+    A report's own result has more metrics, whose notes do not belong there. So it is scored again.
+    """
     if answer.operation is REPORT:
         return replace(REPORT, for_report=False).answer(loaded, NO_LIMITS).result
     return answer.result

@@ -23,7 +23,8 @@ from regscore.schemas.parameters import Texts, parameters_of, parse_table_option
 from regscore.schemas.requests import Route
 from regscore.schemas.table_options import TableOptions
 
-# Whole words of a name. A letter may stand before obs and sim, as in the hydrologists' Qobs.
+# These patterns match whole words of a column's name. Some allow a letter in front, as in the
+# hydrologists' Qobs and Qsim.
 _TRUTH = re.compile(r"[qhtpy]?(obs|true)|observ\w+|actuals?|truth|measured|meas|target|real|sold")
 _PREDICTION = re.compile(
     r"[qhtpy]?(sim|mod|pred|hat|est)|(predict|forecast|simulat|estimat|model)\w*|preds|fcst|plan"
@@ -33,7 +34,7 @@ _NEITHER = re.compile(
     r"id|index|key|row|fold|year|yr|month|week|day|date|time|weight|n|num|count|flag|version"
     r"|err|error|diff|std|sd|se|var|lo|low|lower|hi|high|upper|min|max"
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")  # in snake_case and CamelCase alike
 _MOST_MODELS = 3
 _MOST_PARTS_OF_A_KEY = 6
 _ROLES_IN_USE = ("id", *SCORED_ROLES)  # Their columns are never suggested for the key.
@@ -47,9 +48,10 @@ def command_to_try(error: InputError, operation: str, source: Files) -> str:
     if not is_about_columns or error.field not in SCORED_ROLES or source.second_tables:
         return ""
     given = source.parameters
-    has_one_column = "variant" in given or "y_pred" in given
-    compares = "models" in given or (operation == "compare" and not has_one_column)
-    chosen = _guess_columns(_numeric_columns(source), given, "models" if compares else "y_pred")
+    has_one_column = "variant" in given or "y_pred" in given  # of predictions, even to compare
+    needs_models = "models" in given or (operation == "compare" and not has_one_column)
+    role = "models" if needs_models else "y_pred"
+    chosen = _guess_columns(_numeric_columns(source), given, role)
     if chosen is None:
         return ""
     words = ["regscore", operation, *map(str, source.paths)]
@@ -85,6 +87,7 @@ def _rest_of_the_key(source: Files) -> str:
 
 
 def _typed(words: Sequence[str]) -> str:
+    """The words as they would be typed into a shell."""
     return escaped(shlex.join(words))
 
 
@@ -97,12 +100,13 @@ def _query_for_every_column(given: Texts) -> TableQuery:
 
 
 def _numeric_columns(source: Files) -> list[str]:
-    """Of the first table, as its first rows show them."""
+    """The columns of the first table whose first rows hold numbers. Empty if it is unreadable."""
     with suppress(InputError, StopIteration):
         query = _query_for_every_column(source.parameters)
         decimal = query.options.decimal
         first_part = split_files(source.find()[:1], query)[0]
         first_rows, _ = next(first_part.pieces())
+        # Each column was read as a feature, so its path is ("features", name).
         features = {
             path[1]: as_feature(cells, decimal) for path, cells in first_rows.arrays.items()
         }
@@ -110,31 +114,35 @@ def _numeric_columns(source: Files) -> list[str]:
     return []
 
 
-def _guess_columns(
-    columns: list[str], given: Texts, predictions: str
-) -> dict[str, list[str]] | None:
-    """The columns for `y_true` and for the role `predictions`. None if the names do not tell."""
+def _guess_columns(columns: list[str], given: Texts, role: str) -> dict[str, list[str]] | None:
+    """The columns for `y_true` and for `role`, which is "y_pred" or "models".
+
+    None if the names do not tell.
+    """
     truth = _closest(given.get("y_true", ()), columns)
-    predicted = _closest(given.get(predictions, ()), columns)
+    predicted = _closest(given.get(role, ()), columns)
     taken = {*chain(*given.values()), *truth, *predicted}
     free = [name for name in columns if name not in taken]
     if not truth:
         truth = _named_as(_TRUTH, free, rival=_PREDICTION)
         if len(truth) != 1:
             return None
-    fewest, most = (2, _MOST_MODELS) if predictions == "models" else (1, 1)
+    fewest = 2 if role == "models" else 1
+    most = _MOST_MODELS if role == "models" else 1
     if len(predicted) < fewest:
         predicted += _named_as(_PREDICTION, free, rival=_TRUTH)
         if not fewest <= len(predicted) <= most:
             return None
-    return {"y_true": truth, predictions: predicted}
+    return {"y_true": truth, role: predicted}
 
 
-def _named_as(role: re.Pattern[str], columns: list[str], *, rival: re.Pattern[str]) -> list[str]:
+def _named_as(wanted: re.Pattern[str], columns: list[str], *, rival: re.Pattern[str]) -> list[str]:
+    """The columns whose name has a `wanted` word, and no word of `rival` or of `_NEITHER`."""
+
     def has_word(name: str, pattern: re.Pattern[str]) -> bool:
         return any(pattern.fullmatch(word.lower()) for word in _WORD.findall(name))
 
-    fitting = [name for name in columns if has_word(name, role)]
+    fitting = [name for name in columns if has_word(name, wanted)]
     return [name for name in fitting if not has_word(name, rival) and not has_word(name, _NEITHER)]
 
 
@@ -148,6 +156,7 @@ def _closest(typed: Sequence[str], columns: list[str]) -> list[str]:
 
 
 def _as_words(name: str, value: str) -> list[str]:
+    """A query parameter as the words of a command."""
     flag = name.replace("_", "-")
     if parameters_of(*Route)[name].value_type is bool and value in ("true", "false"):
         return [f"--{flag}" if value == "true" else f"--no-{flag}"]

@@ -31,7 +31,10 @@ def _standard_output() -> TextIO:
 
 
 def write_files(texts: Mapping[Path, str]) -> None:
-    """Each is written beside its target, and none takes its place until all are written."""
+    """Writes a draft beside each file, and renames none until all are written.
+
+    A target that a draft cannot replace, such as a pipe, is written directly.
+    """
     with ExitStack() as cleanup:
         drafts = {}
         for path, text in texts.items():
@@ -49,6 +52,7 @@ def write_files(texts: Mapping[Path, str]) -> None:
 
 
 def is_open_as(path: Path, descriptor: int) -> bool:
+    """Whether the path leads to the file that this process has open as `descriptor`."""
     try:
         return os.path.samestat(path.stat(), os.fstat(descriptor))
     except OSError:
@@ -56,7 +60,7 @@ def is_open_as(path: Path, descriptor: int) -> bool:
 
 
 def _is_replaceable(path: Path) -> bool:
-    """Whether a draft can be renamed over it.
+    """Whether a draft can be renamed over the path.
 
     That rules out a device, a pipe, what /dev/stdout leads to, and a file in a read-only folder.
     """
