@@ -11,6 +11,7 @@ from regscore.core.data.columns import Columns, ModelColumns, NumberColumn
 from regscore.core.data.dataset import Dataset
 from regscore.core.data.dependence import Dependence
 from regscore.core.data.labels import Labels
+from regscore.core.data.slicing import parse_slicing
 from regscore.core.inference.intervals import IntervalOptions
 from regscore.core.inference.sampling_units import MOST_UNBUCKETED
 from regscore.core.inference.schemes import estimate_uncertainty
@@ -63,6 +64,11 @@ class CheckedRows:
         if self.kept is None:
             return {by: [] for by in self.columns.groups}
         return {by: self.labels_of(by).unused_keys() for by in self.columns.groups}
+
+    def is_cut_by_truth(self, by: str) -> bool:
+        """Whether a label list is a slicing of `y_true`, alone or crossed with other columns."""
+        is_slicing = by in (self.options.by or ())
+        return is_slicing and any(cut.name.casefold() == "y_true" for cut in parse_slicing(by))
 
     def labels_of(self, by: str) -> Labels:
         """A label list, for the rows that are scored."""

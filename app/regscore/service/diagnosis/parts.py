@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from regscore.core.data.arrays import Integers
-from regscore.core.data.slicing import parse_slicing
 from regscore.core.diagnosis.by_group import do_not_overlap
 from regscore.core.segments.features import Condition
 from regscore.service.diagnosis.diagnosed_rows import RowsOfModel
@@ -43,8 +42,7 @@ def _label_lists(checked: CheckedRows, of_model: RowsOfModel) -> Iterator[Partit
     """
     rows = of_model.rows
     for by in checked.columns.groups:
-        cuts = parse_slicing(by) if by in (checked.options.by or ()) else []
-        if any(cut.name == "y_true" for cut in cuts):
+        if checked.is_cut_by_truth(by):
             continue
         labels = checked.labels_of(by).select(of_model.positions)
         sampled = labels.codes[rows.sample_positions]

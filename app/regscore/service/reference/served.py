@@ -27,14 +27,14 @@ class ServedSlice(NamedTuple):
 def served_rows(rows: CheckedRows) -> list[ServedSlice]:
     """The slice of all rows, and then one for each label list.
 
-    A list that comes from the truth's table, or a slicing that starts with `y_true`, covers only
-    the rows whose truth has come.
+    A list that comes from the truth's table, or a slicing of `y_true`, covers only the rows
+    whose truth has come.
     """
     all_rows = rows.with_unlabelled or rows.columns
     one_group = Labels(np.zeros(all_rows.n_rows, np.uint8), [WHOLE])
     slices = [_of_list(WHOLE, one_group, all_rows)]
     for by in rows.columns.groups:
-        is_known_for_all = by in all_rows.groups and not by.startswith("y_true")
+        is_known_for_all = by in all_rows.groups and not rows.is_cut_by_truth(by)
         columns = all_rows if is_known_for_all else rows.columns
         slices.append(_of_list(by, columns.groups[by], columns))
     return slices
