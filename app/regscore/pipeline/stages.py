@@ -48,7 +48,8 @@ def score(sent: SentRows | StreamedRows, limits: Limits, *, for_report: bool) ->
 
     options = sent.request.options
     # Against a reference, predictions are monitored even before any has found its truth.
-    joined = _join(sent, limits, may_be_empty=bool(options.reference))
+    # So they are under `sequential`, which the join sees for itself.
+    joined = _join(sent, limits, may_match_nothing=bool(options.reference))
     try:
         columns, notes = _parse_and_screen(sent, joined)
         rows = _sum_and_check(sent, columns, limits, for_report=for_report)
@@ -65,7 +66,7 @@ def summarize(sent: SentRows | StreamedRows, limits: Limits) -> Summary:
         return _with_notes(sent.summary, sent.notes, sent.options)
 
     options = sent.request.options
-    joined = _join(sent, limits, may_be_empty=True)
+    joined = _join(sent, limits, may_match_nothing=True)
     try:
         columns, notes = _parse_and_screen(sent, joined)
         summary = summarize_rows(options, columns, limits)
@@ -96,7 +97,7 @@ def _with_notes(summary: Summary, notes_on_input: Sequence[Note], options: Optio
     return replace(summary, notes=notes)
 
 
-def _join(sent: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows | None":
+def _join(sent: SentRows, limits: Limits, *, may_match_nothing: bool) -> "JoinedRows | None":
     """Matches the predictions with their truth by id, and counts a repeated id once.
 
     It first refuses any doubt about how the tables were read, even with nothing to join.
@@ -113,7 +114,11 @@ def _join(sent: SentRows, limits: Limits, *, may_be_empty: bool) -> "JoinedRows 
 
     try:
         joined = join(
-            request.arrays, request.truth, request.options, limits, may_be_empty=may_be_empty
+            request.arrays,
+            request.truth,
+            request.options,
+            limits,
+            may_match_nothing=may_match_nothing,
         )
     except CellError as error:
         raise sent.locate(error) from None

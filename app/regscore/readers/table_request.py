@@ -216,7 +216,7 @@ def _cuts_of_columns(role: str, slicings: Sequence[str], choice: ColumnChoice) -
 
 
 def _reads_point(options: Options) -> bool:
-    """Whether a metric that is asked for by name needs a point prediction."""
+    """Whether any of `options.metrics`, leaving `all` aside, needs a point prediction."""
     named = [name for name in options.metrics if not asks_for_all(name)]
     try:
         return any(parse_measure(name).metric.reads == "point" for name in named)

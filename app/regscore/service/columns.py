@@ -64,8 +64,9 @@ def sort_columns(
     times_by_field: dict[str, Times] = {}
     for path, parsed in times.items():
         if path[0] in SLICING_OPTIONS:
-            for_slicing[path] = parsed
-        if len(path) == 1:
+            for_slicing[path] = parsed  # in place of the cells as they were sent
+        is_own_field = len(path) == 1  # time or cutoff, and not a history's or a slicing's times
+        if is_own_field:
             times_by_field[path[0]] = parsed
 
     common = {path: column for path, column in numbers.items() if path[0] in MODEL_FIELDS}

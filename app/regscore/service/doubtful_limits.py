@@ -75,6 +75,7 @@ def _is_beyond_a_usual_fraction(gate: Gate) -> bool:
     """
     if isinstance(gate.subject, Measure) and gate.subject.metric.is_fraction:
         return 1 < abs(gate.threshold) <= _MOST_PERCENT
+    # What is left are fractions by their range alone, such as R², and the answer and match rates.
     return gate.is_on_a_fraction and 1 < gate.threshold <= _MOST_PERCENT
 
 

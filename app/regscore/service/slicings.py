@@ -54,11 +54,11 @@ def make_slicings(
 
 def cut_values(cut: Cut, columns: Columns, baseline: int) -> tuple[Values, list[Note]]:
     """Each row's value in the column that the cut names, and any note on counting horizons."""
-    values = values_for(cut, columns, baseline)
+    values = column_named_by(cut, columns, baseline)
     return _horizons(columns) if values is None else (values, [])
 
 
-def values_for(cut: Cut, columns: Columns, baseline: int) -> Values | None:
+def column_named_by(cut: Cut, columns: Columns, baseline: int) -> Values | None:
     """The column that the cut names. None if it names the horizon, and no column has that name."""
     named: dict[str, Values] = {
         **columns.labels,

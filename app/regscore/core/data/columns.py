@@ -49,7 +49,10 @@ class NumberColumn:
         return has_any
 
     def cells_of(self, rows: Mask) -> Mask | None:
-        """An index of the values in the marked rows. None if `rows` has the wrong length."""
+        """A mask that picks the marked rows from `values`. None if `rows` has the wrong length.
+
+        Here that is `rows` itself. Uneven samples repeat each mark for the draws of its row.
+        """
         return rows if len(rows) == len(self.values) else None
 
     def with_gaps_at(self, cells: Mask) -> Floats | UnevenSamples:

@@ -49,13 +49,18 @@ class _Matches:
 
 
 def join(
-    arrays: Arrays, of_truth: Arrays | None, options: Options, limits: Limits, *, may_be_empty: bool
+    arrays: Arrays,
+    of_truth: Arrays | None,
+    options: Options,
+    limits: Limits,
+    *,
+    may_match_nothing: bool,
 ) -> JoinedRows:
     """Joins the predictions in `arrays` to the arrays of the truth, by id.
 
     Without a truth, ids still serve to drop repeated records and to pair variants. A join that
-    matches no row is refused, unless `may_be_empty` or `sequential` says that the truth may come
-    later.
+    matches no row is refused, unless `may_match_nothing` or `sequential` says that the truth may
+    come later.
     """
     predictions = Side.of(arrays, options, is_truth=False)
     if of_truth is None:
@@ -65,7 +70,7 @@ def join(
     else:
         truth = Side.of(of_truth, options, is_truth=True)
         _check_sides([predictions, truth], options, limits)
-        matches = _with_truth(predictions, truth, options, may_be_empty)
+        matches = _with_truth(predictions, truth, options, may_match_nothing)
 
     rows = matches.rows
     notes = matches.notes
@@ -112,8 +117,11 @@ def _without_repeats(predictions: Side, options: Options) -> _Matches:
     )
 
 
-def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: bool) -> _Matches:
+def _with_truth(
+    predictions: Side, truth: Side, options: Options, may_match_nothing: bool
+) -> _Matches:
     tables, notes = with_times_as_instants([predictions, truth], options.time_format)
+    # Each id is replaced by a number: that of the first row that has it, over both tables.
     ids = first_rows(tables)
     own_ids, truth_ids = np.split(ids, [len(predictions)])
     cases = _cases(own_ids, predictions, options)
@@ -125,8 +133,7 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
     truth_of_row = truth_of_id[own_ids]
     has_truth = truth_of_row[records] != NO_ROW
     rows = records[has_truth]
-    # An id's number is that of its first row, and the predictions' rows come first. So an id that
-    # only the truth has is numbered after all the predictions.
+    # The predictions' rows come first, so an id that only the truth has is numbered after them all.
     unmatched_truths = truths[truth_ids[truths] >= len(predictions)]
     counts = JoinCounts(
         matched=len(rows),
@@ -141,7 +148,7 @@ def _with_truth(predictions: Side, truth: Side, options: Options, may_be_empty: 
         pairs = near_misses(tables[0][unmatched], tables[1][unmatched_truths])
         near = [(int(unmatched[own]), int(unmatched_truths[other])) for own, other in pairs]
         notes += notes_on_unmatched(counts, predictions, truth, near)
-    truth_may_be_late = options.sequential or (may_be_empty and not near)
+    truth_may_be_late = options.sequential or (may_match_nothing and not near)
     if not len(rows) and not truth_may_be_late:
         raise no_match(predictions, truth, near)
     return _Matches(

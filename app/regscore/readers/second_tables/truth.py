@@ -72,9 +72,7 @@ def share_out(
         truth.names = ColumnNames(of_truth.header(truth.query(query)))
         _refuse_if_absent(moved, truth, predictions)
     _check_ids(predictions, truth)
-    if "y_true" in truth.choice and _lacks_any("y_true", truth):
-        _move("y_true", truth.choice["y_true"], truth, predictions)
-        _refuse_if_absent({"y_true": predictions.choice["y_true"]}, predictions, truth)
+    _move_y_true_if_truth_lacks_it(predictions, truth)
     _drop_duplicates_column_where_absent(predictions, truth)
     _drop_rules_where_column_is_absent(predictions, truth)
     _settle_unnamed_columns(predictions, truth, query)
@@ -112,7 +110,9 @@ def _move_absent_columns(predictions: _Share, truth: _Share) -> dict[str, list[s
     """Asks the truth for the entries that the predictions lack. Returns those entries, by role."""
     staying = ["id", "duplicates"]
     if has_template(predictions.choice):
-        staying += PREDICTION_ROLES  # A model may then be a name with no column of its own.
+        # Beside a template such as y_lower={model}-lo, models=a need not name a column. So its
+        # absence is no reason to look in the truth.
+        staying += PREDICTION_ROLES
     moved = {}
     for role, entries in predictions.choice.items():
         absent = [entry for entry in entries if not predictions.has(role, entry)]
@@ -121,6 +121,14 @@ def _move_absent_columns(predictions: _Share, truth: _Share) -> dict[str, list[s
     for role, entries in moved.items():
         _move(role, entries, predictions, truth)
     return moved
+
+
+def _move_y_true_if_truth_lacks_it(predictions: _Share, truth: _Share) -> None:
+    """The columns named as y_true may stand beside the predictions. If in neither, it refuses."""
+    if "y_true" in truth.choice and _lacks_any("y_true", truth):
+        _move("y_true", truth.choice["y_true"], giver=truth, taker=predictions)
+        moved = {"y_true": predictions.choice["y_true"]}
+        _refuse_if_absent(moved, taker=predictions, giver=truth)
 
 
 def _lacks_any(role: str, share: _Share) -> bool:

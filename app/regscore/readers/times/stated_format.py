@@ -36,7 +36,7 @@ def read_as_stated(texts: pl.Series, time_format: str) -> Floats:
     pattern = _DIRECTIVE.sub(_as_strptime_has_it, time_format)
     directives = {found[0] for found in _DIRECTIVE.finditer(pattern)}
     if directives & _WEEKS and not directives & _DAYS:
-        # strptime passes over a week that has no day, so it stands for its Monday.
+        # strptime ignores a week that has no day, so Monday is added.
         pattern += " %u"
         texts = texts + " 1"
     _check_pattern(pattern, time_format)

@@ -29,7 +29,7 @@ def findings_on_answers(whole: ScoredSlice, models: Models | None) -> list[Findi
     """
     if whole.answer_rates is None or _gates_the_answer_rate(whole.plan):
         return []
-    rates = whole.answer_rates[:, 0].round(_DECIMALS)
+    rates = _rates_of_models(whole.answer_rates).round(_DECIMALS)
     uneven = seldom_answering(whole, models) if models else []
     findings = []
     for model in judged_models(models):
@@ -87,9 +87,14 @@ def seldom_answering(whole: ScoredSlice, models: Models) -> list[int]:
     """The challengers that answer far less often than the baseline."""
     if whole.answer_rates is None:
         return []
-    rates = whole.answer_rates[:, 0]
+    rates = _rates_of_models(whole.answer_rates)
     gaps = (rates[models.baseline] - rates).round(_DECIMALS)
     return [model for model in models.challengers if gaps[model] > _MOST_ANSWER_GAP]
+
+
+def _rates_of_models(answer_rates: Floats) -> Floats:
+    """The rates are shaped (models, groups), and the slice of all rows has one group."""
+    return answer_rates[:, 0]
 
 
 def findings_on_cautions(
@@ -97,8 +102,8 @@ def findings_on_cautions(
 ) -> list[Finding]:
     """A finding for each caution, except where the caller has said what matters.
 
-    Metrics of the caller's own excuse a total that is off. A floor on the answer rate excuses too
-    few answers.
+    TOTAL_OFF is skipped if the caller chose the metrics. FEW_ANSWERS, which as a caution goes by
+    weight and not by rows, is skipped if a gate sets a floor on the answer rate.
     """
     codes = [ReasonCode.POSSIBLE_LEAK]
     if has_default_metrics(options):

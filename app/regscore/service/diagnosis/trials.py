@@ -44,7 +44,8 @@ def cross_validated(rows: DiagnosedRows, fits: Sequence[Fit]) -> list[Floats]:
 def _folds(dataset: Dataset) -> Integers:
     """The fold of each row. A block of time or a cluster stays in one, if there are enough."""
     if "time" in dataset.times:
-        blocks, n_times = SamplingUnits.time_blocks(dataset)
+        blocks, times_per_group = SamplingUnits.time_blocks(dataset)
+        (n_times,) = times_per_group  # These rows are one group.
         if n_times >= _FOLDS:
             assert blocks.of_row is not None
             return blocks.of_row % _FOLDS

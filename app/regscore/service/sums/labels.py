@@ -15,7 +15,7 @@ from regscore.core.errors import InputError
 from regscore.core.messages import Message, option
 from regscore.schemas.limits import NO_LIMITS
 from regscore.schemas.options import Options
-from regscore.service.slicings import Values, labels_of, values_for
+from regscore.service.slicings import Values, column_named_by, labels_of
 from regscore.service.sums.key import ColumnsByRole, SumKey, as_role, comparable, field_of, selected
 from regscore.service.sums.refusals import check_constant
 
@@ -66,7 +66,7 @@ class LabelsOfSums:
                 self._check_is_no_finer(cut)
                 of_sums[cut.path] = times["time"]
                 continue
-            values = values_for(cut, self.columns, baseline=0)
+            values = column_named_by(cut, self.columns, baseline=0)
             if values is None:  # a horizon that is still to be counted
                 continue
             # With edges or a period, the rows of a sum need only fall into one group. Bins of equal
