@@ -11,10 +11,10 @@ run: .venv/.runtime ## Serve the API
 	$(BIN)/regscore serve
 
 # Where Python may not cache bytecode, each process that a test starts would compile the package again.
-# Many tests wait for a server, so three workers keep two cores busy. The slow files come first by name.
+# Each worker imports all the test references, so a third is no gain on two cores. The slow files come first by name.
 test: .venv/.dev tests/clients/node_modules ## Run the tests
 	$(BIN)/python -m compileall -q app
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 check: .venv/.dev ## Lint all code, type-check the source, and hold the import layers
 	$(BIN)/ruff check .
