@@ -7,7 +7,7 @@ import numpy as np
 from regscore.core.data.arrays import Floats, Integers
 from regscore.core.forecasting.history import History
 from regscore.core.forecasting.horizons import MOST_UNEVEN
-from regscore.core.forecasting.ordering import number_by_series_and_time
+from regscore.core.forecasting.ordering import number_by_series_and_time, order_by_series_and_time
 
 _FEWEST_STEPS = 2  # A single step may span a weekend or a holiday.
 
@@ -48,12 +48,15 @@ def _regular_steps(series: Integers, time: Floats, cutoff: Floats | None, n_seri
 
     Months are regular, and so are working days.
     """
-    forecast_of_row, _ = number_by_series_and_time(series, cutoff)
-    _, rows = number_by_series_and_time(forecast_of_row, time)
-    lengths = np.diff(time[rows])
-    is_step = (np.diff(forecast_of_row[rows]) == 0) & ~np.isnan(lengths)
+    forecast_of_row = series
+    if cutoff is not None:
+        forecast_of_row, _ = number_by_series_and_time(series, cutoff)
+    order, is_new_time = order_by_series_and_time(forecast_of_row, time)
+    forecasts = forecast_of_row[order]
+    lengths = np.diff(time[order])
+    is_step = is_new_time[1:] & (forecasts[1:] == forecasts[:-1]) & ~np.isnan(lengths)
     lengths = lengths[is_step]
-    series_of_step = series[rows[1:]][is_step]
+    series_of_step = series[order][1:][is_step]
 
     shortest = np.full(n_series, np.inf)
     np.minimum.at(shortest, series_of_step, lengths)
