@@ -2,6 +2,7 @@
 
 import pytest
 
+import regscore
 from regscore.pipeline import files
 from regscore.pipeline.operations import OPERATIONS
 from regscore.schemas.limits import NO_LIMITS
@@ -44,3 +45,16 @@ def test_a_spelling_that_no_other_file_contradicts_stays(mae_by_group):
 def test_a_file_with_both_spellings_tells_them_apart(mae_by_group):
     scores = mae_by_group(["1,a,10,11\n1.0,a,20,23\n", "1.0,a,30,35\n"], groups=["shop"])
     assert scores == {"1": 1, "1.0": 4}
+
+
+@pytest.mark.parametrize("is_small", [True, False], ids=["in memory", "streamed"])
+def test_dropped_rows_count_for_the_group_under_its_new_spelling(tmp_path, monkeypatch, is_small):
+    monkeypatch.setattr(files, "would_fit_in_a_request", lambda _: is_small)
+    (tmp_path / "a.csv").write_text(HEADER + "1,a,10,11\n")
+    (tmp_path / "b.csv").write_text(HEADER + "1.0,a,30,35\n" + "1.0,a,40,\n" * 6)
+    source = files.Files([tmp_path], {"groups": ["shop"], "missing": ["drop"]})
+    summary = OPERATIONS["summarize"].run(source, NO_LIMITS).reply()
+
+    merged = regscore.merge([summary], gates="answer_rate>=0.5", gate_groups=True)
+    _, of_shop = merged["gates"]["checks"]
+    assert (of_shop["key"], of_shop["observed"]) == ("1", 2 / 8)
