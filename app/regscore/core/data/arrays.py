@@ -9,6 +9,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.integer]
 Mask = NDArray[np.bool_]
 
+EXACT_INTEGER_LIMIT = 2**53  # From here on, a float cannot tell neighbouring integers apart.
+
 Element = TypeVar("Element", bound=np.generic)
 
 

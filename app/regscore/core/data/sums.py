@@ -8,11 +8,10 @@ from typing import Self
 import numpy as np
 
 from regscore.core.cancellation import check_cancelled
-from regscore.core.data.arrays import Floats, Integers, Mask
+from regscore.core.data.arrays import EXACT_INTEGER_LIMIT, Floats, Integers, Mask
 
 # While the possible codes are at most this many for each row, counting is quicker than sorting.
 _MOST_CODES_A_ROW = 4
-_EXACT_INTEGERS = 2**53  # Below this, float64 holds every whole number.
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,8 @@ def codes_of(numbers: Floats) -> Integers:
     """A code for each number, which equal numbers share. So do all that are missing."""
     lowest = numbers.min()
     span_is_narrow = numbers.max() < lowest + _MOST_CODES_A_ROW * len(numbers)
-    if span_is_narrow and abs(lowest) < _EXACT_INTEGERS:  # Whole numbers then need no sorting.
+    # Whole numbers in a narrow span need no sorting.
+    if span_is_narrow and abs(lowest) < EXACT_INTEGER_LIMIT:
         whole = numbers.astype(np.intp)
         if np.array_equal(whole, numbers):
             whole -= int(lowest)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa  # type: ignore[import-untyped]
 
-from regscore.core.data.arrays import Floats
+from regscore.core.data.arrays import EXACT_INTEGER_LIMIT, Floats
 from regscore.core.data.labels import Labels
 from regscore.readers.labels.spellings import spell_cells
 from regscore.readers.tables.number_spellings import mark_shown, numbers_in
@@ -47,7 +47,9 @@ def as_feature(cells: pl.Series, decimal: str | None) -> Floats | Labels:
 
 
 def _are_exact_as_floats(cells: pl.Series) -> bool:
-    return cells.dtype.is_integer() and not (cells.cast(pl.Float64).abs() >= 2**53).any()
+    return (
+        cells.dtype.is_integer() and not (cells.cast(pl.Float64).abs() >= EXACT_INTEGER_LIMIT).any()
+    )
 
 
 def _numbers_in_text(cells: pl.Series, decimal: str | None) -> Floats | None:

@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 import polars as pl
 
-from regscore.core.data.arrays import Floats, Mask
+from regscore.core.data.arrays import EXACT_INTEGER_LIMIT, Floats, Mask
 from regscore.readers.tables.names import PADDING
 from regscore.readers.tables.number_spellings import MISSING_WORDS, digits_of, numbers_in
 from regscore.readers.tables.rule_refusals import (
@@ -90,7 +90,7 @@ def _satisfies_as_number(texts: pl.Series, rule: Rule, limit: str, unit: str) ->
         unread = texts.filter(is_unread)
         # A cell with a digit may be a number in another spelling, so it is not silently dropped.
         refuse_unlike_cells(unread.filter(unread.str.contains(r"\d")), rule)
-    if abs(float(limit)) >= 2**53:  # Long ids that differ may be the same float.
+    if abs(float(limit)) >= EXACT_INTEGER_LIMIT:  # Long ids that differ may be the same float.
         for row in np.flatnonzero(numbers == float(limit)).tolist():
             if _NUMBER.fullmatch(texts[row]):
                 satisfied[row] = holds(Decimal(texts[row]), Decimal(limit))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.arrays import Integers
+from regscore.core.data.arrays import EXACT_INTEGER_LIMIT, Integers
 from regscore.core.data.labels import Labels
 from regscore.core.errors import CellError
 from regscore.core.messages import Message
@@ -21,7 +21,6 @@ Label = str | int | None
 
 PLAIN_LABEL_TYPES = frozenset({str, int, type(None)})
 LABELS_IN_WORDS = "labels (strings or integers)"
-EXACT_INTEGER_LIMIT = 2**53  # From here on, a float cannot tell neighbouring integers apart.
 
 # Spellings that differ only in spaces or in how accents are encoded become one group later. So the
 # early check of the limit on groups allows this many spellings for each group.

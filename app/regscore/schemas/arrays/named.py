@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from regscore.core.codes import ErrorCode
-from regscore.core.data.arrays import Floats
+from regscore.core.data.arrays import EXACT_INTEGER_LIMIT, Floats
 from regscore.core.data.labels import BARE_GROUP_NAME, Labels
 from regscore.core.errors import InputError
 from regscore.core.messages import Message
 from regscore.core.phrases import counted, shortened
 from regscore.schemas.arrays.cells import Cells, read_ids
-from regscore.schemas.arrays.labels import EXACT_INTEGER_LIMIT, read_labels
+from regscore.schemas.arrays.labels import read_labels
 from regscore.schemas.arrays.numbers import read_numbers
 from regscore.schemas.levels import parse_level
 from regscore.schemas.limits import Limits
