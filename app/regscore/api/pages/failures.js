@@ -67,7 +67,7 @@ function controlToMend(problem, upload) {
 }
 
 /**
- * A button for choice value that a doubt advises. Any other refusal gets none.
+ * A button for each value that a doubt advises. Any other refusal gets none.
  * A doubt is told by its mention of `allow`.
  */
 function waysOutOfDoubt(problem) {
