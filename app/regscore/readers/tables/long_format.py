@@ -1,6 +1,5 @@
 """Makes a table with a row for each quantile or draw into one with a row for each forecast."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -16,33 +15,20 @@ from regscore.core.data.paths import Arrays, FieldPath, field_name
 from regscore.core.data.uneven_samples import samples_of
 from regscore.core.errors import InputError
 from regscore.core.messages import Message, Note, option
-from regscore.core.phrases import counted, listed, quoted
-from regscore.readers.tables.number_spellings import MISSING_WORDS
+from regscore.core.phrases import counted, quoted
+from regscore.readers.tables.long_parts import ABSENT, Parts, of_wanted_kind, read_parts
 from regscore.readers.tables.places import Places
 from regscore.readers.tables.selection import HUB_KINDS
 from regscore.readers.tables.table import Table
-from regscore.schemas.arrays.named import MOST_COLUMNS
-from regscore.schemas.levels import parse_level
 from regscore.schemas.limits import Limits
 from regscore.schemas.table_options import LONG_OPTIONS
 
 # Rows that agree in these roles are one forecast. The column of `duplicates` is among them, so each
 # revision is a forecast of its own until the join chooses one.
 _KEY_ROLES = ("id", "cutoff", "variant", "duplicates")
-_ABSENT = -1
 # The wide table may have this many cells for each row of the long one, or else this many in all.
 _MOST_CELLS_OF_A_ROW = 20
 _FEW_CELLS = 10**6
-_HUB_OUTPUT_TYPES = {"quantile", "sample", "mean", "median", "cdf", "pmf"}
-_FRACTION = re.compile(r"0?[.,]\d*[1-9]\d*")
-_KIND_OF_ROLE = {"quantile_level": "quantile", "sample_id": "sample"}
-
-
-class _Parts(NamedTuple):
-    """Which part of its forecast each row holds. A part is one quantile or one draw."""
-
-    levels: list[str]  # ascending; none for draws
-    of_row: Integers  # the place of each row's level, or its draw's code; _ABSENT for neither
 
 
 class _Forecasts(NamedTuple):
@@ -80,10 +66,10 @@ def widen(long: Table, duplicates: str, limits: Limits) -> Table:
     role = _role_of_the_parts(others, predictions)
     labels = others.pop((role,))
     hub_kinds = others.pop((role, HUB_KINDS), None)
-    parts = _read_parts(_of_wanted_kind(labels, hub_kinds, role), role, long.places)
+    parts = read_parts(of_wanted_kind(labels, hub_kinds, role), role, long.places)
 
     # Only the rows that hold a part are read.
-    rows = np.flatnonzero(parts.of_row != _ABSENT)
+    rows = np.flatnonzero(parts.of_row != ABSENT)
     notes = list(long.notes)
     if len(rows) < long.n_rows:
         notes.append(_left_out(long.n_rows - len(rows), role))
@@ -136,7 +122,7 @@ def _check_rows_agree(
         _refuse_unlike(path, values, of_forecasts[forecasts.of_row], rows, places)
 
 
-def _lay_out_cells(parts: _Parts, forecasts: _Forecasts, rows: Integers) -> _Cells:
+def _lay_out_cells(parts: Parts, forecasts: _Forecasts, rows: Integers) -> _Cells:
     """Every forecast gets a cell for each level of the table, or for each draw of its own."""
     place_of_row = parts.of_row[rows]
     if parts.levels:
@@ -149,8 +135,8 @@ def _lay_out_cells(parts: _Parts, forecasts: _Forecasts, rows: Integers) -> _Cel
 
 
 def _choose_rows(cells: _Cells, rows: Integers, duplicates: str) -> Integers:
-    """The row of the long table that fills each cell, or _ABSENT for a cell that has none."""
-    row_of_cell = np.full(cells.size, _ABSENT)
+    """The row of the long table that fills each cell, or ABSENT for a cell that has none."""
+    row_of_cell = np.full(cells.size, ABSENT)
     # Where several rows have one cell, numpy keeps the one that it assigns last.
     if duplicates == "first":
         row_of_cell[cells.of_row[::-1]] = rows[::-1]
@@ -163,7 +149,7 @@ def _check_repeats_agree(
     predictions: Arrays, cells: _Cells, row_of_cell: Integers, rows: Integers, places: Places
 ) -> None:
     """Refuses two rows that give different predictions for the same part of a forecast."""
-    has_repeats = np.count_nonzero(row_of_cell != _ABSENT) < len(rows)
+    has_repeats = np.count_nonzero(row_of_cell != ABSENT) < len(rows)
     if not has_repeats:
         return
     chosen_rows = row_of_cell[cells.of_row]
@@ -181,7 +167,7 @@ def _spread(
     arrays: Arrays = {}
     sources = {}
     for path, values in predictions.items():
-        padded = np.append(values, np.nan)  # The index _ABSENT picks this NaN.
+        padded = np.append(values, np.nan)  # The index ABSENT picks this NaN.
         model = () if path == ("y_pred",) else path
         if levels:
             for place, level in enumerate(levels):
@@ -210,72 +196,6 @@ def _role_of_the_parts(others: Arrays, predictions: Arrays) -> str:
         )
         raise InputError(ErrorCode.SHAPE_MISMATCH, message, "y_pred")
     return roles[0]
-
-
-def _of_wanted_kind(labels: Labels, kinds: Labels | None, role: str) -> Labels:
-    """The levels or draws, made missing in a hub's rows of other kinds, such as probabilities."""
-    if kinds is None:
-        return labels
-    wanted = _KIND_OF_ROLE[role]
-    is_other = np.isin([key.lower() for key in kinds.keys], list(_HUB_OUTPUT_TYPES - {wanted}))
-    if not is_other.any():
-        return labels
-    if is_other.all():
-        message = Message(
-            "{} reads the rows whose {} is {}, and the table has only {}.",
-            option(role),
-            HUB_KINDS,
-            wanted,
-            listed(kinds.keys),
-        )
-        raise InputError(ErrorCode.INVALID_VALUE, message, role)
-    code_of_missing = len(labels.keys)
-    codes = np.where(is_other[kinds.codes], code_of_missing, labels.codes.astype(np.intp))
-    return Labels.from_codes(codes, [*labels.keys, None], ordered=False).compacted()
-
-
-def _read_parts(labels: Labels, role: str, places: Places) -> _Parts:
-    codes = [code for code, key in enumerate(labels.keys) if key.lower() not in MISSING_WORDS]
-    part_of_code = np.full(len(labels.keys), _ABSENT)
-    if role == "sample_id":
-        _refuse_levels_as_draws([labels.keys[code] for code in codes])
-        part_of_code[codes] = codes
-        return _Parts([], part_of_code.take(labels.codes))
-
-    written = [_read_level(labels, code, places) for code in codes]
-    levels = sorted(set(written), key=float)
-    if len(levels) > MOST_COLUMNS:
-        message = Message(
-            "{} has more than {:,} levels. Is it the right column?", option(role), MOST_COLUMNS
-        )
-        raise InputError(ErrorCode.INVALID_VALUE, message, role)
-    part_of_code[codes] = [levels.index(level) for level in written]
-    return _Parts(levels, part_of_code.take(labels.codes))
-
-
-def _refuse_levels_as_draws(names: Sequence[str]) -> None:
-    """The quantiles of a few quantiles lie too close together, so every score would be off."""
-    if names and all(_FRACTION.fullmatch(name) for name in names):
-        message = Message(
-            "{} holds fractions such as {}, which are the levels of quantiles and name no draws. "
-            "Give that column as {}.",
-            option("sample_id"),
-            quoted(names[0]),
-            option("quantile_level"),
-        )
-        raise InputError(ErrorCode.INVALID_VALUE, message, "sample_id")
-
-
-def _read_level(labels: Labels, code: int, places: Places) -> str:
-    try:
-        return parse_level(labels.keys[code].replace(",", "."), "quantile_level")
-    except InputError as error:
-        cell = places.cell("quantile_level", int(np.argmax(labels.codes == code)))
-        way_out = Message("Leave other kinds of rows out with {}.", option("where"))
-        if re.search(r"\d", labels.keys[code]):
-            way_out = Message("Write the levels as fractions: 0.1 for 10, 10% or p10.")
-        error.message = Message("{}: {} {}", cell, error.message, way_out)
-        raise
 
 
 def _select(array: Labels | pl.Series | Floats, rows: Integers) -> Labels | pl.Series | Floats:
@@ -383,7 +303,7 @@ class _WidePlaces:
         long_field, first_part = self.sources[field]
         part = first_part + (output or 0)
         row = int(self.row_of_cell[self.forecasts.starts[index] + part])
-        if row != _ABSENT:
+        if row != ABSENT:
             return self.long.cell(long_field, row)
         # No row holds this level. The refusal's own words, such as "is missing", end the sentence.
         level = field.rpartition("quantiles.")[2]
